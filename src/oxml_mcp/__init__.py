@@ -1,0 +1,1 @@
+"""Exact answers about XML: query, inspect, check, validate, format and convert."""

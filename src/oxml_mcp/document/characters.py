@@ -1,0 +1,16 @@
+"""The character classes of XML 1.0, fifth edition, as regular expressions."""
+
+import re
+
+SPACE = " \t\r\n"  # [3] S
+
+# [4] NameStartChar and [4a] NameChar, less the colon, as the inside of a character class
+NAME_START = (
+    "A-Z_a-z\xc0-\xd6\xd8-\xf6\xf8-\u02ff\u0370-\u037d\u037f-\u1fff\u200c\u200d\u2070-\u218f"
+    "\u2c00-\u2fef\u3001-\ud7ff\uf900-\ufdcf\ufdf0-\ufffd\U00010000-\U000effff"
+)
+NAME_PART = NAME_START + "\\-.0-9\xb7\u0300-\u036f\u203f\u2040"
+
+NCNAME = re.compile(f"[{NAME_START}][{NAME_PART}]*")
+# The complement of [2] Char
+FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

@@ -1,0 +1,95 @@
+"""The seven kinds of XPath node, over ElementTree's C elements.
+
+The document, elements, comments and processing instructions are `Element`s, told apart by
+`tag`: DOCUMENT, `{uri}local` or `local`, COMMENT, INSTRUCTION. An instruction's `text` is its
+target, a space and its data. Attributes, texts and namespaces have no object in the tree, so
+they are small tuples, made when asked for and equal when they stand for the same node.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, TypeAlias
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+DOCUMENT = "#document"
+# ElementTree tags these nodes with its factory functions.
+COMMENT: Any = ElementTree.Comment
+INSTRUCTION: Any = ElementTree.ProcessingInstruction
+
+XML_NAMESPACE = "http://www.w3.org/XML/1998/namespace"
+
+
+class Attribute(NamedTuple):
+    owner: Element
+    name: str
+
+
+class Text(NamedTuple):
+    """The `text` that opens `owner`'s content, or the `tail` that follows `owner`. Never empty."""
+
+    owner: Element
+    is_tail: bool
+
+
+class Namespace(NamedTuple):
+    owner: Element
+    prefix: str
+    uri: str
+
+
+Node: TypeAlias = Element | Attribute | Text | Namespace
+
+
+def is_element(node: Node) -> bool:
+    return isinstance(node, Element) and isinstance(node.tag, str) and node.tag != DOCUMENT
+
+
+def split_name(name: str) -> tuple[str, str]:
+    """The namespace URI ("" for none) and the local part of an element or attribute name."""
+    uri, _, local = name.rpartition("}")
+    return uri[1:], local
+
+
+def split_instruction(instruction: Element) -> tuple[str, str]:
+    target, _, data = (instruction.text or "").partition(" ")
+    return target, data
+
+
+def children(parent: Element) -> Iterator[Element | Text]:
+    if parent.text and isinstance(parent.tag, str):
+        yield Text(parent, False)
+    for child in parent:
+        yield child
+        if child.tail:
+            yield Text(child, True)
+
+
+def string_value(node: Node) -> str:
+    if isinstance(node, Element):
+        if node.tag is INSTRUCTION:
+            return split_instruction(node)[1]
+        if not len(node):
+            return node.text or ""
+        pieces: list[str] = []
+        _gather_text(node, pieces)
+        return "".join(pieces)
+    if isinstance(node, Attribute):
+        return node.owner.attrib[node.name]
+    if isinstance(node, Text):
+        return (node.owner.tail if node.is_tail else node.owner.text) or ""
+    return node.uri
+
+
+def _gather_text(element: Element, pieces: list[str]) -> None:
+    # Element.itertext() would include the text of comments and instructions.
+    if element.text:
+        pieces.append(element.text)
+    for child in element:
+        if len(child):
+            _gather_text(child, pieces)
+        elif child.text and isinstance(child.tag, str):
+            pieces.append(child.text)
+        if child.tail:
+            pieces.append(child.tail)

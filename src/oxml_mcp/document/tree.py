@@ -1,0 +1,99 @@
+"""A parsed document. What the C tree lacks is derived on first use, and kept."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cached_property
+from xml.etree.ElementTree import Element
+
+from oxml_mcp.document.names import Names
+from oxml_mcp.document.nodes import XML_NAMESPACE, Attribute, Namespace, Node, Text, is_element
+from oxml_mcp.document.positions import Positions
+from oxml_mcp.document.source import Source
+
+_XML_ID = f"{{{XML_NAMESPACE}}}id"
+
+
+class Document:
+    """Made by `parse`. The tree is shared between calls and must never be changed."""
+
+    def __init__(self, source: Source, top: Element, bindings: list[tuple[str, str]]) -> None:
+        self.source = source
+        self.text = source.text
+        self.hints = source.hints
+        #: The document node: the root element with the comments and instructions around it.
+        self.top = top
+        self.root = next(filter(is_element, top))
+        #: Each distinct namespace declaration as (prefix, URI), in document order.
+        self.bindings = bindings
+        self.names = Names(source, top, bindings)
+        self._by_tag: dict[object, list[Element]] = {}
+
+    def by_tag(self, tag: object) -> list[Element]:
+        """All nodes with this tag, in document order. The caller must not change the list."""
+        found = self._by_tag.get(tag)
+        if found is None:
+            found = list(self.top.iter(tag))  # type: ignore[call-overload]
+            if found:
+                self._by_tag[tag] = found
+        return found
+
+    @cached_property
+    def tree_nodes(self) -> list[Element]:
+        """The document node and all elements, comments and instructions, in document order."""
+        return list(self.top.iter())
+
+    @cached_property
+    def order(self) -> Mapping[Element, int]:
+        """Each tree node's index in `tree_nodes`."""
+        return dict(zip(self.tree_nodes, range(len(self.tree_nodes)), strict=True))
+
+    @cached_property
+    def parents(self) -> Mapping[Element, Element]:
+        return {child: parent for parent in filter(len, self.top.iter()) for child in parent}
+
+    @cached_property
+    def positions(self) -> Positions:
+        return Positions(self.source, self.top)
+
+    @cached_property
+    def ids(self) -> Mapping[str, Element]:
+        """The first element with each `xml:id`, or each ID that the internal subset declares."""
+        declared = defaultdict(set)
+        for attribute in self.source.doctype.attributes:
+            if attribute.type == "ID":
+                declared[attribute.element].add(attribute.name)
+        found: dict[str, Element] = {}
+        for element in filter(is_element, self.top.iter()):
+            id_names = declared.get(self.names.qualified(element), ()) if declared else ()
+            for name, value in element.items():
+                if name == _XML_ID or (
+                    id_names and self.names.qualified(Attribute(element, name)) in id_names
+                ):
+                    found.setdefault(value.strip(" "), element)
+        return found
+
+    def parent(self, node: Node) -> Element | None:
+        if isinstance(node, Element):
+            return self.parents.get(node)
+        if isinstance(node, Text) and node.is_tail:
+            return self.parents[node.owner]
+        return node.owner
+
+    def order_key(self, node: Node) -> tuple[int, int, int | str]:
+        """Sorts nodes of any kind into document order."""
+        if isinstance(node, Element):
+            return self.order[node], 0, 0
+        index = self.order[node.owner]
+        if isinstance(node, Namespace):
+            return index, 1, node.prefix
+        if isinstance(node, Attribute):
+            return index, 2, node.owner.keys().index(node.name)  # type: ignore[attr-defined]
+        if not node.is_tail:
+            return index, 3, 0
+        # A tail follows its owner's last descendant, and the tails of deeper elements.
+        last = node.owner
+        while len(last):
+            last = last[-1]
+        return self.order[last], 4, -index

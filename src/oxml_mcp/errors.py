@@ -1,0 +1,85 @@
+"""What the engine raises. Every message is fit to show a user and says what to send instead."""
+
+from __future__ import annotations
+
+import re
+
+_EXCERPT_RADIUS = 40
+# Controls, surrogates and non-characters would break a terminal or the JSON on the wire.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+class OxmlError(Exception):
+    """The input is at fault. Any other exception is a fault of ours."""
+
+
+class ArgumentError(OxmlError):
+    """An argument is missing, mistyped, unknown, or names something that does not exist."""
+
+
+class LimitError(OxmlError):
+    """The input or the work passes a limit. The message names the limit and its value."""
+
+
+class SchemaError(OxmlError):
+    """A schema is incorrect or incomplete, so no verdict can be given."""
+
+
+class TransformError(OxmlError):
+    """A value cannot be converted between XML and JSON."""
+
+
+class LocatedError(OxmlError):
+    """A fault at `offset` in a text. `line` and `column` count from 1, in characters."""
+
+    headline = "The text is wrong"
+
+    def __init__(self, cause: str, text: str, offset: int) -> None:
+        self.cause = cause
+        self.offset = offset = min(offset, len(text))
+        self.line, self.column = line_and_column(text, offset)
+        self.excerpt = _excerpt(text, offset, self.column)
+        super().__init__(
+            f"{self.headline} at line {self.line}, column {self.column}: {cause}\n{self.excerpt}"
+        )
+
+
+class NotWellFormedError(LocatedError):
+    headline = "The document is not well-formed"
+
+
+class UnavailableEntityError(LocatedError):
+    """The document is well-formed, but part of its text is in a file that is never read."""
+
+    headline = "The document's text is incomplete"
+
+
+class EncodingError(LocatedError):
+    headline = "The document cannot be decoded"
+
+
+class ExpressionError(LocatedError):
+    headline = "The XPath expression fails"
+
+
+def line_and_column(text: str, offset: int) -> tuple[int, int]:
+    """Lines end as XML says: at LF, CR LF or a lone CR. A byte order mark takes no column."""
+    breaks = text.count("\n", 0, offset) + text.count("\r", 0, offset)
+    line = 1 + breaks - text.count("\r\n", 0, offset)
+    line_start = max(text.rfind("\n", 0, offset), text.rfind("\r", 0, offset)) + 1
+    if line == 1 and offset > 0 and text.startswith("\ufeff"):
+        line_start = 1
+    return line, offset - line_start + 1
+
+
+def shown(text: str, longest: int = 80) -> str:
+    """A user's text made short and printable, to quote in a message."""
+    short = text if len(text) <= longest else text[:longest] + "…"
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], short)
+
+
+def _excerpt(text: str, offset: int, column: int) -> str:
+    before = text[offset - min(column - 1, _EXCERPT_RADIUS) : offset]
+    after = re.split("[\r\n]", text[offset : offset + _EXCERPT_RADIUS], maxsplit=1)[0]
+    before, after = (shown(part.replace("\t", " ")) for part in (before, after))
+    return f"  {before}{after}\n  {' ' * len(before)}^"

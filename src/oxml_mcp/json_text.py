@@ -1,0 +1,45 @@
+"""JSON text in and out, within the limits on depth and digits."""
+
+from __future__ import annotations
+
+import json
+import re
+from decimal import Decimal
+from itertools import accumulate
+from typing import Any
+
+from oxml_mcp.errors import LimitError
+from oxml_mcp.limits import JSON_DEPTH, NUMBER_DIGITS
+
+_NO_BRACKETS = re.compile(r'(?:[^"\[\]{}]++|"(?:[^"\\]++|\\.)*+"?)++', re.DOTALL)
+
+
+def too_deep() -> LimitError:
+    return LimitError(f"The JSON value is nested more than {JSON_DEPTH} deep, the limit.")
+
+
+def decode_json(text: str, depth: int = JSON_DEPTH) -> Any:
+    """Raises ValueError for text that is not JSON.
+
+    Depth is measured first, because the C decoder would overflow WebAssembly's stack.
+    """
+    if text.count("[") + text.count("{") > depth:
+        steps = (1 if bracket in "[{" else -1 for bracket in _NO_BRACKETS.sub("", text))
+        if any(level > depth for level in accumulate(steps)):
+            raise too_deep()
+    return json.loads(text, parse_int=_integer, parse_constant=_refuse_constant)
+
+
+def encode_json(value: object) -> str:
+    """Compact JSON, with every character as itself."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def _integer(digits: str) -> int:
+    if len(digits.lstrip("-")) > NUMBER_DIGITS:
+        raise LimitError(f"A JSON number has more than {NUMBER_DIGITS:,} digits, the limit.")
+    return int(Decimal(digits))  # int(str) has a lower limit of its own
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"{name} is not JSON")

@@ -1,0 +1,64 @@
+"""The bounds on one call. A host picks a set and passes it in."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import dataclass
+
+from oxml_mcp.errors import LimitError
+
+KIB = 1024
+MIB = 1024 * KIB
+UNLIMITED = sys.maxsize
+
+ELEMENT_DEPTH = 256  # as libxml2
+EXPRESSION_BYTES = 16 * KIB
+EXPRESSION_DEPTH = 64
+JSON_DEPTH = 150  # the MCP SDKs give up near 200
+NUMBER_DIGITS = 10_000  # arithmetic on longer numbers cannot be interrupted
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The limits that differ by host. Sizes are in bytes of UTF-8."""
+
+    inline_bytes: int = 8 * MIB
+    expansion_bytes: int = 8 * MIB
+    output_bytes: int = 32 * MIB
+    range_items: int = 10_000_000
+    page_characters: int = 40_000  # clients refuse larger results
+    requested_page_characters: int = MIB  # when the caller gave `limit`
+
+
+NATIVE = Limits()
+EDGE = Limits(
+    inline_bytes=2 * MIB, expansion_bytes=2 * MIB, output_bytes=8 * MIB, range_items=1_000_000
+)
+BROWSER = Limits(inline_bytes=32 * MIB)
+UNPAGED = Limits(
+    inline_bytes=UNLIMITED,
+    output_bytes=UNLIMITED,
+    page_characters=UNLIMITED,
+    requested_page_characters=UNLIMITED,
+)
+
+
+def utf8_size(text: str) -> int:
+    return len(text) if text.isascii() else len(text.encode("utf-8", "surrogatepass"))
+
+
+def spell_size(size: int) -> str:
+    """A limit as the manual writes it, such as `8 MiB`."""
+    for unit, name in ((MIB, "MiB"), (KIB, "KiB")):
+        if size >= unit and size % unit == 0:
+            return f"{size // unit:,} {name}"
+    return f"{size:,} bytes"
+
+
+def check_output_size(size: int, limits: Limits) -> None:
+    """Writers call this as their output grows, so that a huge one is never built."""
+    if size > limits.output_bytes:
+        raise LimitError(
+            f"The output is larger than the output limit of {spell_size(limits.output_bytes)}. "
+            "Ask for a part of the document with xml_query."
+        )

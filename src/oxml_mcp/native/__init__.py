@@ -1,0 +1,1 @@
+"""The native host: the only code that opens files, sockets or processes."""

@@ -1,0 +1,64 @@
+"""One call as a tool sees it: checked arguments, the host, and the document it is about."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from oxml_mcp.document import Document, parse
+from oxml_mcp.errors import ArgumentError, LimitError, shown
+from oxml_mcp.limits import spell_size, utf8_size
+from oxml_mcp.tools.host import Host
+from oxml_mcp.tools.stored import read_stored
+
+_LOCATION = re.compile(
+    r"\s*(?:[a-zA-Z][\w+.-]*:[/\\][^<\n]*|[.~]{0,2}[/\\][^<\n]+|[^<\n{\[]+\.[a-zA-Z]\w{1,9})\s*"
+)
+_LONGEST_LOCATION = 2048
+
+
+@dataclass
+class Call:
+    #: Checked against the declaration, with defaults filled in. An absent argument has no key.
+    arguments: dict[str, Any]
+    host: Host
+    hints: list[str] = field(default_factory=list)
+
+    def text(self, inline: str = "xml", stored: str = "document") -> str:
+        """The XML given in the argument `inline`, or named by the argument `stored`."""
+        if inline in self.arguments and stored in self.arguments:
+            raise ArgumentError(f"Send either `{inline}` or `{stored}`, not both.")
+        if stored in self.arguments:
+            return read_stored(self.arguments[stored], self.host.documents, inline, stored)
+        if inline not in self.arguments:
+            other = f", or `{stored}`" if self.host.documents else ""
+            raise ArgumentError(f"The argument `{inline}` is missing. Send the XML text{other}.")
+        return self.checked_inline(self.arguments[inline], f"`{inline}`")
+
+    def checked_inline(self, text: str, label: str) -> str:
+        """`text`, once it is known to be within the size limit and to be no path or URL."""
+        size, limit = utf8_size(text), self.host.limits.inline_bytes
+        if size > limit:
+            raise LimitError(
+                f"{label} is {size:,} bytes, over the limit of {spell_size(limit)} for an inline "
+                "document. Send a part of it, or have the operator list the file with --documents."
+            )
+        if size <= _LONGEST_LOCATION and _LOCATION.fullmatch(text):
+            listed = self.host.documents and self.host.documents.names()
+            raise ArgumentError(
+                f"{label} looks like a path or URL ({shown(text.strip())}), and no tool opens one. "
+                "Send the content itself"
+                + (", or a listed file's name: xml_inspect lists them." if listed else ".")
+            )
+        return text
+
+    def parse(self, text: str) -> Document:
+        """Parses through the host's cache, and takes over the reader's hints."""
+        trees, limits = self.host.trees, self.host.limits
+        document = trees.parse(text, limits) if trees else parse(text, limits)
+        self.hints += document.hints
+        return document
+
+    def document(self) -> Document:
+        return self.parse(self.text())

@@ -1,0 +1,74 @@
+"""The boundary between a host and the engine. Every failure becomes a tool error here."""
+
+from __future__ import annotations
+
+import logging
+import traceback
+from importlib import import_module
+
+from oxml_mcp.errors import ArgumentError, OxmlError, shown
+from oxml_mcp.tools.arguments import check_arguments
+from oxml_mcp.tools.call import Call
+from oxml_mcp.tools.declaration import Answer, Json, Tool
+from oxml_mcp.tools.host import Host
+
+# A tool's module is imported on first use, so that a check does not wait for the XPath engine.
+_MODULES = {
+    f"xml_{name}": f"oxml_mcp.tools.{name}"
+    for name in ("query", "inspect", "check", "validate", "format", "transform")
+}
+_PLAIN_HOST = Host()
+_log = logging.getLogger("oxml_mcp")
+
+INTERNAL_FAULT = "oxml-mcp failed on this input, through a fault of its own. Please report it."
+
+
+def list_tools() -> list[Json]:
+    return [_find_tool(name).listing() for name in _MODULES]
+
+
+def call_tool(name: str, arguments: object, host: Host = _PLAIN_HOST) -> Json:
+    """An MCP tool result, as JSON values.
+
+    Only MemoryError and KeyboardInterrupt pass through: the host set those limits and names them.
+    """
+    try:
+        answer, hints = run_tool(name, arguments, host)
+    except OxmlError as error:
+        return error_result(str(error))
+    except RecursionError:
+        return error_result("The input nests or recurses too deeply for the stack. Simplify it.")
+    except MemoryError:
+        raise
+    except Exception as error:
+        # The exception's own message could quote the document.
+        stack = "".join(traceback.format_tb(error.__traceback__))
+        _log.error("%s raised %s\n%s", name, type(error).__name__, stack)
+        return error_result(INTERNAL_FAULT)
+    lines = [answer.text, *(f"Hint: {hint}" for hint in hints)]
+    if answer.paging_note:
+        lines.append(answer.paging_note)
+    return {
+        "content": [{"type": "text", "text": "\n".join(lines)}],
+        "structuredContent": {**answer.data, "hints": hints} if hints else answer.data,
+        "isError": answer.is_error,
+    }
+
+
+def run_tool(name: str, arguments: object, host: Host) -> tuple[Answer, list[str]]:
+    """The answer and its hints, for hosts that show an OxmlError in their own way."""
+    tool = _find_tool(name)
+    call = Call(check_arguments(tool, arguments), host)
+    return tool.run(call), list(dict.fromkeys(call.hints))
+
+
+def error_result(message: str) -> Json:
+    sendable = message.encode("utf-8", "backslashreplace").decode()
+    return {"content": [{"type": "text", "text": sendable}], "isError": True}
+
+
+def _find_tool(name: str) -> Tool:
+    if name not in _MODULES:
+        raise ArgumentError(f"There is no tool `{shown(name)}`. Use one of: {', '.join(_MODULES)}.")
+    tool: Tool = import_module(_MODULES[name]).TOOL
+    return tool

@@ -1,0 +1,35 @@
+"""The server's `instructions`, for a model that has never seen the document."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from oxml_mcp.json_text import encode_json
+from oxml_mcp.tools.stored import first_names
+
+_NAMES_CHARACTERS = 1_000  # clients cut long instructions
+
+_BASICS = (
+    "Exact answers about XML. Use these tools instead of reading or counting XML by eye. "
+    "Inspect first, then query: xml_inspect gives a document's outline, with paths that work, "
+    "and the `prefixes` to pass to xml_query as `namespaces`. Let XPath do the counting, summing "
+    "and filtering. Read any hints in a result: they tell why a query matched nothing. "
+    "No tool opens a path or URL."
+)
+_HANDLES = (
+    "Send a document's text once, to xml_inspect. After that, pass the handle that it returns "
+    "as `document` in place of `xml`."
+)
+
+
+def instructions(*, keeps_documents: bool = False, names: Sequence[str] = ()) -> str:
+    """`names` are the files that the operator listed."""
+    parts = [_BASICS, _HANDLES] if keeps_documents else [_BASICS]
+    if names:
+        fitting = first_names(names, _NAMES_CHARACTERS)
+        more = f" and {len(names) - len(fitting)} more" if len(fitting) < len(names) else ""
+        parts.append(
+            f"These files can be passed by name as `document`: {encode_json(fitting)}{more}. "
+            "xml_inspect with no arguments lists them."
+        )
+    return "\n\n".join(parts)
