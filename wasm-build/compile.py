@@ -1,0 +1,102 @@
+"""Runs in Pyodide: installs the project's wheel, and packs what the engine needs as bytecode.
+
+Bytecode belongs to one Python version, so Pyodide compiles its own.
+"""
+
+import hashlib
+import io
+import marshal
+import os
+import site
+import sys
+import tarfile
+import zipfile
+from collections.abc import Iterable, Iterator
+from importlib.util import MAGIC_NUMBER
+from pathlib import Path, PurePath
+
+import micropip
+
+BUILD = Path("/build")
+SITE = Path(site.getsitepackages()[0])
+STDLIB = Path(f"/lib/python{sys.version_info.major}{sys.version_info.minor}.zip")
+
+UNUSED_STDLIB = frozenset(
+    """
+    __hello__ __phello__ _pyio _pydatetime _pyrepl antigravity bdb cProfile cmd colorsys compileall
+    ctypes doctest filecmp fileinput ftplib imaplib mailbox modulefinder multiprocessing netrc
+    optparse pdb pickletools plistlib poplib profile pstats pty py_compile pyclbr pydoc runpy sched
+    shelve smtplib socketserver sqlite3 symtable tabnanny tarfile this timeit tomllib trace tty
+    unittest wave webbrowser wsgiref xmlrpc zipapp
+    """.split()  # noqa: SIM905
+)
+UNUSED_PACKAGE_FILES = (
+    "*.dist-info/**",
+    "**/__pycache__/**",
+    "**/*.pyi",
+    "**/py.typed",
+    "micropip/**",
+    "oxml_mcp/native/**",
+    "xmlschema/cli.py",
+    "xmlschema/extras/**",
+    "xmlschema/locale/**",
+    "xmlschema/testing/**",
+)
+
+_NEVER_CHECK_SOURCE = b"\1\0\0\0" + bytes(8)  # a .pyc file's flags and source hash (PEP 552)
+
+File = tuple[str, bytes]
+
+
+async def install() -> None:
+    dependencies = [wheel for wheel in BUILD.glob("wheels/*.whl") if "micropip" not in wheel.name]
+    await micropip.install([f"emfs:{wheel}" for wheel in dependencies], deps=False)
+    # The index is empty, so a requirement that those wheels do not meet fails the build.
+    (project,) = BUILD.glob("project/*.whl")
+    await micropip.install(f"emfs:{project}", index_urls="emfs:/no-index")
+
+
+def pack_packages(compiled: bool = True) -> bytes:
+    names = sorted(path.relative_to(SITE) for path in SITE.rglob("*") if path.is_file())
+    files = (
+        (str(name), (SITE / name).read_bytes())
+        for name in names
+        if not any(map(name.full_match, UNUSED_PACKAGE_FILES))
+    )
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w", format=tarfile.USTAR_FORMAT) as archive:
+        for name, content in _as_bytecode(files) if compiled else files:
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
+    return packed.getvalue()
+
+
+def pack_stdlib() -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(STDLIB) as source, zipfile.ZipFile(packed, "w") as archive:
+        files = (
+            (name, source.read(name))
+            for name in source.namelist()
+            if PurePath(name).parts[0].removesuffix(".py") not in UNUSED_STDLIB
+        )
+        for name, content in _as_bytecode(files):
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def _as_bytecode(files: Iterable[File]) -> Iterator[File]:
+    for name, content in files:
+        yield (f"{name}c", _compile(name, content)) if name.endswith(".py") else (name, content)
+
+
+def _compile(name: str, source: bytes) -> bytes:
+    """Kept between builds, since few files change."""
+    cached = BUILD / "bytecode" / hashlib.sha256(MAGIC_NUMBER + name.encode() + source).hexdigest()
+    if not cached.exists():
+        code = compile(source, name, "exec", dont_inherit=True)
+        unfinished = cached.with_suffix(".part")
+        unfinished.parent.mkdir(exist_ok=True)
+        unfinished.write_bytes(MAGIC_NUMBER + _NEVER_CHECK_SOURCE + marshal.dumps(code))
+        os.replace(unfinished, cached)
+    return cached.read_bytes()
