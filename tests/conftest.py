@@ -4,7 +4,11 @@ from hypothesis import HealthCheck, settings
 pytest.register_assert_rewrite("tests.case_files")
 
 settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 

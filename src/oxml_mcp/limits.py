@@ -12,6 +12,9 @@ MIB = 1024 * KIB
 UNLIMITED = sys.maxsize
 
 ELEMENT_DEPTH = 256  # as libxml2
+ENTITY_DEPTH = 64  # expat before 2.7 recurses on the C stack
+DECLARED_ATTRIBUTES = 1_000  # for one element in a DOCTYPE; expat is quadratic in them
+NAMESPACE_CHARACTERS = 4_096  # expat copies the URI into every name that uses it
 EXPRESSION_BYTES = 16 * KIB
 EXPRESSION_DEPTH = 64
 JSON_DEPTH = 150  # the MCP SDKs give up near 200
@@ -28,18 +31,20 @@ class Limits:
     range_items: int = 10_000_000
     page_characters: int = 40_000  # clients refuse larger results
     requested_page_characters: int = MIB  # when the caller gave `limit`
+    summary_characters: int = 11_000  # xml_inspect, in each of its two forms
 
 
 NATIVE = Limits()
 EDGE = Limits(
     inline_bytes=2 * MIB, expansion_bytes=2 * MIB, output_bytes=8 * MIB, range_items=1_000_000
 )
-BROWSER = Limits(inline_bytes=32 * MIB)
+BROWSER = Limits(inline_bytes=32 * MIB, summary_characters=200_000)
 UNPAGED = Limits(
     inline_bytes=UNLIMITED,
     output_bytes=UNLIMITED,
     page_characters=UNLIMITED,
     requested_page_characters=UNLIMITED,
+    summary_characters=UNLIMITED,
 )
 
 

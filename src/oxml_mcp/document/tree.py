@@ -18,7 +18,7 @@ _XML_ID = f"{{{XML_NAMESPACE}}}id"
 class Document:
     """Made by `parse`. The tree is shared between calls and must never be changed."""
 
-    def __init__(self, source: Source, top: Element, bindings: list[tuple[str, str]]) -> None:
+    def __init__(self, source: Source, top: Element, declarations: list[tuple[str, str]]) -> None:
         self.source = source
         self.text = source.text
         self.hints = source.hints
@@ -26,8 +26,8 @@ class Document:
         self.top = top
         self.root = next(filter(is_element, top))
         #: Each distinct namespace declaration as (prefix, URI), in document order.
-        self.bindings = bindings
-        self.names = Names(source, top, bindings)
+        self.bindings = list(dict.fromkeys(declarations))
+        self.names = Names(source, top, self.bindings, len(declarations))
         self._by_tag: dict[object, list[Element]] = {}
 
     def by_tag(self, tag: object) -> list[Element]:
@@ -55,7 +55,7 @@ class Document:
 
     @cached_property
     def positions(self) -> Positions:
-        return Positions(self.source, self.top)
+        return Positions(self.source, self.tree_nodes, self.order)
 
     @cached_property
     def ids(self) -> Mapping[str, Element]:

@@ -1,0 +1,253 @@
+"""Names the cause when expat refuses a text, which its own messages seldom do."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from html.entities import html5
+from xml.parsers import expat
+from xml.parsers.expat import errors
+
+from oxml_mcp.document import tokens
+from oxml_mcp.document.characters import FORBIDDEN, NCNAME, SPACE
+from oxml_mcp.document.doctype import find_doctype
+from oxml_mcp.document.expansion import too_much_expansion
+from oxml_mcp.document.feeding import create_parser, encode
+from oxml_mcp.document.source import content_start
+from oxml_mcp.document.stand_ins import StandIns
+from oxml_mcp.errors import LimitError, NotWellFormedError, OxmlError, line_and_column, shown
+from oxml_mcp.limits import ELEMENT_DEPTH, Limits
+
+_AMPLIFICATION = 43  # expat's own guard; older versions of Python have no name for it
+_LOOK_BACK = 2_000  # how far before a fault its context is sought
+_REFERENCE = re.compile(tokens.REFERENCE)
+_WORD = re.compile(tokens.NAME)
+
+
+@dataclass(frozen=True)
+class _Fault:
+    text: str
+    offset: int
+    #: Where the innermost open element began, if one is open.
+    open_at: int | None
+    prefixes: frozenset[str]
+    entities: frozenset[str]
+
+    def open_element(self) -> str:
+        assert self.open_at is not None
+        line, column = line_and_column(self.text, self.open_at)
+        name = tokens.TAG_NAME.match(self.text, self.open_at)
+        element = f"<{shown(name[1])}>" if name else "an element in an entity"
+        return f"{element}, opened at line {line}, column {column},"
+
+    def word(self) -> str:
+        word = _WORD.search(self.text, self.offset)
+        return shown(word[0]) if word else ""
+
+
+def too_deep() -> LimitError:
+    return LimitError(f"Elements are nested more than {ELEMENT_DEPTH} deep, the depth limit.")
+
+
+def diagnose(text: str, limits: Limits, stand_ins: StandIns) -> OxmlError:
+    """Reads a refused text again, with handlers that keep what the message needs."""
+    start = content_start(text)
+    hidden = stand_ins.hide(text[start:])
+    if doctype := find_doctype(text, start):
+        hidden = hidden.replace(stand_ins.hide(doctype), stand_ins.hide_doctype(doctype), 1)
+    data = encode("\ufeff" + hidden)
+    parser = create_parser()
+    open_at: list[int] = []
+    prefixes: Counter[str] = Counter(["xml", "xmlns"])
+    entities: set[str] = set()
+
+    def on_start(*_: object) -> None:
+        open_at.append(parser.CurrentByteIndex)
+        if len(open_at) > ELEMENT_DEPTH:
+            raise too_deep()
+
+    def offset_of(byte_index: int) -> int:
+        return start + max(0, len(data[: max(0, byte_index)].decode("utf-8", "replace")) - 1)
+
+    parser.StartElementHandler = on_start
+    parser.EndElementHandler = lambda _: open_at.pop()
+    parser.StartNamespaceDeclHandler = lambda prefix, _: prefixes.update([prefix])
+    parser.EndNamespaceDeclHandler = lambda prefix: prefixes.subtract([prefix])
+    parser.EntityDeclHandler = lambda name, *_: entities.add(stand_ins.restore(name))
+    parser.ExternalEntityRefHandler = lambda *_: 1
+    try:
+        parser.Parse(data, True)
+    except expat.ExpatError as error:
+        if error.code == _AMPLIFICATION:
+            return too_much_expansion(limits)
+        if errors.messages.get(error.code) == errors.XML_ERROR_NO_MEMORY:
+            raise MemoryError from None
+        fault = _Fault(
+            text,
+            offset_of(parser.ErrorByteIndex),
+            offset_of(open_at[-1]) if open_at else None,
+            frozenset(stand_ins.restore(prefix) for prefix in +prefixes if prefix),
+            frozenset(entities),
+        )
+        cause, offset = _explain(expat.ErrorString(error.code), fault)
+        return NotWellFormedError(cause, text, offset)
+    finally:
+        parser.StartElementHandler = None  # it refers to the parser
+    # Only the restated DOCTYPE was refused, as its entities are not the text that they seemed.
+    return NotWellFormedError("an entity in the DOCTYPE has text that XML forbids.", text, start)
+
+
+def _explain(message: str, fault: _Fault) -> tuple[str, int]:
+    if forbidden := FORBIDDEN.match(fault.text, fault.offset):
+        code = f"U+{ord(forbidden[0]):04X}"
+        return f"the character {code} is not allowed in XML. Remove it.", fault.offset
+    if message in _EXPLAINERS:
+        return _EXPLAINERS[message](fault)
+    return _CAUSES.get(message, message + ".").replace("NAME", fault.word()), fault.offset
+
+
+def _mismatched_tag(fault: _Fault) -> tuple[str, int]:
+    if not fault.text.endswith("</", 0, fault.offset):
+        return f"the tags in the entity &{fault.word()}; do not match.", fault.offset
+    return (
+        f"the end tag </{fault.word()}> comes while {fault.open_element()} is still open. "
+        "Close that element first, or correct the name.",
+        fault.offset - len("</"),
+    )
+
+
+def _early_end(fault: _Fault) -> tuple[str, int]:
+    if fault.open_at is not None:
+        return f"the text ends while {fault.open_element()} is still open.", fault.offset
+    if not fault.text.strip(SPACE + "\ufeff"):
+        return "the text is empty. Send an XML document.", fault.offset
+    return "the text ends before any root element.", fault.offset
+
+
+def _unclosed_token(fault: _Fault) -> tuple[str, int]:
+    openings = {"<!--": "comment", "<?": "processing instruction", "<": "tag", "&": "reference"}
+    kind = next((v for k, v in openings.items() if fault.text.startswith(k, fault.offset)), "token")
+    still_open = (
+        f" Also, {fault.open_element()} is still open." if fault.open_at is not None else ""
+    )
+    return f"the text ends inside the {kind} that begins here.{still_open}", fault.offset
+
+
+def _undefined_entity(fault: _Fault) -> tuple[str, int]:
+    # For a reference in an attribute, expat points at the start of the tag.
+    tag = tokens.TAG_PATTERN.match(fault.text, fault.offset)
+    found = list(_REFERENCE.finditer(fault.text, fault.offset, tag.end())) if tag else []
+    here = next((use for use in found if use["entity"] not in fault.entities), None)
+    here = here or _REFERENCE.search(fault.text, fault.offset)
+    if not here:
+        return "an entity is used but not declared.", fault.offset
+    name = here["entity"]
+    if name in fault.entities:
+        return f"the entity &{shown(name)}; uses an entity that is not declared.", here.start()
+    cause = f"the entity &{shown(name)}; is not declared."
+    if f"{name};" in html5:
+        numeric = "".join(f"&#{ord(character)};" for character in html5[f"{name};"])
+        return f"{cause} It is HTML, not XML: write {numeric} instead.", here.start()
+    return f"{cause} Declare it in the DOCTYPE, or write &amp; for a plain &.", here.start()
+
+
+def _unbound_prefix(fault: _Fault) -> tuple[str, int]:
+    tag = tokens.TAG_PATTERN.match(fault.text, fault.offset)
+    if tag:
+        element = tokens.TAG_NAME.finditer(fault.text, tag.start(), tag.end())
+        for name in (*element, *tokens.ATTRIBUTE.finditer(fault.text, tag.start(), tag.end())):
+            prefix, colon, _ = name[1].partition(":")
+            if colon and prefix not in fault.prefixes:
+                return (
+                    f'the prefix "{shown(prefix)}" is not declared. Add '
+                    f'xmlns:{shown(prefix)}="…" to this element or to an ancestor.',
+                    name.start(1),
+                )
+    return "a namespace prefix is not declared.", fault.offset
+
+
+def _duplicate_attribute(fault: _Fault) -> tuple[str, int]:
+    if fault.text.startswith("<", fault.offset):
+        return "two attributes have the same namespace and local name.", fault.offset
+    return f'the attribute "{fault.word()}" is given twice.', fault.offset
+
+
+def _invalid_token(fault: _Fault) -> tuple[str, int]:
+    text, offset = fault.text, fault.offset
+    before = text[max(0, offset - _LOOK_BACK) : offset]
+    here = text[offset : offset + 1]
+    if reference := re.search(r"&[^ \t\r\n&;<>\"']*+\Z", before):
+        cause = 'a bare "&" begins no complete reference. Write &amp; for it.'
+        return cause, offset - len(reference[0])
+    if here == ">" and before.endswith("]]"):
+        return '"]]>" is not allowed in text. Write ]]&gt; for it.', offset - len("]]")
+    if before.endswith("--") and before.rfind("<!--") > before.rfind("-->"):
+        return '"--" is not allowed inside a comment.', offset - len("--")
+    if before.endswith("<") and not NCNAME.match(here):
+        return (
+            'a "<" begins no tag here. Write &lt; for it; a name begins with a letter.',
+            offset - 1,
+        )
+    for pattern, cause in _TAG_FAULTS:
+        if re.search(pattern, before + here):
+            return cause, offset
+    return _syntax(fault)
+
+
+def _syntax(fault: _Fault) -> tuple[str, int]:
+    text, offset = fault.text, fault.offset
+    if text.find("<", 0, offset + 1) < 0:
+        first = len(text) - len(text.lstrip(SPACE + "\ufeff"))
+        return 'text comes before the root element. An XML document begins with "<".', first
+    if text[offset : offset + 9].upper() == "<!DOCTYPE" or text.endswith("<!doctype", 0, offset):
+        return "a DOCTYPE is written <!DOCTYPE, once, before the root element.", offset
+    return f'"{shown(text[offset : offset + 1])}" is not allowed here.', offset
+
+
+_IN_TAG = rf"<{tokens.NAME}(?:{tokens.S}++{tokens.NAME}{tokens.S}*+={tokens.S}*+{tokens.LITERAL})*"
+_NEXT_NAME = rf"{_IN_TAG}{tokens.S}++{tokens.NAME}{tokens.S}*+"
+# Each matches a start tag up to and including the character that expat refused.
+_TAG_FAULTS = (
+    (
+        rf"""{_NEXT_NAME}={tokens.S}*+(?:"[^"]*|'[^']*)<\Z""",
+        'an attribute value holds "<". Write &lt; for it, or add the missing closing quote.',
+    ),
+    (rf"{_NEXT_NAME}={tokens.S}*+.\Z", "an attribute value must be in straight quotes."),
+    (rf"{_IN_TAG}{tokens.S}*+<\Z", 'the tag before this "<" lacks its ">".'),
+    (rf"""{_IN_TAG}(?<=["']).\Z""", "a space is missing between attributes, or a quote is stray."),
+    (
+        rf"{_IN_TAG}{tokens.S}++{tokens.NAME}(?:{tokens.S}++.|[/>])\Z",
+        'an attribute needs a value, as in name="value".',
+    ),
+)
+_EXPLAINERS: dict[str, Callable[[_Fault], tuple[str, int]]] = {
+    errors.XML_ERROR_TAG_MISMATCH: _mismatched_tag,
+    errors.XML_ERROR_NO_ELEMENTS: _early_end,
+    errors.XML_ERROR_UNCLOSED_TOKEN: _unclosed_token,
+    errors.XML_ERROR_UNDEFINED_ENTITY: _undefined_entity,
+    errors.XML_ERROR_UNBOUND_PREFIX: _unbound_prefix,
+    errors.XML_ERROR_DUPLICATE_ATTRIBUTE: _duplicate_attribute,
+    errors.XML_ERROR_INVALID_TOKEN: _invalid_token,
+    errors.XML_ERROR_SYNTAX: _syntax,
+}
+# NAME stands for the next name in the text.
+_CAUSES = {
+    errors.XML_ERROR_JUNK_AFTER_DOC_ELEMENT: (
+        "content follows the end of the root element. A document has one root: wrap the parts in one."
+    ),
+    errors.XML_ERROR_MISPLACED_XML_PI: "an XML declaration is allowed only at the very start.",
+    errors.XML_ERROR_XML_DECL: (
+        'the XML declaration is wrong. Its form is <?xml version="1.0" encoding="UTF-8"?>.'
+    ),
+    errors.XML_ERROR_BAD_CHAR_REF: "&NAME; refers to a character that XML does not allow.",
+    errors.XML_ERROR_RECURSIVE_ENTITY_REF: "an entity used here refers to itself.",
+    errors.XML_ERROR_ASYNC_ENTITY: "the entity &NAME; does not close just the elements it opens.",
+    errors.XML_ERROR_BINARY_ENTITY_REF: "the entity &NAME; is unparsed data, and has no text.",
+    errors.XML_ERROR_ATTRIBUTE_EXTERNAL_ENTITY_REF: (
+        "the entity &NAME; is external, which an attribute value does not allow."
+    ),
+    errors.XML_ERROR_UNCLOSED_CDATA_SECTION: 'the text ends inside a CDATA section, with no "]]>".',
+    errors.XML_ERROR_UNDECLARING_PREFIX: "a prefix cannot be bound to an empty namespace URI.",
+}

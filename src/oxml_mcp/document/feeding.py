@@ -1,0 +1,37 @@
+"""How text reaches expat.
+
+It goes as UTF-8 behind a byte order mark. That overrides the declaration's label, and keeps expat
+from taking a NUL for a sign of UTF-16.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from xml.parsers import expat
+
+from oxml_mcp.limits import KIB, MIB
+
+# Pieces start small, so that a limit is seen soon after it is passed. They grow because expat
+# before 2.6 reads an unfinished token again from its start with each piece.
+_FIRST_PIECE = 16 * KIB
+_LARGEST_PIECE = 4 * MIB
+
+
+def create_parser(*, namespaces: bool = True) -> expat.XMLParserType:
+    """A parser that follows internal parameter entities. Expat itself never opens anything."""
+    parser = expat.ParserCreate("utf-8", "}" if namespaces else None)
+    parser.SetParamEntityParsing(expat.XML_PARAM_ENTITY_PARSING_ALWAYS)
+    return parser
+
+
+def encode(text: str) -> bytes:
+    """A lone surrogate is let through, for expat to refuse with its place."""
+    return text.encode("utf-8", "surrogatepass")
+
+
+def pieces(text: str, start: int) -> Iterator[str]:
+    size = _FIRST_PIECE
+    while start < len(text):
+        yield text[start : start + size]
+        start += size
+        size = min(2 * size, _LARGEST_PIECE)

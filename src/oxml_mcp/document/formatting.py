@@ -1,0 +1,171 @@
+"""Changes a document's layout and nothing else.
+
+It works on the text, not the tree, so CDATA, references, quotes and prefixes stay as written.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Literal
+
+from oxml_mcp.document import tokens
+from oxml_mcp.document.layout import is_mixed
+from oxml_mcp.document.reader import collector_paused
+from oxml_mcp.document.source import Source
+from oxml_mcp.document.tokens import CDATA, COMMENT, INSTRUCTION, LITERAL, NAME, TAG
+from oxml_mcp.limits import Limits, check_output_size, utf8_size
+
+EmptyElements = Literal["self-closing", "spaced", "expanded"]
+
+_TIDY_OPENING = f"<(?![!?])({NAME})(?: {NAME}={LITERAL})*+"
+# Most elements hold only text and have tidy tags. Such an element is one token, and never changes.
+_TOKEN = re.compile(
+    f"(<(?![!?]){NAME}(?: {NAME}={LITERAL})*+>[^<]++</{NAME}>)|({COMMENT}|{INSTRUCTION}|{CDATA}|{TAG})",
+    re.DOTALL,
+)
+_TIDY_TAG = re.compile(f"({_TIDY_OPENING})/?>")
+
+
+@dataclass(slots=True)
+class _Element:
+    name: str
+    #: The start tag, without its closing bracket.
+    opening: str
+    #: The text before the first child and after each child.
+    runs: list[str] = field(default_factory=list)
+    #: Finished markup, or an element that may yet be laid out.
+    children: list[str | _Element] = field(default_factory=list)
+    other_children: int = 0  # those that are not elements
+    has_cdata: bool = False
+    keeps_space: bool = False
+
+
+def format_document(
+    source: Source, limits: Limits, indent: int = 0, empty_elements: EmptyElements = "self-closing"
+) -> str:
+    """`source` is a parsed document's, so it is well-formed. An indent of 0 minifies."""
+    doctype = source.doctype
+    prolog, declarations, body = (
+        part.replace("\r\n", "\n").replace("\r", "\n")  # as every reader does
+        for part in (
+            source.text[source.start : doctype.start],
+            source.text[doctype.start : doctype.end],
+            source.text[doctype.end :],
+        )
+    )
+    preserving = {
+        attribute.element
+        for attribute in doctype.attributes
+        if (attribute.name, attribute.default) == ("xml:space", "preserve")
+    }
+    with collector_paused():
+        formatter = _Formatter(limits, indent, empty_elements, preserving)
+        parts = [*formatter.read(prolog), declarations, *formatter.read(body)]
+        formatted = formatter.write([part for part in parts if part])
+    check_output_size(utf8_size(formatted), limits)
+    return formatted
+
+
+class _Formatter:
+    def __init__(
+        self, limits: Limits, indent: int, style: EmptyElements, preserving: Collection[str]
+    ) -> None:
+        self._limits = limits
+        self._indent = indent
+        self._style = style
+        self._preserving = preserving
+        self._mixed_names: set[str] = set()
+        self._pieces: list[str] = []
+        self._layout_size = 0
+
+    def read(self, text: str) -> list[str | _Element]:
+        """The top-level nodes of `text`."""
+        current = _Element("", "")
+        ancestors: list[_Element] = []
+        parts = iter(_TOKEN.split(text))
+        for run, leaf, markup in zip(parts, parts, parts, strict=False):
+            current.runs.append(run)
+            if leaf:
+                current.children.append(leaf)
+            elif markup[1] == "/":
+                finished, current = self._finish(current), ancestors.pop()
+                current.children.append(finished)
+            elif markup[1] in "!?":
+                current.children.append(markup)
+                current.other_children += 1
+                current.has_cdata |= markup.startswith("<![")
+            elif markup[-2] == "/":
+                current.children.append(self._empty(*_name_and_opening(markup)))
+            else:
+                ancestors.append(current)
+                current = _Element(*_name_and_opening(markup))
+        return current.children
+
+    def write(self, parts: list[str | _Element]) -> str:
+        for index, part in enumerate(parts):
+            if index and self._indent:
+                self._pieces.append("\n")
+            if isinstance(part, str):
+                self._pieces.append(part)
+            else:
+                self._write_element(part, 0, keep_space=False)
+        return "".join(self._pieces)
+
+    def _finish(self, element: _Element) -> str | _Element:
+        runs = element.runs
+        if not element.children:
+            if runs[0]:
+                return f"{element.opening}>{runs[0]}</{element.name}>"
+            return self._empty(element.name, element.opening)
+        mixed = element.has_cdata or is_mixed(runs)
+        if len(element.children) == element.other_children:
+            # Indenting <a><!--c--></a> would give text to an element that had none.
+            element.keeps_space = mixed or not any(runs)
+        elif mixed:
+            self._mixed_names.add(element.name)
+        element.keeps_space |= self._preserves_space(element)
+        return element
+
+    def _preserves_space(self, element: _Element) -> bool:
+        if "xml:space" in element.opening:
+            for name, literal in tokens.ATTRIBUTE.findall(element.opening):
+                if name == "xml:space":
+                    return bool(literal[1:-1] != "default")
+        return element.name in self._preserving
+
+    def _empty(self, name: str, opening: str) -> str:
+        if self._style == "expanded":
+            return f"{opening}></{name}>"
+        return opening + (" />" if self._style == "spaced" else "/>")
+
+    def _write_element(self, element: _Element, depth: int, *, keep_space: bool) -> None:
+        pieces, runs = self._pieces, element.runs
+        keep_space = keep_space or element.keeps_space or element.name in self._mixed_names
+        if not keep_space:
+            runs = self._layout(len(element.children), depth)
+        pieces.append(element.opening + ">")
+        for run, child in zip(runs, element.children, strict=False):
+            pieces.append(run)
+            if isinstance(child, str):
+                pieces.append(child)
+            else:
+                self._write_element(child, depth + 1, keep_space=keep_space)
+        pieces.append(f"{runs[-1]}</{element.name}>")
+
+    def _layout(self, children: int, depth: int) -> list[str]:
+        outer = "\n" + " " * (self._indent * depth) if self._indent else ""
+        inner = outer + " " * self._indent
+        self._layout_size += children * len(inner) + len(outer)
+        check_output_size(self._layout_size, self._limits)
+        return [inner] * children + [outer]
+
+
+def _name_and_opening(tag: str) -> tuple[str, str]:
+    """A start tag's name, and the tag with single spaces and no closing bracket."""
+    if tidy := _TIDY_TAG.fullmatch(tag):
+        return tidy[2], tidy[1]
+    name = tokens.TAG_NAME.findall(tag)[0]
+    attributes = "".join(f" {key}={value}" for key, value in tokens.ATTRIBUTE.findall(tag))
+    return name, f"<{name}{attributes}"

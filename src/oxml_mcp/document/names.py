@@ -1,0 +1,131 @@
+"""Prefixes and namespace declarations, which the C tree drops.
+
+Most documents spell each namespace with one prefix and declare them all on the root, so the
+answers follow from the root's tag. The others are read a second time, on first need.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from xml.etree.ElementTree import Element
+
+from oxml_mcp.document.feeding import create_parser
+from oxml_mcp.document.nodes import XML_NAMESPACE, Attribute, is_element, split_name
+from oxml_mcp.document.source import Source
+from oxml_mcp.document.tokens import is_declaration
+
+_WrittenTag = tuple[str, dict[str, str]]
+
+
+@dataclass
+class _Scope:
+    owner: Element
+    declared: dict[str, str]
+    outer: _Scope | None = None
+
+    def bindings(self) -> dict[str, str]:
+        scopes: list[_Scope] = [self]
+        while scopes[-1].outer:
+            scopes.append(scopes[-1].outer)
+        merged = {prefix: uri for scope in scopes[::-1] for prefix, uri in scope.declared.items()}
+        return {prefix: uri for prefix, uri in merged.items() if uri and prefix != "xml"}
+
+
+@dataclass
+class _Spelling:
+    #: Only for elements whose scope is not the root's.
+    scopes: dict[Element, _Scope] = field(default_factory=dict)
+    #: Only for names whose namespace has several prefixes.
+    names: dict[Element | Attribute, str] = field(default_factory=dict)
+
+
+class Names:
+    def __init__(
+        self, source: Source, top: Element, bindings: list[tuple[str, str]], declarations: int
+    ) -> None:
+        self._source = source
+        self._root = next(filter(is_element, top))
+        self._declarations = declarations
+        self._prefixes: dict[str, set[str]] = defaultdict(set, {XML_NAMESPACE: {"xml"}})
+        for prefix, uri in bindings:
+            self._prefixes[uri].add(prefix)
+        self._certain: dict[str, str | None] = {}
+        self._last_scope: tuple[_Scope | None, dict[str, str]] = None, {}
+
+    def qualified(self, node: Element | Attribute) -> str:
+        """An element's or attribute's name as it was written."""
+        name = node.name if isinstance(node, Attribute) else node.tag
+        return self._certain_name(name) or self._spelling.names[node]
+
+    def declared(self, element: Element) -> Mapping[str, str]:
+        """The declarations on this element's own tag. "" is the default namespace's prefix."""
+        scope = self._scope(element)
+        return scope.declared if scope.owner is element else {}
+
+    def in_scope(self, element: Element) -> Mapping[str, str]:
+        """The bindings in force at an element, but for `xml`. Must not be changed."""
+        scope = self._scope(element)
+        if self._last_scope[0] is not scope:
+            self._last_scope = scope, scope.bindings()
+        return self._last_scope[1]
+
+    def _certain_name(self, name: str) -> str | None:
+        if name[0] != "{":
+            return name
+        if name not in self._certain:
+            uri, local = split_name(name)
+            prefix, *others = self._prefixes[uri]
+            self._certain[name] = None if others else f"{prefix}:{local}" if prefix else local
+        return self._certain[name]
+
+    def _scope(self, element: Element) -> _Scope:
+        if len(self._root_scope.declared) == self._declarations:
+            return self._root_scope
+        return self._spelling.scopes.get(element, self._root_scope)
+
+    @cached_property
+    def _root_scope(self) -> _Scope:
+        attributes = next(self._written_tags())[1] if self._declarations else {}
+        return _Scope(self._root, _declarations_in(attributes))
+
+    @cached_property
+    def _spelling(self) -> _Spelling:
+        spelling = _Spelling()
+        scopes, root_scope = spelling.scopes, self._root_scope
+        elements = filter(is_element, self._root.iter())
+        for element, (name, attributes) in zip(elements, self._written_tags(), strict=True):
+            if not self._certain_name(element.tag):
+                spelling.names[element] = name
+            if attributes:
+                written = (key for key in attributes if not is_declaration(key))
+                for key, spelled in zip(element.keys(), written, strict=True):
+                    if not self._certain_name(key):
+                        spelling.names[Attribute(element, key)] = spelled
+                if element is not self._root and (declared := _declarations_in(attributes)):
+                    scopes[element] = _Scope(element, declared, scopes.get(element, root_scope))
+            if len(element) and element in scopes:
+                scopes.update(dict.fromkeys(element, scopes[element]))
+        return spelling
+
+    def _written_tags(self) -> Iterator[_WrittenTag]:
+        restore = self._source.stand_ins.restore
+        tags: list[_WrittenTag] = []
+        parser = create_parser(namespaces=False)
+        parser.StartElementHandler = lambda name, attributes: tags.append((name, attributes))
+        for data in chain(self._source.encoded(), [None]):
+            parser.Parse(data or b"", data is None)
+            if self._source.stand_ins:
+                tags[:] = (
+                    (restore(name), {restore(key): restore(text) for key, text in given.items()})
+                    for name, given in tags
+                )
+            yield from tags
+            tags.clear()
+
+
+def _declarations_in(attributes: Mapping[str, str]) -> dict[str, str]:
+    return {key[len("xmlns:") :]: uri for key, uri in attributes.items() if is_declaration(key)}

@@ -1,0 +1,68 @@
+"""A path from the root to a node, such as `/invoice/line[2]/@currency`."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable
+from xml.etree.ElementTree import Element
+
+from oxml_mcp.document.nodes import (
+    COMMENT,
+    INSTRUCTION,
+    Attribute,
+    Namespace,
+    Node,
+    Text,
+    children,
+    split_instruction,
+)
+from oxml_mcp.document.tree import Document
+
+NameTest = Callable[[Element | Attribute], str]
+
+
+class Paths:
+    """Numbers each parent's children once, so keep one of these for all the nodes of a call.
+
+    `name_test` spells the test for an element's or attribute's name; by default as it was written.
+    """
+
+    def __init__(self, document: Document, name_test: NameTest | None = None) -> None:
+        self._document = document
+        self._name_test = name_test or document.names.qualified
+        #: A node's place among its siblings of the same kind; 0 for the only one.
+        self._places: dict[Element | Text, int] = {}
+
+    def path(self, node: Node) -> str:
+        steps = []
+        while (parent := self._document.parent(node)) is not None:
+            steps.append(self._step(node, parent))
+            node = parent
+        return "/" + "/".join(reversed(steps))
+
+    def _step(self, node: Node, parent: Element) -> str:
+        if isinstance(node, Attribute):
+            return "@" + self._name_test(node)
+        if isinstance(node, Namespace):
+            return f"namespace::{node.prefix or '*[not(name())]'}"
+        if node not in self._places:
+            self._number_children(parent, with_texts=isinstance(node, Text))
+        test = _kind_test(node) or self._name_test(node)  # type: ignore[arg-type]
+        return f"{test}[{self._places[node]}]" if self._places[node] else test
+
+    def _number_children(self, parent: Element, *, with_texts: bool) -> None:
+        kinds: dict[str, list[Element | Text]] = defaultdict(list)
+        for child in children(parent) if with_texts else parent:
+            kinds[_kind_test(child) or child.tag].append(child)  # type: ignore[union-attr]
+        for siblings in kinds.values():
+            first = 1 if len(siblings) > 1 else 0
+            self._places.update(zip(siblings, range(first, first + len(siblings)), strict=True))
+
+
+def _kind_test(node: Element | Text) -> str | None:
+    """None for an element."""
+    if isinstance(node, Text):
+        return "text()"
+    if node.tag is INSTRUCTION:
+        return f"processing-instruction('{split_instruction(node)[0]}')"
+    return "comment()" if node.tag is COMMENT else None

@@ -1,0 +1,46 @@
+"""A prefix for each of a document's namespaces, ready to use in an expression."""
+
+from __future__ import annotations
+
+import re
+from itertools import count
+
+from oxml_mcp.document.nodes import XML_NAMESPACE
+from oxml_mcp.document.tree import Document
+
+# XPath 3.1 binds these, so a made-up prefix must not hide one.
+_RESERVED = frozenset({"xs", "fn", "math", "map", "array", "err"})
+_URI_NOISE = frozenset({"http", "https", "www", "urn", "org", "com", "net", "ns", "xsd", "schema"})
+_LONGEST_MADE_UP = 8
+
+
+def suggested_prefixes(document: Document) -> dict[str, str]:
+    """Prefix to URI. The document's own prefixes are kept, the first binding of each.
+
+    A namespace left without one, as a default namespace is, gets a short made-up prefix.
+    """
+    bindings = [
+        (prefix, uri) for prefix, uri in document.bindings if uri not in ("", XML_NAMESPACE)
+    ]
+    prefixes: dict[str, str] = {}
+    for prefix, uri in bindings:
+        if prefix:
+            prefixes.setdefault(prefix, uri)
+    named = set(prefixes.values())
+    numbers = count(2)
+    for prefix, uri in bindings:
+        if uri not in named:
+            stem = made_up = prefix or _stem(uri)
+            while made_up in prefixes or made_up in _RESERVED:
+                made_up = f"{stem}{next(numbers)}"
+            prefixes[made_up] = uri
+            named.add(uri)
+    return prefixes
+
+
+def _stem(uri: str) -> str:
+    """The URI's last word, such as `atom` or `pom`, or its initial if that is long."""
+    words = re.findall("[a-z]{2,}", uri.lower())
+    telling = [word for word in words if word not in _URI_NOISE and not word.startswith("xml")]
+    word = telling[-1] if telling else "d"
+    return word if len(word) <= _LONGEST_MADE_UP else word[0]

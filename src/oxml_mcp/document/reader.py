@@ -1,0 +1,152 @@
+"""The one reader. Every XML text becomes a tree here, within the limits, or a clear error.
+
+The common path is C from end to end: expat calls ElementTree's builder. Only when expat refuses
+does `diagnosis` read the text again, to name the cause.
+"""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain
+from typing import Any, TypeVar
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser, XMLPullParser
+from xml.parsers.expat import ExpatError
+
+from oxml_mcp.document.diagnosis import diagnose, too_deep
+from oxml_mcp.document.doctype import find_doctype
+from oxml_mcp.document.feeding import create_parser
+from oxml_mcp.document.nodes import DOCUMENT, is_element
+from oxml_mcp.document.source import Source, content_start, vet
+from oxml_mcp.document.stand_ins import NO_STAND_INS, choose_stand_ins
+from oxml_mcp.document.tree import Document
+from oxml_mcp.errors import TransformError, UnavailableEntityError, shown
+from oxml_mcp.limits import ELEMENT_DEPTH, NATIVE, Limits
+
+T = TypeVar("T")
+
+
+def parse(text: str, limits: Limits = NATIVE, *, need_values: bool = True) -> Document:
+    """Without `need_values`, an entity whose text is unavailable counts as empty."""
+    document = _read(text, limits, _build_document)
+    if need_values and document.source.doctype.unavailable:
+        name, offset, reason = document.source.doctype.unavailable[0]
+        raise UnavailableEntityError(
+            f"the entity &{shown(name)}; {reason}. Put its text in place of the reference, or "
+            "declare it at the start of the DOCTYPE's internal subset.",
+            text,
+            offset,
+        )
+    return document
+
+
+def read_as_written(text: str, limits: Limits = NATIVE) -> tuple[Element, list[str]]:
+    """The root element with names as written and `xmlns` as attributes, and the reader's hints.
+
+    Comments, instructions and the DOCTYPE are left out, so only predefined entities are allowed.
+    """
+    return _read(text, limits, _build_as_written)
+
+
+def _read(text: str, limits: Limits, build: Callable[[Source], T]) -> T:
+    stand_ins = NO_STAND_INS
+    while True:
+        try:
+            with collector_paused():
+                return build(vet(text, limits, stand_ins))
+        except (ExpatError, ParseError):
+            pass  # left first, so that the unfinished tree is freed
+        if stand_ins:
+            break
+        stand_ins = choose_stand_ins(text, find_doctype(text, content_start(text)))
+        if not stand_ins:
+            break
+    raise diagnose(text, limits, stand_ins)
+
+
+def _build_document(source: Source) -> Document:
+    builder = TreeBuilder(insert_comments=True, insert_pis=True)
+    top = builder.start(DOCUMENT, {})
+    # The pull parser is the only way to hear of namespace declarations without leaving C.
+    parser: Any = XMLPullParser(["start-ns"], _parser=XMLParser(target=builder, encoding="utf-8"))
+    declarations: list[tuple[str, str]] = []
+
+    def feed(data: bytes) -> None:
+        parser.feed(data)
+        declarations.extend(binding for _, binding in parser.read_events())
+
+    _grow(top, source.encoded(), feed, parser.close)
+    declarations.extend(binding for _, binding in parser.read_events())
+    if source.stand_ins:
+        restore = source.stand_ins.restore
+        source.stand_ins.restore_tree(top)
+        declarations = [(restore(prefix), restore(uri)) for prefix, uri in declarations]
+    return Document(source, top, declarations)
+
+
+def _build_as_written(source: Source) -> tuple[Element, list[str]]:
+    builder = TreeBuilder()
+    top = builder.start(DOCUMENT, {})
+    parser = create_parser(namespaces=False)
+    parser.buffer_text = True
+    parser.StartElementHandler = builder.start
+    parser.EndElementHandler = builder.end
+    parser.CharacterDataHandler = builder.data
+    finish = partial(parser.Parse, b"", True)
+    _grow(top, source.encoded(with_defaults=False), parser.Parse, finish)
+
+    namespace_check = create_parser()
+    for data in source.encoded():
+        namespace_check.Parse(data)
+    namespace_check.Parse(b"", True)
+
+    if name := source.doctype.first_reference:
+        raise TransformError(
+            f"The entity &{shown(name)}; cannot be converted: only &lt; &gt; &amp; &apos; &quot; "
+            "and character references are resolved. Put its text in place of the reference."
+        )
+    source.stand_ins.restore_tree(top)
+    return top[0], source.space_hints
+
+
+def _grow(
+    top: Element,
+    data: Iterable[bytes],
+    feed: Callable[[bytes], object],
+    finish: Callable[[], object],
+) -> None:
+    """Feeds the parser that builds under `top`, and refuses a tree that is too deep."""
+    try:
+        for piece in data:
+            feed(piece)
+            _check_depth([top], lambda level: level[0][-1:])  # the elements that are open
+        finish()
+        _check_depth([top], lambda level: list(chain.from_iterable(filter(len, level))))
+    except Exception:
+        # Freeing a deep tree whole would overflow WebAssembly's stack.
+        for node in list(top.iter()):
+            node.clear()
+        raise
+
+
+def _check_depth(level: list[Element], descend: Callable[[list[Element]], list[Element]]) -> None:
+    for _ in range(ELEMENT_DEPTH + 1):
+        level = descend(level)
+        if not level:
+            return
+    if any(map(is_element, level)):
+        raise too_deep()
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A growing tree holds no garbage, but the collector would walk it again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -1,0 +1,112 @@
+"""Runs the W3C cases through `call_tool` and holds the failures to a list that may only shrink.
+
+    python -m tests.conformance.runner FOLDER [--suite NAME] [--match REGEX] [--jobs N]
+
+FOLDER holds xmlconf.jsonl.gz, xsd.jsonl.gz, qt3.jsonl.gz and the judge.py that decides each case.
+"""
+
+import argparse
+import gzip
+import json
+import re
+import runpy
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
+from pathlib import Path
+
+from oxml_mcp.tools import call_tool
+from oxml_mcp.tools.dispatch import INTERNAL_FAULT
+
+KNOWN_FAILURES = Path(__file__).parent / "known_failures"
+
+
+def _xmlconf(case, judge):
+    result = call_tool("xml_check", {"xml": case["xml"]})
+    verdict = result.get("structuredContent", {}).get("well_formed")
+    return verdict is not None and judge["xmlconf_ok"](case, not verdict), result
+
+
+def _xsd(case, judge):
+    arguments = {key: case.get(key) for key in ("xml", "xsd", "schemas")}
+    result = call_tool("xml_validate", {**arguments, "xsd_version": case["version"]})
+    return judge["xsd_ok"](case, result.get("structuredContent", {}).get("valid")), result
+
+
+def _qt3(case, judge):
+    arguments = {
+        "xml": case["xml"] or "<empty/>",
+        "xpath": case["xpath"],
+        "namespaces": case["namespaces"],
+        "xpath_version": "3.1",
+    }
+    values, offset = [], 0
+    while offset is not None:
+        result = call_tool("xml_query", {**arguments, "offset": offset, "limit": 10**7})
+        if result["isError"]:
+            return judge["qt3_ok"](case, None), result
+        values += result["structuredContent"]["values"]
+        offset = result["structuredContent"].get("next_offset")
+    return judge["qt3_ok"](case, values), result
+
+
+SUITES = {"xmlconf": _xmlconf, "xsd": _xsd, "qt3": _qt3}
+
+
+def load_suite(folder, suite):
+    with gzip.open(folder / f"{suite}.jsonl.gz", "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def known_failures(suite):
+    """Each line is a case's id, a tab, and why the case fails."""
+    lines = (KNOWN_FAILURES / f"{suite}.txt").read_text(encoding="utf-8").splitlines()
+    return dict(line.split("\t") for line in lines if line)
+
+
+@cache
+def _judge(folder):
+    return runpy.run_path(str(folder / "judge.py"))
+
+
+def failure_of(folder, suite, case):
+    """The tool's answer if it fails the case, else None. A fault of ours never passes."""
+    passed, result = SUITES[suite](case, _judge(folder))
+    text = result["content"][0]["text"]
+    return None if passed and text != INTERNAL_FAULT else text
+
+
+def surprises(suite, cases, failures):
+    """A line for each failure that is not listed, and each listed case that passes."""
+    known = known_failures(suite)
+    for case, failure in zip(cases, failures, strict=True):
+        if failure is not None and case["id"] not in known:
+            asked = {key: case[key] for key in ("xpath", "expect", "valid") if key in case}
+            yield f"FAILS {case['id']}: {str(asked)[:400]} gave {failure[:300]!r}"
+        elif failure is None and case["id"] in known:
+            yield f"PASSES {case['id']}: take it off the list of known failures"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--suite", choices=SUITES, action="append")
+    parser.add_argument("--match", default="", help="only cases whose id matches this expression")
+    parser.add_argument("--jobs", type=int, default=1)
+    options = parser.parse_args()
+    status = 0
+    for suite in options.suite or SUITES:
+        cases = [c for c in load_suite(options.folder, suite) if re.search(options.match, c["id"])]
+        with ProcessPoolExecutor(options.jobs) as pool:
+            run = partial(failure_of, options.folder, suite)
+            failures = list(pool.map(run, cases, chunksize=50))
+        for line in surprises(suite, cases, failures):
+            print(line)
+            status = 1
+        passed = failures.count(None)
+        print(f"{suite}: {passed} of {len(cases)} pass ({passed / max(len(cases), 1):.2%})")
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())
