@@ -1,0 +1,5 @@
+import sys
+
+from oxml_mcp.native.main import main
+
+sys.exit(main())

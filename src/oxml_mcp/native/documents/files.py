@@ -1,0 +1,54 @@
+"""Opens a listed file so that no link, however late it is swapped in, can lead elsewhere."""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, TypeAlias
+
+Version: TypeAlias = tuple[int, ...]
+
+_CLOCK_TICK_SECONDS = 2  # of the coarsest file systems
+
+
+@dataclass(frozen=True)
+class ListedFile:
+    """Where a file really is: `root` is what the operator listed, and no step is a link."""
+
+    root: Path
+    steps: tuple[str, ...]
+
+    def open(self) -> BinaryIO:
+        """Raises OSError unless this is still a regular file, reached through no link."""
+        descriptor = self._descriptor()
+        if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+            os.close(descriptor)
+            raise FileNotFoundError
+        return open(descriptor, "rb")
+
+    def _descriptor(self) -> int:
+        if sys.platform == "win32":  # which cannot open a name relative to an open folder
+            path = self.root.joinpath(*self.steps)
+            if path.resolve() != path:
+                raise FileNotFoundError
+            return os.open(path, os.O_RDONLY | os.O_BINARY)
+        flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK  # a named pipe would block
+        descriptor = os.open(self.root, flags)
+        for step in self.steps:
+            folder = descriptor
+            try:
+                descriptor = os.open(step, flags, dir_fd=folder)
+            finally:
+                os.close(folder)
+        return descriptor
+
+
+def version_of(status: os.stat_result) -> Version | None:
+    """What changes when the file does. None while it could change again within the same tick."""
+    if abs(time.time() - max(status.st_mtime, status.st_ctime)) < _CLOCK_TICK_SECONDS:
+        return None
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -1,0 +1,147 @@
+"""The HTTP endpoints: the SDK's two transports and `POST /documents`, behind the guard."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import mcp_types as types
+from mcp.server.lowlevel import Server
+from mcp.server.sse import SseServerTransport
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.exceptions import HTTPException
+from starlette.middleware.exceptions import ExceptionMiddleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import BaseRoute, Route, Router
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from oxml_mcp.document.decoding import decode
+from oxml_mcp.errors import OxmlError
+from oxml_mcp.limits import KIB, spell_size
+from oxml_mcp.native.documents.handles import Handles
+from oxml_mcp.native.server.guard import Bodies, Guard
+from oxml_mcp.native.server.messages import (
+    MalformedMessage,
+    encode_message,
+    error_reply,
+    read_message,
+)
+from oxml_mcp.native.server.options import IDLE_SECONDS, MESSAGE_BYTES, Options
+
+ENDPOINTS = {"streamable-http": "/mcp", "sse": "/sse"}
+_SMALL_BODY_BYTES = 64 * KIB  # read in the event loop, however they are made
+
+
+@asynccontextmanager
+async def open_app(
+    server: Server[Any], handles: Handles | None, options: Options
+) -> AsyncIterator[ASGIApp]:
+    bodies = Bodies(options.call_limits.seconds)
+    endpoint = ENDPOINTS[options.transport]
+
+    async def upload(request: Request) -> Response:
+        if handles is None:
+            raise HTTPException(403, "This server keeps no documents. --keep-mib lets it.")
+        async with bodies.read(request) as body:
+            handle = await _keep(body, handles, options.call_limits.document_bytes)
+        return JSONResponse({"document": handle})
+
+    def app(*routes: BaseRoute) -> ASGIApp:
+        router = Router([*routes, Route("/documents", upload, methods=["POST"])])
+        return ExceptionMiddleware(Guard(router, options), {HTTPException: _refusal})
+
+    if options.transport == "sse":
+        streams = _SseStreams(server, options.max_sessions)
+        yield app(
+            Route(endpoint, streams, methods=["GET"]),
+            Route("/messages/", _Screened(streams.transport.handle_post_message, bodies)),
+        )
+        return
+    sessions = StreamableHTTPSessionManager(
+        server,
+        json_response=True,
+        json_cancel_on_disconnect=True,
+        session_idle_timeout=IDLE_SECONDS,
+        max_request_body_size=MESSAGE_BYTES,
+        max_sessions=options.max_sessions,
+    )
+    async with sessions.run():
+        yield app(Route(endpoint, _Screened(sessions.handle_request, bodies)))
+
+
+class _Screened:
+    """Hands the SDK only those POSTs that hold a message it can read."""
+
+    def __init__(self, app: ASGIApp, bodies: Bodies) -> None:
+        self._app = app
+        self._bodies = bodies
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope, receive)
+        if request.method != "POST":
+            await self._app(scope, receive, send)
+            return
+        media_type = request.headers.get("content-type", "").partition(";")[0]
+        if media_type.strip().lower() != "application/json":
+            raise HTTPException(415, "Send Content-Type: application/json.")
+        async with self._bodies.read(request) as body:
+            try:
+                if len(body) <= _SMALL_BODY_BYTES:
+                    readable = read_message(body)[1]
+                else:
+                    readable = (await asyncio.to_thread(read_message, body))[1]
+            except MalformedMessage as malformed:
+                await _json(malformed.reply, 400)(scope, receive, send)
+                return
+            unread: list[Message] = [{"type": "http.request", "body": readable}]
+
+            async def replay() -> Message:
+                return unread.pop() if unread else await receive()
+
+            await self._app(scope, replay, send)
+
+
+class _SseStreams:
+    """The 2024-11-05 transport. A session is an open stream, and ends with it."""
+
+    def __init__(self, server: Server[Any], max_sessions: int) -> None:
+        self.transport = SseServerTransport("/messages/", max_request_body_size=MESSAGE_BYTES)
+        self._server = server
+        self._free_sessions = asyncio.Semaphore(max_sessions)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if self._free_sessions.locked():
+            raise HTTPException(503, "Too many open sessions (--max-sessions).")
+        async with self._free_sessions, self.transport.connect_sse(scope, receive, send) as streams:
+            incoming, outgoing = streams
+            await self._server.run(incoming, outgoing, self._server.create_initialization_options())
+
+
+async def _keep(body: bytes, handles: Handles, document_bytes: int) -> str:
+    if not body:
+        raise HTTPException(400, "Send the document's bytes as the body.")
+    if len(body) > document_bytes:
+        limit = spell_size(document_bytes)
+        raise HTTPException(413, f"The document is over the limit of {limit} (--max-document-mib).")
+    try:
+        handle = handles.keep(await asyncio.to_thread(decode, body))
+    except OxmlError as error:
+        raise HTTPException(400, str(error)) from None
+    if handle is None:
+        limit = spell_size(handles.budget_bytes)
+        raise HTTPException(413, f"The document is over the {limit} that are kept (--keep-mib).")
+    return handle
+
+
+async def _refusal(_request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    response = _json(error_reply(None, error.detail), error.status_code)
+    response.headers.update(error.headers or {})
+    return response
+
+
+def _json(reply: types.JSONRPCError, status: int) -> Response:
+    return Response(encode_message(reply), status, media_type="application/json")

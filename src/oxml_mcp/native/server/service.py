@@ -1,0 +1,80 @@
+"""What a server's handlers work with: the worker pool and the kept documents."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Any, TypeVar
+
+from oxml_mcp.errors import OxmlError
+from oxml_mcp.native.documents.handles import Handles
+from oxml_mcp.native.documents.keeper import Keeper
+from oxml_mcp.native.server.options import IDLE_SECONDS, Options
+from oxml_mcp.native.workers.pool import Pool
+from oxml_mcp.native.workers.protocol import Job, Settings
+from oxml_mcp.tools import call_tool, error_result
+
+Result = TypeVar("Result")
+
+_SWEEP_SECONDS = 60
+_PARSED_BYTES_PER_SECOND = 5_000_000  # on a slow machine
+
+
+class Service:
+    def __init__(self, options: Options) -> None:
+        self.handles = Handles(options.keep_bytes, IDLE_SECONDS) if options.keep_bytes else None
+        self.keeper = Keeper(self.handles, options.listing)
+        self.pool = Pool(
+            Settings(options.call_limits, has_documents=bool(self.handles or options.listing)),
+            self.keeper,
+            size=options.workers,
+            # The one client on stdio may pipe in any number of calls, and wants every answer.
+            refuses_when_busy=options.transport != "stdio",
+        )
+
+    async def call_tool(self, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        """An MCP tool result as JSON values. A limit that was passed is a tool error too."""
+        named = (arguments.get("document"), arguments.get("xsd_document"))
+        documents = tuple(document for document in named if isinstance(document, str))
+        job = Job(
+            call_tool,
+            (name, arguments),
+            documents,
+            keeps_trees=bool(documents) or name == "xml_inspect",
+        )
+        parse_seconds = sum(map(self.keeper.size, documents)) / _PARSED_BYTES_PER_SECOND
+        try:
+            result: dict[str, Any] = await self.pool.run(job, patience=parse_seconds)
+        except OxmlError as error:
+            return error_result(str(error))
+        return result
+
+    async def run(self, function: Callable[..., Result], *arguments: object) -> Result:
+        """Runs `function(*arguments, host=...)` in a worker, under the limits on a call.
+
+        All three are pickled. Any failure arrives as a plain OxmlError.
+        """
+        result: Result = await self.pool.run(Job(function, arguments))
+        return result
+
+
+@asynccontextmanager
+async def open_service(options: Options) -> AsyncIterator[Service]:
+    service = Service(options)
+    sweeper = asyncio.create_task(_sweep(service))
+    try:
+        await service.pool.open()
+        yield service
+    finally:
+        sweeper.cancel()
+        await service.pool.close()
+
+
+async def _sweep(service: Service) -> None:
+    """Lets go of idle documents even when no call comes. Workers hold copies, so they go too."""
+    while True:
+        await asyncio.sleep(_SWEEP_SECONDS)
+        service.pool.retire_idle(IDLE_SECONDS)
+        if service.handles:
+            service.handles.drop_expired()

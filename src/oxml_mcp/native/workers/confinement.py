@@ -1,0 +1,70 @@
+"""The limits on one call, and how a worker holds itself to them.
+
+The server times every call and watches its memory, on every system. What is here adds the
+kernel's help on Linux, and covers the case that the server itself is killed.
+"""
+
+from __future__ import annotations
+
+import faulthandler
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from oxml_mcp.errors import LimitError
+from oxml_mcp.limits import spell_size
+
+_PR_SET_PDEATHSIG = 1
+_ORPHAN_GRACE_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class CallLimits:
+    seconds: float
+    memory_bytes: int
+    document_bytes: int
+
+    def out_of_time(self) -> LimitError:
+        return LimitError(
+            f"The call was stopped at the time limit of {self.seconds:g} s (--timeout). "
+            "Use a simpler expression or a smaller document."
+        )
+
+    def out_of_memory(self) -> LimitError:
+        return LimitError(
+            f"The call needs more than the memory limit of {spell_size(self.memory_bytes)} "
+            "(--max-memory-mib). Use a smaller document or a simpler expression, "
+            "or have the operator raise the limit."
+        )
+
+
+def confine(limits: CallLimits) -> None:
+    """On Linux, an allocation past the limit fails, and the worker dies with the server."""
+    if sys.platform == "linux":
+        import ctypes
+        import resource
+
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        with suppress(ValueError):  # the operator has set a lower limit
+            resource.setrlimit(resource.RLIMIT_AS, (limits.memory_bytes, limits.memory_bytes))
+
+
+@contextmanager
+def exit_if_orphaned(limits: CallLimits) -> Iterator[None]:
+    """Elsewhere, a call that no server is left to stop ends itself soon after its time limit.
+
+    The fault handler's timer needs no interpreter lock, so it fires inside a regular expression.
+    """
+    if sys.platform == "linux":
+        yield
+        return
+    with open(os.devnull, "w") as nowhere:
+        seconds = limits.seconds + _ORPHAN_GRACE_SECONDS
+        faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
+        try:
+            yield
+        finally:
+            faulthandler.cancel_dump_traceback_later()

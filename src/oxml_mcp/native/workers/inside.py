@@ -1,0 +1,133 @@
+"""A worker process from the inside: it runs one job after another until its input ends."""
+
+from __future__ import annotations
+
+import gc
+import logging
+import os
+import sys
+import time
+import traceback
+from contextlib import suppress
+from typing import Any
+
+from oxml_mcp.document.cache import DocumentCache
+from oxml_mcp.errors import OxmlError
+from oxml_mcp.native.documents.store import WorkerStore
+from oxml_mcp.native.workers.confinement import confine, exit_if_orphaned
+from oxml_mcp.native.workers.protocol import (
+    Done,
+    Job,
+    OutOfMemory,
+    Question,
+    Ready,
+    Refused,
+    Settings,
+    frame,
+    read_frame,
+)
+from oxml_mcp.tools import Host, call_tool
+from oxml_mcp.tools.dispatch import INTERNAL_FAULT
+
+_SCHEMA = '<schema xmlns="http://www.w3.org/2001/XMLSchema"><element name="a"/></schema>'
+# One small call of each kind loads what the engine imports on first use.
+_WARM_UP = (
+    ("xml_inspect", {"xml": "<a/>"}),
+    ("xml_check", {"xml": "<a/>"}),
+    ("xml_format", {"xml": "<a/>"}),
+    ("xml_query", {"xml": "<a/>", "xpath": "/a"}),
+    ("xml_query", {"xml": "<a/>", "xpath": "exists(/a)"}),
+    ("xml_validate", {"xml": "<a/>", "xsd": _SCHEMA}),
+    ("xml_transform", {"value": "<a/>", "direction": "xml_to_json"}),
+)
+
+_log = logging.getLogger("oxml_mcp")
+
+
+def main() -> None:
+    with suppress(EOFError, BrokenPipeError):
+        _Worker().work()
+    os._exit(0)  # freeing a large tree object by object would take seconds
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self._input, self._output = sys.stdin.buffer, sys.stdout.buffer
+        sys.stdout = sys.stderr  # a stray print must not reach the server
+        settings: Settings = read_frame(self._input)
+        self._limits = settings.limits
+        memory = self._limits.memory_bytes
+        store = None
+        if settings.has_documents:
+            store = WorkerStore(self._ask, memory // 8, self._limits.document_bytes)
+        # Two caches, so that a stream of inline documents never pushes out a large listed file.
+        self._inline_host = Host(documents=store, trees=DocumentCache(memory // 64))
+        self._keeping_host = Host(documents=store, trees=DocumentCache(memory // 2))
+
+    def work(self) -> None:
+        gc.disable()
+        for name, arguments in _WARM_UP:
+            call_tool(name, arguments)
+        collector = _Collector()
+        confine(self._limits)
+        self._send(frame(Ready()))
+        with suppress(MemoryError):
+            while True:
+                job = read_frame(self._input)
+                with exit_if_orphaned(self._limits):
+                    self._send(frame(self._run(job)))
+                del job
+                collector.tidy()
+        self._send(_OUT_OF_MEMORY)
+
+    def _run(self, job: Job) -> Done | Refused:
+        host = self._keeping_host if job.keeps_trees else self._inline_host
+        try:
+            return Done(job.function(*job.arguments, host=host))
+        except OxmlError as error:
+            return Refused(str(error))
+        except MemoryError:
+            raise
+        except Exception as error:
+            # The exception's own message could quote the document.
+            stack = "".join(traceback.format_tb(error.__traceback__))
+            _log.error("a job raised %s\n%s", type(error).__name__, stack)
+            return Refused(INTERNAL_FAULT)
+
+    def _ask(self, method: str, *arguments: object) -> Any:
+        self._send(frame(Question(method, arguments)))
+        answer: Done | Refused = read_frame(self._input)
+        if isinstance(answer, Refused):
+            raise OxmlError(answer.message)
+        return answer.value
+
+    def _send(self, framed: bytes) -> None:
+        self._output.write(framed)
+        self._output.flush()
+
+
+_OUT_OF_MEMORY = frame(OutOfMemory())  # made while there is memory for it
+
+
+class _Collector:
+    """Keeps the cyclic collector from walking cached trees while a caller waits."""
+
+    _YOUNG_OBJECTS = 200_000  # more than a document of a few megabytes makes
+    _NEVER = 1_000_000_000
+    _WORK_PER_FULL_COLLECTION = 20
+
+    def __init__(self) -> None:
+        gc.freeze()
+        gc.set_threshold(self._YOUNG_OBJECTS, self._NEVER, self._NEVER)
+        gc.enable()
+        self._full_collection_due = 0.0
+
+    def tidy(self) -> None:
+        """For between calls. Full collections take a twentieth of the worker's time at most."""
+        start = time.process_time()
+        if start < self._full_collection_due:
+            gc.collect(0)
+            return
+        gc.collect()
+        end = time.process_time()
+        self._full_collection_due = end + (end - start) * self._WORK_PER_FULL_COLLECTION

@@ -1,0 +1,197 @@
+"""Shares a few workers among all calls, and replaces each one that has to be killed."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import Any
+from weakref import WeakValueDictionary
+
+from oxml_mcp.errors import LimitError, OxmlError
+from oxml_mcp.native.documents.keeper import Keeper
+from oxml_mcp.native.workers.protocol import Done, Job, Refused, Settings
+from oxml_mcp.native.workers.worker import Worker, WorkerLost
+
+QUEUE_LENGTH = 128
+_LONGEST_WAIT_SECONDS = 60  # clients have given up by then
+_MOST_LOSSES = 3  # of workers to one job: an idle one and a spare may have been killed together
+
+
+class Pool:
+    """Starts with one worker, and grows to `size` while calls have to wait."""
+
+    def __init__(
+        self, settings: Settings, keeper: Keeper, *, size: int, refuses_when_busy: bool
+    ) -> None:
+        self._settings = settings
+        self._keeper = keeper
+        self._size = size
+        self._refuses_when_busy = refuses_when_busy
+        self._workers: set[Worker] = set()
+        self._starting: set[Worker] = set()
+        self._idle: list[Worker] = []  # the most recently used is last
+        self._has_idle = asyncio.Event()
+        self._seats = asyncio.Semaphore(size)
+        self._turns: WeakValueDictionary[tuple[str, ...], asyncio.Lock] = WeakValueDictionary()
+        self._calls = 0
+        self._chores: set[asyncio.Task[None]] = set()
+        self._is_closed = False
+
+    async def open(self) -> None:
+        """Returns when the first process exists. It warms up while the caller goes on."""
+        worker = self._enlist()
+        await worker.spawn()
+        self._in_background(self._admit(worker))
+
+    async def close(self) -> None:
+        self._is_closed = True
+        for worker in self._workers:
+            worker.kill()
+        while self._chores:
+            await asyncio.wait(self._chores)
+        await asyncio.gather(*(worker.wait_until_gone() for worker in self._idle))
+
+    async def run(self, job: Job, patience: float = 0) -> Any:
+        """The job's result. Raises OxmlError for its own refusal, and for any limit.
+
+        It waits up to `patience` seconds for other jobs on the same documents, since the worker
+        that has parsed them then answers sooner than another could.
+        """
+        if self._refuses_when_busy and self._calls >= self._size + QUEUE_LENGTH:
+            raise _busy(f"its queue of {QUEUE_LENGTH} calls is full")
+        self._calls += 1
+        try:
+            async with self._turn(job, patience), self._seat():
+                outcome = await self._run_seated(job)
+        finally:
+            self._calls -= 1
+        if isinstance(outcome, Refused):
+            raise OxmlError(outcome.message)
+        return outcome.value
+
+    def retire_idle(self, idle_seconds: float) -> None:
+        for worker in self._idle.copy():
+            if time.monotonic() - worker.last_used > idle_seconds and not worker.is_fresh:
+                self._idle.remove(worker)
+                self._discard(worker)
+
+    @asynccontextmanager
+    async def _turn(self, job: Job, patience: float) -> AsyncIterator[None]:
+        async with AsyncExitStack() as held:
+            if patience:
+                turn = self._turns.setdefault(job.documents, asyncio.Lock())
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(patience):
+                        await held.enter_async_context(turn)
+            yield
+
+    @asynccontextmanager
+    async def _seat(self) -> AsyncIterator[None]:
+        try:
+            async with asyncio.timeout(_LONGEST_WAIT_SECONDS if self._refuses_when_busy else None):
+                await self._seats.acquire()
+        except TimeoutError:
+            raise _busy(f"no worker came free in {_LONGEST_WAIT_SECONDS} s") from None
+        try:
+            yield
+        finally:
+            self._seats.release()
+
+    async def _run_seated(self, job: Job) -> Done | Refused:
+        """A job has no side effects, so it is run again if its worker may have been at fault."""
+        limits = self._settings.limits
+        worker = await self._take(job)
+        losses, seconds_left = 0, limits.seconds
+        while True:
+            was_fresh, start = worker.is_fresh, time.monotonic()
+            try:
+                return await self._run_on(worker, job, seconds_left)
+            except TimeoutError:
+                raise limits.out_of_time() from None
+            except MemoryError:
+                if was_fresh:  # no cached tree was in the way
+                    raise limits.out_of_memory() from None
+            except WorkerLost:
+                losses += 1
+                if losses == _MOST_LOSSES:
+                    raise OxmlError(
+                        "The worker process ended during the call. Try again."
+                    ) from None
+            seconds_left -= time.monotonic() - start
+            worker = await self._take_fresh()
+
+    async def _run_on(self, worker: Worker, job: Job, seconds: float) -> Done | Refused:
+        try:
+            async with asyncio.timeout(seconds):
+                outcome = await worker.run(job)
+        except BaseException:  # cancellation too
+            self._discard(worker)
+            raise
+        self._idle.append(worker)
+        self._has_idle.set()
+        return outcome
+
+    async def _take(self, job: Job) -> Worker:
+        while not self._idle:
+            if not self._starting:
+                self._grow()
+            await self._wait_for_idle()
+        worker = max(
+            reversed(self._idle), key=lambda idle: sum(map(idle.documents.count, job.documents))
+        )
+        self._idle.remove(worker)
+        return worker
+
+    async def _take_fresh(self) -> Worker:
+        while not (fresh := [worker for worker in self._idle if worker.is_fresh]):
+            if not self._starting:
+                if len(self._workers) >= self._size:
+                    self._discard(self._idle.pop(0))
+                self._grow()
+            await self._wait_for_idle()
+        self._idle.remove(fresh[0])
+        return fresh[0]
+
+    async def _wait_for_idle(self) -> None:
+        self._has_idle.clear()
+        await self._has_idle.wait()
+
+    def _grow(self) -> None:
+        if len(self._workers) < self._size and not self._is_closed:
+            self._in_background(self._start(self._enlist()))
+
+    def _enlist(self) -> Worker:
+        worker = Worker(self._settings, self._keeper)
+        self._workers.add(worker)
+        self._starting.add(worker)
+        return worker
+
+    async def _start(self, worker: Worker) -> None:
+        await worker.spawn()
+        if self._is_closed:
+            worker.kill()
+        await self._admit(worker)
+
+    async def _admit(self, worker: Worker) -> None:
+        await worker.wait_until_ready()
+        self._starting.remove(worker)
+        self._idle.insert(0, worker)  # behind those with something in their caches
+        self._has_idle.set()
+
+    def _discard(self, worker: Worker) -> None:
+        worker.kill()
+        self._workers.remove(worker)
+        self._in_background(worker.wait_until_gone())
+        if not self._idle:
+            self._grow()
+
+    def _in_background(self, chore: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(chore)
+        self._chores.add(task)
+        task.add_done_callback(self._chores.discard)
+
+
+def _busy(cause: str) -> LimitError:
+    return LimitError(f"The server is busy: {cause}. Try again in a moment.")
