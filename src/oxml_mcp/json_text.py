@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 import re
+from collections import Counter
 from decimal import Decimal
 from itertools import accumulate
 from typing import Any
 
-from oxml_mcp.errors import LimitError
+from oxml_mcp.errors import ArgumentError, LimitError, shown
 from oxml_mcp.limits import JSON_DEPTH, NUMBER_DIGITS
 
 _NO_BRACKETS = re.compile(r'(?:[^"\[\]{}]++|"(?:[^"\\]++|\\.)*+"?)++', re.DOTALL)
@@ -27,12 +28,24 @@ def decode_json(text: str, depth: int = JSON_DEPTH) -> Any:
         steps = (1 if bracket in "[{" else -1 for bracket in _NO_BRACKETS.sub("", text))
         if any(level > depth for level in accumulate(steps)):
             raise too_deep()
-    return json.loads(text, parse_int=_integer, parse_constant=_refuse_constant)
+    return json.loads(
+        text, parse_int=_integer, parse_constant=_refuse_constant, object_pairs_hook=_object
+    )
 
 
 def encode_json(value: object) -> str:
     """Compact JSON, with every character as itself."""
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def _object(members: list[tuple[str, Any]]) -> dict[str, Any]:
+    decoded = dict(members)
+    if len(decoded) < len(members):  # json would keep only the last
+        key = Counter(key for key, _ in members).most_common(1)[0][0]
+        raise ArgumentError(
+            f'A JSON object has the key "{shown(key)}" twice. Put repeated values in an array.'
+        )
+    return decoded
 
 
 def _integer(digits: str) -> int:

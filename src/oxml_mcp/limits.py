@@ -31,7 +31,7 @@ class Limits:
     range_items: int = 10_000_000
     page_characters: int = 40_000  # clients refuse larger results
     requested_page_characters: int = MIB  # when the caller gave `limit`
-    summary_characters: int = 11_000  # xml_inspect, in each of its two forms
+    summary_characters: int = 10_500  # xml_inspect, in each of its two forms
 
 
 NATIVE = Limits()

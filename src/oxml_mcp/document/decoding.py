@@ -23,7 +23,8 @@ _OPENINGS = (
 _DECLARATION = re.compile(
     rf"""\ufeff?{S}*+<\?xml{S}[^>]*?encoding{S}*+={S}*+["']([A-Za-z][\w.-]*+)["']""", re.ASCII
 )
-_BEGINNING = re.compile(rf"\ufeff?{S}*+<(?:\?|!--|!DOCTYPE|[^\W\d])")
+# Of the instructions, only XML's own: a PHP file begins with one too.
+_BEGINNING = re.compile(rf"\ufeff?{S}*+<(?:\?(?:xml|xpacket)|!--|!DOCTYPE|[^\W\d])")
 _DECLARATION_BYTES = 1024
 # Python has these among its codecs, but they are no character encodings.
 _NOT_ENCODINGS = {"unicode-escape", "raw-unicode-escape", "idna", "punycode", "undefined"}

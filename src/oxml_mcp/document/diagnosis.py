@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from html.entities import html5
+from xml.etree.ElementTree import ParseError
 from xml.parsers import expat
 from xml.parsers.expat import errors
 
@@ -51,6 +52,12 @@ def too_deep() -> LimitError:
     return LimitError(f"Elements are nested more than {ELEMENT_DEPTH} deep, the depth limit.")
 
 
+def raise_if_out_of_memory(error: expat.ExpatError | ParseError) -> None:
+    """Expat reports a failed allocation as it does a fault in the text."""
+    if error.code == errors.codes[errors.XML_ERROR_NO_MEMORY]:
+        raise MemoryError from None
+
+
 def diagnose(text: str, limits: Limits, stand_ins: StandIns) -> OxmlError:
     """Reads a refused text again, with handlers that keep what the message needs."""
     start = content_start(text)
@@ -82,8 +89,7 @@ def diagnose(text: str, limits: Limits, stand_ins: StandIns) -> OxmlError:
     except expat.ExpatError as error:
         if error.code == _AMPLIFICATION:
             return too_much_expansion(limits)
-        if errors.messages.get(error.code) == errors.XML_ERROR_NO_MEMORY:
-            raise MemoryError from None
+        raise_if_out_of_memory(error)
         fault = _Fault(
             text,
             offset_of(parser.ErrorByteIndex),
@@ -156,10 +162,12 @@ def _undefined_entity(fault: _Fault) -> tuple[str, int]:
 def _unbound_prefix(fault: _Fault) -> tuple[str, int]:
     tag = tokens.TAG_PATTERN.match(fault.text, fault.offset)
     if tag:
-        element = tokens.TAG_NAME.finditer(fault.text, tag.start(), tag.end())
-        for name in (*element, *tokens.ATTRIBUTE.finditer(fault.text, tag.start(), tag.end())):
+        element = tokens.TAG_NAME.finditer(fault.text, *tag.span())
+        names = [*element, *tokens.ATTRIBUTE.finditer(fault.text, *tag.span())]
+        spelled = {name[1] for name in names}
+        for name in names:
             prefix, colon, _ = name[1].partition(":")
-            if colon and prefix not in fault.prefixes:
+            if colon and prefix not in fault.prefixes and f"xmlns:{prefix}" not in spelled:
                 return (
                     f'the prefix "{shown(prefix)}" is not declared. Add '
                     f'xmlns:{shown(prefix)}="…" to this element or to an ancestor.',
@@ -185,6 +193,8 @@ def _invalid_token(fault: _Fault) -> tuple[str, int]:
         return '"]]>" is not allowed in text. Write ]]&gt; for it.', offset - len("]]")
     if before.endswith("--") and before.rfind("<!--") > before.rfind("-->"):
         return '"--" is not allowed inside a comment.', offset - len("--")
+    if before.endswith("<") and here == "/":
+        return f"the end tag </{fault.word()}> has no open element to close.", offset - 1
     if before.endswith("<") and not NCNAME.match(here):
         return (
             'a "<" begins no tag here. Write &lt; for it; a name begins with a letter.',
@@ -235,7 +245,7 @@ _EXPLAINERS: dict[str, Callable[[_Fault], tuple[str, int]]] = {
 # NAME stands for the next name in the text.
 _CAUSES = {
     errors.XML_ERROR_JUNK_AFTER_DOC_ELEMENT: (
-        "content follows the end of the root element. A document has one root: wrap the parts in one."
+        "content follows the end of the root element. Wrap all the parts in one root element."
     ),
     errors.XML_ERROR_MISPLACED_XML_PI: "an XML declaration is allowed only at the very start.",
     errors.XML_ERROR_XML_DECL: (

@@ -19,13 +19,11 @@ from oxml_mcp.limits import Limits, check_output_size, utf8_size
 
 EmptyElements = Literal["self-closing", "spaced", "expanded"]
 
-_TIDY_OPENING = f"<(?![!?])({NAME})(?: {NAME}={LITERAL})*+"
+_TIDY_ATTRIBUTES = f"(?: {NAME}={LITERAL})*+"
+_TIDY_TAG = re.compile(f"(<({NAME}){_TIDY_ATTRIBUTES})/?>")
 # Most elements hold only text and have tidy tags. Such an element is one token, and never changes.
-_TOKEN = re.compile(
-    f"(<(?![!?]){NAME}(?: {NAME}={LITERAL})*+>[^<]++</{NAME}>)|({COMMENT}|{INSTRUCTION}|{CDATA}|{TAG})",
-    re.DOTALL,
-)
-_TIDY_TAG = re.compile(f"({_TIDY_OPENING})/?>")
+_LEAF = f"<(?![!?]){NAME}{_TIDY_ATTRIBUTES}>[^<]++</{NAME}>"
+_TOKEN = re.compile(f"({_LEAF})|({COMMENT}|{INSTRUCTION}|{CDATA}|{TAG})", re.DOTALL)
 
 
 @dataclass(slots=True)

@@ -8,7 +8,8 @@ they are small tuples, made when asked for and equal when they stand for the sam
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -64,6 +65,12 @@ def children(parent: Element) -> Iterator[Element | Text]:
         yield child
         if child.tail:
             yield Text(child, True)
+
+
+def below(parents: Iterable[Element]) -> Iterator[Element]:
+    """The elements, comments and instructions directly under all of `parents`."""
+    branching: Iterator[Element] = filter(len, parents)
+    return chain.from_iterable(branching)
 
 
 def string_value(node: Node) -> str:

@@ -9,7 +9,7 @@ from itertools import chain
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.characters import SPACE
-from oxml_mcp.document.nodes import string_value
+from oxml_mcp.document.nodes import below, string_value
 from oxml_mcp.document.tree import Document
 
 
@@ -40,6 +40,6 @@ def levels(document: Document) -> Iterator[list[Branch]]:
 
 def _child_branches(branch: Branch) -> list[Branch]:
     by_tag: dict[str, list[Element]] = defaultdict(list)
-    for child in chain.from_iterable(filter(len, branch.elements)):
+    for child in below(branch.elements):
         by_tag[child.tag].append(child)
     return [Branch(tag, branch, group) for tag, group in by_tag.items() if isinstance(tag, str)]

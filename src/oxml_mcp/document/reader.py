@@ -10,15 +10,14 @@ import gc
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain
 from typing import Any, TypeVar
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser, XMLPullParser
 from xml.parsers.expat import ExpatError
 
-from oxml_mcp.document.diagnosis import diagnose, too_deep
+from oxml_mcp.document.diagnosis import diagnose, raise_if_out_of_memory, too_deep
 from oxml_mcp.document.doctype import find_doctype
 from oxml_mcp.document.feeding import create_parser
-from oxml_mcp.document.nodes import DOCUMENT, is_element
+from oxml_mcp.document.nodes import DOCUMENT, below, is_element
 from oxml_mcp.document.source import Source, content_start, vet
 from oxml_mcp.document.stand_ins import NO_STAND_INS, choose_stand_ins
 from oxml_mcp.document.tree import Document
@@ -56,8 +55,8 @@ def _read(text: str, limits: Limits, build: Callable[[Source], T]) -> T:
         try:
             with collector_paused():
                 return build(vet(text, limits, stand_ins))
-        except (ExpatError, ParseError):
-            pass  # left first, so that the unfinished tree is freed
+        except (ExpatError, ParseError) as error:
+            raise_if_out_of_memory(error)
         if stand_ins:
             break
         stand_ins = choose_stand_ins(text, find_doctype(text, content_start(text)))
@@ -123,7 +122,7 @@ def _grow(
             feed(piece)
             _check_depth([top], lambda level: level[0][-1:])  # the elements that are open
         finish()
-        _check_depth([top], lambda level: list(chain.from_iterable(filter(len, level))))
+        _check_depth([top], lambda level: list(below(level)))
     except Exception:
         # Freeing a deep tree whole would overflow WebAssembly's stack.
         for node in list(top.iter()):

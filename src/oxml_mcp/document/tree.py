@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
+from typing import Any
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.names import Names
@@ -13,6 +14,7 @@ from oxml_mcp.document.positions import Positions
 from oxml_mcp.document.source import Source
 
 _XML_ID = f"{{{XML_NAMESPACE}}}id"
+_FEW_ATTRIBUTES = 32  # up to here, a search costs less than an index
 
 
 class Document:
@@ -29,12 +31,13 @@ class Document:
         self.bindings = list(dict.fromkeys(declarations))
         self.names = Names(source, top, self.bindings, len(declarations))
         self._by_tag: dict[object, list[Element]] = {}
+        self._attribute_places: dict[Element, dict[str, int]] = {}
 
-    def by_tag(self, tag: object) -> list[Element]:
+    def by_tag(self, tag: Any) -> list[Element]:
         """All nodes with this tag, in document order. The caller must not change the list."""
         found = self._by_tag.get(tag)
         if found is None:
-            found = list(self.top.iter(tag))  # type: ignore[call-overload]
+            found = list(self.top.iter(tag))
             if found:
                 self._by_tag[tag] = found
         return found
@@ -89,7 +92,7 @@ class Document:
         if isinstance(node, Namespace):
             return index, 1, node.prefix
         if isinstance(node, Attribute):
-            return index, 2, node.owner.keys().index(node.name)  # type: ignore[attr-defined]
+            return index, 2, self._attribute_place(node)
         if not node.is_tail:
             return index, 3, 0
         # A tail follows its owner's last descendant, and the tails of deeper elements.
@@ -97,3 +100,12 @@ class Document:
         while len(last):
             last = last[-1]
         return self.order[last], 4, -index
+
+    def _attribute_place(self, attribute: Attribute) -> int:
+        owner = attribute.owner
+        if owner not in self._attribute_places:
+            names = list(owner.keys())
+            if len(names) <= _FEW_ATTRIBUTES:
+                return names.index(attribute.name)
+            self._attribute_places[owner] = {name: place for place, name in enumerate(names)}
+        return self._attribute_places[owner][attribute.name]

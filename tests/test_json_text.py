@@ -1,0 +1,22 @@
+import pytest
+
+from oxml_mcp.errors import ArgumentError, LimitError
+from oxml_mcp.json_text import decode_json
+
+
+def test_depth_is_measured_outside_strings():
+    assert decode_json('["\\"' + "[" * 500 + '"]') == ['"' + "[" * 500]
+    assert decode_json("[" * 150 + "]" * 150)
+    with pytest.raises(LimitError, match="150"):
+        decode_json("[" * 151 + "]" * 151)
+
+
+def test_an_integer_keeps_its_digits_up_to_the_limit():
+    assert decode_json("9" * 10_000) == 10**10_000 - 1
+    with pytest.raises(LimitError, match="10,000"):
+        decode_json("9" * 10_001)
+
+
+def test_a_repeated_key_is_not_dropped():
+    with pytest.raises(ArgumentError, match='"a" twice'):
+        decode_json('{"r": {"a": 1, "a": 2}}')
