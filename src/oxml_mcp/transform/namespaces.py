@@ -1,0 +1,46 @@
+"""The constraints of Namespaces in XML 1.0 on one start tag that is about to be written."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TypeAlias
+
+from oxml_mcp.document.characters import NCNAME
+from oxml_mcp.document.nodes import XML_NAMESPACE
+from oxml_mcp.errors import TransformError, shown
+
+#: Prefix to URI.
+Scope: TypeAlias = Mapping[str, str]
+
+ROOT_SCOPE: Scope = {"xml": XML_NAMESPACE}
+_XMLNS_NAMESPACE = "http://www.w3.org/2000/xmlns/"
+
+
+def split_qualified(name: str) -> tuple[str, str]:
+    """The prefix ("" for none) and the local part, by production [7] QName."""
+    prefix, colon, local = name.rpartition(":")
+    if not NCNAME.fullmatch(local) or (colon and not NCNAME.fullmatch(prefix)):
+        raise TransformError(
+            f'"{shown(name)}" is no XML name. A name starts with a letter or `_`, '
+            "and has no spaces or signs other than `-`, `_`, `.` and a prefix's `:`"
+        )
+    return prefix, local
+
+
+def check_declaration(prefix: str, uri: str) -> None:
+    """`prefix` is "" for the default namespace."""
+    if prefix == "xmlns" or uri == _XMLNS_NAMESPACE:
+        raise TransformError("the prefix xmlns and its namespace cannot be declared")
+    if (prefix == "xml") != (uri == XML_NAMESPACE):
+        raise TransformError(f"the prefix xml and {XML_NAMESPACE} belong to each other alone")
+    if prefix and not uri:
+        raise TransformError(f'the prefix "{shown(prefix)}" needs a namespace that is not empty')
+
+
+def resolve_prefix(prefix: str, scope: Scope) -> str:
+    if prefix not in scope:
+        raise TransformError(
+            f'the prefix "{shown(prefix)}" is not declared. '
+            f'Add "@xmlns:{shown(prefix)}" with its URI to this element or to one above it'
+        )
+    return scope[prefix]

@@ -1,0 +1,72 @@
+"""What steers a conversion: the fields of xml_transform, which are also a plugin's config."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from oxml_mcp.errors import TransformError, shown
+from oxml_mcp.limits import MIB
+from oxml_mcp.transform.pointers import split_pointer
+
+DIRECTIONS = ("xml_to_json", "json_to_xml")
+PHASES = ("arguments", "result", "both")
+
+
+@dataclass(frozen=True)
+class Options:
+    direction: str
+    root_name: str | None = None
+    pointer: str = ""
+    max_output_bytes: int = MIB
+    force_list: Sequence[str] = ()
+    lossless: bool = True
+    phase: str = "both"
+
+    def runs_on(self, phase: str) -> bool:
+        return self.phase in (phase, "both")
+
+
+class OptionError(TransformError):
+    """`field` is the config's field that is unknown, missing or wrong."""
+
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+_FIELDS: Mapping[str, tuple[str, Callable[[Any], bool]]] = {
+    "direction": ("xml_to_json or json_to_xml", lambda value: value in DIRECTIONS),
+    "root_name": ("a string", lambda value: isinstance(value, str)),
+    "pointer": ("a string", lambda value: isinstance(value, str)),
+    "max_output_bytes": ("a number of bytes", lambda value: type(value) is int and value >= 0),
+    "force_list": (
+        "a list of element names",
+        lambda value: isinstance(value, list) and all(isinstance(name, str) for name in value),
+    ),
+    "lossless": ("true or false", lambda value: isinstance(value, bool)),
+    "phase": ("arguments, result or both", lambda value: value in PHASES),
+}
+
+
+def read_options(config: object) -> Options:
+    """Checks a plugin's config. As in a tool call, null means absent."""
+    if not isinstance(config, Mapping):
+        raise OptionError("", "The config must be an object with a `direction`.")
+    for field, value in config.items():
+        if field not in _FIELDS:
+            raise OptionError(
+                field, f"There is no field `{shown(str(field))}`. Use: {', '.join(_FIELDS)}."
+            )
+        wanted, accepts = _FIELDS[field]
+        if value is not None and not accepts(value):
+            raise OptionError(field, f"`{field}` must be {wanted}.")
+    if config.get("direction") is None:
+        raise OptionError("direction", f"`direction` is missing. Use {' or '.join(DIRECTIONS)}.")
+    options = Options(**{field: value for field, value in config.items() if value is not None})
+    try:
+        split_pointer(options.pointer)
+    except TransformError as error:
+        raise OptionError("pointer", str(error)) from None
+    return options

@@ -1,0 +1,66 @@
+"""Facts about JSON values: their kind, their depth, and how they are spelled."""
+
+from __future__ import annotations
+
+import json
+import math
+import sys
+from decimal import Decimal
+from typing import Any
+
+from oxml_mcp.errors import TransformError
+from oxml_mcp.json_text import too_deep
+from oxml_mcp.limits import JSON_DEPTH, NUMBER_DIGITS
+
+_KINDS = {dict: "an object", list: "an array", str: "a string", bool: "a boolean"}
+_CONTAINERS = (dict, list)
+_EXACT_INTEGERS = 2**53  # below this, a double holds every integer
+_TOO_MANY_DIGITS = 10**NUMBER_DIGITS
+
+
+def kind_of(value: object) -> str:
+    return "null" if value is None else _KINDS.get(type(value), "a number")
+
+
+def check_depth(value: Any, levels_above: int = 0) -> None:
+    """Goes level by level, so that no value can overflow the stack."""
+    members = [value]
+    for _ in range(JSON_DEPTH - levels_above + 1):
+        containers = [member for member in members if isinstance(member, _CONTAINERS)]
+        if not containers:
+            return
+        members = []
+        for container in containers:
+            members += container.values() if isinstance(container, dict) else container
+    raise too_deep()
+
+
+def encode_sendable(value: Any, label: str) -> str:
+    """Compact JSON text. Refuses what Python can hold and a message cannot carry."""
+    try:
+        text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise TransformError(
+            f"{label} holds U+{ord(error.object[error.start]):04X}, a lone surrogate, "
+            "which is half a character and cannot be sent."
+        ) from None
+    except ValueError:
+        raise TransformError(
+            f"{label} holds a number too large to send. Make it a string."
+        ) from None
+    return text
+
+
+def spell_number(number: int | float) -> str:
+    """Plain digits with no exponent: hosts differ on whether 2.0 or 1e20 arrives as an integer."""
+    if isinstance(number, int):
+        if abs(number) >= _TOO_MANY_DIGITS:
+            raise TransformError(f"the number has more than {NUMBER_DIGITS:,} digits, the limit")
+        return str(Decimal(number))  # str(int) has a lower limit of its own
+    if not math.isfinite(number):
+        raise TransformError("the number is out of range. Send it as a string")
+    digits = repr(number).lstrip("-").partition("e")[0].replace(".", "").strip("0")
+    if abs(number) >= _EXACT_INTEGERS and len(digits) > sys.float_info.dig:
+        raise TransformError("the number may have lost digits on its way. Send it as a string")
+    return format(Decimal(repr(number)), "f").removesuffix(".0") if number else "0"
