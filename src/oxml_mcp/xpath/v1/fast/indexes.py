@@ -1,0 +1,91 @@
+"""Indexes of a document, each built on first use and kept for as long as the document is."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import wraps
+from itertools import count, islice
+from typing import Concatenate, ParamSpec, TypeVar
+from weakref import WeakKeyDictionary
+from xml.etree.ElementTree import Element
+
+from oxml_mcp.document.nodes import COMMENT, INSTRUCTION, Node, Text, children
+from oxml_mcp.document.tree import Document
+from oxml_mcp.xpath.v1.axes import AXES, node_matcher
+from oxml_mcp.xpath.v1.syntax import NodeTest
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+# `Document.order` takes the time of about this many scans, and a quarter of the tree's memory.
+_SCANS_BEFORE_INDEXING = 8
+_TAG_OF_KIND = {"comment": COMMENT, "processing-instruction": INSTRUCTION}
+
+
+def _per_document(
+    build: Callable[Concatenate[Document, P], T],
+) -> Callable[Concatenate[Document, P], T]:
+    kept: WeakKeyDictionary[Document, dict[object, T]] = WeakKeyDictionary()
+
+    @wraps(build)
+    def look_up(document: Document, /, *key: P.args, **unused: P.kwargs) -> T:
+        entries = kept.setdefault(document, {})
+        if key not in entries:
+            entries[key] = build(document, *key, **unused)
+        return entries[key]
+
+    return look_up
+
+
+@_per_document
+def all_matching(document: Document, test: NodeTest) -> list[Node]:
+    """The document node's descendants that pass the test."""
+    matches = node_matcher(test)
+    if test.kind in _TAG_OF_KIND:
+        return list(filter(matches, document.by_tag(_TAG_OF_KIND[test.kind])))
+    if test.kind != "element":
+        return list(filter(matches, AXES["descendant"](document, document.top)))
+    if test.name:
+        return list(document.by_tag(test.name))
+    samples = {element.tag: element for element in document.root.iter()}
+    tags = {tag for tag, sample in samples.items() if matches(sample)}
+    return [element for element in document.root.iter() if element.tag in tags]
+
+
+@_per_document
+def children_matching(document: Document, parent: Element, test: NodeTest) -> list[Node]:
+    if test.kind == "element" and (name := test.name):
+        return [child for child in parent if child.tag == name]
+    return list(filter(node_matcher(test), _children(parent, test.kind != "element")))
+
+
+@_per_document
+def ranks(document: Document, parent: Element, with_texts: bool) -> Mapping[Node, int]:
+    """Each child's index."""
+    return dict(zip(_children(parent, with_texts), count()))
+
+
+def _children(parent: Element, with_texts: bool) -> Iterable[Element | Text]:
+    return children(parent) if with_texts else parent
+
+
+@_per_document
+def nests(document: Document, tag: str) -> bool:
+    """Whether one element with this tag is inside another."""
+    return any(len(list(outer.iter(tag))) > 1 for outer in filter(len, document.by_tag(tag)))
+
+
+@_per_document
+def _scan_counter(document: Document) -> count[int]:
+    return count()
+
+
+def in_order(document: Document, nodes: set[Node], tag: str | None = None) -> list[Node]:
+    """`tag` is the one that all the nodes have, if that is known."""
+    if len(nodes) < 2:
+        return list(nodes)
+    if not tag and set(map(type, nodes)) != {Element}:
+        return sorted(nodes, key=document.order_key)
+    if next(_scan_counter(document)) < _SCANS_BEFORE_INDEXING:
+        return list(islice(filter(nodes.__contains__, document.top.iter(tag)), len(nodes)))
+    return sorted(nodes, key=document.order.__getitem__)  # type: ignore[arg-type]
