@@ -55,7 +55,7 @@ class UnavailableEntityError(LocatedError):
 
 
 class EncodingError(LocatedError):
-    headline = "The document cannot be decoded"
+    headline = "The document does not fit its encoding"
 
 
 class ExpressionError(LocatedError):

@@ -1,6 +1,6 @@
 import pytest
 
-from oxml_mcp.document.decoding import begins_as_xml, decode
+from oxml_mcp.document.decoding import begins_as_xml, decode, encode_as_declared
 from oxml_mcp.errors import EncodingError
 
 
@@ -42,3 +42,10 @@ def test_never_guesses(data, message):
 @pytest.mark.parametrize("data", [b"", b"KEY=<value>", b"< 3", b"<<<<<<< HEAD", b"<?php echo 1;"])
 def test_other_files_do_not_begin_as_xml(data):
     assert not begins_as_xml(data)
+
+
+def test_text_is_saved_as_it_declares_or_not_at_all():
+    text = '<?xml version="1.0" encoding="ISO-8859-1"?><a>ö</a>'
+    assert encode_as_declared(text).endswith(b"<a>\xf6</a>")
+    with pytest.raises(EncodingError, match=r"ISO-8859-1 has no character U\+96EA"):
+        encode_as_declared(text.replace("ö", "雪"))

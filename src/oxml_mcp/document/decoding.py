@@ -1,12 +1,13 @@
-"""Bytes to text by XML's own rule: the byte order mark, then the declaration, else UTF-8."""
+"""Bytes to text and back, by XML's own rule: byte order mark, then declaration, else UTF-8."""
 
 from __future__ import annotations
 
 import codecs
 import re
+from contextlib import suppress
 
 from oxml_mcp.document.tokens import S
-from oxml_mcp.errors import EncodingError
+from oxml_mcp.errors import EncodingError, shown
 
 # Appendix F of XML 1.0. UTF-32 comes first, as its marks begin with UTF-16's.
 _OPENINGS = (
@@ -47,6 +48,18 @@ def decode(data: bytes) -> str:
         ) from None
 
 
+def encode_as_declared(text: str) -> bytes:
+    """The bytes to save, so that `decode` gives the text back."""
+    declaration = _DECLARATION.match(text)
+    encoding = _known_label(declaration) if declaration else "UTF-8"
+    try:
+        return text.encode(encoding)
+    except UnicodeEncodeError as error:
+        code = f"U+{ord(text[error.start]):04X}"
+        cause = f'{encoding} has no character {code}. Declare encoding="UTF-8".'
+        raise EncodingError(cause, text, error.start) from None
+
+
 def declared_encoding(text: str) -> str | None:
     declaration = _DECLARATION.match(text)
     return declaration[1] if declaration else None
@@ -66,15 +79,18 @@ def _labelled_encoding(data: bytes) -> str | None:
     declaration = _DECLARATION.match(head)
     if not declaration:
         return None
-    label = declaration[1]
-    try:
-        if codecs.lookup(label).name in _NOT_ENCODINGS:
-            raise LookupError(label)
-        fits = data[: declaration.end()].decode(label, "replace") == declaration[0]
-    except LookupError:
-        cause = f'the declared encoding "{label}" is unknown. Save the file as UTF-8.'
-        raise EncodingError(cause, head, declaration.start(1)) from None
-    if not fits:
+    label = _known_label(declaration)
+    if data[: declaration.end()].decode(label, "replace") != declaration[0]:
         cause = f"the declaration says {label}, but the file is not saved so. Correct the label."
         raise EncodingError(cause, head, declaration.start(1))
     return label
+
+
+def _known_label(declaration: re.Match[str]) -> str:
+    label = declaration[1]
+    with suppress(LookupError):
+        if codecs.lookup(label).name not in _NOT_ENCODINGS:
+            "".encode(label)  # refuses the codecs that are not for text, such as zlib
+            return label
+    cause = f'the declared encoding "{shown(label)}" is unknown. Save the file as UTF-8.'
+    raise EncodingError(cause, declaration.string, declaration.start(1))

@@ -58,6 +58,8 @@ class Doctype:
     #: Those among them that were given their HTML meaning, and those left empty.
     standard_names: list[str] = field(default_factory=list)
     unavailable: list[Unavailable] = field(default_factory=list)
+    #: The names declared with NDATA.
+    unparsed_entities: set[str] = field(default_factory=set)
     #: The first entity, other than the predefined, that the text after the DOCTYPE refers to.
     first_reference: str | None = None
     added_bytes: int = 0
@@ -95,6 +97,7 @@ def read_doctype(text: str, start: int, limits: Limits, stand_ins: StandIns) -> 
         expansion.measure_body(text, doctype.end, declarations.default_sizes())
     doctype.added_bytes = expansion.added_bytes
     doctype.first_reference = expansion.first_reference
+    doctype.unparsed_entities = declarations.unparsed
     doctype.attributes = declarations.significant_attributes()
     for name, offset in expansion.used.items():
         _settle_entity(doctype, name, offset or doctype.start, declarations, expansion)

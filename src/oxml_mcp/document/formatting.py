@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass
+from typing import Any, Literal
 
 from oxml_mcp.document import tokens
 from oxml_mcp.document.layout import is_mixed
@@ -21,9 +21,14 @@ EmptyElements = Literal["self-closing", "spaced", "expanded"]
 
 _TIDY_ATTRIBUTES = f"(?: {NAME}={LITERAL})*+"
 _TIDY_TAG = re.compile(f"(<({NAME}){_TIDY_ATTRIBUTES})/?>")
-# Most elements hold only text and have tidy tags. Such an element is one token, and never changes.
+# Most elements hold only text and have tidy tags. Such a leaf is one token, and never changes.
 _LEAF = f"<(?![!?]){NAME}{_TIDY_ATTRIBUTES}>[^<]++</{NAME}>"
-_TOKEN = re.compile(f"({_LEAF})|({COMMENT}|{INSTRUCTION}|{CDATA}|{TAG})", re.DOTALL)
+_OTHER_MARKUP = ("</[^>]++>", COMMENT, INSTRUCTION, CDATA, TAG)
+# The "<" is taken out of the alternatives so that the search can skip to it. The second group is
+# None for a leaf.
+_TOKEN = re.compile(
+    f"(<(?:{_LEAF[1:]}|()(?:{'|'.join(markup[1:] for markup in _OTHER_MARKUP)})))", re.DOTALL
+)
 
 
 @dataclass(slots=True)
@@ -31,10 +36,8 @@ class _Element:
     name: str
     #: The start tag, without its closing bracket.
     opening: str
-    #: The text before the first child and after each child.
-    runs: list[str] = field(default_factory=list)
-    #: Finished markup, or an element that may yet be laid out.
-    children: list[str | _Element] = field(default_factory=list)
+    #: Runs of text, with a child between each two: finished markup, or an element to lay out.
+    content: list[Any]
     other_children: int = 0  # those that are not elements
     has_cdata: bool = False
     keeps_space: bool = False
@@ -80,26 +83,26 @@ class _Formatter:
 
     def read(self, text: str) -> list[str | _Element]:
         """The top-level nodes of `text`."""
-        current = _Element("", "")
+        current = _Element("", "", [])
         ancestors: list[_Element] = []
         parts = iter(_TOKEN.split(text))
-        for run, leaf, markup in zip(parts, parts, parts, strict=False):
-            current.runs.append(run)
-            if leaf:
-                current.children.append(leaf)
+        for run, markup, not_leaf in zip(parts, parts, parts, strict=False):
+            current.content.append(run)
+            if not_leaf is None:
+                current.content.append(markup)
             elif markup[1] == "/":
                 finished, current = self._finish(current), ancestors.pop()
-                current.children.append(finished)
+                current.content.append(finished)
             elif markup[1] in "!?":
-                current.children.append(markup)
+                current.content.append(markup)
                 current.other_children += 1
                 current.has_cdata |= markup.startswith("<![")
             elif markup[-2] == "/":
-                current.children.append(self._empty(*_name_and_opening(markup)))
+                current.content.append(self._empty(*_name_and_opening(markup)))
             else:
                 ancestors.append(current)
-                current = _Element(*_name_and_opening(markup))
-        return current.children
+                current = _Element(*_name_and_opening(markup), [])
+        return current.content[1::2]
 
     def write(self, parts: list[str | _Element]) -> str:
         for index, part in enumerate(parts):
@@ -112,25 +115,24 @@ class _Formatter:
         return "".join(self._pieces)
 
     def _finish(self, element: _Element) -> str | _Element:
-        runs = element.runs
-        if not element.children:
+        runs = element.content[::2]
+        if len(runs) == 1:
             if runs[0]:
                 return f"{element.opening}>{runs[0]}</{element.name}>"
             return self._empty(element.name, element.opening)
-        mixed = element.has_cdata or is_mixed(runs)
-        if len(element.children) == element.other_children:
+        if element.other_children == len(runs) - 1:
             # Indenting <a><!--c--></a> would give text to an element that had none.
-            element.keeps_space = mixed or not any(runs)
-        elif mixed:
+            element.keeps_space = element.has_cdata or is_mixed(runs) or not any(runs)
+        elif element.name not in self._mixed_names and (element.has_cdata or is_mixed(runs)):
             self._mixed_names.add(element.name)
-        element.keeps_space |= self._preserves_space(element)
+        if self._preserving or "xml:space" in element.opening:
+            element.keeps_space |= self._preserves_space(element)
         return element
 
     def _preserves_space(self, element: _Element) -> bool:
-        if "xml:space" in element.opening:
-            for name, literal in tokens.ATTRIBUTE.findall(element.opening):
-                if name == "xml:space":
-                    return bool(literal[1:-1] != "default")
+        for name, literal in tokens.ATTRIBUTE.findall(element.opening):
+            if name == "xml:space":
+                return bool(literal[1:-1] != "default")
         return element.name in self._preserving
 
     def _empty(self, name: str, opening: str) -> str:
@@ -139,18 +141,17 @@ class _Formatter:
         return opening + (" />" if self._style == "spaced" else "/>")
 
     def _write_element(self, element: _Element, depth: int, *, keep_space: bool) -> None:
-        pieces, runs = self._pieces, element.runs
+        pieces, content = self._pieces, element.content
         keep_space = keep_space or element.keeps_space or element.name in self._mixed_names
         if not keep_space:
-            runs = self._layout(len(element.children), depth)
+            content[::2] = self._layout(len(content) // 2, depth)
         pieces.append(element.opening + ">")
-        for run, child in zip(runs, element.children, strict=False):
-            pieces.append(run)
-            if isinstance(child, str):
-                pieces.append(child)
+        for part in content:
+            if type(part) is str:
+                pieces.append(part)
             else:
-                self._write_element(child, depth + 1, keep_space=keep_space)
-        pieces.append(f"{runs[-1]}</{element.name}>")
+                self._write_element(part, depth + 1, keep_space=keep_space)
+        pieces.append(f"</{element.name}>")
 
     def _layout(self, children: int, depth: int) -> list[str]:
         outer = "\n" + " " * (self._indent * depth) if self._indent else ""

@@ -23,7 +23,6 @@ _MARKUP = f"{COMMENT}|{INSTRUCTION}|{CDATA}|{TAG}"
 _TOKEN = re.compile(_MARKUP, re.DOTALL)
 _TOKEN_OR_REFERENCE = re.compile(f"{_MARKUP}|{REFERENCE}", re.DOTALL)
 _TEXT_RUN = re.compile(f"(?:[^<]++|{CDATA})*+", re.DOTALL)
-_XML_DECLARATION = re.compile(rf"<\?xml{tokens.S}.*?\?>", re.DOTALL)
 _LINE_END = re.compile("\r\n?|\n")
 
 
@@ -38,7 +37,7 @@ class Positions:
         self._order = order
         self._starts, self._ends = array("q", [0]), array("q", [len(text)])
         self._last_tag: tuple[Element | None, dict[str, Span]] = None, {}
-        declaration = _XML_DECLARATION.match(text, source.start)
+        declaration = tokens.XML_DECLARATION.match(text, source.start)
         start = declaration.end() if declaration else source.start
         self._scan(start, source.doctype.start)
         self._scan(max(start, source.doctype.end), len(text))

@@ -14,6 +14,7 @@ CDATA = r"<!\[CDATA\[.*?(?:\]\]>|\Z)"
 TAG = r"""<[^<>"']*+(?:(?:"[^"<]*+"|'[^'<]*+')[^<>"']*+)*+>"""
 REFERENCE = r"&(?!#|(?:lt|gt|amp|apos|quot);)(?P<entity>" + NAME + ");"  # none of the predefined
 
+XML_DECLARATION = re.compile(rf"<\?xml{S}[^>]*+>")
 TAG_PATTERN = re.compile(TAG)
 TAG_NAME = re.compile(f"</?({NAME})")
 ATTRIBUTE = re.compile(f"(?<={S})({NAME}){S}*+={S}*+({LITERAL})")

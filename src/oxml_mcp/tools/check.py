@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document, parse, refuse_leading_space
 from oxml_mcp.document.nodes import COMMENT, INSTRUCTION
+from oxml_mcp.document.skim import skim
 from oxml_mcp.errors import NotWellFormedError, UnavailableEntityError, shown
 from oxml_mcp.tools.call import Call
 from oxml_mcp.tools.declaration import BOOLEAN, DOCUMENT_ARGUMENTS, INTEGER, STRING, Answer, Tool
@@ -16,7 +17,8 @@ def _run(call: Call) -> Answer:
     text = call.text()
     try:
         refuse_leading_space(text)
-        nodes = count_nodes(_read(call, text))
+        skimmed = skim(text, call.host.limits)
+        nodes = skimmed.nodes if skimmed else count_nodes(_read(call, text))
     except NotWellFormedError as error:
         place = {"line": error.line, "column": error.column}
         return Answer(str(error), {"well_formed": False, **place, "message": error.cause}, True)
@@ -38,12 +40,9 @@ def count_nodes(document: Document) -> int:
     nodes = list(document.top.iter())
     attributes = sum(map(len, map(Element.keys, nodes)))
     texts = sum(len(list(filter(None, map(attrgetter(slot), nodes)))) for slot in ("text", "tail"))
-    if "<!" in document.text or document.text.find("<?", 1) > 0:
-        # What a comment or instruction says is kept as its `text`, but is no text node.
-        texts -= sum(
-            bool(node.text) for tag in (COMMENT, INSTRUCTION) for node in document.by_tag(tag)
-        )
-    return len(nodes) + attributes + texts
+    # What a comment or instruction says is kept as its `text`, but is no text node.
+    remarks = [*document.by_tag(COMMENT), *document.by_tag(INSTRUCTION)]
+    return len(nodes) + attributes + texts - sum(bool(remark.text) for remark in remarks)
 
 
 TOOL = Tool(

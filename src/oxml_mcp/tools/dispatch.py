@@ -34,17 +34,8 @@ def call_tool(name: str, arguments: object, host: Host = _PLAIN_HOST) -> Json:
     """
     try:
         answer, hints = run_tool(name, arguments, host)
-    except OxmlError as error:
-        return error_result(str(error))
-    except RecursionError:
-        return error_result("The input nests or recurses too deeply for the stack. Simplify it.")
-    except MemoryError:
-        raise
     except Exception as error:
-        # The exception's own message could quote the document.
-        stack = "".join(traceback.format_tb(error.__traceback__))
-        _log.error("%s raised %s\n%s", name, type(error).__name__, stack)
-        return error_result(INTERNAL_FAULT)
+        return error_result(failure_message(name, error))
     lines = [answer.text, *(f"Hint: {hint}" for hint in hints)]
     if answer.paging_note:
         lines.append(answer.paging_note)
@@ -60,6 +51,20 @@ def run_tool(name: str, arguments: object, host: Host) -> tuple[Answer, list[str
     tool = _find_tool(name)
     call = Call(check_arguments(tool, arguments), host)
     return tool.run(call), list(dict.fromkeys(call.hints))
+
+
+def failure_message(name: str, error: Exception) -> str:
+    """What the user is told when the tool `name` raises. MemoryError is raised again."""
+    if isinstance(error, MemoryError):
+        raise error
+    if isinstance(error, OxmlError):
+        return str(error)
+    if isinstance(error, RecursionError):
+        return "The input nests or recurses too deeply for the stack. Simplify it."
+    # The exception's own message could quote the document.
+    stack = "".join(traceback.format_tb(error.__traceback__))
+    _log.error("%s raised %s\n%s", name, type(error).__name__, stack)
+    return INTERNAL_FAULT
 
 
 def error_result(message: str) -> Json:

@@ -6,6 +6,7 @@ from typing import get_args
 
 from oxml_mcp.document import parse
 from oxml_mcp.document.formatting import EmptyElements, format_document
+from oxml_mcp.document.skim import skim
 from oxml_mcp.limits import utf8_size
 from oxml_mcp.tools.call import Call
 from oxml_mcp.tools.declaration import DOCUMENT_ARGUMENTS, INTEGER, STRING, Answer, Tool
@@ -13,7 +14,7 @@ from oxml_mcp.tools.declaration import DOCUMENT_ARGUMENTS, INTEGER, STRING, Answ
 
 def _run(call: Call) -> Answer:
     text, limits = call.text(), call.host.limits
-    source = parse(text, limits, need_values=False).source
+    source = (skim(text, limits) or parse(text, limits, need_values=False)).source
     call.hints += source.space_hints
     formatted = format_document(
         source, limits, call.arguments["indent"], call.arguments["empty_elements"]

@@ -1,0 +1,79 @@
+"""A fast path for the tools that need a verdict but no tree. `reader.parse` defines its answers.
+
+Expat runs with no handlers, and depth and nodes are counted with byte operations. That is exact
+when each `<` opens a tag and each `>` closes one; any other text, and any fault, is left to `parse`.
+"""
+
+from __future__ import annotations
+
+import re
+from array import array
+from itertools import accumulate
+from typing import NamedTuple
+from xml.parsers.expat import ExpatError
+
+from oxml_mcp.document.doctype import find_doctype
+from oxml_mcp.document.feeding import create_parser, encode
+from oxml_mcp.document.source import Source, content_start, vet
+from oxml_mcp.document.stand_ins import NO_STAND_INS
+from oxml_mcp.document.tokens import CDATA, COMMENT, INSTRUCTION, XML_DECLARATION
+from oxml_mcp.limits import ELEMENT_DEPTH, Limits
+
+_UNPARSED = re.compile(f"{COMMENT}|{INSTRUCTION}|{CDATA}".encode(), re.DOTALL)
+# NUL and the other control bytes below cannot be in a well-formed text, so they can be marks.
+_OTHER_NODE, _END_TAG, _EMPTY_END = b"\0", b"\1", b"\2"
+_NOT_MARKS = bytes(set(range(256)) - set(b"<>\"'\0\1\2"))
+_DEPTH_STEPS = bytes.maketrans(b"<\1\2", b"\x01\xff\xff")
+_LITERAL = re.compile(rb"\"[^\"]*\"|'[^']*'")
+_QUOTES_IN_TEXT = re.compile(rb">[\"'\0]*[\"']")
+
+
+class Skimmed(NamedTuple):
+    source: Source
+    nodes: int
+
+
+def skim(text: str, limits: Limits) -> Skimmed | None:
+    """The source and node count of a text that is certainly well-formed and within the limits."""
+    start = content_start(text)
+    if find_doctype(text, start):
+        return None
+    source = vet(text, limits, NO_STAND_INS)
+    declaration = XML_DECLARATION.match(text, start)
+    data = encode(text[declaration.end() if declaration else start :])
+    nodes = _count_nodes(data)
+    if nodes is None:
+        return None
+    declarations: list[object] = []
+    parser = create_parser()
+    parser.StartNamespaceDeclHandler = lambda prefix, _: declarations.append(prefix)
+    try:
+        parser.Parse(encode("\ufeff" + (declaration[0] if declaration else "")))
+        parser.Parse(data, True)
+    except ExpatError:
+        return None
+    return Skimmed(source, nodes - len(declarations))
+
+
+def _count_nodes(data: bytes) -> int | None:
+    """With namespace declarations counted as attributes. Meaningless for malformed text."""
+    if b"!" in data or b"?" in data:
+        data = _UNPARSED.sub(_stand_in, data)
+    marks = data.replace(b"</", _END_TAG).replace(b"/>", _EMPTY_END + b">")
+    marks = marks.translate(None, _NOT_MARKS)
+    elements, tags = marks.count(b"<"), marks.count(b">")
+    if not elements or tags != elements + marks.count(_END_TAG):
+        return None
+    steps = array("b", marks.translate(_DEPTH_STEPS, b">\"'\0"))
+    if max(accumulate(steps)) > ELEMENT_DEPTH:
+        return None
+    attributes = len(_LITERAL.findall(_QUOTES_IN_TEXT.sub(b">", marks)))
+    root = data[data.find(b"<") : data.rfind(b">") + 1].replace(_OTHER_NODE, b"<>")
+    texts = root.count(b">") - 1 - root.count(b"><")
+    return 1 + elements + attributes + texts + marks.count(_OTHER_NODE)
+
+
+def _stand_in(unparsed: re.Match[bytes]) -> bytes:
+    if not unparsed[0].startswith(b"<!["):
+        return _OTHER_NODE
+    return b"" if unparsed[0] == b"<![CDATA[]]>" else b"text"
