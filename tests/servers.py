@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import httpx2
 import psutil
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
@@ -75,6 +76,23 @@ def piped(messages, *arguments):
     return {reply["id"]: reply for reply in map(json.loads, finished.stdout.splitlines())}
 
 
+def post_stateless(http, message, **settings):
+    """Posts a request as revision 2026-07-28 has it."""
+    envelope = {
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+    }
+    params = {**message["params"], "_meta": envelope}
+    headers = {
+        "Content-Type": "application/json",
+        "MCP-Protocol-Version": "2026-07-28",
+        "Mcp-Method": message["method"],
+        **({"Mcp-Name": params["name"]} if "name" in params else {}),
+    }
+    body = json.dumps({**message, "params": params})
+    return http.post("/mcp", content=body, headers=headers, **settings)
+
+
 def as_line(message):
     return (message if isinstance(message, bytes) else json.dumps(message).encode()) + b"\n"
 
@@ -92,6 +110,14 @@ class Running:
 
     def workers(self):
         return psutil.Process(self.process.pid).children()
+
+    def memory(self):
+        """The server's own resident bytes, without its workers'."""
+        return psutil.Process(self.process.pid).memory_info().rss
+
+    def client(self, **settings):
+        base_url = self.url.rpartition("/")[0]
+        return httpx2.Client(base_url=base_url, timeout=PATIENCE, trust_env=False, **settings)
 
     def send(self, *messages):
         self.process.stdin.write(b"".join(map(as_line, messages)))

@@ -32,7 +32,7 @@ class Guard:
         names = ["localhost", "127.0.0.1", "::1", options.host, *options.allowed_hosts]
         if not self._is_local:
             names.append(socket.gethostname())
-        self._names = {_name(name) or name.lower() for name in names}
+        self._names = {_name(name) or name.lower() for name in names if name}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Request(scope).headers

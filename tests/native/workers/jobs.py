@@ -1,0 +1,33 @@
+"""Jobs for a worker, which imports this module by name."""
+
+import os
+import time
+
+from oxml_mcp.limits import MIB
+
+_hoard = []
+
+
+def tree_identity(name, seconds=0, *, host):
+    time.sleep(seconds)
+    tree = host.trees.parse(host.documents.read(name), host.limits)
+    _hoard.append(tree)  # so that no later tree has its id
+    return os.getpid(), id(tree)
+
+
+def nap(seconds, *, host):
+    time.sleep(seconds)
+    return os.getpid()
+
+
+def hoard(mebibytes, *, host):
+    _hoard.append(b"x" * (mebibytes * MIB))
+    return os.getpid()
+
+
+def crash(*, host):
+    os._exit(1)
+
+
+def fail(text, *, host):
+    raise KeyError(text)
