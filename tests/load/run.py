@@ -1,4 +1,4 @@
-"""Many official clients at once over HTTP, while workers are killed. `make load` runs it in full."""
+"""Many official clients at once over HTTP, while workers are killed: `make load`."""
 
 import asyncio
 import random
@@ -83,7 +83,8 @@ def main():
     print(f"{time.monotonic() - start:.0f} s, {load.kills} workers killed: {dict(load.outcomes)}")
     print(f"median call {statistics.median(load.seconds):.2f} s, longest {max(load.seconds):.1f} s")
     size = len(load.memory) // 4
-    for label, samples in zip(("server", "with workers"), zip(*load.memory), strict=True):
+    for column, label in enumerate(("server", "with workers")):
+        samples = [sample[column] for sample in load.memory]
         peaks = [max(samples[size * quarter :][:size]) // MIB for quarter in range(4)]
         print(f"peak MiB in each quarter, {label}: {peaks}")
         assert peaks[3] <= 1.1 * max(peaks[:2]), "memory does not level off"

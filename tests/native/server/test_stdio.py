@@ -153,6 +153,13 @@ def test_what_json_in_a_string_decodes_to_never_breaks_the_wire(server, neighbou
     ]
 
 
+def test_millions_of_values_are_refused_but_millions_of_commas_are_text(server):
+    server.send(with_value(b"[" + b"[]," * 2_500_000 + b"0]"))
+    reply = server.receive()
+    assert (reply["id"], "5,000,000 JSON values" in reply["error"]["message"]) == (7, True)
+    assert not server.call("xml_check", xml=f"<a>{',' * 6_000_000}</a>")["isError"]
+
+
 def test_a_line_at_the_limit_is_read(server):
     server.send(as_line(request(7, "ping")).strip().ljust(MESSAGE_BYTES))
     assert server.receive() == {"jsonrpc": "2.0", "id": 7, "result": {}}

@@ -20,14 +20,23 @@ from pydantic_core import from_json
 
 from oxml_mcp.errors import shown
 from oxml_mcp.json_text import encode_json, too_deep
-from oxml_mcp.limits import JSON_DEPTH
+from oxml_mcp.limits import JSON_DEPTH, KIB
 from oxml_mcp.tools import error_result
 
 _CAUSE_KEY = "oxml-mcp/unreadable"
 _DEEPEST = JSON_DEPTH + 3  # an argument lies inside the message, its params and their arguments
 _LONGEST_INTEGER = 4300  # characters; the SDK's parser stops here
-_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
+# The server builds a message's values outside the limits on a call, at up to 70 bytes each.
+_MOST_VALUES = 5_000_000
+_STRING = r'"(?:[^"\\]++|\\.)*+"?'
+_STRINGS = re.compile(_STRING.encode(), re.DOTALL)
+_STRING_OR_BRACKET = re.compile(_STRING + r"|[\[\]{}]", re.DOTALL)
 _SURROGATE = re.compile("[\ud800-\udfff]")
+
+# Clients write the id either before the params or last of all.
+_ID = rb'"id"\s*:\s*(-?[1-9]\d{0,30}|0|"[ !#-\[\]-~]{0,200}")\s*'
+_LEADING_ID = re.compile(rb'\s*\{(?:\s*"\w+"\s*:\s*"[^"]*"\s*,)*\s*' + _ID + rb",")
+_TRAILING_ID = re.compile(_ID + rb'(?:,\s*"\w+"\s*:\s*"[^"]*"\s*)*\}\s*$')
 
 
 class MalformedMessage(Exception):
@@ -40,6 +49,10 @@ class MalformedMessage(Exception):
 
 def read_message(raw: bytes) -> tuple[types.JSONRPCMessage, bytes]:
     """The message, and its JSON: `raw` itself unless it needed a stand-in."""
+    if len(raw) > _MOST_VALUES and _has_too_many_values(raw):
+        cause = f"The message holds more than {_MOST_VALUES:,} JSON values, the limit."
+        request_id = trailing_id(raw) if leading_id(raw) is None else leading_id(raw)
+        raise MalformedMessage(error_reply(request_id, cause), is_awaited=True)
     try:
         decoded = from_json(raw, cache_strings=False)
     except ValueError:
@@ -57,6 +70,17 @@ def read_message(raw: bytes) -> tuple[types.JSONRPCMessage, bytes]:
             ),
             is_awaited=any(isinstance(member, dict) and "id" in member for member in members),
         ) from None
+
+
+def leading_id(raw: bytes) -> object:
+    """With `trailing_id`, finds the id of a message that is too large to parse."""
+    match = _LEADING_ID.match(raw[:KIB])
+    return match and json.loads(match[1])
+
+
+def trailing_id(raw: bytes) -> object:
+    match = _TRAILING_ID.search(raw[-KIB:])
+    return match and json.loads(match[1])
 
 
 def error_reply(
@@ -95,6 +119,14 @@ def _kind(decoded: object) -> type[types.JSONRPCMessage]:
             return types.JSONRPCError
         case _:
             return types.JSONRPCNotification
+
+
+def _has_too_many_values(raw: bytes) -> bool:
+    def is_over(text: bytes) -> bool:
+        return sum(map(text.count, (b",", b"[", b"{"))) > _MOST_VALUES
+
+    # The first count is quick, but takes in the commas of a document's text.
+    return is_over(raw) and is_over(_STRINGS.sub(b"", raw, count=2 * _MOST_VALUES))
 
 
 def _stand_in(raw: bytes) -> bytes:

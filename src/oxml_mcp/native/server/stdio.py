@@ -9,13 +9,12 @@ from __future__ import annotations
 
 import asyncio
 import codecs
-import json
 import logging
 import math
-import re
 import sys
 import threading
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from queue import SimpleQueue
@@ -31,18 +30,15 @@ from oxml_mcp.native.server.messages import (
     MalformedMessage,
     encode_message,
     error_reply,
+    leading_id,
     read_message,
+    trailing_id,
 )
 from oxml_mcp.native.server.options import MESSAGE_BYTES
 
 # Reading pauses while unanswered requests hold this much, so a long pipe cannot fill the memory.
 _BACKLOG_BYTES = 128 * MIB
 _BYTES_PER_REQUEST = 32 * KIB  # its task and the SDK's records of it
-
-# Clients write the id either before the params or last of all.
-_ID = rb'"id"\s*:\s*(-?[1-9]\d{0,30}|0|"[ !#-\[\]-~]{0,200}")\s*'
-_LEADING_ID = re.compile(rb'\s*\{(?:\s*"\w+"\s*:\s*"[^"]*"\s*,)*\s*' + _ID + rb",")
-_TRAILING_ID = re.compile(_ID + rb'(?:,\s*"\w+"\s*:\s*"[^"]*"\s*)*\}\s*$')
 
 _log = logging.getLogger("oxml_mcp")
 
@@ -121,7 +117,7 @@ class _Session:
 
     # What follows runs in the threads.
 
-    def _tell_loop(self, callback: Any, *arguments: object) -> None:
+    def _tell_loop(self, callback: Callable[..., None], *arguments: object) -> None:
         with suppress(RuntimeError):  # the loop has closed
             self._loop.call_soon_threadsafe(callback, *arguments)
 
@@ -156,11 +152,10 @@ class _Session:
         """Skips the rest of the line, and replies as soon as its id is known."""
         cause = f"The message is longer than the limit of {spell_size(MESSAGE_BYTES)} for a line."
         _log.warning(cause)
-        if leading := _LEADING_ID.match(start[:KIB]):
-            self._send(error_reply(json.loads(leading[1]), cause))
+        if (request_id := leading_id(start)) is not None:
+            self._send(error_reply(request_id, cause))
         end = start[-KIB:]
         while not end.endswith(b"\n") and (more := stdin.readline(MIB)):
             end = (end + more)[-KIB:]
-        if not leading:
-            trailing = _TRAILING_ID.search(end)
-            self._send(error_reply(trailing and json.loads(trailing[1]), cause))
+        if request_id is None:
+            self._send(error_reply(trailing_id(end), cause))
