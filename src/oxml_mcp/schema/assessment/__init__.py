@@ -1,0 +1,1 @@
+"""The plain path, which defines every verdict and words every violation."""

@@ -1,0 +1,100 @@
+"""Which type an element is checked against: its declaration's, an alternative, or its xsi:type."""
+
+from __future__ import annotations
+
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from oxml_mcp.document.nodes import Attribute, split_name
+from oxml_mcp.errors import shown
+from oxml_mcp.schema.assessment.findings import Findings
+from oxml_mcp.schema.assessment.typed_nodes import bare_node
+from oxml_mcp.schema.components.derivation import is_derived
+from oxml_mcp.schema.grammar import Binding
+from oxml_mcp.schema.names import XSI_TYPE, resolve_name, spell_list, spell_name, spell_namespace
+
+
+def governing_type(findings: Findings, element: Element, binding: Binding) -> Any:
+    """None where the element is skipped, or is reported as having no type to go by."""
+    declaration, any_type = binding.declaration, findings.grammar.maps.any_type
+    has_xsi_type = element.get(XSI_TYPE) is not None
+    if binding.process_contents == "skip":
+        findings.unchecked.append(element)
+        return None
+    if declaration is None and not has_xsi_type:
+        if binding.process_contents == "strict":
+            _report_undeclared(findings, element)
+            return None
+        findings.unchecked.append(element)
+        return any_type
+    xsd_type = any_type if declaration is None else _selected_type(findings, element, declaration)
+    if has_xsi_type:
+        xsd_type = _named_type(findings, element, declaration, xsd_type)
+    if None not in (xsd_type, binding.sibling_type) and not is_derived(
+        xsd_type, binding.sibling_type
+    ):
+        findings.report(
+            element,
+            f"{findings.tag(element)} matches a wildcard here, but with a type that does not fit "
+            "the one that the same content declares for it.",
+        )
+    return xsd_type
+
+
+def _report_undeclared(findings: Findings, element: Element) -> None:
+    grammar = findings.grammar
+    grammar.require(element.tag)
+    uri, local = split_name(element.tag)
+    message = f"The schema declares no global element {findings.tag(element)}"
+    namesakes = [
+        spell_namespace(split_name(name)[0]) for name in grammar.names_by_local.get(local, ())
+    ]
+    if namesakes:
+        message += f" in {spell_namespace(uri)}, but does in {spell_list(namesakes, 'and')}."
+    elif element is findings.document.root and grammar.elements:
+        scope = findings.scope(element)
+        declared = (f"<{spell_name(name, scope)}>" for name in grammar.elements)
+        message += f". It declares {spell_list(declared, 'and')}."
+    else:
+        message += f" in {spell_namespace(uri)}." if uri else "."
+    findings.report(element, message)
+
+
+def _selected_type(findings: Findings, element: Element, declaration: Any) -> Any:
+    if declaration.alternatives:
+        attributes = {**_inherited(findings, element), **dict(element.items())}
+        node = bare_node(element.tag, attributes, findings.scope(element))
+        for alternative, test in zip(declaration.alternatives, declaration.tests, strict=True):
+            if test is None or not test.fault(node):
+                return alternative.type
+    return declaration.type
+
+
+def _inherited(findings: Findings, element: Element) -> dict[str, str]:
+    inherited: dict[str, str] = {}
+    while (element := findings.document.parents[element]) in findings.typed:
+        for name, use, literal in findings.attributes(element, findings.typed[element].type):
+            declaration = use if use.ref is None or "inheritable" in use.elem.attrib else use.ref
+            if declaration.inheritable:
+                inherited.setdefault(name, literal.text)
+    return inherited
+
+
+def _named_type(findings: Findings, element: Element, declaration: Any, declared: Any) -> Any:
+    written = element.attrib[XSI_TYPE]
+    name = resolve_name(written, findings.scope(element))
+    named = findings.grammar.maps.types.get(name)
+    blocked = f"{declared.block} {declaration.block if declaration is not None else ''}".split()
+    if name is None:
+        problem = "has a prefix that is not declared"
+    elif named is None:
+        findings.grammar.require(name)
+        problem = f"is not a type that the schema defines in {spell_namespace(split_name(name)[0])}"
+    elif not is_derived(named, declared):
+        problem = f"is not derived from the declared type of {findings.tag(element)}"
+    elif not is_derived(named, declared, blocked):
+        problem = f"is blocked by the schema from standing in on {findings.tag(element)}"
+    else:
+        return named
+    findings.report(Attribute(element, XSI_TYPE), f'The type "{shown(written)}" {problem}.')
+    return None

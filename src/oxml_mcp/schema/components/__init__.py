@@ -1,0 +1,1 @@
+"""The component model of xmlschema, with its faults mended by subclassing."""

@@ -1,0 +1,171 @@
+"""xmlschema's schema classes for XSD 1.0 and 1.1, made of mended components.
+
+They have schemas for schemas of their own, so nothing here changes xmlschema for other users.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator
+from copy import copy
+from functools import cache, cached_property
+from typing import Any
+from xml.etree.ElementTree import Element
+
+import xmlschema.validators as library
+from xmlschema.validators.builders import XsdBuilders
+
+from oxml_mcp.schema.components import simple_types
+from oxml_mcp.schema.components.content_model import ContentModel
+from oxml_mcp.schema.components.derivation import ANY_TYPE, is_derived
+from oxml_mcp.schema.components.identity_paths import IdentityPath
+from oxml_mcp.schema.components.model_rules import restricts
+from oxml_mcp.schema.components.wildcards import AnyAttribute
+from oxml_mcp.schema.components.xpath_tests import XPathTest
+from oxml_mcp.schema.names import XS
+
+
+class _Element(library.XsdElement):
+    @cached_property
+    def tests(self) -> list[XPathTest | None]:
+        """One for each alternative."""
+        return [each.path and XPathTest(each.elem, each.schema) for each in self.alternatives]
+
+    def _parse_substitution_group(self, substitution_group: str) -> None:
+        """xmlschema's misreads `final`, and leaves out the members of a blocked head's group."""
+        try:
+            head = self.maps.elements[self.schema.resolve_qname(substitution_group)]
+        except (KeyError, ValueError, RuntimeError) as error:
+            return self.parse_error(error)
+        if self.type.name == ANY_TYPE and "type" not in self.elem.attrib:
+            self._set_type(head.type)
+        if not is_derived(self.type, head.type, head.final.split()):
+            self.parse_error(f"the type of {self!r} does not let it stand in for {head!r}")
+        self.maps.substitution_groups.setdefault(head.name, set()).add(self)
+        self.substitution_group = head.name
+        return None
+
+
+class _Attribute(library.XsdAttribute):
+    def raw_decode(self, obj: Any, validation: str, context: Any) -> None:
+        context.check_attribute(self)
+
+
+class _AttributeGroup(library.XsdAttributeGroup):
+    def _parse(self) -> None:
+        base: Any = self.base_attributes
+        extends = self.derivation == "extension" and base is not None
+        if extends:
+            # xmlschema would widen the wildcard in place, even one that a named group shares.
+            self.base_attributes = {name: use for name, use in base.items() if name}  # type: ignore[assignment]
+        super()._parse()
+        if extends and None in base:
+            wildcard: Any = copy(self.get(None, base[None]))
+            wildcard.union(base[None])
+            self[None] = wildcard
+        # A prohibited attribute is simply not declared, so a wildcard may still take it.
+        for name in [name for name, attribute in self.items() if attribute.use == "prohibited"]:
+            del self[name]
+            if extends and name in base:
+                self[name] = base[name]
+
+    def iter_value_constraints(self, use_defaults: bool = True) -> Iterator[tuple[str, str]]:
+        """None: defaults were checked with the schema, where their prefixes are bound."""
+        return iter(())
+
+    def raw_decode(self, obj: Any, validation: str, context: Any) -> None:
+        super().raw_decode(dict(context.element.items()), validation, context)
+
+
+class _Group(library.XsdGroup):
+    def raw_decode(self, obj: Any, validation: str, context: Any) -> None:
+        context.check_children()
+
+    def is_restriction(self, other: Any, check_occurs: bool = True) -> bool:
+        if super().is_restriction(other, check_occurs):
+            return True
+        is_whole = isinstance(self.parent, library.XsdComplexType) and other is self.restriction
+        return is_whole and restricts(ContentModel(self), ContentModel(other))
+
+
+class _ComplexType(library.XsdComplexType):
+    tests: tuple[XPathTest, ...] = ()
+
+    def _parse_content_tail(self, elem: Element, **kwargs: Any) -> None:
+        """Keeps xs:assert from xmlschema, which would run it before the content has its types."""
+        self.attributes = self.builders.attribute_group_class(elem, self.schema, self, **kwargs)
+        own = (XPathTest(child, self.schema) for child in elem.iterfind(XS + "assert"))
+        self.tests = (*getattr(self.base_type, "tests", ()), *own)
+
+
+class _Identity(library.XsdIdentity):
+    def update_elements(self, base_element: Any) -> None:
+        """Selectors run on the document, not on the schema."""
+
+    @cached_property
+    def selector_path(self) -> IdentityPath:
+        return IdentityPath(self.selector)
+
+    @cached_property
+    def field_paths(self) -> list[IdentityPath]:
+        return [IdentityPath(field) for field in self.fields]
+
+
+def _mended(mend: type, base: type) -> Any:
+    return mend if issubclass(mend, base) else type(base.__name__, (mend, base), {})
+
+
+def _builders(stock: XsdBuilders) -> XsdBuilders:
+    mends = {
+        "element_class": _Element,
+        "attribute_class": _Attribute,
+        "attribute_group_class": _AttributeGroup,
+        "any_attribute_class": AnyAttribute,
+        "group_class": _Group,
+        "complex_type_class": _ComplexType,
+        "unique_class": _Identity,
+        "key_class": _Identity,
+        "keyref_class": _Identity,
+        "atomic_restriction_class": simple_types.Restriction,
+        "list_class": simple_types.List,
+        "union_class": simple_types.Union,
+    }
+    facets = [facet for facet in simple_types.FACETS if facet.meta_tag() in stock.facets]
+    classes = {role: _mended(mend, getattr(stock, role)) for role, mend in mends.items()}
+    return XsdBuilders(None, *facets, **classes)
+
+
+class _Schema10(library.XMLSchema10):
+    builders = _builders(library.XMLSchema10.builders)
+    META_SCHEMA = library.XMLSchema10.META_SCHEMA
+    BASE_SCHEMAS = library.XMLSchema10.BASE_SCHEMAS
+
+
+class _Schema11(library.XMLSchema11):
+    XSD_VERSION = "1.1"
+    builders = _builders(library.XMLSchema11.builders)
+    META_SCHEMA = library.XMLSchema11.META_SCHEMA
+    BASE_SCHEMAS = library.XMLSchema11.BASE_SCHEMAS
+
+
+@cache
+def schema_class(version: str) -> Any:
+    """With its schema for schemas built, which takes a while."""
+    chosen: Any = _Schema10 if version == "1.0" else _Schema11
+    maps = chosen.meta_schema.maps
+    maps.build()
+    simple_types.mend_builtins(maps)
+    for name in ("appinfo", "documentation"):
+        for wildcard in maps.elements[XS + name].type.content.iter_elements():
+            wildcard.process_contents = "skip"  # an example in a comment need not be correct
+    return chosen
+
+
+def meta_maps(version: str) -> Any:
+    return schema_class(version).meta_schema.maps
+
+
+def built_in_names(version: str, *, facets: bool) -> Container[str]:
+    names: Container[str] = (
+        schema_class(version).builders.facets if facets else meta_maps(version).types
+    )
+    return names

@@ -1,0 +1,77 @@
+"""The children that a complex type allows, as an automaton whose states are made on demand."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, TypeAlias
+
+from xmlschema.validators import XsdGroup
+
+from oxml_mcp.schema.components.particles import (
+    Move,
+    Rest,
+    Term,
+    may_end,
+    moves,
+    particle_of,
+    required_leaves,
+    without_subsumed,
+)
+from oxml_mcp.schema.components.wildcards import admits
+
+#: Every way in which the content may go on.
+State: TypeAlias = tuple[Rest, ...]
+
+
+class Step(NamedTuple):
+    #: The element declaration or the wildcard that takes the child.
+    taker: Any
+    state: State
+
+
+class ContentModel:
+    def __init__(self, group: XsdGroup) -> None:
+        self.leaves: list[Term] = []
+        self.start: State = ((particle_of(group, self.leaves),),)
+        self.declarations = {
+            name: declaration
+            for leaf in self.leaves
+            for name, declaration in leaf.declarations.items()
+        }
+        self.open_mode = group.open_content_mode
+        self.open_wildcard = group.open_content and group.open_content.any_element
+
+    def accepts(self, state: State) -> bool:
+        return any(map(may_end, state))
+
+    def step(self, state: State, tag: str, *, skipping: bool = False) -> Step | None:
+        """None if `tag` cannot come next. With `skipping`, required elements may be left out."""
+        if found := declarations_first(self.moves(state, tag, skipping=skipping)):
+            leaf = found[0][0]
+            following = without_subsumed(rest for _, rest in found)
+            return Step(leaf.declarations.get(tag, leaf.wildcard), following)
+        if self.open_wildcard is not None and admits(self.open_wildcard, tag, self.declarations):
+            if self.open_mode == "interleave":
+                return Step(self.open_wildcard, state)
+            if self.accepts(state):
+                return Step(self.open_wildcard, ((),))
+        return None
+
+    def moves(self, state: State, tag: str, *, skipping: bool = False) -> list[Move]:
+        def fits(leaf: Term) -> bool:
+            if leaf.wildcard is None:
+                return tag in leaf.declarations
+            return admits(leaf.wildcard, tag, self.declarations)
+
+        return [move for rest in state for move in moves(rest, fits, skipping=skipping)]
+
+    def allowed(self, state: State) -> Iterator[Term]:
+        return (leaf for rest in state for leaf, _ in moves(rest, lambda _: True))
+
+    def required(self, state: State) -> Iterator[Term]:
+        return (leaf for rest in state for leaf in required_leaves(rest))
+
+
+def declarations_first(found: list[Move]) -> list[Move]:
+    """A wildcard gives way to a declaration, as XSD 1.1 says."""
+    return [move for move in found if move[0].wildcard is None] or found

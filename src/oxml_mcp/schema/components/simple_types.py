@@ -1,0 +1,105 @@
+"""xmlschema's simple types and facets, reading values by the rules in `values/`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable
+from functools import cached_property
+from typing import Any
+from xml.etree.ElementTree import Element
+
+import xmlschema.validators as library
+
+from oxml_mcp.errors import shown
+from oxml_mcp.schema.components.derivation import is_derived
+from oxml_mcp.schema.components.places import written_scope
+from oxml_mcp.schema.components.xpath_tests import XPathTest
+from oxml_mcp.schema.names import spell_list
+from oxml_mcp.schema.values.builtins import InvalidValueError, Value, comparable
+from oxml_mcp.schema.values.decoding import decode, quoted_values
+from oxml_mcp.schema.values.patterns import compile_pattern
+
+
+class _AnyPrefix(dict[str, str]):
+    def __contains__(self, prefix: object) -> bool:
+        return True
+
+
+class _SimpleType(library.XsdSimpleType):
+    __slots__ = ()
+
+    def raw_decode(self, obj: Any, validation: str, context: Any) -> Value:
+        try:
+            return decode(self, obj, context.namespaces)
+        except InvalidValueError as error:
+            context.validation_error(validation, self, error, obj)
+            return None
+
+    def text_is_valid(self, text: str, context: Any = None) -> bool:
+        """For a default or a fixed value, which xmlschema asks about without its prefixes."""
+        try:
+            decode(self, text, _AnyPrefix())
+        except InvalidValueError:
+            return False
+        return True
+
+    def is_derived(self, other: Any, derivation: str | None = None) -> bool:
+        return derivation != "extension" and is_derived(self, other)
+
+
+class _Builtin(_SimpleType, library.XsdAtomicBuiltin):
+    __slots__ = ()
+
+
+class Restriction(_SimpleType, library.XsdAtomicRestriction):
+    pass
+
+
+class List(_SimpleType, library.XsdList):
+    pass
+
+
+class Union(_SimpleType, library.XsdUnion):
+    pass
+
+
+def mend_builtins(maps: Any) -> None:
+    """For our own schema for schemas only. xmlschema has no way to choose this one class."""
+    for xsd_type in maps.types.values():
+        if type(xsd_type) is library.XsdAtomicBuiltin:
+            xsd_type.__class__ = _Builtin
+
+
+class _Patterns(library.XsdPatternFacets):
+    def _parse_value(self, elem: Element) -> re.Pattern[str]:
+        pattern = elem.attrib["value"]
+        try:
+            return compile_pattern(pattern, self.xsd_version)
+        except ValueError as error:
+            problem = f'the pattern "{shown(pattern)}" is incorrect: {error}'
+            raise library.XMLSchemaParseError(self, problem, elem) from None
+
+
+class _Enumeration(library.XsdEnumerationFacets):
+    def _parse_value(self, elem: Element) -> Value:
+        scope = written_scope(self.schema, elem)
+        try:
+            return decode(self.base_type.simple_type, elem.attrib["value"], scope)
+        except InvalidValueError as error:
+            raise library.XMLSchemaParseError(self, f"the enumerated value {error}", elem) from None
+
+    @cached_property
+    def members(self) -> frozenset[Hashable]:
+        return frozenset(map(comparable, self.enumeration))
+
+    @cached_property
+    def spelled(self) -> str:
+        return spell_list(quoted_values(self), "or")
+
+
+class _Assertion(library.XsdAssertionFacet):
+    def _parse(self) -> None:
+        self.test = XPathTest(self.elem, self.schema)
+
+
+FACETS = (_Patterns, _Enumeration, _Assertion)

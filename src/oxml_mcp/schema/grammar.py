@@ -1,0 +1,146 @@
+"""A built schema, as both the plain path and the fast check consult it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from copy import copy
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+from xmlschema.validators import XsdElement, XsdList, XsdUnion
+
+from oxml_mcp.document.nodes import split_name
+from oxml_mcp.errors import shown
+from oxml_mcp.schema.components.content_model import ContentModel
+from oxml_mcp.schema.components.derivation import lineage
+from oxml_mcp.schema.components.wildcards import admits
+from oxml_mcp.schema.missing import Missing, missing_error
+from oxml_mcp.schema.names import XS, spell_namespace
+
+# What looks at the types of other elements than the one at hand.
+_FAR_SIGHTED = [XS + tag for tag in ("key", "keyref", "unique", "assert", "alternative")]
+
+_ID_ROLES = {XS + role: role for role in ("ID", "IDREF", "ENTITY")}
+
+
+class Binding(NamedTuple):
+    """What an element's place in its parent's content says about it."""
+
+    #: None where a wildcard took the element and there is no declaration to go by.
+    declaration: XsdElement | None
+    process_contents: str = "strict"
+    #: For what a wildcard took, the type that the content declares for that name elsewhere.
+    sibling_type: Any = None
+
+
+class Grammar:
+    def __init__(
+        self, maps: Any, missing: Sequence[Missing] = (), *, with_xsd_elements: bool
+    ) -> None:
+        self.maps = maps
+        self.version: str = maps.xsd_version
+        self.missing = missing
+        #: The global declarations. xmlschema adds xs:schema and the like to every schema's.
+        self.elements: Mapping[str, XsdElement] = {
+            name: declaration
+            for name, declaration in maps.elements.items()
+            if with_xsd_elements or not name.startswith(XS)
+        }
+        self.model = cache(self._model)
+        self.retyped = cache(self._retyped)
+        self.defaulted_attributes = cache(_defaulted_attributes)
+        self.id_role = cache(_id_role)
+        self.is_noted = cache(self._is_noted)
+
+    def _model(self, complex_type: Any) -> ContentModel:
+        return ContentModel(complex_type.content)
+
+    def _retyped(self, declaration: XsdElement | None, xsd_type: Any) -> XsdElement:
+        """A declaration that leaves xmlschema only the element's own tag and text to check."""
+        plain = (
+            self.maps.validator.create_element("_") if declaration is None else copy(declaration)
+        )
+        plain._set_type(xsd_type)
+        plain.alternatives = plain.inheritable = plain.identities = plain.selected_by = ()
+        plain.fixed = plain.default = None
+        return plain  # type: ignore[no-any-return]
+
+    def _is_noted(self, xsd_type: Any) -> bool:
+        """Whether the checks that follow the walk may ask about elements of this type."""
+        if self.needs_every_type or self.id_role(xsd_type.simple_type):
+            return True
+        return xsd_type.is_complex() and any(
+            self.id_role(attribute.type) if name else attribute.process_contents != "skip"
+            for name, attribute in xsd_type.attributes.items()
+        )
+
+    @cached_property
+    def needs_every_type(self) -> bool:
+        roots = [schema.root for schema in self.maps.owned_schemas]
+        return any(root.find(f".//{tag}") is not None for root in roots for tag in _FAR_SIGHTED)
+
+    @cached_property
+    def names_by_local(self) -> Mapping[str, list[str]]:
+        names = defaultdict(list)
+        for name in self.elements:
+            names[split_name(name)[1]].append(name)
+        return names
+
+    def bind(self, taker: Any, tag: str, parent_type: Any) -> Binding:
+        """`taker` is the declaration or the wildcard that a child matched."""
+        if isinstance(taker, XsdElement):
+            return Binding(taker)
+        if taker.process_contents == "skip":
+            return Binding(None, "skip")
+        if tag not in self.elements:
+            self.require(tag, strictly=taker.process_contents == "strict")
+        sibling_type = self._declared_type(tag, parent_type) if self.version == "1.1" else None
+        return Binding(self.elements.get(tag), taker.process_contents, sibling_type)
+
+    def _declared_type(self, tag: str, parent_type: Any) -> Any:
+        for ancestor in lineage(parent_type):
+            if ancestor.model_group is not None and tag in self.model(ancestor).declarations:
+                return self.model(ancestor).declarations[tag].type
+        return None
+
+    def attribute(self, xsd_type: Any, name: str) -> Any:
+        """The declaration that governs an attribute, or None."""
+        declared = {} if xsd_type.is_simple() else xsd_type.attributes
+        if name in declared:
+            return declared[name]
+        wildcard = declared.get(None)
+        if wildcard is None or wildcard.process_contents == "skip" or not admits(wildcard, name):
+            return None
+        return self.maps.attributes.get(name)
+
+    def require(self, name: str, *, strictly: bool = True) -> None:
+        """Called for a name that nothing declares. Raises if a missing schema might.
+
+        An import without a location promises no schema, so a lax wildcard does without it.
+        """
+        uri, local = split_name(name)
+        missing = [
+            each for each in self.missing if each.namespace == uri and (strictly or each.location)
+        ]
+        if missing:
+            reason = f'the document uses "{shown(local)}" in {spell_namespace(uri)}'
+            raise missing_error(missing, reason)
+
+
+def _defaulted_attributes(xsd_type: Any) -> list[tuple[str, Any]]:
+    declared = {} if xsd_type.is_simple() else xsd_type.attributes
+    return [(name, use) for name, use in declared.items() if use.value_constraint is not None]
+
+
+def _id_role(simple_type: Any) -> str:
+    """ "ID", "IDREF" or "ENTITY"; "varies" for a list or union that has one; else empty."""
+    for ancestor in () if simple_type is None else lineage(simple_type):
+        if ancestor.name in _ID_ROLES:
+            return _ID_ROLES[ancestor.name]
+        if ancestor.is_complex():
+            return _id_role(ancestor.simple_type)
+        if isinstance(ancestor, XsdList | XsdUnion):
+            parts = [ancestor.item_type] if isinstance(ancestor, XsdList) else ancestor.member_types
+            return "varies" if any(map(_id_role, parts)) else ""
+    return ""

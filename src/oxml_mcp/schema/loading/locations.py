@@ -1,0 +1,104 @@
+"""Finds the text that a schemaLocation stands for, by look-up. Nothing is opened or fetched."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, Protocol
+from urllib.parse import unquote
+
+from oxml_mcp.errors import SchemaError, shown
+from oxml_mcp.schema.names import spell_list
+
+_ABSOLUTE = re.compile(r"[a-zA-Z][\w+.-]*:|/")
+_ORIGIN = re.compile(r"[a-zA-Z][\w+.-]*://[^/]*")
+LONGEST_LOCATION = 300
+
+
+class Files(Protocol):
+    """The part of a host's document store that schemas need."""
+
+    def read(self, name: str) -> str | None: ...
+
+    def names(self) -> Sequence[str]: ...
+
+
+class Source(NamedTuple):
+    #: Its key in `schemas` or its listed name. Empty for a schema that was sent without one.
+    name: str
+    text: str
+
+
+class Locations:
+    """`supplied` is the `schemas` argument. `files` is there when the schema is one of them."""
+
+    def __init__(self, supplied: Mapping[str, str], files: Files | None = None) -> None:
+        self.supplied = supplied
+        self.files = files
+        #: Every answer given, so that a cache can tell whether they still hold.
+        self.answers: dict[tuple[str, str], Source | None] = {}
+
+    def find(self, base: str, location: str) -> Source | None:
+        """What `location` means in the schema named `base`."""
+        found = self.answers[base, location] = self._find(base, location)
+        return found
+
+    def _find(self, base: str, location: str) -> Source | None:
+        path = join_location(base, location)
+        exact = [name for name in self.supplied if join_location("", name) == path]
+        if exact or location in self.supplied:
+            name = exact[0] if exact and not (base == "" and location in exact) else location
+            return Source(name, self.supplied[name])
+        is_relative = not _ABSOLUTE.match(_cleaned(location)) and not _ORIGIN.match(base)
+        if self.files and is_relative and (text := self.files.read(path)) is not None:
+            return Source(path, text)
+        if name := _only_match(location, path, self.supplied):
+            return Source(name, self.supplied[name])
+        # Inside the listed folder a path means itself, and a file elsewhere would be a guess.
+        if self.files and (not is_relative or path.startswith("../")):
+            name = _only_match(location, path, self.files.names())
+            if name and (text := self.files.read(name)) is not None:
+                return Source(name, text)
+        return None
+
+
+def join_location(base: str, location: str) -> str:
+    """`location` as seen from the file `base`, without `.` and with `..` only at the start."""
+    location = _cleaned(location)
+    if not _ABSOLUTE.match(location):
+        location = posixpath.join(posixpath.dirname(base), location)
+    origin = _ORIGIN.match(location)
+    start = origin.end() if origin else 0
+    return location[:start] + posixpath.normpath(location[start:])
+
+
+def _cleaned(location: str) -> str:
+    return unquote(location.strip()).replace("\\", "/")
+
+
+def _only_match(location: str, path: str, names: Iterable[str]) -> str:
+    """The name that ends as `path` does, or that `path` ends in. The longer agreement wins."""
+    wanted = _steps_backwards(path)
+    by_agreement: dict[int, list[str]] = {}
+    for name in names:
+        steps = _steps_backwards(join_location("", name))
+        length = min(len(steps), len(wanted))
+        if length and steps[:length] == wanted[:length]:
+            by_agreement.setdefault(length, []).append(name)
+    best = by_agreement[max(by_agreement)] if by_agreement else [""]
+    if len(best) > 1:
+        raise SchemaError(
+            f"The schema location {quoted(location)} is ambiguous: it could be "
+            f"{spell_list(map(quoted, best), 'or')}. "
+            "Send the right one in `schemas`, with the location as written for its key."
+        )
+    return best[0]
+
+
+def _steps_backwards(path: str) -> list[str]:
+    return [step for step in reversed(path.split("/")) if step not in ("", ".", "..")]
+
+
+def quoted(location: str) -> str:
+    return f'"{shown(location, LONGEST_LOCATION)}"'

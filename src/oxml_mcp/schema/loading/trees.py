@@ -1,0 +1,113 @@
+"""The trees that xmlschema builds from: one for each part, with no annotation and no reference.
+
+xmlschema keeps one table of prefixes for a whole document, so a name whose prefix means
+something else where it was written is given another prefix here.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from xmlschema import XMLResource
+
+from oxml_mcp.document.characters import SPACE
+from oxml_mcp.document.nodes import split_name
+from oxml_mcp.errors import SchemaError, shown
+from oxml_mcp.schema.loading.composition import Composition, Definition, Part
+from oxml_mcp.schema.loading.files import SchemaFile
+from oxml_mcp.schema.names import XS, join_name, resolve_name
+from oxml_mcp.schema.values.decoding import words
+
+_NAME_LISTS = frozenset(
+    {"type", "ref", "base", "itemType", "memberTypes", "substitutionGroup", "refer", "notQName"}
+) | {"defaultAttributes"}
+_LITERALS = frozenset({"value", "default", "fixed"})
+
+
+class PartTree(XMLResource):
+    def __init__(self, part: Part, composition: Composition) -> None:
+        self.part = part
+        self._composition = composition
+        self._origins: dict[Element, tuple[SchemaFile, Element]] = {}
+        self._prefixes = {"": "", **part.file.scope(part.file.root)}
+        if not part.file.namespace:
+            self._prefixes[""] = self._prefixes[""] or part.namespace
+        root = self._copy_tag(part.file, part.file.root)
+        root.extend([self._copy_definition(definition) for definition in part.definitions])
+        super().__init__(root, allow="none")
+
+    def get_namespaces(self, *_: Any, **__: Any) -> dict[str, str]:
+        return self._prefixes
+
+    def scope(self, element: Element) -> Mapping[str, str]:
+        """The bindings where the element was written."""
+        file, written = self._origins[element]
+        return file.scope(written)
+
+    def error(self, element: Element | None, problem: str) -> SchemaError:
+        file, written = self._origins.get(element, self._origins[self.root])  # type: ignore[arg-type]
+        return file.error(written, problem)
+
+    def _copy_definition(self, definition: Definition) -> Element:
+        copy = self._copy(definition.file, definition.element)
+        if definition.name:
+            copy.set("name", definition.name)
+        if definition.original:
+            self._point_at_original(copy, definition)
+        return copy
+
+    def _copy(self, file: SchemaFile, element: Element) -> Element:
+        copy = self._copy_tag(file, element)
+        for child in self._composition.children(element):
+            if child.tag.startswith(XS):
+                copy.append(self._copy(file, child))
+        return copy
+
+    def _copy_tag(self, file: SchemaFile, element: Element) -> Element:
+        copy = Element(element.tag)
+        self._origins[copy] = file, element
+        for name, text in element.items():
+            if name in _NAME_LISTS:
+                text = " ".join(self._respelled(word, file, element) for word in words(text))
+            if not name.startswith("{"):
+                copy.set(name, text if name in _LITERALS else text.strip(SPACE))
+        if "xpath" in copy.attrib:
+            self._prefixes = {**file.scope(element), **self._prefixes}
+        return copy
+
+    def _respelled(self, qualified: str, file: SchemaFile, element: Element) -> str:
+        if qualified.startswith("##"):
+            return qualified
+        prefix, _, local = qualified.rpartition(":")
+        uri = file.scope(element).get(prefix, "")
+        if not uri and not file.namespace:
+            uri = self.part.namespace
+        return qualified if self._prefixes.get(prefix) == uri else self._spelled(uri, local)
+
+    def _spelled(self, uri: str, local: str) -> str:
+        prefix = next((prefix for prefix, bound in self._prefixes.items() if bound == uri), None)
+        if prefix is None:
+            prefix = f"ns{len(self._prefixes)}"
+            while self._prefixes.setdefault(prefix, uri) != uri:
+                prefix += "_"
+        return f"{prefix}:{local}" if prefix else local
+
+    def _point_at_original(self, copy: Element, definition: Definition) -> None:
+        """Within a redefinition, its own name means what it redefines."""
+        written = definition.element.get("name", "").strip(SPACE)
+        is_type = copy.tag.endswith("Type")
+        attribute = "base" if is_type else "ref"
+        candidates = [*copy, *copy.iterfind("*/*")] if is_type else copy.iter(copy.tag)
+        references = [
+            element
+            for element in candidates
+            if resolve_name(element.get(attribute, ""), self._prefixes)
+            == join_name(self.part.namespace, written)
+        ]
+        if is_type and not references:
+            kind = split_name(copy.tag)[1]
+            raise self.error(copy, f'the redefined {kind} "{shown(written)}" must be its own base.')
+        for element in references:
+            element.set(attribute, self._spelled(self.part.namespace, definition.original))

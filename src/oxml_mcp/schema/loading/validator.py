@@ -1,0 +1,53 @@
+"""Chooses the XSD version, and joins the built schema to its fast check."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from oxml_mcp.document import Document
+from oxml_mcp.errors import SchemaError
+from oxml_mcp.limits import Limits
+from oxml_mcp.schema.assessment.walk import assess
+from oxml_mcp.schema.fast.elements import FastCheck
+from oxml_mcp.schema.grammar import Grammar
+from oxml_mcp.schema.loading.building import build
+from oxml_mcp.schema.loading.composition import Composition
+from oxml_mcp.schema.loading.locations import Locations, Source, quoted
+from oxml_mcp.schema.names import spell_list
+from oxml_mcp.schema.report import Report
+
+
+@dataclass(frozen=True)
+class Validator:
+    grammar: Grammar
+    fast: FastCheck
+    hints: list[str]
+
+    def validate(self, document: Document) -> Report:
+        report = assess(self.grammar, document, self.fast)
+        return Report(report.violations, [*report.hints, *self.hints])
+
+
+def load_validator(main: Source, locations: Locations, version: str, limits: Limits) -> Validator:
+    """ "auto" is 1.0 for a schema that is correct and whole as 1.0, and otherwise 1.1."""
+    if version == "auto":
+        composition = Composition(main, locations, "1.0", limits)
+        if not composition.left_out:
+            with suppress(SchemaError):
+                return _validator(composition)
+        version = "1.1"
+    return _validator(Composition(main, locations, version, limits))
+
+
+def _validator(composition: Composition) -> Validator:
+    grammar, hints = build(composition), []
+    if missing := [str(each) for each in composition.missing if each.location]:
+        hints.append(
+            f"Not supplied, and not needed for this verdict: {spell_list(missing, 'and')}."
+        )
+    if unused := [quoted(name) for name in composition.unused]:
+        hints.append(
+            f"Not used, because no include or import leads to it: {spell_list(unused, 'and')}."
+        )
+    return Validator(grammar, FastCheck(grammar), hints)

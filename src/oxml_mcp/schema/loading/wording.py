@@ -1,0 +1,25 @@
+"""xmlschema's complaints about a schema, without the Python in them."""
+
+from __future__ import annotations
+
+import re
+
+from oxml_mcp.errors import shown
+from oxml_mcp.schema.names import XS
+
+_LONGEST = 600
+_COMPONENT = re.compile(r"\b(?:Meta)?[A-Z][a-z]\w*[A-Za-z0-9]\(([^()]*)\)")
+_NAMED = re.compile(r"\b(?:name|ref)='([^']*)'")
+_OBJECT = re.compile(r"<(?:class '[\w.]*?(\w+)'|Element '([^']*)' at \w+)>")
+
+
+def reworded(message: str) -> str:
+    message = _OBJECT.sub(lambda match: match[2] or "definition", message.split("\n")[0])
+    message = _COMPONENT.sub(_component, message).replace(XS, "xs:")
+    return shown(message.rstrip(".:"), _LONGEST) + "."
+
+
+def _component(match: re.Match[str]) -> str:
+    if named := _NAMED.search(match[1]):
+        return f"'{named[1]}'"
+    return "an unnamed definition" if "=" in match[1] else match[1]

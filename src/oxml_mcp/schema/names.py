@@ -1,0 +1,58 @@
+"""The names that XSD reserves, and how names are spelled in messages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from oxml_mcp.document.characters import SPACE
+from oxml_mcp.document.nodes import XML_NAMESPACE, split_name
+from oxml_mcp.errors import shown
+
+XSD_NAMESPACE = "http://www.w3.org/2001/XMLSchema"
+XSI_NAMESPACE = "http://www.w3.org/2001/XMLSchema-instance"
+VERSIONING_NAMESPACE = "http://www.w3.org/2007/XMLSchema-versioning"
+#: Their schemas come with xmlschema.
+BUILT_IN_NAMESPACES = frozenset({XSD_NAMESPACE, XSI_NAMESPACE, XML_NAMESPACE})
+
+XS = f"{{{XSD_NAMESPACE}}}"
+XSI = f"{{{XSI_NAMESPACE}}}"
+XSI_TYPE = XSI + "type"
+XSI_NIL = XSI + "nil"
+XSI_LOCATIONS = (XSI + "schemaLocation", XSI + "noNamespaceSchemaLocation")
+
+_MOST_LISTED = 12
+LONGEST_NAME = 200
+
+
+def join_name(uri: str, local: str) -> str:
+    return f"{{{uri}}}{local}" if uri else local
+
+
+def resolve_name(qualified: str, scope: Mapping[str, str]) -> str | None:
+    """`{uri}local` for a QName, or None if its prefix is not bound."""
+    prefix, _, local = qualified.strip(SPACE).rpartition(":")
+    uri = scope.get(prefix, None if prefix else "")
+    return None if uri is None else join_name(uri, local)
+
+
+def spell_name(name: str, scope: Mapping[str, str], *, attribute: bool = False) -> str:
+    """The name as one would write it in `scope`, or `{uri}local` where one could not."""
+    uri, local = split_name(name)
+    if not uri or (uri == scope.get("") and not attribute):
+        return shown(local, LONGEST_NAME)
+    prefix = next((prefix for prefix, bound in scope.items() if prefix and bound == uri), None)
+    return shown(f"{prefix}:{local}" if prefix else name, LONGEST_NAME)
+
+
+def spell_namespace(uri: str) -> str:
+    return f'the namespace "{shown(uri, LONGEST_NAME)}"' if uri else "no namespace"
+
+
+def spell_list(items: Iterable[str], conjunction: str) -> str:
+    """`a, b or c`, without repeats, and cut short when long."""
+    distinct: Sequence[str] = list(dict.fromkeys(items))
+    if len(distinct) > _MOST_LISTED + 1:
+        distinct = [*distinct[:_MOST_LISTED], f"{len(distinct) - _MOST_LISTED} more"]
+    if len(distinct) < 2:
+        return "".join(distinct)
+    return f"{', '.join(distinct[:-1])} {conjunction} {distinct[-1]}"

@@ -1,0 +1,138 @@
+"""xml_validate: checks a document against an XML Schema and gives one page of its violations."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+from oxml_mcp.document import Document, refuse_leading_space
+from oxml_mcp.document.cache import DocumentCache
+from oxml_mcp.errors import shown
+from oxml_mcp.json_text import encode_json
+from oxml_mcp.schema import Report, Schema
+from oxml_mcp.schema.cache import SchemaCache
+from oxml_mcp.schema.loading.locations import Source
+from oxml_mcp.schema.residue import leaving_no_residue
+from oxml_mcp.schema.schema import VERSIONS
+from oxml_mcp.tools.call import Call
+from oxml_mcp.tools.declaration import (
+    BOOLEAN,
+    DOCUMENT_ARGUMENTS,
+    INTEGER,
+    STRING,
+    STRING_MAP,
+    Answer,
+    Json,
+    Tool,
+)
+from oxml_mcp.tools.paging import fill_page, paging_note
+from oxml_mcp.tools.stored import HANDLE_PREFIX
+
+# A host that keeps trees keeps schemas too, for as long.
+_caches: WeakKeyDictionary[DocumentCache, SchemaCache] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Verdict:
+    document: Document
+    report: Report
+
+
+def find_violations(call: Call) -> Verdict:
+    text = call.text()
+    main = _main_schema(call)
+    refuse_leading_space(text)
+    document = call.parse(text)
+    with leaving_no_residue(keeps_schemas=call.host.trees is not None):
+        report = _load(call, main).validate(document)
+    call.hints += report.hints
+    return Verdict(document, report)
+
+
+def _main_schema(call: Call) -> Source:
+    name = call.arguments.get("xsd_document", "")
+    text = call.text("xsd", "xsd_document")
+    return Source("" if name.startswith(HANDLE_PREFIX) else name, text)
+
+
+def _load(call: Call, main: Source) -> Schema:
+    host, version = call.host, call.arguments["xsd_version"]
+    schemas = {
+        location: call.checked_inline(text, f'"{shown(location)}" in `schemas`')
+        for location, text in call.arguments.get("schemas", {}).items()
+    }
+    files = host.documents if "xsd_document" in call.arguments else None
+    cache = SchemaCache() if host.trees is None else _caches.setdefault(host.trees, SchemaCache())
+    return cache.load(main, schemas, files, version, host.limits)
+
+
+def answer(call: Call, verdict: Verdict) -> Answer:
+    violations, offset = verdict.report.violations, call.arguments["offset"]
+    if not violations:
+        return Answer(
+            "The document is valid against the schema.", {"valid": True, "violations": []}
+        )
+    entries = (
+        {"path": each.path, "line": each.line, "column": each.column, "message": each.message}
+        for each in violations[offset:]
+    )
+    page = fill_page(
+        entries, call.host.limits.page_characters, lambda entry: len(encode_json(entry))
+    )
+    data: Json = {"valid": False, "violations": page, "violation_count": len(violations)}
+    if offset + len(page) < len(violations):
+        data["next_offset"] = offset + len(page)
+    lines = [
+        f"The document is not valid against the schema: {len(violations)} violation(s).",
+        *("{path} (line {line}): {message}".format_map(entry) for entry in page),
+    ]
+    note = paging_note("violations", offset, len(page), len(violations))
+    return Answer("\n".join(lines), data, is_error=True, paging_note=note)
+
+
+TOOL = Tool(
+    name="xml_validate",
+    title="Validate XML against an XSD",
+    description=(
+        "Validate XML against an XML Schema (XSD 1.0 or 1.1). Reports every violation with its "
+        "path, line and cause. Nothing is fetched: send included and imported schemas in "
+        "`schemas`. xsi:schemaLocation is ignored."
+    ),
+    arguments={
+        **DOCUMENT_ARGUMENTS,
+        "xsd": {**STRING, "description": "The main schema's text, not a path."},
+        "xsd_document": {
+            **STRING,
+            "description": "Instead of xsd: a handle, or a listed file, whose includes are found.",
+        },
+        "schemas": {
+            **STRING_MAP,
+            "description": (
+                "Other schemas: schemaLocation as written, or file name, to text. "
+                "Add one for a payload too, such as a SOAP body's."
+            ),
+        },
+        "xsd_version": {**STRING, "enum": list(VERSIONS), "default": "auto"},
+        "offset": {**INTEGER, "minimum": 0, "default": 0, "description": "Violations to skip."},
+    },
+    results={
+        "valid": BOOLEAN,
+        "violations": {
+            "type": "array",
+            "items": {
+                "type": "object",
+                "properties": {
+                    "path": STRING,
+                    "line": INTEGER,
+                    "column": INTEGER,
+                    "message": STRING,
+                },
+                "required": ["path", "line", "column", "message"],
+            },
+        },
+        "violation_count": INTEGER,
+        "next_offset": INTEGER,
+    },
+    required_results=("valid", "violations"),
+    run=lambda call: answer(call, find_violations(call)),
+)
