@@ -16,12 +16,12 @@ from oxml_mcp.schema.components.content_model import ContentModel
 from oxml_mcp.schema.components.derivation import lineage
 from oxml_mcp.schema.components.wildcards import admits
 from oxml_mcp.schema.missing import Missing, missing_error
-from oxml_mcp.schema.names import XS, spell_namespace
+from oxml_mcp.schema.names import XS, XSI, spell_namespace
 
 # What looks at the types of other elements than the one at hand.
 _FAR_SIGHTED = [XS + tag for tag in ("key", "keyref", "unique", "assert", "alternative")]
 
-_ID_ROLES = {XS + role: role for role in ("ID", "IDREF", "ENTITY")}
+_ID_ROLES = {XS + role: role for role in ("ID", "IDREF", "ENTITY", "NOTATION")}
 
 
 class Binding(NamedTuple):
@@ -109,6 +109,8 @@ class Grammar:
         declared = {} if xsd_type.is_simple() else xsd_type.attributes
         if name in declared:
             return declared[name]
+        if name.startswith(XSI):
+            return self.maps.attributes.get(name)
         wildcard = declared.get(None)
         if wildcard is None or wildcard.process_contents == "skip" or not admits(wildcard, name):
             return None
@@ -134,12 +136,10 @@ def _defaulted_attributes(xsd_type: Any) -> list[tuple[str, Any]]:
 
 
 def _id_role(simple_type: Any) -> str:
-    """ "ID", "IDREF" or "ENTITY"; "varies" for a list or union that has one; else empty."""
+    """ One of _ID_ROLES, or "varies" for a list or union that has one, or else empty."""
     for ancestor in () if simple_type is None else lineage(simple_type):
         if ancestor.name in _ID_ROLES:
             return _ID_ROLES[ancestor.name]
-        if ancestor.is_complex():
-            return _id_role(ancestor.simple_type)
         if isinstance(ancestor, XsdList | XsdUnion):
             parts = [ancestor.item_type] if isinstance(ancestor, XsdList) else ancestor.member_types
             return "varies" if any(map(_id_role, parts)) else ""

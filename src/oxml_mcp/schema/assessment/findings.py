@@ -111,6 +111,11 @@ def constraint_scope(declaration: Any) -> Mapping[str, str]:
     return written_scope(declaration.schema, declaration.elem)
 
 
+def place_of(element: Element, attribute: str | None) -> Element | Attribute:
+    """The attribute, if it is written. One that the schema supplies has no place of its own."""
+    return Attribute(element, attribute) if attribute and attribute in element.attrib else element
+
+
 def own_text(element: Element) -> str:
     """All the text directly inside an element, on both sides of its comments and children."""
     return "".join([element.text or "", *(child.tail or "" for child in element)])

@@ -11,11 +11,11 @@ from collections.abc import Hashable, Iterator
 from typing import Any, NamedTuple, TypeAlias
 from xml.etree.ElementTree import Element
 
-from xmlschema.validators import XsdKey, XsdKeyref
+from xmlschema.validators import XsdKeyref
 
 from oxml_mcp.document.nodes import Attribute
 from oxml_mcp.errors import shown
-from oxml_mcp.schema.assessment.findings import Findings, Literal
+from oxml_mcp.schema.assessment.findings import Findings, Literal, place_of
 from oxml_mcp.schema.values.builtins import InvalidValueError, comparable
 
 _Key: TypeAlias = tuple[Hashable, ...]
@@ -85,7 +85,7 @@ def _rows(findings: Findings, scope: Element, identity: Any) -> Iterator[_Row]:
         fields = []
         for path in identity.field_paths:
             try:
-                field = _field(findings, element, path, is_key=isinstance(identity, XsdKey))
+                field = _field(findings, element, path, is_key=identity.needs_every_field)
             except _FieldError as error:
                 problem = f'the field "{shown(path.text)}" of {_label(identity)} {error}'
                 findings.report(element, f"In {findings.tag(element)}, {problem}.")
@@ -135,10 +135,9 @@ def _field_nodes(
 
 def _report(findings: Findings, row: _Row, problem: str) -> None:
     node = row.fields[0].node if len(row.fields) == 1 else row.element
-    if isinstance(node, Attribute) and node.owner.get(node.name) is None:
-        node = node.owner  # a default has no place of its own
+    place = place_of(*node) if isinstance(node, Attribute) else node
     values = ", ".join(f'"{shown(field.literal.text)}"' for field in row.fields)
-    findings.report(node, f"The value {values} {problem}.")
+    findings.report(place, f"The value {values} {problem}.")
 
 
 def _label(identity: Any) -> str:

@@ -1,11 +1,11 @@
-"""xs:ID, xs:IDREF and xs:ENTITY: the values that must agree with the rest of the document."""
+"""xs:ID, xs:IDREF, xs:ENTITY and xs:NOTATION: values that name something declared elsewhere."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
-from typing import TypeAlias
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from elementpath import datatypes
@@ -13,75 +13,90 @@ from elementpath import datatypes
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.nodes import Attribute
 from oxml_mcp.errors import shown
-from oxml_mcp.schema.assessment.findings import Findings, Literal
-from oxml_mcp.schema.values.builtins import InvalidValueError
+from oxml_mcp.schema.assessment.findings import Findings, Literal, place_of
+from oxml_mcp.schema.values.builtins import InvalidValueError, NotationName
 
-_Holder: TypeAlias = Element | Attribute
 _ROLES = {datatypes.Id: "ID", datatypes.Idref: "IDREF", datatypes.Entity: "ENTITY"}
 
 
+class _Use(NamedTuple):
+    element: Element
+    #: None for the element's own text.
+    attribute: str | None
+
+    @property
+    def place(self) -> Element | Attribute:
+        return place_of(self.element, self.attribute)
+
+
 def check_ids(findings: Findings) -> None:
-    uses: dict[str, dict[str, list[_Holder]]] = {
-        role: defaultdict(list) for role in _ROLES.values()
-    }
-    for holder, literal in _literals(findings):
+    uses: dict[str, dict[str, list[_Use]]] = defaultdict(lambda: defaultdict(list))
+    for use, literal in _literals(findings):
         for role, name in _names(findings, literal):
-            uses[role][name].append(holder)
-    ids = uses["ID"]
-    for name, holders in ids.items():
-        if len(holders) > 1:
-            _report_duplicates(findings, name, holders)
-    if findings.grammar.version == "1.0":
-        _check_one_id_each(findings, [holder for holders in ids.values() for holder in holders])
-    elif root_ids := [name for name, holders in ids.items() if findings.document.root in holders]:
-        message = (
-            f'The ID "{shown(root_ids[0])}" would name the parent of the root, which has none.'
-        )
-        findings.report(findings.document.root, message)
-    for role, known, fault in (
-        ("IDREF", ids, "is no ID in the document"),
-        ("ENTITY", findings.document.source.doctype.unparsed_entities, "is no unparsed entity"),
-    ):
-        for name, holders in uses[role].items():
-            for holder in () if name in known else dict.fromkeys(holders):
-                findings.report(holder, f'"{shown(name)}" {fault}.')
+            uses[role][name].append(use)
+    _check_unique(findings, uses["ID"])
+    entities = findings.document.source.doctype.unparsed_entities
+    notations = findings.grammar.maps.notations
+    _check_known(findings, uses["IDREF"], uses["ID"], "ID in the document")
+    _check_known(findings, uses["ENTITY"], entities, "unparsed entity of the document")
+    _check_known(findings, uses["NOTATION"], notations, "notation of the schema")
 
 
-def _literals(findings: Findings) -> Iterator[tuple[_Holder, Literal]]:
+def _literals(findings: Findings) -> Iterator[tuple[_Use, Literal]]:
     id_role = findings.grammar.id_role
     for element, typed in findings.typed.items():
         for name, _, literal in findings.attributes(element, typed.type):
             if id_role(literal.type):
-                yield element if element.get(name) is None else Attribute(element, name), literal
+                yield _Use(element, name), literal
         if id_role(typed.type.simple_type) and (content := findings.content(element, typed)):
-            yield element, content
+            yield _Use(element, None), content
 
 
 def _names(findings: Findings, literal: Literal) -> Iterator[tuple[str, str]]:
     role = findings.grammar.id_role(literal.type)
-    if role != "varies":
+    if role in _ROLES.values():
         yield role, literal.text.strip(SPACE)
         return
     with suppress(InvalidValueError):  # already reported
         value = literal.value()
-        items = value if isinstance(value, list) else [value]
-        yield from ((_ROLES[type(item)], item) for item in items if type(item) in _ROLES)
+        for item in value if isinstance(value, list) else [value]:
+            if isinstance(item, NotationName):
+                yield "NOTATION", item.expanded_name
+            elif type(item) in _ROLES:
+                yield _ROLES[type(item)], item
 
 
-def _report_duplicates(findings: Findings, name: str, holders: list[_Holder]) -> None:
+def _check_known(
+    findings: Findings, uses: dict[str, list[_Use]], known: Container[str], kind: str
+) -> None:
+    for name in uses:
+        for use in () if name in known else dict.fromkeys(uses[name]):
+            findings.report(use.place, f'"{shown(name)}" is no {kind}.')
+
+
+def _check_unique(findings: Findings, ids: dict[str, list[_Use]]) -> None:
+    is_strict, root = findings.grammar.version == "1.0", findings.document.root
+    id_attributes: dict[Element, str] = {}
+    for name, uses in ids.items():
+        if len(uses) > 1:
+            _report_duplicates(findings, name, uses)
+        for use in uses:
+            if use.attribute is None:
+                if use.element is root and not is_strict:
+                    findings.report(root, "An element's ID names its parent: the root has none.")
+            elif is_strict and id_attributes.setdefault(use.element, use.attribute) != use.attribute:
+                findings.report(use.place, "In XSD 1.0 an element may have only one ID attribute.")
+
+
+def _report_duplicates(findings: Findings, name: str, uses: list[_Use]) -> None:
     document = findings.document
-    first, *others = sorted(holders, key=document.order_key)
-    message = f'The ID "{shown(name)}" is already used at line {document.positions.line(first)}.'
+
+    def named(use: _Use) -> Element:
+        return use.element if use.attribute else document.parents[use.element]
+
+    first, *others = sorted(uses, key=lambda use: document.order_key(use.place))
+    line = document.positions.line(first.place)
     for other in others:
         # XSD 1.1 lets attributes and children give one element the same ID several times.
-        if findings.grammar.version == "1.0" or document.parent(other) is not document.parent(
-            first
-        ):
-            findings.report(other, message)
-
-
-def _check_one_id_each(findings: Findings, holders: list[_Holder]) -> None:
-    first_names: dict[Element, str] = {}
-    for holder in holders:
-        if isinstance(holder, Attribute) and first_names.setdefault(*holder) != holder.name:
-            findings.report(holder, "In XSD 1.0 an element may have only one ID attribute.")
+        if findings.grammar.version == "1.0" or named(other) is not named(first):
+            findings.report(other.place, f'The ID "{shown(name)}" is already used at line {line}.')

@@ -21,7 +21,7 @@ from oxml_mcp.schema.components.identity_paths import IdentityPath
 from oxml_mcp.schema.components.model_rules import restricts
 from oxml_mcp.schema.components.wildcards import AnyAttribute
 from oxml_mcp.schema.components.xpath_tests import XPathTest
-from oxml_mcp.schema.names import XS
+from oxml_mcp.schema.names import BUILT_IN_NAMESPACES, XS, join_name
 
 
 class _Element(library.XsdElement):
@@ -98,6 +98,10 @@ class _ComplexType(library.XsdComplexType):
 
 
 class _Identity(library.XsdIdentity):
+    @cached_property
+    def needs_every_field(self) -> bool:
+        return isinstance(self, library.XsdKey)
+
     def update_elements(self, base_element: Any) -> None:
         """Selectors run on the document, not on the schema."""
 
@@ -157,6 +161,9 @@ def schema_class(version: str) -> Any:
     for name in ("appinfo", "documentation"):
         for wildcard in maps.elements[XS + name].type.content.iter_elements():
             wildcard.process_contents = "skip"  # an example in a comment need not be correct
+    for key in maps.identities.values():
+        if key.local_name == "identityConstraint":
+            key.needs_every_field = False  # an xs:key that is a reference has no name
     return chosen
 
 
@@ -169,3 +176,14 @@ def built_in_names(version: str, *, facets: bool) -> Container[str]:
         schema_class(version).builders.facets if facets else meta_maps(version).types
     )
     return names
+
+
+def is_built_in(definition: Element, namespace: str, version: str) -> bool:
+    """Whether it is part of a copy of xml.xsd, or of the schema for schemas."""
+    if namespace not in BUILT_IN_NAMESPACES:
+        return False
+    try:
+        meta_maps(version).lookup(definition.tag, join_name(namespace, definition.get("name", "")))
+    except (KeyError, ValueError):
+        return False
+    return True

@@ -23,7 +23,9 @@ def lineage(xsd_type: Any) -> Iterator[Any]:
     maps = xsd_type.maps
     while xsd_type.name != ANY_TYPE:
         yield xsd_type
-        if xsd_type.base_type is not None:
+        if isinstance(xsd_type, XsdAtomicRestriction):
+            xsd_type = base_of(xsd_type)
+        elif xsd_type.base_type is not None:
             xsd_type = xsd_type.base_type
         elif isinstance(xsd_type, XsdAtomicBuiltin):
             xsd_type = maps.any_atomic_type

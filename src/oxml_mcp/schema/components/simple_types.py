@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -97,9 +98,29 @@ class _Enumeration(library.XsdEnumerationFacets):
         return spell_list(quoted_values(self), "or")
 
 
+class _ExclusiveBound(library.XsdFacet):
+    def _parse_value(self, elem: Element) -> None:
+        """It may repeat its base type's bound, although that is no value of the base type."""
+        inherited: Any = self.base_facet
+        with suppress(InvalidValueError):
+            if inherited is not None:
+                self.value = decode(inherited.base_type.simple_type, elem.attrib["value"], {})
+                if comparable(self.value) == comparable(inherited.value):
+                    return
+        super()._parse_value(elem)
+
+
+class _MinExclusive(_ExclusiveBound, library.XsdMinExclusiveFacet):
+    pass
+
+
+class _MaxExclusive(_ExclusiveBound, library.XsdMaxExclusiveFacet):
+    pass
+
+
 class _Assertion(library.XsdAssertionFacet):
     def _parse(self) -> None:
         self.test = XPathTest(self.elem, self.schema)
 
 
-FACETS = (_Patterns, _Enumeration, _Assertion)
+FACETS = (_Patterns, _Enumeration, _MinExclusive, _MaxExclusive, _Assertion)

@@ -8,19 +8,25 @@ from typing import Any
 from xmlschema.validators import Xsd11AnyAttribute, XsdAnyAttribute
 
 from oxml_mcp.document.nodes import split_name
-from oxml_mcp.schema.names import spell_list, spell_namespace
+from oxml_mcp.schema.names import BUILT_IN_NAMESPACES, spell_list, spell_namespace
 
 
 def admits(wildcard: Any, name: str, siblings: Container[str] = ()) -> bool:
     """`siblings` are the names that the wildcard's content model declares."""
-    maps, excluded = wildcard.maps, wildcard.not_qname
-    defined = maps.attributes if isinstance(wildcard, XsdAnyAttribute) else maps.elements
+    excluded = wildcard.not_qname
     return (
         _admits_namespace(wildcard, split_name(name)[0])
         and name not in excluded
-        and not ("##defined" in excluded and name in defined)
+        and not ("##defined" in excluded and _is_defined(wildcard, name))
         and not ("##definedSibling" in excluded and name in siblings)
     )
+
+
+def _is_defined(wildcard: Any, name: str) -> bool:
+    """What is built in, such as xml:lang, counts only where it is imported."""
+    maps, uri = wildcard.maps, split_name(name)[0]
+    defined = maps.attributes if isinstance(wildcard, XsdAnyAttribute) else maps.elements
+    return name in defined and (uri not in BUILT_IN_NAMESPACES or uri in wildcard.schema.imported_namespaces)
 
 
 def describe(wildcard: Any) -> str:

@@ -144,11 +144,12 @@ class Plans:
         plan.noted = Typed(declaration, xsd_type) if self.grammar.is_noted(xsd_type) else None
         if xsd_type.simple_type is not None:
             plan.text = self.value_tests(xsd_type.simple_type, fixed)
-        elif fixed is None and xsd_type.is_empty():
-            plan.text = ValueTests("".__eq__, never)
         elif fixed is None:
-            plan.start = self.row(xsd_type, self.grammar.model(xsd_type).start)
-            plan.is_mixed = xsd_type.mixed
+            start = self.row(xsd_type, self.grammar.model(xsd_type).start)
+            if not xsd_type.is_empty():
+                plan.start, plan.is_mixed = start, xsd_type.mixed
+            elif start.is_final:
+                plan.text = ValueTests("".__eq__, never)
         if not plan.required and not plan.noted and declaration is not None:
             plan.leaf = _leaf_test(plan)
         return plan

@@ -14,6 +14,7 @@ from oxml_mcp.errors import LimitError, SchemaError
 from oxml_mcp.schema.assessment.walk import assess
 from oxml_mcp.schema.components.classes import meta_maps, schema_class
 from oxml_mcp.schema.components.model_rules import model_fault
+from oxml_mcp.schema.components.simple_types import mend_builtins
 from oxml_mcp.schema.fast.elements import FastCheck
 from oxml_mcp.schema.grammar import Grammar
 from oxml_mcp.schema.loading.composition import Composition
@@ -28,10 +29,10 @@ _UNDEFINED = re.compile("^unknown |^missing (?:group|base type) |not found|is mi
 def build(composition: Composition) -> Grammar:
     """Raises SchemaError with the place of the first fault."""
     _check_syntax(composition)
-    trees = [PartTree(part, composition) for part in composition.parts]
+    trees = [PartTree(part, composition) for part in composition.parts if part.definitions]
     try:
         with warnings.catch_warnings(action="ignore"):
-            maps = _built_maps(trees, composition.version)
+            maps = _built_maps(trees, composition.version) if trees else meta_maps(composition.version)
     except XMLSchemaValidatorError as error:
         if composition.missing and _UNDEFINED.search(error.message):
             raise missing_error(composition.missing, reworded(error.message)[:-1]) from None
@@ -80,6 +81,7 @@ def _built_maps(trees: list[PartTree], version: str) -> Any:
         schema.imported_namespaces.extend(tree.part.imports)
         maps = schema.maps
     schema.build()
+    mend_builtins(maps)  # xmlschema makes them anew for a schema that adds to a built-in namespace
     return maps
 
 

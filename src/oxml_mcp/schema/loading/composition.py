@@ -14,6 +14,7 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document.nodes import is_element, split_name
 from oxml_mcp.errors import LimitError, shown
 from oxml_mcp.limits import Limits
+from oxml_mcp.schema.components.classes import is_built_in
 from oxml_mcp.schema.loading.files import SchemaFile
 from oxml_mcp.schema.loading.locations import Locations, Source, join_location, quoted
 from oxml_mcp.schema.missing import Missing, missing_error
@@ -117,7 +118,7 @@ class Composition:
             for child in self.children(part.file.root):
                 if child.tag in _REFERENCES:
                     self._follow(part, child)
-                else:
+                elif not is_built_in(child, part.namespace, self.version):
                     part.definitions.append(_definition(part.file, child))
 
     def _gather_unimported(self) -> None:
@@ -146,15 +147,13 @@ class Composition:
             if namespace == part.namespace:
                 raise part.file.error(reference, "it imports its own namespace. Use xs:include.")
             part.imports.add(namespace)
-            if namespace in BUILT_IN_NAMESPACES:
-                return
         target = self._target(part, reference, location, namespace) if location else None
-        if target is None:
+        if target is None and namespace not in BUILT_IN_NAMESPACES:
             missing = Missing(namespace, location, imported)
             if next(self.children(reference), None) is not None:
                 raise missing_error([missing], f"its {split_name(reference.tag)[1]} needs it")
             self.missing.append(missing)
-        elif not imported:
+        elif target and not imported:
             part.included.append(target)
             self._changes.append(_Change(part, reference, target))
 

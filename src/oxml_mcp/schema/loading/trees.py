@@ -23,6 +23,8 @@ from oxml_mcp.schema.values.decoding import words
 _NAME_LISTS = frozenset(
     {"type", "ref", "base", "itemType", "memberTypes", "substitutionGroup", "refer", "notQName"}
 ) | {"defaultAttributes"}
+_AFTER_CONTENT = frozenset(XS + tag for tag in ("attribute", "attributeGroup", "anyAttribute", "assert"))
+_DERIVED_CONTENT = (XS + "simpleContent", XS + "complexContent")
 _LITERALS = frozenset({"value", "default", "fixed"})
 
 
@@ -36,6 +38,9 @@ class PartTree(XMLResource):
             self._prefixes[""] = self._prefixes[""] or part.namespace
         root = self._copy_tag(part.file, part.file.root)
         root.extend([self._copy_definition(definition) for definition in part.definitions])
+        if default_group := root.attrib.pop("defaultAttributes", None):
+            for complex_type in root.iter(XS + "complexType"):
+                _add_attribute_group(complex_type, default_group)
         super().__init__(root, allow="none")
 
     def get_namespaces(self, *_: Any, **__: Any) -> dict[str, str]:
@@ -111,3 +116,14 @@ class PartTree(XMLResource):
             raise self.error(copy, f'the redefined {kind} "{shown(written)}" must be its own base.')
         for element in references:
             element.set(attribute, self._spelled(self.part.namespace, definition.original))
+
+
+def _add_attribute_group(complex_type: Element, name: str) -> None:
+    """What `defaultAttributes` means. xmlschema's own handling mistakes wildcards and imports."""
+    if complex_type.get("defaultAttributesApply") in ("false", "0"):
+        return
+    content = next((child for child in complex_type if child.tag in _DERIVED_CONTENT), None)
+    holder = complex_type if content is None else content[0]
+    if all(child.get("ref") != name for child in holder.iterfind(XS + "attributeGroup")):
+        index = sum(child.tag not in _AFTER_CONTENT for child in holder)
+        holder.insert(index, Element(XS + "attributeGroup", ref=name))

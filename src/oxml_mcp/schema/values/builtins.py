@@ -50,6 +50,10 @@ class QualifiedName(datatypes.QName):
         self.prefix, _, self.local_name = qname.rpartition(":")
 
 
+class NotationName(QualifiedName):
+    """Never equal to a QName."""
+
+
 class Lexical(NamedTuple):
     form: re.Pattern[str]
     #: Takes a text of that form. Raises ValueError if it still has no value.
@@ -166,7 +170,8 @@ def read_builtin(builtin: XsdAtomicBuiltin, text: str, scope: Mapping[str, str])
     prefix = text.rpartition(":")[0]
     if prefix and prefix not in scope:
         raise InvalidValueError(f"{invalid}: its prefix is not declared")
-    return QualifiedName(scope.get(prefix, ""), text)
+    datatype = QualifiedName if builtin.local_name == "QName" else NotationName
+    return datatype(scope.get(prefix, ""), text)
 
 
 def comparable(value: Value) -> Hashable:
