@@ -1,0 +1,95 @@
+import json
+
+import pytest
+
+from tests.outside_data import REAL, needs_real
+
+POM = """<project xmlns="urn:pom" xmlns:x="urn:extra">
+  <dependency><artifactId>ant</artifactId></dependency>
+  <dependency x:scope="test"><artifactId>junit</artifactId></dependency>
+  <note xmlns="urn:notes">kept</note><plain xmlns="">bare</plain>
+</project>"""
+
+
+def test_values_come_one_a_line_and_unpaged(oxml):
+    numbers = [str(number) for number in range(50_000)]
+    long = "x" * 2_000_000
+    done = oxml("query", "//n", stdin=f"<r><n>{'</n><n>'.join([*numbers, '', long])}</n></r>")
+    assert (done.returncode, done.err) == (0, "")
+    assert done.out.split("\n") == [*numbers, "", long, ""]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "printed"),
+    [
+        (["//dependency/artifactId"], "ant\njunit\n"),
+        (["//dependency[@x:scope]/artifactId | //notes:note"], "junit\nkept\n"),
+        (["string-join(//artifactId, '+')"], "ant+junit\n"),
+        (["//x:note", "-n", "x=urn:notes"], "kept\n"),
+        (["//note", "-n", "=urn:notes"], "kept\n"),
+        (["//plain", "-n", "="], "bare\n"),
+        (["//dependency[2]", "--output", "path"], "/project/dependency[2]\n"),
+        (["--", "-count(//dependency)"], "-2\n"),
+    ],
+)
+def test_the_documents_own_namespaces_are_bound_unless_overridden(oxml, save, arguments, printed):
+    done = oxml("query", *arguments, save("pom.xml", POM))
+    assert (done.returncode, done.out, done.err) == (0, printed, "")
+
+
+def test_an_inner_default_namespace_is_bound_only_where_it_hides_nothing(oxml, save):
+    save("soap.xml", '<s:Envelope xmlns:s="urn:s"><v xmlns="urn:v">payload</v></s:Envelope>')
+    save("feed.xml", '<feed><v>plain</v><v xmlns="urn:v">embedded</v></feed>')
+    assert oxml("query", "//v", "soap.xml", "feed.xml").out == "payload\nplain\n"
+
+
+@needs_real
+def test_a_real_pom_just_works(oxml):
+    done = oxml("query", "//dependency/artifactId", REAL / "maven" / "pom.xml")
+    assert done.out.split()[:2] == ["jsoup", "ant"]
+
+
+def test_no_match_prints_nothing_and_the_hint_goes_to_stderr(oxml):
+    done = oxml("query", "//artifactid", stdin=POM)
+    assert (done.returncode, done.out) == (0, "")
+    assert done.err.startswith("<stdin>: hint: ")
+    assert "artifactId" in done.err
+
+
+def test_values_can_be_told_apart_by_file_and_despite_line_breaks(oxml, save):
+    save("a.xml", "<v>one\ntwo</v>")
+    done = oxml("query", "-Hz", "/v", "a.xml", "-", stdin="<v>three</v>")
+    assert done.out == "a.xml:one\ntwo\0<stdin>:three\0"
+
+
+def test_json_is_the_tools_structured_result(oxml):
+    done = oxml("query", "--json", "//artifactId", stdin=POM)
+    assert json.loads(done.out) == {"count": 2, "values": ["ant", "junit"]}
+
+
+def test_a_malformed_expression_is_a_usage_error_told_once(oxml, save):
+    done = oxml("query", "//a[", save("a.xml", "<a/>"), "a.xml")
+    assert (done.returncode, done.out) == (2, "")
+    assert done.err.count("^") == 1
+
+
+def test_a_prefix_that_one_file_lacks_does_not_stop_the_others(oxml, save):
+    done = oxml("query", "//@x:scope", save("a.xml", "<a/>"), save("pom.xml", POM))
+    assert (done.returncode, done.out) == (2, "test\n")
+    assert "-n PREFIX=URI" in done.err
+
+
+def test_a_document_gives_the_same_answer_however_it_is_saved(oxml, save):
+    def declared(label, body="<r>\n<v>grün\n¥</v></r>"):
+        return f'<?xml version="1.0" encoding="{label}"?>\n{body}'
+
+    copies = [
+        declared("UTF-8").encode(),
+        declared("UTF-8").encode("utf-8-sig"),
+        declared("UTF-8").replace("\n", "\r\n").encode(),
+        declared("UTF-16").encode("utf-16"),
+        declared("ISO-8859-1").encode("latin-1"),
+        declared("GB18030").encode("gb18030"),
+    ]
+    paths = [save(f"{number}.xml", copy) for number, copy in enumerate(copies)]
+    assert oxml("query", "//v", *paths).out == "grün\n¥\n" * len(copies)
