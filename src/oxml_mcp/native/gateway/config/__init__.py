@@ -1,0 +1,25 @@
+"""The gateway's YAML file. What is wrong in it is refused at start-up, with its place."""
+
+from oxml_mcp.native.gateway.config.reader import read_config
+from oxml_mcp.native.gateway.config.settings import (
+    CommandAddress,
+    Config,
+    HttpStep,
+    Pipeline,
+    TransformStep,
+    UpstreamConfig,
+    UrlAddress,
+)
+from oxml_mcp.native.gateway.config.yaml_fields import ConfigError
+
+__all__ = [
+    "CommandAddress",
+    "Config",
+    "ConfigError",
+    "HttpStep",
+    "Pipeline",
+    "TransformStep",
+    "UpstreamConfig",
+    "UrlAddress",
+    "read_config",
+]

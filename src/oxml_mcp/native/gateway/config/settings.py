@@ -1,0 +1,80 @@
+"""A config once it has been read and checked. A `place` is `file:line:column`."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from oxml_mcp.native.gateway.secrets import Secrets
+from oxml_mcp.transform import ChainEntry
+
+
+@dataclass(frozen=True)
+class UrlAddress:
+    url: str
+    headers: Mapping[str, str] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class CommandAddress:
+    command: Sequence[str]
+    env: Mapping[str, str] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class UpstreamConfig:
+    name: str
+    place: str
+    address: CommandAddress | UrlAddress
+    prefix: str
+    timeout_ms: int
+
+
+@dataclass(frozen=True)
+class HttpStep:
+    id: str
+    address: UrlAddress
+    method: str
+    #: A pointer into the context, or None to send the arguments.
+    body: str | None
+    timeout_ms: int
+    max_response_bytes: int
+    expected_status_codes: Collection[int]
+
+    @property
+    def sends_query(self) -> bool:
+        return self.body is None and self.method in ("GET", "DELETE")
+
+
+@dataclass(frozen=True)
+class TransformStep:
+    id: str
+    config: Mapping[str, Any]
+
+
+Step: TypeAlias = HttpStep | TransformStep
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """A tool that the config defines."""
+
+    name: str
+    place: str
+    #: Its entry in `tools/list`.
+    listing: dict[str, Any]
+    steps: Sequence[Step]
+    #: A pointer into the last step's output.
+    result: str
+
+
+@dataclass(frozen=True)
+class Config:
+    chain: Sequence[ChainEntry]
+    #: The place of each tool name in the chain, to check once the upstreams have answered.
+    named_tools: Mapping[str, str]
+    upstreams: Sequence[UpstreamConfig]
+    pipelines: Sequence[Pipeline]
+    offload_over_bytes: int | None
+    secrets: Secrets

@@ -1,0 +1,65 @@
+"""The gateway on the SDK's server, from connecting the upstreams to closing them."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+from typing import Any
+
+import anyio
+import mcp_types as types
+from mcp.server.context import HandlerResult, ServerRequestContext
+from mcp.server.lowlevel import Server
+
+from oxml_mcp.native.gateway.calls import Gateway
+from oxml_mcp.native.gateway.catalogue import Catalogue
+from oxml_mcp.native.gateway.config import Config
+from oxml_mcp.native.gateway.http_step import HttpSteps
+from oxml_mcp.native.gateway.upstream import Upstream
+from oxml_mcp.native.server.handlers import xml_server
+from oxml_mcp.native.server.service import Service
+from oxml_mcp.tools import list_tools
+
+
+@asynccontextmanager
+async def open_gateway(
+    config: Config, transport: str, service: Service
+) -> AsyncIterator[Server[Any]]:
+    # The SDK's client logs messages and addresses. Upstream reports each failure without them.
+    for name in ("mcp.client", "client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+    has_documents = config.offload_over_bytes is not None or service.keeper.listing is not None
+    try:
+        async with (
+            aclosing(HttpSteps(service, config.secrets)) as http,
+            anyio.create_task_group() as connections,
+        ):
+            upstreams = [Upstream(upstream, connections) for upstream in config.upstreams]
+            catalogue = Catalogue(config, upstreams, list_tools() if has_documents else [])
+            await catalogue.open()
+            server = xml_server(service)
+            if not has_documents:
+                server.instructions = None
+            _serve_tools(server, catalogue, Gateway(config, catalogue, http, service), transport)
+            yield server
+            connections.cancel_scope.cancel()
+    except ExceptionGroup as group:
+        raise group.exceptions[0] from None  # a connection's task raises nothing of its own
+
+
+def _serve_tools(
+    server: Server[Any], catalogue: Catalogue, gateway: Gateway, transport: str
+) -> None:
+    async def on_list_tools(_context: object, _params: object) -> HandlerResult:
+        return types.ListToolsResult.model_validate({"tools": await catalogue.listings()})
+
+    async def on_call_tool(
+        context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> HandlerResult:
+        request = {"request_id": context.request_id, "transport": transport}
+        result = await gateway.call_tool(params.name, params.arguments or {}, request)
+        return {**result, "resultType": "complete"}
+
+    server.add_request_handler("tools/list", types.PaginatedRequestParams, on_list_tools)
+    server.add_request_handler("tools/call", types.CallToolRequestParams, on_call_tool)

@@ -1,0 +1,37 @@
+"""Runs the steps of a tool that the config defines."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from oxml_mcp.errors import OxmlError
+from oxml_mcp.native.gateway.config import HttpStep, Pipeline
+from oxml_mcp.native.gateway.errors import BackendError
+from oxml_mcp.native.gateway.http_step import HttpSteps
+from oxml_mcp.native.gateway.jobs.conversions import apply_step
+from oxml_mcp.native.server.service import Service
+from oxml_mcp.tools.declaration import Json
+from oxml_mcp.transform.pointers import read_slot, split_pointer
+
+
+async def run_pipeline(
+    pipeline: Pipeline, arguments: Any, request: Json, http: HttpSteps, service: Service
+) -> Any:
+    """The value at the pipeline's `result` pointer. `request` is what steps see as `context`."""
+    outputs: Json = {}
+    for step in pipeline.steps:
+        context = {
+            "arguments": arguments,
+            "tool_name": pipeline.name,
+            "steps": outputs,
+            "context": request,
+        }
+        try:
+            if isinstance(step, HttpStep):
+                output = await http.run(step, context)
+            else:
+                output = await service.run(apply_step, context, step.config)
+        except OxmlError as error:
+            raise BackendError(f'The step "{step.id}" failed. {error}') from None
+        outputs = {**outputs, step.id: {"output": output}}
+    return read_slot(output, split_pointer(pipeline.result))

@@ -1,0 +1,22 @@
+import html
+import json
+from urllib.parse import quote
+
+import pytest
+
+from oxml_mcp.native.gateway.secrets import Secrets
+
+SECRET = "k3y+/<&\"'=\\z"
+
+
+@pytest.mark.parametrize(
+    "spell", [str, html.escape, lambda it: quote(it, safe=""), lambda it: json.dumps(it)[1:-1]]
+)
+def test_a_secret_is_hidden_however_it_is_escaped(spell):
+    echo = f"({spell(SECRET)})"
+    hidden = Secrets([f"Bearer {SECRET}"]).hide({echo: [echo, 1, None]})
+    assert hidden == {"([hidden])": ["([hidden])", 1, None]}
+
+
+def test_a_short_value_spoils_no_data():
+    assert Secrets(["1", "eu", ""]).hide('<a version="1.0">eu</a>') == '<a version="1.0">eu</a>'
