@@ -1,1 +1,36 @@
 """Exact answers about XML: query, inspect, check, validate, format and convert."""
+
+from oxml_mcp.errors import (
+    ExpressionError,
+    LimitError,
+    NotWellFormedError,
+    OxmlError,
+    SchemaError,
+    TransformError,
+)
+from oxml_mcp.library import Matches, XmlDocument, parse
+from oxml_mcp.schema import Report, Schema, Violation
+from oxml_mcp.tools import call_tool, list_tools
+from oxml_mcp.transform import json_to_xml, transform_arguments, transform_result
+from oxml_mcp.version import __version__
+
+__all__ = [
+    "ExpressionError",
+    "LimitError",
+    "Matches",
+    "NotWellFormedError",
+    "OxmlError",
+    "Report",
+    "Schema",
+    "SchemaError",
+    "TransformError",
+    "Violation",
+    "XmlDocument",
+    "__version__",
+    "call_tool",
+    "json_to_xml",
+    "list_tools",
+    "parse",
+    "transform_arguments",
+    "transform_result",
+]

@@ -19,15 +19,17 @@ def too_deep() -> LimitError:
     return LimitError(f"The JSON value is nested more than {JSON_DEPTH} deep, the limit.")
 
 
-def decode_json(text: str, depth: int = JSON_DEPTH) -> Any:
-    """Raises ValueError for text that is not JSON.
-
-    Depth is measured first, because the C decoder would overflow WebAssembly's stack.
-    """
+def check_depth(text: str, depth: int = JSON_DEPTH) -> None:
+    """Comes before decoding, because the C decoder would overflow WebAssembly's stack."""
     if text.count("[") + text.count("{") > depth:
         steps = (1 if bracket in "[{" else -1 for bracket in _NO_BRACKETS.sub("", text))
         if any(level > depth for level in accumulate(steps)):
             raise too_deep()
+
+
+def decode_json(text: str, depth: int = JSON_DEPTH) -> Any:
+    """Raises ValueError for text that is not JSON."""
+    check_depth(text, depth)
     return json.loads(
         text, parse_int=_integer, parse_constant=_refuse_constant, object_pairs_hook=_object
     )

@@ -14,6 +14,7 @@ from oxml_mcp.document.nodes import (
     Namespace,
     Node,
     Text,
+    children,
     string_value,
 )
 from oxml_mcp.document.tree import Document
@@ -41,9 +42,10 @@ def write_node(document: Document, node: Node, limits: Limits) -> str:
         return _declaration(node.prefix, node.uri)
     if isinstance(node, Text):
         return escape_text(string_value(node))
+    if node.tag == DOCUMENT:
+        return "".join(write_node(document, child, limits) for child in children(node))
     writer = _Writer(document, limits)
-    for part in node if node.tag == DOCUMENT else [node]:
-        writer.write(part, needed_declarations(document, part))
+    writer.write(node, needed_declarations(document, node))
     return "".join(writer.pieces)
 
 
