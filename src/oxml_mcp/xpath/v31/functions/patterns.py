@@ -1,0 +1,119 @@
+"""The functions that use regular expressions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from elementpath.namespaces import XPATH_FUNCTIONS_NAMESPACE
+
+from oxml_mcp.document import parse
+from oxml_mcp.document.nodes import Node
+from oxml_mcp.document.writer import escape_text
+from oxml_mcp.errors import shown
+from oxml_mcp.xpath.v31.context import Run
+from oxml_mcp.xpath.v31.faults import Fault
+from oxml_mcp.xpath.v31.functions.regexes import Regex, compile_regex
+from oxml_mcp.xpath.v31.functions.registry import function
+from oxml_mcp.xpath.v31.values.atomic import words
+
+_REPLACEMENT = re.compile(
+    r"(?P<text>[^\\$]+)|\\(?P<escaped>[\\$])|\$(?P<digits>[0-9]+)|.", re.DOTALL
+)
+
+
+@function("matches(xs:string?, xs:string, xs:string) as xs:boolean")
+def _matches(text: str | None, pattern: str, flags: str = "") -> bool:
+    return compile_regex(pattern, flags).pattern.search(text or "") is not None
+
+
+@function("replace(xs:string?, xs:string, xs:string, xs:string) as xs:string", given="run")
+def _replace(run: Run, text: str | None, pattern: str, replacement: str, flags: str = "") -> str:
+    regex = _never_empty(pattern, flags).pattern
+    template = [replacement] if "q" in flags else list(_template(replacement, regex.groups))
+    length = len(text or "")
+
+    def expand(match: re.Match[str]) -> str:
+        nonlocal length
+        new = run.joined(
+            [part if isinstance(part, str) else match[part] or "" for part in template]
+        )
+        length += len(new) - len(match[0])
+        run.check_text(length)
+        return new
+
+    return str(regex.sub(expand, text or ""))
+
+
+@function("tokenize(xs:string?, xs:string, xs:string) as xs:string*", given="run")
+def _tokenize(run: Run, text: str | None, pattern: str | None = None, flags: str = "") -> list[str]:
+    if pattern is None:
+        return words(text or "")
+    regex = _never_empty(pattern, flags).pattern
+    if not text:
+        return []
+    stride = regex.groups + 1  # split() puts each separator's groups between the tokens
+    tokens = regex.split(str(text), min(run.limits.range_items, len(text)))[::stride]
+    run.check_items(len(tokens))
+    return tokens
+
+
+@function(
+    "analyze-string(xs:string?, xs:string, xs:string) as element(fn:analyze-string-result)",
+    given="run",
+)
+def _analyze_string(run: Run, text: str | None, pattern: str, flags: str = "") -> Node:
+    regex, text = _never_empty(pattern, flags), text or ""
+    pieces, done = [f'<analyze-string-result xmlns="{XPATH_FUNCTIONS_NAMESPACE}">'], 0
+    for match in regex.pattern.finditer(text):
+        pieces += (
+            _non_match(text[done : match.start()]),
+            f"<match>{_group(regex, match, 0)}</match>",
+        )
+        done = match.end()
+        run.check_items(len(pieces))
+    pieces += _non_match(text[done:]), "</analyze-string-result>"
+    document = parse(run.joined(pieces), run.limits)
+    run.adopt(document)
+    return document.root
+
+
+def _non_match(text: str) -> str:
+    return f"<non-match>{escape_text(text)}</non-match>" if text else ""
+
+
+def _group(regex: Regex, match: re.Match[str], number: int) -> str:
+    """The markup of a group's content."""
+    done, end = match.span(number)
+    inner = [group for group, outer in regex.outer_groups.items() if outer == number]
+    markup = ""
+    for group in sorted(inner, key=match.span):
+        if done <= match.start(group) and match.end(group) <= end:
+            markup += escape_text(match.string[done : match.start(group)])
+            markup += f'<group nr="{group}">{_group(regex, match, group)}</group>'
+            done = match.end(group)
+    return markup + escape_text(match.string[done:end])
+
+
+def _never_empty(pattern: str, flags: str) -> Regex:
+    regex = compile_regex(pattern, flags)
+    if regex.pattern.match(""):
+        raise Fault("FORX0003", f'the pattern "{shown(pattern)}" must not match an empty string')
+    return regex
+
+
+def _template(replacement: str, groups: int) -> Iterator[str | int]:
+    """A replacement's texts and group numbers."""
+    for part in _REPLACEMENT.finditer(replacement):
+        if part.lastgroup is None:
+            raise Fault(
+                "FORX0004", r"in a replacement, write a group as $1, `$` as \$ and `\` as \\"
+            )
+        if part.lastgroup != "digits":
+            yield part[part.lastgroup]
+            continue
+        digits = part["digits"][:9]
+        while int(digits) > max(groups, 9):
+            digits = digits[:-1]
+        yield int(digits) if int(digits) <= groups else ""
+        yield part["digits"][len(digits) :]

@@ -1,0 +1,146 @@
+"""serialize(), with the methods xml, text, json and adaptive."""
+
+from __future__ import annotations
+
+import re
+from decimal import Decimal
+
+from oxml_mcp.document import parse
+from oxml_mcp.document.formatting import format_document
+from oxml_mcp.document.writer import escape_text, write_node
+from oxml_mcp.errors import shown
+from oxml_mcp.json_text import too_deep
+from oxml_mcp.limits import JSON_DEPTH
+from oxml_mcp.xpath.v31.context import Run
+from oxml_mcp.xpath.v31.faults import Fault
+from oxml_mcp.xpath.v31.functions.json_writing import JsonWriter, escape_character, quoted
+from oxml_mcp.xpath.v31.functions.options import option
+from oxml_mcp.xpath.v31.functions.registry import function
+from oxml_mcp.xpath.v31.values.atomic import PRIMITIVES, QName, spell, spell_with_exponent, words
+from oxml_mcp.xpath.v31.values.items import (
+    NODES,
+    Array,
+    Function,
+    Item,
+    Items,
+    Map,
+    describe,
+    flatten,
+    kind_of,
+    string_of,
+)
+from oxml_mcp.xpath.v31.values.types import AtomicType, optional
+
+_BOOLEAN = optional(AtomicType("boolean"), "xs:boolean")
+_STRING = optional(AtomicType("string"), "xs:string")
+#: Parameters that would change the result, and so are refused rather than ignored.
+_UNSUPPORTED = words(
+    "use-character-maps cdata-section-elements doctype-system doctype-public standalone "
+    "suppress-indentation normalization-form allow-duplicate-names json-node-output-method"
+)
+_NOT_ASCII = re.compile("[^\x00-\x7f]")
+_INDENT = 2
+
+
+@function("serialize(item()*, map(*)?) as xs:string", given="run")
+def _serialize(run: Run, items: Items, options: Map | None = None) -> str:
+    for name in _UNSUPPORTED:
+        if options and options.get(name):
+            raise Fault("SEPM0016", f"the serialization parameter `{name}` is not supported")
+    method = option(options, "method", _STRING) or "xml"
+    separator = option(options, "item-separator", _STRING)
+    encoding = option(options, "encoding", _STRING) or "UTF-8"
+    indent = option(options, "indent", _BOOLEAN)
+    has_declaration = option(options, "omit-xml-declaration", _BOOLEAN) is False
+    if method == "json":
+        text = _StrictJsonWriter(run).write(items)
+        return (
+            text if encoding.upper().startswith("UTF") else _NOT_ASCII.sub(escape_character, text)
+        )
+    if method == "adaptive":
+        texts = [_adaptive(run, [item]) for item in items]
+        return run.joined(texts, "\n" if separator is None else separator)
+    if method not in ("xml", "text"):
+        raise Fault("SEPM0016", f'"{shown(method)}" is not one of xml, text, json and adaptive')
+    pieces = [f'<?xml version="1.0" encoding="{encoding}"?>'] * (
+        has_declaration and method == "xml"
+    )
+    previous = None
+    for item in flatten(items):
+        if previous is not None:
+            are_values = type(item) not in NODES and type(previous) not in NODES
+            pieces.append(" " * are_values if separator is None else separator)
+        pieces.append(_markup(run, item, indent) if method == "xml" else _text(item))
+        run.check_items(len(pieces))
+        previous = item
+    return run.joined(pieces)
+
+
+def _content_kind(item: Item) -> str:
+    kind = kind_of(item) if type(item) in NODES else "value"
+    if kind in ("attribute", "namespace") or isinstance(item, Map | Function):
+        raise Fault("SENR0001", f"{describe(item)} cannot be serialized on its own")
+    return kind
+
+
+def _text(item: Item) -> str:
+    return "" if _content_kind(item) in ("comment", "processing-instruction") else string_of(item)
+
+
+def _markup(run: Run, item: Item, indent: bool = False) -> str:
+    if _content_kind(item) == "value":
+        return escape_text(spell(item))
+    markup = write_node(run.document_of(item), item, run.limits)
+    if indent and kind_of(item) in ("element", "document-node"):
+        return format_document(parse(markup, run.limits).source, run.limits, _INDENT)
+    return markup
+
+
+class _StrictJsonWriter(JsonWriter):
+    def several(self, items: Items) -> Array:
+        raise Fault("SERE0023", "JSON has no sequences. Put the items in array { }")
+
+    def string(self, text: str) -> str:
+        return quoted(text)
+
+    def text_of(self, item: Item) -> str:
+        if isinstance(item, float):
+            raise Fault("SERE0020", "JSON has no NaN and no infinity")
+        return _markup(self.run, item) if type(item) in NODES else string_of(item)
+
+
+def _adaptive(run: Run, items: Items, depth: int = 0) -> str:
+    if depth > JSON_DEPTH:
+        raise too_deep()
+    if len(items) != 1:
+        return f"({run.joined([_adaptive(run, [item], depth) for item in items], ',')})"
+    item = items[0]
+    if isinstance(item, Array):
+        return f"[{run.joined([_adaptive(run, part, depth + 1) for part in item.members], ',')}]"
+    if isinstance(item, Map):
+        entries = [
+            f"{_literal(key)}:{_adaptive(run, value, depth + 1)}"
+            for key, value in item.entries.values()
+        ]
+        return f"map{{{run.joined(entries, ',')}}}"
+    if type(item) in NODES:
+        return write_node(run.document_of(item), item, run.limits)
+    return spell_function(item) if isinstance(item, Function) else _literal(item)
+
+
+def spell_function(item: Function) -> str:
+    return f"{item.name or '(anonymous-function)'}#{len(item.signature.parameters)}"
+
+
+def _literal(value: Item) -> str:
+    if isinstance(value, str):
+        return '"' + value.replace('"', '""') + '"'
+    if isinstance(value, bool):
+        return f"{spell(value)}()"
+    if isinstance(value, QName):
+        return value.braced_uri_name
+    if isinstance(value, int | Decimal):
+        return spell(value)
+    if type(value) is float and Decimal(value).is_finite():
+        return spell_with_exponent(value).lower()
+    return f'xs:{PRIMITIVES[type(value)]}("{spell(value)}")'

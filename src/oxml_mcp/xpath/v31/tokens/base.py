@@ -1,0 +1,127 @@
+"""What all tokens share, and the simplest of them."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from elementpath import XPathToken
+
+from oxml_mcp.errors import ExpressionError, shown
+from oxml_mcp.xpath.v31.context import Focus
+from oxml_mcp.xpath.v31.values.items import Items
+
+if TYPE_CHECKING:
+    from oxml_mcp.xpath.v31.parser import Parser
+
+T = TypeVar("T", bound="Token")
+
+
+class Binds(IntEnum):
+    """The precedences of appendix A.4, loosest first."""
+
+    COMMA = 1
+    OR = 2
+    AND = 3
+    COMPARISON = 4
+    CONCATENATION = 5
+    RANGE = 6
+    SUM = 7
+    PRODUCT = 8
+    UNION = 9
+    INTERSECTION = 10
+    INSTANCE = 11
+    TREAT = 12
+    CASTABLE = 13
+    CAST = 14
+    ARROW = 15
+    SIGN = 16
+    MAP = 17
+    PATH = 18
+    POSTFIX = 19
+
+
+class Token(XPathToken):
+    """On its own, a mark such as `)` or `:=`, which only other tokens read."""
+
+    parser: Parser
+    #: Whether the value is known to be no number, so that as a predicate it is no position.
+    is_test = False
+
+    def __init__(self, parser: Parser, text: str = "", start: int = 0) -> None:
+        super().__init__(parser)
+        self.text = text
+        self.start = start
+        self.operands: list[Token] = []
+
+    def nud(self) -> Token:
+        raise self.out_of_place("an expression")
+
+    def led(self, left: Any) -> Token:
+        raise NotImplementedError
+
+    def compute(self, focus: Focus) -> Items:
+        raise NotImplementedError
+
+    def become(self, cls: type[T], *operands: Token) -> T:
+        """A token of another class at this one's place, as a symbol may have several meanings."""
+        token = cls(self.parser, self.text, self.start)
+        token.operands += operands
+        return token
+
+    def fails(self, cause: str) -> ExpressionError:
+        return ExpressionError(f"{cause}.", self.parser.source, self.start)
+
+    def out_of_place(self, wanted: str) -> ExpressionError:
+        found = f"`{shown(self.text, 40)}`" if self.text else "the end"
+        return self.fails(f"expected {wanted}, but found {found}")
+
+
+class End(Token):
+    symbol = "(end)"
+
+
+class Constant(Token):
+    items: Items = []  # noqa: RUF012
+
+    def nud(self) -> Token:
+        return self
+
+    def compute(self, focus: Focus) -> Items:
+        return self.items
+
+
+class ContextItem(Token):
+    def nud(self) -> Token:
+        return self
+
+    def compute(self, focus: Focus) -> Items:
+        return [focus.context_item()]
+
+
+class Group(Token):
+    """An expression in parentheses."""
+
+    def compute(self, focus: Focus) -> Items:
+        return self.operands[0].compute(focus)
+
+
+class Binary(Token):
+    """An operator that cannot be repeated without parentheses."""
+
+    def led(self, left: Any) -> Token:
+        self.operands += left, self.parser.expression(self.lbp)
+        self.parser.refuse_operator(self.lbp)
+        return self
+
+
+class Chain(Token):
+    """A run of operators of one precedence, kept flat so that a long one is not deep."""
+
+    def led(self, left: Any) -> Token:
+        self.operands += left, self.parser.expression(self.lbp)
+        self.symbols = [self.text]
+        while self.parser.next_token.lbp == self.lbp:
+            self.symbols.append(self.parser.advance().text)
+            self.operands.append(self.parser.expression(self.lbp))
+        return self
