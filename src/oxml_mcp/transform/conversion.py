@@ -5,14 +5,13 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from oxml_mcp.errors import TransformError
-from oxml_mcp.json_text import encode_json
-from oxml_mcp.limits import Limits, utf8_size
+from oxml_mcp.limits import Limits
 from oxml_mcp.transform.from_json import write_xml
 from oxml_mcp.transform.options import Options
 from oxml_mcp.transform.output_limit import OutputLimit
 from oxml_mcp.transform.pointers import read_slot, replace_slot, spell_place, split_pointer
 from oxml_mcp.transform.to_json import read_xml
-from oxml_mcp.transform.values import check_depth, kind_of
+from oxml_mcp.transform.values import kind_of
 
 
 class Conversion(NamedTuple):
@@ -31,13 +30,12 @@ def convert(value: Any, options: Options, limits: Limits) -> Conversion:
     if options.direction == "json_to_xml":
         produced, hints = write_xml(slot, options.root_name, limit, keys), list[str]()
     elif isinstance(slot, str):
-        produced, hints = read_xml(slot, options.force_list, options.lossless, limits, limit)
+        produced, hints = read_xml(
+            slot, options.force_list, options.lossless, limits, limit, len(keys)
+        )
     else:
         raise TransformError(
             f"xml_to_json needs a string of XML, but there is {kind_of(slot)} at "
             f"{spell_place(keys)}. Set `pointer` to the place of the string."
         )
-    check_depth(produced, len(keys))
-    slot_json = encode_json(produced)
-    limit.check(utf8_size(slot_json))
-    return Conversion(replace_slot(value, keys, produced), slot_json, hints)
+    return Conversion(replace_slot(value, keys, produced), limit.encode(produced), hints)

@@ -9,10 +9,9 @@ from oxml_mcp.document import Document
 from oxml_mcp.document.layout import mixed_tags
 from oxml_mcp.document.nodes import XML_NAMESPACE, Attribute, Node, is_element, string_value
 from oxml_mcp.json_text import encode_json
-from oxml_mcp.limits import Limits, check_output_size, utf8_size
+from oxml_mcp.limits import Limits
 from oxml_mcp.transform.output_limit import OutputLimit
 from oxml_mcp.transform.to_json import Mapper
-from oxml_mcp.transform.values import check_depth
 
 _XML_SPACE = f"{{{XML_NAMESPACE}}}space"
 
@@ -28,11 +27,8 @@ def node_to_json(document: Document, node: Node, limits: Limits) -> str:
     element = _as_written(document, node)
     mixed = _mixed_names(document) if len(element) else set()
     keeps_space = len(element) > 0 and _inherits_space(document, node, mixed)
-    value = {element.tag: Mapper(mixed, OutputLimit(limits)).map(element, keeps_space)}
-    check_depth(value)
-    text = encode_json(value)
-    check_output_size(utf8_size(text), limits)
-    return text
+    limit = OutputLimit(limits)
+    return limit.encode(Mapper(mixed, limit).wrapped(element, keeps_space))
 
 
 def _mixed_names(document: Document) -> set[str]:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from oxml_mcp.errors import LimitError
-from oxml_mcp.limits import UNLIMITED, Limits, check_output_size
+from oxml_mcp.json_text import encode_json
+from oxml_mcp.limits import UNLIMITED, Limits, check_output_size, utf8_size
 
 
 class OutputLimit:
@@ -22,3 +23,9 @@ class OutputLimit:
                 f"{self._max_output_bytes}. Raise it, or convert a smaller part."
             )
         check_output_size(size, self._limits)
+
+    def encode(self, value: object) -> str:
+        """The value as compact JSON text, whose size is what the limit is about."""
+        text = encode_json(value)
+        self.check(utf8_size(text))
+        return text

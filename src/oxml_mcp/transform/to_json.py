@@ -9,8 +9,8 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document import read_as_written
 from oxml_mcp.document.layout import mixed_tags
 from oxml_mcp.document.reader import collector_paused
-from oxml_mcp.json_text import encode_json, too_deep
-from oxml_mcp.limits import JSON_DEPTH, NATIVE, Limits, utf8_size
+from oxml_mcp.json_text import too_deep
+from oxml_mcp.limits import JSON_DEPTH, NATIVE, Limits
 from oxml_mcp.transform.output_limit import OutputLimit
 from oxml_mcp.transform.values import check_depth
 
@@ -29,25 +29,32 @@ def xml_to_json(
     """
     limit = OutputLimit(limits)
     value, _ = read_xml(text, force_list, lossless, limits, limit)
-    check_depth(value)
-    limit.check(utf8_size(encode_json(value)))
+    limit.encode(value)
     return value
 
 
 def read_xml(
-    text: str, force_list: Collection[str], lossless: bool, limits: Limits, limit: OutputLimit
+    text: str,
+    force_list: Collection[str],
+    lossless: bool,
+    limits: Limits,
+    limit: OutputLimit,
+    levels_above: int = 0,
 ) -> tuple[dict[str, Any], list[str]]:
-    """The value and the reader's hints. The caller checks the exact depth and size."""
+    """The value and the reader's hints. `levels_above` the value count towards its depth."""
     with collector_paused():
         root, hints = read_as_written(text, limits)
         if "*" in force_list:
             force_list = [element.tag for element in root.iter()]
         mapper = Mapper(mixed_tags(root), limit, frozenset(force_list), lossless)
-        return {root.tag: mapper.map(root, keeps_space=False)}, hints
+        return mapper.wrapped(root, keeps_space=False, levels_above=levels_above), hints
 
 
 class Mapper:
-    """Maps elements whose names are as written. `mixed` has the document's mixed-content tags."""
+    """Maps elements whose names are as written. `mixed` has the document's mixed-content tags.
+
+    It stops once the output is certain to pass the limit. The exact size is the caller's to check.
+    """
 
     def __init__(
         self,
@@ -61,28 +68,49 @@ class Mapper:
         self._listed = listed
         self._lossless = lossless
         self._least_bytes = 0
+        self._deepest_parent = 0
 
-    def map(self, element: Element, keeps_space: bool, depth: int = 1) -> str | dict[str, Any]:
+    def wrapped(self, root: Element, keeps_space: bool, levels_above: int = 0) -> dict[str, Any]:
         """`keeps_space` says that an ancestor has mixed content or `xml:space="preserve"`."""
+        value = {root.tag: self._parent(root, keeps_space, 1) if len(root) else self._leaf(root)}
+        # An element adds two levels at most, its array and itself, so few values need the walk.
+        if levels_above + 2 * (self._deepest_parent + 1) > JSON_DEPTH:
+            check_depth(value, levels_above)
+        return value
+
+    def _leaf(self, element: Element) -> str | dict[str, str]:
+        text = element.text or ""
+        if not self._lossless:
+            text = text.strip()
+        attributes = element.items()
+        if not attributes:
+            return text
+        members = {}
+        for name, value in attributes:
+            members["@" + name] = value
+        if text:
+            members["#text"] = text
+        return members
+
+    def _parent(self, element: Element, keeps_space: bool, depth: int) -> dict[str, Any]:
+        if depth > self._deepest_parent:
+            if depth >= JSON_DEPTH:
+                raise too_deep()
+            self._deepest_parent = depth
+        self._count(_ELEMENT_BYTES * len(element))
         members: dict[str, Any] = {}
         for name, value in element.items():
             members["@" + name] = value
-        if not len(element):
-            text = element.text or ""
-            text = text if self._lossless else text.strip()
-            if members and text:
-                members["#text"] = text
-            return members or text
-        if depth >= JSON_DEPTH:
-            raise too_deep()
-        self._count(_ELEMENT_BYTES * len(element))
         keeps_space = (
             keeps_space or element.tag in self._mixed or members.get("@xml:space") == "preserve"
         )
 
         is_grouped, previous_tag = True, None
         for child in element:
-            tag, member = child.tag, self.map(child, keeps_space, depth + 1)
+            tag = child.tag
+            member = (
+                self._parent(child, keeps_space, depth + 1) if len(child) else self._leaf(child)
+            )
             if tag not in members:
                 members[tag] = [member] if tag in self._listed else member
             else:
@@ -93,23 +121,26 @@ class Mapper:
                 is_grouped = is_grouped and tag == previous_tag
             previous_tag = tag
 
-        tails = "".join([child.tail or "" for child in element]) if keeps_space else ""
-        text = (element.text or "") + tails if keeps_space else ""
-        if text := text if self._lossless else text.strip():
+        if keeps_space:
+            self._add_text(element, members, is_grouped)
+        elif self._lossless and not is_grouped:
+            members["#order"] = [child.tag for child in element]
+        return members
+
+    def _add_text(self, element: Element, members: dict[str, Any], is_grouped: bool) -> None:
+        first = element.text or ""
+        tails = "".join([child.tail or "" for child in element])
+        if text := first + tails if self._lossless else (first + tails).strip():
             members["#text"] = text
         # Without `#order`, the text is written first and then each tag's elements together.
         if self._lossless and (tails or not is_grouped):
-            members["#order"] = self._order(element, keeps_space)
-        return members
-
-    def _order(self, element: Element, keeps_space: bool) -> list[Any]:
-        order: list[Any] = [{"#text": element.text}] if keeps_space and element.text else []
-        for child in element:
-            order.append(child.tag)
-            if keeps_space and child.tail:
-                order.append({"#text": child.tail})
-                self._count(_RUN_BYTES)
-        return order
+            order: list[Any] = [{"#text": first}] if first else []
+            for child in element:
+                order.append(child.tag)
+                if child.tail:
+                    order.append({"#text": child.tail})
+            members["#order"] = order
+            self._count(_RUN_BYTES * (len(order) - len(element)))
 
     def _count(self, size: int) -> None:
         self._least_bytes += size
