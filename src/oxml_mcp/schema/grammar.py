@@ -136,7 +136,7 @@ def _defaulted_attributes(xsd_type: Any) -> list[tuple[str, Any]]:
 
 
 def _id_role(simple_type: Any) -> str:
-    """ One of _ID_ROLES, or "varies" for a list or union that has one, or else empty."""
+    """One of _ID_ROLES, or "varies" for a list or union that has one, or else empty."""
     for ancestor in () if simple_type is None else lineage(simple_type):
         if ancestor.name in _ID_ROLES:
             return _ID_ROLES[ancestor.name]

@@ -12,7 +12,6 @@ from oxml_mcp.json_text import encode_json
 from oxml_mcp.schema import Report, Schema
 from oxml_mcp.schema.cache import SchemaCache
 from oxml_mcp.schema.loading.locations import Source
-from oxml_mcp.schema.residue import leaving_no_residue
 from oxml_mcp.schema.schema import VERSIONS
 from oxml_mcp.tools.call import Call
 from oxml_mcp.tools.declaration import (
@@ -43,8 +42,7 @@ def find_violations(call: Call) -> Verdict:
     main = _main_schema(call)
     refuse_leading_space(text)
     document = call.parse(text)
-    with leaving_no_residue(keeps_schemas=call.host.trees is not None):
-        report = _load(call, main).validate(document)
+    report = _load(call, main).validate(document)
     call.hints += report.hints
     return Verdict(document, report)
 

@@ -45,6 +45,8 @@ class Findings:
         self.faults: list[tuple[Node, str]] = []
         #: Elements that a wildcard took without a declaration or a type to go by.
         self.unchecked: list[Element] = []
+        #: Those that a wildcard lets through whatever is declared.
+        self.skipped: list[Element] = []
         #: Only those that IDs, identity constraints or XPath tests may ask about.
         self.typed: dict[Element, Typed] = {}
 

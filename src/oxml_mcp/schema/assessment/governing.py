@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document.nodes import Attribute, split_name
 from oxml_mcp.errors import shown
 from oxml_mcp.schema.assessment.findings import Findings
-from oxml_mcp.schema.assessment.typed_nodes import bare_node
-from oxml_mcp.schema.components.derivation import is_derived
+from oxml_mcp.schema.assessment.fragments import Fragment
+from oxml_mcp.schema.components.derivation import is_derived, may_be_named
 from oxml_mcp.schema.grammar import Binding
 from oxml_mcp.schema.names import XSI_TYPE, resolve_name, spell_list, spell_name, spell_namespace
 
@@ -19,7 +19,7 @@ def governing_type(findings: Findings, element: Element, binding: Binding) -> An
     declaration, any_type = binding.declaration, findings.grammar.maps.any_type
     has_xsi_type = element.get(XSI_TYPE) is not None
     if binding.process_contents == "skip":
-        findings.unchecked.append(element)
+        findings.skipped.append(element)
         return None
     if declaration is None and not has_xsi_type:
         if binding.process_contents == "strict":
@@ -63,9 +63,9 @@ def _report_undeclared(findings: Findings, element: Element) -> None:
 def _selected_type(findings: Findings, element: Element, declaration: Any) -> Any:
     if declaration.alternatives:
         attributes = {**_inherited(findings, element), **dict(element.items())}
-        node = bare_node(element.tag, attributes, findings.scope(element))
+        fragment = Fragment(findings, element, attributes)
         for alternative, test in zip(declaration.alternatives, declaration.tests, strict=True):
-            if test is None or not test.fault(node):
+            if test is None or not test.fault(fragment):
                 return alternative.type
     return declaration.type
 
@@ -84,7 +84,6 @@ def _named_type(findings: Findings, element: Element, declaration: Any, declared
     written = element.attrib[XSI_TYPE]
     name = resolve_name(written, findings.scope(element))
     named = findings.grammar.maps.types.get(name)
-    blocked = f"{declared.block} {declaration.block if declaration is not None else ''}".split()
     if name is None:
         problem = "has a prefix that is not declared"
     elif named is None:
@@ -92,7 +91,7 @@ def _named_type(findings: Findings, element: Element, declaration: Any, declared
         problem = f"is not a type that the schema defines in {spell_namespace(split_name(name)[0])}"
     elif not is_derived(named, declared):
         problem = f"is not derived from the declared type of {findings.tag(element)}"
-    elif not is_derived(named, declared, blocked):
+    elif not may_be_named(named, declared, declaration):
         problem = f"is blocked by the schema from standing in on {findings.tag(element)}"
     else:
         return named

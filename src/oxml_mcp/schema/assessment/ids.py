@@ -14,7 +14,7 @@ from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.nodes import Attribute
 from oxml_mcp.errors import shown
 from oxml_mcp.schema.assessment.findings import Findings, Literal, place_of
-from oxml_mcp.schema.values.builtins import InvalidValueError, NotationName
+from oxml_mcp.schema.values.builtins import InvalidValueError, Notation
 
 _ROLES = {datatypes.Id: "ID", datatypes.Idref: "IDREF", datatypes.Entity: "ENTITY"}
 
@@ -60,7 +60,7 @@ def _names(findings: Findings, literal: Literal) -> Iterator[tuple[str, str]]:
     with suppress(InvalidValueError):  # already reported
         value = literal.value()
         for item in value if isinstance(value, list) else [value]:
-            if isinstance(item, NotationName):
+            if isinstance(item, Notation):
                 yield "NOTATION", item.expanded_name
             elif type(item) in _ROLES:
                 yield _ROLES[type(item)], item
@@ -84,7 +84,9 @@ def _check_unique(findings: Findings, ids: dict[str, list[_Use]]) -> None:
             if use.attribute is None:
                 if use.element is root and not is_strict:
                     findings.report(root, "An element's ID names its parent: the root has none.")
-            elif is_strict and id_attributes.setdefault(use.element, use.attribute) != use.attribute:
+            elif (
+                is_strict and id_attributes.setdefault(use.element, use.attribute) != use.attribute
+            ):
                 findings.report(use.place, "In XSD 1.0 an element may have only one ID attribute.")
 
 

@@ -54,11 +54,13 @@ def _drained(pending: list[tuple[Element, Binding]]) -> Iterator[tuple[Element, 
 
 def _unchecked_hints(findings: Findings) -> list[str]:
     inner = {child for element in findings.unchecked for child in element}
-    outermost = {element.tag: element for element in findings.unchecked if element not in inner}
-    if not outermost:
-        return []
-    tags = sorted(map(findings.tag, outermost.values()))
-    return [
-        f"A wildcard let these elements through unchecked: {spell_list(tags, 'and')}. "
-        "If they have a schema, add it to `schemas`."
-    ]
+    hints = []
+    for elements, ending in (
+        (findings.unchecked, "If they have a schema, add it to `schemas`."),
+        (findings.skipped, "The schema says to skip them."),
+    ):
+        outermost = {element.tag: element for element in elements if element not in inner}
+        if outermost:
+            tags = spell_list(sorted(map(findings.tag, outermost.values())), "and")
+            hints.append(f"A wildcard let these elements through unchecked: {tags}. {ending}")
+    return hints

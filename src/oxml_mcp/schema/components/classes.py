@@ -25,10 +25,19 @@ from oxml_mcp.schema.names import BUILT_IN_NAMESPACES, XS, join_name
 
 
 class _Element(library.XsdElement):
-    @cached_property
-    def tests(self) -> list[XPathTest | None]:
-        """One for each alternative."""
-        return [each.path and XPathTest(each.elem, each.schema) for each in self.alternatives]
+    #: One for each alternative.
+    tests: tuple[XPathTest | None, ...] = ()
+
+    def _parse_alternatives(self) -> None:
+        """xmlschema reads an alternative's type, but is not shown its test."""
+        self.alternatives = []
+        for written in self.elem.iterfind(XS + "alternative"):
+            without_test = Element(written.tag, {k: v for k, v in written.items() if k != "test"})
+            without_test.extend(written)
+            alternative = library.XsdAlternative(without_test, self.schema, self)
+            alternative.path = written.get("test")
+            self.alternatives.append(alternative)
+            self.tests += (None if alternative.path is None else XPathTest(written, self.schema),)
 
     def _parse_substitution_group(self, substitution_group: str) -> None:
         """xmlschema's misreads `final`, and leaves out the members of a blocked head's group."""

@@ -52,6 +52,12 @@ def is_derived(derived: Any, base: Any, blocked: Collection[str] = ()) -> bool:
     )
 
 
+def may_be_named(named: Any, declared: Any, declaration: XsdElement | None) -> bool:
+    """Whether xsi:type may put `named` in the place of `declared`."""
+    blocked = f"{declared.block} {'' if declaration is None else declaration.block}".split()
+    return is_derived(named, declared, blocked)
+
+
 def substitutes(head: XsdElement) -> Iterator[XsdElement]:
     """The global elements that may appear in place of `head`."""
     if head.parent is not None or "substitution" in head.block:

@@ -11,7 +11,6 @@ from xml.etree.ElementTree import Element
 
 import xmlschema.validators as library
 
-from oxml_mcp.errors import shown
 from oxml_mcp.schema.components.derivation import is_derived
 from oxml_mcp.schema.components.places import written_scope
 from oxml_mcp.schema.components.xpath_tests import XPathTest
@@ -19,11 +18,15 @@ from oxml_mcp.schema.names import spell_list
 from oxml_mcp.schema.values.builtins import InvalidValueError, Value, comparable
 from oxml_mcp.schema.values.decoding import decode, quoted_values
 from oxml_mcp.schema.values.patterns import compile_pattern
+from oxml_mcp.xpath.v31.faults import Fault
 
 
 class _AnyPrefix(dict[str, str]):
     def __contains__(self, prefix: object) -> bool:
         return True
+
+    def get(self, prefix: str, default: Any = None) -> str:
+        return prefix
 
 
 class _SimpleType(library.XsdSimpleType):
@@ -73,12 +76,10 @@ def mend_builtins(maps: Any) -> None:
 
 class _Patterns(library.XsdPatternFacets):
     def _parse_value(self, elem: Element) -> re.Pattern[str]:
-        pattern = elem.attrib["value"]
         try:
-            return compile_pattern(pattern, self.xsd_version)
-        except ValueError as error:
-            problem = f'the pattern "{shown(pattern)}" is incorrect: {error}'
-            raise library.XMLSchemaParseError(self, problem, elem) from None
+            return compile_pattern(elem.attrib["value"])
+        except Fault as fault:
+            raise library.XMLSchemaParseError(self, fault.cause, elem) from None
 
 
 class _Enumeration(library.XsdEnumerationFacets):

@@ -26,7 +26,9 @@ def _is_defined(wildcard: Any, name: str) -> bool:
     """What is built in, such as xml:lang, counts only where it is imported."""
     maps, uri = wildcard.maps, split_name(name)[0]
     defined = maps.attributes if isinstance(wildcard, XsdAnyAttribute) else maps.elements
-    return name in defined and (uri not in BUILT_IN_NAMESPACES or uri in wildcard.schema.imported_namespaces)
+    return name in defined and (
+        uri not in BUILT_IN_NAMESPACES or uri in wildcard.schema.imported_namespaces
+    )
 
 
 def describe(wildcard: Any) -> str:

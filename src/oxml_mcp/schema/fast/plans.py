@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from functools import partial
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+from xml.etree.ElementTree import Element
 
 from oxml_mcp.schema.assessment.findings import Typed
 from oxml_mcp.schema.components.content_model import State
+from oxml_mcp.schema.components.derivation import may_be_named
 from oxml_mcp.schema.components.wildcards import admits
-from oxml_mcp.schema.fast.values import Test, always, depends_on_scope, is_value, never, quick_test
+from oxml_mcp.schema.fast.values import Test, always, depends_on_scope, never, quick_test
 from oxml_mcp.schema.grammar import Binding, Grammar
-from oxml_mcp.schema.names import XSI, XSI_LOCATIONS
+from oxml_mcp.schema.names import XSI, XSI_LOCATIONS, XSI_NIL, XSI_TYPE, resolve_name
 
 # Counters and wildcards make the tables as large as documents are. Past this, nothing is kept.
 _MOST_ENTRIES = 20_000
@@ -22,31 +25,30 @@ class Doubt(Exception):
 
 class ValueTests(NamedTuple):
     quick: Test
-    full: Test
+    #: The type by whose plain rules a text that fails the quick test may still be valid.
+    type: Any = None
 
 
-_ANY_VALUE, _NO_VALUE = ValueTests(always, always), ValueTests(never, never)
+_ANY_VALUE, _NO_VALUE, _EMPTY = ValueTests(always), ValueTests(never), ValueTests("".__eq__)
 
 
+@dataclass(slots=True, eq=False)
 class Plan:
     """What makes an element certainly valid. With neither `text` nor `start`, nothing does."""
 
-    __slots__ = ("attributes", "binding", "is_mixed", "leaf", "noted", "required", "start", "text")
-
-    def __init__(self, binding: Binding) -> None:
-        self.binding = binding
-        self.attributes: dict[str, ValueTests] = {}
-        self.required: tuple[str, ...] = ()
-        self.text: ValueTests | None = None
-        self.start: Row | None = None
-        self.is_mixed = False
-        self.noted: Typed | None = None
-        #: For an element that has only text, a test that leaves nothing else to do.
-        self.leaf: Test | None = None
+    binding: Binding
+    attributes: dict[str, ValueTests] = field(default_factory=dict)
+    required: tuple[str, ...] = ()
+    text: ValueTests | None = None
+    start: Row | None = None
+    is_mixed: bool = False
+    noted: Typed | None = None
+    is_unchecked: bool = False
+    #: For an element that has only text, a test that leaves nothing else to do.
+    leaf: Test | None = None
 
 
-_COMMENT = Plan(Binding(None))
-_COMMENT.leaf = always
+_COMMENT = Plan(Binding(None), leaf=always)
 
 
 class Row(dict[Any, tuple["Row", Plan]]):
@@ -96,7 +98,7 @@ class Plans:
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
         self.room = _MOST_ENTRIES
-        self._plans: dict[Binding, Plan] = {}
+        self._plans: dict[tuple[Binding, Any, str | None], Plan] = {}
         self._rows: dict[tuple[Any, State], Row] = {}
         self._value_tests: dict[Any, ValueTests] = {}
 
@@ -106,10 +108,19 @@ class Plans:
             table[key] = value
         return value
 
-    def of(self, binding: Binding) -> Plan:
-        if binding not in self._plans:
-            self._plans[binding] = self._plan(binding)
-        return self._plans[binding]
+    def of(self, binding: Binding, xsi_type: Any = None, xsi_nil: str | None = None) -> Plan:
+        key = binding, xsi_type, xsi_nil
+        if key not in self._plans:
+            self._plans[key] = self._plan(*key)
+        return self._plans[key]
+
+    def of_element(self, binding: Binding, element: Element, scope: Mapping[str, str]) -> Plan:
+        """Takes the element's xsi:type and xsi:nil into account."""
+        written, nil = element.get(XSI_TYPE), element.get(XSI_NIL)
+        name = None if written is None else resolve_name(written, scope)
+        return self.of(
+            binding, self.grammar.maps.types.get(name), nil if nil in ("true", "false") else None
+        )
 
     def row(self, xsd_type: Any, state: State) -> Row:
         row = self._rows.get((xsd_type, state))
@@ -119,40 +130,57 @@ class Plans:
 
     def value_tests(self, simple_type: Any, fixed: str | None) -> ValueTests:
         if depends_on_scope(simple_type):
-            return _NO_VALUE
+            return ValueTests(never, simple_type if fixed is None else None)
         if fixed is not None:
-            return ValueTests(fixed.__eq__, never)
+            return ValueTests(fixed.__eq__)
         if simple_type not in self._value_tests:
-            tests = ValueTests(quick_test(simple_type), partial(is_value, simple_type))
-            self._value_tests[simple_type] = tests
+            self._value_tests[simple_type] = ValueTests(quick_test(simple_type), simple_type)
         return self._value_tests[simple_type]
 
-    def _plan(self, binding: Binding) -> Plan:
+    def _plan(self, binding: Binding, xsi_type: Any, xsi_nil: str | None) -> Plan:
         plan, declaration = Plan(binding), binding.declaration
-        if declaration is None:
-            if binding.process_contents != "lax":
-                return plan
-            xsd_type, fixed = self.grammar.maps.any_type, None
-        else:
-            xsd_type, fixed = declaration.type, declaration.fixed
-            if declaration.abstract or xsd_type.abstract or declaration.alternatives:
-                return plan
-        if binding.sibling_type not in (None, xsd_type):
+        xsd_type = self._certain_type(binding, xsi_type)
+        if xsd_type is None:
             return plan
+        fixed = None if declaration is None else declaration.fixed
+        declared = {} if xsd_type.is_simple() else xsd_type.attributes
         plan.attributes = _Attributes(self, xsd_type)
-        plan.required = () if xsd_type.is_simple() else tuple(xsd_type.attributes.iter_required())
+        if xsi_type is not None and XSI_TYPE not in declared:
+            plan.attributes[XSI_TYPE] = _ANY_VALUE
+        if xsi_nil and XSI_NIL not in declared and declaration is not None and declaration.nillable:
+            plan.attributes[XSI_NIL] = _ANY_VALUE
+        plan.required = tuple(name for name in declared if declared[name].use == "required")
         plan.noted = Typed(declaration, xsd_type) if self.grammar.is_noted(xsd_type) else None
-        if xsd_type.simple_type is not None:
+        plan.is_unchecked = declaration is None and xsi_type is None
+        if xsi_nil == "true":
+            plan.text = _EMPTY if fixed is None else None
+        elif xsd_type.simple_type is not None:
             plan.text = self.value_tests(xsd_type.simple_type, fixed)
         elif fixed is None:
             start = self.row(xsd_type, self.grammar.model(xsd_type).start)
             if not xsd_type.is_empty():
                 plan.start, plan.is_mixed = start, xsd_type.mixed
             elif start.is_final:
-                plan.text = ValueTests("".__eq__, never)
-        if not plan.required and not plan.noted and declaration is not None:
+                plan.text = _EMPTY
+        if not (plan.required or plan.noted or plan.is_unchecked):
             plan.leaf = _leaf_test(plan)
         return plan
+
+    def _certain_type(self, binding: Binding, xsi_type: Any) -> Any:
+        declaration = binding.declaration
+        if declaration is None:
+            xsd_type = self.grammar.maps.any_type if binding.process_contents == "lax" else None
+        else:
+            xsd_type = (
+                None if declaration.abstract or declaration.alternatives else declaration.type
+            )
+        if xsd_type is not None and xsi_type is not None:
+            has_constraint = declaration is not None and declaration.value_constraint is not None
+            fits = not has_constraint and may_be_named(xsi_type, xsd_type, declaration)
+            xsd_type = xsi_type if fits else None
+        if xsd_type is None or xsd_type.abstract or binding.sibling_type not in (None, xsd_type):
+            return None
+        return None if xsd_type.is_notation() else xsd_type
 
 
 def _leaf_test(plan: Plan) -> Test | None:

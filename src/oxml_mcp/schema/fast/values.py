@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from decimal import Decimal
 from functools import reduce
 from typing import Any, TypeAlias
@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from xmlschema.validators import XsdAtomicBuiltin, XsdAtomicRestriction, XsdList, XsdUnion
 
 from oxml_mcp.schema.names import XS
-from oxml_mcp.schema.values.builtins import InvalidValueError, lexical_rule
+from oxml_mcp.schema.values.builtins import InvalidValueError
 from oxml_mcp.schema.values.decoding import (
     BOUNDS,
     ENUMERATION,
@@ -41,6 +41,11 @@ _USUAL_FORMS = {
     "time": _TIME + _ZONE,
     "dateTime": f"{_DATE}T{_TIME}{_ZONE}",
 }
+_USUAL_NAME = re.compile("[A-Za-z_][A-Za-z0-9_.-]*")
+_USUAL_NAMES = {
+    "NMTOKEN": re.compile("[A-Za-z0-9_.:-]+"),
+    "language": re.compile("[a-z]{2,3}(?:-[A-Za-z]{2,4})*"),
+}
 _FREE_TEXT = frozenset({"string", "normalizedString", "token", "anyURI"})
 _USUAL_DIGITS = 30
 
@@ -53,10 +58,10 @@ def never(text: str) -> bool:
     return False
 
 
-def is_value(simple_type: Any, text: str) -> bool:
-    """The plain rules, with no prefix bound: a prefixed QName stays in doubt."""
+def is_value(simple_type: Any, text: str, scope: Mapping[str, str]) -> bool:
+    """By the plain rules."""
     try:
-        decode(simple_type, text, {})
+        decode(simple_type, text, scope)
     except InvalidValueError:
         return False
     return True
@@ -80,7 +85,7 @@ def quick_test(simple_type: Any) -> Test:
         base = base_of(base)
     if enumeration := next((facet for tag, facet in facets if tag == ENUMERATION), None):
         literals = (element.get("value") for element in enumeration)
-        return frozenset(text for text in literals if is_value(simple_type, text)).__contains__
+        return frozenset(text for text in literals if is_value(simple_type, text, {})).__contains__
     if isinstance(base, XsdList | XsdUnion):
         return never
     if not isinstance(base, XsdAtomicBuiltin):
@@ -111,7 +116,7 @@ def _atomic_tests(simple_type: Any, builtin: Any, facets: list[tuple[Any, Any]])
         yield from _number_tests(builtin, facets)
     elif primitive in ("string", "anyURI"):
         if builtin.local_name not in _FREE_TEXT:
-            yield lexical_rule(builtin).form.fullmatch
+            yield _USUAL_NAMES.get(builtin.local_name, _USUAL_NAME).fullmatch
         elif simple_type.white_space != "preserve":
             yield _NORMALIZED.fullmatch
         for tag, facet in facets:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from xmlschema import XMLSchemaException
+from xmlschema.utils.qnames import get_qname, local_name
 from xmlschema.validators import XMLSchemaValidatorError, XsdComplexType
 
 from oxml_mcp.errors import LimitError, SchemaError
@@ -32,7 +33,9 @@ def build(composition: Composition) -> Grammar:
     trees = [PartTree(part, composition) for part in composition.parts if part.definitions]
     try:
         with warnings.catch_warnings(action="ignore"):
-            maps = _built_maps(trees, composition.version) if trees else meta_maps(composition.version)
+            maps = (
+                _built_maps(trees, composition.version) if trees else meta_maps(composition.version)
+            )
     except XMLSchemaValidatorError as error:
         if composition.missing and _UNDEFINED.search(error.message):
             raise missing_error(composition.missing, reworded(error.message)[:-1]) from None
@@ -44,6 +47,10 @@ def build(composition: Composition) -> Grammar:
         raise LimitError(
             "The schema's definitions nest, or build on one another, too deeply for the stack."
         ) from None
+    finally:
+        # These would keep every name of every schema, for good.
+        get_qname.cache_clear()
+        local_name.cache_clear()
     namespaces = {each for part in composition.parts for each in (part.namespace, *part.imports)}
     grammar = Grammar(maps, composition.missing, with_xsd_elements=XSD_NAMESPACE in namespaces)
     for xsd_type in _types_with_doubtful_models(maps):

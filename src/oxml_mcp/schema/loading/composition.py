@@ -69,7 +69,7 @@ class Composition:
         #: The names of supplied schemas that play no part.
         self.unused: list[str] = []
         self.left_out: set[Element] = set()
-        self._locations, self._limits = locations, limits
+        self._locations, self.limits = locations, limits
         self._files: dict[str, list[SchemaFile]] = {}
         self._parts: dict[tuple[SchemaFile, str], Part] = {}
         self._changes: list[_Change] = []
@@ -92,7 +92,7 @@ class Composition:
                 twin, source.name
             ):
                 return twin
-        twins.append(file := SchemaFile(source, self._limits))
+        twins.append(file := SchemaFile(source, self.limits))
         self.left_out |= file.left_out(self.version)
         return file
 

@@ -20,7 +20,7 @@ from oxml_mcp.schema.names import (
     resolve_name,
     spell_namespace,
 )
-from oxml_mcp.schema.values.decoding import words
+from oxml_mcp.xpath.v31.values.atomic import words
 
 _VC = f"{{{VERSIONING_NAMESPACE}}}"
 

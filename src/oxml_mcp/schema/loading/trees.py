@@ -18,19 +18,21 @@ from oxml_mcp.errors import SchemaError, shown
 from oxml_mcp.schema.loading.composition import Composition, Definition, Part
 from oxml_mcp.schema.loading.files import SchemaFile
 from oxml_mcp.schema.names import XS, join_name, resolve_name
-from oxml_mcp.schema.values.decoding import words
+from oxml_mcp.xpath.v31.values.atomic import words
 
 _NAME_LISTS = frozenset(
     {"type", "ref", "base", "itemType", "memberTypes", "substitutionGroup", "refer", "notQName"}
 ) | {"defaultAttributes"}
-_AFTER_CONTENT = frozenset(XS + tag for tag in ("attribute", "attributeGroup", "anyAttribute", "assert"))
+_AFTER_CONTENT = frozenset(
+    XS + tag for tag in ("attribute", "attributeGroup", "anyAttribute", "assert")
+)
 _DERIVED_CONTENT = (XS + "simpleContent", XS + "complexContent")
 _LITERALS = frozenset({"value", "default", "fixed"})
 
 
 class PartTree(XMLResource):
     def __init__(self, part: Part, composition: Composition) -> None:
-        self.part = part
+        self.part, self.limits = part, composition.limits
         self._composition = composition
         self._origins: dict[Element, tuple[SchemaFile, Element]] = {}
         self._prefixes = {"": "", **part.file.scope(part.file.root)}

@@ -26,12 +26,12 @@ from oxml_mcp.errors import shown
 from oxml_mcp.schema.names import XS, XSD_NAMESPACE, spell_list
 from oxml_mcp.schema.values.builtins import (
     InvalidValueError,
-    QualifiedName,
     Value,
     comparable,
     in_order,
     read_builtin,
 )
+from oxml_mcp.xpath.v31.values.atomic import QName, Untyped, words
 
 PATTERN = XS + "pattern"
 ENUMERATION = XS + "enumeration"
@@ -49,7 +49,6 @@ LENGTHS = {
 }
 
 _SPACE = re.compile(f"[{SPACE}]")
-_WORD = re.compile(f"[^{SPACE}]+")
 _LONGEST_FACET = 200
 
 
@@ -74,10 +73,6 @@ def base_of(restriction: XsdAtomicRestriction) -> XsdSimpleType:
     return simple_type
 
 
-def words(text: str) -> list[str]:
-    return _WORD.findall(text)
-
-
 def _decode(simple_type: XsdSimpleType, text: str, scope: Mapping[str, str]) -> _Decoded:
     if isinstance(simple_type, XsdUnion):
         for member in simple_type.member_types:
@@ -95,7 +90,7 @@ def _decode(simple_type: XsdSimpleType, text: str, scope: Mapping[str, str]) -> 
     if isinstance(simple_type, XsdList):
         return _Decoded([_item(simple_type, word, scope) for word in words(text)], text)
     if not isinstance(simple_type, XsdAtomicRestriction):
-        return _Decoded(text, text)
+        return _Decoded(Untyped(text), text)
     decoded = _decode(base_of(simple_type), text, scope)
     for tag, facet in simple_type.facets.items():
         if tag != WHITE_SPACE and (fault := _FACETS[tag](facet, decoded)):
@@ -149,7 +144,7 @@ def _bound(facet: Any, decoded: _Decoded) -> str | None:
 
 def _length(facet: Any, decoded: _Decoded) -> str | None:
     relation, phrase = LENGTHS[facet.elem.tag]
-    if isinstance(decoded.value, QualifiedName) or relation(len(decoded.value), facet.value):
+    if isinstance(decoded.value, QName) or relation(len(decoded.value), facet.value):
         return None
     return f"has length {len(decoded.value)}, and must have length {phrase} {facet.value}"
 
@@ -179,7 +174,7 @@ def _time_zone(facet: Any, decoded: _Decoded) -> str | None:
 
 def _assertions(facets: Any, decoded: _Decoded) -> str | None:
     for facet in facets if isinstance(facets, list) else [facets]:
-        if fault := facet.test.fault(value=decoded.value):
+        if fault := facet.test.fault(None, decoded.value):
             return str(fault)
     return None
 
