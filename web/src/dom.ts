@@ -1,0 +1,31 @@
+type Child = Node | string | false | null;
+
+/** A new element. Strings become text nodes, so a document's text can never become markup. */
+export function element<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  properties: Partial<Omit<HTMLElementTagNameMap[Tag], "innerHTML" | "outerHTML">> = {},
+  ...children: Child[]
+): HTMLElementTagNameMap[Tag] {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children.filter((child) => child !== false && child !== null));
+  return made;
+}
+
+export function button(className: string, onclick: () => void, ...children: Child[]) {
+  return element("button", { className, onclick }, ...children);
+}
+
+export function removeButton(name: string, remove: () => void) {
+  return element(
+    "button",
+    { className: "remove", ariaLabel: name, title: name, onclick: remove },
+    "×",
+  );
+}
+
+/** An element of index.html. */
+export function byId<Found extends HTMLElement>(id: string, kind: new () => Found): Found {
+  const found = document.getElementById(id);
+  if (!(found instanceof kind)) throw new Error(`The page has no ${kind.name} #${id}.`);
+  return found;
+}

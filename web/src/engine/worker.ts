@@ -1,0 +1,45 @@
+/** Python in a Web Worker. The first message brings the engine's files; each has one reply. */
+
+import lock from "../../../build/engine/pyodide-lock.json?raw";
+import createPyodideModule from "../../../wasm-build/node_modules/pyodide/pyodide.asm.mjs";
+import { loadPyodide } from "../../../wasm-build/pyodide.ts";
+import { installPackages } from "../../../wasm-build/packages.ts";
+import { unzipped } from "./parts.ts";
+import type { FromWorker, Parts, ToWorker } from "./protocol.ts";
+
+// Never contacted: Pyodide wants an address for its files, and `boot` answers from memory.
+const INDEX_URL = "https://engine.invalid/";
+
+let handle: (method: string, request: string) => string;
+
+self.onmessage = ({ data }: MessageEvent<ToWorker>) => {
+  reply(data).then(self.postMessage.bind(self), (error: unknown) => {
+    self.postMessage({ crash: String(error) } satisfies FromWorker);
+  });
+};
+
+async function reply(message: ToWorker): Promise<FromWorker> {
+  if ("parts" in message) {
+    await boot(message.parts);
+    return { value: null };
+  }
+  return JSON.parse(handle(message.method, JSON.stringify(message.request))) as FromWorker;
+}
+
+async function boot(parts: Parts): Promise<void> {
+  const wasm = unzipped(parts.wasm, "application/wasm");
+  const stdlib = unzipped(parts.stdlib);
+  self.fetch = (address) =>
+    Promise.resolve(new Request(address).url.endsWith(".wasm") ? wasm : stdlib);
+  const packages = new Uint8Array(await unzipped(parts.packages).arrayBuffer());
+  const pyodide = await loadPyodide({
+    createPyodideModule,
+    indexURL: INDEX_URL,
+    lockFileContents: lock,
+    jsglobals: {},
+    fsInit: installPackages(packages),
+  });
+  handle = pyodide.runPython(
+    "from oxml_mcp.browser import Session; Session().handle",
+  ) as typeof handle;
+}

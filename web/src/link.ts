@@ -1,0 +1,73 @@
+/** Shared links: `#v1.` and the state as JSON, deflated, in base64url. See docs/playground.md. */
+
+import { counting, fromBase64, LIMIT_BYTES, LIMIT_MIB, toBase64 } from "./bytes.ts";
+import { TOOLS } from "./engine/protocol.ts";
+import type { State } from "./state.ts";
+
+const VERSION = "1";
+const LINK = /^#v(\d+)\.(.*)$/;
+const LONGEST_FRAGMENT = 1_000_000; // Firefox opens no address beyond 1 MiB
+
+export async function toFragment(state: State): Promise<string> {
+  const json = new Blob([JSON.stringify(state)]);
+  const deflated = json.stream().pipeThrough(new CompressionStream("deflate"));
+  const base64 = await toBase64(await new Response(deflated).blob());
+  if (json.size > LIMIT_BYTES || base64.length > LONGEST_FRAGMENT) {
+    throw new Error("This is too large for a link, which holds about 750 KB once compressed.");
+  }
+  return `#v${VERSION}.${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
+}
+
+/** Null for a fragment that is no link of ours. */
+export async function fromFragment(fragment: string): Promise<State | null> {
+  const [, version, payload = ""] = LINK.exec(fragment) ?? [];
+  if (!version) return null;
+  if (version !== VERSION) throw new Error("This link needs a newer release of the playground.");
+  let size = 0;
+  const bounded = counting((total) => {
+    if ((size = total) > LIMIT_BYTES) throw new RangeError();
+  });
+  const state = await inflate(payload, bounded).catch(() => null);
+  if (size > LIMIT_BYTES)
+    throw new Error(`This link holds more than the limit of ${LIMIT_MIB} MiB.`);
+  if (!isState(state))
+    throw new Error("This link is damaged. Was it cut short when it was copied?");
+  return state;
+}
+
+async function inflate(payload: string, bounded: ReturnType<typeof counting>): Promise<unknown> {
+  const bytes = fromBase64(payload.replaceAll("-", "+").replaceAll("_", "/"));
+  const inflated = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Response(inflated.pipeThrough(bounded)).json();
+}
+
+function isState(value: unknown): value is State {
+  if (!isObject(value)) return false;
+  const {
+    tool,
+    xml = "",
+    json = "",
+    xpath = "",
+    namespaces = {},
+    schemas = [],
+    options = {},
+  } = value;
+  return (
+    TOOLS.some((known) => known === tool) &&
+    [xml, json, xpath].every(isText) &&
+    isObject(namespaces) &&
+    Object.values(namespaces).every(isText) &&
+    Array.isArray(schemas) &&
+    schemas.every((file) => isObject(file) && isText(file.name) && isText(file.text)) &&
+    isObject(options) &&
+    Object.values(options).every((option) => isText(option) || typeof option === "boolean")
+  );
+}
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function isText(value: unknown): value is string {
+  return typeof value === "string";
+}

@@ -1,0 +1,165 @@
+/** The page as a user works it, and the fixtures that open it. */
+
+import { readFile } from "node:fs/promises";
+import { test as base, expect, type Locator, type Page } from "@playwright/test";
+import { serve, type Site } from "./site.ts";
+
+export { expect };
+
+/** XPath 1.0 that would take years on a few hundred elements. */
+export const RUNAWAY = "count(//*[(.|//*)[(.|//*)[(.|//*)[(.|//*)[(.|//*)[@no]]]]]])";
+
+export type Files = Record<string, Buffer | string>;
+
+export class Playground {
+  readonly page: Page;
+  readonly document: Locator;
+  readonly xpath: Locator;
+  readonly json: Locator;
+  readonly results: Locator;
+  readonly summary: Locator;
+  readonly values: Locator;
+  readonly output: Locator;
+  readonly notice: Locator;
+
+  constructor(page: Page) {
+    this.page = page;
+    this.document = this.textbox("XML document");
+    this.xpath = this.textbox("XPath");
+    this.json = this.textbox("JSON value");
+    this.output = this.textbox("Output");
+    this.results = page.getByRole("region", { name: "Results", exact: true });
+    this.summary = this.results.getByRole("status");
+    this.values = this.results.locator(".value");
+    this.notice = page.getByRole("alert");
+  }
+
+  textbox(name: string): Locator {
+    return this.page.getByRole("textbox", { name, exact: true });
+  }
+
+  button(name: string): Locator {
+    return this.page.getByRole("button", { name, exact: true });
+  }
+
+  async tab(name: string): Promise<void> {
+    await this.page.getByRole("tab", { name }).click();
+  }
+
+  async choose(name: string, label: string): Promise<void> {
+    await this.page.getByRole("combobox", { name }).selectOption({ label });
+  }
+
+  /** Replaces an editor's text as a paste does. */
+  async paste(editor: Locator, text: string): Promise<void> {
+    await editor.press("ControlOrMeta+a");
+    await editor.evaluate((target, pasted) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", pasted);
+      target.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+    }, text);
+  }
+
+  async query(xml: string, xpath: string): Promise<void> {
+    await this.paste(this.document, xml);
+    await this.paste(this.xpath, xpath);
+    await this.settled();
+  }
+
+  async settled(): Promise<void> {
+    await expect(this.results).toHaveAttribute("aria-busy", "false");
+  }
+
+  async open(files: Files, button = "Open file"): Promise<void> {
+    const chooser = this.page.waitForEvent("filechooser");
+    await this.button(button).click();
+    const chosen = Object.entries(files).map(([name, content]) => ({
+      name,
+      mimeType: "application/octet-stream",
+      buffer: Buffer.from(content),
+    }));
+    await (await chooser).setFiles(chosen);
+  }
+
+  async drop(files: Files): Promise<void> {
+    const contents = Object.entries(files).map(([name, content]) => ({
+      name,
+      bytes: [...Buffer.from(content)],
+    }));
+    const dataTransfer = await this.page.evaluateHandle((dropped) => {
+      const transfer = new DataTransfer();
+      for (const file of dropped)
+        transfer.items.add(new File([new Uint8Array(file.bytes)], file.name));
+      return transfer;
+    }, contents);
+    await this.document.dispatchEvent("drop", { dataTransfer });
+  }
+
+  async copy(button: string): Promise<string> {
+    await this.button(button).click();
+    await expect(this.notice).toContainText(/copied/i);
+    return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+
+  async download(): Promise<{ name: string; bytes: Buffer }> {
+    const started = this.page.waitForEvent("download");
+    await this.button("Download").click();
+    const download = await started;
+    return { name: download.suggestedFilename(), bytes: await readFile(await download.path()) };
+  }
+
+  selection(): Promise<string> {
+    return this.page.evaluate(() => String(getSelection()));
+  }
+}
+
+/** An editor's text, line by line. */
+export function lines(editor: Locator): Locator {
+  return editor.locator(".cm-line");
+}
+
+export function underlined(editor: Locator): Locator {
+  return editor.locator(".cm-lintRange-error");
+}
+
+export const test = base.extend<
+  { app: Playground; unopened: Playground },
+  { site: Site; shared: Playground }
+>({
+  site: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads the pattern
+    async ({}, use) => {
+      const site = await serve("dist/web");
+      await use(site);
+      site.close();
+    },
+    { scope: "worker" },
+  ],
+  shared: [
+    async ({ browser, site }, use, { project }) => {
+      const { viewport, permissions } = project.use;
+      const page = await browser.newPage({ viewport, permissions });
+      await page.goto(site.url);
+      await use(new Playground(page));
+      await page.close();
+    },
+    { scope: "worker" },
+  ],
+  /** One page serves most tests, because starting Python takes seconds. An example resets it. */
+  app: async ({ shared }, use) => {
+    await shared.choose("Examples", "Atom feed");
+    await shared.settled();
+    await withoutErrors(shared.page, () => use(shared));
+  },
+  unopened: async ({ page }, use) => {
+    await use(new Playground(page));
+  },
+});
+
+async function withoutErrors(page: Page, run: () => Promise<void>): Promise<void> {
+  await page.clearPageErrors();
+  await page.clearConsoleMessages();
+  await run();
+  expect(await page.pageErrors()).toEqual([]);
+  expect((await page.consoleMessages()).map((message) => message.text())).toEqual([]);
+}
