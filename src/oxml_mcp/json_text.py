@@ -37,7 +37,7 @@ def decode_json(text: str, depth: int = JSON_DEPTH) -> Any:
 
 def encode_json(value: object) -> str:
     """Compact JSON, with every character as itself."""
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return json.dumps(value, ensure_ascii=False, check_circular=False, separators=(",", ":"))
 
 
 def _object(members: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,3 +1,5 @@
+from xml.etree.ElementTree import tostring
+
 import pytest
 
 from oxml_mcp.document import parse, read_as_written
@@ -96,3 +98,10 @@ def test_as_written_keeps_prefixes_and_declarations_in_order():
 def test_as_written_refuses_entities():
     with pytest.raises(TransformError, match="&nbsp;"):
         read_as_written('<!DOCTYPE r SYSTEM "r.dtd"><r a="&nbsp;"/>')
+
+
+@pytest.mark.parametrize("prolog", ["", "<?xml version='1.0'?>", "<!--c-->", "<?p?>"])
+def test_as_written_is_the_same_by_the_fast_and_the_plain_path(prolog):
+    body = '<r b="1" a="&#10;">x<![CDATA[<]]>\r\n<項目１/>y</r>'
+    fast, plain = (read_as_written(prolog + body + end)[0] for end in ("", "<!---->"))
+    assert tostring(fast) == tostring(plain)

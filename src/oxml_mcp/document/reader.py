@@ -26,6 +26,9 @@ from oxml_mcp.limits import ELEMENT_DEPTH, NATIVE, Limits
 
 T = TypeVar("T")
 
+# Signs of a namespace, a DOCTYPE, a comment or an instruction, after the text's first "<"
+_NOT_PLAIN = ("xmlns", "xml:", "!DOCTYPE", "<!--", "<?")
+
 
 def parse(text: str, limits: Limits = NATIVE, *, need_values: bool = True) -> Document:
     """Without `need_values`, an entity whose text is unavailable counts as empty."""
@@ -86,6 +89,17 @@ def _build_document(source: Source) -> Document:
 
 
 def _build_as_written(source: Source) -> tuple[Element, list[str]]:
+    plain = _has_only_plain_elements(source)
+    root = _build_document(source).root if plain else _build_without_namespaces(source)
+    return root, source.space_hints
+
+
+def _has_only_plain_elements(source: Source) -> bool:
+    """Whether the ordinary tree, which is quicker to build, is already as written."""
+    return not any(source.text.find(mark, source.start + 1) >= 0 for mark in _NOT_PLAIN)
+
+
+def _build_without_namespaces(source: Source) -> Element:
     builder = TreeBuilder()
     top = builder.start(DOCUMENT, {})
     parser = create_parser(namespaces=False)
@@ -107,7 +121,7 @@ def _build_as_written(source: Source) -> tuple[Element, list[str]]:
             "and character references are resolved. Put its text in place of the reference."
         )
     source.stand_ins.restore_tree(top)
-    return top[0], source.space_hints
+    return top[0]
 
 
 def _grow(
