@@ -76,6 +76,12 @@ def test_only_predefined_entities_are_resolved(xml):
         xml_to_json(xml)
 
 
+@pytest.mark.parametrize("names", ["egg", ["/box/egg"], ["@id"]])
+def test_force_list_takes_only_element_names(names):
+    with pytest.raises(TransformError, match="force_list"):
+        xml_to_json("<box><egg/></box>", force_list=names)
+
+
 def test_depth_is_that_of_the_json():
     def nested(levels):
         return "<a>" * levels + "</a>" * levels

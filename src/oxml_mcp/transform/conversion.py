@@ -30,9 +30,7 @@ def convert(value: Any, options: Options, limits: Limits) -> Conversion:
     if options.direction == "json_to_xml":
         produced, hints = write_xml(slot, options.root_name, limit, keys), list[str]()
     elif isinstance(slot, str):
-        produced, hints = read_xml(
-            slot, options.force_list, options.lossless, limits, limit, len(keys)
-        )
+        produced, hints = read_xml(slot, options, limits, limit, len(keys))
     else:
         raise TransformError(
             f"xml_to_json needs a string of XML, but there is {kind_of(slot)} at "

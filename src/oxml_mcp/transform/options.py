@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from oxml_mcp.errors import TransformError, shown
 from oxml_mcp.limits import MIB
+from oxml_mcp.transform.namespaces import split_qualified
 from oxml_mcp.transform.pointers import split_pointer
 
 DIRECTIONS = ("xml_to_json", "json_to_xml")
@@ -20,9 +21,19 @@ class Options:
     root_name: str | None = None
     pointer: str = ""
     max_output_bytes: int = MIB
-    force_list: Sequence[str] = ()
+    force_list: Collection[str] = ()
     lossless: bool = True
     phase: str = "both"
+
+    def __post_init__(self) -> None:
+        _check_field("pointer", split_pointer, self.pointer)
+        if self.root_name:
+            _check_field("root_name", split_qualified, self.root_name)
+        if isinstance(self.force_list, str):
+            raise OptionError("force_list", "`force_list` must be a list of element names.")
+        for name in self.force_list:
+            if name != "*":
+                _check_field("force_list", split_qualified, name)
 
     def runs_on(self, phase: str) -> bool:
         return self.phase in (phase, "both")
@@ -64,9 +75,11 @@ def read_options(config: object) -> Options:
             raise OptionError(field, f"`{field}` must be {wanted}.")
     if config.get("direction") is None:
         raise OptionError("direction", f"`direction` is missing. Use {' or '.join(DIRECTIONS)}.")
-    options = Options(**{field: value for field, value in config.items() if value is not None})
+    return Options(**{field: value for field, value in config.items() if value is not None})
+
+
+def _check_field(field: str, check: Callable[[str], object], value: str) -> None:
     try:
-        split_pointer(options.pointer)
+        check(value)
     except TransformError as error:
-        raise OptionError("pointer", str(error)) from None
-    return options
+        raise OptionError(field, f"In `{field}`, {str(error).removesuffix('.')}.") from None

@@ -11,6 +11,7 @@ from oxml_mcp.document.layout import mixed_tags
 from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.json_text import too_deep
 from oxml_mcp.limits import JSON_DEPTH, NATIVE, Limits
+from oxml_mcp.transform.options import Options
 from oxml_mcp.transform.output_limit import OutputLimit
 from oxml_mcp.transform.values import check_depth
 
@@ -28,25 +29,22 @@ def xml_to_json(
     Without `lossless`, text is trimmed and order is not recorded.
     """
     limit = OutputLimit(limits)
-    value, _ = read_xml(text, force_list, lossless, limits, limit)
+    options = Options("xml_to_json", force_list=force_list, lossless=lossless)
+    value, _ = read_xml(text, options, limits, limit)
     limit.encode(value)
     return value
 
 
 def read_xml(
-    text: str,
-    force_list: Collection[str],
-    lossless: bool,
-    limits: Limits,
-    limit: OutputLimit,
-    levels_above: int = 0,
+    text: str, options: Options, limits: Limits, limit: OutputLimit, levels_above: int = 0
 ) -> tuple[dict[str, Any], list[str]]:
     """The value and the reader's hints. `levels_above` the value count towards its depth."""
     with collector_paused():
         root, hints = read_as_written(text, limits)
-        if "*" in force_list:
-            force_list = [element.tag for element in root.iter()]
-        mapper = Mapper(mixed_tags(root), limit, frozenset(force_list), lossless)
+        listed = set(options.force_list)
+        if "*" in listed:
+            listed = {element.tag for element in root.iter()}
+        mapper = Mapper(mixed_tags(root), limit, listed, options.lossless)
         return mapper.wrapped(root, keeps_space=False, levels_above=levels_above), hints
 
 
