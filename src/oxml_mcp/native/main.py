@@ -8,7 +8,7 @@ import sys
 from oxml_mcp.native import cli
 from oxml_mcp.version import __version__
 
-_COMMANDS = {**cli.COMMANDS, "gateway": "stand before another MCP server and convert its XML"}
+_COMMANDS = {**cli.COMMANDS, "gateway": "serve JSON tools in front of XML services and MCP servers"}
 
 
 def main() -> int:

@@ -25,7 +25,7 @@ def xml_server(service: Service) -> Server[Any]:
         return types.ListToolsResult.model_validate({"tools": list_tools()})
 
     async def on_call_tool(_context: object, params: types.CallToolRequestParams) -> HandlerResult:
-        result = await service.call_tool(params.name, params.arguments or {})
+        result = await service.call_tool(params.name, params.arguments or {}, is_reply=True)
         return {**result, "resultType": "complete"}
 
     server: Server[Any] = Server(

@@ -16,12 +16,13 @@ from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
 from mcp.shared.dispatcher import as_request_id
 from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
-from pydantic_core import from_json
+from pydantic_core import PydanticSerializationError, from_json
 
 from oxml_mcp.errors import shown
 from oxml_mcp.json_text import encode_json, too_deep
 from oxml_mcp.limits import JSON_DEPTH, KIB
 from oxml_mcp.tools import error_result
+from oxml_mcp.tools.dispatch import INTERNAL_FAULT
 
 _CAUSE_KEY = "oxml-mcp/unreadable"
 _DEEPEST = JSON_DEPTH + 3  # an argument lies inside the message, its params and their arguments
@@ -91,7 +92,12 @@ def error_reply(
 
 
 def encode_message(message: types.JSONRPCMessage) -> bytes:
-    return types.jsonrpc_message_adapter.dump_json(message, by_alias=True, exclude_unset=True)
+    """A reply that cannot be written becomes an error, so that it does not end the session."""
+    try:
+        return types.jsonrpc_message_adapter.dump_json(message, by_alias=True, exclude_unset=True)
+    except PydanticSerializationError:
+        request_id = getattr(message, "id", None)
+        return encode_message(error_reply(request_id, INTERNAL_FAULT, types.INTERNAL_ERROR))
 
 
 async def refuse_stand_ins(ctx: ServerRequestContext[Any], call_next: CallNext) -> HandlerResult:

@@ -11,6 +11,7 @@ from oxml_mcp.errors import OxmlError
 from oxml_mcp.native.documents.handles import Handles
 from oxml_mcp.native.documents.keeper import Keeper
 from oxml_mcp.native.server.options import IDLE_SECONDS, Options
+from oxml_mcp.native.server.splicing import PLACEHOLDER, call_leaving_value
 from oxml_mcp.native.workers.pool import Pool
 from oxml_mcp.native.workers.protocol import Job, Settings
 from oxml_mcp.tools import call_tool, error_result
@@ -23,6 +24,7 @@ _PARSED_BYTES_PER_SECOND = 5_000_000  # on a slow machine
 
 class Service:
     def __init__(self, options: Options) -> None:
+        self._is_stdio = options.transport == "stdio"
         self.handles = Handles(options.keep_bytes, IDLE_SECONDS) if options.keep_bytes else None
         self.keeper = Keeper(self.handles, options.listing)
         self.pool = Pool(
@@ -30,19 +32,23 @@ class Service:
             self.keeper,
             size=options.workers,
             # The one client on stdio may pipe in any number of calls, and wants every answer.
-            refuses_when_busy=options.transport != "stdio",
+            refuses_when_busy=not self._is_stdio,
         )
 
-    async def call_tool(self, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
-        """An MCP tool result as JSON values. A limit that was passed is a tool error too."""
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], *, is_reply: bool = False
+    ) -> dict[str, Any]:
+        """An MCP tool result as JSON values. A limit that was passed is a tool error too.
+
+        `is_reply` says that the result goes to the client unread, which allows `splicing`.
+        """
         named = (arguments.get("document"), arguments.get("xsd_document"))
         documents = tuple(document for document in named if isinstance(document, str))
-        job = Job(
-            call_tool,
-            (name, arguments),
-            documents,
-            keeps_trees=bool(documents) or name == "xml_inspect",
-        )
+        keeps_trees = bool(documents) or name == "xml_inspect"
+        if is_reply and self._is_stdio and name == "xml_transform":
+            job = Job(call_leaving_value, (name, arguments, PLACEHOLDER), documents, keeps_trees)
+        else:
+            job = Job(call_tool, (name, arguments), documents, keeps_trees)
         parse_seconds = sum(map(self.keeper.size, documents)) / _PARSED_BYTES_PER_SECOND
         try:
             result: dict[str, Any] = await self.pool.run(job, patience=parse_seconds)

@@ -35,6 +35,7 @@ from oxml_mcp.native.server.messages import (
     trailing_id,
 )
 from oxml_mcp.native.server.options import MESSAGE_BYTES
+from oxml_mcp.native.server.splicing import spliced
 
 # Reading pauses while unanswered requests hold this much, so a long pipe cannot fill the memory.
 _BACKLOG_BYTES = 128 * MIB
@@ -84,7 +85,10 @@ class _Session:
             tasks.cancel_scope.cancel()
 
     def _send(self, message: types.JSONRPCMessage) -> None:
-        self._output.put(encode_message(message) + b"\n")
+        line = encode_message(message)
+        if isinstance(message, types.JSONRPCResponse):
+            line = spliced(line, message.result)
+        self._output.put(line + b"\n")
 
     def _receive(self, message: types.JSONRPCMessage, size: int) -> None:
         metadata = None

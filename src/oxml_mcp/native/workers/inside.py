@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import gc
-import logging
 import os
 import sys
 import time
-import traceback
 from contextlib import suppress
 from typing import Any
 
@@ -27,7 +25,7 @@ from oxml_mcp.native.workers.protocol import (
     read_frame,
 )
 from oxml_mcp.tools import Host, call_tool
-from oxml_mcp.tools.dispatch import INTERNAL_FAULT
+from oxml_mcp.tools.dispatch import failure_message
 
 _SCHEMA = '<schema xmlns="http://www.w3.org/2001/XMLSchema"><element name="a"/></schema>'
 # One small call of each kind loads what the engine imports on first use.
@@ -40,8 +38,6 @@ _WARM_UP = (
     ("xml_validate", {"xml": "<a/>", "xsd": _SCHEMA}),
     ("xml_transform", {"value": "<a/>", "direction": "xml_to_json"}),
 )
-
-_log = logging.getLogger("oxml_mcp")
 
 
 def main() -> None:
@@ -75,8 +71,9 @@ class _Worker:
             while True:
                 job = read_frame(self._input)
                 with exit_if_orphaned(self._limits):
-                    self._send(frame(self._run(job)))
-                del job
+                    outcome = self._run(job)
+                    self._send(frame(outcome))
+                del job, outcome  # freed now that nobody waits
                 collector.tidy()
         self._send(_OUT_OF_MEMORY)
 
@@ -84,15 +81,8 @@ class _Worker:
         host = self._keeping_host if job.keeps_trees else self._inline_host
         try:
             return Done(job.function(*job.arguments, host=host))
-        except OxmlError as error:
-            return Refused(str(error))
-        except MemoryError:
-            raise
         except Exception as error:
-            # The exception's own message could quote the document.
-            stack = "".join(traceback.format_tb(error.__traceback__))
-            _log.error("a job raised %s\n%s", type(error).__name__, stack)
-            return Refused(INTERNAL_FAULT)
+            return Refused(failure_message(job.function.__name__, error))
 
     def _ask(self, method: str, *arguments: object) -> Any:
         self._send(frame(Question(method, arguments)))
