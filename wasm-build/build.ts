@@ -1,7 +1,7 @@
 // Writes build/engine/: a Pyodide distribution, plus the engine in packages.tar.
 import fs from "node:fs";
 import { stripTypeScriptTypes } from "node:module";
-import { BUILD, STOCK_PYODIDE, emptyLockFile, startCompiler } from "./compiler.ts";
+import { ENGINE, STOCK_PYODIDE, emptyLockFile, startCompiler } from "./compiler.ts";
 
 const STOCK_FILES = [
   "pyodide.asm.mjs",
@@ -13,13 +13,13 @@ const STOCK_FILES = [
 
 /** By renaming, so that a reader never sees half a file. */
 function publish(name: string, content: string | Uint8Array): void {
-  const file = `${BUILD}/engine/${name}`;
+  const file = `${ENGINE}/${name}`;
   fs.writeFileSync(`${file}.part`, content);
   fs.renameSync(`${file}.part`, file);
 }
 
 const pack = await startCompiler();
-fs.mkdirSync(`${BUILD}/engine`, { recursive: true });
+fs.mkdirSync(ENGINE, { recursive: true });
 for (const name of STOCK_FILES) publish(name, fs.readFileSync(`${STOCK_PYODIDE}/${name}`));
 publish("pyodide-lock.json", emptyLockFile());
 publish("python_stdlib.zip", pack("pack_stdlib()"));

@@ -31,6 +31,7 @@ UNUSED_STDLIB = frozenset(
     """.split()  # noqa: SIM905
 )
 UNUSED_PACKAGE_FILES = (
+    "*.data/**",
     "*.dist-info/**",
     "**/__pycache__/**",
     "**/*.pyi",

@@ -5,7 +5,14 @@ import { loadPyodide } from "pyodide";
 import type { PyBuffer } from "pyodide/ffi";
 
 export const BUILD = path.join(import.meta.dirname, "../build");
+export const ENGINE = path.join(BUILD, "engine");
 export const STOCK_PYODIDE = path.join(import.meta.dirname, "node_modules/pyodide");
+
+// Node's own report would quote the line that threw, and all of Pyodide is one line.
+process.on("uncaughtException", (error) => {
+  console.error(error.stack);
+  process.exit(1);
+});
 
 /** The stock lock file names hundreds of packages on a CDN. Ours names none. */
 export function emptyLockFile(): string {

@@ -27,7 +27,7 @@ lint-wasm: $(TOOLCHAIN) $(DEV)
 	cd wasm-build && tsc && eslint .
 
 test-wasm: lint-wasm $(ENGINE) $(DEV) chromium
-	$(BIN)/pytest tests/wasm --dist-dir build/engine --runtime node,chrome-no-host
+	$(BIN)/pytest tests/wasm --dist-dir build/engine --runtime node,chrome
 
 $(ENGINE): $(ENGINE_SOURCES) $(WHEELS) $(TOOLCHAIN) $(wildcard wasm-build/*.ts) wasm-build/compile.py
 	@$(ONE_AT_A_TIME) '$(BIN)/hatchling build --target wheel --clean --directory build/project \

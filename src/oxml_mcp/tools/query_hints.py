@@ -17,7 +17,7 @@ from oxml_mcp.xpath.vocabulary import Name, Vocabulary, occurs
 
 _EXPLAINED = 5
 _LONGEST_URI = 2_000
-_AXIS = re.compile(r"(?:@|[a-z-]+\s*::)\s*$")
+_AXIS = re.compile(r"(?:@|[a-z][a-z-]{3,17}\s*::)\s*$")
 _LITERAL_OR_PREFIXED_NAME = re.compile(
     rf""""[^"]*"|'[^']*'|Q\{{[^}}]*\}}|({NCNAME.pattern})(?::({NCNAME.pattern}|\*))?"""
 )
@@ -54,7 +54,7 @@ def with_binding(
     if error.prefix in bound:
         advice = f"For this document send `namespaces`: {encode_json(bound)}."
     elif suggested:
-        first = {key: shown(uri, _LONGEST_URI) for key, uri in islice(suggested.items(), 10)}
+        first = {shown(key): shown(uri, _LONGEST_URI) for key, uri in islice(suggested.items(), 10)}
         advice = f"The document does not declare it. Its own bindings: {encode_json(first)}."
     else:
         advice = "The document has no namespaces, so leave the prefix out."

@@ -11,6 +11,7 @@ from oxml_mcp.xpath.v1.compiler import Compiler, Nodes
 from oxml_mcp.xpath.v1.fast import FastCompiler
 from oxml_mcp.xpath.v1.fast.sweeps import Shape
 from oxml_mcp.xpath.v1.focus import Evaluate, Focus
+from oxml_mcp.xpath.v1.functions import Wanted
 from oxml_mcp.xpath.v1.lowering import read_expression
 from oxml_mcp.xpath.v1.non_numbers import first_non_number
 from oxml_mcp.xpath.v1.syntax import Expression, Step, type_of
@@ -25,7 +26,7 @@ class XPath1:
         self._compiler = compiler
         self._expression, self.names = read_expression(source, namespaces)
         # As an object, any other value is a sequence of one string.
-        wanted = "node-set" if type_of(self._expression) == "node-set" else "object"
+        wanted: Wanted = "node-set" if type_of(self._expression) == "node-set" else "object"
         self._items: Evaluate[Sequence[Item]] = compiler.compile(self._expression, wanted)
 
     def evaluate(self, document: Document) -> Sequence[Item]:

@@ -165,11 +165,11 @@ class Compiler:
 
     def _logic(self, logic: Logic) -> Evaluate[bool]:
         operands = [self.compile(operand, "boolean") for operand in logic.operands]
-        decisive = logic.symbol == "or"
+        decisive: bool = logic.symbol == "or"
 
         def decide(node: Node, focus: Focus) -> bool:
             for operand in operands:
-                if operand(node, focus) is decisive:
+                if operand(node, focus) == decisive:
                     return decisive
             return not decisive
 

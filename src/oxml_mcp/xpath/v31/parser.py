@@ -99,10 +99,13 @@ class Parser(XPath31Parser):
 
     def expression(self, rbp: int = 0) -> Token:
         self._binding = rbp
-        if rbp > Binds.COMMA:
+        if rbp not in (0, Binds.SINGLE):  # an operand is no deeper than its operator
             return cast(Token, super().expression(rbp))
         with self.nested():
             return cast(Token, super().expression(rbp))
+
+    def single(self) -> Token:
+        return self.expression(Binds.SINGLE)
 
     @contextmanager
     def nested(self) -> Iterator[None]:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import wraps
 from itertools import count, islice
 from typing import Concatenate, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document.nodes import COMMENT, INSTRUCTION, Node, Text, children
+from oxml_mcp.document.nodes import COMMENT, INSTRUCTION, Node
+from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.document.tree import Document
 from oxml_mcp.xpath.v1.axes import AXES, node_matcher
+from oxml_mcp.xpath.v1.fast.lists import all_children, child_lister
 from oxml_mcp.xpath.v1.syntax import NodeTest
 
 P = ParamSpec("P")
@@ -29,10 +31,13 @@ def _per_document(
 
     @wraps(build)
     def look_up(document: Document, /, *key: P.args, **unused: P.kwargs) -> T:
-        entries = kept.setdefault(document, {})
-        if key not in entries:
-            entries[key] = build(document, *key, **unused)
-        return entries[key]
+        try:
+            return kept[document][key]
+        except KeyError:
+            pass
+        with collector_paused():
+            index = kept.setdefault(document, {})[key] = build(document, *key, **unused)
+        return index
 
     return look_up
 
@@ -54,19 +59,13 @@ def all_matching(document: Document, test: NodeTest) -> list[Node]:
 
 @_per_document
 def children_matching(document: Document, parent: Element, test: NodeTest) -> list[Node]:
-    if test.kind == "element" and (name := test.name):
-        return [child for child in parent if child.tag == name]
-    return list(filter(node_matcher(test), _children(parent, test.kind != "element")))
+    return child_lister(test)((parent,))
 
 
 @_per_document
 def ranks(document: Document, parent: Element, with_texts: bool) -> Mapping[Node, int]:
     """Each child's index."""
-    return dict(zip(_children(parent, with_texts), count()))
-
-
-def _children(parent: Element, with_texts: bool) -> Iterable[Element | Text]:
-    return children(parent) if with_texts else parent
+    return dict(zip(all_children((parent,)) if with_texts else parent, count()))
 
 
 @_per_document

@@ -4,23 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document.nodes import Attribute, Node, Text
+from oxml_mcp.document.nodes import Node, Text
+from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.document.tree import Document
 from oxml_mcp.xpath.v1.axes import REVERSE_AXES
 from oxml_mcp.xpath.v1.compiler import Nodes, Stage
 from oxml_mcp.xpath.v1.fast.indexes import in_order, nests
-from oxml_mcp.xpath.v1.fast.walks import element_name, last_within, matcher, walk
+from oxml_mcp.xpath.v1.fast.lists import attribute_lister, child_lister, element_name, matcher
+from oxml_mcp.xpath.v1.fast.walks import last_within, walk
 from oxml_mcp.xpath.v1.focus import Evaluate, Focus
 from oxml_mcp.xpath.v1.syntax import Step
 
 _Thinning: TypeAlias = Callable[[Document, Nodes], Nodes]
 
 _OWN_AXES = frozenset({"self", "attribute", "namespace"})
+_MANY = 500  # fewer new objects do not wake the garbage collector
 _DOWNWARD_AXES = frozenset({"child", "descendant", "descendant-or-self"})
-_new_tuple: Any = tuple.__new__  # a NamedTuple's own constructor takes twice as long
 
 
 @dataclass(frozen=True)
@@ -48,13 +50,10 @@ class Shape:
 def from_each(step: Step, shape: Shape, select: Evaluate[Iterable[Node]]) -> Stage:
     """Unites what `select`, a part of the step's axis, gives from each node."""
     axis, name = step.axis, element_name(step.test)
-    is_reverse = axis in REVERSE_AXES
 
     def advance(nodes: Nodes, focus: Focus) -> Nodes:
         if len(nodes) == 1:
-            reached = select(nodes[0], focus)
-            reached = reached if isinstance(reached, list) else list(reached)
-            return reached[::-1] if is_reverse else reached
+            return _in_document_order(select(nodes[0], focus), axis)
         if axis in _OWN_AXES or (axis in _DOWNWARD_AXES and shape.flat_in(focus.document)):
             return [found for node in nodes for found in select(node, focus)]
         united: set[Node] = set()
@@ -67,22 +66,38 @@ def from_each(step: Step, shape: Shape, select: Evaluate[Iterable[Node]]) -> Sta
 
 def sweep(step: Step, shape: Shape) -> Stage:
     """The step without its predicates."""
-    if step.axis == "attribute" and step.test.kind in ("attribute", "node"):
-        if step.test.name:
-            return _named_attributes(step.test.name)
-        if step.test.uri is None and step.test.local is None:
-            return _all_attributes
     along = walk(step.axis, step.test)
-    advance = from_each(step, shape, lambda node, focus: along(focus.document, node))
-    if step.axis in ("ancestor", "ancestor-or-self"):
-        many = _ancestors(step)
-    elif thin := _THINNINGS.get(step.axis):
+    one_by_one = from_each(step, shape, lambda node, focus: along(focus.document, node))
+    together = _together(step, shape, one_by_one)
 
-        def many(nodes: Nodes, focus: Focus, /) -> Nodes:
-            return advance(thin(focus.document, nodes), focus)
-    else:
-        return advance
-    return lambda nodes, focus: (advance if len(nodes) == 1 else many)(nodes, focus)
+    def advance(nodes: Nodes, focus: Focus) -> Nodes:
+        if len(nodes) == 1:
+            reached = along(focus.document, nodes[0])
+            return _in_document_order(reached, step.axis)
+        if len(nodes) < _MANY:
+            return together(nodes, focus)
+        with collector_paused():
+            return together(nodes, focus)
+
+    return advance
+
+
+def _together(step: Step, shape: Shape, one_by_one: Stage) -> Stage:
+    if step.axis == "attribute":
+        list_attributes = attribute_lister(step.test)
+        return lambda nodes, focus: list_attributes(nodes)
+    if step.axis == "child":
+        return _children(step, shape)
+    if step.axis in ("ancestor", "ancestor-or-self"):
+        return _ancestors(step)
+    if thin := _THINNINGS.get(step.axis):
+        return lambda nodes, focus: one_by_one(thin(focus.document, nodes), focus)
+    return one_by_one
+
+
+def _in_document_order(reached: Iterable[Node], axis: str) -> Nodes:
+    nodes = reached if isinstance(reached, list) else list(reached)
+    return nodes[::-1] if axis in REVERSE_AXES else nodes
 
 
 def possible_parents(child_step: Step) -> Stage:
@@ -101,21 +116,16 @@ def possible_parents(child_step: Step) -> Stage:
     return advance
 
 
-def _named_attributes(name: str) -> Stage:
-    return lambda nodes, focus: [
-        _new_tuple(Attribute, (node, name))
-        for node in nodes
-        if isinstance(node, Element) and node.get(name) is not None
-    ]
+def _children(step: Step, shape: Shape) -> Stage:
+    list_children, name = child_lister(step.test), element_name(step.test)
 
+    def advance(nodes: Nodes, focus: Focus) -> Nodes:
+        found = list_children(nodes)
+        if shape.flat_in(focus.document):
+            return found
+        return in_order(focus.document, set(found), name)
 
-def _all_attributes(nodes: Nodes, focus: Focus) -> Nodes:
-    return [
-        _new_tuple(Attribute, (node, name))
-        for node in nodes
-        if isinstance(node, Element)
-        for name in node.keys()  # noqa: SIM118 (iterating over an element gives its children)
-    ]
+    return advance
 
 
 def _ancestors(step: Step) -> Stage:

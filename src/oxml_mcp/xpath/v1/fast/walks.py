@@ -5,29 +5,36 @@ A walk reaches its first node without visiting the rest, so `[1]` and existence 
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, filterfalse, islice
+from typing import Any
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document.nodes import Attribute, Node, Text
+from oxml_mcp.document.nodes import Node, Text
 from oxml_mcp.document.tree import Document
-from oxml_mcp.xpath.v1.axes import AXES, Axis, node_matcher
+from oxml_mcp.xpath.v1.axes import AXES, Axis
 from oxml_mcp.xpath.v1.fast.indexes import all_matching, children_matching, ranks
+from oxml_mcp.xpath.v1.fast.lists import (
+    all_children,
+    attribute_lister,
+    child_lister,
+    element_name,
+    findable_name,
+    matcher,
+)
 from oxml_mcp.xpath.v1.syntax import NodeTest
 
 #: A parent with more children than this is worth an index.
 WIDE = 32
-# Element.findall() takes anything else for a path.
-_FINDABLE = re.compile(r"(?:\{[^{}*][^{}]*\})?[^{}.]+")
 
 
 def walk(axis: str, test: NodeTest) -> Axis:
     if axis == "child":
         return _child(test)
-    if axis == "attribute" and test.kind == "attribute" and test.name:
-        return _attribute(test.name)
+    if axis == "attribute":
+        list_attributes = attribute_lister(test)
+        return lambda document, node: list_attributes((node,))
     if axis in ("descendant", "descendant-or-self"):
         return _descendant(test, or_self=axis != "descendant")
     if axis in ("following-sibling", "preceding-sibling"):
@@ -37,54 +44,24 @@ def walk(axis: str, test: NodeTest) -> Axis:
     return _plain(axis, test)
 
 
-def element_name(test: NodeTest) -> str | None:
-    return test.name if test.kind == "element" else None
-
-
-def findable_name(test: NodeTest) -> str | None:
-    name = element_name(test)
-    return name if name and _FINDABLE.fullmatch(name) else None
-
-
-def matcher(test: NodeTest) -> Callable[[Node], bool]:
-    if name := element_name(test):
-        return lambda node: isinstance(node, Element) and node.tag == name
-    return node_matcher(test)
-
-
 def _plain(axis: str, test: NodeTest) -> Axis:
     along, matches = AXES[axis], matcher(test)
-    if test.kind == "node" or (test == NodeTest("attribute") and axis == "attribute"):
+    if test.kind == "node":
         return along
     return lambda document, node: filter(matches, along(document, node))
 
 
 def _child(test: NodeTest) -> Axis:
-    name, matches, plain = findable_name(test), matcher(test), _plain("child", test)
-    wants_elements, wants_texts = test.kind == "element", test.kind == "text"
+    name, list_children = findable_name(test), child_lister(test)
 
     def child(document: Document, node: Node) -> Iterable[Node]:
         if not isinstance(node, Element):
             return []
         if len(node) > WIDE:
             return children_matching(document, node, test)
-        if name:
-            return node.findall(name)
-        if wants_elements:
-            return [child for child in node[:] if matches(child)]
-        if wants_texts and not len(node):
-            return [Text(node, False)] if node.text and isinstance(node.tag, str) else []
-        return plain(document, node)
+        return node.findall(name) if name else list_children((node,))
 
     return child
-
-
-def _attribute(name: str) -> Axis:
-    def attribute(document: Document, node: Node) -> Iterable[Node]:
-        has_it = isinstance(node, Element) and node.get(name) is not None
-        return [Attribute(node, name)] if has_it else []  # type: ignore[arg-type]
-
-    return attribute
 
 
 def _descendant(test: NodeTest, *, or_self: bool) -> Axis:
@@ -104,7 +81,7 @@ def _descendant(test: NodeTest, *, or_self: bool) -> Axis:
 
 
 def _sibling(axis: str, test: NodeTest) -> Axis:
-    matches, plain = matcher(test), _plain(axis, test)
+    matches = matcher(test)
     forward = axis == "following-sibling"
 
     def sibling(document: Document, node: Node) -> Iterable[Node]:
@@ -118,9 +95,9 @@ def _sibling(axis: str, test: NodeTest) -> Axis:
             if forward:
                 return _from(pool, bisect_right(pool, rank(node), key=rank))
             return _back_from(pool, bisect_left(pool, rank(node), key=rank))
-        if not only_elements:
-            return plain(document, node)
-        siblings: Sequence[Node] = parent[:] if forward else parent[::-1]
+        siblings: Sequence[Node] = parent[:] if only_elements else all_children((parent,))
+        if not forward:
+            siblings = siblings[::-1]
         return filter(matches, siblings[siblings.index(node) + 1 :])
 
     return sibling
@@ -128,20 +105,28 @@ def _sibling(axis: str, test: NodeTest) -> Axis:
 
 def _following(test: NodeTest) -> Axis:
     def following(document: Document, node: Node) -> Iterable[Node]:
-        pool, key = all_matching(document, test), document.order_key
-        return _from(pool, bisect_right(pool, key(last_within(node)), key=key))
+        pool = all_matching(document, test)
+        return _from(pool, _count_up_to(document, pool, test, last_within(node)))
 
     return following
 
 
 def _preceding(test: NodeTest) -> Axis:
     def preceding(document: Document, node: Node) -> Iterable[Node]:
-        pool, key = all_matching(document, test), document.order_key
-        ancestors = set(AXES["ancestor"](document, node))
-        earlier = _back_from(pool, bisect_left(pool, key(node), key=key))
-        return filterfalse(ancestors.__contains__, earlier)
+        pool = all_matching(document, test)
+        unfinished = set(AXES["ancestor-or-self"](document, node))
+        earlier = _back_from(pool, _count_up_to(document, pool, test, node))
+        return filterfalse(unfinished.__contains__, earlier)
 
     return preceding
+
+
+def _count_up_to(document: Document, pool: Sequence[Any], test: NodeTest, node: Node) -> int:
+    """How many nodes of the pool, which all pass the test, start no later than this one."""
+    key = document.order_key(node)
+    if test.kind == "element":
+        return bisect_right(pool, key[0], key=document.order.__getitem__)
+    return bisect_right(pool, key, key=document.order_key)
 
 
 def last_within(node: Node) -> Node:

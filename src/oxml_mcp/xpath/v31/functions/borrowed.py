@@ -14,7 +14,7 @@ from oxml_mcp.xpath.v31.values.items import Items
 
 _NAMES = """
     upper-case lower-case normalize-unicode codepoint-equal string-to-codepoints
-    codepoints-to-string encode-for-uri iri-to-uri escape-html-uri default-collation static-base-uri
+    encode-for-uri iri-to-uri escape-html-uri default-collation static-base-uri
     math:pi math:sqrt math:sin math:cos math:tan math:asin math:acos math:atan math:atan2
     years-from-duration months-from-duration days-from-duration hours-from-duration
     minutes-from-duration seconds-from-duration
@@ -29,7 +29,11 @@ def _evaluate(token_class: Any, run: Run, *arguments: Any) -> Items:
     for argument in arguments:
         value = list(argument) if isinstance(argument, range | tuple) else argument
         token.append(ValueToken(run.parser, [] if value is None else value))
-    return list(token.select(None))
+    results = list(token.select(None))
+    run.check_items(len(results))
+    if results and isinstance(results[0], str):
+        run.check_text(len(results[0]))  # it is at most a few times as long as an argument
+    return results
 
 
 def _borrow(name: str) -> Declaration:

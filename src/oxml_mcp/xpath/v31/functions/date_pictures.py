@@ -111,7 +111,9 @@ def _write(moment: Moment, marker: _Marker) -> str:
     if marker.component in "PCE" or (marker.component in "MF" and marker.token in ("N", "n", "Nn")):
         name = _name(moment, marker.component)
         name = {"N": name.upper(), "n": name.lower()}.get(marker.token, name)
-        return name[: marker.most].ljust(marker.least)
+        if marker.most and len(name) > marker.most:
+            name = name[: min(marker.most, max(marker.least, 3))]  # as names are usually shortened
+        return name.ljust(marker.least)
     number, ordinal = _number(moment, marker.component), marker.modifier == "o"
     digits = Digits.read_checked(marker.token) if marker.has_digits else None
     if marker.component == "Y":
@@ -127,7 +129,7 @@ def _write(moment: Moment, marker: _Marker) -> str:
 
 def _day(moment: Moment) -> date:
     """A date with the same weeks. The calendar repeats every 400 years."""
-    return date(2000 + (moment.year + moment.bce) % 400, moment.month, moment.day)
+    return date(2000 + moment.year % 400, moment.month, moment.day)
 
 
 def _name(moment: Moment, component: str) -> str:

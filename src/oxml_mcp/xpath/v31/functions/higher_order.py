@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
 from oxml_mcp.xpath.v31.context import Focus, Run
 from oxml_mcp.xpath.v31.functions.collations import folded, folding
 from oxml_mcp.xpath.v31.functions.registry import find_builtin, function
-from oxml_mcp.xpath.v31.values.atomic import Atomic, QName, Single, is_nan, spell
+from oxml_mcp.xpath.v31.values.atomic import NUMBERS, Atomic, QName, Single, is_nan, spell
 from oxml_mcp.xpath.v31.values.casting import cast
-from oxml_mcp.xpath.v31.values.comparing import comparable, compare
+from oxml_mcp.xpath.v31.values.comparing import are_equal, comparable, compare
 from oxml_mcp.xpath.v31.values.items import Array, Function, Item, Items, Map, atomize
 from oxml_mcp.xpath.v31.values.types import ANYTHING, Signature, as_function, with_arity
 
@@ -120,27 +121,21 @@ def _order(members: Sequence[Items], collation: str | None, key: Function | None
     values = [folded(key.call([part]) if key else atomize(part), collation) for part in members]
     classes = {type(value) for row in values for value in row}
     widest = "double" if float in classes else "float" if Single in classes else "numeric"
-    keys = [[_Key(value, widest) for value in row] for row in values]
-    return sorted(range(len(members)), key=keys.__getitem__)
+    keys = [[_sort_key(value, widest) for value in row] for row in values]
+    order = sorted(range(len(members)), key=keys.__getitem__)
+    # Python orders any two keys. If some values cannot be ordered, two of them are neighbours now.
+    for before, after in pairwise(order):
+        for left, right in zip(values[before], values[after], strict=False):
+            if not (are_equal(left, right) or (is_nan(left) and is_nan(right))):
+                compare("<", left, right)
+                break
+    return order
 
 
-class _Key(tuple[str, bool, Any]):
-    """Equal as a tuple, which is quick. NaN comes first."""
-
-    value: Atomic
-
-    def __new__(cls, value: Atomic, widest: str) -> _Key:
-        family, plain = comparable(value)
-        if family == "number":
-            plain = 0 if is_nan(value) else cast(value, widest)
-        key = super().__new__(cls, (family, not is_nan(value), plain))
-        key.value = value
-        return key
-
-    def __lt__(self, other: Any) -> bool:
-        if self[0] == other[0] and self[0] in ("string", "number"):
-            return tuple.__lt__(self, other)
-        return compare("<", self.value, other.value)
+def _sort_key(value: Atomic, widest: str) -> tuple[Any, ...]:
+    if is_nan(value):
+        return ("number",)  # before every other number
+    return comparable(cast(value, widest) if type(value) in NUMBERS else value)
 
 
 @function("random-number-generator(xs:anyAtomicType?) as map(xs:string, item())", given="run")

@@ -14,7 +14,7 @@ from elementpath.xpath30 import xpath30_helpers as numerals
 from oxml_mcp.errors import shown
 from oxml_mcp.xpath.v31.faults import Fault
 from oxml_mcp.xpath.v31.functions.registry import function
-from oxml_mcp.xpath.v31.values.arithmetic import rounded
+from oxml_mcp.xpath.v31.values.arithmetic import calculate, rounded
 from oxml_mcp.xpath.v31.values.atomic import Number, is_nan, shortest_decimal, spell
 
 _MODIFIER = re.compile(r"(?:[co](?:\(.+\))?)?[at]?")
@@ -125,9 +125,10 @@ def _format_number(number: Number | None, picture: str, format_name: str | None 
     parts = negative[0] if is_negative and negative else positive
     prefix, suffix = "-" * (is_negative and not negative) + parts["prefix"], parts["suffix"]
     scale = 100 if "%" in prefix + suffix else 1000 if "‰" in prefix + suffix else 1
-    if isinstance(number, float) and math.isinf(number * scale):
+    scaled = calculate("*", number, scale)
+    if isinstance(scaled, float) and math.isinf(scaled):
         return f"{prefix}Infinity{suffix}"
-    return prefix + _write_number(abs(shortest_decimal(number)) * scale, parts) + suffix
+    return prefix + _write_number(abs(shortest_decimal(scaled)), parts) + suffix
 
 
 def _read_sub_picture(picture: str) -> dict[str, str]:

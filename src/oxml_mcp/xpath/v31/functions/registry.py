@@ -94,7 +94,7 @@ class Builtin:
             items = parameter.convert(argument, role)
             values.append(items if parameter.most > 1 else items[0] if items else None)
         result = declared.body(*values)
-        if type(result) in (list, range):
+        if type(result) in (list, tuple, range):
             return result  # type: ignore[no-any-return]
         return [] if result is None else [result]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from decimal import Decimal
 
@@ -141,6 +142,6 @@ def _literal(value: Item) -> str:
         return value.braced_uri_name
     if isinstance(value, int | Decimal):
         return spell(value)
-    if type(value) is float and Decimal(value).is_finite():
-        return spell_with_exponent(value).lower()
+    if type(value) is float:
+        return spell_with_exponent(value).lower() if math.isfinite(value) else spell(value)
     return f'xs:{PRIMITIVES[type(value)]}("{spell(value)}")'

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from sys import maxunicode
 
-from oxml_mcp.document.characters import SPACE
+from oxml_mcp.document.characters import FORBIDDEN, SPACE
 from oxml_mcp.errors import shown
 from oxml_mcp.limits import EXPRESSION_BYTES
 from oxml_mcp.xpath.v1 import functions as v1
@@ -39,6 +40,14 @@ def _concat(run: Run, *values: Atomic) -> str:
 @function("string-join(xs:anyAtomicType*, xs:string) as xs:string", given="run")
 def _string_join(run: Run, values: Items, separator: str = "") -> str:
     return run.joined([v if isinstance(v, str) else spell(v) for v in values], separator)
+
+
+@function("codepoints-to-string(xs:integer*) as xs:string")
+def _codepoints_to_string(codepoints: Items) -> str:
+    for codepoint in codepoints:
+        if not 0 <= codepoint <= maxunicode or FORBIDDEN.match(chr(codepoint)):
+            raise Fault("FOCH0001", f"{shown(spell(codepoint), 20)} is not an XML character")
+    return "".join(map(chr, codepoints))
 
 
 @function("substring(xs:string?, xs:double, xs:double) as xs:string")

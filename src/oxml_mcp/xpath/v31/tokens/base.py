@@ -21,24 +21,25 @@ class Binds(IntEnum):
     """The precedences of appendix A.4, loosest first."""
 
     COMMA = 1
-    OR = 2
-    AND = 3
-    COMPARISON = 4
-    CONCATENATION = 5
-    RANGE = 6
-    SUM = 7
-    PRODUCT = 8
-    UNION = 9
-    INTERSECTION = 10
-    INSTANCE = 11
-    TREAT = 12
-    CASTABLE = 13
-    CAST = 14
-    ARROW = 15
-    SIGN = 16
-    MAP = 17
-    PATH = 18
-    POSTFIX = 19
+    SINGLE = 2  # no operator: any expression without a comma
+    OR = 3
+    AND = 4
+    COMPARISON = 5
+    CONCATENATION = 6
+    RANGE = 7
+    SUM = 8
+    PRODUCT = 9
+    UNION = 10
+    INTERSECTION = 11
+    INSTANCE = 12
+    TREAT = 13
+    CASTABLE = 14
+    CAST = 15
+    ARROW = 16
+    SIGN = 17
+    MAP = 18
+    PATH = 19
+    POSTFIX = 20
 
 
 class Token(XPathToken):
@@ -82,7 +83,7 @@ class End(Token):
 
 
 class Constant(Token):
-    items: Items = []  # noqa: RUF012
+    items: Items = ()
 
     def nud(self) -> Token:
         return self

@@ -16,6 +16,7 @@ from oxml_mcp.xpath.v31.values.items import Function, Item, Items, truth
 from oxml_mcp.xpath.v31.values.types import ANYTHING, SequenceType, Signature
 
 CALL_DEPTH = 100  # each call takes several of Python's thousand frames
+_XQUERY_CLAUSES = ("where", "order", "group", "for", "let")
 
 
 class Variable(Token):
@@ -47,11 +48,16 @@ class Binding(Token):
             binding.slot = parser.expect("$").start
             name = parser.read_name("")
             parser.expect(self.binder)
-            binding.operands.append(parser.expression(Binds.COMMA))
+            binding.operands.append(parser.single())
             parser.scope = {**parser.scope, name: binding.slot}
             bindings.append(binding)
+        if parser.next_token.text in _XQUERY_CLAUSES:
+            raise parser.next_token.fails(
+                f"expected `{self.closer}`: XPath has no other clauses. Filter with a predicate, "
+                "order with sort(), and begin a further `for` or `let` after `return`"
+            )
         parser.expect(self.closer)
-        body = parser.expression(Binds.COMMA)
+        body = parser.single()
         parser.scope = outer
         for binding in reversed(bindings):
             binding.operands.append(body)
@@ -100,7 +106,7 @@ class If(Token):
         parser.expect(")")
         for keyword in ("then", "else"):
             parser.expect(keyword)
-            self.operands.append(parser.expression(Binds.COMMA))
+            self.operands.append(parser.single())
         return self
 
     def compute(self, focus: Focus) -> Items:

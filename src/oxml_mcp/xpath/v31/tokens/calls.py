@@ -97,7 +97,7 @@ def _read_arguments(parser: Parser) -> list[Token]:
     def read_argument() -> Token:
         if parser.next_token.text == "?" and parser.peek().text in (",", ")"):
             return parser.advance().become(Placeholder)
-        return parser.expression(Binds.COMMA)
+        return parser.single()
 
     return parser.read_list(")", read_argument)
 

@@ -36,9 +36,9 @@ class MapConstructor(Token):
         return [made]
 
     def _read_entry(self) -> tuple[Token, Token]:
-        key = self.parser.expression(Binds.COMMA)
+        key = self.parser.single()
         self.parser.expect(":")
-        return key, self.parser.expression(Binds.COMMA)
+        return key, self.parser.single()
 
 
 class CurlyArray(Token):
@@ -57,7 +57,7 @@ class Bracket(Token):
     lbp = Binds.POSTFIX
 
     def nud(self) -> Token:
-        self.operands += self.parser.read_list("]", lambda: self.parser.expression(Binds.COMMA))
+        self.operands += self.parser.read_list("]", self.parser.single)
         return self
 
     def led(self, left: Any) -> Token:

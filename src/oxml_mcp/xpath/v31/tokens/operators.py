@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from oxml_mcp.xpath.ordering import ORDERINGS
 from oxml_mcp.xpath.v31.context import Focus
 from oxml_mcp.xpath.v31.tokens.base import Binary, Binds, Chain, Token
 from oxml_mcp.xpath.v31.values.arithmetic import calculate, in_type_of
-from oxml_mcp.xpath.v31.values.atomic import Atomic, spell
+from oxml_mcp.xpath.v31.values.atomic import spell
 from oxml_mcp.xpath.v31.values.comparing import compare, compare_automatically, compare_generally
 from oxml_mcp.xpath.v31.values.items import Items, atomic_or_none, atomize, truth
 from oxml_mcp.xpath.v31.values.types import ANY_NODE, AtomicType, optional, several
@@ -56,11 +54,13 @@ class GeneralComparison(Binary):
         return [self.holds(atomize(left.compute(focus)), atomize(right.compute(focus)))]
 
     def holds(self, lefts: Items, rights: Items) -> bool:
-        symbol = self.text
-        compare_pair: Callable[[str, Atomic, Atomic], bool] = compare_generally
-        if self.parser.auto and symbol in ORDERINGS:
-            compare_pair = compare_automatically
-        return any(compare_pair(symbol, left, right) for left in lefts for right in rights)
+        is_automatic = self.parser.auto and self.text in ORDERINGS
+        compare_pair = compare_automatically if is_automatic else compare_generally
+        for left in lefts:
+            for right in rights:
+                if compare_pair(self.text, left, right, self.parser.namespaces):
+                    return True
+        return False
 
 
 class ValueComparison(Binary):

@@ -27,7 +27,7 @@ from oxml_mcp.xpath.v31.values.atomic import (
     within_digits,
 )
 from oxml_mcp.xpath.v31.values.casting import text_to_double
-from oxml_mcp.xpath.v31.values.temporal import add_months, add_seconds, seconds_in
+from oxml_mcp.xpath.v31.values.temporal import add_months, add_seconds, instant
 
 #: Expressions are evaluated in this context, where no sum, product or remainder is rounded.
 EXACT = Context(prec=3 * NUMBER_DIGITS)
@@ -125,7 +125,7 @@ def _calculate_temporal(symbol: str, left: Atomic, right: Atomic) -> Atomic:
     sign = -1 if symbol == "-" else 1
     match symbol, first, second:
         case "-", "dateTime" | "date" | "time", _ if first == second:
-            return DayTimeDuration(seconds_in(left.todelta() - right.todelta()))
+            return DayTimeDuration(instant(left) - instant(right))
         case "+" | "-", "dateTime" | "date" | "time", "dayTimeDuration":
             return add_seconds(left, sign * right.seconds)
         case "+" | "-", "dateTime" | "date", "yearMonthDuration":

@@ -158,6 +158,8 @@ def within_digits(number: Atomic) -> Atomic:
 
 def spell(value: Atomic) -> str:
     """The value cast to xs:string."""
+    if isinstance(value, str):
+        return str(value)
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, float):

@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Mapping
 from decimal import Decimal
+from typing import TypeAlias
 
 from elementpath.datatypes import Base64Binary, Duration
 
@@ -30,6 +31,8 @@ from oxml_mcp.xpath.v31.values.atomic import (
 )
 from oxml_mcp.xpath.v31.values.temporal import MOMENTS, rebuilt
 
+Namespaces: TypeAlias = Mapping[str, str]
+
 #: The list types, each with the type of its items.
 LIST_TYPES = {"NMTOKENS": "NMTOKEN", "IDREFS": "IDREF", "ENTITIES": "ENTITY"}
 TARGETS = frozenset([*CLASSES, *LIST_TYPES, "numeric"])
@@ -51,7 +54,7 @@ _LEXICAL_FORMS = {
 _SPACES = str.maketrans(SPACE, " " * len(SPACE))
 
 
-def cast_to_sequence(value: Atomic, target: str, namespaces: Mapping[str, str]) -> list[Atomic]:
+def cast_to_sequence(value: Atomic, target: str, namespaces: Namespaces) -> list[Atomic]:
     """`cast`, and the casts that only an expression can ask for: to a QName or a list."""
     is_text = isinstance(value, str) and type(value) is not Uri
     if target == "QName" and is_text:
@@ -95,7 +98,7 @@ def text_to_double(text: str) -> float:
     return float(text)
 
 
-def resolve_qname(text: str, namespaces: Mapping[str, str]) -> QName:
+def resolve_qname(text: str, namespaces: Namespaces) -> QName:
     match = QName.pattern.match(text.strip(SPACE))
     if match is None:
         raise _invalid(text, "QName")

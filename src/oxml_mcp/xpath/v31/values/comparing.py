@@ -20,8 +20,8 @@ from oxml_mcp.xpath.v31.values.atomic import (
     describe_atomic,
     is_nan,
 )
-from oxml_mcp.xpath.v31.values.casting import cast, text_to_double
-from oxml_mcp.xpath.v31.values.temporal import MOMENTS
+from oxml_mcp.xpath.v31.values.casting import Namespaces, cast_to_sequence, text_to_double
+from oxml_mcp.xpath.v31.values.temporal import MOMENTS, instant
 
 _TESTS: dict[str, Callable[[Any, Any], bool]] = {"=": operator.eq, "!=": operator.ne, **ORDERINGS}
 _UNORDERED = frozenset(("duration", "QName", "gYearMonth", "gYear", "gMonthDay", "gMonth", "gDay"))
@@ -35,10 +35,10 @@ def comparable(value: Atomic) -> tuple[str, Any]:
         return "number", value
     family = PRIMITIVES[type(value)]
     if family in MOMENTS:
-        return family, value.todelta()
+        return family, instant(value)
     if family == "duration":
         return family, (value.months, value.seconds)
-    return family, value
+    return family, value.expanded_name if family == "QName" else value
 
 
 def map_key(value: Atomic) -> Hashable:
@@ -70,14 +70,14 @@ def compare(symbol: str, left: Atomic, right: Atomic) -> bool:
     return _TESTS[symbol](left_key, right_key)
 
 
-def compare_generally(symbol: str, left: Atomic, right: Atomic) -> bool:
+def compare_generally(symbol: str, left: Atomic, right: Atomic, namespaces: Namespaces) -> bool:
     """One pair of a general comparison, for which text takes the other side's type."""
     if isinstance(left, str) and isinstance(right, str):
         return _TESTS[symbol](left, right)
-    return compare(symbol, _text_like(left, right), _text_like(right, left))
+    return compare(symbol, _text_like(left, right, namespaces), _text_like(right, left, namespaces))
 
 
-def compare_automatically(symbol: str, left: Atomic, right: Atomic) -> bool:
+def compare_automatically(symbol: str, left: Atomic, right: Atomic, namespaces: Namespaces) -> bool:
     """One pair of `<`, `<=`, `>` or `>=` under "auto"."""
     if isinstance(left, str) and isinstance(right, str):
         left_literal, right_literal = type(left) is Written, type(right) is Written
@@ -89,15 +89,15 @@ def compare_automatically(symbol: str, left: Atomic, right: Atomic) -> bool:
         left = text_to_number(left)
     elif isinstance(right, str) and type(left) in NUMBERS:
         right = text_to_number(right)
-    return compare_generally(symbol, left, right)
+    return compare_generally(symbol, left, right, namespaces)
 
 
-def _text_like(value: Atomic, model: Atomic) -> Atomic:
+def _text_like(value: Atomic, model: Atomic, namespaces: Namespaces) -> Atomic:
     if type(value) is not Untyped:
         return value
     if type(model) in NUMBERS:
         return text_to_double(value)
-    return cast(value, TYPE_NAMES[type(model)])
+    return cast_to_sequence(value, TYPE_NAMES[type(model)], namespaces)[0]
 
 
 def _are_ordered(left: Atomic, right: Atomic) -> bool:

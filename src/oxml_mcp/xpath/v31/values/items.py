@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 
 #: A node, an atomic value, a `Function`, a `Map` or an `Array`.
 Item: TypeAlias = Any
-#: A list, or a `range` of integers.
+#: A list, a plain tuple, or a `range` of integers.
 Items: TypeAlias = Sequence[Item]
 
 NODES = frozenset((Element, Attribute, Text, Namespace))

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import calendar
-from datetime import timedelta
+import math
+from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any, TypeAlias
 
-from elementpath.datatypes import DayTimeDuration, Time
+from elementpath.datatypes import Time
 
 #: A date, a time, a date-time or a part of a date.
 Moment: TypeAlias = Any
 
 MOMENTS = ("dateTime", "date", "time", "gYearMonth", "gYear", "gMonthDay", "gMonth", "gDay")
 _DAY_SECONDS = 24 * 60 * 60
+_CYCLE_YEARS, _CYCLE_DAYS = 400, 146_097  # then the calendar repeats, so Python's years suffice
+_YEAR_ZERO_DAYS = 366  # which XSD 1.0 leaves out
 
 
 def rebuilt(cls: Any, moment: Moment, **changes: object) -> Moment:
@@ -25,8 +28,28 @@ def seconds_in(delta: timedelta) -> Decimal:
     return Decimal(delta // timedelta(microseconds=1)).scaleb(-6)
 
 
+def instant(moment: Moment) -> Decimal:
+    """Seconds on the UTC time line. elementpath compares the years first, and the zones after."""
+    return _local_seconds(moment) - (seconds_in(moment.tzinfo.offset) if moment.tzinfo else 0)
+
+
 def add_seconds(moment: Moment, seconds: Decimal) -> Moment:
-    return moment + DayTimeDuration(seconds % _DAY_SECONDS if type(moment) is Time else seconds)
+    total = _local_seconds(moment) + seconds
+    days = math.floor(total) // _DAY_SECONDS
+    time = timedelta(microseconds=int((total - days * _DAY_SECONDS).scaleb(6)))
+    cycles, day = divmod(days - _YEAR_ZERO_DAYS * (days < 0), _CYCLE_DAYS)
+    local = datetime.min + timedelta(day) + time
+    year = {} if type(moment) is Time else {"year": local.year + cycles * _CYCLE_YEARS}
+    return rebuilt(type(moment), local, tzinfo=moment.tzinfo, **year)
+
+
+def _local_seconds(moment: Moment) -> Decimal:
+    """From the start of year 1, by the moment's own clock."""
+    cycles, year = divmod(moment.year - 1, _CYCLE_YEARS)
+    clock = moment.hour, moment.minute, moment.second, moment.microsecond
+    local = datetime(year + 1, moment.month, moment.day, *clock)
+    days = cycles * _CYCLE_DAYS + _YEAR_ZERO_DAYS * moment.bce
+    return seconds_in(local - datetime.min) + days * _DAY_SECONDS
 
 
 def add_months(moment: Moment, months: int) -> Moment:

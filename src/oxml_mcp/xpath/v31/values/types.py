@@ -35,6 +35,9 @@ class ItemType:
     def matches(self, item: Item) -> bool:
         return True
 
+    def matches_all(self, items: Items) -> bool:
+        return self is ANY_ITEM or all(map(self.matches, items))
+
     def includes(self, other: ItemType) -> bool:
         """Whether `other` is a subtype of this type."""
         return True
@@ -49,6 +52,9 @@ class AtomicType(ItemType):
 
     def matches(self, item: Item) -> bool:
         return type(item) in INSTANCES[self.name]
+
+    def matches_all(self, items: Items) -> bool:
+        return INSTANCES[self.name].issuperset(map(type, items))
 
     def includes(self, other: ItemType) -> bool:
         return isinstance(other, AtomicType) and INSTANCES[other.name] <= INSTANCES[self.name]
@@ -203,9 +209,7 @@ class SequenceType:
     written: str = field(compare=False)
 
     def matches(self, items: Items) -> bool:
-        return self.least <= len(items) <= self.most and (
-            self.item is ANY_ITEM or all(map(self.item.matches, items))
-        )
+        return self.least <= len(items) <= self.most and self.item.matches_all(items)
 
     def includes(self, other: SequenceType) -> bool:
         return (

@@ -1,0 +1,1 @@
+"""Coverage-guided fuzzing of the six tools. See rules.mk for the command."""

@@ -1,0 +1,131 @@
+"""Changes a call in ways that respect its structure, so that most calls get past the parsers."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from random import Random
+from typing import Any
+
+from fuzz.grammar import expand
+from oxml_mcp.tools import list_tools
+
+Call = dict[str, Any]  # {"tool": ..., "arguments": ...}
+
+_ARGUMENTS = {tool["name"]: tool["inputSchema"]["properties"] for tool in list_tools()}
+# The tools with the most code behind them get the most turns.
+_TOOL_WEIGHTS = {"xml_query": 6, "xml_validate": 4, "xml_transform": 2}
+_NAMESPACES = {"p": "urn:p", "q": "urn:q"}
+_ODD_VALUES = [None, True, 0, -1, 2.0, 1e300, 10**30, "", "[", "{}", "\ud800", [], {}, [[]], ["*"]]
+_ODD_KEYS = ["#text", "#order", "@xmlns", "@xmlns:p", "@xml:space", "", "a/b~", "xmlns"]
+_ODD_CHARACTERS = "<>&;\"'=/[]()!?-:%#$*{}, \r\n\0\x7f\ud800\ufeff\uffff１𝄞"
+_PIECE = re.compile(r"""<[^<>]*>|"[^"]*"|'[^']*'|[\w.:-]+|.""", re.DOTALL)
+
+#: For each kind of text: the rule for a whole new one, and where a rule's text may go in it.
+_GRAFTS: dict[str, tuple[str, list[tuple[str, str]]]] = {
+    "xml": (
+        "document",
+        [("(?<=>)", "content"), ("(?=/?>)", "attribute"), ("^", "prolog"), ("(?<=>)[^<]+", "text")],
+    ),
+    "xpath": (
+        "expression",
+        [("'[^']*'", "string"), (r"\b\d+\b", "operand"), (r"(?<=/)\w+", "step"), (r"\.", "path")],
+    ),
+    "xsd": (
+        "schema",
+        [
+            ('(?<=value=")[^"]*', "value"),
+            (r'(?<=")xs:\w+', "type"),
+            ('(?<=test=")[^"]*', "expression"),
+            ("(?=</xs:(?:sequence|choice))", "particle"),
+            ("(?=</xs:restriction)", "facet"),
+            ("(?=</xs:complexType)", "attributes"),
+            ("(?=</xs:schema)", "definition"),
+            ("(?=/?>)", "occurs"),
+        ],
+    ),
+}
+
+
+def mutate(call: Call, random: Random, mutate_bytes: Callable[[bytes], bytes]) -> Call:
+    """`mutate_bytes` is the fuzzer's own mutation, which learns from the comparisons it sees."""
+    if random.random() < 0.25:
+        return new_call(random)
+    tool, arguments = call["tool"], dict(call["arguments"])
+    texts = [name for name, given in arguments.items() if isinstance(given, str)]
+    texts = [name for name in texts if name in (*_GRAFTS, "value")]
+    if texts and random.random() < 0.8:
+        name = random.choice(texts)
+        arguments[name] = _mutated_text(name, arguments[name], random, mutate_bytes)
+    elif tool in _ARGUMENTS:
+        name, schema = random.choice(list(_ARGUMENTS[tool].items()))
+        arguments[name] = _argument(name, schema, random)
+    return {"tool": tool, "arguments": arguments}
+
+
+def new_call(random: Random) -> Call:
+    [tool] = random.choices(list(_ARGUMENTS), [_TOOL_WEIGHTS.get(name, 1) for name in _ARGUMENTS])
+    arguments: dict[str, Any] = {"xml": expand("document", random)}
+    if tool == "xml_query":
+        arguments |= {"xpath": expand("expression", random), "namespaces": _NAMESPACES}
+    elif tool == "xml_validate":
+        arguments["xsd"] = expand("schema", random)
+    elif tool == "xml_transform" and random.random() < 0.5:
+        arguments = {"value": arguments["xml"], "direction": "xml_to_json"}
+    elif tool == "xml_transform":
+        arguments = {"value": {"r": _json_value(random)}, "direction": "json_to_xml"}
+    for name, schema in _ARGUMENTS[tool].items():
+        if "default" in schema and ("enum" in schema or name == "indent") and random.random() < 0.4:
+            arguments[name] = _argument(name, schema, random)
+    return {"tool": tool, "arguments": arguments}
+
+
+def _mutated_text(
+    name: str, text: str, random: Random, mutate_bytes: Callable[[bytes], bytes]
+) -> str:
+    whole, grafts = _GRAFTS.get(name, _GRAFTS["xml"])
+    pattern, rule = random.choice(grafts)
+    places = list(re.finditer(pattern, text))
+    chance = random.random()
+    if chance < 0.55 and places:
+        place = random.choice(places)
+        return text[: place.start()] + expand(rule, random) + text[place.end() :]
+    if chance < 0.75 or not text:
+        return expand(whole, random)
+    if chance < 0.8:
+        return mutate_bytes(text.encode(errors="replace")).decode(errors="surrogateescape")
+    pieces = _PIECE.findall(text)
+    index = random.randrange(len(pieces))
+    other = random.choice([pieces, _ODD_CHARACTERS])
+    pieces[index] = random.choice(["", pieces[index]]) + random.choice(["", random.choice(other)])
+    return "".join(pieces)
+
+
+def _argument(name: str, schema: dict[str, Any], random: Random) -> object:
+    if random.random() < 0.1:
+        return random.choice(_ODD_VALUES)
+    if "enum" in schema:
+        return random.choice(schema["enum"])
+    if name in _GRAFTS:
+        return expand(_GRAFTS[name][0], random)
+    by_name_or_type: dict[str, Callable[[], object]] = {
+        "namespaces": lambda: {**_NAMESPACES, random.choice(["", "p"]): expand("uri", random)},
+        "schemas": lambda: {"a.xsd": expand("schema", random).replace('name="', 'name="i')},
+        "pointer": lambda: random.choice(["/r", "/r/a", "/r/a/0", "/r/-", "/~2", "r"]),
+        "integer": lambda: int(expand("count", random)),
+        "boolean": lambda: random.random() < 0.5,
+        "array": lambda: [random.choice(["*", expand("name", random)])],
+        "string": lambda: expand("name", random),
+    }
+    make = by_name_or_type.get(name) or by_name_or_type.get(schema.get("type", ""))
+    return make() if make else _json_value(random)
+
+
+def _json_value(random: Random, depth: int = 0) -> object:
+    chance = random.random() + depth / 5
+    if chance < 0.7:
+        keys = [expand("name", random), f"@{expand('name', random)}", random.choice(_ODD_KEYS)]
+        return {key: _json_value(random, depth + 1) for key in random.choices(keys, [5, 2, 2], k=2)}
+    if chance < 0.85:
+        return [_json_value(random, depth + 1) for _ in range(random.randrange(3))]
+    return random.choice([*_ODD_VALUES, *(expand(rule, random) for rule in ["text", "name"] * 9)])

@@ -1,0 +1,39 @@
+"""Runs in Pyodide just before the snapshot, so that no caller waits for an import or a table."""
+
+import pkgutil
+import sys
+from importlib import import_module
+
+import oxml_mcp
+from oxml_mcp import edge
+from oxml_mcp.json_text import encode_json
+
+XML = "<r><a n='1'>x</a></r>"
+XSD = """<schema xmlns="http://www.w3.org/2001/XMLSchema"><element name="r"/></schema>"""
+CALLS = [
+    ("xml_check", {"xml": XML}),
+    ("xml_inspect", {"xml": XML}),
+    ("xml_format", {"xml": XML, "indent": 2}),
+    ("xml_query", {"xml": XML, "xpath": "//a[@n = 1]"}),
+    ("xml_query", {"xml": XML, "xpath": "distinct-values(//a[matches(., '\\w')])"}),
+    ("xml_validate", {"xml": XML, "xsd": XSD, "xsd_version": "1.0"}),
+    ("xml_validate", {"xml": XML, "xsd": XSD, "xsd_version": "1.1"}),
+    ("xml_transform", {"value": XML, "direction": "xml_to_json"}),
+]
+
+
+def imported_files() -> str:
+    files = (getattr(module, "__file__", None) or "" for module in sys.modules.values())
+    return "\n".join(file.partition("/site-packages/")[2] for file in files)
+
+
+for module in pkgutil.walk_packages(oxml_mcp.__path__, "oxml_mcp."):
+    if not module.name.startswith("oxml_mcp.browser"):
+        import_module(module.name)
+
+for name, arguments in CALLS:
+    result = bytearray()
+    edge.answer(name, encode_json(arguments).encode, result.extend)
+    assert result.endswith(b'"isError":false'), result
+
+edge.settle()

@@ -1,0 +1,48 @@
+// Tool calls, on an interpreter that boots on first use and is replaced after any failure.
+import { type Interpreter, boot } from "./interpreter.ts";
+import { HEAP_BYTES, MIB, WORK_STEPS } from "./limits.ts";
+
+const ASK_FOR_LESS =
+  "Send a simpler expression or schema, or a smaller document, or use the native server.";
+const OVER_BUDGET = `The call passed the work limit of ${WORK_STEPS.toLocaleString("en-US")} steps and was stopped. ${ASK_FOR_LESS}`;
+const OUT_OF_MEMORY = `The call passed the memory limit of ${HEAP_BYTES / MIB} MiB and was stopped. ${ASK_FOR_LESS}`;
+const OUT_OF_STACK = "The input nests or recurses too deeply for the stack. Simplify it.";
+const CRASHED = "oxml-mcp failed on this input, through a fault of its own. Please report it.";
+
+/** The call was stopped. The message is for the caller. */
+export class CallStopped extends Error {}
+
+let interpreter: Interpreter | undefined;
+let booting: Promise<void> | undefined;
+
+export function heapBytes(): number {
+  return interpreter?.heapBytes() ?? 0;
+}
+
+/** The result's JSON in pieces, or undefined if `args` is not JSON. */
+export async function callTool(name: string, args: Uint8Array): Promise<Uint8Array[] | undefined> {
+  // A loop, because a call that waited with this one may go first and end the interpreter.
+  while (!interpreter) await (booting ??= start());
+  try {
+    return interpreter.answer(name, args);
+  } catch (error) {
+    const message = interpreter.isOverBudget() ? OVER_BUDGET : explain(error as Error);
+    // Even where it could go on, it may have been stopped halfway through a change of state.
+    interpreter = undefined;
+    console.warn(message, (error as Error).stack?.slice(0,1500));
+    throw new CallStopped(message);
+  }
+}
+
+async function start(): Promise<void> {
+  try {
+    interpreter = await boot();
+  } finally {
+    booting = undefined;
+  }
+}
+
+function explain(error: Error & { type?: string }): string {
+  if (error.type === "MemoryError") return OUT_OF_MEMORY;
+  return error instanceof RangeError ? OUT_OF_STACK : CRASHED;
+}
