@@ -11,7 +11,7 @@ INCOMPLETE = SCHEMA.format(
     '<xs:include schemaLocation="types.xsd"/><xs:element name="n" type="T"/>'
 )
 EXTERNAL = '<!DOCTYPE r [<!ENTITY part SYSTEM "part.txt">]><r>&part;</r>'
-ENDLESS = "count(for $i in 1 to 1000000, $j in 1 to 1000000 return ())"
+ENDLESS = "some $i in 1 to 1000000, $j in 1 to 1000000 satisfies $i * $j < 0"
 
 ERRORS = [
     ("A malformed document", "xml_check", {"xml": "<order>\n<item>\n</order>"}),

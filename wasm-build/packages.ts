@@ -25,7 +25,7 @@ interface Member {
 
 export function* members(tar: Uint8Array): Generator<Member> {
   const decoder = new TextDecoder();
-  for (let header = 0; tar[header]; ) {
+  for (let header = 0; tar[header];) {
     const field = (offset: number, length: number) =>
       decoder.decode(tar.subarray(header + offset, header + offset + length)).replace(/\0+$/, "");
     const [name, size] = [field(0, 100), parseInt(field(124, 12), 8)];

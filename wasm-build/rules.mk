@@ -11,6 +11,8 @@ export CHROMEDRIVER ?= $(shell command -v chromedriver || echo /usr/bin/chromedr
 # `$(ONE_AT_A_TIME) COMMAND` runs a shell command and stamps the target. Runs of make take turns.
 ONE_AT_A_TIME = $(PYTHON) wasm-build/one_at_a_time.py $@ '$^'
 
+LINT_TYPESCRIPT := tsc && eslint . && prettier --check --log-level warn .
+
 WHEELS := build/wheels/.downloaded
 # Folders are listed so that a deleted file counts as a change.
 ENGINE_SOURCES := $(shell find src/oxml_mcp -name native -prune -o -name __pycache__ -prune -o -print)
@@ -24,7 +26,7 @@ chromium:
 		"chromium chromium-driver" "$(CHROMIUM)" "$(CHROMEDRIVER)"
 
 lint-wasm: $(TOOLCHAIN) $(DEV)
-	cd wasm-build && tsc && eslint .
+	cd wasm-build && $(LINT_TYPESCRIPT)
 
 test-wasm: lint-wasm $(ENGINE) $(DEV) chromium
 	$(BIN)/pytest tests/wasm --dist-dir build/engine --runtime node,chrome

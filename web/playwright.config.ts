@@ -3,8 +3,8 @@ import { defineConfig } from "@playwright/test";
 
 export default defineConfig({
   workers: 1,
-  timeout: 240_000,
-  expect: { timeout: 90_000 },
+  timeout: 120_000,
+  expect: { timeout: 45_000 },
   reporter: "list",
   forbidOnly: true,
   use: {

@@ -12,7 +12,7 @@ playground: web
 	$(PYTHON) -m http.server --bind 127.0.0.1 --directory dist/web $(PORT)
 
 lint-web: $(WEB_MODULES) $(ENGINE)
-	cd web && tsc && eslint . && npx prettier --check --log-level warn .
+	cd web && $(LINT_TYPESCRIPT)
 
 test-web: lint-web web chromium
 	cd web && npx playwright test --project tests

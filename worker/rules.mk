@@ -13,7 +13,7 @@ edge: $(EDGE)
 edge-bundle: $(EDGE)
 
 lint-edge: $(WORKER_TOOLS)
-	cd worker && tsc && eslint .
+	cd worker && $(LINT_TYPESCRIPT)
 
 test-edge: lint-edge $(EDGE) $(DEV)
 	$(BIN)/pytest -n 2 --dist loadfile tests/edge

@@ -49,7 +49,11 @@ UNPAGED = Limits(
 
 
 def utf8_size(text: str) -> int:
-    return len(text) if text.isascii() else len(text.encode("utf-8", "surrogatepass"))
+    if text.isascii():
+        return len(text)
+    # In pieces, because the encoder first reserves up to four bytes for each character.
+    pieces = (text[start : start + 64 * KIB] for start in range(0, len(text), 64 * KIB))
+    return sum(len(piece.encode("utf-8", "surrogatepass")) for piece in pieces)
 
 
 def spell_size(size: int) -> str:

@@ -61,7 +61,8 @@ def test_only_the_needed_declarations_are_written():
 def test_order_keys_sort_every_kind_of_node(text):
     document = parse(text)
     nodes = list(in_document_order(document.top))
-    assert sorted(nodes[::-1], key=document.order_key) == nodes
+    backwards = nodes[::-1]
+    assert sorted(backwards, key=document.order_key) == nodes
 
 
 @given(plain_documents)

@@ -30,7 +30,7 @@ RUNAWAYS = {
     "range": (query("count(1 to 3000000000)"), "1,000,000"),
     "number": (query("fold-left(1 to 99, 7, function($n, $_) { $n * $n })"), "10,000 digits"),
     "heap": (
-        query("array:size(fold-left(1 to 99, [1], function($a, $_) { array:join(($a, $a)) }))"),
+        query("count(for $n in 1 to 999999 return map { $n: string($n) })"),
         "memory limit",
     ),
     "document": (query("/a", f"<a>{' ' * 2 * MIB}</a>"), "2 MiB"),
@@ -61,4 +61,5 @@ def test_the_largest_honest_work_fits_the_budget_and_the_isolate(cold_worker, su
     for name, call in large_calls().items():
         with subtests.test(name):
             assert_native_result(cold_worker, *call)
-            assert cold_worker.wasm_heap() + cold_worker.javascript_heap() < ISOLATE_BYTES
+    # WebAssembly's heap never shrinks, so this is its peak.
+    assert cold_worker.wasm_heap() + cold_worker.javascript_heap() < ISOLATE_BYTES

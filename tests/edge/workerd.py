@@ -85,11 +85,14 @@ class Worker(Endpoint):
     def javascript_heap(self):
         """The bytes of V8's live objects and their buffers, WebAssembly's memory apart."""
         address = f"ws://127.0.0.1:{self.inspector_port}/oxml-mcp"
-        with closing(websocket.create_connection(address, PATIENCE)) as inspector:
-            inspector.send(json.dumps({"id": 1, "method": "Runtime.getHeapUsage"}))
-            while "id" not in (reply := json.loads(inspector.recv())):
-                pass
-        return reply["result"]
+        inspector = websocket.create_connection(address, PATIENCE, skip_utf8_validation=True)
+        with closing(inspector):
+            # Taking a snapshot collects the garbage. workerd never answers a plain request to.
+            for method in ("HeapProfiler.takeHeapSnapshot", "Runtime.getHeapUsage"):
+                inspector.send(json.dumps({"id": 1, "method": method}))
+                while "id" not in (reply := json.loads(inspector.recv())):
+                    pass
+        return reply["result"]["usedSize"] + reply["result"]["backingStorageSize"]
 
 
 @contextmanager

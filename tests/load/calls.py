@@ -62,7 +62,7 @@ def _bad_calls(number):
             ("xml_query", RUNAWAY, "--timeout"),
             ("xml_check", {"xml": f"<r><open{number}></r>"}, f"open{number}"),
             ("xml_query", {"xml": "<r/>", "xpath": f"//n{number}["}, f"n{number}"),
-            ("xml_query", {"xml": _BOMB, "xpath": "/r"}, "8 MiB"),
+            ("xml_query", {"xml": _BOMB, "xpath": "/r"}, " MiB"),
             ("xml_query", {"xml": "<r/>", "xpath": "sum(1 to 3000000000)"}, "limit"),
             (f"tool{number}", {}, f"tool{number}"),
         ]

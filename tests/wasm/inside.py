@@ -2,11 +2,15 @@
 
 import pkgutil
 import sys
+import tempfile
 from importlib import import_module
 
 import oxml_mcp
-from oxml_mcp.tools import call_tool, list_tools
+from oxml_mcp.limits import EDGE
+from oxml_mcp.tools import call_tool, error_result, list_tools
 from tests.case_files import load_cases
+from tests.safety.checks import CHECKS
+from tests.safety.isolation import breaches, file_bases
 
 
 def platform():
@@ -29,3 +33,29 @@ def packages_after(tool, arguments):
 def import_every_module():
     modules = pkgutil.walk_packages(oxml_mcp.__path__, "oxml_mcp.")
     return {module.name: import_module(module.name).__file__ for module in modules}
+
+
+def check_bad_input(name):
+    CHECKS[name](EDGE)
+    return "passed"
+
+
+def file_breaches():
+    with tempfile.TemporaryDirectory() as folder:
+        return [breaches(folder, base) for base in file_bases(folder)]
+
+
+def url_breaches(base):
+    with tempfile.TemporaryDirectory() as folder:
+        return breaches(folder, base)
+
+
+def witnessed_reads():
+    """What the witnesses say of a tool that does read."""
+
+    def careless_call(tool, arguments):
+        with open("secret.txt") as file:
+            return error_result(file.read())
+
+    with tempfile.TemporaryDirectory() as folder:
+        return breaches(folder, "", careless_call)["external entity, check"]

@@ -45,9 +45,10 @@ test("a runaway expression stops by itself, and gives way to a new one", async (
   await expect(app.values).toHaveText(["1"]);
 
   await app.paste(app.xpath, RUNAWAY);
+  const restarted = app.page.waitForEvent("worker");
   await app.button("Stop").click();
   await app.button("Run with no time limit").click();
-  await app.page.waitForEvent("worker");
+  await restarted;
   await expect(app.button("Stop")).toBeVisible();
   await app.paste(app.xpath, "count(//a)");
   await expect(app.values).toHaveText(["300"]);

@@ -28,7 +28,9 @@ test("bindings can be changed, removed and added, and stay so", async ({ app }) 
   await app.button("Remove binding").first().click();
   await expect(app.summary).toContainText("No nodes matched");
   await app.button("Add binding").click();
-  await app.page.keyboard.type("g\turn:garden");
+  await app.page.keyboard.type("g");
+  await app.page.keyboard.press("Tab");
+  await app.page.keyboard.type("urn:garden");
   await app.query(SHED.replace("4", "5"), "//g:tool/@cost:eur");
   await expect(app.values).toHaveText(["5"]);
   expect(await bindings(app)).toEqual(["cost=urn:price", "garden=urn:garden", "g=urn:garden"]);

@@ -18,7 +18,8 @@ const fromSource = values["from-source"];
 const packages = fromSource
   ? (await startCompiler())("pack_packages(compiled=False)")
   : fs.readFileSync(`${ENGINE}/packages.tar`);
-const { description, generatedModules, layout, pieces, remainingPackages } = await recordEngine(packages);
+const { description, generatedModules, layout, pieces, remainingPackages } =
+  await recordEngine(packages);
 
 const assets = `
   export { default as interpreter } from "./interpreter.wasm";

@@ -45,7 +45,9 @@ export function meter(wasm: Buffer<ArrayBuffer>): Buffer {
           [I32, MUTABLE, OP.i32Const, 0, OP.end],
         ]);
       case EXPORT_SECTION:
-        return append(content, [[...sized(Buffer.from("steps_left")), EXPORTED_GLOBAL, ...stepsLeft]]);
+        return append(content, [
+          [...sized(Buffer.from("steps_left")), EXPORTED_GLOBAL, ...stepsLeft],
+        ]);
       case CODE_SECTION:
         return meterFunctions(content, charges(stepsLeft, length));
       default:
@@ -76,7 +78,14 @@ function charges(stepsLeft: number[], length: number[]): Charges {
     ]),
     beforeCopy: Buffer.from([
       ...[OP.globalSet, ...length],
-      ...take([OP.globalGet, ...length, OP.i32Const, LOG2_BYTES_PER_STEP, OP.i32ShiftRight, OP.i64FromI32]),
+      ...take([
+        OP.globalGet,
+        ...length,
+        OP.i32Const,
+        LOG2_BYTES_PER_STEP,
+        OP.i32ShiftRight,
+        OP.i64FromI32,
+      ]),
       ...[OP.globalGet, ...length],
     ]),
   };

@@ -4,10 +4,15 @@
 type Immediate = (reader: WasmReader) => unknown;
 
 const number: Immediate = (reader) => reader.number();
-const bytes = (count: number): Immediate => (reader) => reader.bytes(count);
-const vector = (item: Immediate): Immediate => (reader) => {
-  for (let left = reader.number(); left > 0; left--) item(reader);
-};
+const bytes =
+  (count: number): Immediate =>
+  (reader) =>
+    reader.bytes(count);
+const vector =
+  (item: Immediate): Immediate =>
+  (reader) => {
+    for (let left = reader.number(); left > 0; left--) item(reader);
+  };
 const valueType: Immediate = (reader) => {
   const REFERENCE_WITH_HEAP_TYPE = [0x63, 0x64];
   if (REFERENCE_WITH_HEAP_TYPE.includes(reader.number())) reader.number();

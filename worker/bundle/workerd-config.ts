@@ -2,7 +2,11 @@
 import path from "node:path";
 import wrangler from "../wrangler.json" with { type: "json" };
 
-const MODULE_KINDS: Record<string, string> = { ".mjs": "esModule", ".wasm": "wasm", ".bin": "data" };
+const MODULE_KINDS: Record<string, string> = {
+  ".mjs": "esModule",
+  ".wasm": "wasm",
+  ".bin": "data",
+};
 
 /** The first of `files` is the main module. */
 export function workerdConfig(files: string[]): string {

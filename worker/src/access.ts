@@ -29,7 +29,8 @@ export function checkOrigin(request: Request, settings: Settings): Record<string
   if (origin === null) return {};
   const listed = (settings.OXML_MCP_ALLOWED_ORIGINS ?? "").split(/[\s,]+/);
   const isListed = origin !== "null" && listed.some((entry) => spellOrigin(entry) === origin);
-  const isLocal = settings.OXML_MCP_LOCAL && validateOriginHeader(origin, localhostAllowedHostnames()).ok;
+  const isLocal =
+    settings.OXML_MCP_LOCAL && validateOriginHeader(origin, localhostAllowedHostnames()).ok;
   if (!isListed && !isLocal) {
     throw new Refusal(403, "This Origin is not in OXML_MCP_ALLOWED_ORIGINS.");
   }

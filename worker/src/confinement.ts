@@ -12,7 +12,9 @@ function precompiled(bytes: Uint8Array): WebAssembly.Module {
 }
 
 const substitutes = {
-  Module: new Proxy(runtime.Module, { construct: (_, [bytes]) => precompiled(bytes as Uint8Array) }),
+  Module: new Proxy(runtime.Module, {
+    construct: (_, [bytes]) => precompiled(bytes as Uint8Array),
+  }),
   compile: (bytes: Uint8Array) => Promise.resolve(precompiled(bytes)),
   instantiate: (module: WebAssembly.Module, imports: WebAssembly.Imports) =>
     Promise.resolve(new runtime.Instance(module, imports)),

@@ -20,16 +20,23 @@ export function heapBytes(): number {
 }
 
 /** The result's JSON in pieces, or undefined if `args` is not JSON. */
-export async function callTool(name: string, args: Uint8Array): Promise<Uint8Array[] | undefined> {
+export async function callTool(
+  name: string,
+  args: Uint8Array,
+  mayRetry = true,
+): Promise<Uint8Array[] | undefined> {
   // A loop, because a call that waited with this one may go first and end the interpreter.
   while (!interpreter) await (booting ??= start());
+  const hadGrown = interpreter.hasGrown();
   try {
     return interpreter.answer(name, args);
   } catch (error) {
     const message = interpreter.isOverBudget() ? OVER_BUDGET : explain(error as Error);
     // Even where it could go on, it may have been stopped halfway through a change of state.
     interpreter = undefined;
-    console.warn(message, (error as Error).stack?.slice(0,1500));
+    // Earlier calls leave the heap in pieces, and what fits must not depend on them.
+    if (message === OUT_OF_MEMORY && hadGrown && mayRetry) return callTool(name, args, false);
+    console.warn(message);
     throw new CallStopped(message);
   }
 }

@@ -15,6 +15,7 @@ export interface Interpreter {
   answer(name: string, args: Uint8Array): Uint8Array[] | undefined;
   isOverBudget(): boolean;
   heapBytes(): number;
+  hasGrown(): boolean;
 }
 
 /** What we use of the WebAssembly instance. bundle/meter.ts adds the counter. */
@@ -47,8 +48,9 @@ export async function boot(): Promise<Interpreter> {
       return machine.module;
     },
   });
-  const answer = pyodide.runPython(
-ENTRY  ) as Answer;
+  const answer = pyodide.runPython(ENTRY) as Answer;
+  const heapBytes = () => exports.memory.buffer.byteLength;
+  const bootedBytes = heapBytes();
 
   return {
     answer(name, args) {
@@ -57,11 +59,11 @@ ENTRY  ) as Answer;
       const plain = new Uint8Array(args.buffer, args.byteOffset, args.length);
       const pieces: Uint8Array[] = [];
       const isJson = answer(name, plain, (piece) => pieces.push(piece.toJs() as Uint8Array));
-      globalThis.console.log("steps", String((WORK_STEPS - exports.steps_left.value) / 1000000n));
       return isJson ? pieces : undefined;
     },
     isOverBudget: () => exports.steps_left.value < 0n,
-    heapBytes: () => exports.memory.buffer.byteLength,
+    heapBytes,
+    hasGrown: () => heapBytes() > bootedBytes,
   };
 }
 
@@ -85,7 +87,8 @@ async function createMachine(settings: Parameters<typeof createPyodideModule>[0]
     } satisfies Partial<typeof settings>),
   );
   if (snapshotLayout) {
-    if (snapshotLayout.heapBytes > exports.memory.buffer.byteLength) resizeHeap(snapshotLayout.heapBytes);
+    if (snapshotLayout.heapBytes > exports.memory.buffer.byteLength)
+      resizeHeap(snapshotLayout.heapBytes);
     restoreHeap(new Uint8Array(exports.memory.buffer), snapshotLayout, snapshotPieces);
   }
   return { module, exports };

@@ -8,7 +8,12 @@ export interface Span {
 
 const code = (character: string) => character.charCodeAt(0);
 const [QUOTE, BACKSLASH, COLON, COMMA] = [code('"'), code("\\"), code(":"), code(",")];
-const [OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] = [code("{"), code("}"), code("["), code("]")];
+const [OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] = [
+  code("{"),
+  code("}"),
+  code("["),
+  code("]"),
+];
 const LONGEST_ESCAPE = "\\u0000".length;
 
 /** The object that is the value of `name` in the object at `start`. Of two, the last counts. */
@@ -25,7 +30,8 @@ export function findObject(json: Uint8Array, start: number, name: string): Span 
       if (++depth === 2) valueStart = at;
     } else if (byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) {
       if (--depth === 0) break;
-      if (depth === 1 && wanted && byte === CLOSE_OBJECT) found = { start: valueStart, end: at + 1 };
+      if (depth === 1 && wanted && byte === CLOSE_OBJECT)
+        found = { start: valueStart, end: at + 1 };
     } else if (depth === 1 && (byte === COLON || byte === COMMA)) {
       wanted = byte === COLON && spells(lastString, name);
       if (wanted) found = undefined;

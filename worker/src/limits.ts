@@ -10,5 +10,5 @@ export const ENVELOPE_BYTES = 256 * 1024;
 /** An isolate has 128 MB. The rest is for the bundle's data, a request and its response. */
 export const HEAP_BYTES = 88 * MIB;
 
-/** Steps as bundle/meter.ts counts them. */
-export const WORK_STEPS = 1_000_000_000n;
+/** As bundle/meter.ts counts them. The honest calls in the tests take under a fifth of this. */
+export const WORK_STEPS = 600_000_000n;

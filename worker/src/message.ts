@@ -52,7 +52,10 @@ function split(body: Uint8Array): Message {
 function parse(parts: Uint8Array[]): Envelope {
   if (parts.reduce((size, part) => size + part.length, 0) > ENVELOPE_BYTES) {
     const limit = `${ENVELOPE_BYTES / 1024} KiB`;
-    throw new Refusal(413, `Apart from a tool's arguments, the request is over the limit of ${limit}.`);
+    throw new Refusal(
+      413,
+      `Apart from a tool's arguments, the request is over the limit of ${limit}.`,
+    );
   }
   const decoder = new TextDecoder("utf-8", { fatal: true });
   return JSON.parse(decoder.decode(Buffer.concat(parts))) as Envelope;

@@ -11,7 +11,8 @@ const { version, instructions, tools } = description;
 const text = (text: string) => [{ type: "text" as const, text }];
 
 export async function serveMcp(request: Request): Promise<Response> {
-  const hasMessage = request.method === "POST" && isJsonContentType(request.headers.get("content-type"));
+  const hasMessage =
+    request.method === "POST" && isJsonContentType(request.headers.get("content-type"));
   if (!hasMessage) return createMcpHandler(newServer).fetch(request);
 
   const { envelope, toolArguments } = await readMessage(request);
@@ -37,11 +38,17 @@ export async function serveMcp(request: Request): Promise<Response> {
   const [before = "", after] = (await response.text()).split(members(JSON.stringify(placeholder)));
   if (after === undefined) return new Response(before || null, response);
   if (!result) throw notJson();
-  return new Response(Buffer.concat([Buffer.from(before), ...result, Buffer.from(after)]), response);
+  return new Response(
+    Buffer.concat([Buffer.from(before), ...result, Buffer.from(after)]),
+    response,
+  );
 }
 
 function newServer(): Server {
-  const server = new Server({ name: "oxml-mcp", version }, { capabilities: { tools: {} }, instructions });
+  const server = new Server(
+    { name: "oxml-mcp", version },
+    { capabilities: { tools: {} }, instructions },
+  );
   server.setRequestHandler("tools/list", () => ({ tools }));
   return server;
 }

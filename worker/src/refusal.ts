@@ -12,7 +12,9 @@ export class Refusal extends Error {
 
   constructor(status: number, message: string, { code = SERVER_ERROR, headers = {} } = {}) {
     super(message);
-    this.#body = Buffer.from(JSON.stringify({ jsonrpc: "2.0", id: null, error: { code, message } }));
+    this.#body = Buffer.from(
+      JSON.stringify({ jsonrpc: "2.0", id: null, error: { code, message } }),
+    );
     this.#init = { status, headers: { "content-type": "application/json", ...headers } };
   }
 

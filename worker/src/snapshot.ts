@@ -13,7 +13,9 @@ export interface SnapshotLayout {
 export function restoreHeap(heap: Uint8Array, layout: SnapshotLayout, pieces: ArrayBuffer): void {
   let [offset, address] = [0, 0];
   for (const size of layout.pieceSizes) {
-    const piece = zstdDecompressSync(new Uint8Array(pieces, offset, size), { chunkSize: 2**20 + 64 });
+    const piece = zstdDecompressSync(new Uint8Array(pieces, offset, size), {
+      chunkSize: 2 ** 20 + 64,
+    });
     heap.set(piece, address);
     offset += size;
     address += piece.length;

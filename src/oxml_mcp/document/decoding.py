@@ -5,6 +5,8 @@ from __future__ import annotations
 import codecs
 import re
 from contextlib import suppress
+from itertools import compress, count
+from operator import ne
 
 from oxml_mcp.document.tokens import S
 from oxml_mcp.errors import EncodingError, shown
@@ -52,12 +54,13 @@ def encode_as_declared(text: str) -> bytes:
     """The bytes to save, so that `decode` gives the text back."""
     declaration = _DECLARATION.match(text)
     encoding = _known_label(declaration) if declaration else "UTF-8"
-    try:
-        return text.encode(encoding)
-    except UnicodeEncodeError as error:
-        code = f"U+{ord(text[error.start]):04X}"
-        cause = f'{encoding} has no character {code}. Declare encoding="UTF-8".'
-        raise EncodingError(cause, text, error.start) from None
+    data = text.encode(encoding, "replace")
+    # Read back, because a codec may put a look-alike without a word: Shift_JIS has \ for ¥.
+    if (saved := data.decode(encoding)) != text:
+        place = next(compress(count(), map(ne, text, saved)))
+        cause = f'{encoding} has no character U+{ord(text[place]):04X}. Declare encoding="UTF-8".'
+        raise EncodingError(cause, text, place)
+    return data
 
 
 def declared_encoding(text: str) -> str | None:

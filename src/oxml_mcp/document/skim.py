@@ -1,7 +1,7 @@
 """A fast path for the tools that need a verdict but no tree. `reader.parse` defines its answers.
 
 Expat runs with no handlers, and depth and nodes are counted with byte operations. That is exact
-when each `<` opens a tag and each `>` closes one; any other text, and any fault, is left to `parse`.
+when each `<` opens a tag and each `>` closes one. Other texts, and faults, are left to `parse`.
 """
 
 from __future__ import annotations

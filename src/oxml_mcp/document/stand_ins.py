@@ -81,7 +81,9 @@ def choose_stand_ins(text: str, doctype: str) -> StandIns:
     refused = [
         character
         for character in sorted(in_names | in_doctype)
-        if not character.isascii() and _role(character) not in ("none", _expat_role(character))
+        if not character.isascii()
+        and _role(character) != "none"
+        and _role(character) != _expat_role(character)
     ]
     if "xmlns" in text and _SEPARATOR in text:
         refused.append(_SEPARATOR)

@@ -64,7 +64,7 @@ class Grammar:
         plain._set_type(xsd_type)
         plain.alternatives = plain.inheritable = plain.identities = plain.selected_by = ()
         plain.fixed = plain.default = None
-        return plain  # type: ignore[no-any-return]
+        return plain
 
     def _is_noted(self, xsd_type: Any) -> bool:
         """Whether the checks that follow the walk may ask about elements of this type."""

@@ -62,7 +62,8 @@ def _decoded(value: Any, schema: Json) -> Any:
 def _checked(value: Any, schema: Json, label: str) -> Any:
     if schema["type"] == "integer" and isinstance(value, float) and value.is_integer():
         value = int(value)
-    if type(value) is not _TYPES[schema["type"]]:
+    wanted: Any = _TYPES[schema["type"]]
+    if type(value) is not wanted:
         raise ArgumentError(f"{label} must be {_wanted(schema)}, not {_kind(value)}.")
     if "enum" in schema and value not in schema["enum"]:
         raise ArgumentError(f'{label} must be {_wanted(schema)}, not "{shown(value)}".')

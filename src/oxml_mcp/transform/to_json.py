@@ -49,7 +49,7 @@ def read_xml(
 
 
 class Mapper:
-    """Maps elements whose names are as written. `mixed` has the document's mixed-content tags.
+    """Maps, and empties, elements whose names are as written. `mixed` has the mixed-content tags.
 
     It stops once the output is certain to pass the limit. The exact size is the caller's to check.
     """
@@ -123,6 +123,7 @@ class Mapper:
             self._add_text(element, members, is_grouped)
         elif self._lossless and not is_grouped:
             members["#order"] = [child.tag for child in element]
+        del element[:]  # so that the tree and the value are never both whole
         return members
 
     def _add_text(self, element: Element, members: dict[str, Any], is_grouped: bool) -> None:

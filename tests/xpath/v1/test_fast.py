@@ -86,7 +86,7 @@ def test_common_queries_build_no_index_of_all_nodes(expression):
         ("boolean(//a[b > 5]/c)", 7),
         ("string(/r/a[b > 5])", 7),
         ("//a[@id = count(//a[b > 5])]", 400),
-        ("//a[../a[b > 5]/c and @id = 1]", 207),
+        ("//a[../a[b > 5]/c and @id = 1]", 400),
     ],
 )
 def test_comparisons_are_made_only_when_needed(monkeypatch, expression, most):

@@ -97,7 +97,8 @@ VALUES = {
     "xs:time": _typed("time", "00:00:00 23:59:59.05Z 12:30:00+05:30 24:00:00 01:02:03-08:00"),
     "xs:dateTime": _typed(
         "dateTime",
-        "2023-12-31T23:00:00-05:00 2024-01-01T01:00:00Z 2024-03-31T12:00:00.007 1600-02-28T24:00:00",
+        "2023-12-31T23:00:00-05:00 2024-01-01T01:00:00Z "
+        "2024-03-31T12:00:00.007 1600-02-28T24:00:00",
     ),
     "xs:dayTimeDuration": _typed("dayTimeDuration", "PT0S PT5H30M -PT10H P400DT0.5S -PT1.25S"),
     "xs:yearMonthDuration": _typed("yearMonthDuration", "P0M P1M -P13M P4Y"),

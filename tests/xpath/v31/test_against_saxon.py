@@ -1,4 +1,4 @@
-"""Saxon is the reference. OXML_ROUNDS multiplies the number of cases, and OXML_SEED changes them."""
+"""Saxon is the reference. OXML_ROUNDS multiplies the cases, and OXML_SEED changes them."""
 
 import os
 import random
@@ -60,6 +60,8 @@ NOT_COMPARED = re.compile(
     "current-|implicit|default-|static-base|collation-key|random|error|trace|serialize|format-"
     r"|\b(node|element|function)\("
 )
+#: Saxon spells a zero xs:duration P0M, and refuses a substring that starts between 0 and 0.5.
+SAXON_SLIPS = re.compile(r"xs:duration\(.*'P0M'|substring\(.*\b0\.[0-4]")
 
 
 def random_call(rng):
@@ -69,5 +71,16 @@ def random_call(rng):
     declared = rng.choice(
         [one for one in DECLARED.values() if not NOT_COMPARED.search(one.name + one.signature)]
     )
-    parameters = Parser.signature(declared.signature).parameters[: rng.choice(declared.arities[:2])]
-    return f"{declared.name}({', '.join(random_value(rng, one.written) for one in parameters)})"
+    # With one argument, resolve-uri needs a base URI, which a query here does not have.
+    arity = 2 if declared.name == "resolve-uri" else rng.choice(declared.arities[:2])
+    parameters = Parser.signature(declared.signature).parameters[:arity]
+    call = f"{declared.name}({', '.join(random_value(rng, one.written) for one in parameters)})"
+    # The last bit of a sine or a logarithm is the platform's own.
+    return f"xs:float({call})" if declared.name.startswith("math:") else call
+
+
+def test_calls_with_random_values(saxon):
+    rng = random.Random(SEED)
+    calls = [random_call(rng) for _ in range(3_000 * ROUNDS)]
+    compared = [call for call in calls if not SAXON_SLIPS.match(call)]
+    assert not list(differences(saxon, "<r/>", compared))

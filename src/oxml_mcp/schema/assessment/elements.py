@@ -131,7 +131,8 @@ class PlainCheck(ValidationContext):
 
     def _report_unexpected(self, name: str) -> None:
         node, xsd_type = Attribute(self.element, name), self.typed.type
-        message = f'{self.findings.tag(self.element)} may not have the attribute "{self.findings.name(node)}".'
+        tag, spelled = self.findings.tag(self.element), self.findings.name(node)
+        message = f'{tag} may not have the attribute "{spelled}".'
         declared = () if xsd_type.is_simple() else filter(None, xsd_type.attributes)
         scope = self.findings.scope(self.element)
         if others := [f'"{spell_name(each, scope, attribute=True)}"' for each in declared]:

@@ -67,10 +67,12 @@ def _distinct(growing: list[T]) -> Iterator[T]:
 
 def _telling_tags(models: Iterable[ContentModel]) -> list[str]:
     """One tag of each kind that the models can tell apart."""
-    tags, namespaces = set(), {"", _UNUSED}
+    tags: set[str] = set()
+    namespaces = {"", _UNUSED}
     for model in models:
         tags |= model.declarations.keys()
-        for wildcard in [model.open_wildcard, *(leaf.wildcard for leaf in model.leaves)]:
+        wildcards: list[Any] = [model.open_wildcard, *(leaf.wildcard for leaf in model.leaves)]
+        for wildcard in wildcards:
             if wildcard is not None:
                 tags |= {name for name in wildcard.not_qname if not name.startswith("##")}
                 namespaces |= {wildcard.target_namespace, *wildcard.not_namespace}

@@ -18,8 +18,9 @@ def default_xpath_namespace(schema: Any, element: Element) -> str:
     """The namespace of unprefixed element names in the XPath that `element` holds."""
     setting = "xpathDefaultNamespace"
     uri: str = element.get(setting, schema.root.get(setting, ""))
-    return {
+    keywords: dict[str, str] = {
         "##local": "",
         "##targetNamespace": schema.target_namespace,
         "##defaultNamespace": written_scope(schema, element).get("", ""),
-    }.get(uri, uri)
+    }
+    return keywords.get(uri, uri)

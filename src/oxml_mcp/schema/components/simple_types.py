@@ -85,8 +85,9 @@ class _Patterns(library.XsdPatternFacets):
 class _Enumeration(library.XsdEnumerationFacets):
     def _parse_value(self, elem: Element) -> Value:
         scope = written_scope(self.schema, elem)
+        base: Any = self.base_type
         try:
-            return decode(self.base_type.simple_type, elem.attrib["value"], scope)
+            return decode(base.simple_type, elem.attrib["value"], scope)
         except InvalidValueError as error:
             raise library.XMLSchemaParseError(self, f"the enumerated value {error}", elem) from None
 

@@ -79,7 +79,8 @@ def depends_on_scope(simple_type: Any) -> bool:
 
 def quick_test(simple_type: Any) -> Test:
     """For a type that does not depend on scope."""
-    facets, base = [], simple_type
+    facets: list[tuple[Any, Any]] = []
+    base = simple_type
     while isinstance(base, XsdAtomicRestriction):
         facets += [(tag, facet) for tag, facet in base.facets.items() if tag != WHITE_SPACE]
         base = base_of(base)

@@ -19,6 +19,7 @@ from oxml_mcp.schema.components.simple_types import mend_builtins
 from oxml_mcp.schema.fast.elements import FastCheck
 from oxml_mcp.schema.grammar import Grammar
 from oxml_mcp.schema.loading.composition import Composition
+from oxml_mcp.schema.loading.model_size import check_model_sizes
 from oxml_mcp.schema.loading.trees import PartTree
 from oxml_mcp.schema.loading.wording import reworded
 from oxml_mcp.schema.missing import missing_error
@@ -72,6 +73,7 @@ def _check_syntax(composition: Composition) -> None:
 
 
 def _built_maps(trees: list[PartTree], version: str) -> Any:
+    check_model_sizes(trees)
     maps = None
     for tree in trees:
         # "skip" spares the schema for schemas, and has doubtful content models noted, not raised.

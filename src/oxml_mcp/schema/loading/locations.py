@@ -55,6 +55,11 @@ class Locations:
             return Source(path, text)
         if name := _only_match(location, path, self.supplied):
             return Source(name, self.supplied[name])
+        # A URL's folders say nothing of where its copy is kept.
+        if _ORIGIN.match(path) and (
+            name := _only_match(location, posixpath.basename(path), self.supplied)
+        ):
+            return Source(name, self.supplied[name])
         # Inside the listed folder a path means itself, and a file elsewhere would be a guess.
         if self.files and (not is_relative or path.startswith("../")):
             name = _only_match(location, path, self.files.names())

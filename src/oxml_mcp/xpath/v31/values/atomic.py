@@ -149,8 +149,8 @@ def within_digits(number: Atomic) -> Atomic:
     if isinstance(number, int):
         fits = abs(number) < _TOO_MANY_DIGITS
     else:
-        places = -min(number.normalize().as_tuple().exponent, 0)
-        fits = not number or max(number.adjusted() + 1, 0) + places <= NUMBER_DIGITS
+        whole, _, fraction = f"{number.copy_abs():f}".partition(".")
+        fits = len(whole.lstrip("0")) + len(fraction.rstrip("0")) <= NUMBER_DIGITS
     if not fits:
         raise LimitError(f"A number has more than {NUMBER_DIGITS:,} digits, the limit.")
     return number

@@ -48,7 +48,7 @@ def _local_seconds(moment: Moment) -> Decimal:
     cycles, year = divmod(moment.year - 1, _CYCLE_YEARS)
     clock = moment.hour, moment.minute, moment.second, moment.microsecond
     local = datetime(year + 1, moment.month, moment.day, *clock)
-    days = cycles * _CYCLE_DAYS + _YEAR_ZERO_DAYS * moment.bce
+    days: int = cycles * _CYCLE_DAYS + _YEAR_ZERO_DAYS * moment.bce
     return seconds_in(local - datetime.min) + days * _DAY_SECONDS
 
 
