@@ -21,7 +21,8 @@ test-python: $(DEV)
 
 CASES ?= ../shared/w3c
 conformance: $(DEV)
-	$(BIN)/python -m tests.conformance.runner $(CASES)
+	$(BIN)/python -m tests.conformance.runner --jobs 2 $(CASES)
+	$(BIN)/python -m tests.schema.fast_coverage $(CASES)
 
 $(RUNTIME): pyproject.toml
 	$(PYTHON) -m venv .venv

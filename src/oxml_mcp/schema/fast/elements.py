@@ -35,6 +35,9 @@ def _doubtful_within(
     blank: str | None = None  # the last white space seen, which the next most likely equals
     while stack:
         element, plan = stack.pop()
+        if plan.is_skipped:
+            findings.skipped.append(element)
+            continue
         height = len(stack)
         try:
             for name, text in element.items():

@@ -44,6 +44,7 @@ class Plan:
     is_mixed: bool = False
     noted: Typed | None = None
     is_unchecked: bool = False
+    is_skipped: bool = False
     #: For an element that has only text, a test that leaves nothing else to do.
     leaf: Test | None = None
 
@@ -138,6 +139,8 @@ class Plans:
         return self._value_tests[simple_type]
 
     def _plan(self, binding: Binding, xsi_type: Any, xsi_nil: str | None) -> Plan:
+        if binding.process_contents == "skip":
+            return Plan(binding, is_skipped=True)
         plan, declaration = Plan(binding), binding.declaration
         xsd_type = self._certain_type(binding, xsi_type)
         if xsd_type is None:

@@ -1,0 +1,46 @@
+"""Simple types, above all where xmlschema as it comes gives the other verdict."""
+
+import pytest
+
+from oxml_mcp.tools import call_tool
+from tests.safety.calls import schema, text_of, validate
+
+# The base type, its facets, a valid text, an invalid one, and what the violation says.
+CASES = [
+    ("int", "", " 12 ", "1_2", "is not a valid xs:int"),
+    ("int", "", "-0", "١٢", "is not a valid xs:int"),
+    ("int", "", "12\n", "12\u00a0", "is not a valid xs:int"),
+    ("byte", "", "127", "128", "from -128 to 127"),
+    ("decimal", "", "+.5", "1e3", "such as 12.5"),
+    ("double", "", "-INF", "inf", "is not a valid xs:double"),
+    ("double", '<xs:minInclusive value="0"/>', "INF", "NaN", "must be at least 0"),
+    ("boolean", "", "1", "True", "true or false"),
+    ("date", "", "2024-02-29", "2023-02-29", "such as 2024-12-31"),
+    ("date", '<xs:maxInclusive value="2024-01-01Z"/>', "2023-12-30", "2024-01-01", "at most"),
+    ("duration", '<xs:maxInclusive value="P30D"/>', "P29D", "P1M", "at most P30D"),
+    ("decimal", '<xs:totalDigits value="3"/>', "012.300", "12.34", "has 4 digits"),
+    ("decimal", '<xs:fractionDigits value="1"/>', "1.50", "1.55", "2 digit(s) after the point"),
+    ("decimal", '<xs:enumeration value="1.0"/>', "01", "2", 'it must be "1.0"'),
+    ("string", r'<xs:pattern value="\w+"/>', "é$", "a_b", "does not match"),
+    ("string", r'<xs:pattern value="\W"/>', "_", "$", "does not match"),
+    ("string", r'<xs:pattern value="a\sb"/>', "a b", "a\u00a0b", "does not match"),
+    ("string", r'<xs:pattern value="[^a\W]"/>', "b", "-", "does not match"),
+    ("string", '<xs:pattern value="[a-z-[aeiou]]+"/>', "xyz", "xa", "does not match"),
+    ("string", '<xs:pattern value="^a$"/>', "^a$", "a", "does not match"),
+    ("string", '<xs:pattern value="a"/>', "a", "a\n", "does not match"),
+    ("token", '<xs:length value="3"/>', " a  b ", "a\u2003\u2003b", "has length 4"),
+    ("hexBinary", '<xs:length value="1"/>', "0f", "0f0f", "has length 2"),
+    ("NCName", "", "項目１", "a:b", "is not a valid xs:NCName"),
+    ("QName", "", "xml:lang", "p:a", "its prefix is not declared"),
+    ("int", '<xs:assertion test="$value mod 2 = 0"/>', "4", "5", "fails the assertion"),
+]
+
+
+@pytest.mark.parametrize(("base", "facets", "good", "bad", "says"), CASES)
+def test_value(base, facets, good, bad, says):
+    restriction = f'<xs:restriction base="xs:{base}">{facets}</xs:restriction>'
+    xsd = schema(f'<xs:element name="r"><xs:simpleType>{restriction}</xs:simpleType></xs:element>')
+    accepted, refused = (call_tool(*validate(f"<r>{text}</r>", xsd)) for text in (good, bad))
+    assert not accepted["isError"], text_of(accepted)
+    [violation] = refused["structuredContent"]["violations"]
+    assert says in violation["message"]

@@ -1,0 +1,149 @@
+import pytest
+
+from oxml_mcp.document.cache import DocumentCache
+from oxml_mcp.limits import MIB
+from oxml_mcp.tools import Host, call_tool
+from tests.safety.calls import schema, text_of, validate
+
+
+def element(name, content):
+    model = f"<xs:complexType><xs:sequence>{content}</xs:sequence></xs:complexType>"
+    return f'<xs:element name="{name}">{model}</xs:element>'
+
+
+def digit_type(most=9):
+    restriction = (
+        f'<xs:restriction base="xs:int"><xs:maxInclusive value="{most}"/></xs:restriction>'
+    )
+    return f'<xs:simpleType name="digit">{restriction}</xs:simpleType>'
+
+
+def including(location):
+    return schema(f'<xs:include schemaLocation="{location}"/><xs:element name="r" type="digit"/>')
+
+
+NUMBERS = schema(element("r", '<xs:element name="n" type="xs:int" maxOccurs="unbounded"/>'))
+ABC = schema(element("r", "".join(f'<xs:element name="{name}"/>' for name in "abc")))
+ENVELOPE = schema(element("r", '<xs:any namespace="##other" processContents="lax"/>'))
+PAYLOAD = schema('<xs:element name="n" type="xs:int"/>', 'targetNamespace="urn:p"')
+
+
+def outcome(*given, host=None, **more):
+    result = call_tool(*validate(*given, **more), host or Host())
+    return result.get("structuredContent") or text_of(result)
+
+
+def test_every_violation_is_reached_by_paging():
+    xml, found, offset = "<r>\n" + "<n>x</n>\n" * 2_000 + "</r>", [], 0
+    while offset is not None:
+        page = outcome(xml, NUMBERS, offset=offset)
+        assert page["violation_count"] == 2_000 > len(page["violations"])
+        found += [(violation["path"], violation["line"]) for violation in page["violations"]]
+        offset = page.get("next_offset")
+    assert found == [(f"/r/n[{n}]", n + 1) for n in range(1, 2_001)]
+
+
+@pytest.mark.parametrize(
+    ("children", "path", "message"),
+    [
+        ("<a/><c/>", "/r/c", "<b> is missing before <c>."),
+        ("<a/><b/>", "/r", "<r> is incomplete: <c> is missing."),
+        ("<a/><x/><b/><c/>", "/r/x", "<x> is not allowed here. Expected <b>."),
+        ("<a/><b/><c/>text", "/r", '<r> may hold elements only, not "text".'),
+    ],
+)
+def test_one_slip_makes_one_violation(children, path, message):
+    [violation] = outcome(f"<r>{children}</r>", ABC)["violations"]
+    assert (violation["path"], violation["message"]) == (path, message)
+
+
+def test_a_comment_does_not_cut_a_value_short():
+    assert outcome("<r><n>1<!--c-->2</n></r>", NUMBERS)["valid"]
+    assert not outcome("<r><n>1<!--c-->x</n></r>", NUMBERS)["valid"]
+
+
+def test_a_payload_is_checked_against_a_schema_that_nothing_imports():
+    xml = '<r><n xmlns="urn:p">x</n></r>'
+    unchecked = outcome(xml, ENVELOPE)
+    assert unchecked["valid"]
+    assert "unchecked: <n>" in unchecked["hints"][0]
+    assert outcome(xml, ENVELOPE, schemas={"p.xsd": PAYLOAD})["violation_count"] == 1
+
+
+def test_a_missing_import_matters_only_where_the_verdict_needs_it():
+    imports = '<xs:import namespace="urn:p" schemaLocation="p.xsd"/><xs:element'
+    xsd = ENVELOPE.replace("<xs:element", imports, 1)
+    assert 'a schema is missing: "p.xsd"' in outcome('<r><n xmlns="urn:p">x</n></r>', xsd)
+    assert outcome('<r><n xmlns="urn:q"/></r>', xsd)["valid"]
+
+
+@pytest.mark.parametrize(
+    ("location", "key"),
+    [
+        ("../common/types.xsd", "../common/types.xsd"),
+        ("../common/types.xsd", "types.xsd"),
+        ("https://example.com/v1/types.xsd", "types.xsd"),
+        ("https://example.com/v1/types.xsd", "vendor/types.xsd"),
+        ("common\\my%20types.xsd", "my types.xsd"),
+    ],
+)
+def test_an_include_is_found_by_its_location_or_its_file_name(location, key):
+    schemas = {key: schema(digit_type())}
+    assert outcome("<r>10</r>", including(location), schemas=schemas)["violation_count"] == 1
+
+
+def test_a_file_of_the_same_name_in_another_folder_is_no_substitute():
+    schemas = {"b/types.xsd": schema(digit_type())}
+    assert "is missing" in outcome("<r>1</r>", including("a/types.xsd"), schemas=schemas)
+
+
+def test_a_redefined_type_keeps_the_facets_of_the_original():
+    narrower = (
+        digit_type()
+        .replace("xs:int", "digit")
+        .replace('maxInclusive value="9"', 'minInclusive value="5"')
+    )
+    redefine = f'<xs:redefine schemaLocation="t.xsd">{narrower}</xs:redefine>'
+    xsd, schemas = (
+        schema(f'{redefine}<xs:element name="r" type="digit"/>'),
+        {"t.xsd": schema(digit_type())},
+    )
+    verdicts = [outcome(f"<r>{n}</r>", xsd, schemas=schemas)["valid"] for n in (4, 5, 10)]
+    assert verdicts == [False, True, False]
+
+
+def test_a_cached_schema_is_not_used_once_an_include_differs():
+    host = Host(trees=DocumentCache(MIB))
+    verdicts = [
+        outcome("<r>5</r>", including("t"), schemas={"t": schema(digit_type(most))}, host=host)
+        for most in (9, 4, 9)
+    ]
+    assert [verdict["valid"] for verdict in verdicts] == [True, False, True]
+
+
+def test_auto_reads_a_schema_as_1_1_where_it_must():
+    content = '<xs:attribute name="n" type="xs:int"/><xs:assert test="@n lt 10"/>'
+    xsd = schema(f'<xs:element name="r"><xs:complexType>{content}</xs:complexType></xs:element>')
+    assert outcome('<r n="9"/>', xsd)["valid"]
+    assert "fails the assertion" in outcome('<r n="10"/>', xsd)["violations"][0]["message"]
+    assert "The schema is incorrect" in outcome('<r n="9"/>', xsd, xsd_version="1.0")
+
+
+def test_keys_are_compared_as_values():
+    key = '<xs:unique name="u"><xs:selector xpath="n"/><xs:field xpath="."/></xs:unique>'
+    xsd = NUMBERS.replace("</xs:complexType>", f"</xs:complexType>{key}")
+    assert outcome("<r><n>1</n><n>2</n></r>", xsd)["valid"]
+    assert outcome("<r><n>1</n><n>01</n></r>", xsd)["violations"][0]["path"] == "/r/n[2]"
+
+
+@pytest.mark.parametrize(
+    ("xsd", "says"),
+    [
+        (schema('\n<xs:element name="r" type="absent"/>'), "incorrect at line 2"),
+        (schema('<xs:element name="r" typ="xs:int"/>'), '"typ"'),
+        ("<schema/>", "is no XML Schema"),
+        ("<xs:schema", "The schema is not well-formed"),
+    ],
+)
+def test_an_incorrect_schema_gives_no_verdict(xsd, says):
+    assert says in outcome("<r/>", xsd)
