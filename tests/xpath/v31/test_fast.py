@@ -1,0 +1,60 @@
+"""The fast paths give what the plain tokens give."""
+
+import random
+
+import pytest
+
+from oxml_mcp.document import parse
+from oxml_mcp.limits import NATIVE
+from oxml_mcp.xpath.v31 import compile_31
+from oxml_mcp.xpath.v31.tokens.operators import GeneralComparison
+from tests.xpath.v1.generators import NAMESPACES, random_document
+from tests.xpath.v31.generators import random_query
+
+PAIRS = "<r>" + "".join(f'<a ref="k{n % 40}"/><b id="k{n}"/>' for n in range(60)) + "</r>"
+LOOPS = [
+    "for $b in //b return count(//a[@ref = $b/@id])",
+    "for $k in distinct-values(//@ref) return count(//a[@ref eq $k])",
+    "let $ids := //b/string(@id) return count(//a[string(@ref) = $ids])",
+    "let $all := //b return for $i in (1, 2.5, 60, 61) return $all[$i]/@id",
+    "//a/following::b[ends-with(@id, '7')][1]/@id",
+    "//b/preceding-sibling::a[matches(@ref, '3')][2]/@ref",
+    "for $x in (1, 2) return let $y := $x * 2 return //b[$y]/@id",
+]
+
+
+def both(expression, document, auto):
+    compiled = (
+        compile_31(expression, NAMESPACES, NATIVE, auto=auto, fast=fast) for fast in (True, False)
+    )
+    return [list(each.evaluate(document)) for each in compiled]
+
+
+@pytest.mark.parametrize("auto", [False, True])
+def test_random_queries(auto):
+    rng = random.Random(auto)
+    for _ in range(30):
+        while len(xml := random_document(rng)) > 1_000:
+            pass
+        document = parse(xml)
+        for query in [random_query(rng) for _ in range(20)]:
+            fast, plain = both(query, document, auto)
+            assert fast == plain, (query, xml)
+
+
+@pytest.mark.parametrize("expression", LOOPS)
+def test_loops_long_enough_for_an_index(expression):
+    fast, plain = both(expression, parse(PAIRS), auto=True)
+    assert fast == plain != []
+
+
+def test_a_join_does_not_compare_every_pair(monkeypatch):
+    comparisons, holds = [], GeneralComparison.holds
+
+    def counted(*given):
+        comparisons.append(given)
+        return holds(*given)
+
+    monkeypatch.setattr(GeneralComparison, "holds", counted)
+    compile_31(LOOPS[0], {}, NATIVE, auto=True).evaluate(parse(PAIRS))
+    assert len(comparisons) == 60
