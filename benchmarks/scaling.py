@@ -17,13 +17,13 @@ from typing import Any
 
 from benchmarks import report, samples
 from benchmarks.documents import SHAPES
+from benchmarks.work import WORKS, arguments_of, tool_of
 from oxml_mcp.document.cache import DocumentCache
-from oxml_mcp.limits import UNLIMITED, UNPAGED
+from oxml_mcp.limits import UNPAGED
 from oxml_mcp.tools import Host, call_tool
 
 _MOST_GROWTH = 12
 _SECONDS_PER_CASE = 1.5
-_TO_JSON = {"direction": "xml_to_json", "max_output_bytes": UNLIMITED}
 _INTEGERS = """<xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema"><xs:element name="r">
 <xs:complexType><xs:sequence><xs:element name="n" type="xs:int" maxOccurs="unbounded"/>
 </xs:sequence></xs:complexType></xs:element></xs:schema>"""
@@ -57,9 +57,8 @@ def main() -> None:
 
 def _cases() -> Iterator[Case]:
     for shape in SHAPES:
-        for work in ("query", "inspect", "check", "validate", "format", "to-json", "to-xml"):
-            tool = "xml_transform" if work.startswith("to-") else f"xml_{work}"
-            yield Case(f"{work}, {shape}", tool, partial(_shape_call, work, shape), 200)
+        for work in WORKS:
+            yield Case(f"{work}, {shape}", tool_of(work), partial(_shape_call, work, shape), 200)
     for xpath, output in (
         ("//a[@ref = //b/@id]", "text"),
         ("//node()/following-sibling::*[1]", "text"),
@@ -72,19 +71,7 @@ def _cases() -> Iterator[Case]:
 
 
 def _shape_call(work: str, shape: str, kilobytes: int) -> Json:
-    sample = samples.generated(shape, f"{kilobytes}KB")
-    to_json = {"value": sample.text, **_TO_JSON}
-    if work == "to-json":
-        return to_json
-    if work == "to-xml":
-        value = call_tool("xml_transform", to_json)["structuredContent"]["value"]
-        return {**to_json, "value": value, "direction": "json_to_xml"}
-    further = {
-        "query": {"xpath": sample.xpath[0], "namespaces": sample.namespaces},
-        "validate": sample.schema_arguments(),
-        "format": {"indent": 2},
-    }
-    return {"xml": sample.text, **further.get(work, {})}
+    return arguments_of(work, samples.generated(shape, f"{kilobytes}KB"))
 
 
 def _siblings_call(xpath: str, output: str, elements: int) -> Json:

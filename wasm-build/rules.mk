@@ -17,7 +17,7 @@ WHEELS := build/wheels/.downloaded
 # Folders are listed so that a deleted file counts as a change.
 ENGINE_SOURCES := $(shell find src/oxml_mcp -name native -prune -o -name __pycache__ -prune -o -print)
 
-.PHONY: engine chromium lint-wasm test-wasm
+.PHONY: engine chromium lint-wasm test-wasm bench-wasm
 
 engine: $(ENGINE)
 
@@ -30,6 +30,9 @@ lint-wasm: $(TOOLCHAIN) $(DEV)
 
 test-wasm: lint-wasm $(ENGINE) $(DEV) chromium
 	$(BIN)/pytest tests/wasm --dist-dir build/engine --runtime node,chrome
+
+bench-wasm: $(ENGINE) $(DEV)
+	$(BIN)/python -m benchmarks.pyodide
 
 $(ENGINE): $(ENGINE_SOURCES) $(WHEELS) $(TOOLCHAIN) $(wildcard wasm-build/*.ts) wasm-build/compile.py
 	@$(ONE_AT_A_TIME) '$(BIN)/hatchling build --target wheel --clean --directory build/project \

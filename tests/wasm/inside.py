@@ -1,9 +1,12 @@
-"""Runs inside Pyodide, for the tests beside it."""
+"""Runs inside Pyodide, for the tests beside it and for the benchmark."""
 
+import json
 import pkgutil
 import sys
 import tempfile
+import time
 from importlib import import_module
+from pathlib import Path
 
 import oxml_mcp
 from oxml_mcp.limits import EDGE
@@ -59,3 +62,13 @@ def witnessed_reads():
 
     with tempfile.TemporaryDirectory() as folder:
         return breaches(folder, "", careless_call)["external entity, check"]
+
+
+def seconds_for(tool, arguments):
+    before = time.perf_counter()
+    assert not call_tool(tool, arguments)["isError"]
+    return time.perf_counter() - before
+
+
+def seconds_for_carried(name):
+    return seconds_for(*json.loads((Path(__file__).parents[2] / name).read_bytes()))

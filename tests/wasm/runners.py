@@ -72,25 +72,29 @@ class Chromium(Engine, SeleniumChromeRunner):
 
 class Files(DefaultHandler):
     def get_template(self, path):
-        return _carried_tests() if path == "/tests.tar" else super().get_template(path)
+        return self.server.carried if path == "/tests.tar" else super().get_template(path)
 
     def log_message(self, *_):
         pass
 
 
-def _carried_tests():
+def _archive(more_files):
+    paths = (path for pattern in CARRIED for path in ROOT.glob(pattern))
+    files = {path.relative_to(ROOT).as_posix(): path.read_bytes() for path in paths}
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w", format=tarfile.USTAR_FORMAT) as archive:
-        for pattern in CARRIED:
-            for path in ROOT.glob(pattern):
-                archive.add(path, path.relative_to(ROOT))
+        for name, content in {**files, **more_files}.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
     return packed.getvalue()
 
 
 @contextmanager
-def running(runtime, distribution):
+def running(runtime, distribution, more_files=None):
     # pytest-pyodide's own server would listen on every interface.
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory=distribution)) as server:
+        server.carried = _archive(more_files or {})
         Thread(target=server.serve_forever, daemon=True).start()
         runner = {"node": Node, "chrome": Chromium}[runtime]
         engine = runner(server.server_port, dist_dir=distribution)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 import warnings
 from collections.abc import Iterator
+from traceback import walk_tb
 from typing import Any
 
 from xmlschema import XMLSchemaException
 from xmlschema.utils.qnames import get_qname, local_name
-from xmlschema.validators import XMLSchemaValidatorError, XsdComplexType
+from xmlschema.validators import XMLSchemaValidatorError, XsdComplexType, XsdComponent
 
 from oxml_mcp.errors import LimitError, SchemaError
 from oxml_mcp.schema.assessment.walk import assess
@@ -48,6 +49,9 @@ def build(composition: Composition) -> Grammar:
         raise LimitError(
             "The schema's definitions nest, or build on one another, too deeply for the stack."
         ) from None
+    except (AttributeError, AssertionError, LookupError, TypeError, ValueError) as error:
+        # xmlschema trips over some incorrect schemas instead of naming their fault.
+        raise _at_failing_definition(error) from None
     finally:
         # These would keep every name of every schema, for good.
         get_qname.cache_clear()
@@ -58,6 +62,15 @@ def build(composition: Composition) -> Grammar:
         if fault := model_fault(grammar.model(xsd_type), composition.version):
             raise xsd_type.source.error(xsd_type.elem, fault)
     return grammar
+
+
+def _at_failing_definition(error: Exception) -> Exception:
+    workers = [frame.f_locals.get("self") for frame, _ in walk_tb(error.__traceback__)]
+    for worker in reversed(workers):
+        if isinstance(worker, XsdComponent) and isinstance(worker.schema.source, PartTree):
+            problem = "this definition cannot be built. Check the kind of what it refers to."
+            return worker.schema.source.error(getattr(worker, "elem", None), problem)
+    return error
 
 
 def _check_syntax(composition: Composition) -> None:
