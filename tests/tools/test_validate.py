@@ -26,6 +26,9 @@ NUMBERS = schema(element("r", '<xs:element name="n" type="xs:int" maxOccurs="unb
 ABC = schema(element("r", "".join(f'<xs:element name="{name}"/>' for name in "abc")))
 ENVELOPE = schema(element("r", '<xs:any namespace="##other" processContents="lax"/>'))
 PAYLOAD = schema('<xs:element name="n" type="xs:int"/>', 'targetNamespace="urn:p"')
+# Found by fuzzing
+BAD_FIELD = '<xs:unique name="k"><xs:selector xpath="a|b"/><xs:field xpath="@)*"/></xs:unique>'
+COMPLEX_BASE = '<xs:simpleType><xs:restriction base="xs:restrictionType"/></xs:simpleType>'
 
 
 def outcome(*given, host=None, **more):
@@ -141,6 +144,8 @@ def test_keys_are_compared_as_values():
     [
         (schema('\n<xs:element name="r" type="absent"/>'), "incorrect at line 2"),
         (schema('<xs:element name="r" typ="xs:int"/>'), '"typ"'),
+        (schema(f'<xs:element name="r">{BAD_FIELD}</xs:element>'), "for the field selector."),
+        (schema(f'<xs:element name="r">{COMPLEX_BASE}</xs:element>'), "incorrect at line 1"),
         ("<schema/>", "is no XML Schema"),
         ("<xs:schema", "The schema is not well-formed"),
     ],
