@@ -40,6 +40,7 @@ def _measure(path: Path, size: int) -> list[str]:
     text = RECORDS.document(size)
     path.write_text(text, "utf-8")
     matches = text.count('lang="fr"')
+    time.sleep(2)  # a file changed more recently than this is read again on each call
     with serving(OXML_MCP, "--documents", str(path)) as server:
         server.call("xml_query", xml="<catalogue/>", xpath=_XPATH)
         idle = _peak_bytes(server)

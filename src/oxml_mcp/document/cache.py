@@ -23,7 +23,8 @@ def estimated_memory(text: str) -> int:
 class DocumentCache:
     """Holds the most recently used trees within `budget_bytes`, and always the latest one."""
 
-    def __init__(self, budget_bytes: int) -> None:
+    def __init__(self, budget_bytes: int, *, compact: bool = True) -> None:
+        self._compact = compact
         self._budget_bytes = budget_bytes
         self._used_bytes = 0
         self._entries: OrderedDict[str, tuple[Document, int]] = OrderedDict()
@@ -36,7 +37,7 @@ class DocumentCache:
         # Room is made first, so that old trees and the new one never add up.
         while self._entries and self._used_bytes + size > self._budget_bytes:
             self._used_bytes -= self._entries.popitem(last=False)[1][1]
-        document = parse(text, limits)
+        document = parse(text, limits, compact=self._compact)
         size += document.source.doctype.added_bytes * _BYTES_PER_TAG // len("<a/>")
         self._entries[text] = document, size
         self._used_bytes += size

@@ -9,12 +9,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from xml.parsers import expat
 
-from oxml_mcp.limits import KIB, MIB
+from oxml_mcp.limits import KIB
 
-# Pieces start small, so that a limit is seen soon after it is passed. They grow because expat
-# before 2.6 reads an unfinished token again from its start with each piece.
+# Pieces start small, so that a limit is seen soon after it is passed. They grow, up to a share of
+# the text, because expat before 2.6 reads an unfinished token again from its start with each piece.
 _FIRST_PIECE = 16 * KIB
-_LARGEST_PIECE = 4 * MIB
+_SHARES = 16
 
 
 def create_parser(*, namespaces: bool = True) -> expat.XMLParserType:
@@ -30,8 +30,8 @@ def encode(text: str) -> bytes:
 
 
 def pieces(text: str, start: int) -> Iterator[str]:
-    size = _FIRST_PIECE
+    size, largest = _FIRST_PIECE, max(_FIRST_PIECE, len(text) // _SHARES)
     while start < len(text):
         yield text[start : start + size]
         start += size
-        size = min(2 * size, _LARGEST_PIECE)
+        size = min(2 * size, largest)

@@ -8,8 +8,9 @@ from __future__ import annotations
 import re
 from array import array
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import tokens
@@ -22,6 +23,7 @@ Span = tuple[int, int]
 _MARKUP = f"{COMMENT}|{INSTRUCTION}|{CDATA}|{TAG}"
 _TOKEN = re.compile(_MARKUP, re.DOTALL)
 _TOKEN_OR_REFERENCE = re.compile(f"{_MARKUP}|{REFERENCE}", re.DOTALL)
+_NODE_OPENING = re.compile(f"{COMMENT}|{INSTRUCTION}|<[^/]", re.DOTALL)
 _TEXT_RUN = re.compile(f"(?:[^<]++|{CDATA})*+", re.DOTALL)
 _LINE_END = re.compile("\r\n?|\n")
 
@@ -35,15 +37,22 @@ class Positions:
         self._entity_nodes: dict[str, int] = {}
         self._tree_nodes = tree_nodes
         self._order = order
-        self._starts, self._ends = array("q", [0]), array("q", [len(text)])
         self._last_tag: tuple[Element | None, dict[str, Span]] = None, {}
         declaration = tokens.XML_DECLARATION.match(text, source.start)
         start = declaration.end() if declaration else source.start
-        self._scan(start, source.doctype.start)
-        self._scan(max(start, source.doctype.end), len(text))
+        #: What comes before the DOCTYPE, and after it.
+        self._parts = (start, source.doctype.start), (max(start, source.doctype.end), len(text))
 
     def line(self, node: Node) -> int:
-        return bisect_right(self._line_starts, self.span(node)[0])
+        return bisect_right(self._line_starts, self.start(node))
+
+    def column(self, node: Node) -> int:
+        """From 1. A byte order mark takes none."""
+        line_start = self._line_starts[self.line(node) - 1]
+        return self.start(node) - (line_start or self._text.startswith("\ufeff")) + 1
+
+    def start(self, node: Node) -> int:
+        return self._starts[self._order[node]] if isinstance(node, Element) else self.span(node)[0]
 
     def span(self, node: Node) -> Span:
         if isinstance(node, Element):
@@ -80,10 +89,26 @@ class Positions:
         exists = text.owner.tail if text.is_tail else element.text
         return text if exists and offset < self.span(text)[1] else element
 
-    def _scan(self, start: int, end: int) -> None:
-        text, starts, ends = self._text, self._starts, self._ends
+    @cached_property
+    def _starts(self) -> array[int]:
+        """Where only "<" can begin a node, one search finds them all, with no Python per node."""
+        if self._entities or "<![CDATA[" in self._text:
+            return self._scanned[0]
+        return array("q", chain([0], map(re.Match.start, self._find(_NODE_OPENING))))
+
+    @cached_property
+    def _ends(self) -> array[int]:
+        return self._scanned[1]
+
+    def _find(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+        return chain.from_iterable(pattern.finditer(self._text, *part) for part in self._parts)
+
+    @cached_property
+    def _scanned(self) -> tuple[array[int], array[int]]:
+        text = self._text
+        starts, ends = array("q", [0]), array("q", [len(text)])
         open_elements: list[int] = []
-        for token in (_TOKEN_OR_REFERENCE if self._entities else _TOKEN).finditer(text, start, end):
+        for token in self._find(_TOKEN_OR_REFERENCE if self._entities else _TOKEN):
             start, end = token.span()
             second = text[start + 1]
             if second == "/":
@@ -97,6 +122,7 @@ class Positions:
                     open_elements.append(len(starts))
                 starts.append(start)
                 ends.append(end)
+        return starts, ends
 
     def _nodes_in_entity(self, name: str) -> int:
         if name not in self._entity_nodes:
@@ -110,9 +136,8 @@ class Positions:
         return self._entity_nodes[name]
 
     def _tag(self, element: Element) -> Span:
-        start, end = self.span(element)
-        tag = element.tag != DOCUMENT and tokens.TAG_PATTERN.match(self._text, start)
-        return tag.span() if tag else (start, end)
+        tag = element.tag != DOCUMENT and tokens.TAG_PATTERN.match(self._text, self.start(element))
+        return tag.span() if tag else self.span(element)
 
     def _run_end(self, start: int) -> int:
         run = _TEXT_RUN.match(self._text, start)

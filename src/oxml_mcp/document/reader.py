@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser, XMLPullParser
 from xml.parsers.expat import ExpatError
 
+from oxml_mcp.document.compaction import Compactor
 from oxml_mcp.document.diagnosis import diagnose, raise_if_out_of_memory, too_deep
 from oxml_mcp.document.doctype import find_doctype
 from oxml_mcp.document.feeding import create_parser
@@ -30,9 +31,14 @@ T = TypeVar("T")
 _NOT_PLAIN = ("xmlns", "xml:", "!DOCTYPE", "<!--", "<?")
 
 
-def parse(text: str, limits: Limits = NATIVE, *, need_values: bool = True) -> Document:
-    """Without `need_values`, an entity whose text is unavailable counts as empty."""
-    document = _read(text, limits, _build_document)
+def parse(
+    text: str, limits: Limits = NATIVE, *, need_values: bool = True, compact: bool = True
+) -> Document:
+    """Without `need_values`, an entity whose text is unavailable counts as empty.
+
+    Without `compact`, the tree is ready sooner, and takes up to twice the memory.
+    """
+    document = _read(text, limits, partial(_build_document, compact=compact))
     if need_values and document.source.doctype.unavailable:
         name, offset, reason = document.source.doctype.unavailable[0]
         raise UnavailableEntityError(
@@ -68,15 +74,18 @@ def _read(text: str, limits: Limits, build: Callable[[Source], T]) -> T:
     raise diagnose(text, limits, stand_ins)
 
 
-def _build_document(source: Source) -> Document:
+def _build_document(source: Source, *, compact: bool) -> Document:
     builder = TreeBuilder(insert_comments=True, insert_pis=True)
     top = builder.start(DOCUMENT, {})
     # The pull parser is the only way to hear of namespace declarations without leaving C.
     parser: Any = XMLPullParser(["start-ns"], _parser=XMLParser(target=builder, encoding="utf-8"))
     declarations: list[tuple[str, str]] = []
+    compactor = Compactor(top) if compact else None
 
     def feed(data: bytes) -> None:
         parser.feed(data)
+        if compactor:
+            compactor.catch_up()
         declarations.extend(binding for _, binding in parser.read_events())
 
     _grow(top, source.encoded(), feed, parser.close)
@@ -90,7 +99,7 @@ def _build_document(source: Source) -> Document:
 
 def _build_as_written(source: Source) -> tuple[Element, list[str]]:
     plain = _has_only_plain_elements(source)
-    root = _build_document(source).root if plain else _build_without_namespaces(source)
+    root = _build_document(source, compact=False).root if plain else _build_without_namespaces(source)
     return root, source.space_hints
 
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.document.paths import Paths
-from oxml_mcp.errors import line_and_column
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +29,7 @@ class Violation:
 
     @property
     def column(self) -> int:
-        return line_and_column(self._document.text, self._document.positions.span(self.node)[0])[1]
+        return self._document.positions.column(self.node)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from oxml_mcp.document import Document
+from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.errors import ArgumentError, shown
 from oxml_mcp.limits import NATIVE, Limits
 from oxml_mcp.schema.loading.locations import Files, Locations, Source
@@ -34,13 +35,14 @@ class Schema:
             raise ArgumentError(
                 f'The XSD version is "auto", "1.0" or "1.1", not "{shown(version)}".'
             )
-        # Importing xmlschema takes longer than most calls, so only validation pays for it.
-        from oxml_mcp.schema.loading.validator import load_validator
-
         supplied = schemas or {}
         name = name or next((key for key, text in supplied.items() if text == xsd), "")
         locations = Locations(supplied, files)
-        self._validator = load_validator(Source(name, xsd), locations, version, limits)
+        with collector_paused():
+            # Importing xmlschema takes longer than most calls, so only validation pays for it.
+            from oxml_mcp.schema.loading.validator import load_validator
+
+            self._validator = load_validator(Source(name, xsd), locations, version, limits)
         #: What each location was found to mean, by the including schema's name and the location.
         self.sources = locations.answers
         #: "1.0" or "1.1".

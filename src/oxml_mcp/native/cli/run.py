@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from argparse import Namespace
 
 from oxml_mcp.errors import ExpressionError, OxmlError
@@ -31,6 +32,8 @@ def run(options: Namespace) -> int:
         console.error(*describe("<stdout>", error))
     except KeyboardInterrupt:
         return _INTERRUPTED
+    finally:
+        gc.freeze()  # or Python would walk every tree and schema once more as it exits
     return TROUBLE
 
 

@@ -57,14 +57,15 @@ class _Worker:
         if settings.has_documents:
             store = WorkerStore(self._ask, memory // 8, self._limits.document_bytes)
         # Two caches, so that a stream of inline documents never pushes out a large listed file.
-        self._inline_host = Host(documents=store, trees=DocumentCache(memory // 64))
+        # An inline document is seldom asked about twice, so compacting it would not pay.
+        self._inline_host = Host(documents=store, trees=DocumentCache(memory // 64, compact=False))
         self._keeping_host = Host(documents=store, trees=DocumentCache(memory // 2))
 
     def work(self) -> None:
         gc.disable()
         for name, arguments in _WARM_UP:
             call_tool(name, arguments)
-        collector = _Collector()
+        collector = _Collector(self._limits.memory_bytes)
         confine(self._limits)
         self._send(frame(Ready()))
         with suppress(MemoryError):
@@ -102,13 +103,15 @@ _OUT_OF_MEMORY = frame(OutOfMemory())  # made while there is memory for it
 class _Collector:
     """Keeps the cyclic collector from walking cached trees while a caller waits."""
 
-    _YOUNG_OBJECTS = 200_000  # more than a document of a few megabytes makes
+    # By default that is more objects than an inline document makes, and room for all as garbage.
+    _MEMORY_PER_YOUNG_OBJECT = 1_000
     _NEVER = 1_000_000_000
     _WORK_PER_FULL_COLLECTION = 20
 
-    def __init__(self) -> None:
+    def __init__(self, memory_bytes: int) -> None:
         gc.freeze()
-        gc.set_threshold(self._YOUNG_OBJECTS, self._NEVER, self._NEVER)
+        young = min(memory_bytes // self._MEMORY_PER_YOUNG_OBJECT, self._NEVER)
+        gc.set_threshold(young, self._NEVER, self._NEVER)
         gc.enable()
         self._full_collection_due = 0.0
 
