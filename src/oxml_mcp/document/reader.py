@@ -23,12 +23,13 @@ from oxml_mcp.document.source import Source, content_start, vet
 from oxml_mcp.document.stand_ins import NO_STAND_INS, choose_stand_ins
 from oxml_mcp.document.tree import Document
 from oxml_mcp.errors import TransformError, UnavailableEntityError, shown
-from oxml_mcp.limits import ELEMENT_DEPTH, NATIVE, Limits
+from oxml_mcp.limits import ELEMENT_DEPTH, KIB, NATIVE, Limits
 
 T = TypeVar("T")
 
 # Signs of a namespace, a DOCTYPE, a comment or an instruction, after the text's first "<"
 _NOT_PLAIN = ("xmlns", "xml:", "!DOCTYPE", "<!--", "<?")
+_STEP_BYTES = 32 * KIB  # its nodes are still in the processor's cache when they are compacted
 
 
 def parse(
@@ -141,11 +142,17 @@ def _grow(
 ) -> None:
     """Feeds the parser that builds under `top`, and refuses a tree that is too deep."""
     try:
+        newest = top
         for piece in data:
-            feed(piece)
-            _check_depth([top], lambda level: level[0][-1:])  # the elements that are open
+            start, step = 0, _STEP_BYTES
+            while start < len(piece):
+                feed(piece[start : start + step])
+                start += step
+                previous, newest = newest, _newest_node(top)
+                if newest is previous:  # within a huge token, which expat rescans with each step
+                    step = len(piece)
         finish()
-        _check_depth([top], lambda level: list(below(level)))
+        _check_depth(top)
     except Exception:
         # Freeing a deep tree whole would overflow WebAssembly's stack.
         for node in list(top.iter()):
@@ -153,9 +160,18 @@ def _grow(
         raise
 
 
-def _check_depth(level: list[Element], descend: Callable[[list[Element]], list[Element]]) -> None:
+def _newest_node(node: Element) -> Element:
+    for _ in range(ELEMENT_DEPTH + 2):  # the deepest element may hold a comment
+        if not len(node):
+            return node
+        node = node[-1]
+    raise too_deep()
+
+
+def _check_depth(top: Element) -> None:
+    level = [top]
     for _ in range(ELEMENT_DEPTH + 1):
-        level = descend(level)
+        level = list(below(level))
         if not level:
             return
     if any(map(is_element, level)):
