@@ -9,7 +9,9 @@ from oxml_mcp import edge
 from oxml_mcp.json_text import encode_json
 
 XML = "<r><a n='1'>x</a></r>"
-XSD = """<schema xmlns="http://www.w3.org/2001/XMLSchema"><element name="r"/></schema>"""
+XSD = """<schema xmlns="http://www.w3.org/2001/XMLSchema" elementFormDefault="qualified" id="s">
+<element name="r"><complexType><choice><element name="a" type="anyType" maxOccurs="2"/></choice>
+<attribute name="n" type="int" use="optional"/></complexType></element></schema>"""
 CALLS = [
     ("xml_check", {"xml": XML}),
     ("xml_inspect", {"xml": XML}),

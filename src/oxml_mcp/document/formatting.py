@@ -41,6 +41,7 @@ class _Element:
     other_children: int = 0  # those that are not elements
     has_cdata: bool = False
     keeps_space: bool = False
+    is_all_markup: bool = True  # no child is left to lay out
 
 
 def format_document(
@@ -93,6 +94,8 @@ class _Formatter:
             elif markup[1] == "/":
                 finished, current = self._finish(current), ancestors.pop()
                 current.content.append(finished)
+                if type(finished) is not str:
+                    current.is_all_markup = False
             elif markup[1] in "!?":
                 current.content.append(markup)
                 current.other_children += 1
@@ -145,6 +148,9 @@ class _Formatter:
         keep_space = keep_space or element.keeps_space or element.name in self._mixed_names
         if not keep_space:
             content[::2] = self._layout(len(content) // 2, depth)
+        if element.is_all_markup:
+            pieces.append(f"{element.opening}>{''.join(content)}</{element.name}>")
+            return
         pieces.append(element.opening + ">")
         for part in content:
             if type(part) is str:

@@ -100,7 +100,9 @@ def _build_document(source: Source, *, compact: bool) -> Document:
 
 def _build_as_written(source: Source) -> tuple[Element, list[str]]:
     plain = _has_only_plain_elements(source)
-    root = _build_document(source, compact=False).root if plain else _build_without_namespaces(source)
+    root = (
+        _build_document(source, compact=False).root if plain else _build_without_namespaces(source)
+    )
     return root, source.space_hints
 
 

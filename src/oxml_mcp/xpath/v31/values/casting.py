@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Mapping
 from decimal import Decimal
+from functools import cache
 from typing import TypeAlias
 
 from elementpath.datatypes import Base64Binary, Duration
@@ -114,8 +115,8 @@ def _from_text(text: str, target: str) -> Atomic:
         return _from_number(text_to_double(text), target)
     text = text.translate(_SPACES) if target == "normalizedString" else " ".join(words(text))
     is_integer = issubclass(cls, int) and cls is not bool
-    form = _LEXICAL_FORMS.get("integer" if is_integer else target)
-    if form and not re.fullmatch(form, text):
+    form = "integer" if is_integer else target
+    if form in _LEXICAL_FORMS and not _lexical_pattern(form).fullmatch(text):
         raise ValueError(text)
     if issubclass(cls, str):
         return str.__new__(cls, text)  # elementpath's constructors know other white space
@@ -132,6 +133,12 @@ def _from_text(text: str, target: str) -> Atomic:
         case "QName":
             raise Fault("XPTY0117", "text is not taken as a QName here. Use xs:QName()")
     return cls.fromstring(text)
+
+
+@cache
+def _lexical_pattern(name: str) -> re.Pattern[str]:
+    """A pattern of name characters takes milliseconds to compile."""
+    return re.compile(_LEXICAL_FORMS[name])
 
 
 def _from_number(number: Atomic, target: str) -> Atomic:
