@@ -73,6 +73,12 @@ def test_a_payload_is_checked_against_a_schema_that_nothing_imports():
     assert outcome(xml, ENVELOPE, schemas={"p.xsd": PAYLOAD})["violation_count"] == 1
 
 
+def test_an_undeclared_root_that_names_its_own_type_is_pointed_out():
+    xsi = "http://www.w3.org/2001/XMLSchema-instance"
+    xml = f'<x xmlns:xsi="{xsi}" xmlns:xs="{xsi.removesuffix("-instance")}" xsi:type="xs:int">1</x>'
+    assert "does not declare the root <x>" in outcome(xml, NUMBERS)["hints"][0]
+
+
 def test_a_missing_import_matters_only_where_the_verdict_needs_it():
     imports = '<xs:import namespace="urn:p" schemaLocation="p.xsd"/><xs:element'
     xsd = ENVELOPE.replace("<xs:element", imports, 1)

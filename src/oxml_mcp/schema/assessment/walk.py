@@ -44,7 +44,13 @@ def assess(
     faults = sorted(findings.faults, key=lambda fault: document.order_key(fault[0]))
     paths = Paths(document)
     violations = [Violation(node, message, document, paths) for node, message in faults]
-    return Report(violations, _unchecked_hints(findings))
+    hints = _unchecked_hints(findings)
+    if not violations and document.root.tag not in grammar.elements:
+        hints.append(
+            f"The schema does not declare the root {findings.tag(document.root)}. "
+            "It was checked only against the type that its own xsi:type names."
+        )
+    return Report(violations, hints)
 
 
 def _drained(pending: list[tuple[Element, Binding]]) -> Iterator[tuple[Element, Binding]]:
