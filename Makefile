@@ -17,7 +17,7 @@ lint: $(DEV)
 	$(BIN)/lint-imports
 
 test-python: $(DEV)
-	$(BIN)/pytest -n 2 --dist loadfile --ignore tests/wasm --ignore tests/edge
+	$(BIN)/pytest -n 2 --dist loadfile --ignore tests/wasm --ignore tests/edge --ignore tests/protocol
 
 CASES ?= ../shared/w3c
 conformance: $(DEV)

@@ -44,6 +44,6 @@ $(WHEELS): pyproject.toml wasm-build/download_wheels.py | $(RUNTIME)
 
 %/node_modules/.installed: %/package-lock.json
 	@sh wasm-build/require.sh "Node.js 20 or later, with npm" "nodejs npm" npm
-	@$(ONE_AT_A_TIME) 'cd $* && npm ci'
+	@$(ONE_AT_A_TIME) 'cd $* && npm ci --loglevel error'
 
 $(patsubst %/package-lock.json,%/node_modules/.installed,$(filter-out wasm-build/%,$(wildcard */package-lock.json))): | $(TOOLCHAIN)

@@ -15,8 +15,9 @@ edge-bundle: $(EDGE)
 lint-edge: $(WORKER_TOOLS)
 	cd worker && $(LINT_TYPESCRIPT)
 
+# The conformance tool that tests/protocol runs is among the worker's packages.
 test-edge: lint-edge $(EDGE) $(DEV)
-	$(BIN)/pytest -n 2 --dist loadfile tests/edge
+	$(BIN)/pytest -n 2 --dist loadfile tests/edge tests/protocol
 
 bench-edge: $(EDGE) $(DEV)
 	node worker/bundle/main.ts build/edge-from-source --from-source

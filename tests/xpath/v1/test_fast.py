@@ -12,7 +12,8 @@ from oxml_mcp.xpath import compile_xpath
 from oxml_mcp.xpath.v1 import XPath1
 from oxml_mcp.xpath.v1.axes import AXES
 from oxml_mcp.xpath.v1.compiler import Compiler
-from oxml_mcp.xpath.v1.fast import FastCompiler, bounds
+from oxml_mcp.xpath.v1.fast import FastCompiler, bounds, compiler
+from oxml_mcp.xpath.v1.fast.stretches import AXES_WITH_STRETCHES
 from tests.xpath.v1.generators import COMPARISONS, DATES, NAMESPACES, TEXTS, random_cases
 
 WIDE_DOCUMENT = (
@@ -24,8 +25,8 @@ WIDE_DOCUMENT = (
 
 def assert_agree(document, expression, *, auto=False):
     plain, fast = (
-        list(XPath1(expression, NAMESPACES, compiler(auto=auto)).evaluate(document))
-        for compiler in (Compiler, FastCompiler)
+        list(XPath1(expression, NAMESPACES, kind(auto=auto)).evaluate(document))
+        for kind in (Compiler, FastCompiler)
     )
     assert fast == plain, f"{expression} on {document.text}"
 
@@ -45,6 +46,26 @@ def test_each_axis_from_each_kind_of_node(axis):
             for predicate in ("", "[2]", "[@n][last()]"):
                 assert_agree(document, f"{start}/{axis}::{test}{predicate}")
             assert_agree(document, f"{start}[{axis}::{test}]")
+
+
+@pytest.mark.parametrize("axis", AXES_WITH_STRETCHES)
+def test_counts_and_joins_along_an_axis(axis):
+    document, everything = parse(WIDE_DOCUMENT, NATIVE), "(/ | //node() | //@*)"
+    for step in (f"{axis}::{test}" for test in ("a", "*", "node()", "text()")):
+        assert_agree(document, f"{everything}/{step}[last()]")
+        for remainder in range(3):
+            assert_agree(document, f"{everything}[count({step}) mod 3 = {remainder}]")
+        for join in (f". = {step}", f"{step}/@n = @n", f"string(@n) = {step}[b]//text()"):
+            assert_agree(document, f"{everything}[{join}]")
+
+
+def test_the_first_of_each_value_is_found_without_comparing_every_pair(monkeypatch):
+    read = []
+    monkeypatch.setattr(
+        compiler, "string_value", lambda node: read.append(node) or string_value(node)
+    )
+    found = compile_xpath("//a[not(@id = preceding::a/@id)]").evaluate(parse(RECORDS, NATIVE))
+    assert (len(found), len(read)) == (200, 400)
 
 
 @pytest.mark.parametrize("auto", [False, True])

@@ -17,6 +17,8 @@ LOOPS = [
     "for $k in distinct-values(//@ref) return count(//a[@ref eq $k])",
     "let $ids := //b/string(@id) return count(//a[string(@ref) = $ids])",
     "let $all := //b return for $i in (1, 2.5, 60, 61) return $all[$i]/@id",
+    "for $i in (0, 2, 60, 61) return (/r/a[$i]/@ref, /r/*[last() - $i][@id]/@id, //b[$i > 2]/@id)",
+    "//b[count(preceding-sibling::a) = 7 or empty(following::a)][exists(@id)]/@id",
     "//a/following::b[ends-with(@id, '7')][1]/@id",
     "//b/preceding-sibling::a[matches(@ref, '3')][2]/@ref",
     "for $x in (1, 2) return let $y := $x * 2 return //b[$y]/@id",

@@ -15,6 +15,7 @@ from oxml_mcp.schema.components.places import default_xpath_namespace, written_s
 from oxml_mcp.schema.values.builtins import Notation, Value
 from oxml_mcp.xpath.v31 import guarded
 from oxml_mcp.xpath.v31.context import Focus, Run
+from oxml_mcp.xpath.v31.fast.loops import hoisted
 from oxml_mcp.xpath.v31.faults import Fault
 from oxml_mcp.xpath.v31.parser import Parser
 from oxml_mcp.xpath.v31.tokens.base import Token
@@ -35,7 +36,8 @@ class XPathTest:
             with guarded(self._text):
                 self._parser = _Parser(self._text, {**written_scope(schema, element), "": default})
                 self._parser.scope = {("", "value"): _VALUE_SLOT}
-                self._root = self._parser.read()
+                # The other fast paths take a node's value for text, and here it has a type.
+                self._root = hoisted(self._parser.read(), [])
         except ExpressionError as error:
             problem = f"the test cannot be read: {error.cause}\n{error.excerpt}"
             raise schema.source.error(element, problem) from None

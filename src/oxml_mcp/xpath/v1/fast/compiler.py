@@ -3,19 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 from oxml_mcp.document.nodes import Node, string_value
 from oxml_mcp.xpath.numbers import text_to_number
 from oxml_mcp.xpath.ordering import ORDERINGS, is_plain_text
-from oxml_mcp.xpath.v1.fast import bounds, shortcuts
-from oxml_mcp.xpath.v1.fast.analysis import Needs, needs
+from oxml_mcp.xpath.v1.fast import bounds, shortcuts, stretches
+from oxml_mcp.xpath.v1.fast.analysis import Needs, needs, split_predicates
 from oxml_mcp.xpath.v1.fast.bounds import Accepts
 from oxml_mcp.xpath.v1.fast.paths import PathCompiler
+from oxml_mcp.xpath.v1.fast.stretches import AXES_WITH_STRETCHES
 from oxml_mcp.xpath.v1.fast.walks import WIDE
 from oxml_mcp.xpath.v1.focus import Evaluate, Focus, T
 from oxml_mcp.xpath.v1.functions import Wanted
-from oxml_mcp.xpath.v1.syntax import Comparison, Constant, Expression, Path, Root, type_of
+from oxml_mcp.xpath.v1.syntax import (
+    ANY_NODE,
+    Call,
+    Comparison,
+    Constant,
+    Expression,
+    Path,
+    Root,
+    Step,
+    type_of,
+)
 
 _LAZY: tuple[Wanted, ...] = ("object", "values")
 
@@ -58,12 +70,25 @@ class FastCompiler(PathCompiler):
             return lambda node, focus: next(map(string_value, nodes(node, focus)), "")
         return super().compile(expression, wanted)
 
+    def call(self, call: Call) -> Evaluate[Any]:
+        match call:
+            case Call("count", (Path(None, (Step(axis, _, ()),)) as path,)) if (
+                axis in AXES_WITH_STRETCHES
+            ):
+                nodes = self.unordered(path)
+                return lambda node, focus: stretches.size_of(nodes(node, focus))
+        return super().call(call)
+
     def comparison(self, comparison: Comparison) -> Evaluate[bool]:
         """Gathers the side that changes less into a test, and tries the other side's values."""
         symbol, gathered, tried = comparison.symbol, comparison.left, comparison.right
         types = {type_of(gathered), type_of(tried)}
         if "boolean" in types or "node-set" not in types:
             return super().comparison(comparison)
+        if self._repeats and symbol == "=" and "number" not in types:
+            for near, far in ((gathered, tried), (tried, gathered)):
+                if joined := self._join_along_axis(near, far):
+                    return joined
         if _cost_of_gathering(tried) < _cost_of_gathering(gathered):
             symbol, gathered, tried = bounds.MIRRORED[symbol], tried, gathered
         gather = self._gatherer(symbol, gathered, tried)
@@ -74,6 +99,17 @@ class FastCompiler(PathCompiler):
         members, candidates = self.members(gathered), self.members(tried)
         test = _remembered(lambda node, focus: gather(members(node, focus)), needs(gathered))
         return lambda node, focus: any(map(test(node, focus), candidates(node, focus)))
+
+    def _join_along_axis(self, near: Expression, far: Expression) -> Evaluate[bool] | None:
+        """For `near = preceding::a/@id` and its like."""
+        match far:
+            case Path(None, (first, *rest)) if (
+                first.axis in AXES_WITH_STRETCHES and not split_predicates(first.predicates)[1]
+            ):
+                along = self.unordered(Path(None, (replace(first, predicates=()),)))
+                onward = Path(None, (Step("self", ANY_NODE, first.predicates), *rest))
+                return stretches.join(self.members(near), along, self.members(onward))
+        return None
 
     def _gatherer(
         self, symbol: str, gathered: Expression, tried: Expression

@@ -17,6 +17,7 @@ from oxml_mcp.xpath.v1.fast.analysis import (
     split_predicates,
     window,
 )
+from oxml_mcp.xpath.v1.fast.stretches import Stretch
 from oxml_mcp.xpath.v1.fast.sweeps import Shape, from_each, possible_parents, sweep
 from oxml_mcp.xpath.v1.fast.walks import walk
 from oxml_mcp.xpath.v1.focus import Evaluate, Focus
@@ -121,7 +122,7 @@ class PathCompiler(Compiler):
             if isinstance(found, list):
                 nodes = found[kept]
             elif kept is LAST:
-                nodes = list(found)[kept]
+                nodes = found.last() if isinstance(found, Stretch) else list(found)[kept]
             else:
                 nodes = list(islice(found, kept.start, kept.stop))
             return keep(nodes, focus) if keep else nodes

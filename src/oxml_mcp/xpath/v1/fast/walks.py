@@ -6,8 +6,8 @@ A walk reaches its first node without visiting the rest, so `[1]` and existence 
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
-from itertools import chain, filterfalse, islice
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain, islice
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -23,6 +23,7 @@ from oxml_mcp.xpath.v1.fast.lists import (
     findable_name,
     matcher,
 )
+from oxml_mcp.xpath.v1.fast.stretches import Stretch
 from oxml_mcp.xpath.v1.syntax import NodeTest
 
 #: A parent with more children than this is worth an index.
@@ -112,11 +113,16 @@ def _following(test: NodeTest) -> Axis:
 
 
 def _preceding(test: NodeTest) -> Axis:
+    matches = matcher(test)
+
     def preceding(document: Document, node: Node) -> Iterable[Node]:
         pool = all_matching(document, test)
-        unfinished = set(AXES["ancestor-or-self"](document, node))
-        earlier = _back_from(pool, _count_up_to(document, pool, test, node))
-        return filterfalse(unfinished.__contains__, earlier)
+        unfinished = {
+            outer
+            for outer in AXES["ancestor-or-self"](document, node)
+            if matches(outer) and isinstance(outer, Element | Text) and outer is not document.top
+        }
+        return _back_from(pool, _count_up_to(document, pool, test, node), unfinished)
 
     return preceding
 
@@ -138,9 +144,9 @@ def last_within(node: Node) -> Node:
     return node
 
 
-def _from(pool: Sequence[Node], start: int) -> Iterable[Node]:
-    return map(pool.__getitem__, range(start, len(pool)))
+def _from(pool: Sequence[Node], start: int) -> Stretch:
+    return Stretch(pool, range(start, len(pool)))
 
 
-def _back_from(pool: Sequence[Node], end: int) -> Iterable[Node]:
-    return map(pool.__getitem__, reversed(range(end)))
+def _back_from(pool: Sequence[Node], end: int, left_out: Collection[Node] = ()) -> Stretch:
+    return Stretch(pool, range(end - 1, -1, -1), left_out)

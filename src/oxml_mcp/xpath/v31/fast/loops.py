@@ -47,16 +47,21 @@ class Subscript(Filter):
     """A predicate that is the same for every item, as in `$items[$i]` or `$items[last()]`."""
 
     def compute(self, focus: Focus) -> Items:
-        items = self.operands[0].compute(focus)
-        if not items:
-            return items
-        verdict = self.operands[1].compute(
-            Focus(focus.run, focus.variables, items[0], 1, len(items))
-        )
-        if len(verdict) != 1 or type(verdict[0]) not in NUMBERS:
-            return items if truth(verdict) else []
-        is_position = 1 <= verdict[0] <= len(items) and verdict[0] == int(verdict[0])
-        return [items[int(verdict[0]) - 1]] if is_position else []
+        return subscripted(self.operands[0].compute(focus), self.operands[1], focus)
+
+
+def is_subscript(predicate: Token) -> bool:
+    return needs(predicate) & FOCUS <= {SIZE}
+
+
+def subscripted(items: Items, predicate: Token, focus: Focus) -> Items:
+    if not items:
+        return items
+    verdict = predicate.compute(Focus(focus.run, focus.variables, items[0], 1, len(items)))
+    if len(verdict) != 1 or type(verdict[0]) not in NUMBERS:
+        return items if truth(verdict) else []
+    is_position = 1 <= verdict[0] <= len(items) and verdict[0] == int(verdict[0])
+    return [items[int(verdict[0]) - 1]] if is_position else []
 
 
 class Membership(GeneralComparison):
@@ -170,7 +175,7 @@ def _specialized(token: Token, *, in_loop: bool) -> Token:
     if not isinstance(token, Filter):
         return token
     predicate = token.operands[1]
-    if needs(predicate) & FOCUS <= {SIZE}:
+    if is_subscript(predicate):
         return token.become(Subscript, *token.operands)
     is_equality = isinstance(predicate, GeneralComparison | ValueComparison) and (
         predicate.text in ("=", "eq")

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby, takewhile
+from typing import cast
 
+from oxml_mcp.document.nodes import Node
 from oxml_mcp.xpath.v1 import compile_path, compile_steps
 from oxml_mcp.xpath.v1 import syntax as v1
 from oxml_mcp.xpath.v1.axes import REVERSE_AXES
 from oxml_mcp.xpath.v1.fast.walks import walk
 from oxml_mcp.xpath.v31.context import Focus
 from oxml_mcp.xpath.v31.fast.analysis import ignores_position
+from oxml_mcp.xpath.v31.fast.loops import is_subscript, subscripted
 from oxml_mcp.xpath.v31.fast.translation import leading_predicates, node_test
 from oxml_mcp.xpath.v31.tokens.base import Constant, ContextItem, Group, Token
 from oxml_mcp.xpath.v31.tokens.operators import And
@@ -47,10 +50,24 @@ class EarlyStep(Step):
         self._conditions = len(list(takewhile(ignores_position, self.operands)))
         after = self.operands[self._conditions]
         self._enough = after.items[0] if isinstance(after, Constant) and after.items else None
+        self._narrowings = [
+            subscripted if is_subscript(predicate) else filtered
+            for predicate in self.operands[self._conditions :]
+        ]
 
     def compute(self, focus: Focus) -> Items:
-        start, found = focus.context_node(), []
-        for node in self._walk(focus.run.document_of(start), start):
+        start = focus.context_node()
+        reached = self._walk(focus.run.document_of(start), start)
+        is_ready = isinstance(reached, list) and not self._conditions  # as in `/r/a[$i]`
+        nodes = cast(Items, reached) if is_ready else self._passing(reached, focus)
+        predicates = self.operands[self._conditions :]
+        for narrow, predicate in zip(self._narrowings, predicates, strict=True):
+            nodes = narrow(nodes, predicate, focus)
+        return nodes[::-1] if self.axis in REVERSE_AXES else nodes
+
+    def _passing(self, reached: Iterable[Node], focus: Focus) -> Items:
+        found = []
+        for node in reached:
             inner = Focus(focus.run, focus.variables, node)
             for condition in self.operands[: self._conditions]:
                 if not truth(condition.compute(inner)):
@@ -59,10 +76,7 @@ class EarlyStep(Step):
                 found.append(node)
                 if len(found) == self._enough:
                     break
-        nodes: Items = found
-        for predicate in self.operands[self._conditions :]:
-            nodes = filtered(nodes, predicate, focus)
-        return nodes[::-1] if self.axis in REVERSE_AXES else nodes
+        return found
 
 
 def handed_over(token: Token) -> Token:

@@ -61,6 +61,10 @@ def _path(token: Token) -> v1.Path | None:
 def _condition(token: Token) -> v1.Expression | None:
     if isinstance(token, GeneralComparison):
         return _comparison(token)
+    for name, meaning in (("exists", "boolean"), ("empty", "not")):
+        if _calls(token, name):
+            nodes = _path(token.operands[0])
+            return nodes and v1.Call(meaning, (nodes,), "boolean")
     if not (isinstance(token, Logic | Group) or _calls(token, "not")):
         return _path(token)
     parts = [_condition(operand) for operand in token.operands]
@@ -85,7 +89,7 @@ def _comparison(token: GeneralComparison) -> v1.Expression | None:
 
 
 def _counts(left: v1.Expression, right: v1.Expression) -> bool:
-    """Whether `position()` or `last()` is compared with a number."""
+    """Whether `position()`, `last()` or a count is compared with a number."""
     return isinstance(left, v1.Call) and v1.type_of(right) == "number"
 
 
@@ -93,6 +97,8 @@ def _number(token: Token) -> v1.Expression | None:
     for name in ("position", "last"):
         if _calls(token, name):
             return v1.Call(name, (), "number")
+    if _calls(token, "count") and (nodes := _path(token.operands[0])):
+        return v1.Call("count", (nodes,), "number")
     if isinstance(token, Constant) and token.text.isdecimal():
         return v1.Constant(to_double(token.items[0]))
     return None
