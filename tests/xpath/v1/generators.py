@@ -14,8 +14,8 @@ COMPARISONS = ["=", "=", "!=", "<", "<=", ">", ">="]
 
 
 def random_cases(documents, *, portable):
-    """Each seeded document with 25 expressions. OXML_TEST_SCALE multiplies the documents."""
-    for seed in range(documents * int(os.environ.get("OXML_TEST_SCALE", 1))):
+    """Each seeded document with 25 expressions. OXML_ROUNDS multiplies the documents."""
+    for seed in range(documents * int(os.environ.get("OXML_ROUNDS", 1))):
         rng = random.Random(seed)
         expressions = Expressions(rng, portable=portable)
         yield random_document(rng), [expressions.expression() for _ in range(25)]
