@@ -58,6 +58,7 @@ def _conversion_comes_back(arguments: Json, data: Json) -> None:
     if arguments["direction"] == "json_to_xml":
         _accepted("xml_check", {"xml": data["value"]})
     elif arguments.keys() == {"value", "direction"}:
+        _accepted("xml_check", {"xml": arguments["value"].lstrip("\ufeff \t\r\n")})
         xml = _accepted(*to_xml(data["value"]))["value"]
         assert _accepted(*to_json(xml))["value"] == data["value"], "the round trip changes it"
 

@@ -96,3 +96,19 @@ def test_depth_is_that_of_the_json():
 def test_the_output_limit_holds(content):
     with pytest.raises(LimitError, match="100 bytes"):
         xml_to_json(f"<a>{content}</a>", limits=Limits(output_bytes=100))
+
+
+@pytest.mark.parametrize(
+    "xml",
+    [
+        "<?a:b?><r/>",
+        "<p:r/>",
+        '<r p:a="1"/>',
+        '<r xmlns="http://www.w3.org/XML/1998/namespace"/>',
+        '<!DOCTYPE r [<!ATTLIST r p:a CDATA "1">]><r/>',
+    ],
+)
+@pytest.mark.parametrize("ending", ["", "<!--c-->"])
+def test_the_rules_of_namespaces_hold_however_the_text_is_read(xml, ending):
+    with pytest.raises(NotWellFormedError):
+        xml_to_json(xml + ending)

@@ -26,6 +26,7 @@ _TOKEN_OR_REFERENCE = re.compile(f"{_MARKUP}|{REFERENCE}", re.DOTALL)
 _NODE_OPENING = re.compile(f"{COMMENT}|{INSTRUCTION}|<[^/]", re.DOTALL)
 _TEXT_RUN = re.compile(f"(?:[^<]++|{CDATA})*+", re.DOTALL)
 _LINE_END = re.compile("\r\n?|\n")
+_LINE_FEED = re.compile("\n")
 
 
 class Positions:
@@ -160,5 +161,6 @@ class Positions:
     @cached_property
     def _line_starts(self) -> array[int]:
         starts = array("q", [0])
-        starts.extend(map(re.Match.end, _LINE_END.finditer(self._text)))
+        line_end = _LINE_END if "\r" in self._text else _LINE_FEED  # a literal is quicker to find
+        starts.extend(map(re.Match.end, line_end.finditer(self._text)))
         return starts

@@ -21,13 +21,14 @@ from oxml_mcp.document.feeding import create_parser
 from oxml_mcp.document.nodes import DOCUMENT, below, is_element
 from oxml_mcp.document.source import Source, content_start, vet
 from oxml_mcp.document.stand_ins import NO_STAND_INS, choose_stand_ins
+from oxml_mcp.document.tokens import XML_DECLARATION
 from oxml_mcp.document.tree import Document
 from oxml_mcp.errors import TransformError, UnavailableEntityError, shown
 from oxml_mcp.limits import ELEMENT_DEPTH, KIB, NATIVE, Limits
 
 T = TypeVar("T")
 
-# Signs of a namespace, a DOCTYPE, a comment or an instruction, after the text's first "<"
+# Signs of a namespace, a DOCTYPE, a comment or an instruction
 _NOT_PLAIN = ("xmlns", "xml:", "!DOCTYPE", "<!--", "<?")
 _STEP_BYTES = 32 * KIB  # its nodes are still in the processor's cache when they are compacted
 
@@ -99,16 +100,17 @@ def _build_document(source: Source, *, compact: bool) -> Document:
 
 
 def _build_as_written(source: Source) -> tuple[Element, list[str]]:
-    plain = _has_only_plain_elements(source)
+    plain = not _has_any(source, _NOT_PLAIN)  # then the ordinary tree, which is quicker, will do
     root = (
         _build_document(source, compact=False).root if plain else _build_without_namespaces(source)
     )
     return root, source.space_hints
 
 
-def _has_only_plain_elements(source: Source) -> bool:
-    """Whether the ordinary tree, which is quicker to build, is already as written."""
-    return not any(source.text.find(mark, source.start + 1) >= 0 for mark in _NOT_PLAIN)
+def _has_any(source: Source, marks: Iterable[str]) -> bool:
+    declaration = XML_DECLARATION.match(source.text, source.start)
+    start = declaration.end() if declaration else source.start
+    return any(source.text.find(mark, start) >= 0 for mark in marks)
 
 
 def _build_without_namespaces(source: Source) -> Element:
@@ -122,10 +124,12 @@ def _build_without_namespaces(source: Source) -> Element:
     finish = partial(parser.Parse, b"", True)
     _grow(top, source.encoded(with_defaults=False), parser.Parse, finish)
 
-    namespace_check = create_parser()
-    for data in source.encoded():
-        namespace_check.Parse(data)
-    namespace_check.Parse(b"", True)
+    has_prefixes = any(":" in name or name == "xmlns" for name in parser.intern or ())
+    if has_prefixes or _has_any(source, ("!DOCTYPE", "<?")):
+        namespace_check = create_parser()
+        for data in source.encoded():
+            namespace_check.Parse(data)
+        namespace_check.Parse(b"", True)
 
     if name := source.doctype.first_reference:
         raise TransformError(
