@@ -79,3 +79,12 @@ def test_the_ubl_invoice_is_valid_against_its_fifteen_files(oxml):
     ubl = REAL / "ubl"
     done = oxml("validate", "--xsd", ubl / "maindoc/UBL-Invoice-2.1.xsd", ubl / "invoice.xml")
     assert (done.returncode, done.err) == (0, "")
+
+
+def test_a_hint_names_the_option_that_stands_for_an_argument(oxml, save):
+    open_ended = schema("""<xs:element name="r"><xs:complexType><xs:sequence>
+        <xs:any processContents="lax"/></xs:sequence></xs:complexType></xs:element>""")
+    done = oxml("validate", "--xsd", save("r.xsd", open_ended), stdin="<r><other/></r>")
+    assert done.returncode == 0
+    assert done.err.startswith("<stdin>: hint: ")
+    assert "`schemas` is one more --xsd" in done.err

@@ -39,9 +39,13 @@ def describe(name: str, error: OxmlError | OSError) -> tuple[str, str]:
     if isinstance(error, LocatedError) and not isinstance(error, ExpressionError):
         verdict = "not well-formed: " if isinstance(error, NotWellFormedError) else ""
         return place(name, error.line, error.column), f"{verdict}{error.cause}\n{error.excerpt}"
+    return place(name), with_options_named(str(error))
+
+
+def with_options_named(message: str) -> str:
     notes = [
         f"On the command line, `{argument}` is {option}."
         for argument, option in _OPTIONS.items()
-        if f"`{argument}`" in str(error)
+        if f"`{argument}`" in message
     ]
-    return place(name), "\n".join([str(error), *notes])
+    return "\n".join([message, *notes])

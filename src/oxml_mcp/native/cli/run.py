@@ -9,7 +9,14 @@ from oxml_mcp.errors import ExpressionError, OxmlError
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.native.cli.commands import PERFORMERS, Job, Result
 from oxml_mcp.native.cli.console import Console
-from oxml_mcp.native.cli.failures import BAD_DOCUMENT, TROUBLE, RunStopped, describe, place
+from oxml_mcp.native.cli.failures import (
+    BAD_DOCUMENT,
+    TROUBLE,
+    RunStopped,
+    describe,
+    place,
+    with_options_named,
+)
 from oxml_mcp.native.cli.files import SchemaFiles, read_bytes
 from oxml_mcp.native.cli.options import STDIN
 from oxml_mcp.native.cli.rewriting import check_replaceable, replace_file
@@ -76,7 +83,7 @@ def _report(options: Namespace, console: Console, name: str, result: Result) -> 
     for line, column, message in result.faults:
         console.error(place(name, line, column), message)
     for hint in () if options.json else result.hints:
-        console.hint(place(name), hint)
+        console.hint(place(name), with_options_named(hint))
 
 
 def _printed(result: Result) -> bytes:
