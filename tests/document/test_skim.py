@@ -19,7 +19,7 @@ def without_doctype(text):
 @given(documents.map(without_doctype))
 def test_it_answers_when_brackets_are_only_in_markup(text):
     text = text.replace("1 > 0", "1").replace('a>"b', 'a"b')
-    assert skim(text, NATIVE).nodes == count_nodes(parse(text))
+    assert skim(text, NATIVE).count_nodes() == count_nodes(parse(text))
 
 
 @settings(max_examples=400)
@@ -28,7 +28,7 @@ def test_any_answer_is_the_readers(text, data):
     at = data.draw(st.integers(text.index("<r "), len(text)))
     text = text[:at] + data.draw(st.sampled_from(["", *"<>/\"'\0\1", "/>", "<a>"])) + text[at:]
     if skimmed := skim(text, NATIVE):
-        assert skimmed.nodes == count_nodes(parse(text))
+        assert skimmed.count_nodes() == count_nodes(parse(text))
 
 
 @pytest.mark.parametrize(("depth", "answers"), [(255, True), (256, False)])

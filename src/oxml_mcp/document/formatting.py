@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Literal
 
 from oxml_mcp.document import tokens
@@ -20,14 +21,15 @@ from oxml_mcp.limits import Limits, check_output_size, utf8_size
 EmptyElements = Literal["self-closing", "spaced", "expanded"]
 
 _TIDY_ATTRIBUTES = f"(?: {NAME}={LITERAL})*+"
-_TIDY_TAG = re.compile(f"(<({NAME}){_TIDY_ATTRIBUTES})/?>")
+_TIDY_TAG = re.compile(f"(<({NAME}){_TIDY_ATTRIBUTES})/>")
 # Most elements hold only text and have tidy tags. Such a leaf is one token, and never changes.
-_LEAF = f"<(?![!?]){NAME}{_TIDY_ATTRIBUTES}>[^<]++</{NAME}>"
+_LEAF_OR_TIDY_START = f"(?![!?]){NAME}{_TIDY_ATTRIBUTES}>(?:[^<]++</{NAME}>|())"
 _OTHER_MARKUP = ("</[^>]++>", COMMENT, INSTRUCTION, CDATA, TAG)
-# The "<" is taken out of the alternatives so that the search can skip to it. The second group is
-# None for a leaf.
+# The "<" is taken out of the alternatives so that the search can skip to it. The empty groups
+# mark a tidy start tag and other markup, so a leaf has neither.
 _TOKEN = re.compile(
-    f"(<(?:{_LEAF[1:]}|()(?:{'|'.join(markup[1:] for markup in _OTHER_MARKUP)})))", re.DOTALL
+    f"(<(?:{_LEAF_OR_TIDY_START}|()(?:{'|'.join(markup[1:] for markup in _OTHER_MARKUP)})))",
+    re.DOTALL,
 )
 
 
@@ -75,21 +77,25 @@ class _Formatter:
         self, limits: Limits, indent: int, style: EmptyElements, preserving: Collection[str]
     ) -> None:
         self._limits = limits
-        self._indent = indent
         self._style = style
         self._preserving = preserving
         self._mixed_names: set[str] = set()
         self._pieces: list[str] = []
         self._layout_size = 0
+        self._line_break = cache(lambda depth: "\n" + " " * (indent * depth) if indent else "")
 
     def read(self, text: str) -> list[str | _Element]:
         """The top-level nodes of `text`."""
         current = _Element("", "", [])
         ancestors: list[_Element] = []
         parts = iter(_TOKEN.split(text))
-        for run, markup, not_leaf in zip(parts, parts, parts, strict=False):
+        for run, markup, tidy_start, other in zip(parts, parts, parts, parts, strict=False):
             current.content.append(run)
-            if not_leaf is None:
+            if tidy_start is not None:
+                ancestors.append(current)
+                opening = markup[:-1]
+                current = _Element(opening[1:].partition(" ")[0], opening, [])
+            elif other is None:
                 current.content.append(markup)
             elif markup[1] == "/":
                 finished, current = self._finish(current), ancestors.pop()
@@ -109,8 +115,8 @@ class _Formatter:
 
     def write(self, parts: list[str | _Element]) -> str:
         for index, part in enumerate(parts):
-            if index and self._indent:
-                self._pieces.append("\n")
+            if index:
+                self._pieces.append(self._line_break(0))
             if isinstance(part, str):
                 self._pieces.append(part)
             else:
@@ -144,27 +150,25 @@ class _Formatter:
         return opening + (" />" if self._style == "spaced" else "/>")
 
     def _write_element(self, element: _Element, depth: int, *, keep_space: bool) -> None:
-        pieces, content = self._pieces, element.content
-        keep_space = keep_space or element.keeps_space or element.name in self._mixed_names
-        if not keep_space:
-            content[::2] = self._layout(len(content) // 2, depth)
+        pieces = self._pieces
+        if keep_space or element.keeps_space or element.name in self._mixed_names:
+            keep_space, parts, inner, outer = True, element.content, "", ""
+        else:
+            parts = element.content[1::2]
+            inner, outer = self._line_break(depth + 1), self._line_break(depth)
+            self._layout_size += len(parts) * len(inner) + len(outer)
+            check_output_size(self._layout_size, self._limits)
         if element.is_all_markup:
-            pieces.append(f"{element.opening}>{''.join(content)}</{element.name}>")
+            pieces.append(f"{element.opening}>{inner}{inner.join(parts)}{outer}</{element.name}>")
             return
         pieces.append(element.opening + ">")
-        for part in content:
+        for part in parts:
+            pieces.append(inner)
             if type(part) is str:
                 pieces.append(part)
             else:
                 self._write_element(part, depth + 1, keep_space=keep_space)
-        pieces.append(f"</{element.name}>")
-
-    def _layout(self, children: int, depth: int) -> list[str]:
-        outer = "\n" + " " * (self._indent * depth) if self._indent else ""
-        inner = outer + " " * self._indent
-        self._layout_size += children * len(inner) + len(outer)
-        check_output_size(self._layout_size, self._limits)
-        return [inner] * children + [outer]
+        pieces.append(f"{outer}</{element.name}>")
 
 
 def _name_and_opening(tag: str) -> tuple[str, str]:

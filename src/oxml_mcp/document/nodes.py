@@ -79,6 +79,9 @@ def string_value(node: Node) -> str:
             return split_instruction(node)[1]
         if not len(node):
             return node.text or ""
+        # Element.itertext() would include the text of comments and instructions.
+        if next(node.iter(COMMENT), None) is None and next(node.iter(INSTRUCTION), None) is None:
+            return "".join(node.itertext())
         pieces: list[str] = []
         _gather_text(node, pieces)
         return "".join(pieces)
@@ -90,7 +93,6 @@ def string_value(node: Node) -> str:
 
 
 def _gather_text(element: Element, pieces: list[str]) -> None:
-    # Element.itertext() would include the text of comments and instructions.
     if element.text:
         pieces.append(element.text)
     for child in element:

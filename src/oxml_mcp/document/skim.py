@@ -30,19 +30,31 @@ _QUOTES_IN_TEXT = re.compile(rb">[\"'\0]*[\"']")
 
 class Skimmed(NamedTuple):
     source: Source
-    nodes: int
+    #: The bytes, with a stand-in for each comment, instruction and CDATA section.
+    tags_and_text: bytes
+    marks: bytes
+    namespace_declarations: int
+
+    def count_nodes(self) -> int:
+        data, marks = self.tags_and_text, self.marks
+        literals = len(_LITERAL.findall(_QUOTES_IN_TEXT.sub(b">", marks)))
+        attributes = literals - self.namespace_declarations
+        root = data[data.find(b"<") : data.rfind(b">") + 1].replace(_OTHER_NODE, b"<>")
+        texts = root.count(b">") - 1 - root.count(b"><")
+        return 1 + marks.count(b"<") + attributes + texts + marks.count(_OTHER_NODE)
 
 
 def skim(text: str, limits: Limits) -> Skimmed | None:
-    """The source and node count of a text that is certainly well-formed and within the limits."""
+    """None unless the text is certainly well-formed and within the limits."""
     start = content_start(text)
     if find_doctype(text, start):
         return None
     source = vet(text, limits, NO_STAND_INS)
     declaration = XML_DECLARATION.match(text, start)
     data = encode(text[declaration.end() if declaration else start :])
-    nodes = _count_nodes(data)
-    if nodes is None:
+    tags_and_text = _UNPARSED.sub(_stand_in, data) if b"!" in data or b"?" in data else data
+    marks = _marks(tags_and_text)
+    if marks is None:
         return None
     declarations: list[object] = []
     parser = create_parser()
@@ -52,25 +64,18 @@ def skim(text: str, limits: Limits) -> Skimmed | None:
         parser.Parse(data, True)
     except ExpatError:
         return None
-    return Skimmed(source, nodes - len(declarations))
+    return Skimmed(source, tags_and_text, marks, len(declarations))
 
 
-def _count_nodes(data: bytes) -> int | None:
-    """With namespace declarations counted as attributes. Meaningless for malformed text."""
-    if b"!" in data or b"?" in data:
-        data = _UNPARSED.sub(_stand_in, data)
+def _marks(data: bytes) -> bytes | None:
+    """The brackets and quotes alone. None if they do not pair up, or nest too deeply."""
     marks = data.replace(b"</", _END_TAG).replace(b"/>", _EMPTY_END + b">")
     marks = marks.translate(None, _NOT_MARKS)
     elements, tags = marks.count(b"<"), marks.count(b">")
     if not elements or tags != elements + marks.count(_END_TAG):
         return None
     steps = array("b", marks.translate(_DEPTH_STEPS, b">\"'\0"))
-    if max(accumulate(steps)) > ELEMENT_DEPTH:
-        return None
-    attributes = len(_LITERAL.findall(_QUOTES_IN_TEXT.sub(b">", marks)))
-    root = data[data.find(b"<") : data.rfind(b">") + 1].replace(_OTHER_NODE, b"<>")
-    texts = root.count(b">") - 1 - root.count(b"><")
-    return 1 + elements + attributes + texts + marks.count(_OTHER_NODE)
+    return marks if max(accumulate(steps)) <= ELEMENT_DEPTH else None
 
 
 def _stand_in(unparsed: re.Match[bytes]) -> bytes:

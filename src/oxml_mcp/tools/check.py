@@ -18,7 +18,7 @@ def _run(call: Call) -> Answer:
     try:
         refuse_leading_space(text)
         skimmed = skim(text, call.host.limits)
-        nodes = skimmed.nodes if skimmed else count_nodes(_read(call, text))
+        nodes = skimmed.count_nodes() if skimmed else count_nodes(_read(call, text))
     except NotWellFormedError as error:
         place = {"line": error.line, "column": error.column}
         return Answer(str(error), {"well_formed": False, **place, "message": error.cause}, True)

@@ -59,6 +59,14 @@ def test_counts_and_joins_along_an_axis(axis):
             assert_agree(document, f"{everything}[{join}]")
 
 
+@pytest.mark.parametrize("owners", ["/", "//", "//a/", "//text()/", "//@n/", "(//b | /r)//", ""])
+def test_counting_attributes(owners):
+    document = parse(WIDE_DOCUMENT, NATIVE)
+    assert_agree(document, f"count({owners}@*)")
+    assert_agree(document, f"//node()[count({owners}@*) = 1]")
+    assert_agree(document, f"count({owners}@*[1])")
+
+
 def test_the_first_of_each_value_is_found_without_comparing_every_pair(monkeypatch):
     read = []
     monkeypatch.setattr(

@@ -10,8 +10,9 @@ from oxml_mcp.document.nodes import Node, string_value
 from oxml_mcp.xpath.numbers import text_to_number
 from oxml_mcp.xpath.ordering import ORDERINGS, is_plain_text
 from oxml_mcp.xpath.v1.fast import bounds, shortcuts, stretches
-from oxml_mcp.xpath.v1.fast.analysis import Needs, needs, split_predicates
+from oxml_mcp.xpath.v1.fast.analysis import Needs, needs, simplified, split_predicates
 from oxml_mcp.xpath.v1.fast.bounds import Accepts
+from oxml_mcp.xpath.v1.fast.lists import count_attributes
 from oxml_mcp.xpath.v1.fast.paths import PathCompiler
 from oxml_mcp.xpath.v1.fast.stretches import AXES_WITH_STRETCHES
 from oxml_mcp.xpath.v1.fast.walks import WIDE
@@ -23,6 +24,7 @@ from oxml_mcp.xpath.v1.syntax import (
     Comparison,
     Constant,
     Expression,
+    NodeTest,
     Path,
     Root,
     Step,
@@ -30,6 +32,7 @@ from oxml_mcp.xpath.v1.syntax import (
 )
 
 _LAZY: tuple[Wanted, ...] = ("object", "values")
+_ALL_ATTRIBUTES = Step("attribute", NodeTest("attribute"))
 
 
 class FastCompiler(PathCompiler):
@@ -77,6 +80,9 @@ class FastCompiler(PathCompiler):
             ):
                 nodes = self.unordered(path)
                 return lambda node, focus: stretches.size_of(nodes(node, focus))
+            case Call("count", (Path(start, (*_, last) as steps),)) if last == _ALL_ATTRIBUTES:
+                owners = self.path(Path(start, tuple(simplified(steps)[:-1])))
+                return lambda node, focus: float(count_attributes(owners(node, focus)))
         return super().call(call)
 
     def comparison(self, comparison: Comparison) -> Evaluate[bool]:

@@ -57,6 +57,10 @@ def attribute_lister(test: NodeTest) -> Lister:
     return lambda nodes: list(filter(matches, _attributes(nodes)))
 
 
+def count_attributes(nodes: Iterable[Node]) -> int:
+    return sum([len(node.keys()) for node in nodes if isinstance(node, Element)])
+
+
 def all_children(nodes: Iterable[Node]) -> list[Node]:
     found = []
     for node in nodes:

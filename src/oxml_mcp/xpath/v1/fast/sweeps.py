@@ -13,7 +13,13 @@ from oxml_mcp.document.tree import Document
 from oxml_mcp.xpath.v1.axes import REVERSE_AXES
 from oxml_mcp.xpath.v1.compiler import Nodes, Stage
 from oxml_mcp.xpath.v1.fast.indexes import in_order, nests
-from oxml_mcp.xpath.v1.fast.lists import attribute_lister, child_lister, element_name, matcher
+from oxml_mcp.xpath.v1.fast.lists import (
+    attribute_lister,
+    child_lister,
+    element_name,
+    findable_name,
+    matcher,
+)
 from oxml_mcp.xpath.v1.fast.walks import last_within, walk
 from oxml_mcp.xpath.v1.focus import Evaluate, Focus
 from oxml_mcp.xpath.v1.syntax import Step
@@ -103,6 +109,7 @@ def _in_document_order(reached: Iterable[Node], axis: str) -> Nodes:
 def possible_parents(child_step: Step) -> Stage:
     """In place of a `//` before this step: only the nodes that have children of its kind."""
     wants_texts = child_step.test.kind in ("node", "text")
+    name = findable_name(child_step.test)
 
     def advance(nodes: Nodes, focus: Focus) -> Nodes:
         outermost = nodes if len(nodes) == 1 else _outermost(focus.document, nodes)
@@ -111,6 +118,7 @@ def possible_parents(child_step: Step) -> Stage:
             for node in outermost
             if isinstance(node, Element)
             for parent in (node.iter() if wants_texts else filter(len, node.iter()))
+            if name is None or parent.find(name) is not None
         ]
 
     return advance
