@@ -1,10 +1,12 @@
 """The fast paths give what the plain tokens give."""
 
+import itertools
 import random
 
 import pytest
 
 from oxml_mcp.document import parse
+from oxml_mcp.errors import OxmlError
 from oxml_mcp.limits import NATIVE
 from oxml_mcp.xpath.v31 import compile_31
 from oxml_mcp.xpath.v31.tokens.operators import GeneralComparison
@@ -50,7 +52,53 @@ def test_loops_long_enough_for_an_index(expression):
     assert fast == plain != []
 
 
-def test_a_join_does_not_compare_every_pair(monkeypatch):
+KEYS = {
+    "text": "(1 to 12) ! string(.)",
+    "untyped": "(5 to 16) ! xs:untypedAtomic(.)",
+    "integers": "((3 to 14) ! xs:int(.), 9007199254740993)",
+    "decimals": "((1 to 12) ! (. div 2), 0.1, 0)",
+    "doubles": "((1 to 12) ! (. div 2e0), 0.1e0, -0e0, number('x'), 9007199254740992e0)",
+    "floats": "((1 to 12) ! xs:float(.), xs:float(0.1))",
+    "booleans": "(1 to 12) ! (. > 20)",
+    "mixed": "(1 to 12, 13e0, 'a')",
+}
+JOINS = [
+    "$k = $keys",
+    "count($keys[. = $k])",
+    "count($keys[$k eq .])",
+    "some $key in $keys satisfies $key = ($k, $k)",
+    "some $key in $keys satisfies $k eq $key",
+    "some $key in $keys satisfies ($key, $key) eq $k",
+    "some $key in $keys satisfies xs:integer($key) = $k",
+    "every $key in $keys satisfies $key = $k",
+]
+
+
+def outcome(expression, *, fast):
+    try:
+        compiled = compile_31(expression, {}, NATIVE, auto=False, fast=fast)
+        return list(compiled.evaluate(parse("<r/>")))
+    except OxmlError as error:
+        return str(error)
+
+
+@pytest.mark.parametrize("join", JOINS)
+def test_joins_between_values_of_each_type(join):
+    for keys, sought in itertools.product([*KEYS.values(), "1 to 12"], repeat=2):
+        query = f"let $keys := {keys} return for $k in {sought} return {join}"
+        assert outcome(query, fast=True) == outcome(query, fast=False), query
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        LOOPS[0],
+        "for $n in 1 to 60 return //b[number(substring(@id, 2)) = $n * 1e0]",
+        "//a[xs:integer(substring(@ref, 2)) = //b/xs:integer(substring(@id, 2))]",
+        "//a[some $b in //b satisfies $b/@id = @ref]",
+    ],
+)
+def test_a_join_does_not_compare_every_pair(monkeypatch, expression):
     comparisons, holds = [], GeneralComparison.holds
 
     def counted(*given):
@@ -58,5 +106,5 @@ def test_a_join_does_not_compare_every_pair(monkeypatch):
         return holds(*given)
 
     monkeypatch.setattr(GeneralComparison, "holds", counted)
-    compile_31(LOOPS[0], {}, NATIVE, auto=True).evaluate(parse(PAIRS))
-    assert len(comparisons) == 60
+    compile_31(expression, {}, NATIVE, auto=True).evaluate(parse(PAIRS))
+    assert 0 < sum(len(lefts) * len(rights) for _, lefts, rights in comparisons) <= 60

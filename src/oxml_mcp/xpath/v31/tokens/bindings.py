@@ -5,7 +5,7 @@ The parser gives each declaration a number of its own, so evaluation never meets
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from oxml_mcp.errors import LimitError, shown
 from oxml_mcp.limits import EXPRESSION_DEPTH
@@ -89,12 +89,17 @@ class Quantifier(Binding):
     is_test = True
 
     def compute(self, focus: Focus) -> Items:
-        source, condition = self.operands
+        return [self.holds_for(self.operands[0].compute(focus), focus)]
+
+    def holds_for(self, items: Items, focus: Focus) -> bool:
         decisive = self.text == "some"
-        for item in source.compute(focus):
-            if truth(condition.compute(focus.binding({self.slot: [item]}))) == decisive:
-                return [decisive]
-        return [not decisive]
+        for turn in self.turns(items, focus):
+            if truth(self.operands[1].compute(turn)) == decisive:
+                return decisive
+        return not decisive
+
+    def turns(self, items: Items, focus: Focus) -> Iterator[Focus]:
+        return (focus.binding({self.slot: [item]}) for item in items)
 
 
 class If(Token):
