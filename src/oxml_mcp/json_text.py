@@ -12,7 +12,8 @@ from typing import Any
 from oxml_mcp.errors import ArgumentError, LimitError, shown
 from oxml_mcp.limits import JSON_DEPTH, NUMBER_DIGITS
 
-_NO_BRACKETS = re.compile(r'(?:[^"\[\]{}]++|"(?:[^"\\]++|\\.)*+"?)++', re.DOTALL)
+JSON_STRING = r'"(?:[^"\\]++|\\.)*+"?'  # the closing quote may be missing
+_NO_BRACKETS = re.compile(rf'(?:[^"\[\]{{}}]++|{JSON_STRING})++', re.DOTALL)
 
 
 def too_deep() -> LimitError:

@@ -6,12 +6,9 @@ import pytest
 from oxml_mcp.document import cache
 from oxml_mcp.limits import BROWSER
 from oxml_mcp.tools import call_tool
+from tests.safety.calls import schema
 
 MIXED = '<r xmlns="urn:d" xmlns:p="urn:p">😀<a p:k="1" id="2">t<b xmlns=""/></a><a><p:c/></a></r>'
-
-
-def schema(body, attributes=""):
-    return f'<xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema" {attributes}>{body}</xs:schema>'
 
 
 def test_the_document_is_parsed_once_for_all_questions(page, monkeypatch):

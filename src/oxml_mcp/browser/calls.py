@@ -11,14 +11,14 @@ from typing import Any
 from oxml_mcp.browser.kept import Kept
 from oxml_mcp.document.decoding import encode_as_declared
 from oxml_mcp.errors import LocatedError
-from oxml_mcp.json_text import decode_json
+from oxml_mcp.json_text import JSON_STRING, decode_json
 from oxml_mcp.limits import BROWSER, UNLIMITED
 from oxml_mcp.tools.declaration import Answer, Json
 from oxml_mcp.tools.dispatch import run_tool
 
 # The output limit still holds, so a result is whole or refused, never cut.
 _ONE_PAGE = replace(BROWSER, page_characters=UNLIMITED)
-_UNTIL_CONSTANT = re.compile(r'(?:[^"NI]++|"(?:[^"\\]++|\\.)*+")++')
+_UNTIL_CONSTANT = re.compile(f'(?:[^"NI]++|{JSON_STRING})++')
 
 
 class JsonError(LocatedError):

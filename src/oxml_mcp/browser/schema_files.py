@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from oxml_mcp.browser.kept import Kept
 from oxml_mcp.document import parse
+from oxml_mcp.document.nodes import join_name
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.limits import BROWSER
 
@@ -19,10 +20,10 @@ def main_schema(kept: Kept, schemas: Mapping[str, str]) -> str:
     for name, text in schemas.items():
         with suppress(OxmlError):  # validation says what is wrong with it
             schema = parse(text, BROWSER).root
-            namespace = schema.get("targetNamespace")
+            namespace = schema.get("targetNamespace", "")
             for child in schema:
                 referred_to.add(re.split(r"[/\\]", child.get("schemaLocation", ""))[-1])
-                tag = f"{{{namespace}}}{child.get('name')}" if namespace else child.get("name")
+                tag = join_name(namespace, child.get("name", ""))
                 if kept.document and tag == kept.document.root.tag:
                     declares_root.add(name)
     return min(

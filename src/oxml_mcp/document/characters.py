@@ -14,3 +14,15 @@ NAME_PART = NAME_START + "\\-.0-9\xb7\u0300-\u036f\u203f\u2040"
 NCNAME = re.compile(f"[{NAME_START}][{NAME_PART}]*")
 # The complement of [2] Char
 FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+_WORD = re.compile(f"[^{SPACE}]+")
+
+
+def words(text: str) -> list[str]:
+    """The parts between XML's white space, which is narrower than `str.split`'s."""
+    return _WORD.findall(text)
+
+
+def normalize_space(text: str) -> str:
+    # str.split() knows more spaces than XML does, but XML allows none of the ASCII ones.
+    return " ".join(text.split() if text.isascii() else words(text))

@@ -63,11 +63,6 @@ def encode_as_declared(text: str) -> bytes:
     return data
 
 
-def declared_encoding(text: str) -> str | None:
-    declaration = _DECLARATION.match(text)
-    return declaration[1] if declaration else None
-
-
 def begins_as_xml(first_bytes: bytes) -> bool:
     encoding = _opening_encoding(first_bytes) or "UTF-8"
     return bool(_BEGINNING.match(first_bytes.decode(encoding, "replace")))

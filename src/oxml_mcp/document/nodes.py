@@ -53,6 +53,11 @@ def split_name(name: str) -> tuple[str, str]:
     return uri[1:], local
 
 
+def join_name(uri: str, local: str) -> str:
+    """A name as the tree spells it."""
+    return f"{{{uri}}}{local}" if uri else local
+
+
 def split_instruction(instruction: Element) -> tuple[str, str]:
     target, _, data = (instruction.text or "").partition(" ")
     return target, data

@@ -64,10 +64,7 @@ class Positions:
             if self._text[tag_start] == "&":
                 return tag_start, tag_end
             return tag_end, self._run_end(tag_end)
-        if isinstance(node, Namespace):
-            key = f"xmlns:{node.prefix}" if node.prefix else "xmlns"
-        else:
-            key = node.name
+        key = tokens.declaration_name(node.prefix) if isinstance(node, Namespace) else node.name
         return self._attribute_spans(node.owner).get(key) or self._tag(node.owner)
 
     def node_at(self, offset: int) -> Node:

@@ -31,5 +31,9 @@ def referenced_character(reference: re.Match[str]) -> str:
     return chr(code) if code <= 0x10FFFF else "\ufffd"
 
 
+def declaration_name(prefix: str) -> str:
+    return f"xmlns:{prefix}" if prefix else "xmlns"
+
+
 def is_declaration(attribute_name: str) -> bool:
     return attribute_name == "xmlns" or attribute_name.startswith("xmlns:")

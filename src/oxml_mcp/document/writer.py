@@ -17,6 +17,7 @@ from oxml_mcp.document.nodes import (
     children,
     string_value,
 )
+from oxml_mcp.document.tokens import declaration_name
 from oxml_mcp.document.tree import Document
 from oxml_mcp.limits import Limits, check_output_size
 
@@ -123,4 +124,4 @@ def _attribute(name: str, value: str) -> str:
 
 
 def _declaration(prefix: str, uri: str) -> str:
-    return _attribute(f"xmlns:{prefix}" if prefix else "xmlns", uri)
+    return _attribute(declaration_name(prefix), uri)

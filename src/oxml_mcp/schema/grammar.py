@@ -106,7 +106,7 @@ class Grammar:
 
     def attribute(self, xsd_type: Any, name: str) -> Any:
         """The declaration that governs an attribute, or None."""
-        declared = {} if xsd_type.is_simple() else xsd_type.attributes
+        declared = declared_attributes(xsd_type)
         if name in declared:
             return declared[name]
         if name.startswith(XSI):
@@ -130,8 +130,13 @@ class Grammar:
             raise missing_error(missing, reason)
 
 
+def declared_attributes(xsd_type: Any) -> Mapping[Any, Any]:
+    """By name. The key None holds the type's wildcard."""
+    return {} if xsd_type.is_simple() else xsd_type.attributes
+
+
 def _defaulted_attributes(xsd_type: Any) -> list[tuple[str, Any]]:
-    declared = {} if xsd_type.is_simple() else xsd_type.attributes
+    declared = declared_attributes(xsd_type)
     return [(name, use) for name, use in declared.items() if use.value_constraint is not None]
 
 

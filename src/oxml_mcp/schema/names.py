@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 
 from oxml_mcp.document.characters import SPACE
-from oxml_mcp.document.nodes import XML_NAMESPACE, split_name
+from oxml_mcp.document.nodes import XML_NAMESPACE, join_name, split_name
 from oxml_mcp.errors import shown
 
 XSD_NAMESPACE = "http://www.w3.org/2001/XMLSchema"
@@ -22,10 +22,6 @@ XSI_LOCATIONS = (XSI + "schemaLocation", XSI + "noNamespaceSchemaLocation")
 
 _MOST_LISTED = 12
 LONGEST_NAME = 200
-
-
-def join_name(uri: str, local: str) -> str:
-    return f"{{{uri}}}{local}" if uri else local
 
 
 def resolve_name(qualified: str, scope: Mapping[str, str]) -> str | None:

@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document import Document
 from oxml_mcp.document.layout import mixed_tags
 from oxml_mcp.document.nodes import XML_NAMESPACE, Attribute, Node, is_element, string_value
+from oxml_mcp.document.tokens import declaration_name
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.limits import Limits
 from oxml_mcp.transform.output_limit import OutputLimit
@@ -53,7 +54,7 @@ def _as_written(document: Document, element: Element) -> Element:
     names = document.names
     copy = Element(names.qualified(element))
     for prefix, uri in names.declared(element).items():
-        copy.set(f"xmlns:{prefix}" if prefix else "xmlns", uri)
+        copy.set(declaration_name(prefix), uri)
     for name, value in element.items():
         copy.set(names.qualified(Attribute(element, name)), value)
     runs = [[element.text or ""]]

@@ -59,11 +59,6 @@ class UnboundPrefixError(ExpressionError):
         super().__init__(cause, expression, offset)
 
 
-def join_name(uri: str, local: str) -> str:
-    """A name as the tree spells it."""
-    return f"{{{uri}}}{local}" if uri else local
-
-
 def too_deep() -> LimitError:
     return LimitError(
         f"The XPath expression is nested more than {EXPRESSION_DEPTH} deep, the limit. "

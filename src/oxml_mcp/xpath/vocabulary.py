@@ -9,9 +9,8 @@ from itertools import chain, islice
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document.nodes import split_name
+from oxml_mcp.document.nodes import join_name, split_name
 from oxml_mcp.document.tree import Document
-from oxml_mcp.xpath.items import join_name
 
 # Comparing spellings is slow, and a document can have any number of names of any length.
 _SEARCHES = 10

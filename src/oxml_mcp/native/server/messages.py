@@ -19,7 +19,7 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic_core import PydanticSerializationError, from_json
 
 from oxml_mcp.errors import shown
-from oxml_mcp.json_text import encode_json, too_deep
+from oxml_mcp.json_text import JSON_STRING, encode_json, too_deep
 from oxml_mcp.limits import JSON_DEPTH, KIB
 from oxml_mcp.tools import error_result
 from oxml_mcp.tools.dispatch import INTERNAL_FAULT
@@ -29,9 +29,8 @@ _DEEPEST = JSON_DEPTH + 3  # an argument lies inside the message, its params and
 _LONGEST_INTEGER = 4300  # characters; the SDK's parser stops here
 # The server builds a message's values outside the limits on a call, at up to 70 bytes each.
 _MOST_VALUES = 5_000_000
-_STRING = r'"(?:[^"\\]++|\\.)*+"?'
-_STRINGS = re.compile(_STRING.encode(), re.DOTALL)
-_STRING_OR_BRACKET = re.compile(_STRING + r"|[\[\]{}]", re.DOTALL)
+_STRINGS = re.compile(JSON_STRING.encode(), re.DOTALL)
+_STRING_OR_BRACKET = re.compile(JSON_STRING + r"|[\[\]{}]", re.DOTALL)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 # Clients write the id either before the params or last of all.
@@ -52,7 +51,8 @@ def read_message(raw: bytes) -> tuple[types.JSONRPCMessage, bytes]:
     """The message, and its JSON: `raw` itself unless it needed a stand-in."""
     if len(raw) > _MOST_VALUES and _has_too_many_values(raw):
         cause = f"The message holds more than {_MOST_VALUES:,} JSON values, the limit."
-        request_id = trailing_id(raw) if leading_id(raw) is None else leading_id(raw)
+        if (request_id := leading_id(raw)) is None:
+            request_id = trailing_id(raw)
         raise MalformedMessage(error_reply(request_id, cause), is_awaited=True)
     try:
         decoded = from_json(raw, cache_strings=False)

@@ -24,7 +24,7 @@ from oxml_mcp.schema.assessment.findings import (
 )
 from oxml_mcp.schema.assessment.governing import governing_type
 from oxml_mcp.schema.components.wildcards import admits
-from oxml_mcp.schema.grammar import Binding
+from oxml_mcp.schema.grammar import Binding, declared_attributes
 from oxml_mcp.schema.loading.wording import reworded
 from oxml_mcp.schema.names import XSI_NIL, spell_list, spell_name
 from oxml_mcp.schema.values.builtins import InvalidValueError, comparable
@@ -133,7 +133,7 @@ class PlainCheck(ValidationContext):
         node, xsd_type = Attribute(self.element, name), self.typed.type
         tag, spelled = self.findings.tag(self.element), self.findings.name(node)
         message = f'{tag} may not have the attribute "{spelled}".'
-        declared = () if xsd_type.is_simple() else filter(None, xsd_type.attributes)
+        declared = filter(None, declared_attributes(xsd_type))
         scope = self.findings.scope(self.element)
         if others := [f'"{spell_name(each, scope, attribute=True)}"' for each in declared]:
             message += f" It may have {spell_list(others, 'and')}."

@@ -13,7 +13,7 @@ from xml.etree.ElementTree import Element
 
 from xmlschema.validators import XsdKeyref
 
-from oxml_mcp.document.nodes import Attribute
+from oxml_mcp.document.nodes import Attribute, split_name
 from oxml_mcp.errors import shown
 from oxml_mcp.schema.assessment.findings import Findings, Literal, place_of
 from oxml_mcp.schema.values.builtins import InvalidValueError, comparable
@@ -141,5 +141,5 @@ def _report(findings: Findings, row: _Row, problem: str) -> None:
 
 
 def _label(identity: Any) -> str:
-    kind = identity.elem.tag.rpartition("}")[2]
+    kind = split_name(identity.elem.tag)[1]
     return f'the {"unique constraint" if kind == "unique" else kind} "{shown(identity.local_name)}"'

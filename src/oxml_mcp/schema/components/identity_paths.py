@@ -8,9 +8,8 @@ from typing import Any, NamedTuple, TypeAlias
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
-from oxml_mcp.document.nodes import is_element, split_name
+from oxml_mcp.document.nodes import is_element, join_name, split_name
 from oxml_mcp.schema.components.places import default_xpath_namespace, written_scope
-from oxml_mcp.schema.names import join_name
 
 NameTest: TypeAlias = Callable[[Any], bool]
 

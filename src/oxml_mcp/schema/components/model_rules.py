@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
-from oxml_mcp.document.nodes import split_name
+from oxml_mcp.document.nodes import join_name, split_name
 from oxml_mcp.errors import shown
 from oxml_mcp.schema.components.content_model import ContentModel, State, declarations_first
 from oxml_mcp.schema.components.derivation import is_derived
-from oxml_mcp.schema.names import join_name
 
 T = TypeVar("T")
 

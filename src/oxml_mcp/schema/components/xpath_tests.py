@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document, parse
+from oxml_mcp.document.characters import normalize_space
 from oxml_mcp.errors import ExpressionError, shown
 from oxml_mcp.limits import Limits
 from oxml_mcp.schema.components.places import default_xpath_namespace, written_scope
@@ -20,7 +21,7 @@ from oxml_mcp.xpath.v31.faults import Fault
 from oxml_mcp.xpath.v31.parser import Parser
 from oxml_mcp.xpath.v31.tokens.base import Token
 from oxml_mcp.xpath.v31.tokens.paths import Path
-from oxml_mcp.xpath.v31.values.atomic import QName, words
+from oxml_mcp.xpath.v31.values.atomic import QName
 from oxml_mcp.xpath.v31.values.items import Items, truth
 
 _VALUE_SLOT = -1  # the parser numbers other variables from 0
@@ -56,7 +57,7 @@ class XPathTest:
                     return None
         except ExpressionError as error:
             reason = f": {error.cause.removesuffix('.')}"
-        return f'fails the assertion "{shown(" ".join(words(self._text)), _LONGEST_TEST)}"{reason}'
+        return f'fails the assertion "{shown(normalize_space(self._text), _LONGEST_TEST)}"{reason}'
 
 
 def as_items(value: Value) -> Items:

@@ -12,7 +12,7 @@ from oxml_mcp.schema.components.content_model import State
 from oxml_mcp.schema.components.derivation import may_be_named
 from oxml_mcp.schema.components.wildcards import admits
 from oxml_mcp.schema.fast.values import Test, always, depends_on_scope, never, quick_test
-from oxml_mcp.schema.grammar import Binding, Grammar
+from oxml_mcp.schema.grammar import Binding, Grammar, declared_attributes
 from oxml_mcp.schema.names import XSI, XSI_LOCATIONS, XSI_NIL, XSI_TYPE, resolve_name
 
 # Counters and wildcards make the tables as large as documents are. Past this, nothing is kept.
@@ -82,7 +82,7 @@ class _Attributes(dict[str, ValueTests]):
 
     def _tests(self, name: str) -> ValueTests:
         grammar = self._plans.grammar
-        declared = {} if self._type.is_simple() else self._type.attributes
+        declared = declared_attributes(self._type)
         if name.startswith(XSI):
             return _ANY_VALUE if name in XSI_LOCATIONS and name not in declared else _NO_VALUE
         if (declaration := grammar.attribute(self._type, name)) is not None:
@@ -146,7 +146,7 @@ class Plans:
         if xsd_type is None:
             return plan
         fixed = None if declaration is None else declaration.fixed
-        declared = {} if xsd_type.is_simple() else xsd_type.attributes
+        declared = declared_attributes(xsd_type)
         plan.attributes = _Attributes(self, xsd_type)
         if xsi_type is not None and XSI_TYPE not in declared:
             plan.attributes[XSI_TYPE] = _ANY_VALUE

@@ -8,6 +8,7 @@ from decimal import Decimal, InvalidOperation
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import parse
+from oxml_mcp.document.characters import words
 from oxml_mcp.document.nodes import XML_NAMESPACE, Node, is_element, split_name
 from oxml_mcp.errors import LocatedError, NotWellFormedError, SchemaError, shown
 from oxml_mcp.limits import Limits
@@ -20,7 +21,6 @@ from oxml_mcp.schema.names import (
     resolve_name,
     spell_namespace,
 )
-from oxml_mcp.xpath.v31.values.atomic import words
 
 _VC = f"{{{VERSIONING_NAMESPACE}}}"
 

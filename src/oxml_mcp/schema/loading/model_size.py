@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element
 
+from oxml_mcp.document.nodes import join_name
 from oxml_mcp.errors import LimitError
 from oxml_mcp.schema.loading.trees import PartTree
-from oxml_mcp.schema.names import XS, join_name, resolve_name
+from oxml_mcp.schema.names import XS, resolve_name
 
 MOST_PARTICLES = 20_000
 

@@ -12,17 +12,16 @@ from xml.etree.ElementTree import Element
 
 from xmlschema import XMLResource
 
-from oxml_mcp.document.characters import SPACE
-from oxml_mcp.document.nodes import split_name
+from oxml_mcp.document.characters import SPACE, words
+from oxml_mcp.document.nodes import join_name, split_name
 from oxml_mcp.errors import SchemaError, shown
 from oxml_mcp.schema.loading.composition import Composition, Definition, Part
 from oxml_mcp.schema.loading.files import SchemaFile
-from oxml_mcp.schema.names import XS, join_name, resolve_name
-from oxml_mcp.xpath.v31.values.atomic import words
+from oxml_mcp.schema.names import XS, resolve_name
 
 _NAME_LISTS = frozenset(
-    {"type", "ref", "base", "itemType", "memberTypes", "substitutionGroup", "refer", "notQName"}
-) | {"defaultAttributes"}
+    words("type ref base itemType memberTypes substitutionGroup refer notQName defaultAttributes")
+)
 _AFTER_CONTENT = frozenset(
     XS + tag for tag in ("attribute", "attributeGroup", "anyAttribute", "assert")
 )

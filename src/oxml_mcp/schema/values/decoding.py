@@ -21,7 +21,7 @@ from xmlschema.validators import (
     XsdUnion,
 )
 
-from oxml_mcp.document.characters import SPACE
+from oxml_mcp.document.characters import SPACE, normalize_space, words
 from oxml_mcp.errors import shown
 from oxml_mcp.schema.names import XS, XSD_NAMESPACE, spell_list
 from oxml_mcp.schema.values.builtins import (
@@ -31,7 +31,7 @@ from oxml_mcp.schema.values.builtins import (
     in_order,
     read_builtin,
 )
-from oxml_mcp.xpath.v31.values.atomic import QName, Untyped, words
+from oxml_mcp.xpath.v31.values.atomic import QName, Untyped
 
 PATTERN = XS + "pattern"
 ENUMERATION = XS + "enumeration"
@@ -82,7 +82,7 @@ def _decode(simple_type: XsdSimpleType, text: str, scope: Mapping[str, str]) -> 
             f"is not {spell_list(map(_describe, simple_type.member_types), 'or')}"
         )
     if simple_type.white_space == "collapse":
-        text = " ".join(words(text))
+        text = normalize_space(text)
     elif simple_type.white_space == "replace":
         text = _SPACE.sub(" ", text)
     if isinstance(simple_type, XsdAtomicBuiltin):

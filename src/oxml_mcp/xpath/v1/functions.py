@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import math
 import operator
-import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any, Literal, TypeAlias
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document.characters import SPACE
+from oxml_mcp.document.characters import normalize_space, words
 from oxml_mcp.document.nodes import XML_NAMESPACE, Attribute, Node
+from oxml_mcp.document.tree import Document
 from oxml_mcp.xpath.numbers import text_to_number
 from oxml_mcp.xpath.v1.axes import AXES, expanded_name
 from oxml_mcp.xpath.v1.focus import Focus
@@ -24,7 +24,6 @@ Wanted: TypeAlias = ValueType | Literal["node", "values", "object"]
 NEEDS_NODES = frozenset({"node-set", "node", "values"})
 
 _XML_LANG = f"{{{XML_NAMESPACE}}}lang"
-_WORD = re.compile(f"[^{SPACE}]+")
 
 
 @dataclass(frozen=True)
@@ -53,19 +52,27 @@ class Function:
 
 def _id(node: Node, focus: Focus, texts: Iterable[str]) -> list[Node]:
     ids = focus.document.ids
-    found = {ids[word] for text in texts for word in _WORD.findall(text) if word in ids}
+    found = {ids[word] for text in texts for word in words(text) if word in ids}
     return sorted(found, key=focus.document.order_key) if len(found) > 1 else list(found)
 
 
-def _name(context: Node, focus: Focus, node: Node | None) -> str:
+def written_name(document: Document, node: Node | None) -> str:
     uri, local = expanded_name(node)
     if uri and isinstance(node, Element | Attribute):
-        return focus.document.names.qualified(node)
+        return document.names.qualified(node)
     return local
 
 
+def _name(context: Node, focus: Focus, node: Node | None) -> str:
+    return written_name(focus.document, node)
+
+
 def _lang(node: Node, focus: Focus, wanted: str) -> bool:
-    for ancestor in AXES["ancestor-or-self"](focus.document, node):
+    return has_language(focus.document, node, wanted)
+
+
+def has_language(document: Document, node: Node, wanted: str) -> bool:
+    for ancestor in AXES["ancestor-or-self"](document, node):
         if isinstance(ancestor, Element) and (language := ancestor.get(_XML_LANG)) is not None:
             return f"{language}-".lower().startswith(f"{wanted}-".lower())
     return False
@@ -85,11 +92,6 @@ def substring(text: str, start: float, length: float | None = None) -> str:
     if not (first < end and first <= len(text) and end > 1):  # also when either is NaN
         return ""
     return text[int(max(first, 1)) - 1 : int(min(end, len(text) + 1)) - 1]
-
-
-def normalize_space(text: str) -> str:
-    # str.split() knows more spaces than XML does, but XML allows none of the ASCII ones.
-    return " ".join(text.split() if text.isascii() else _WORD.findall(text))
 
 
 def translate(text: str, old: str, new: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
-from oxml_mcp.xpath.items import join_name
+from oxml_mcp.document.nodes import join_name
 
 ValueType: TypeAlias = Literal["node-set", "string", "number", "boolean"]
 Kind: TypeAlias = Literal[

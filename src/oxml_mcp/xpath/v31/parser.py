@@ -15,6 +15,7 @@ from elementpath.collations import UNICODE_CODEPOINT_COLLATION
 from elementpath.namespaces import XMLNS_NAMESPACE
 from elementpath.xpath31 import XPath31Parser
 
+from oxml_mcp.document.characters import normalize_space
 from oxml_mcp.limits import EXPRESSION_DEPTH
 from oxml_mcp.xpath.items import NameUse, UnboundPrefixError, too_deep
 from oxml_mcp.xpath.v31.lexer import literal_value, scan
@@ -22,7 +23,6 @@ from oxml_mcp.xpath.v31.tokens import bindings, calls, casts, collections, opera
 from oxml_mcp.xpath.v31.tokens.base import Binds, Constant, ContextItem, End, Token
 from oxml_mcp.xpath.v31.tokens.names import Name
 from oxml_mcp.xpath.v31.tokens.type_syntax import read_sequence_type
-from oxml_mcp.xpath.v31.values.atomic import words
 from oxml_mcp.xpath.v31.values.types import Signature
 
 T = TypeVar("T")
@@ -166,7 +166,7 @@ class Parser(XPath31Parser):
         uri: str | None
         if name.text.startswith("Q{"):
             braced, local = name.text[2:].split("}")
-            uri = " ".join(words(braced))
+            uri = normalize_space(braced)
             if uri == XMLNS_NAMESPACE:
                 raise name.fails("no name is in this namespace. Use the namespace:: axis")
         else:

@@ -9,12 +9,13 @@ from datetime import date, timedelta
 from elementpath.datatypes import Date10, Time
 from elementpath.xpath30.xpath30_helpers import int_to_month, int_to_weekday, ordinal_suffix
 
+from oxml_mcp.document.characters import words
 from oxml_mcp.errors import shown
 from oxml_mcp.xpath.v31.context import Run
 from oxml_mcp.xpath.v31.faults import Fault
 from oxml_mcp.xpath.v31.functions.number_pictures import Digits, numeral, wrong_picture
 from oxml_mcp.xpath.v31.functions.registry import function
-from oxml_mcp.xpath.v31.values.atomic import QName, words
+from oxml_mcp.xpath.v31.values.atomic import QName
 from oxml_mcp.xpath.v31.values.temporal import Moment
 
 _PIECE = re.compile(r"\[\[|\]\]|\[[^\[\]]*\]|[\[\]]")

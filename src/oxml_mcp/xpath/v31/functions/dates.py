@@ -8,11 +8,12 @@ from decimal import Decimal
 
 from elementpath.datatypes import Date10, DateTime10, DayTimeDuration, Time, Timezone
 
+from oxml_mcp.document.characters import normalize_space, words
 from oxml_mcp.errors import shown
 from oxml_mcp.xpath.v31.context import Run
 from oxml_mcp.xpath.v31.faults import Fault
 from oxml_mcp.xpath.v31.functions.registry import function
-from oxml_mcp.xpath.v31.values.atomic import Atomic, words
+from oxml_mcp.xpath.v31.values.atomic import Atomic
 from oxml_mcp.xpath.v31.values.casting import cast
 from oxml_mcp.xpath.v31.values.temporal import Moment, add_seconds, rebuilt, seconds_in
 
@@ -99,7 +100,7 @@ def _parse_ietf_date(text: str | None) -> Moment:
     """elementpath's uses strptime(), whose names of months are the process locale's."""
     if text is None:
         return None
-    plain = " ".join(words(text)).lower()
+    plain = normalize_space(text).lower()
     match = next(
         filter(None, (re.fullmatch(form, plain, re.ASCII) for form in _ietf_forms())), None
     )

@@ -8,6 +8,7 @@ from itertools import pairwise
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document, parse
+from oxml_mcp.document.characters import normalize_space, words
 from oxml_mcp.document.nodes import (
     DOCUMENT,
     XML_NAMESPACE,
@@ -16,15 +17,17 @@ from oxml_mcp.document.nodes import (
     Node,
     children,
     is_element,
+    join_name,
     string_value,
 )
 from oxml_mcp.errors import LocatedError
 from oxml_mcp.xpath.v1.axes import AXES, expanded_name
+from oxml_mcp.xpath.v1.functions import has_language, written_name
 from oxml_mcp.xpath.v31.context import Run
 from oxml_mcp.xpath.v31.faults import Fault
 from oxml_mcp.xpath.v31.functions.registry import function
 from oxml_mcp.xpath.v31.functions.strings import joined_uri
-from oxml_mcp.xpath.v31.values.atomic import QName, Uri, words
+from oxml_mcp.xpath.v31.values.atomic import QName, Uri
 from oxml_mcp.xpath.v31.values.casting import resolve_qname
 from oxml_mcp.xpath.v31.values.items import Items, kind_of
 
@@ -32,15 +35,13 @@ _TEXT_DECLARATION = re.compile(
     r"""<\?xml(?:\s+version\s*=\s*(["'])1\.\d+\1)?\s+encoding\s*=\s*(["'])[\w.-]+\2\s*\?>""",
     re.ASCII,
 )
+_XML_BASE = join_name(XML_NAMESPACE, "base")
 _NAMELESS = '*[Q{http://www.w3.org/2005/xpath-functions}local-name()=""]'
 
 
 @function("name(node()?) as xs:string", given="run", omitted=".")
 def _name(run: Run, node: Node | None) -> str:
-    uri, local = expanded_name(node)
-    if uri and isinstance(node, Element | Attribute):
-        return run.document_of(node).names.qualified(node)
-    return local
+    return "" if node is None else written_name(run.document_of(node), node)
 
 
 @function("local-name(node()?) as xs:string", omitted=".")
@@ -74,21 +75,15 @@ def _document_uri(node: Node | None) -> None:
 def _base_uri(run: Run, node: Node | None) -> Uri | None:
     if node is None or isinstance(node, Namespace):
         return None
-    bases = _inherited(run, node, "base")
+    line = AXES["ancestor-or-self"](run.document_of(node), node)
+    written = (up.get(_XML_BASE) for up in line if isinstance(up, Element))
+    bases = [base for base in written if base is not None]
     return Uri(reduce(joined_uri, reversed(bases))) if bases else None
 
 
 @function("lang(xs:string?, node()) as xs:boolean", given="run", omitted=".")
 def _lang(run: Run, wanted: str | None, node: Node) -> bool:
-    nearest = _inherited(run, node, "lang")[:1]
-    return any(f"{tag}-".lower().startswith(f"{wanted or ''}-".lower()) for tag in nearest)
-
-
-def _inherited(run: Run, node: Node, local: str) -> list[str]:
-    """The values of an `xml:` attribute on the node and its ancestors, nearest first."""
-    name = f"{{{XML_NAMESPACE}}}{local}"
-    line = AXES["ancestor-or-self"](run.document_of(node), node)
-    return [up.attrib[name] for up in line if isinstance(up, Element) and up.get(name) is not None]
+    return has_language(run.document_of(node), node, wanted or "")
 
 
 @function("root(node()?) as node()?", given="run", omitted=".")
@@ -157,7 +152,7 @@ def _id(run: Run, texts: Items, node: Node) -> Items:
 
 @function("idref(xs:string*, node()) as node()*", given="run", omitted=".")
 def _idref(run: Run, ids: Items, node: Node) -> Items:
-    document, wanted = run.document_of(node), {" ".join(words(text)) for text in ids}
+    document, wanted = run.document_of(node), {normalize_space(text) for text in ids}
     declared = {
         (attribute.element, attribute.name)
         for attribute in document.source.doctype.attributes

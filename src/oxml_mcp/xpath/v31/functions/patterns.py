@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from elementpath.namespaces import XPATH_FUNCTIONS_NAMESPACE
 
 from oxml_mcp.document import parse
+from oxml_mcp.document.characters import words
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.document.writer import escape_text
 from oxml_mcp.errors import shown
@@ -15,7 +16,6 @@ from oxml_mcp.xpath.v31.context import Run
 from oxml_mcp.xpath.v31.faults import Fault
 from oxml_mcp.xpath.v31.functions.regexes import Regex, compile_regex
 from oxml_mcp.xpath.v31.functions.registry import function
-from oxml_mcp.xpath.v31.values.atomic import words
 
 _REPLACEMENT = re.compile(
     r"(?P<text>[^\\$]+)|\\(?P<escaped>[\\$])|\$(?P<digits>[0-9]+)|.", re.DOTALL

@@ -14,9 +14,10 @@ from typing import Any, Literal, TypeVar
 
 from elementpath.xpath31 import XPath31Parser
 
+from oxml_mcp.document.characters import words
 from oxml_mcp.errors import shown
 from oxml_mcp.xpath.v31.context import Focus
-from oxml_mcp.xpath.v31.values.atomic import QName, words
+from oxml_mcp.xpath.v31.values.atomic import QName
 from oxml_mcp.xpath.v31.values.items import Function, Items, string_of
 from oxml_mcp.xpath.v31.values.types import Signature
 

@@ -7,6 +7,7 @@ import re
 from decimal import Decimal
 
 from oxml_mcp.document import parse
+from oxml_mcp.document.characters import words
 from oxml_mcp.document.formatting import format_document
 from oxml_mcp.document.writer import escape_text, write_node
 from oxml_mcp.errors import shown
@@ -17,7 +18,7 @@ from oxml_mcp.xpath.v31.faults import Fault
 from oxml_mcp.xpath.v31.functions.json_writing import JsonWriter, escape_character, quoted
 from oxml_mcp.xpath.v31.functions.options import option
 from oxml_mcp.xpath.v31.functions.registry import function
-from oxml_mcp.xpath.v31.values.atomic import PRIMITIVES, QName, spell, spell_with_exponent, words
+from oxml_mcp.xpath.v31.values.atomic import PRIMITIVES, QName, spell, spell_with_exponent
 from oxml_mcp.xpath.v31.values.items import (
     NODES,
     Array,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from sys import maxunicode
 
-from oxml_mcp.document.characters import FORBIDDEN, SPACE
+from oxml_mcp.document.characters import FORBIDDEN, SPACE, normalize_space, words
 from oxml_mcp.errors import shown
 from oxml_mcp.limits import EXPRESSION_BYTES
 from oxml_mcp.xpath.v1 import functions as v1
@@ -13,7 +13,7 @@ from oxml_mcp.xpath.v31.context import Run
 from oxml_mcp.xpath.v31.faults import Fault
 from oxml_mcp.xpath.v31.functions.collations import folding
 from oxml_mcp.xpath.v31.functions.registry import function
-from oxml_mcp.xpath.v31.values.atomic import Atomic, Base64, Uri, spell, words
+from oxml_mcp.xpath.v31.values.atomic import Atomic, Base64, Uri, spell
 from oxml_mcp.xpath.v31.values.casting import cast
 from oxml_mcp.xpath.v31.values.items import Item, Items, string_of
 
@@ -62,7 +62,7 @@ def _string_length(text: str | None) -> int:
 
 @function("normalize-space(xs:string?) as xs:string", omitted="string(.)")
 def _normalize_space(text: str | None) -> str:
-    return " ".join(words(text or ""))
+    return normalize_space(text or "")
 
 
 @function("translate(xs:string?, xs:string, xs:string) as xs:string")

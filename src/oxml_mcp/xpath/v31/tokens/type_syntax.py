@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from elementpath.namespaces import XSD_NAMESPACE
 
-from oxml_mcp.document.characters import NCNAME, SPACE
+from oxml_mcp.document.characters import NCNAME, SPACE, words
 from oxml_mcp.errors import shown
 from oxml_mcp.xpath.v31.tokens.base import Constant
-from oxml_mcp.xpath.v31.values.atomic import INSTANCES, words
+from oxml_mcp.xpath.v31.values.atomic import INSTANCES
 from oxml_mcp.xpath.v31.values.casting import LIST_TYPES
 from oxml_mcp.xpath.v31.values.items import Array, Map
 from oxml_mcp.xpath.v31.values.types import (

@@ -11,6 +11,7 @@ from typing import Any
 from elementpath.datatypes import DayTimeDuration, YearMonthDuration
 
 from oxml_mcp.limits import NUMBER_DIGITS
+from oxml_mcp.xpath.v1.operators import ARITHMETIC
 from oxml_mcp.xpath.v31.faults import Fault
 from oxml_mcp.xpath.v31.values.atomic import (
     NUMBERS,
@@ -48,7 +49,7 @@ def calculate(symbol: str, left: Atomic, right: Atomic) -> Atomic:
     left, right = promoted(left, right)
     if not isinstance(left, float):
         return within_digits(_calculate_exact(symbol, left, right))
-    result = _calculate_floating(symbol, left, right)
+    result = ARITHMETIC["div" if symbol == "idiv" else symbol](left, right)
     if isinstance(left, Single):
         result = to_single(result)
     if symbol != "idiv":
@@ -110,14 +111,6 @@ def _quotient(left: Decimal, right: Decimal) -> Decimal:
     )
     places = max(_QUOTIENT_DIGITS, len(left.normalize().as_tuple().digits) - whole_digits)
     return Context(prec=whole_digits + places, rounding=ROUND_HALF_EVEN).divide(left, right)
-
-
-def _calculate_floating(symbol: str, left: float, right: float) -> Any:
-    if symbol in _PLAIN:
-        return _PLAIN[symbol](left, right)
-    if symbol == "mod":
-        return math.fmod(left, right) if right and not math.isinf(left) else math.nan
-    return left / right if right else left * math.copysign(math.inf, right)
 
 
 def _calculate_temporal(symbol: str, left: Atomic, right: Atomic) -> Atomic:

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import base64
 import math
-import re
 from array import array
 from decimal import Decimal
 from typing import Any, TypeAlias
@@ -15,7 +14,7 @@ from typing import Any, TypeAlias
 from elementpath import datatypes
 from elementpath.helpers import LazyPattern
 
-from oxml_mcp.document.characters import NCNAME, SPACE
+from oxml_mcp.document.characters import NCNAME
 from oxml_mcp.errors import LimitError, shown
 from oxml_mcp.limits import NUMBER_DIGITS
 
@@ -123,12 +122,6 @@ INSTANCES = {
 } | {"anyAtomicType": frozenset(TYPE_NAMES), "numeric": NUMBERS, "NOTATION": frozenset()}
 
 _TOO_MANY_DIGITS = 10**NUMBER_DIGITS
-_WORD = re.compile(f"[^{SPACE}]+")
-
-
-def words(text: str) -> list[str]:
-    """The parts between XML's white space, which is narrower than `str.split`'s."""
-    return _WORD.findall(text)
 
 
 def to_double(number: Number) -> float:

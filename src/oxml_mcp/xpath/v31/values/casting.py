@@ -12,7 +12,14 @@ from typing import TypeAlias
 
 from elementpath.datatypes import Base64Binary, Duration
 
-from oxml_mcp.document.characters import NAME_PART, NAME_START, NCNAME, SPACE
+from oxml_mcp.document.characters import (
+    NAME_PART,
+    NAME_START,
+    NCNAME,
+    SPACE,
+    normalize_space,
+    words,
+)
 from oxml_mcp.errors import shown
 from oxml_mcp.xpath.v31.faults import Fault
 from oxml_mcp.xpath.v31.values.atomic import (
@@ -28,7 +35,6 @@ from oxml_mcp.xpath.v31.values.atomic import (
     to_double,
     to_single,
     within_digits,
-    words,
 )
 from oxml_mcp.xpath.v31.values.temporal import MOMENTS, rebuilt
 
@@ -113,7 +119,7 @@ def _from_text(text: str, target: str) -> Atomic:
     cls = CLASSES[target]
     if issubclass(cls, float):
         return _from_number(text_to_double(text), target)
-    text = text.translate(_SPACES) if target == "normalizedString" else " ".join(words(text))
+    text = text.translate(_SPACES) if target == "normalizedString" else normalize_space(text)
     is_integer = issubclass(cls, int) and cls is not bool
     form = "integer" if is_integer else target
     if form in _LEXICAL_FORMS and not _lexical_pattern(form).fullmatch(text):

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from typing import Any
 
 from oxml_mcp.xpath.numbers import text_to_number
 from oxml_mcp.xpath.ordering import ORDERINGS, auto_compare
+from oxml_mcp.xpath.v1.operators import COMPARISONS
 from oxml_mcp.xpath.v31.faults import Fault
 from oxml_mcp.xpath.v31.values.arithmetic import promoted
 from oxml_mcp.xpath.v31.values.atomic import (
@@ -23,7 +23,6 @@ from oxml_mcp.xpath.v31.values.atomic import (
 from oxml_mcp.xpath.v31.values.casting import Namespaces, cast_to_sequence, text_to_double
 from oxml_mcp.xpath.v31.values.temporal import MOMENTS, instant
 
-_TESTS: dict[str, Callable[[Any, Any], bool]] = {"=": operator.eq, "!=": operator.ne, **ORDERINGS}
 _UNORDERED = frozenset(("duration", "QName", "gYearMonth", "gYear", "gMonthDay", "gMonth", "gDay"))
 
 
@@ -60,20 +59,20 @@ def are_equal(left: Atomic, right: Atomic) -> bool:
 def compare(symbol: str, left: Atomic, right: Atomic) -> bool:
     """A value comparison, for which a document's text is a string."""
     if type(left) in NUMBERS and type(right) in NUMBERS:
-        return _TESTS[symbol](*promoted(left, right))
+        return COMPARISONS[symbol](*promoted(left, right))
     (family, left_key), (other_family, right_key) = comparable(left), comparable(right)
     if family != other_family or (symbol in ORDERINGS and not _are_ordered(left, right)):
         cause = f"{describe_atomic(left)} cannot be compared with {describe_atomic(right)}"
         if {family, other_family} == {"string", "number"}:
             cause += ". Convert it with number()"
         raise Fault("XPTY0004", cause)
-    return _TESTS[symbol](left_key, right_key)
+    return COMPARISONS[symbol](left_key, right_key)
 
 
 def compare_generally(symbol: str, left: Atomic, right: Atomic, namespaces: Namespaces) -> bool:
     """One pair of a general comparison, for which text takes the other side's type."""
     if isinstance(left, str) and isinstance(right, str):
-        return _TESTS[symbol](left, right)
+        return COMPARISONS[symbol](left, right)
     return compare(symbol, _text_like(left, right, namespaces), _text_like(right, left, namespaces))
 
 
