@@ -9,3 +9,7 @@ bench-all: $(DEV)
 	$(BIN)/python -m benchmarks.ratios --sizes 1KB 200KB 1MB 8MB real
 	$(BIN)/python -m benchmarks.scaling
 	$(BIN)/python -m benchmarks.large_files
+
+# One topic's benchmark: `make bench-streaming` runs benchmarks/streaming.py.
+bench-%: $(DEV)
+	$(BIN)/python -m benchmarks.$* $(ARGS)

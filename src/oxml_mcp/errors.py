@@ -72,7 +72,7 @@ def line_and_column(text: str, offset: int) -> tuple[int, int]:
     return line, offset - line_start + 1
 
 
-def shown(text: str, longest: int = 80) -> str:
+def truncate(text: str, longest: int = 80) -> str:
     """A user's text made short and printable, to quote in a message."""
     short = text if len(text) <= longest else text[:longest] + "…"
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], short)
@@ -81,5 +81,5 @@ def shown(text: str, longest: int = 80) -> str:
 def _excerpt(text: str, offset: int, column: int) -> str:
     before = text[offset - min(column - 1, _EXCERPT_RADIUS) : offset]
     after = re.split("[\r\n]", text[offset : offset + _EXCERPT_RADIUS], maxsplit=1)[0]
-    before, after = (shown(part.replace("\t", " ")) for part in (before, after))
+    before, after = (truncate(part.replace("\t", " ")) for part in (before, after))
     return f"  {before}{after}\n  {' ' * len(before)}^"

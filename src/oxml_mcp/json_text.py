@@ -9,7 +9,7 @@ from decimal import Decimal
 from itertools import accumulate
 from typing import Any
 
-from oxml_mcp.errors import ArgumentError, LimitError, shown
+from oxml_mcp.errors import ArgumentError, LimitError, truncate
 from oxml_mcp.limits import JSON_DEPTH, NUMBER_DIGITS
 
 JSON_STRING = r'"(?:[^"\\]++|\\.)*+"?'  # the closing quote may be missing
@@ -46,7 +46,7 @@ def _object(members: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(decoded) < len(members):  # json would keep only the last
         key = Counter(key for key, _ in members).most_common(1)[0][0]
         raise ArgumentError(
-            f'A JSON object has the key "{shown(key)}" twice. Put repeated values in an array.'
+            f'A JSON object has the key "{truncate(key)}" twice. Put repeated values in an array.'
         )
     return decoded
 

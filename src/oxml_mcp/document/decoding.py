@@ -9,7 +9,7 @@ from itertools import compress, count
 from operator import ne
 
 from oxml_mcp.document.tokens import S
-from oxml_mcp.errors import EncodingError, shown
+from oxml_mcp.errors import EncodingError, truncate
 
 # Appendix F of XML 1.0. UTF-32 comes first, as its marks begin with UTF-16's.
 _OPENINGS = (
@@ -90,5 +90,5 @@ def _known_label(declaration: re.Match[str]) -> str:
         if codecs.lookup(label).name not in _NOT_ENCODINGS:
             "".encode(label)  # refuses the codecs that are not for text, such as zlib
             return label
-    cause = f'the declared encoding "{shown(label)}" is unknown. Save the file as UTF-8.'
+    cause = f'the declared encoding "{truncate(label)}" is unknown. Save the file as UTF-8.'
     raise EncodingError(cause, declaration.string, declaration.start(1))

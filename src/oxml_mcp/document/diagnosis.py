@@ -15,10 +15,10 @@ from oxml_mcp.document import tokens
 from oxml_mcp.document.characters import FORBIDDEN, NCNAME, SPACE
 from oxml_mcp.document.doctype import find_doctype
 from oxml_mcp.document.expansion import too_much_expansion
-from oxml_mcp.document.feeding import create_parser, encode
+from oxml_mcp.document.expat_input import create_parser, encode
+from oxml_mcp.document.name_substitution import StandIns
 from oxml_mcp.document.source import content_start
-from oxml_mcp.document.stand_ins import StandIns
-from oxml_mcp.errors import LimitError, NotWellFormedError, OxmlError, line_and_column, shown
+from oxml_mcp.errors import LimitError, NotWellFormedError, OxmlError, line_and_column, truncate
 from oxml_mcp.limits import ELEMENT_DEPTH, Limits
 
 _AMPLIFICATION = 43  # expat's own guard; older versions of Python have no name for it
@@ -40,12 +40,12 @@ class _Fault:
         assert self.open_at is not None
         line, column = line_and_column(self.text, self.open_at)
         name = tokens.TAG_NAME.match(self.text, self.open_at)
-        element = f"<{shown(name[1])}>" if name else "an element in an entity"
+        element = f"<{truncate(name[1])}>" if name else "an element in an entity"
         return f"{element}, opened at line {line}, column {column},"
 
     def word(self) -> str:
         word = _WORD.search(self.text, self.offset)
-        return shown(word[0]) if word else ""
+        return truncate(word[0]) if word else ""
 
 
 def too_deep() -> LimitError:
@@ -151,8 +151,8 @@ def _undefined_entity(fault: _Fault) -> tuple[str, int]:
         return "an entity is used but not declared.", fault.offset
     name = here["entity"]
     if name in fault.entities:
-        return f"the entity &{shown(name)}; uses an entity that is not declared.", here.start()
-    cause = f"the entity &{shown(name)}; is not declared."
+        return f"the entity &{truncate(name)}; uses an entity that is not declared.", here.start()
+    cause = f"the entity &{truncate(name)}; is not declared."
     if f"{name};" in html5:
         numeric = "".join(f"&#{ord(character)};" for character in html5[f"{name};"])
         return f"{cause} It is HTML, not XML: write {numeric} instead.", here.start()
@@ -169,8 +169,8 @@ def _unbound_prefix(fault: _Fault) -> tuple[str, int]:
             prefix, colon, _ = name[1].partition(":")
             if colon and prefix not in fault.prefixes and f"xmlns:{prefix}" not in spelled:
                 return (
-                    f'the prefix "{shown(prefix)}" is not declared. Add '
-                    f'xmlns:{shown(prefix)}="…" to this element or to an ancestor.',
+                    f'the prefix "{truncate(prefix)}" is not declared. Add '
+                    f'xmlns:{truncate(prefix)}="…" to this element or to an ancestor.',
                     name.start(1),
                 )
     return "a namespace prefix is not declared.", fault.offset
@@ -213,7 +213,7 @@ def _syntax(fault: _Fault) -> tuple[str, int]:
         return 'text comes before the root element. An XML document begins with "<".', first
     if text[offset : offset + 9].upper() == "<!DOCTYPE" or text.endswith("<!doctype", 0, offset):
         return "a DOCTYPE is written <!DOCTYPE, once, before the root element.", offset
-    return f'"{shown(text[offset : offset + 1])}" is not allowed here.', offset
+    return f'"{truncate(text[offset : offset + 1])}" is not allowed here.', offset
 
 
 _IN_TAG = rf"<{tokens.NAME}(?:{tokens.S}++{tokens.NAME}{tokens.S}*+={tokens.S}*+{tokens.LITERAL})*"

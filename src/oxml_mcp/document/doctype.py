@@ -15,10 +15,10 @@ from typing import NamedTuple
 
 from oxml_mcp.document.characters import NCNAME
 from oxml_mcp.document.expansion import Expansion
-from oxml_mcp.document.feeding import create_parser, encode
-from oxml_mcp.document.stand_ins import StandIns
+from oxml_mcp.document.expat_input import create_parser, encode
+from oxml_mcp.document.name_substitution import StandIns
 from oxml_mcp.document.tokens import COMMENT, INSTRUCTION, LITERAL, S
-from oxml_mcp.errors import LimitError, shown
+from oxml_mcp.errors import LimitError, truncate
 from oxml_mcp.limits import DECLARED_ATTRIBUTES, Limits, utf8_size
 
 # Loose at its end: expat judges the syntax.
@@ -117,7 +117,7 @@ def _settle_entity(
     if name in declarations.internal:
         doctype.entities[name] = declarations.internal[name]
     elif name in declarations.external:
-        location = shown(declarations.external[name])
+        location = truncate(declarations.external[name])
         unavailable(f'is the external file "{location}", which is never read', _EXTERNAL_TEXT)
     elif name in declarations.unparsed or declarations.standalone or not may_lack:
         return
@@ -203,7 +203,7 @@ class _Declarations:
         if self._attribute_counts[element] > DECLARED_ATTRIBUTES:
             raise LimitError(
                 f"The DOCTYPE declares more than {DECLARED_ATTRIBUTES:,} attributes for "
-                f"<{shown(element)}>, the limit."
+                f"<{truncate(element)}>, the limit."
             )
         declared = DeclaredAttribute(element, name, type_, default and self._restore(default))
         self._attributes[element].setdefault(name, declared)

@@ -13,7 +13,7 @@ from functools import cached_property
 from itertools import chain
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document.feeding import create_parser
+from oxml_mcp.document.expat_input import create_parser
 from oxml_mcp.document.nodes import XML_NAMESPACE, Attribute, is_element, split_name
 from oxml_mcp.document.source import Source
 from oxml_mcp.document.tokens import is_declaration

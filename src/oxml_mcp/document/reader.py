@@ -17,13 +17,13 @@ from xml.parsers.expat import ExpatError
 from oxml_mcp.document.compaction import Compactor
 from oxml_mcp.document.diagnosis import diagnose, raise_if_out_of_memory, too_deep
 from oxml_mcp.document.doctype import find_doctype
-from oxml_mcp.document.feeding import create_parser
+from oxml_mcp.document.expat_input import create_parser
+from oxml_mcp.document.name_substitution import NO_STAND_INS, choose_stand_ins
 from oxml_mcp.document.nodes import DOCUMENT, below, is_element
 from oxml_mcp.document.source import Source, content_start, vet
-from oxml_mcp.document.stand_ins import NO_STAND_INS, choose_stand_ins
 from oxml_mcp.document.tokens import XML_DECLARATION
 from oxml_mcp.document.tree import Document
-from oxml_mcp.errors import TransformError, UnavailableEntityError, shown
+from oxml_mcp.errors import TransformError, UnavailableEntityError, truncate
 from oxml_mcp.limits import ELEMENT_DEPTH, KIB, NATIVE, Limits
 
 T = TypeVar("T")
@@ -44,7 +44,7 @@ def parse(
     if need_values and document.source.doctype.unavailable:
         name, offset, reason = document.source.doctype.unavailable[0]
         raise UnavailableEntityError(
-            f"the entity &{shown(name)}; {reason}. Put its text in place of the reference, or "
+            f"the entity &{truncate(name)}; {reason}. Put its text in place of the reference, or "
             "declare it at the start of the DOCTYPE's internal subset.",
             text,
             offset,
@@ -133,8 +133,9 @@ def _build_without_namespaces(source: Source) -> Element:
 
     if name := source.doctype.first_reference:
         raise TransformError(
-            f"The entity &{shown(name)}; cannot be converted: only &lt; &gt; &amp; &apos; &quot; "
-            "and character references are resolved. Put its text in place of the reference."
+            f"The entity &{truncate(name)}; cannot be converted: only &lt; &gt; &amp; &apos; "
+            "&quot; and character references are resolved. Put its text in place of the "
+            "reference."
         )
     source.stand_ins.restore_tree(top)
     return top[0]

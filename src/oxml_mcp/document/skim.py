@@ -13,9 +13,9 @@ from typing import NamedTuple
 from xml.parsers.expat import ExpatError
 
 from oxml_mcp.document.doctype import find_doctype
-from oxml_mcp.document.feeding import create_parser, encode
+from oxml_mcp.document.expat_input import create_parser, encode
+from oxml_mcp.document.name_substitution import NO_STAND_INS
 from oxml_mcp.document.source import Source, content_start, vet
-from oxml_mcp.document.stand_ins import NO_STAND_INS
 from oxml_mcp.document.tokens import CDATA, COMMENT, INSTRUCTION, XML_DECLARATION
 from oxml_mcp.limits import ELEMENT_DEPTH, Limits
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from oxml_mcp.document.doctype import Doctype, read_doctype
-from oxml_mcp.document.feeding import encode, pieces
-from oxml_mcp.document.stand_ins import StandIns
+from oxml_mcp.document.expat_input import encode, pieces
+from oxml_mcp.document.name_substitution import StandIns
 from oxml_mcp.document.tokens import S
-from oxml_mcp.errors import LimitError, NotWellFormedError, shown
+from oxml_mcp.errors import LimitError, NotWellFormedError, truncate
 from oxml_mcp.limits import NAMESPACE_CHARACTERS, Limits
 
 _OPENING = re.compile(f"\ufeff?(?:(?P<space>{S}++)(?=<\\?xml{S}))?")
@@ -61,7 +61,7 @@ class Source:
 def vet(text: str, limits: Limits, stand_ins: StandIns) -> Source:
     start = content_start(text)
     if wrong := _WRONG_VERSION.match(text, start):
-        version = shown(re.split("[\"']", text[wrong.end() : wrong.end() + 20])[0])
+        version = truncate(re.split("[\"']", text[wrong.end() : wrong.end() + 20])[0])
         cause = f'the declaration gives the version "{version}". Write version="1.0".'
         raise NotWellFormedError(cause, text, wrong.end())
     if _LONG_NAMESPACE.search(text):

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from xmlschema.validators import XsdElement, XsdList, XsdUnion
 
 from oxml_mcp.document.nodes import split_name
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.schema.components.content_model import ContentModel
 from oxml_mcp.schema.components.derivation import lineage
 from oxml_mcp.schema.components.wildcards import admits
@@ -126,7 +126,7 @@ class Grammar:
             each for each in self.missing if each.namespace == uri and (strictly or each.location)
         ]
         if missing:
-            reason = f'the document uses "{shown(local)}" in {spell_namespace(uri)}'
+            reason = f'the document uses "{truncate(local)}" in {spell_namespace(uri)}'
             raise missing_error(missing, reason)
 
 

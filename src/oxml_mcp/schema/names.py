@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.nodes import XML_NAMESPACE, join_name, split_name
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 
 XSD_NAMESPACE = "http://www.w3.org/2001/XMLSchema"
 XSI_NAMESPACE = "http://www.w3.org/2001/XMLSchema-instance"
@@ -35,13 +35,13 @@ def spell_name(name: str, scope: Mapping[str, str], *, attribute: bool = False) 
     """The name as one would write it in `scope`, or `{uri}local` where one could not."""
     uri, local = split_name(name)
     if not uri or (uri == scope.get("") and not attribute):
-        return shown(local, LONGEST_NAME)
+        return truncate(local, LONGEST_NAME)
     prefix = next((prefix for prefix, bound in scope.items() if prefix and bound == uri), None)
-    return shown(f"{prefix}:{local}" if prefix else name, LONGEST_NAME)
+    return truncate(f"{prefix}:{local}" if prefix else name, LONGEST_NAME)
 
 
 def spell_namespace(uri: str) -> str:
-    return f'the namespace "{shown(uri, LONGEST_NAME)}"' if uri else "no namespace"
+    return f'the namespace "{truncate(uri, LONGEST_NAME)}"' if uri else "no namespace"
 
 
 def spell_list(items: Iterable[str], conjunction: str) -> str:

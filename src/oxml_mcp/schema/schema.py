@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.reader import collector_paused
-from oxml_mcp.errors import ArgumentError, shown
+from oxml_mcp.errors import ArgumentError, truncate
 from oxml_mcp.limits import NATIVE, Limits
 from oxml_mcp.schema.loading.locations import Files, Locations, Source
 from oxml_mcp.schema.report import Report
@@ -33,7 +33,7 @@ class Schema:
     ) -> None:
         if version not in VERSIONS:
             raise ArgumentError(
-                f'The XSD version is "auto", "1.0" or "1.1", not "{shown(version)}".'
+                f'The XSD version is "auto", "1.0" or "1.1", not "{truncate(version)}".'
             )
         supplied = schemas or {}
         name = name or next((key for key, text in supplied.items() if text == xsd), "")

@@ -10,7 +10,7 @@ from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any
 
-from oxml_mcp.errors import ArgumentError, shown
+from oxml_mcp.errors import ArgumentError, truncate
 from oxml_mcp.json_text import decode_json
 from oxml_mcp.tools.declaration import Json, Tool
 
@@ -66,7 +66,7 @@ def _checked(value: Any, schema: Json, label: str) -> Any:
     if type(value) is not wanted:
         raise ArgumentError(f"{label} must be {_wanted(schema)}, not {_kind(value)}.")
     if "enum" in schema and value not in schema["enum"]:
-        raise ArgumentError(f'{label} must be {_wanted(schema)}, not "{shown(value)}".')
+        raise ArgumentError(f'{label} must be {_wanted(schema)}, not "{truncate(value)}".')
     if type(value) is int and not (
         schema.get("minimum", value) <= value <= schema.get("maximum", value)
     ):
@@ -76,7 +76,8 @@ def _checked(value: Any, schema: Json, label: str) -> Any:
     if "additionalProperties" in schema:
         member = schema["additionalProperties"]
         return {
-            key: _checked(item, member, f'"{shown(key)}" in {label}') for key, item in value.items()
+            key: _checked(item, member, f'"{truncate(key)}" in {label}')
+            for key, item in value.items()
         }
     return value
 
@@ -97,7 +98,7 @@ def _kind(value: object) -> str:
 def _unknown_argument(tool: Tool, name: str) -> ArgumentError:
     close = get_close_matches(name[:80], tool.arguments, n=1)
     return ArgumentError(
-        f"{tool.name} has no argument `{shown(name)}`. "
+        f"{tool.name} has no argument `{truncate(name)}`. "
         + (f"Did you mean `{close[0]}`? " if close else "")
         + f"Its arguments are: {', '.join(tool.arguments)}."
     )

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from oxml_mcp.document import Document, parse
-from oxml_mcp.errors import ArgumentError, LimitError, shown
+from oxml_mcp.errors import ArgumentError, LimitError, truncate
 from oxml_mcp.limits import spell_size, utf8_size
 from oxml_mcp.tools.host import Host
 from oxml_mcp.tools.stored import read_stored
@@ -47,7 +47,8 @@ class Call:
         if size <= _LONGEST_LOCATION and _LOCATION.fullmatch(text):
             listed = self.host.documents and self.host.documents.names()
             raise ArgumentError(
-                f"{label} looks like a path or URL ({shown(text.strip())}), and no tool opens one. "
+                f"{label} looks like a path or URL ({truncate(text.strip())}), "
+                "and no tool opens one. "
                 "Send the content itself"
                 + (", or a listed file's name: xml_inspect lists them." if listed else ".")
             )

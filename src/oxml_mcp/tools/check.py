@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document import Document, parse, refuse_leading_space
 from oxml_mcp.document.nodes import COMMENT, INSTRUCTION
 from oxml_mcp.document.skim import skim
-from oxml_mcp.errors import NotWellFormedError, UnavailableEntityError, shown
+from oxml_mcp.errors import NotWellFormedError, UnavailableEntityError, truncate
 from oxml_mcp.tools.call import Call
 from oxml_mcp.tools.declaration import BOOLEAN, DOCUMENT_ARGUMENTS, INTEGER, STRING, Answer, Tool
 
@@ -32,7 +32,7 @@ def _read(call: Call, text: str) -> Document:
     except UnavailableEntityError:
         document = parse(text, call.host.limits, need_values=False)
     name, _, reason = document.source.doctype.unavailable[0]
-    call.hints.append(f"The entity &{shown(name)}; {reason}, so its text was not checked.")
+    call.hints.append(f"The entity &{truncate(name)}; {reason}, so its text was not checked.")
     return document
 
 

@@ -6,7 +6,7 @@ import logging
 import traceback
 from importlib import import_module
 
-from oxml_mcp.errors import ArgumentError, OxmlError, shown
+from oxml_mcp.errors import ArgumentError, OxmlError, truncate
 from oxml_mcp.tools.arguments import check_arguments
 from oxml_mcp.tools.call import Call
 from oxml_mcp.tools.declaration import Answer, Json, Tool
@@ -74,6 +74,8 @@ def error_result(message: str) -> Json:
 
 def _find_tool(name: str) -> Tool:
     if name not in _MODULES:
-        raise ArgumentError(f"There is no tool `{shown(name)}`. Use one of: {', '.join(_MODULES)}.")
+        raise ArgumentError(
+            f"There is no tool `{truncate(name)}`. Use one of: {', '.join(_MODULES)}."
+        )
     tool: Tool = import_module(_MODULES[name]).TOOL
     return tool

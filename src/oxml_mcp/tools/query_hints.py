@@ -9,7 +9,7 @@ from itertools import count, islice
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import NCNAME, SPACE
 from oxml_mcp.document.prefixes import suggested_prefixes
-from oxml_mcp.errors import ExpressionError, shown
+from oxml_mcp.errors import ExpressionError, truncate
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.xpath import NameUse, UnboundPrefixError
 from oxml_mcp.xpath.spelling import bound_name, wildcard_test
@@ -26,7 +26,7 @@ _LITERAL_OR_PREFIXED_NAME = re.compile(
 def nan_hints(culprit: str | None) -> list[str]:
     if culprit is None:
         return []
-    cause = f'"{shown(culprit)}" is not a number'
+    cause = f'"{truncate(culprit)}" is not a number'
     if not culprit:
         cause = 'a path matched nothing or has the empty value "", which is not a number'
     return [f"The result is NaN because {cause}. The predicate [number(.) = .] keeps only numbers."]
@@ -54,7 +54,9 @@ def with_binding(
     if error.prefix in bound:
         advice = f"For this document send `namespaces`: {encode_json(bound)}."
     elif suggested:
-        first = {shown(key): shown(uri, _LONGEST_URI) for key, uri in islice(suggested.items(), 10)}
+        first = {
+            truncate(key): truncate(uri, _LONGEST_URI) for key, uri in islice(suggested.items(), 10)
+        }
         advice = f"The document does not declare it. Its own bindings: {encode_json(first)}."
     else:
         advice = "The document has no namespaces, so leave the prefix out."
@@ -97,8 +99,8 @@ def _explain(name: Name, candidates: Sequence[Name]) -> str:
 
     def spelled(name: Name) -> str:
         kind = "attribute" if name.is_attribute else "element"
-        place = f"the namespace {shown(name.uri, 200)}" if name.uri else "no namespace"
-        return f"{kind} `{shown(name.local)}`" + (f" in {place}" if says_uri else "")
+        place = f"the namespace {truncate(name.uri, 200)}" if name.uri else "no namespace"
+        return f"{kind} `{truncate(name.local)}`" + (f" in {place}" if says_uri else "")
 
     others = " and the ".join(map(spelled, candidates[:_EXPLAINED]))
     return f"The document has no {spelled(name)}, but it has the {others}."

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from oxml_mcp.errors import ArgumentError, shown
+from oxml_mcp.errors import ArgumentError, truncate
 from oxml_mcp.tools.host import DocumentStore
 
 HANDLE_PREFIX = "doc:"
@@ -30,12 +30,13 @@ def read_stored(name: str, store: DocumentStore | None, inline: str, stored: str
     names = store.names()
     if not names:
         raise ArgumentError(
-            f'`{stored}` is "{shown(name)}", which is no handle, and this server lists no files. '
+            f'`{stored}` is "{truncate(name)}", which is no handle, '
+            "and this server lists no files. "
             f"Send the text as `{inline}`, or have the operator list the file with --documents."
         )
-    near = ", ".join(f'"{shown(match, _LONGEST_NAME)}"' for match in _near_matches(name, names))
+    near = ", ".join(f'"{truncate(match, _LONGEST_NAME)}"' for match in _near_matches(name, names))
     raise ArgumentError(
-        f'No listed file is named "{shown(name)}". '
+        f'No listed file is named "{truncate(name)}". '
         + (f"Close names: {near}. " if near else "")
         + "xml_inspect with no arguments lists the files."
     )

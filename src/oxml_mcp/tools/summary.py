@@ -10,7 +10,7 @@ from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import XML_NAMESPACE, split_name
 from oxml_mcp.document.outline import Branch, levels
 from oxml_mcp.document.prefixes import suggested_prefixes
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.tools.declaration import Json
 
@@ -55,7 +55,7 @@ def summarize(document: Document, characters: int) -> tuple[Json, str]:
 
     budget = _Budget(characters)
     summary: Json = {
-        "root": shown(split_name(document.root.tag)[1], _LONGEST_ROOT),
+        "root": truncate(split_name(document.root.tag)[1], _LONGEST_ROOT),
         "max_depth": 1 + len(by_depth),
         "elements": dict(sorted(budget.fit(elements.most_common(), characters // 3, 0).items())),
         "namespaces": budget.fit(namespaces.most_common(), characters // 6, len("element(s)")),

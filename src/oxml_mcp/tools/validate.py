@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from oxml_mcp.document import Document, refuse_leading_space
 from oxml_mcp.document.cache import DocumentCache
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.schema import Report, Schema
 from oxml_mcp.schema.cache import SchemaCache
@@ -56,7 +56,7 @@ def _main_schema(call: Call) -> Source:
 def _load(call: Call, main: Source) -> Schema:
     host, version = call.host, call.arguments["xsd_version"]
     schemas = {
-        location: call.checked_inline(text, f'"{shown(location)}" in `schemas`')
+        location: call.checked_inline(text, f'"{truncate(location)}" in `schemas`')
         for location, text in call.arguments.get("schemas", {}).items()
     }
     files = host.documents if "xsd_document" in call.arguments else None

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from oxml_mcp.document.characters import FORBIDDEN
 from oxml_mcp.document.writer import escape_attribute, escape_text
-from oxml_mcp.errors import TransformError, shown
+from oxml_mcp.errors import TransformError, truncate
 from oxml_mcp.limits import NATIVE, Limits, utf8_size
 from oxml_mcp.transform.namespaces import (
     ROOT_SCOPE,
@@ -137,7 +137,7 @@ class _Writer:
                 first = first_keys.setdefault((resolve_prefix(prefix, self._scope), local), key)
                 if first != key:
                     raise TransformError(
-                        f'it is the same attribute as "{shown(first)}", '
+                        f'it is the same attribute as "{truncate(first)}", '
                         "since both prefixes have one namespace"
                     )
             self._write(f' {key[1:]}="{escape_attribute(_spell(element[key]))}"')
@@ -146,7 +146,7 @@ class _Writer:
     def _check_tag(self, name: str) -> None:
         prefix, _ = self._split(name)
         if prefix == "xmlns":
-            raise TransformError(f'no element has the prefix xmlns. Write "@{shown(name)}"')
+            raise TransformError(f'no element has the prefix xmlns. Write "@{truncate(name)}"')
         if prefix:
             resolve_prefix(prefix, self._scope)
 
@@ -213,7 +213,7 @@ def _in_given_order(order: list[Any], children: dict[str, Any]) -> Iterator[_Pie
 def _check_order(name: str, order: Any, text: str, children: dict[str, Any]) -> None:
     if problem := _misfit(order, text, children):
         raise TransformError(
-            f'the "#order" of <{shown(name)}> does not fit: {problem}. '
+            f'the "#order" of <{truncate(name)}> does not fit: {problem}. '
             "Correct it, or remove it to write the content in the order of the keys"
         )
 
@@ -228,7 +228,9 @@ def _misfit(order: Any, text: str, children: dict[str, Any]) -> str | None:
         member = children.get(tag, [])
         present = len(member) if isinstance(member, list) else 1
         if listed[tag] != present:
-            return f'it lists "{shown(tag)}" {listed[tag]} time(s), and the element has {present}'
+            return (
+                f'it lists "{truncate(tag)}" {listed[tag]} time(s), and the element has {present}'
+            )
     return None
 
 

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from oxml_mcp.document.characters import NCNAME
 from oxml_mcp.document.nodes import XML_NAMESPACE
-from oxml_mcp.errors import TransformError, shown
+from oxml_mcp.errors import TransformError, truncate
 
 #: Prefix to URI.
 Scope: TypeAlias = Mapping[str, str]
@@ -21,7 +21,7 @@ def split_qualified(name: str) -> tuple[str, str]:
     prefix, colon, local = name.rpartition(":")
     if not NCNAME.fullmatch(local) or (colon and not NCNAME.fullmatch(prefix)):
         raise TransformError(
-            f'"{shown(name)}" is no XML name. A name starts with a letter or `_`, '
+            f'"{truncate(name)}" is no XML name. A name starts with a letter or `_`, '
             "and has no spaces or signs other than `-`, `_`, `.` and a prefix's `:`"
         )
     return prefix, local
@@ -34,13 +34,13 @@ def check_declaration(prefix: str, uri: str) -> None:
     if (prefix == "xml") != (uri == XML_NAMESPACE):
         raise TransformError(f"the prefix xml and {XML_NAMESPACE} belong to each other alone")
     if prefix and not uri:
-        raise TransformError(f'the prefix "{shown(prefix)}" needs a namespace that is not empty')
+        raise TransformError(f'the prefix "{truncate(prefix)}" needs a namespace that is not empty')
 
 
 def resolve_prefix(prefix: str, scope: Scope) -> str:
     if prefix not in scope:
         raise TransformError(
-            f'the prefix "{shown(prefix)}" is not declared. '
-            f'Add "@xmlns:{shown(prefix)}" with its URI to this element or to one above it'
+            f'the prefix "{truncate(prefix)}" is not declared. '
+            f'Add "@xmlns:{truncate(prefix)}" with its URI to this element or to one above it'
         )
     return scope[prefix]

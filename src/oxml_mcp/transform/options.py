@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from oxml_mcp.errors import TransformError, shown
+from oxml_mcp.errors import TransformError, truncate
 from oxml_mcp.limits import MIB
 from oxml_mcp.transform.namespaces import split_qualified
 from oxml_mcp.transform.pointers import split_pointer
@@ -68,7 +68,7 @@ def read_options(config: object) -> Options:
     for field, value in config.items():
         if field not in _FIELDS:
             raise OptionError(
-                field, f"There is no field `{shown(str(field))}`. Use: {', '.join(_FIELDS)}."
+                field, f"There is no field `{truncate(str(field))}`. Use: {', '.join(_FIELDS)}."
             )
         wanted, accepts = _FIELDS[field]
         if value is not None and not accepts(value):

@@ -7,7 +7,7 @@ from typing import Any
 
 from jsonpointer import JsonPointer, JsonPointerException
 
-from oxml_mcp.errors import TransformError, shown
+from oxml_mcp.errors import TransformError, truncate
 from oxml_mcp.transform.values import kind_of
 
 _LONGEST_SHOWN = 300
@@ -18,7 +18,7 @@ def split_pointer(pointer: str) -> list[str]:
         return list(JsonPointer(pointer).parts)
     except JsonPointerException:
         raise TransformError(
-            f'"{shown(pointer)}" is no JSON Pointer. Start each key with `/`, as in /body, '
+            f'"{truncate(pointer)}" is no JSON Pointer. Start each key with `/`, as in /body, '
             "and inside a key write `~` as ~0 and `/` as ~1."
         ) from None
 
@@ -27,7 +27,7 @@ def spell_place(keys: Sequence[str | int]) -> str:
     """A place in a value, as a message names it."""
     if not keys:
         return "the top of the value"
-    return shown(JsonPointer.from_parts([str(key) for key in keys]).path, _LONGEST_SHOWN)
+    return truncate(JsonPointer.from_parts([str(key) for key in keys]).path, _LONGEST_SHOWN)
 
 
 def read_slot(value: Any, keys: Sequence[str]) -> Any:
@@ -37,7 +37,7 @@ def read_slot(value: Any, keys: Sequence[str]) -> Any:
         except (JsonPointerException, LookupError, TypeError):
             raise TransformError(
                 f"The pointer {spell_place(keys)} finds nothing: there is no "
-                f'"{shown(key)}" in {kind_of(value)} at {spell_place(keys[:depth])}.'
+                f'"{truncate(key)}" in {kind_of(value)} at {spell_place(keys[:depth])}.'
             ) from None
     return value
 

@@ -8,7 +8,7 @@ from typing import Protocol, TypeAlias
 
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.document.tree import Document
-from oxml_mcp.errors import ExpressionError, LimitError, shown
+from oxml_mcp.errors import ExpressionError, LimitError, truncate
 from oxml_mcp.limits import EXPRESSION_DEPTH
 
 
@@ -55,7 +55,7 @@ class CompiledXPath(Protocol):
 class UnboundPrefixError(ExpressionError):
     def __init__(self, prefix: str, expression: str, offset: int) -> None:
         self.prefix = prefix
-        cause = f"the prefix `{shown(prefix)}` is not bound in `namespaces`."
+        cause = f"the prefix `{truncate(prefix)}` is not bound in `namespaces`."
         super().__init__(cause, expression, offset)
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from oxml_mcp.document.characters import FORBIDDEN, NCNAME
 from oxml_mcp.document.nodes import XML_NAMESPACE
-from oxml_mcp.errors import ArgumentError, ExpressionError, LimitError, shown
+from oxml_mcp.errors import ArgumentError, ExpressionError, LimitError, truncate
 from oxml_mcp.limits import EXPRESSION_BYTES, NATIVE, Limits, spell_size, utf8_size
 from oxml_mcp.xpath.items import CompiledXPath, UnboundPrefixError, too_deep
 
@@ -95,4 +95,4 @@ def _check_binding(prefix: str, uri: str) -> None:
         problem = "has a URI with a character that XML forbids. Remove it"
     else:
         return
-    raise ArgumentError(f'"{shown(prefix)}" in `namespaces` {problem}.')
+    raise ArgumentError(f'"{truncate(prefix)}" in `namespaces` {problem}.')

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from oxml_mcp.errors import ExpressionError, LocatedError, NotWellFormedError, OxmlError, shown
+from oxml_mcp.errors import ExpressionError, LocatedError, NotWellFormedError, OxmlError, truncate
 
 BAD_DOCUMENT = 1
 TROUBLE = 2
@@ -29,7 +29,7 @@ class RunStopped(Exception):
 
 def place(name: str, *position: int) -> str:
     """`file:line:column`. A file's name may hold escape sequences, which a terminal would obey."""
-    return ":".join([shown(name, _LONGEST_PATH), *map(str, position)])
+    return ":".join([truncate(name, _LONGEST_PATH), *map(str, position)])
 
 
 def describe(name: str, error: OxmlError | OSError) -> tuple[str, str]:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oxml_mcp.document.decoding import begins_as_xml
-from oxml_mcp.errors import ArgumentError, shown
+from oxml_mcp.errors import ArgumentError, truncate
 from oxml_mcp.native.documents.files import ListedFile, Version, version_of
 
 _FIRST_BYTES = 4096
@@ -68,7 +68,8 @@ class Listing:
             entries = self.files.get(name, [])
         if len(entries) > 1:
             raise ArgumentError(
-                f'Several listed files are now named "{shown(name)}". Have the operator rename one.'
+                f'Several listed files are now named "{truncate(name)}". '
+                "Have the operator rename one."
             )
         return entries[0].file if entries else None
 

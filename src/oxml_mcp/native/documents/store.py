@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from oxml_mcp.document.decoding import decode
-from oxml_mcp.errors import LimitError, shown
+from oxml_mcp.errors import LimitError, truncate
 from oxml_mcp.limits import spell_size
 from oxml_mcp.native.documents.files import ListedFile, Version, version_of
 
@@ -55,7 +55,7 @@ class WorkerStore:
             status = os.fstat(stream.fileno())
             if status.st_size > self._document_bytes:
                 raise LimitError(
-                    f'"{shown(name)}" is {status.st_size:,} bytes, over the limit of '
+                    f'"{truncate(name)}" is {status.st_size:,} bytes, over the limit of '
                     f"{spell_size(self._document_bytes)} for a file (--max-document-mib)."
                 )
             version = version_of(status)

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import anyio
 
-from oxml_mcp.errors import ArgumentError, shown
+from oxml_mcp.errors import ArgumentError, truncate
 from oxml_mcp.native.gateway.config import Config, ConfigError, Pipeline
 from oxml_mcp.native.gateway.schemas import relax_listing
 from oxml_mcp.native.gateway.upstream import Upstream
@@ -50,13 +50,13 @@ class Catalogue:
                 place = route.place if isinstance(route, Pipeline) else route.upstream.config.place
                 raise ConfigError(
                     place,
-                    f'Two tools are named "{shown(name)}". '
+                    f'Two tools are named "{truncate(name)}". '
                     "Rename a pipeline, or give an upstream a `prefix`.",
                 )
             names.add(name)
         for name, place in self._config.named_tools.items():
             if not self._silent_owners(name) and isinstance(self._routes.get(name), BuiltIn | None):
-                raise ConfigError(place, f'No upstream or pipeline has a tool "{shown(name)}".')
+                raise ConfigError(place, f'No upstream or pipeline has a tool "{truncate(name)}".')
 
     async def listings(self) -> list[Json]:
         await self._refresh(self._upstreams)
@@ -73,12 +73,12 @@ class Catalogue:
         if name in self._routes:
             return self._routes[name]
         raise ArgumentError(
-            f"There is no tool `{shown(name)}`. "
+            f"There is no tool `{truncate(name)}`. "
             + "".join(
                 f'The upstream "{upstream.config.name}" may have it, but cannot be reached. '
                 for upstream in self._silent_owners(name)
             )
-            + f"The tools are: {shown(', '.join(self._routes), 2_000) or 'none'}."
+            + f"The tools are: {truncate(', '.join(self._routes), 2_000) or 'none'}."
         )
 
     async def _refresh(self, upstreams: Sequence[Upstream]) -> None:

@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 import anyio
 import httpx2
 
-from oxml_mcp.errors import ArgumentError, shown
+from oxml_mcp.errors import ArgumentError, truncate
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.native.gateway.config import HttpStep
 from oxml_mcp.native.gateway.errors import BackendError
@@ -114,7 +114,7 @@ def _encode(text: str, content_type: str) -> bytes:
         return text.encode(charset)
     except (LookupError, UnicodeError):
         raise ArgumentError(
-            f"The request cannot be written in the step's charset, {shown(charset)}."
+            f"The request cannot be written in the step's charset, {truncate(charset)}."
         ) from None
 
 
@@ -122,7 +122,7 @@ def _with_query(url: httpx2.URL, arguments: Any) -> httpx2.URL:
     if not isinstance(arguments, dict):
         raise ArgumentError("The arguments are no longer an object, so they make no query.")
     if fixed := next((name for name in arguments if name in url.params), None):
-        raise ArgumentError(f"`{shown(fixed)}` is set by the operator. Leave it out.")
+        raise ArgumentError(f"`{truncate(fixed)}` is set by the operator. Leave it out.")
     query = b"&".join(filter(None, (url.query, urlencode(list(_pairs(arguments))).encode())))
     try:
         return url.copy_with(query=query or None)

@@ -19,7 +19,7 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
 from pydantic import BaseModel
 
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.native.gateway.config import CommandAddress, UpstreamConfig, UrlAddress
 from oxml_mcp.native.gateway.errors import BackendError
 from oxml_mcp.native.gateway.results import as_valid_result
@@ -94,7 +94,7 @@ class Upstream:
             ) from None
         except MCPError as error:
             fault = self._fault(f"answered with the error {error.code}")
-            raise BackendError(f"{fault} {shown(error.message, 2_000)}") from None
+            raise BackendError(f"{fault} {truncate(error.message, 2_000)}") from None
         except Exception:
             raise self._fault("sent an answer that is not valid MCP") from None
 

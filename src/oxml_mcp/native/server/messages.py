@@ -18,7 +18,7 @@ from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic_core import PydanticSerializationError, from_json
 
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.json_text import JSON_STRING, encode_json, too_deep
 from oxml_mcp.limits import JSON_DEPTH, KIB
 from oxml_mcp.tools import error_result
@@ -182,7 +182,7 @@ def _without_depths(text: str) -> str:
 def _surrogate_cause(arguments: object) -> str:
     members = arguments.items() if isinstance(arguments, dict) else ()
     names = (name for name, value in members if _SURROGATE.search(encode_json([name, value])))
-    place = next((f"`{shown(name)}`" for name in names), "The message")
+    place = next((f"`{truncate(name)}`" for name in names), "The message")
     return (
         f"{place} holds a lone surrogate or a byte that is not UTF-8, which is no character. "
         "Send whole characters, in UTF-8."

@@ -13,7 +13,7 @@ from xmlschema.validators.validation import ValidationContext
 
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.nodes import Attribute
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.schema.assessment.children import match_children
 from oxml_mcp.schema.assessment.findings import (
     Findings,
@@ -82,7 +82,7 @@ class PlainCheck(ValidationContext):
             and (text := (self.text or "").strip(SPACE))
         ):
             self._report(
-                f'{findings.tag(self.element)} may hold elements only, not "{shown(text)}".'
+                f'{findings.tag(self.element)} may hold elements only, not "{truncate(text)}".'
             )
         self.next = match_children(findings, self.element, xsd_type)
 
@@ -144,7 +144,7 @@ class PlainCheck(ValidationContext):
         if self._has_failed:
             return
         if has_children or is_nil(self.element, declaration):
-            self._report(f'{tag} must hold its fixed value "{shown(declaration.fixed)}".')
+            self._report(f'{tag} must hold its fixed value "{truncate(declaration.fixed)}".')
         elif self.text and not (
             self.text == declaration.fixed
             if simple_type is None
@@ -163,4 +163,6 @@ def _is_fixed_value(value: Any, simple_type: Any, declaration: Any) -> bool:
 
 
 def _not_fixed(text: str, declaration: Any) -> str:
-    return f'"{shown(text)}" is not allowed: the value is fixed at "{shown(declaration.fixed)}".'
+    return (
+        f'"{truncate(text)}" is not allowed: the value is fixed at "{truncate(declaration.fixed)}".'
+    )

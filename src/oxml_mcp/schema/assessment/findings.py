@@ -10,7 +10,7 @@ from xmlschema.validators import XsdElement
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import XML_NAMESPACE, Attribute, Node, is_element
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.schema.components.places import written_scope
 from oxml_mcp.schema.grammar import Grammar
 from oxml_mcp.schema.names import LONGEST_NAME, XSI_NIL
@@ -60,7 +60,7 @@ class Findings:
         return f"<{self.name(element)}>"
 
     def name(self, node: Element | Attribute) -> str:
-        return shown(self.document.names.qualified(node), LONGEST_NAME)
+        return truncate(self.document.names.qualified(node), LONGEST_NAME)
 
     def children(self, element: Element) -> list[Element]:
         return [child for child in element if is_element(child) and child not in self.left_out]

@@ -9,7 +9,7 @@ from oxml_mcp.document import Document
 from oxml_mcp.document.names import Names
 from oxml_mcp.document.nodes import DOCUMENT, XML_NAMESPACE, Attribute, Node, is_element
 from oxml_mcp.schema.assessment.findings import Findings, Literal
-from oxml_mcp.schema.components.xpath_tests import as_items
+from oxml_mcp.schema.components.assertion_xpath import as_items
 from oxml_mcp.schema.names import spell_name
 from oxml_mcp.schema.values.builtins import InvalidValueError
 from oxml_mcp.xpath.v31.faults import Fault

@@ -6,7 +6,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.nodes import Attribute, split_name
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.schema.assessment.findings import Findings
 from oxml_mcp.schema.assessment.fragments import Fragment
 from oxml_mcp.schema.components.derivation import is_derived, may_be_named
@@ -95,5 +95,5 @@ def _named_type(findings: Findings, element: Element, declaration: Any, declared
         problem = f"is blocked by the schema from standing in on {findings.tag(element)}"
     else:
         return named
-    findings.report(Attribute(element, XSI_TYPE), f'The type "{shown(written)}" {problem}.')
+    findings.report(Attribute(element, XSI_TYPE), f'The type "{truncate(written)}" {problem}.')
     return None

@@ -14,7 +14,7 @@ from xml.etree.ElementTree import Element
 from xmlschema.validators import XsdKeyref
 
 from oxml_mcp.document.nodes import Attribute, split_name
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.schema.assessment.findings import Findings, Literal, place_of
 from oxml_mcp.schema.values.builtins import InvalidValueError, comparable
 
@@ -87,7 +87,7 @@ def _rows(findings: Findings, scope: Element, identity: Any) -> Iterator[_Row]:
             try:
                 field = _field(findings, element, path, is_key=identity.needs_every_field)
             except _FieldError as error:
-                problem = f'the field "{shown(path.text)}" of {_label(identity)} {error}'
+                problem = f'the field "{truncate(path.text)}" of {_label(identity)} {error}'
                 findings.report(element, f"In {findings.tag(element)}, {problem}.")
                 break
             if field is None:
@@ -136,10 +136,12 @@ def _field_nodes(
 def _report(findings: Findings, row: _Row, problem: str) -> None:
     node = row.fields[0].node if len(row.fields) == 1 else row.element
     place = place_of(*node) if isinstance(node, Attribute) else node
-    values = ", ".join(f'"{shown(field.literal.text)}"' for field in row.fields)
+    values = ", ".join(f'"{truncate(field.literal.text)}"' for field in row.fields)
     findings.report(place, f"The value {values} {problem}.")
 
 
 def _label(identity: Any) -> str:
     kind = split_name(identity.elem.tag)[1]
-    return f'the {"unique constraint" if kind == "unique" else kind} "{shown(identity.local_name)}"'
+    return (
+        f'the {"unique constraint" if kind == "unique" else kind} "{truncate(identity.local_name)}"'
+    )

@@ -12,7 +12,7 @@ from elementpath import datatypes
 
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.nodes import Attribute
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.schema.assessment.findings import Findings, Literal, place_of
 from oxml_mcp.schema.values.builtins import InvalidValueError, Notation
 
@@ -71,7 +71,7 @@ def _check_known(
 ) -> None:
     for name in uses:
         for use in () if name in known else dict.fromkeys(uses[name]):
-            findings.report(use.place, f'"{shown(name)}" is no {kind}.')
+            findings.report(use.place, f'"{truncate(name)}" is no {kind}.')
 
 
 def _check_unique(findings: Findings, ids: dict[str, list[_Use]]) -> None:
@@ -101,4 +101,6 @@ def _report_duplicates(findings: Findings, name: str, uses: list[_Use]) -> None:
     for other in others:
         # XSD 1.1 lets attributes and children give one element the same ID several times.
         if findings.grammar.version == "1.0" or named(other) is not named(first):
-            findings.report(other.place, f'The ID "{shown(name)}" is already used at line {line}.')
+            findings.report(
+                other.place, f'The ID "{truncate(name)}" is already used at line {line}.'
+            )

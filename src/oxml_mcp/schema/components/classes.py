@@ -16,12 +16,12 @@ from xmlschema.validators.builders import XsdBuilders
 
 from oxml_mcp.document.nodes import join_name
 from oxml_mcp.schema.components import simple_types
+from oxml_mcp.schema.components.assertion_xpath import XPathTest
 from oxml_mcp.schema.components.content_model import ContentModel
 from oxml_mcp.schema.components.derivation import ANY_TYPE, is_derived
 from oxml_mcp.schema.components.identity_paths import IdentityPath
 from oxml_mcp.schema.components.model_rules import restricts
 from oxml_mcp.schema.components.wildcards import AnyAttribute
-from oxml_mcp.schema.components.xpath_tests import XPathTest
 from oxml_mcp.schema.names import BUILT_IN_NAMESPACES, XS
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
 from oxml_mcp.document.nodes import join_name, split_name
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.schema.components.content_model import ContentModel, State, declarations_first
 from oxml_mcp.schema.components.derivation import is_derived
 
@@ -99,4 +99,4 @@ def _same_types(one: Any, other: Any) -> bool:
 
 def _spelled(tag: str) -> str:
     local = split_name(tag)[1]
-    return "an element" if local == _UNUSED else f"<{shown(local)}>"
+    return "an element" if local == _UNUSED else f"<{truncate(local)}>"

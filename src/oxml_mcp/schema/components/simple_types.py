@@ -11,9 +11,9 @@ from xml.etree.ElementTree import Element
 
 import xmlschema.validators as library
 
+from oxml_mcp.schema.components.assertion_xpath import XPathTest
 from oxml_mcp.schema.components.derivation import is_derived
 from oxml_mcp.schema.components.places import written_scope
-from oxml_mcp.schema.components.xpath_tests import XPathTest
 from oxml_mcp.schema.names import spell_list
 from oxml_mcp.schema.values.builtins import InvalidValueError, Value, comparable
 from oxml_mcp.schema.values.decoding import decode, quoted_values

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.nodes import is_element, split_name
-from oxml_mcp.errors import LimitError, shown
+from oxml_mcp.errors import LimitError, truncate
 from oxml_mcp.limits import Limits
 from oxml_mcp.schema.components.classes import is_built_in
 from oxml_mcp.schema.loading.files import SchemaFile
@@ -188,7 +188,7 @@ class Composition:
         for new in replacements:
             if new.key not in places:
                 if instruction.tag == _REDEFINE:
-                    problem = f'the redefined schema does not define "{shown(new.name)}".'
+                    problem = f'the redefined schema does not define "{truncate(new.name)}".'
                     raise part.file.error(new.element, problem)
                 continue
             holder, index = places[new.key]

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document import parse
 from oxml_mcp.document.characters import words
 from oxml_mcp.document.nodes import XML_NAMESPACE, Node, is_element, split_name
-from oxml_mcp.errors import LocatedError, NotWellFormedError, SchemaError, shown
+from oxml_mcp.errors import LocatedError, NotWellFormedError, SchemaError, truncate
 from oxml_mcp.limits import Limits
 from oxml_mcp.schema.components.classes import built_in_names
 from oxml_mcp.schema.loading.locations import Source, quoted
@@ -43,7 +43,7 @@ class SchemaFile:
         if self.root.tag != XS + "schema":
             uri, local = split_name(self.root.tag)
             raise SchemaError(
-                f"{self.label} is no XML Schema: its root is <{shown(local)}> in "
+                f"{self.label} is no XML Schema: its root is <{truncate(local)}> in "
                 f"{spell_namespace(uri)}, not <schema> in {spell_namespace(XSD_NAMESPACE)}."
             )
         self.namespace = self.root.get("targetNamespace", "").strip()

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 from urllib.parse import unquote
 
-from oxml_mcp.errors import SchemaError, shown
+from oxml_mcp.errors import SchemaError, truncate
 from oxml_mcp.schema.names import spell_list
 
 _ABSOLUTE = re.compile(r"[a-zA-Z][\w+.-]*:|/")
@@ -106,4 +106,4 @@ def _steps_backwards(path: str) -> list[str]:
 
 
 def quoted(location: str) -> str:
-    return f'"{shown(location, LONGEST_LOCATION)}"'
+    return f'"{truncate(location, LONGEST_LOCATION)}"'

@@ -14,7 +14,7 @@ from xmlschema import XMLResource
 
 from oxml_mcp.document.characters import SPACE, words
 from oxml_mcp.document.nodes import join_name, split_name
-from oxml_mcp.errors import SchemaError, shown
+from oxml_mcp.errors import SchemaError, truncate
 from oxml_mcp.schema.loading.composition import Composition, Definition, Part
 from oxml_mcp.schema.loading.files import SchemaFile
 from oxml_mcp.schema.names import XS, resolve_name
@@ -114,7 +114,9 @@ class PartTree(XMLResource):
         ]
         if is_type and not references:
             kind = split_name(copy.tag)[1]
-            raise self.error(copy, f'the redefined {kind} "{shown(written)}" must be its own base.')
+            raise self.error(
+                copy, f'the redefined {kind} "{truncate(written)}" must be its own base.'
+            )
         for element in references:
             element.set(attribute, self._spelled(self.part.namespace, definition.original))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.schema.names import XS
 
 _LONGEST = 600
@@ -18,7 +18,7 @@ def reworded(message: str) -> str:
     message = _OBJECT.sub(lambda match: match[2] or "definition", message.split("\n")[0])
     message = _COMPONENT.sub(_component, message).replace(XS, "xs:")
     message = _CLASS_NAME.sub(_in_words, message)
-    return shown(message.rstrip(".:"), _LONGEST) + "."
+    return truncate(message.rstrip(".:"), _LONGEST) + "."
 
 
 def _in_words(class_name: re.Match[str]) -> str:

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 from elementpath.datatypes import AbstractDateTime, Duration
 
-from oxml_mcp.errors import LimitError, shown
+from oxml_mcp.errors import LimitError, truncate
 from oxml_mcp.xpath.v31.faults import Fault
 from oxml_mcp.xpath.v31.values.atomic import CLASSES, PRIMITIVES, QName, Untyped
 from oxml_mcp.xpath.v31.values.casting import cast, resolve_qname
@@ -132,4 +132,4 @@ def in_order(left: Value, relation: Callable[[Any, Any], bool], right: Value) ->
 
 
 def _too_large(text: str) -> LimitError:
-    return LimitError(f'"{shown(text)}" is past the limit of about two million years.')
+    return LimitError(f'"{truncate(text)}" is past the limit of about two million years.')

@@ -22,7 +22,7 @@ from xmlschema.validators import (
 )
 
 from oxml_mcp.document.characters import SPACE, normalize_space, words
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.schema.names import XS, XSD_NAMESPACE, spell_list
 from oxml_mcp.schema.values.builtins import (
     InvalidValueError,
@@ -63,7 +63,7 @@ def decode(simple_type: XsdSimpleType, text: str, scope: Mapping[str, str]) -> V
     try:
         return _decode(simple_type, text, scope).value
     except InvalidValueError as error:
-        raise InvalidValueError(f'"{shown(text)}" {error}.') from None
+        raise InvalidValueError(f'"{truncate(text)}" {error}.') from None
 
 
 def base_of(restriction: XsdAtomicRestriction) -> XsdSimpleType:
@@ -102,7 +102,7 @@ def _item(list_type: XsdList, word: str, scope: Mapping[str, str]) -> Value:
     try:
         return _decode(list_type.item_type, word, scope).value
     except InvalidValueError as error:
-        raise InvalidValueError(f'has the item "{shown(word)}", which {error}') from None
+        raise InvalidValueError(f'has the item "{truncate(word)}", which {error}') from None
 
 
 def _describe(simple_type: Any) -> str:
@@ -110,14 +110,14 @@ def _describe(simple_type: Any) -> str:
         return ", ".join(quoted_values(enumeration))
     if simple_type.name:
         prefix = "xs:" if simple_type.target_namespace == XSD_NAMESPACE else ""
-        return f"a valid {prefix}{shown(simple_type.local_name)}"
+        return f"a valid {prefix}{truncate(simple_type.local_name)}"
     if isinstance(simple_type, XsdAtomicRestriction):
         return f"{_describe(base_of(simple_type))} within the schema's restrictions"
     return f"a valid {simple_type.variety}"
 
 
 def quoted_values(facet: Any) -> list[str]:
-    return [f'"{shown(element.get("value"), _LONGEST_FACET)}"' for element in facet]
+    return [f'"{truncate(element.get("value"), _LONGEST_FACET)}"' for element in facet]
 
 
 # Each facet's rule gives its complaint, or None when it holds.
@@ -139,7 +139,7 @@ def _bound(facet: Any, decoded: _Decoded) -> str | None:
     relation, phrase = BOUNDS[facet.elem.tag]
     if in_order(decoded.value, relation, facet.value):
         return None
-    return f"must be {phrase} {shown(facet.elem.get('value').strip())}"
+    return f"must be {phrase} {truncate(facet.elem.get('value').strip())}"
 
 
 def _length(facet: Any, decoded: _Decoded) -> str | None:

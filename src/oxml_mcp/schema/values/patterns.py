@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from re import _compiler  # type: ignore[attr-defined]
 
-from oxml_mcp.errors import LimitError, shown
+from oxml_mcp.errors import LimitError, truncate
 from oxml_mcp.limits import KIB, spell_size
 from oxml_mcp.xpath.v31.faults import Fault
 from oxml_mcp.xpath.v31.functions.regexes import Translator
@@ -31,7 +31,7 @@ def compile_pattern(pattern: str) -> re.Pattern[str]:
 
 class _XsdTranslator(Translator):
     def invalid(self, cause: str) -> Fault:
-        return Fault("FORX0002", f'the pattern "{shown(self._source)}" is incorrect: {cause}')
+        return Fault("FORX0002", f'the pattern "{truncate(self._source)}" is incorrect: {cause}')
 
     def _atom(self) -> str:
         if self._rest[0] in "^$}" or re.match(r"\\[0-9]", self._rest):

@@ -8,7 +8,7 @@ from typing import cast
 
 from elementpath import XPathToken
 
-from oxml_mcp.errors import ExpressionError, shown
+from oxml_mcp.errors import ExpressionError, truncate
 from oxml_mcp.limits import EXPRESSION_DEPTH
 from oxml_mcp.xpath.items import NameUse, UnboundPrefixError, too_deep
 from oxml_mcp.xpath.v1.axes import AXES
@@ -111,7 +111,7 @@ class _Lowering:
         if function is None:
             close = get_close_matches(name, FUNCTIONS, n=1, cutoff=0.8)
             advice = f"Did you mean {close[0]}()?" if close else 'Try `xpath_version` "auto".'
-            raise self._error(f"XPath 1.0 has no function {shown(name)}(). {advice}", token)
+            raise self._error(f"XPath 1.0 has no function {truncate(name)}(). {advice}", token)
         if not function.accepts(len(token)):
             given = f"{len(token)} argument{'' if len(token) == 1 else 's'}"
             raise self._error(f"{name}{function.signature} cannot take {given}.", token)
@@ -157,7 +157,7 @@ class _Lowering:
             axis = "attribute" if test.value == "@" else _text(test)
             if axis not in AXES:
                 close = get_close_matches(axis, AXES, n=1, cutoff=0)[0]
-                cause = f"there is no axis `{shown(axis)}`. Did you mean `{close}`?"
+                cause = f"there is no axis `{truncate(axis)}`. Did you mean `{close}`?"
                 raise self._ungrammatical(cause, test)
             test = test[0]
         node_test = self._node_test(test, _PRINCIPAL_KINDS.get(axis, "element"))

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 from elementpath import ElementPathError, XPath1Parser, XPathToken
 
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.xpath.v1.lexer import GrammarError, split_expression
 
 _STEP_STARTS = frozenset({"(name)", "(axis)", "(call)", "@", ".", ".."})
@@ -134,7 +134,7 @@ class _Parser(XPath1Parser):
 
     def expected(self, wanted: str, found: XPathToken) -> GrammarError:
         text = str(found.value)
-        instead = f"found `{shown(text)}`" if text else "the expression ends"
+        instead = f"found `{truncate(text)}`" if text else "the expression ends"
         cause = f"expected {wanted}, but {instead}. {_ADVICE.get(text, '')}"
         return GrammarError(cause.rstrip(), self.source, found.span[0])
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from oxml_mcp.document.characters import NCNAME, SPACE
-from oxml_mcp.errors import ExpressionError, shown
+from oxml_mcp.errors import ExpressionError, truncate
 from oxml_mcp.xpath.v31.values.atomic import Atomic, Written, within_digits
 
 _TOKEN = re.compile(
@@ -56,7 +56,7 @@ def _name_end(source: str, start: int, *, may_have_prefix: bool) -> int:
     if end is None:
         found = source[start : start + 1]
         cause = "this string is never closed." if found in ("'", '"') else None
-        raise ExpressionError(cause or f"`{shown(found)}` cannot stand here.", source, start)
+        raise ExpressionError(cause or f"`{truncate(found)}` cannot stand here.", source, start)
     if may_have_prefix and source.startswith(":", end) and not source.startswith("*:*", start):
         return _part_end(source, end + 1) or end
     return end

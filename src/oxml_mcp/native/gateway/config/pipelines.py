@@ -8,7 +8,7 @@ from typing import Any
 
 from jsonschema.exceptions import SchemaError
 
-from oxml_mcp.errors import TransformError, shown
+from oxml_mcp.errors import TransformError, truncate
 from oxml_mcp.limits import NATIVE
 from oxml_mcp.native.gateway.config.addresses import Environment, read_url_address
 from oxml_mcp.native.gateway.config.plugins import BUILT_IN_PLUGIN, read_plugin_config
@@ -72,7 +72,7 @@ def _read_step(
         fields = entry.fields(["kind", "id", "plugin", "config"], [])
         step = _read_transform_step(fields, earlier, aliases)
     if any(step.id == other.id for other in earlier):
-        raise fields["id"].error(f'Two steps have the id "{shown(step.id)}". Rename one.')
+        raise fields["id"].error(f'Two steps have the id "{truncate(step.id)}". Rename one.')
     return step
 
 
@@ -111,7 +111,7 @@ def _read_transform_step(
     plugin = fields["plugin"].string()
     if plugin != BUILT_IN_PLUGIN and plugin not in aliases:
         raise fields["plugin"].error(
-            f'No entry of `plugins` has the id "{shown(plugin)}". '
+            f'No entry of `plugins` has the id "{truncate(plugin)}". '
             f"Use: {', '.join(dict.fromkeys([*aliases, BUILT_IN_PLUGIN]))}."
         )
     config = read_plugin_config(fields["config"])
@@ -153,7 +153,7 @@ def _read_input_schema(field: Field) -> dict[str, Any]:
     except SchemaError as error:
         for key in error.absolute_path:
             field = field.items()[key] if isinstance(key, int) else field.members()[key]
-        raise field.error(f"Not a JSON Schema: {shown(error.message, 200)}.") from None
+        raise field.error(f"Not a JSON Schema: {truncate(error.message, 200)}.") from None
     for member in field.descendants():
         is_reference = member.key.value == "$ref" and isinstance(member.json(), str)
         if is_reference and resolve_reference(schema, member.string()) is None:

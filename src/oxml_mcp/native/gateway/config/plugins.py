@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.native.gateway.config.yaml_fields import Field
 from oxml_mcp.transform import ChainEntry
 from oxml_mcp.transform.options import OptionError, read_options
@@ -30,10 +30,11 @@ def read_plugins(entries: Sequence[Field]) -> Plugins:
         alias = fields["id"].string()
         if alias.startswith(_MCPG_PLUGINS) and not alias.startswith(BUILT_IN_PLUGIN):
             raise fields["id"].error(
-                f"{shown(alias)} is another of mcpg's plugins. Only {BUILT_IN_PLUGIN} is built in."
+                f"{truncate(alias)} is another of mcpg's plugins. "
+                f"Only {BUILT_IN_PLUGIN} is built in."
             )
         if alias in plugins.aliases:
-            raise fields["id"].error(f'Two plugins have the id "{shown(alias)}". Rename one.')
+            raise fields["id"].error(f'Two plugins have the id "{truncate(alias)}". Rename one.')
         plugins.aliases.append(alias)
         if "class" in fields:
             fields["class"].one_of(["transform"])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.native.gateway.config.addresses import (
     Environment,
     read_command_address,
@@ -85,4 +85,4 @@ def _refuse_repeats(named: Sequence[UpstreamConfig | Pipeline], noun: str) -> No
     names = [entry.name for entry in named]
     for index, entry in enumerate(named):
         if entry.name in names[:index]:
-            raise ConfigError(entry.place, f'Two {noun} are named "{shown(entry.name)}".')
+            raise ConfigError(entry.place, f'Two {noun} are named "{truncate(entry.name)}".')

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.native.gateway.config.settings import Step, TransformStep
 from oxml_mcp.transform.pointers import split_pointer
 
@@ -20,7 +20,7 @@ def context_fault(keys: list[str], earlier: Sequence[Step]) -> str | None:
             ids = [step.id for step in earlier]
             if step_id not in ids:
                 return (
-                    f'The pointer names the step "{shown(step_id)}", which is no earlier step. '
+                    f'The pointer names the step "{truncate(step_id)}", which is no earlier step. '
                     f"Earlier steps: {', '.join(ids) or 'none'}."
                 )
             if inside[:1] not in ([], ["output"]):

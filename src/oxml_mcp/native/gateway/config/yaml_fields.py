@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-from oxml_mcp.errors import OxmlError, shown
+from oxml_mcp.errors import OxmlError, truncate
 
 _STANDARD_TAG = "tag:yaml.org,2002:"
 _INTEGER = re.compile(r"[-+]?[0-9][0-9_]{0,99}")
@@ -52,7 +52,7 @@ class Field:
 
     def __post_init__(self) -> None:
         if not self.node.tag.startswith(_STANDARD_TAG):
-            raise self.error(f"The YAML tag {shown(self.node.tag)} has no meaning here.")
+            raise self.error(f"The YAML tag {truncate(self.node.tag)} has no meaning here.")
 
     @property
     def place(self) -> str:
@@ -74,7 +74,7 @@ class Field:
         own: dict[str, Field] = {}
         for key, value in self.node.value:
             name = Field(self.path, key, "A key", key).string()
-            member = Field(self.path, value, f"`{shown(name)}`", key)
+            member = Field(self.path, value, f"`{truncate(name)}`", key)
             if own.setdefault(name, member) is not member:
                 raise member.key_error(f"{member.label} is given twice.")
         merge = own.pop("<<", None)
@@ -123,7 +123,7 @@ class Field:
         choice = self.string().lower()
         if choice not in choices:
             raise self.error(
-                f'{self.label} is "{shown(self.string())}", which is not supported. '
+                f'{self.label} is "{truncate(self.string())}", which is not supported. '
                 f"Use: {', '.join(choices)}."
             )
         return choice

@@ -11,7 +11,7 @@ from jsonschema.protocols import Validator
 from jsonschema.validators import validator_for
 from referencing import Registry
 
-from oxml_mcp.errors import ArgumentError, shown
+from oxml_mcp.errors import ArgumentError, truncate
 from oxml_mcp.tools import Host
 from oxml_mcp.transform.pointers import spell_place
 
@@ -30,7 +30,7 @@ def check_input(schema: dict[str, Any], arguments: Any, *, host: Host) -> None:
     ]
     if faults:
         lines = (
-            f"- at {spell_place(list(fault.absolute_path))}: {shown(fault.message, 300)}"
+            f"- at {spell_place(list(fault.absolute_path))}: {truncate(fault.message, 300)}"
             for fault in faults
         )
         raise ArgumentError(

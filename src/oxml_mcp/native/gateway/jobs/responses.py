@@ -5,7 +5,7 @@ from __future__ import annotations
 from oxml_mcp.document import parse
 from oxml_mcp.document.decoding import decode
 from oxml_mcp.document.nodes import is_element, split_name, string_value
-from oxml_mcp.errors import EncodingError, OxmlError, shown
+from oxml_mcp.errors import EncodingError, OxmlError, truncate
 from oxml_mcp.native.gateway.errors import BackendError
 from oxml_mcp.tools import Host
 
@@ -21,7 +21,7 @@ def decode_body(body: bytes, charset: str | None, *, host: Host) -> str:
         ) from None
     except (LookupError, ValueError):
         raise BackendError(
-            f'The response cannot be read in its charset, "{shown(charset or "")}".'
+            f'The response cannot be read in its charset, "{truncate(charset or "")}".'
         ) from None
 
 

@@ -8,7 +8,7 @@ from string import ascii_lowercase, ascii_uppercase
 from elementpath.collations import HTML_ASCII_CASE_INSENSITIVE_COLLATION as CASE_BLIND
 from elementpath.collations import UNICODE_CODEPOINT_COLLATION as CODEPOINTS
 
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.xpath.v31.faults import Fault
 from oxml_mcp.xpath.v31.values.items import Items
 
@@ -21,7 +21,7 @@ def folding(collation: str | None) -> Callable[[str], str]:
     if collation == CASE_BLIND:
         return lambda text: text.translate(_ASCII_LOWER)
     known = f"The collations are {CODEPOINTS} and {CASE_BLIND}"
-    raise Fault("FOCH0002", f'the collation "{shown(str(collation))}" is not supported. {known}')
+    raise Fault("FOCH0002", f'the collation "{truncate(str(collation))}" is not supported. {known}')
 
 
 def folded(values: Items, collation: str | None) -> Items:

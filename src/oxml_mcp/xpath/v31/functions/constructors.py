@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.xpath.v31.context import Run
 from oxml_mcp.xpath.v31.faults import Fault
 from oxml_mcp.xpath.v31.functions.registry import DECLARED, Declaration, function
@@ -29,7 +29,9 @@ DECLARED.update({f"xs:{target}": _constructor(target) for target in sorted(TARGE
 @function("QName(xs:string?, xs:string) as xs:QName")
 def _qname(uri: str | None, name: str) -> QName:
     if not QName.pattern.match(name) or (":" in name and not uri):
-        raise Fault("FOCA0002", f'"{shown(name)}" is no name in the namespace "{shown(uri or "")}"')
+        raise Fault(
+            "FOCA0002", f'"{truncate(name)}" is no name in the namespace "{truncate(uri or "")}"'
+        )
     return QName(uri, name)
 
 

@@ -10,7 +10,7 @@ from elementpath.datatypes import Date10, Time
 from elementpath.xpath30.xpath30_helpers import int_to_month, int_to_weekday, ordinal_suffix
 
 from oxml_mcp.document.characters import words
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.xpath.v31.context import Run
 from oxml_mcp.xpath.v31.faults import Fault
 from oxml_mcp.xpath.v31.functions.number_pictures import Digits, numeral, wrong_picture
@@ -84,7 +84,7 @@ def _fallback_notes(language: str | None, calendar: str | None) -> str:
     if not QName.pattern.match(local) or (
         calendar not in _CALENDARS and not set(":}") & set(calendar)
     ):
-        raise Fault("FOFD1340", f'"{shown(calendar)}" is not a calendar')
+        raise Fault("FOFD1340", f'"{truncate(calendar)}" is not a calendar')
     is_english = (language or "en").lower().partition("-")[0] == "en"
     return "[Calendar: AD]" * (calendar not in ("AD", "ISO")) + "[Language: en]" * (not is_english)
 

@@ -9,7 +9,7 @@ from decimal import Decimal
 from elementpath.datatypes import Date10, DateTime10, DayTimeDuration, Time, Timezone
 
 from oxml_mcp.document.characters import normalize_space, words
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.xpath.v31.context import Run
 from oxml_mcp.xpath.v31.faults import Fault
 from oxml_mcp.xpath.v31.functions.registry import function
@@ -106,7 +106,7 @@ def _parse_ietf_date(text: str | None) -> Moment:
     )
     if match is None:
         example = "Wed, 06 Jun 1994 07:29:35 GMT"
-        raise Fault("FORG0010", f'"{shown(text)}" is not a date like "{example}"')
+        raise Fault("FORG0010", f'"{truncate(text)}" is not a date like "{example}"')
     parts = match.groupdict("00")
     year = parts["year"] if len(parts["year"]) == 4 else f"19{parts['year']}"
     date = f"{year}-{_MONTHS.index(parts['month']) + 1:02}-{parts['day']:0>2}"

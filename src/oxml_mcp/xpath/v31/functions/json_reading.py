@@ -13,7 +13,7 @@ from oxml_mcp.document import parse
 from oxml_mcp.document.characters import FORBIDDEN
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.document.writer import escape_attribute, escape_text
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.json_text import check_depth
 from oxml_mcp.xpath.v31.context import Run
 from oxml_mcp.xpath.v31.faults import Fault
@@ -68,7 +68,7 @@ class _Reader:
         for written, value in members:
             key = self.string(written)
             if key in seen and self._duplicates == "reject":
-                raise Fault("FOJS0003", f'an object has the key "{shown(key)}" twice')
+                raise Fault("FOJS0003", f'an object has the key "{truncate(key)}" twice')
             if key not in seen or self._duplicates != "use-first":
                 yield key, value
             seen.add(key)

@@ -11,7 +11,7 @@ from elementpath.namespaces import XPATH_FUNCTIONS_NAMESPACE
 
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.nodes import Node, Text, children, is_element, split_name, string_value
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.json_text import encode_json, too_deep
 from oxml_mcp.limits import JSON_DEPTH
 from oxml_mcp.xpath.v31.context import Run
@@ -102,7 +102,7 @@ def _xml_to_json(run: Run, node: Node | None, options: Map | None = None) -> str
 def _from_element(element: Element) -> str:
     uri, name = split_name(element.tag)
     if uri != XPATH_FUNCTIONS_NAMESPACE or name not in _ELEMENTS:
-        raise _not_json(f"<{shown(name)}> is none of fn:{', fn:'.join(_ELEMENTS)}")
+        raise _not_json(f"<{truncate(name)}> is none of fn:{', fn:'.join(_ELEMENTS)}")
     for attribute, _ in element.items():
         is_ours = split_name(attribute)[0] in ("", uri)
         if is_ours and attribute not in ("key", "escaped-key", "escaped"):
@@ -131,7 +131,7 @@ def _from_map(element: Element) -> str:
             raise _not_json("a child of <map> has no key")
         key = _from_text(child.attrib["key"], child.get("escaped-key", "false"))
         if (plain := json.loads(key)) in members:
-            raise _not_json(f"a <map> has the key {shown(key)} twice")
+            raise _not_json(f"a <map> has the key {truncate(key)} twice")
         members[plain] = f"{key}:{_from_element(child)}"
     return f"{{{','.join(members.values())}}}"
 
@@ -139,7 +139,9 @@ def _from_map(element: Element) -> str:
 def _from_text(text: str, is_escaped: str) -> str:
     def escape(match: re.Match[str]) -> str:
         if match[0] == "\\":
-            raise Fault("FOJS0007", f'"{shown(text)}" has a backslash that starts no JSON escape')
+            raise Fault(
+                "FOJS0007", f'"{truncate(text)}" has a backslash that starts no JSON escape'
+            )
         return match[1] or escape_character(match)
 
     return (

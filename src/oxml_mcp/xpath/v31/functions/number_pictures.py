@@ -11,7 +11,7 @@ from decimal import ROUND_HALF_EVEN, Decimal
 
 from elementpath.xpath30 import xpath30_helpers as numerals
 
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.xpath.v31.faults import Fault
 from oxml_mcp.xpath.v31.functions.registry import function
 from oxml_mcp.xpath.v31.values.arithmetic import calculate, rounded
@@ -77,7 +77,7 @@ class Digits:
 
 
 def wrong_picture(picture: str) -> Fault:
-    return Fault("FODF1310", f'the picture "{shown(picture)}" is not valid')
+    return Fault("FODF1310", f'the picture "{truncate(picture)}" is not valid')
 
 
 @function("format-integer(xs:integer?, xs:string, xs:string?) as xs:string")

@@ -11,7 +11,7 @@ from oxml_mcp.document import parse
 from oxml_mcp.document.characters import words
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.document.writer import escape_text
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.xpath.v31.context import Run
 from oxml_mcp.xpath.v31.faults import Fault
 from oxml_mcp.xpath.v31.functions.regexes import Regex, compile_regex
@@ -98,7 +98,7 @@ def _group(regex: Regex, match: re.Match[str], number: int) -> str:
 def _never_empty(pattern: str, flags: str) -> Regex:
     regex = compile_regex(pattern, flags)
     if regex.pattern.match(""):
-        raise Fault("FORX0003", f'the pattern "{shown(pattern)}" must not match an empty string')
+        raise Fault("FORX0003", f'the pattern "{truncate(pattern)}" must not match an empty string')
     return regex
 
 

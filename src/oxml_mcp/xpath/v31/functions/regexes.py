@@ -13,7 +13,7 @@ from sys import maxunicode
 from elementpath.regex import RegexError, UnicodeSubset, unicode_subset
 
 from oxml_mcp.document.characters import NAME_PART, NAME_START, SPACE
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.limits import EXPRESSION_BYTES, EXPRESSION_DEPTH, spell_size
 from oxml_mcp.xpath.v31.faults import Fault
 
@@ -34,7 +34,9 @@ class Regex:
 @lru_cache(maxsize=64)
 def compile_regex(source: str, flags: str) -> Regex:
     if flags.strip("smixq"):
-        raise Fault("FORX0001", f'"{shown(flags)}" are not flags. The flags are s, m, i, x and q')
+        raise Fault(
+            "FORX0001", f'"{truncate(flags)}" are not flags. The flags are s, m, i, x and q'
+        )
     if len(source) > EXPRESSION_BYTES:
         limit = spell_size(EXPRESSION_BYTES)
         raise Fault("FORX0002", f"the regular expression is longer than {limit}, the limit")
@@ -71,7 +73,9 @@ class Translator:
         return "".join(pieces)
 
     def invalid(self, cause: str) -> Fault:
-        return Fault("FORX0002", f'"{shown(self._source)}" is no XPath regular expression: {cause}')
+        return Fault(
+            "FORX0002", f'"{truncate(self._source)}" is no XPath regular expression: {cause}'
+        )
 
     def _open_group(self) -> str:
         if len(self._open) == EXPRESSION_DEPTH:
@@ -155,7 +159,7 @@ class Translator:
         is_escaped = self._take("\\")
         character, self._rest = self._rest[:1], self._rest[1:]
         if is_escaped and character not in _ESCAPED:
-            raise self.invalid(f"there is no escape \\{shown(character)}")
+            raise self.invalid(f"there is no escape \\{truncate(character)}")
         return _ESCAPED[character] if is_escaped else character
 
     def _set(self, escape: str) -> str:

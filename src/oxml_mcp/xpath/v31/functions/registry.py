@@ -15,7 +15,7 @@ from typing import Any, Literal, TypeVar
 from elementpath.xpath31 import XPath31Parser
 
 from oxml_mcp.document.characters import words
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.xpath.v31.context import Focus
 from oxml_mcp.xpath.v31.values.atomic import QName
 from oxml_mcp.xpath.v31.values.items import Function, Items, string_of
@@ -122,7 +122,7 @@ def why_unknown(written: str, uri: str, local: str) -> str:
         return f"{name}{DECLARED[name].signature} takes {counts} argument(s)"
     prefixed = [known for known in DECLARED if known.rpartition(":")[2] == local]
     close = prefixed or get_close_matches(name or local, DECLARED, n=1, cutoff=0.7)
-    return f"there is no function {shown(written)}()" + (f". Try {close[0]}()" if close else "")
+    return f"there is no function {truncate(written)}()" + (f". Try {close[0]}()" if close else "")
 
 
 def _usual_name(uri: str, local: str) -> str:

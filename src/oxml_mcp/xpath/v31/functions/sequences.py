@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.nodes import children, string_value
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.xpath.v1.axes import expanded_name
 from oxml_mcp.xpath.v31.context import Focus, Run
 from oxml_mcp.xpath.v31.faults import Fault
@@ -68,7 +68,7 @@ def _last(focus: Focus) -> int:
 
 @function("error(xs:QName?, xs:string, item()*) as item()*")
 def _error(code: QName | None = None, cause: str = "error() is called", _: Items = ()) -> NoReturn:
-    raise Fault(shown(code.qname) if code else "FOER0000", shown(cause, 400))
+    raise Fault(truncate(code.qname) if code else "FOER0000", truncate(cause, 400))
 
 
 @function("insert-before(item()*, xs:integer, item()*) as item()*", given="run")

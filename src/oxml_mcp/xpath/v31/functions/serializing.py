@@ -10,7 +10,7 @@ from oxml_mcp.document import parse
 from oxml_mcp.document.characters import words
 from oxml_mcp.document.formatting import format_document
 from oxml_mcp.document.writer import escape_text, write_node
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.json_text import too_deep
 from oxml_mcp.limits import JSON_DEPTH
 from oxml_mcp.xpath.v31.context import Run
@@ -63,7 +63,7 @@ def _serialize(run: Run, items: Items, options: Map | None = None) -> str:
         texts = [_adaptive(run, [item]) for item in items]
         return run.joined(texts, "\n" if separator is None else separator)
     if method not in ("xml", "text"):
-        raise Fault("SEPM0016", f'"{shown(method)}" is not one of xml, text, json and adaptive')
+        raise Fault("SEPM0016", f'"{truncate(method)}" is not one of xml, text, json and adaptive')
     pieces = [f'<?xml version="1.0" encoding="{encoding}"?>'] * (
         has_declaration and method == "xml"
     )

@@ -6,7 +6,7 @@ import re
 from sys import maxunicode
 
 from oxml_mcp.document.characters import FORBIDDEN, SPACE, normalize_space, words
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.limits import EXPRESSION_BYTES
 from oxml_mcp.xpath.v1 import functions as v1
 from oxml_mcp.xpath.v31.context import Run
@@ -46,7 +46,7 @@ def _string_join(run: Run, values: Items, separator: str = "") -> str:
 def _codepoints_to_string(codepoints: Items) -> str:
     for codepoint in codepoints:
         if not 0 <= codepoint <= maxunicode or FORBIDDEN.match(chr(codepoint)):
-            raise Fault("FOCH0001", f"{shown(spell(codepoint), 20)} is not an XML character")
+            raise Fault("FOCH0001", f"{truncate(spell(codepoint), 20)} is not an XML character")
     return "".join(map(chr, codepoints))
 
 
@@ -131,7 +131,7 @@ def resolve_uri(relative: str | None, base: str = "") -> Uri | None:
         return Uri(relative)
     scheme, authority, path, _, fragment = _uri_parts(base)
     if not scheme or fragment or not (authority or path.startswith("/")):
-        raise Fault("FORG0002", f'the base "{shown(base)}" is not an absolute URI with a path')
+        raise Fault("FORG0002", f'the base "{truncate(base)}" is not an absolute URI with a path')
     return joined_uri(base, relative)
 
 
@@ -153,7 +153,7 @@ def joined_uri(base: str, reference: str) -> Uri:
 def _uri_parts(uri: str) -> tuple[str, ...]:
     match = _URI.fullmatch(uri)
     if match is None or _NO_URI.search(uri):
-        raise Fault("FORG0002", f'"{shown(uri)}" is not a URI')
+        raise Fault("FORG0002", f'"{truncate(uri)}" is not a URI')
     return match.groups("")
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from elementpath import XPathToken
 
-from oxml_mcp.errors import ExpressionError, shown
+from oxml_mcp.errors import ExpressionError, truncate
 from oxml_mcp.xpath.v31.context import Focus
 from oxml_mcp.xpath.v31.values.items import Items
 
@@ -74,7 +74,7 @@ class Token(XPathToken):
         return ExpressionError(f"{cause}.", self.parser.source, self.start)
 
     def out_of_place(self, wanted: str) -> ExpressionError:
-        found = f"`{shown(self.text, 40)}`" if self.text else "the end"
+        found = f"`{truncate(self.text, 40)}`" if self.text else "the end"
         return self.fails(f"expected {wanted}, but found {found}")
 
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from oxml_mcp.errors import LimitError, shown
+from oxml_mcp.errors import LimitError, truncate
 from oxml_mcp.limits import EXPRESSION_DEPTH
 from oxml_mcp.xpath.v31.context import Focus
 from oxml_mcp.xpath.v31.tokens.base import Binds, Token
@@ -25,7 +25,7 @@ class Variable(Token):
     def nud(self) -> Token:
         written, name = self.parser.next_token.text, self.parser.read_name("")
         if name not in self.parser.scope:
-            raise self.fails(f"${shown(written)} is not bound by a for, let, some or every")
+            raise self.fails(f"${truncate(written)} is not bound by a for, let, some or every")
         self.slot = self.parser.scope[name]
         return self
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.xpath.items import NameUse
 from oxml_mcp.xpath.v1.axes import AXES, REVERSE_AXES
 from oxml_mcp.xpath.v31.context import Focus, Run
@@ -58,7 +58,9 @@ def read_step(name: Token, axis: str | None = None) -> Step:
 
 def read_axis_step(axis: Token) -> Step:
     if axis.text not in AXES:
-        raise axis.fails(f"there is no axis `{shown(axis.text)}`. The axes are {', '.join(AXES)}")
+        raise axis.fails(
+            f"there is no axis `{truncate(axis.text)}`. The axes are {', '.join(AXES)}"
+        )
     axis.parser.expect("::")
     return read_step(axis.parser.advance(), axis.text)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from elementpath.namespaces import XSD_NAMESPACE
 
 from oxml_mcp.document.characters import NCNAME, SPACE, words
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.xpath.v31.tokens.base import Constant
 from oxml_mcp.xpath.v31.values.atomic import INSTANCES
 from oxml_mcp.xpath.v31.values.casting import LIST_TYPES
@@ -54,7 +54,7 @@ def read_sequence_type(parser: Parser) -> SequenceType:
         is_marked = parser.next_token.text in ("?", "*", "+")
         least, most = OCCURRENCES[parser.advance().text if is_marked else ""]
     written = parser.source[start : parser.token.start + len(parser.token.text)]
-    return SequenceType(item, least, most, shown(written))
+    return SequenceType(item, least, most, truncate(written))
 
 
 def read_type_name(parser: Parser, known: Collection[str]) -> str:
@@ -62,7 +62,9 @@ def read_type_name(parser: Parser, known: Collection[str]) -> str:
     name = parser.next_token
     uri, local = parser.read_name(parser.default_namespace)
     if uri != XSD_NAMESPACE or local not in known:
-        raise name.fails(f"`{shown(name.text)}` is not a type that can stand here, as xs:date is")
+        raise name.fails(
+            f"`{truncate(name.text)}` is not a type that can stand here, as xs:date is"
+        )
     return local
 
 

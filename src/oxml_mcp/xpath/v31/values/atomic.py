@@ -15,7 +15,7 @@ from elementpath import datatypes
 from elementpath.helpers import LazyPattern
 
 from oxml_mcp.document.characters import NCNAME
-from oxml_mcp.errors import LimitError, shown
+from oxml_mcp.errors import LimitError, truncate
 from oxml_mcp.limits import NUMBER_DIGITS
 
 Atomic: TypeAlias = Any
@@ -166,7 +166,7 @@ def spell(value: Atomic) -> str:
 
 def describe_atomic(value: Atomic) -> str:
     kind = "text" if type(value) is Untyped else f"xs:{TYPE_NAMES[type(value)]}"
-    return f'the {kind} "{shown(spell(value), 40)}"'
+    return f'the {kind} "{truncate(spell(value), 40)}"'
 
 
 def shortest_decimal(number: Number) -> Decimal:

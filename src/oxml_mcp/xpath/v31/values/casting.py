@@ -20,7 +20,7 @@ from oxml_mcp.document.characters import (
     normalize_space,
     words,
 )
-from oxml_mcp.errors import shown
+from oxml_mcp.errors import truncate
 from oxml_mcp.xpath.v31.faults import Fault
 from oxml_mcp.xpath.v31.values.atomic import (
     CLASSES,
@@ -111,7 +111,7 @@ def resolve_qname(text: str, namespaces: Namespaces) -> QName:
         raise _invalid(text, "QName")
     prefix = match["prefix"] or ""
     if prefix and prefix not in namespaces:
-        raise Fault("FONS0004", f"the prefix `{shown(prefix)}` is not bound to a namespace")
+        raise Fault("FONS0004", f"the prefix `{truncate(prefix)}` is not bound to a namespace")
     return QName(namespaces.get(prefix), match[0])
 
 

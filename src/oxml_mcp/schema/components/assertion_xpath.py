@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document, parse
 from oxml_mcp.document.characters import normalize_space
-from oxml_mcp.errors import ExpressionError, shown
+from oxml_mcp.errors import ExpressionError, truncate
 from oxml_mcp.limits import Limits
 from oxml_mcp.schema.components.places import default_xpath_namespace, written_scope
 from oxml_mcp.schema.values.builtins import Notation, Value
@@ -57,7 +57,9 @@ class XPathTest:
                     return None
         except ExpressionError as error:
             reason = f": {error.cause.removesuffix('.')}"
-        return f'fails the assertion "{shown(normalize_space(self._text), _LONGEST_TEST)}"{reason}'
+        return (
+            f'fails the assertion "{truncate(normalize_space(self._text), _LONGEST_TEST)}"{reason}'
+        )
 
 
 def as_items(value: Value) -> Items:
