@@ -1,7 +1,9 @@
+import pickle
+
 import pytest
 
 from oxml_mcp.errors import ArgumentError, LimitError
-from oxml_mcp.json_text import decode_json
+from oxml_mcp.json_text import decode_json, encode_json_exactly
 
 
 def test_depth_is_measured_outside_strings():
@@ -20,3 +22,8 @@ def test_an_integer_keeps_its_digits_up_to_the_limit():
 def test_a_repeated_key_is_not_dropped():
     with pytest.raises(ArgumentError, match='"a" twice'):
         decode_json('{"r": {"a": 1, "a": 2}}')
+
+
+def test_every_number_keeps_its_digits_through_a_pickle():
+    text = '{"a":[1700000000.123456789,1.10,1E400,-0.0,0.5,7,true,null,"é\\n"],"b":{}}'
+    assert encode_json_exactly(pickle.loads(pickle.dumps(decode_json(text)))) == text

@@ -14,6 +14,24 @@ from oxml_mcp.limits import JSON_DEPTH, NUMBER_DIGITS
 
 JSON_STRING = r'"(?:[^"\\]++|\\.)*+"?'  # the closing quote may be missing
 _NO_BRACKETS = re.compile(rf'(?:[^"\[\]{{}}]++|{JSON_STRING})++', re.DOTALL)
+_encode_scalar = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+
+class JsonNumber(float):
+    """A number that a float would not write as it was read, such as 1700000000.123456789 or 1.10.
+
+    It is the nearest float to all code but `encode_json_exactly`, and it can be pickled.
+    """
+
+    text: str
+
+    def __new__(cls, text: str) -> JsonNumber:
+        number = super().__new__(cls, text)
+        number.text = text
+        return number
+
+    def __reduce__(self) -> tuple[type[JsonNumber], tuple[str]]:
+        return JsonNumber, (self.text,)
 
 
 def too_deep() -> LimitError:
@@ -29,16 +47,43 @@ def check_depth(text: str, depth: int = JSON_DEPTH) -> None:
 
 
 def decode_json(text: str, depth: int = JSON_DEPTH) -> Any:
-    """Raises ValueError for text that is not JSON."""
+    """Raises ValueError for text that is not JSON. Every number keeps its digits."""
     check_depth(text, depth)
     return json.loads(
-        text, parse_int=_integer, parse_constant=_refuse_constant, object_pairs_hook=_object
+        text,
+        parse_int=_integer,
+        parse_float=_fraction,
+        parse_constant=_refuse_constant,
+        object_pairs_hook=_object,
     )
 
 
 def encode_json(value: object) -> str:
     """Compact JSON, with every character as itself."""
     return json.dumps(value, ensure_ascii=False, check_circular=False, separators=(",", ":"))
+
+
+def encode_json_exactly(value: object) -> str:
+    """`encode_json` for a value that may come from `decode_json`. Slower, but numbers stay as read.
+
+    Raises ValueError for an infinite float or NaN.
+    """
+    if isinstance(value, dict):
+        members = (
+            f"{_encode_scalar(key)}:{encode_json_exactly(item)}" for key, item in value.items()
+        )
+        return f"{{{','.join(members)}}}"
+    if isinstance(value, list):
+        return f"[{','.join(map(encode_json_exactly, value))}]"
+    if isinstance(value, JsonNumber):
+        return value.text
+    if type(value) is int:
+        return str(Decimal(value))  # str(int) has a limit of its own
+    return _encode_scalar(value)
+
+
+def _fraction(text: str) -> float:
+    return number if repr(number := float(text)) == text else JsonNumber(text)
 
 
 def _object(members: list[tuple[str, Any]]) -> dict[str, Any]:

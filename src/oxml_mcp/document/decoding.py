@@ -1,23 +1,32 @@
-"""Bytes to text and back, by XML's own rule: byte order mark, then declaration, else UTF-8."""
+"""Bytes to text and back, by XML's own rule: byte order mark, then declaration, else UTF-8.
+
+A label means what it means to a browser, so Shift_JIS is code page 932, as Windows saves it.
+"""
 
 from __future__ import annotations
 
 import codecs
 import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import compress, count
+from dataclasses import dataclass
+from itertools import chain, compress, count
 from operator import ne
+
+import webencodings
 
 from oxml_mcp.document.tokens import S
 from oxml_mcp.errors import EncodingError, truncate
 
 # Appendix F of XML 1.0. UTF-32 comes first, as its marks begin with UTF-16's.
-_OPENINGS = (
+_MARKS = (
     (codecs.BOM_UTF32_LE, "UTF-32LE"),
     (codecs.BOM_UTF32_BE, "UTF-32BE"),
     (codecs.BOM_UTF16_LE, "UTF-16LE"),
     (codecs.BOM_UTF16_BE, "UTF-16BE"),
     (codecs.BOM_UTF8, "UTF-8"),
+)
+_UNMARKED_OPENINGS = (
     (b"<\0\0\0", "UTF-32LE"),
     (b"\0\0\0<", "UTF-32BE"),
     (b"<\0?\0", "UTF-16LE"),
@@ -31,64 +40,206 @@ _BEGINNING = re.compile(rf"\ufeff?{S}*+<(?:\?(?:xml|xpacket)|!--|!DOCTYPE|[^\W\d
 _DECLARATION_BYTES = 1024
 # Python has these among its codecs, but they are no character encodings.
 _NOT_ENCODINGS = {"unicode-escape", "raw-unicode-escape", "idna", "punycode", "undefined"}
+# Browsers refuse the first of these, and take the second to be little-endian with no mark.
+_NOT_AS_IN_BROWSERS = {"replacement", "utf-16le", "utf-16be"}
+# These bytes are never part of a multi-byte character in the Windows code pages.
+_WORD = r"""[^<>"'=&\t\n\r ]++|."""
+_AS_WINDOWS = "oxml-mcp-as-windows"
 
 
-def decode(data: bytes) -> str:
+@dataclass(frozen=True)
+class Encoding:
+    #: As the file or its sender names it.
+    label: str = "UTF-8"
+    codec: str = "utf-8"
+    mark: bytes = b""
+
+    def has(self, character: str) -> bool:
+        """Whether every reader gets `character` back. If not, new text needs a reference.
+
+        We read € in ISO-8859-1, as browsers do, but most XML parsers do not.
+        """
+        try:
+            data = character.encode(self.codec)
+            return data.decode(self.codec) == character == data.decode(self._strict_codec())
+        except UnicodeError:
+            return False
+
+    def decode(self, data: bytes, errors: str = _AS_WINDOWS) -> str:
+        return data.decode(self.reading_codec, errors)
+
+    def encode(self, text: str) -> bytes:
+        """The mark and the text. Raises EncodingError at a character that cannot be written."""
+        data = text.encode(self.codec, "replace")
+        # Read back, because a codec may put a look-alike without a word: EUC-JP has \ for ¥.
+        if (saved := self.decode(data, "replace")) != text:
+            place = next(compress(count(), map(ne, text, saved)), 0)
+            missing = f"{self.label} has no character U+{ord(text[place]):04X}"
+            raise EncodingError(f'{missing}. Declare encoding="UTF-8".', text, place)
+        return self.mark + data
+
+    @property
+    def reading_codec(self) -> str:
+        return "gb18030" if self.codec == "gbk" else self.codec  # its superset, as in browsers
+
+    def _strict_codec(self) -> str:
+        return (
+            self.codec if self.codec.startswith("utf") else _python_codec(self.label) or self.codec
+        )
+
+
+@dataclass(frozen=True)
+class Decoded:
+    """A file's text, with what it takes to save a changed text in the same way."""
+
+    text: str
+    encoding: Encoding
+    data: bytes
+
+    def encode(self, text: str) -> bytes:
+        """`text` in the file's encoding, byte order and mark. Line ends are not translated."""
+        encoding = self.encoding
+        if encoding.codec.startswith("utf"):
+            return encoding.encode(text)
+        # Code page 932 and others have two spellings of some characters. Words keep their own.
+        with suppress(UnicodeError):
+            words = dict.fromkeys(re.findall(_WORD.encode(), self.data, re.DOTALL))
+            spellings = {encoding.decode(word): word for word in words}
+            data = b"".join(
+                spellings.get(word) or word.encode(encoding.codec)
+                for word in re.findall(_WORD, text, re.DOTALL)
+            )
+            if encoding.decode(data) == text:
+                return data
+        return encoding.encode(text)
+
+
+def decode(data: bytes, charset: str | None = None) -> str:
     """The text, without a byte order mark. Bytes that do not fit are never guessed at."""
-    encoding = _opening_encoding(data) or _labelled_encoding(data) or "UTF-8"
+    return decode_file(data, charset).text
+
+
+def decode_file(data: bytes, charset: str | None = None) -> Decoded:
+    """`charset` is from a Content-Type. It yields to a mark, and overrides the declaration."""
+    encoding = detect_encoding(data, charset)
     try:
-        return data.decode(encoding).removeprefix("\ufeff")
+        return Decoded(encoding.decode(data).removeprefix("\ufeff"), encoding, data)
     except UnicodeDecodeError as error:
-        wrong = " ".join(f"0x{byte:02X}" for byte in data[error.start : error.end])
-        before = data[: error.start].decode(encoding, "replace")
-        after = data[error.start : error.start + _DECLARATION_BYTES].decode(encoding, "replace")
-        raise EncodingError(
-            f"the bytes {wrong} are not {encoding}. Save the file as {encoding}, or name its real "
-            'encoding in the declaration, as in <?xml version="1.0" encoding="windows-1252"?>.',
-            before + after,
-            len(before),
-        ) from None
+        before = encoding.decode(data[: error.start], "replace")
+        raise _misfit(error, encoding, before) from None
+
+
+def decode_chunks(chunks: Iterable[bytes]) -> Iterator[str]:
+    """`decode` for a file that is read in one pass. The pieces may end anywhere."""
+    rest, head = iter(chunks), b""
+    while len(head) < _DECLARATION_BYTES and (chunk := next(rest, None)) is not None:
+        head += chunk
+    encoding = detect_encoding(head)
+    decoder = codecs.getincrementaldecoder(encoding.reading_codec)(_AS_WINDOWS)
+    lines = column = 0
+    for chunk in chain([head.removeprefix(encoding.mark)], rest, [None]):
+        try:
+            text = decoder.decode(chunk or b"", final=chunk is None)
+        except UnicodeDecodeError as error:
+            before = encoding.decode(error.object[: error.start], "replace")
+            raise _misfit(error, encoding, "\n" * lines + " " * column + before) from None
+        lines += text.count("\n")
+        column = len(text) - text.rfind("\n") - 1 + (0 if "\n" in text else column)
+        if text:
+            yield text
+
+
+def detect_encoding(first_bytes: bytes, charset: str | None = None) -> Encoding:
+    if (opening := _opening_encoding(first_bytes)) and (opening.mark or not charset):
+        return opening
+    if charset:
+        if not (labelled := find_encoding(charset)):
+            raise EncodingError(f'the charset "{truncate(charset)}" is unknown.', "", 0)
+        return opening if opening and labelled.codec in ("utf-16", "utf-32") else labelled
+    head = first_bytes[:_DECLARATION_BYTES].decode("latin-1")
+    declaration = _DECLARATION.match(head)
+    if not declaration:
+        return Encoding()
+    encoding = _declared_encoding(declaration)
+    if encoding.decode(first_bytes[: declaration.end()], "replace") != declaration[0]:
+        cause = f"the declaration says {encoding.label}, but the file is not saved so."
+        raise EncodingError(f"{cause} Correct the label.", head, declaration.start(1))
+    return encoding
+
+
+def find_encoding(label: str) -> Encoding | None:
+    """What a browser takes `label` for, or else Python."""
+    known = webencodings.lookup(label)
+    if known and known.name not in _NOT_AS_IN_BROWSERS and _python_codec(known.codec_info.name):
+        return Encoding(label, known.codec_info.name)
+    codec = _python_codec(label) or (known and _python_codec(known.name))
+    return Encoding(label, codec) if codec else None
 
 
 def encode_as_declared(text: str) -> bytes:
-    """The bytes to save, so that `decode` gives the text back."""
+    """The bytes to save for a text that came from no file, so that `decode` gives it back."""
     declaration = _DECLARATION.match(text)
-    encoding = _known_label(declaration) if declaration else "UTF-8"
-    data = text.encode(encoding, "replace")
-    # Read back, because a codec may put a look-alike without a word: Shift_JIS has \ for ¥.
-    if (saved := data.decode(encoding)) != text:
-        place = next(compress(count(), map(ne, text, saved)))
-        cause = f'{encoding} has no character U+{ord(text[place]):04X}. Declare encoding="UTF-8".'
-        raise EncodingError(cause, text, place)
-    return data
+    return (_declared_encoding(declaration) if declaration else Encoding()).encode(text)
+
+
+def line_end(text: str) -> str:
+    """The line end that most of the text's lines have. LF if there is none."""
+    pairs = text.count("\r\n")
+    counts = {"\n": text.count("\n") - pairs, "\r\n": pairs, "\r": text.count("\r") - pairs}
+    return max(counts, key=counts.__getitem__)
 
 
 def begins_as_xml(first_bytes: bytes) -> bool:
-    encoding = _opening_encoding(first_bytes) or "UTF-8"
-    return bool(_BEGINNING.match(first_bytes.decode(encoding, "replace")))
+    encoding = _opening_encoding(first_bytes) or Encoding()
+    return bool(_BEGINNING.match(encoding.decode(first_bytes, "replace")))
 
 
-def _opening_encoding(data: bytes) -> str | None:
-    return next((encoding for opening, encoding in _OPENINGS if data.startswith(opening)), None)
+def _opening_encoding(data: bytes) -> Encoding | None:
+    for mark, label in _MARKS:
+        if data.startswith(mark):
+            return Encoding(label, label.lower(), mark)
+    for opening, label in _UNMARKED_OPENINGS:
+        if data.startswith(opening):
+            return Encoding(label, label.lower())
+    return None
 
 
-def _labelled_encoding(data: bytes) -> str | None:
-    head = data[:_DECLARATION_BYTES].decode("latin-1")
-    declaration = _DECLARATION.match(head)
-    if not declaration:
-        return None
-    label = _known_label(declaration)
-    if data[: declaration.end()].decode(label, "replace") != declaration[0]:
-        cause = f"the declaration says {label}, but the file is not saved so. Correct the label."
-        raise EncodingError(cause, head, declaration.start(1))
-    return label
-
-
-def _known_label(declaration: re.Match[str]) -> str:
-    label = declaration[1]
-    with suppress(LookupError):
-        if codecs.lookup(label).name not in _NOT_ENCODINGS:
-            "".encode(label)  # refuses the codecs that are not for text, such as zlib
-            return label
+def _declared_encoding(declaration: re.Match[str]) -> Encoding:
+    if encoding := find_encoding(label := declaration[1]):
+        return encoding
     cause = f'the declared encoding "{truncate(label)}" is unknown. Save the file as UTF-8.'
     raise EncodingError(cause, declaration.string, declaration.start(1))
+
+
+def _python_codec(label: str) -> str | None:
+    with suppress(LookupError, ValueError):
+        if (name := codecs.lookup(label).name) not in _NOT_ENCODINGS:
+            "".encode(label)  # refuses the codecs that are not for text, such as zlib
+            return name
+    return None
+
+
+def _misfit(error: UnicodeDecodeError, encoding: Encoding, before: str) -> EncodingError:
+    wrong = " ".join(f"0x{byte:02X}" for byte in error.object[error.start : error.end])
+    after = encoding.decode(error.object[error.start : error.start + _DECLARATION_BYTES], "replace")
+    return EncodingError(
+        f"the bytes {wrong} are not {encoding.label}. Save the file as {encoding.label}, or name "
+        "its real encoding in the declaration, "
+        'as in <?xml version="1.0" encoding="windows-1252"?>.',
+        before + after,
+        len(before),
+    )
+
+
+def _read_as_windows(error: UnicodeError) -> tuple[str, int]:
+    """The few bytes that Windows and browsers define and Python's codecs do not."""
+    assert isinstance(error, UnicodeDecodeError)
+    byte = error.object[error.start]
+    if error.encoding == "charmap" and 0x80 <= byte <= 0x9F:
+        return chr(byte), error.start + 1
+    if error.encoding == "gb18030" and byte == 0x80:
+        return "€", error.start + 1
+    raise error
+
+
+codecs.register_error(_AS_WINDOWS, _read_as_windows)

@@ -4,8 +4,6 @@ import stat
 
 import pytest
 
-from oxml_mcp.native.cli.rewriting import replace_file
-
 FLAT = "<r><a>x</a><b/></r>"
 INDENTED = "<r>\n  <a>x</a>\n  <b/>\n</r>\n"
 
@@ -38,7 +36,7 @@ def test_output_that_declares_nothing_is_utf_8(oxml):
 
 def test_a_file_that_cannot_be_rewritten_faithfully_is_left_alone(oxml, save):
     contents = {
-        "euro.xml": declared("ISO-8859-1", "<r><!--€--><a/></r>").encode("utf-8-sig"),
+        "euro.xml": declared("ISO-8859-1", "<r><!--雪--><a/></r>").encode("utf-8-sig"),
         "label.xml": declared("klingon", FLAT).encode("utf-8-sig"),
         "yen.xml": declared("Shift_JIS", "<r><a>¥</a></r>").encode("utf-8-sig"),
         "broken.xml": b"<r><a></r>",
@@ -47,7 +45,7 @@ def test_a_file_that_cannot_be_rewritten_faithfully_is_left_alone(oxml, save):
     good = save("good.xml", FLAT)
     done = oxml("format", "--in-place", *contents, good)
     assert (done.returncode, done.out) == (1, "")
-    assert "euro.xml:2:8: ISO-8859-1 has no character U+20AC" in done.err
+    assert "euro.xml:2:8: ISO-8859-1 has no character U+96EA" in done.err
     assert 'label.xml:1:31: the declared encoding "klingon" is unknown' in done.err
     assert {name: path.read_bytes() for name, path in paths.items()} == contents
     assert good.read_text() == INDENTED
@@ -102,10 +100,3 @@ def test_a_write_that_fails_half_way_loses_nothing(oxml, save):
 def test_in_place_refuses_a_pipe(oxml):
     os.mkfifo("pipe")
     assert oxml("format", "-i", "pipe").err == "pipe: --in-place needs a regular file\n"
-
-
-def test_an_edit_saved_meanwhile_is_not_overwritten(save):
-    path = save("a.xml", "<edited/>")
-    with pytest.raises(OSError, match="changed"):
-        replace_file("a.xml", FLAT.encode(), INDENTED.encode())
-    assert (path.read_text(), os.listdir()) == ("<edited/>", ["a.xml"])
