@@ -1,6 +1,7 @@
 """Exact answers about XML: query, inspect, check, validate, format and convert."""
 
 from oxml_mcp.errors import (
+    ArgumentError,
     ExpressionError,
     LimitError,
     NotWellFormedError,
@@ -8,18 +9,24 @@ from oxml_mcp.errors import (
     SchemaError,
     TransformError,
 )
-from oxml_mcp.library import Matches, XmlDocument, parse
-from oxml_mcp.schema import Report, Schema, Violation
+from oxml_mcp.library.document import XmlDocument, parse
+from oxml_mcp.library.query import Matches
+from oxml_mcp.library.validate import Schema
+from oxml_mcp.remedies import Hint, Remedy
+from oxml_mcp.schema import Report, Violation
 from oxml_mcp.tools import call_tool, list_tools
 from oxml_mcp.transform import json_to_xml, transform_arguments, transform_result
 from oxml_mcp.version import __version__
 
 __all__ = [
+    "ArgumentError",
     "ExpressionError",
+    "Hint",
     "LimitError",
     "Matches",
     "NotWellFormedError",
     "OxmlError",
+    "Remedy",
     "Report",
     "Schema",
     "SchemaError",

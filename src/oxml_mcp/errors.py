@@ -1,16 +1,35 @@
-"""What the engine raises. Every message is fit to show a user and says what to send instead."""
+"""What the engine raises: a cause that is fit to show a user, and often a place and a remedy."""
 
 from __future__ import annotations
 
 import re
+from typing import Any
+
+from oxml_mcp.remedies import Remedy, Wording
 
 _EXCERPT_RADIUS = 40
+_LONGEST_FILE_NAME = 300
 # Controls, surrogates and non-characters would break a terminal or the JSON on the wire.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 class OxmlError(Exception):
     """The input is at fault. Any other exception is a fault of ours."""
+
+    def __init__(self, cause: str, remedy: Remedy | None = None) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.remedy = remedy
+
+    def message(self, wording: Wording) -> str:
+        return wording.explain(self.cause, self.remedy)
+
+    def __str__(self) -> str:
+        return self.message(Wording())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Pickle would call __init__ with `args`, and subclasses have parameters of their own.
+        return Exception.__new__, (type(self), *self.args), vars(self)
 
 
 class ArgumentError(OxmlError):
@@ -30,18 +49,33 @@ class TransformError(OxmlError):
 
 
 class LocatedError(OxmlError):
-    """A fault at `offset` in a text. `line` and `column` count from 1, in characters."""
+    """A fault at `offset` in a text. `line` and `column` count from 1, in characters.
+
+    `file` names the text when it is not the one that was asked about, as with an included file.
+    """
 
     headline = "The text is wrong"
 
-    def __init__(self, cause: str, text: str, offset: int) -> None:
-        self.cause = cause
+    def __init__(
+        self,
+        cause: str,
+        text: str,
+        offset: int,
+        file: str | None = None,
+        *,
+        remedy: Remedy | None = None,
+    ) -> None:
+        super().__init__(cause, remedy)
+        self.file = file
         self.offset = offset = min(offset, len(text))
         self.line, self.column = line_and_column(text, offset)
         self.excerpt = _excerpt(text, offset, self.column)
-        super().__init__(
-            f"{self.headline} at line {self.line}, column {self.column}: {cause}\n{self.excerpt}"
-        )
+
+    def message(self, wording: Wording) -> str:
+        place = f"line {self.line}, column {self.column}"
+        if self.file:
+            place += f" of {truncate(self.file, _LONGEST_FILE_NAME)}"
+        return f"{self.headline} at {place}: {super().message(wording)}\n{self.excerpt}"
 
 
 class NotWellFormedError(LocatedError):

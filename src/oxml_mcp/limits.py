@@ -6,6 +6,7 @@ import sys
 from dataclasses import dataclass
 
 from oxml_mcp.errors import LimitError
+from oxml_mcp.remedies import Remedy
 
 KIB = 1024
 MIB = 1024 * KIB
@@ -68,6 +69,6 @@ def check_output_size(size: int, limits: Limits) -> None:
     """Writers call this as their output grows, so that a huge one is never built."""
     if size > limits.output_bytes:
         raise LimitError(
-            f"The output is larger than the output limit of {spell_size(limits.output_bytes)}. "
-            "Ask for a part of the document with xml_query."
+            f"The output is larger than the output limit of {spell_size(limits.output_bytes)}.",
+            Remedy("Ask for a part of the document with {xml_query}."),
         )

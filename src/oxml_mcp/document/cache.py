@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections import OrderedDict
-
 from oxml_mcp.document.reader import parse
 from oxml_mcp.document.tree import Document
 from oxml_mcp.limits import Limits
+from oxml_mcp.lru import Lru
 
 # Measured on CPython 3.11: an element with its text and tail, and an entry in each index.
 _BYTES_PER_TAG = 250
@@ -25,24 +24,16 @@ class DocumentCache:
 
     def __init__(self, budget_bytes: int, *, compact: bool = True) -> None:
         self._compact = compact
-        self._budget_bytes = budget_bytes
-        self._used_bytes = 0
-        self._entries: OrderedDict[str, tuple[Document, int]] = OrderedDict()
+        self._trees: Lru[str, Document] = Lru(budget_bytes)
 
     def parse(self, text: str, limits: Limits) -> Document:
-        if text in self._entries:
-            self._entries.move_to_end(text)
-            return self._entries[text][0]
+        if document := self._trees.get(text):
+            return document
         size = estimated_memory(text)
-        # Room is made first, so that old trees and the new one never add up.
-        while self._entries and self._used_bytes + size > self._budget_bytes:
-            self._used_bytes -= self._entries.popitem(last=False)[1][1]
+        self._trees.make_room(size)
         document = parse(text, limits, compact=self._compact)
         size += document.source.doctype.added_bytes * _BYTES_PER_TAG // len("<a/>")
-        self._entries[text] = document, size
-        self._used_bytes += size
-        return document
+        return self._trees.put(text, document, size)
 
     def clear(self) -> None:
-        self._entries.clear()
-        self._used_bytes = 0
+        self._trees.clear()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import count
 
-from oxml_mcp.document.nodes import XML_NAMESPACE
+from oxml_mcp.document.nodes import XML_NAMESPACE, is_element, split_name
 from oxml_mcp.document.tree import Document
 
 # XPath 3.1 binds these, so a made-up prefix must not hide one.
@@ -36,6 +36,25 @@ def suggested_prefixes(document: Document) -> dict[str, str]:
             prefixes[made_up] = uri
             named.add(uri)
     return prefixes
+
+
+def default_namespace(document: Document) -> str:
+    """What an unprefixed name means on hosts that bind a document's own namespaces.
+
+    It is the root's default namespace. If the root has none, it is the first one declared, as in
+    the payload of a SOAP envelope, unless that would hide elements that are in no namespace.
+    """
+    if default := document.names.in_scope(document.root).get(""):
+        return default
+    inner = next((uri for prefix, uri in document.bindings if uri and not prefix), "")
+    tags = {node.tag for node in document.root.iter() if is_element(node)} if inner else ()
+    return inner if all(split_name(tag)[0] for tag in tags) else ""
+
+
+def own_namespaces(document: Document) -> dict[str, str]:
+    """The suggested prefixes, after the key "" if there is a default namespace."""
+    default = default_namespace(document)
+    return {**({"": default} if default else {}), **suggested_prefixes(document)}
 
 
 def _stem(uri: str) -> str:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Hashable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from oxml_mcp.document import Document, parse
 from oxml_mcp.errors import ArgumentError, LimitError, truncate
 from oxml_mcp.limits import spell_size, utf8_size
+from oxml_mcp.lru import Lru
 from oxml_mcp.tools.host import Host
 from oxml_mcp.tools.stored import read_stored
 
@@ -24,6 +27,11 @@ class Call:
     arguments: dict[str, Any]
     host: Host
     hints: list[str] = field(default_factory=list)
+
+    @cached_property
+    def compiled(self) -> Lru[Hashable, Any]:
+        """The host's cache of compiled things, or else one that ends with this call."""
+        return Lru(0) if self.host.compiled is None else self.host.compiled
 
     def text(self, inline: str = "xml", stored: str = "document") -> str:
         """The XML given in the argument `inline`, or named by the argument `stored`."""

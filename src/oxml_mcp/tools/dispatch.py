@@ -7,10 +7,12 @@ import traceback
 from importlib import import_module
 
 from oxml_mcp.errors import ArgumentError, OxmlError, truncate
+from oxml_mcp.remedies import Wording
 from oxml_mcp.tools.arguments import check_arguments
 from oxml_mcp.tools.call import Call
 from oxml_mcp.tools.declaration import Answer, Json, Tool
 from oxml_mcp.tools.host import Host
+from oxml_mcp.tools.wording import FOR_MODELS
 
 # A tool's module is imported on first use, so that a check does not wait for the XPath engine.
 _MODULES = {
@@ -36,6 +38,7 @@ def call_tool(name: str, arguments: object, host: Host = _PLAIN_HOST) -> Json:
         answer, hints = run_tool(name, arguments, host)
     except Exception as error:
         return error_result(failure_message(name, error))
+    hints = [FOR_MODELS.hint(hint) for hint in hints]
     lines = [answer.text, *(f"Hint: {hint}" for hint in hints)]
     if answer.paging_note:
         lines.append(answer.paging_note)
@@ -47,18 +50,18 @@ def call_tool(name: str, arguments: object, host: Host = _PLAIN_HOST) -> Json:
 
 
 def run_tool(name: str, arguments: object, host: Host) -> tuple[Answer, list[str]]:
-    """The answer and its hints, for hosts that show an OxmlError in their own way."""
+    """The answer and its hints, for hosts that word errors and hints in their own way."""
     tool = _find_tool(name)
     call = Call(check_arguments(tool, arguments), host)
     return tool.run(call), list(dict.fromkeys(call.hints))
 
 
-def failure_message(name: str, error: Exception) -> str:
+def failure_message(name: str, error: Exception, wording: Wording = FOR_MODELS) -> str:
     """What the user is told when the tool `name` raises. MemoryError is raised again."""
     if isinstance(error, MemoryError):
         raise error
     if isinstance(error, OxmlError):
-        return str(error)
+        return error.message(wording)
     if isinstance(error, RecursionError):
         return "The input nests or recurses too deeply for the stack. Simplify it."
     # The exception's own message could quote the document.

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from oxml_mcp.document.cache import DocumentCache
 from oxml_mcp.limits import NATIVE, Limits
+from oxml_mcp.lru import Lru
 
 
 class DocumentStore(Protocol):
@@ -30,5 +31,7 @@ class DocumentStore(Protocol):
 class Host:
     limits: Limits = NATIVE
     documents: DocumentStore | None = None
-    #: Without a cache, nothing of a document or schema outlives its call.
+    #: Without these two caches, nothing that a caller sent outlives its call.
     trees: DocumentCache | None = None
+    #: Expressions, schemas, rules and DTDs, with their sizes in bytes. A key begins with its kind.
+    compiled: Lru[Hashable, Any] | None = None

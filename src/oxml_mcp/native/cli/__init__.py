@@ -3,16 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from importlib import import_module
 
-from oxml_mcp.native.cli.options import COMMANDS, parse_options
-
-__all__ = ["COMMANDS", "main"]
+#: Each is the `COMMAND` of a module in `commands/`, which is imported only when it runs.
+COMMANDS = {
+    "query": "print what an XPath expression selects, one value a line",
+    "inspect": "summarise a document's elements, namespaces and outline",
+    "check": "check that a document is well-formed",
+    "validate": "validate a document against an XSD schema, Schematron rules or a DTD",
+    "format": "indent or minify a document, changing only its layout",
+    "to-json": "convert XML to JSON",
+    "to-xml": "convert JSON to XML",
+}
 
 
 def main(argv: Sequence[str]) -> int:
     """Runs the command named by `argv[0]`, one of COMMANDS, and gives the exit status."""
-    options = parse_options(argv[0], argv[1:])
-    # Imported late, so that neither --help nor the server waits for the engine.
+    from oxml_mcp.native.cli.options import parse_options
     from oxml_mcp.native.cli.run import run
 
-    return run(options)
+    name = argv[0]
+    command = import_module(f"{__name__}.commands.{name.replace('-', '_')}").COMMAND
+    return run(command, parse_options(name, COMMANDS[name], command, argv[1:]))

@@ -3,24 +3,16 @@
 from __future__ import annotations
 
 from oxml_mcp.errors import ExpressionError, LocatedError, NotWellFormedError, OxmlError, truncate
+from oxml_mcp.native.cli.wording import FOR_SHELL
 
 BAD_DOCUMENT = 1
 TROUBLE = 2
 
 _LONGEST_PATH = 4_096
-# The engine's messages name a tool's arguments.
-_OPTIONS = {
-    "namespaces": "-n PREFIX=URI",
-    "schemas": "one more --xsd",
-    "root_name": "--root-name",
-    "force_list": "--force-list",
-    "xpath_version": "--xpath-version",
-    "xsd_version": "--xsd-version",
-}
 
 
 class RunStopped(Exception):
-    """The expression or the schema is at fault, so every other file would fail in the same way."""
+    """Ends the run, as when the expression or the schema is at fault. `name` is where it lies."""
 
     def __init__(self, name: str, error: OxmlError | OSError) -> None:
         self.name = name
@@ -38,14 +30,19 @@ def describe(name: str, error: OxmlError | OSError) -> tuple[str, str]:
         return place(name), error.strerror or str(error)
     if isinstance(error, LocatedError) and not isinstance(error, ExpressionError):
         verdict = "not well-formed: " if isinstance(error, NotWellFormedError) else ""
-        return place(name, error.line, error.column), f"{verdict}{error.cause}\n{error.excerpt}"
-    return place(name), with_options_named(str(error))
+        cause = FOR_SHELL.explain(error.cause, error.remedy)
+        return place(
+            error.file or name, error.line, error.column
+        ), f"{verdict}{cause}\n{error.excerpt}"
+    return place(name), with_options_named(error.message(FOR_SHELL))
 
 
 def with_options_named(message: str) -> str:
+    """For messages that still name a tool's argument in their prose."""
+    settings = ("namespaces", "schemas", "root_name", "force_list", "xpath_version", "xsd_version")
     notes = [
-        f"On the command line, `{argument}` is {option}."
-        for argument, option in _OPTIONS.items()
-        if f"`{argument}`" in message
+        f"On the command line, `{setting}` is {FOR_SHELL.name(setting)}."
+        for setting in settings
+        if f"`{setting}`" in message
     ]
     return "\n".join([message, *notes])

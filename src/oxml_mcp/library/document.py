@@ -1,0 +1,22 @@
+"""Parse once, then ask."""
+
+from __future__ import annotations
+
+from oxml_mcp import document
+from oxml_mcp.document.decoding import decode
+from oxml_mcp.library.format import FormatMethods
+from oxml_mcp.library.inspect import InspectMethods
+from oxml_mcp.library.query import QueryMethods
+from oxml_mcp.library.transform import TransformMethods
+from oxml_mcp.library.validate import ValidateMethods
+from oxml_mcp.limits import UNPAGED
+
+
+class XmlDocument(QueryMethods, InspectMethods, ValidateMethods, FormatMethods, TransformMethods):
+    """A parsed document. Made by `parse`."""
+
+
+def parse(xml: str | bytes) -> XmlDocument:
+    """`xml` is the content, never a path. Bytes are decoded by XML's own rule."""
+    text = xml if isinstance(xml, str) else decode(xml)
+    return XmlDocument(document.parse(text, UNPAGED, compact=True))

@@ -1,0 +1,79 @@
+"""What a command is: its options, and its answer for one file. `run.py` does the rest."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from oxml_mcp.document import Document, parse
+from oxml_mcp.document.decoding import decode
+from oxml_mcp.document.prefixes import own_namespaces
+from oxml_mcp.limits import UNPAGED
+from oxml_mcp.native.cli.failures import place
+from oxml_mcp.native.cli.files import read_bytes
+
+STDIN = "-"
+
+
+@dataclass(frozen=True)
+class Result:
+    """Holds only plain values, since it may come from another process."""
+
+    #: For stdout, with its line ends. Text is written as UTF-8.
+    output: str | bytes
+    #: What --json prints in place of `output`.
+    data: Mapping[str, Any] = field(default_factory=dict)
+    hints: Sequence[str] = ()
+    #: What is wrong with the document, as (line, column, message). Any makes the exit status 1.
+    faults: Sequence[tuple[int, int, str]] = ()
+    status: int = 0
+
+
+class Command(ABC):
+    """Made once in each process of a run, so `__init__` is where to load what all files share."""
+
+    def __init__(self, options: Namespace) -> None:
+        self.options = options
+
+    @staticmethod  # noqa: B027
+    def add_options(parser: ArgumentParser) -> None:
+        """The command's own options, and any arguments that come before the files."""
+
+    @staticmethod
+    def usage_error(options: Namespace) -> str | None:
+        """What is wrong with this combination of options."""
+        return None
+
+    @abstractmethod
+    def answer(self, path: str) -> Result:
+        """An OxmlError or OSError fails this file alone, and RunStopped ends the run."""
+
+    def answer_together(self) -> Result | None:
+        """One answer for all of `options.files`, from a command that does not take them in turn.
+
+        Raise RunStopped to name the file that is at fault.
+        """
+        return None
+
+    def read(self, path: str) -> bytes:
+        return read_bytes(0 if path == STDIN else path, self.options.max_document_mib)
+
+    def parse(self, path: str) -> Document:
+        return parse(decode(self.read(path)), UNPAGED, compact=True)
+
+    def namespaces(self, document: Document) -> dict[str, str]:
+        """The document's own bindings, as changed by -n."""
+        bindings = {**own_namespaces(document), **dict(self.options.namespaces)}
+        return {prefix: uri for prefix, uri in bindings.items() if prefix or uri}
+
+    def verdict(self, path: str, text: str) -> str:
+        """A line of output, which names its file when there are several."""
+        several = len(self.options.files) > 1
+        return f"{place(display_name(path))}: {text}\n" if several else f"{text}\n"
+
+
+def display_name(path: str) -> str:
+    return "<stdin>" if path == STDIN else path

@@ -1,0 +1,42 @@
+"""oxml-mcp to-json."""
+
+from __future__ import annotations
+
+import json
+from argparse import ArgumentParser
+
+from oxml_mcp.document.decoding import decode
+from oxml_mcp.limits import UNLIMITED, UNPAGED
+from oxml_mcp.native.cli.command import Command, Result
+from oxml_mcp.native.cli.options import add_indent_option
+from oxml_mcp.transform.conversion import convert
+from oxml_mcp.transform.options import Options
+
+
+class ToJsonCommand(Command):
+    @staticmethod
+    def add_options(parser: ArgumentParser) -> None:
+        add_indent_option(parser, default=0)
+        parser.add_argument(
+            "--force-list",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="an element that is always an array, or * for all; repeatable",
+        )
+        parser.add_argument("--lossy", action="store_true", help="trim text and leave out #order")
+
+    def answer(self, path: str) -> Result:
+        options = Options(
+            "xml_to_json",
+            max_output_bytes=UNLIMITED,
+            force_list=self.options.force_list,
+            lossless=not self.options.lossy,
+        )
+        value, text, hints = convert(decode(self.read(path)), options, UNPAGED)
+        if self.options.indent:
+            text = json.dumps(value, ensure_ascii=False, indent=self.options.indent)
+        return Result(f"{text}\n", {"value": value}, hints)
+
+
+COMMAND = ToJsonCommand

@@ -1,0 +1,66 @@
+"""What to do about an error or a hint, as data. Each host says it in its own terms.
+
+The engine knows a setting by one name, such as `namespaces`. To a model that is an argument, in
+the shell it is `-n`, and on the page it is a field that a button fills in.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+_PLACEHOLDER = re.compile(r"\{([a-z_]+)\}")
+
+
+class Remedy:
+    """Advice, and values to try: `Remedy("Bind it with {namespaces}.", namespaces={"a": uri})`.
+
+    In `advice`, `{name}` stands for a setting or a tool. A user's text belongs in the cause or in
+    `settings`, never in `advice`.
+    """
+
+    def __init__(self, advice: str = "", /, **settings: Any) -> None:
+        self.advice = advice
+        self.settings: Mapping[str, Any] = settings
+
+    def __repr__(self) -> str:
+        return f"Remedy({self.advice!r}, **{self.settings!r})"
+
+
+class Hint(str):
+    """A remark on a result. As a `str` it is worded for Python; a plain `str` is a hint too."""
+
+    cause: str
+    remedy: Remedy | None
+
+    def __new__(cls, cause: str, remedy: Remedy | None = None) -> Hint:
+        hint = super().__new__(cls, Wording().explain(cause, remedy))
+        hint.cause, hint.remedy = cause, remedy
+        return hint
+
+
+class Wording:
+    """Words remedies for a Python caller. Other hosts override `name` and `suggest`."""
+
+    def name(self, setting: str) -> str:
+        """What the user calls a setting or a tool."""
+        return f"{setting.removeprefix('xml_')}()" if is_tool(setting) else f"`{setting}`"
+
+    def suggest(self, settings: Mapping[str, Any]) -> str:
+        """A sentence that tells how to try these values."""
+        return "Try " + ", ".join(f"{name}={value!r}" for name, value in settings.items())
+
+    def explain(self, cause: str, remedy: Remedy | None) -> str:
+        if remedy is None:
+            return cause
+        advice = _PLACEHOLDER.sub(lambda match: self.name(match[1]), remedy.advice)
+        suggestion = self.suggest(remedy.settings) if remedy.settings else ""
+        return " ".join(filter(None, (cause, advice, suggestion)))
+
+    def hint(self, hint: str) -> str:
+        return self.explain(hint.cause, hint.remedy) if isinstance(hint, Hint) else hint
+
+
+def is_tool(name: str) -> bool:
+    return name.startswith("xml_")
