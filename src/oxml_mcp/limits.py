@@ -18,6 +18,7 @@ DECLARED_ATTRIBUTES = 1_000  # for one element in a DOCTYPE; expat is quadratic 
 NAMESPACE_CHARACTERS = 4_096  # expat copies the URI into every name that uses it
 EXPRESSION_BYTES = 16 * KIB
 EXPRESSION_DEPTH = 64
+MOST_PAGE_CHARACTERS = MIB  # that a caller may ask for
 JSON_DEPTH = 150  # the MCP SDKs give up near 200
 NUMBER_DIGITS = 10_000  # arithmetic on longer numbers cannot be interrupted
 
@@ -31,7 +32,6 @@ class Limits:
     output_bytes: int = 32 * MIB
     range_items: int = 10_000_000
     page_characters: int = 40_000  # clients refuse larger results
-    requested_page_characters: int = MIB  # when the caller gave `limit`
     summary_characters: int = 10_500  # xml_inspect, in each of its two forms
 
 
@@ -44,7 +44,6 @@ UNPAGED = Limits(
     inline_bytes=UNLIMITED,
     output_bytes=UNLIMITED,
     page_characters=UNLIMITED,
-    requested_page_characters=UNLIMITED,
     summary_characters=UNLIMITED,
 )
 

@@ -73,8 +73,9 @@ def test_pages_add_up_to_all_matches():
     assert sizes == [400, 400, 200]
 
 
-def test_limit_and_the_command_line_allow_larger_pages():
-    assert len(data(MANY, "//a", limit=10**30)["values"]) == 1000
+def test_limit_only_shortens_a_page():
+    assert len(data(MANY, "//a", limit=10**30)["values"]) == 400
+    assert len(data(MANY, "//a", max_characters=MIB)["values"]) == 1000
     assert len(data(MANY, "//a", UNPAGED)["values"]) == 1000
 
 
@@ -91,7 +92,7 @@ def test_only_the_page_is_rendered(monkeypatch):
     assert len(rendered) == 401  # and the first that does not fit
 
 
-@pytest.mark.parametrize(("arguments", "room"), [({}, 40_000), ({"limit": 5}, MIB)])
+@pytest.mark.parametrize(("arguments", "room"), [({}, 40_000), ({"max_characters": MIB}, MIB)])
 def test_a_value_beyond_a_page_is_cut(arguments, room):
     xml = f"<r><a>{'x' * room}</a><a>{'y' * (room + 1)}</a><a>z</a></r>"
     assert data(xml, "//a", **arguments) == {"count": 3, "values": ["x" * room], "next_offset": 1}

@@ -1,11 +1,12 @@
 """Checks a call's arguments against the JSON Schemas that the tool declares.
 
-The keywords that count are `type`, `enum`, `minimum`, `maximum`, `items`,
-`additionalProperties` and `default`. An argument with no `type` is passed on untouched, null too.
+The keywords that count are `type`, `enum`, `minimum`, `maximum`, `items`, `properties`, `required`,
+`additionalProperties` and `default`. An argument that may be null is passed on untouched.
 """
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any
@@ -29,21 +30,21 @@ _KINDS: dict[type, str] = {
     list: "an array",
     dict: "an object",
 }
+# An empty text is a document that is not well-formed, unless one of these gives the document.
+_OTHER_SOURCES = {"xml": ("document", "documents", "value"), "other_xml": ("other_document",)}
 
 
 def check_arguments(tool: Tool, given: object) -> Json:
     given = {} if given is None else given
     if not isinstance(given, dict):
         raise ArgumentError(f"The arguments must be an object, not {_kind(given)}.")
-    for name in given:
-        if name not in tool.arguments:
-            raise _unknown_argument(tool, str(name))
+    _refuse_unknown(given, tool.arguments, tool.name, "argument")
     checked: Json = {}
     for name, schema in tool.arguments.items():
-        if name in given and "type" not in schema:
+        if name in given and "null" in _types(schema):
             checked[name] = given[name]
-        elif given.get(name) is not None:
-            checked[name] = _checked(_decoded(given[name], schema), schema, f"`{name}`")
+        elif not _is_absent(name, given, tool):
+            checked[name] = _checked(given[name], schema, f"`{name}`")
         elif "default" in schema:
             checked[name] = schema["default"]
         elif name in tool.required_arguments:
@@ -51,19 +52,40 @@ def check_arguments(tool: Tool, given: object) -> Json:
     return checked
 
 
-def _decoded(value: Any, schema: Json) -> Any:
-    """Real clients send objects, arrays, numbers and booleans as strings of JSON."""
-    if schema["type"] != "string" and isinstance(value, str):
+def _is_absent(name: str, given: Json, tool: Tool) -> bool:
+    """Some clients fill in every optional argument, with null or with ""."""
+    if given.get(name) != "":
+        return given.get(name) is None
+    if name in _OTHER_SOURCES:
+        return any(given.get(other) for other in _OTHER_SOURCES[name])
+    return name not in tool.required_arguments
+
+
+def _types(schema: Json) -> Sequence[str]:
+    declared = schema.get("type", "null")
+    return [declared] if isinstance(declared, str) else list(declared)
+
+
+def _coerced(value: Any, schema: Json) -> Any:
+    """Real clients send other types as strings of JSON, and one item in place of an array."""
+    types = _types(schema)
+    if isinstance(value, str) and types != ["string"]:
         with suppress(ValueError):
-            return decode_json(value)
-    return value
+            decoded = decode_json(value)
+            takes_text = "string" in types or "array" in types
+            fits = any(type(decoded) is _TYPES[name] for name in types if name != "string")
+            value = decoded if fits or not takes_text else value
+    if "integer" in types and isinstance(value, float) and value.is_integer():
+        return int(value)
+    item_types = _types(schema["items"]) if "items" in schema else ()
+    return [value] if any(type(value) is _TYPES.get(name) for name in item_types) else value
 
 
 def _checked(value: Any, schema: Json, label: str) -> Any:
-    if schema["type"] == "integer" and isinstance(value, float) and value.is_integer():
-        value = int(value)
-    wanted: Any = _TYPES[schema["type"]]
-    if type(value) is not wanted:
+    if "null" in _types(schema):
+        return value
+    value = _coerced(value, schema)
+    if not any(type(value) is _TYPES[name] for name in _types(schema)):
         raise ArgumentError(f"{label} must be {_wanted(schema)}, not {_kind(value)}.")
     if "enum" in schema and value not in schema["enum"]:
         raise ArgumentError(f'{label} must be {_wanted(schema)}, not "{truncate(value)}".')
@@ -71,9 +93,14 @@ def _checked(value: Any, schema: Json, label: str) -> Any:
         schema.get("minimum", value) <= value <= schema.get("maximum", value)
     ):
         raise ArgumentError(f"{label} must be {_wanted(schema)}.")
-    if "items" in schema:
-        return [_checked(item, schema["items"], f"Each item of {label}") for item in value]
-    if "additionalProperties" in schema:
+    if isinstance(value, list) and "items" in schema:
+        return [
+            _checked(item, schema["items"], f"Item {number} of {label}")
+            for number, item in enumerate(value, 1)
+        ]
+    if isinstance(value, dict) and "properties" in schema:
+        return _checked_fields(value, schema, label)
+    if isinstance(value, dict) and "additionalProperties" in schema:
         member = schema["additionalProperties"]
         return {
             key: _checked(item, member, f'"{truncate(key)}" in {label}')
@@ -82,23 +109,38 @@ def _checked(value: Any, schema: Json, label: str) -> Any:
     return value
 
 
+def _checked_fields(given: Json, schema: Json, label: str) -> Json:
+    """Only a string keeps "", since it may be a value to write."""
+    _refuse_unknown(given, schema["properties"], label, "field")
+    checked: Json = {}
+    for name, field in schema["properties"].items():
+        value = given.get(name)
+        if value is not None and (value != "" or "string" in _types(field)):
+            checked[name] = _checked(value, field, f"`{name}` in {label[0].lower()}{label[1:]}")
+        elif name in schema.get("required", ()):
+            raise ArgumentError(f"{label} has no `{name}`. Send {_wanted(field)}.")
+    return checked
+
+
 def _wanted(schema: Json) -> str:
     if "enum" in schema:
         return "one of " + ", ".join(f'"{option}"' for option in schema["enum"])
-    kind = _KINDS[_TYPES[schema["type"]]]
+    kind = " or ".join(_KINDS[_TYPES[name]] for name in _types(schema) if name in _TYPES)
     if "maximum" in schema:
         return f"{kind} from {schema['minimum']} to {schema['maximum']}"
     return f"{kind} of at least {schema['minimum']}" if "minimum" in schema else kind
 
 
 def _kind(value: object) -> str:
-    return _KINDS.get(type(value), "null")
+    return _KINDS.get(float if isinstance(value, float) else type(value), "null")
 
 
-def _unknown_argument(tool: Tool, name: str) -> ArgumentError:
-    close = get_close_matches(name[:80], tool.arguments, n=1)
-    return ArgumentError(
-        f"{tool.name} has no argument `{truncate(name)}`. "
-        + (f"Did you mean `{close[0]}`? " if close else "")
-        + f"Its arguments are: {', '.join(tool.arguments)}."
-    )
+def _refuse_unknown(given: Json, known: Mapping[str, Json], owner: str, noun: str) -> None:
+    for name in map(str, given):
+        if name not in known:
+            close = get_close_matches(name[:80], known, n=1)
+            raise ArgumentError(
+                f"{owner} has no {noun} `{truncate(name)}`. "
+                + (f"Did you mean `{close[0]}`? " if close else "")
+                + f"Its {noun}s are: {', '.join(known)}."
+            )

@@ -13,7 +13,7 @@ from oxml_mcp.errors import ArgumentError, LimitError, truncate
 from oxml_mcp.limits import spell_size, utf8_size
 from oxml_mcp.lru import Lru
 from oxml_mcp.tools.host import Host
-from oxml_mcp.tools.stored import read_stored
+from oxml_mcp.tools.stored import HANDLE_PREFIX, read_stored
 
 _LOCATION = re.compile(
     r"\s*(?:[a-zA-Z][\w+.-]*:[/\\][^<\n]*|[.~]{0,2}[/\\][^<\n]+|[^<\n{\[]+\.[a-zA-Z]\w{1,9})\s*"
@@ -33,6 +33,11 @@ class Call:
         """The host's cache of compiled things, or else one that ends with this call."""
         return Lru(0) if self.host.compiled is None else self.host.compiled
 
+    @property
+    def page_characters(self) -> int:
+        """The room for a result, as `paging.text_weight` counts it."""
+        return int(self.arguments.get("max_characters", self.host.limits.page_characters))
+
     def text(self, inline: str = "xml", stored: str = "document") -> str:
         """The XML given in the argument `inline`, or named by the argument `stored`."""
         if inline in self.arguments and stored in self.arguments:
@@ -43,6 +48,18 @@ class Call:
             other = f", or `{stored}`" if self.host.documents else ""
             raise ArgumentError(f"The argument `{inline}` is missing. Send the XML text{other}.")
         return self.checked_inline(self.arguments[inline], f"`{inline}`")
+
+    def named_text(self, value: str, label: str) -> tuple[str | None, str]:
+        """For a value that is a text, a handle or a listed name: the listed name, and the text."""
+        store = self.host.documents
+        is_handle = value.startswith(HANDLE_PREFIX)
+        if store and "<" not in value and len(value) <= _LONGEST_LOCATION:
+            if (text := store.read(value)) is not None:
+                return None if is_handle else value, text
+            if is_handle or (_LOCATION.fullmatch(value) and store.names()):
+                argument = label.rpartition(" ")[2].strip("`")
+                return value, read_stored(value, store, argument, argument)
+        return None, self.checked_inline(value, label)
 
     def checked_inline(self, text: str, label: str) -> str:
         """`text`, once it is known to be within the size limit and to be no path or URL."""

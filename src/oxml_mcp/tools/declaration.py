@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+from oxml_mcp.limits import MOST_PAGE_CHARACTERS
 from oxml_mcp.tools.call import Call
 
 Json: TypeAlias = dict[str, Any]
@@ -20,6 +21,14 @@ STRING_MAP: Json = {"type": "object", "additionalProperties": STRING}
 DOCUMENT_ARGUMENTS: Mapping[str, Json] = {
     "xml": {**STRING, "description": "The XML text itself, not a path."},
     "document": {**STRING, "description": "Instead of xml: a handle or a listed file's name."},
+}
+
+#: `Call.page_characters` reads it.
+MAX_CHARACTERS: Json = {
+    **INTEGER,
+    "minimum": 1,
+    "maximum": MOST_PAGE_CHARACTERS,
+    "description": "Result size; 40000 by default.",
 }
 
 

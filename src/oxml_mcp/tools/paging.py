@@ -5,9 +5,39 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
+from oxml_mcp.errors import LimitError
+from oxml_mcp.limits import MOST_PAGE_CHARACTERS, utf8_size
+from oxml_mcp.tools.call import Call
+
 T = TypeVar("T")
 
 _SEPARATOR_CHARACTERS = 3  # quotes and a comma, so that empty values fill a page too
+
+
+def text_weight(text: str) -> int:
+    """What a text takes of a page. Wide scripts cost more tokens, about as they do more bytes."""
+    return utf8_size(text)
+
+
+def cut_to_weight(text: str, weight: int) -> str:
+    return text[:weight].encode("utf-8", "replace")[:weight].decode("utf-8", "ignore")
+
+
+def refuse_oversized(call: Call, output: str, is_xml: bool) -> None:
+    """For output that cannot be paged. A caller who sent the whole input gets the whole output."""
+    if "document" not in call.arguments or (weight := text_weight(output)) <= call.page_characters:
+        return
+    wide = f" (counted as {weight:,}, for its wide script)" if weight > len(output) else ""
+    sentences = [
+        f"The result is {len(output):,} characters{wide}, "
+        f"over `max_characters`, which is {call.page_characters:,}."
+    ]
+    store = call.host.documents
+    if is_xml and store and (handle := store.keep(output)):
+        sentences.append(f"It is kept: pass {handle} as `document` to work on it.")
+    if weight <= MOST_PAGE_CHARACTERS:
+        sentences.append(f"Send `max_characters`: {weight} to get it whole.")
+    raise LimitError(" ".join([*sentences, "xml_query gives a part of a document."]))
 
 
 def fill_page(items: Iterable[T], characters: int, size: Callable[[T], int]) -> list[T]:

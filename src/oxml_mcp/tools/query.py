@@ -16,6 +16,7 @@ from oxml_mcp.tools.declaration import (
     BOOLEAN,
     DOCUMENT_ARGUMENTS,
     INTEGER,
+    MAX_CHARACTERS,
     STRING,
     STRING_MAP,
     STRINGS,
@@ -23,7 +24,7 @@ from oxml_mcp.tools.declaration import (
     Json,
     Tool,
 )
-from oxml_mcp.tools.paging import fill_page, paging_note
+from oxml_mcp.tools.paging import cut_to_weight, fill_page, paging_note, text_weight
 from oxml_mcp.tools.query_hints import name_hints, nan_hints, with_binding
 from oxml_mcp.transform import node_to_json
 from oxml_mcp.xpath import VERSIONS, CompiledXPath, Foreign, Item, UnboundPrefixError, compile_xpath
@@ -55,17 +56,17 @@ def answer(call: Call, matches: Matches) -> Answer:
     arguments, limits, items = call.arguments, call.host.limits, matches.items
     offset = arguments["offset"]
     wanted = range(len(items))[offset:][: arguments.get("limit")]
-    room = limits.requested_page_characters if "limit" in arguments else limits.page_characters
+    room = call.page_characters
     render = _renderer(call, matches.document)
-    values = fill_page((render(items[index]) for index in wanted), room, len)
+    values = fill_page((render(items[index]) for index in wanted), room, text_weight)
     page = items[offset : offset + len(values)]
 
     data: Json = {"count": len(items), "values": values}
     notes = [paging_note("matches", offset, len(values), len(items))]
-    if values and len(values[0]) > room:
+    if values and text_weight(values[0]) > room:
         data["truncated"] = True
-        notes.insert(0, _truncation_note(len(values[0]), room, "limit" in arguments))
-        values[0] = values[0][:room]
+        whole, values[0] = values[0], cut_to_weight(values[0], room)
+        notes.insert(0, _truncation_note(len(whole), len(values[0])))
     if offset + len(values) < len(items):
         data["next_offset"] = offset + len(values)
     if arguments["xpath_version"] == "auto" and matches.xpath.version != "1.0":
@@ -107,11 +108,10 @@ def _renderer(call: Call, queried: Document) -> Callable[[Item], str]:
     return render
 
 
-def _truncation_note(length: int, room: int, has_limit: bool) -> str:
-    larger_page = "" if has_limit else ", or send `limit` for a larger page"
+def _truncation_note(length: int, room: int) -> str:
     return (
         f"The value is truncated: these are the first {room:,} of its {length:,} characters. "
-        f"Select smaller nodes or use substring(){larger_page}."
+        "Select smaller nodes, use substring(), or raise `max_characters`."
     )
 
 
@@ -148,6 +148,7 @@ TOOL = Tool(
         },
         "offset": {**INTEGER, "minimum": 0, "default": 0, "description": "Matches to skip."},
         "limit": {**INTEGER, "minimum": 1, "description": "The most matches to return."},
+        "max_characters": MAX_CHARACTERS,
     },
     results={
         "count": INTEGER,
