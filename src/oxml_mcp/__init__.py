@@ -1,43 +1,24 @@
-"""Exact answers about XML: query, inspect, check, validate, format and convert."""
+"""Exact answers about XML: query, inspect, check, validate, format, convert, edit and compare.
 
-from oxml_mcp.errors import (
-    ArgumentError,
-    ExpressionError,
-    LimitError,
-    NotWellFormedError,
-    OxmlError,
-    SchemaError,
-    TransformError,
-)
-from oxml_mcp.library.document import XmlDocument, parse
-from oxml_mcp.library.query import Matches
-from oxml_mcp.library.validate import Schema
-from oxml_mcp.remedies import Hint, Remedy
-from oxml_mcp.schema import Report, Violation
-from oxml_mcp.tools import call_tool, list_tools
-from oxml_mcp.transform import json_to_xml, transform_arguments, transform_result
-from oxml_mcp.version import __version__
+The public names are those of `api.py`. It is imported on first use, because every command imports
+this package and needs only a part of the engine.
+"""
 
-__all__ = [
-    "ArgumentError",
-    "ExpressionError",
-    "Hint",
-    "LimitError",
-    "Matches",
-    "NotWellFormedError",
-    "OxmlError",
-    "Remedy",
-    "Report",
-    "Schema",
-    "SchemaError",
-    "TransformError",
-    "Violation",
-    "XmlDocument",
-    "__version__",
-    "call_tool",
-    "json_to_xml",
-    "list_tools",
-    "parse",
-    "transform_arguments",
-    "transform_result",
-]
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from oxml_mcp.api import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        # `from oxml_mcp import limits` asks here too, before it imports that module.
+        is_module = name.isidentifier() and find_spec(f"{__name__}.{name}")
+        if is_module or name not in __dir__():
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = getattr(import_module("oxml_mcp.api"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return ["__all__", *import_module("oxml_mcp.api").__all__, *globals()]

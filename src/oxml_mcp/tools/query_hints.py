@@ -12,7 +12,7 @@ from oxml_mcp.document.prefixes import suggested_prefixes
 from oxml_mcp.errors import ExpressionError, truncate
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.xpath import NameUse, UnboundPrefixError
-from oxml_mcp.xpath.spelling import bound_name, wildcard_test
+from oxml_mcp.xpath.spelling import Prefixes, wildcard_test
 from oxml_mcp.xpath.vocabulary import Name, Vocabulary, occurs
 
 _EXPLAINED = 5
@@ -138,9 +138,9 @@ class _Repair:
         self._expression = before + self._name_test(name) + after
 
     def _name_test(self, name: Name) -> str:
-        if name.uri and not bound_name(name, self._namespaces):
+        if name.uri and not Prefixes(self._namespaces).spell(name):
             self._namespaces[self._free_prefix(self._suggested[name.uri])] = name.uri
-        return bound_name(name, self._namespaces) or wildcard_test(name, self._vocabulary)
+        return Prefixes(self._namespaces).spell(name) or wildcard_test(name, self._vocabulary)
 
     def _free_prefix(self, stem: str) -> str:
         prefix, numbers = stem, count(2)

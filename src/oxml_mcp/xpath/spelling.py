@@ -11,23 +11,26 @@ from oxml_mcp.document.tree import Document
 from oxml_mcp.xpath.vocabulary import Name, Vocabulary
 
 
-def bound_name(name: Name, namespaces: Mapping[str, str]) -> str | None:
-    """The name with a prefix if it needs one. None if `namespaces` has no way to say it."""
-    if name.uri == ("" if name.is_attribute else namespaces.get("", "")):
-        return name.local
-    for prefix, uri in (("xml", XML_NAMESPACE), *namespaces.items()):
-        if prefix and uri == name.uri:
-            return f"{prefix}:{name.local}"
-    return None
+class Prefixes:
+    """The reverse of `namespaces`: the first prefix of each URI."""
+
+    def __init__(self, namespaces: Mapping[str, str]) -> None:
+        self._default = namespaces.get("", "")
+        self._by_uri = {uri: prefix for prefix, uri in reversed(list(namespaces.items())) if prefix}
+        self._by_uri[XML_NAMESPACE] = "xml"
+
+    def spell(self, name: Name) -> str | None:
+        """The name with a prefix if it needs one. None if `namespaces` has no way to say it."""
+        if name.uri == ("" if name.is_attribute else self._default):
+            return name.local
+        prefix = self._by_uri.get(name.uri)
+        return prefix and f"{prefix}:{name.local}"
 
 
 def wildcard_test(name: Name, vocabulary: Vocabulary) -> str:
     """A test for the name that needs no binding. It gives the URI only where that matters."""
     condition = f"local-name()='{name.local}'"
-    if (
-        sum(other.is_attribute == name.is_attribute for other in vocabulary.namesakes(name.local))
-        > 1
-    ):
+    if vocabulary.is_ambiguous(name):
         condition += f" and namespace-uri()={_literal(name.uri)}"
     return f"*[{condition}]"
 
@@ -43,14 +46,14 @@ class NameTests:
 
     def __init__(self, document: Document, namespaces: Mapping[str, str]) -> None:
         self._document = document
-        self._namespaces = namespaces
+        self._prefixes = Prefixes(namespaces)
         self._spelled: dict[tuple[str, bool], str] = {}
 
     def __call__(self, node: Element | Attribute) -> str:
         key = (node.name, True) if isinstance(node, Attribute) else (node.tag, False)
         if key not in self._spelled:
             name = Name(*split_name(key[0]), is_attribute=key[1])
-            bound = bound_name(name, self._namespaces)
+            bound = self._prefixes.spell(name)
             self._spelled[key] = bound or wildcard_test(name, self._vocabulary)
         return self._spelled[key]
 

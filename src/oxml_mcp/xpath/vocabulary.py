@@ -39,16 +39,24 @@ class Vocabulary:
         keys = Counter(chain.from_iterable(map(Element.keys, document.root.iter())))
         #: By (local name in lower case, whether it is an attribute's), most frequent first.
         self._names: dict[tuple[str, bool], list[Name]] = {}
+        self._distinct: set[Name] = set()
+        self._namespace_counts: Counter[tuple[str, bool]] = Counter()
         for counts, is_attribute in ((tags, False), (keys, True)):
             for key, _ in counts.most_common():
                 if isinstance(key, str):
                     name = Name(*split_name(key), is_attribute)
                     self._names.setdefault(_folded(name), []).append(name)
+                    self._distinct.add(name)
+                    self._namespace_counts[name.local, is_attribute] += 1
         self.uris = {name.uri for names in self._names.values() for name in names}
         self._searches_left = _SEARCHES
 
     def __contains__(self, name: Name) -> bool:
-        return name in self._names.get(_folded(name), ())
+        return name in self._distinct
+
+    def is_ambiguous(self, name: Name) -> bool:
+        """Whether its local name is used in several namespaces."""
+        return self._namespace_counts[name.local, name.is_attribute] > 1
 
     def namesakes(self, local: str) -> list[Name]:
         """The elements, then the attributes, with this local name in any namespace."""

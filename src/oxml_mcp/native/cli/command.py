@@ -5,14 +5,14 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from oxml_mcp.document import Document, parse
 from oxml_mcp.document.decoding import decode
 from oxml_mcp.document.prefixes import own_namespaces
 from oxml_mcp.limits import UNPAGED
-from oxml_mcp.native.cli.failures import place
+from oxml_mcp.native.cli.failures import RunStopped, describe, exit_status, place
 from oxml_mcp.native.cli.files import read_bytes
 
 STDIN = "-"
@@ -30,6 +30,8 @@ class Result:
     #: What is wrong with the document, as (line, column, message). Any makes the exit status 1.
     faults: Sequence[tuple[int, int, str]] = ()
     status: int = 0
+    #: Why there is no answer, or only a part of one, as (place, message).
+    errors: Sequence[tuple[str, str]] = ()
 
 
 class Command(ABC):
@@ -73,6 +75,17 @@ class Command(ABC):
         """A line of output, which names its file when there are several."""
         several = len(self.options.files) > 1
         return f"{place(display_name(path))}: {text}\n" if several else f"{text}\n"
+
+
+def result_of(command: Command, path: str) -> Result:
+    try:
+        result = command.answer(path)
+    except RunStopped:
+        raise
+    except Exception as error:
+        return Result("", status=exit_status(error), errors=[describe(display_name(path), error)])
+    # Only one of the two is printed, and the other need not cross from a worker.
+    return replace(result, output="") if command.options.json else replace(result, data={})
 
 
 def display_name(path: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from oxml_mcp.errors import ExpressionError, LocatedError, NotWellFormedError, OxmlError, truncate
 from oxml_mcp.native.cli.wording import FOR_SHELL
+from oxml_mcp.tools.dispatch import failure_message
 
 BAD_DOCUMENT = 1
 TROUBLE = 2
@@ -15,6 +16,7 @@ class RunStopped(Exception):
     """Ends the run, as when the expression or the schema is at fault. `name` is where it lies."""
 
     def __init__(self, name: str, error: OxmlError | OSError) -> None:
+        super().__init__(name, error)
         self.name = name
         self.error = error
 
@@ -24,8 +26,16 @@ def place(name: str, *position: int) -> str:
     return ":".join([truncate(name, _LONGEST_PATH), *map(str, position)])
 
 
-def describe(name: str, error: OxmlError | OSError) -> tuple[str, str]:
+def exit_status(error: Exception) -> int:
+    """Python's own status for an exception is 1, which would pass for a verdict on the document."""
+    is_verdict = isinstance(error, OxmlError) and not isinstance(error, ExpressionError)
+    return BAD_DOCUMENT if is_verdict else TROUBLE
+
+
+def describe(name: str, error: Exception) -> tuple[str, str]:
     """The place and the message for an error met in the file `name`."""
+    if isinstance(error, MemoryError):
+        return place(name), "The work needs more memory than there is."
     if isinstance(error, OSError):
         return place(name), error.strerror or str(error)
     if isinstance(error, LocatedError) and not isinstance(error, ExpressionError):
@@ -34,7 +44,7 @@ def describe(name: str, error: OxmlError | OSError) -> tuple[str, str]:
         return place(
             error.file or name, error.line, error.column
         ), f"{verdict}{cause}\n{error.excerpt}"
-    return place(name), with_options_named(error.message(FOR_SHELL))
+    return place(name), with_options_named(failure_message("oxml-mcp", error, FOR_SHELL))
 
 
 def with_options_named(message: str) -> str:

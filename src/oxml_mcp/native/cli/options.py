@@ -31,6 +31,14 @@ def parse_options(
         metavar="MIB",
         help="refuse a larger file (default: %(default)s)",
     )
+    parser.add_argument(
+        "-j",
+        "--jobs",
+        type=integer(1, 1024),
+        default=1,
+        metavar="N",
+        help="work on this many files at once; the output keeps its order (default: %(default)s)",
+    )
     # Before Python 3.12, parse_intermixed_args forgets what `--` means.
     parse = parser.parse_args if "--" in arguments else parser.parse_intermixed_args
     options = parse(arguments)

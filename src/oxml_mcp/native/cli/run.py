@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import gc
 from argparse import Namespace
+from collections.abc import Generator
+from contextlib import closing
 
-from oxml_mcp.errors import ExpressionError, OxmlError
 from oxml_mcp.json_text import encode_json
-from oxml_mcp.native.cli.command import Command, Result, display_name
+from oxml_mcp.native.cli.command import STDIN, Command, Result, display_name, result_of
 from oxml_mcp.native.cli.console import Console
 from oxml_mcp.native.cli.failures import (
     BAD_DOCUMENT,
@@ -18,7 +19,6 @@ from oxml_mcp.native.cli.failures import (
     with_options_named,
 )
 from oxml_mcp.native.cli.wording import FOR_SHELL
-from oxml_mcp.tools.dispatch import failure_message
 
 # What a shell reports for a command that SIGINT or SIGPIPE ended.
 _INTERRUPTED = 130
@@ -33,7 +33,7 @@ def run(command_class: type[Command], options: Namespace) -> int:
             together = command.answer_together()
         if together:
             return _report(options, console, whole_run, together, labelled=False)
-        return max(_run_file(command, console, number) for number in range(len(options.files)))
+        return _run_files(command, console)
     except RunStopped as stop:
         console.error(*describe(stop.name, stop.error))
     except BrokenPipeError:
@@ -43,37 +43,33 @@ def run(command_class: type[Command], options: Namespace) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     except Exception as error:
-        _fail(console, whole_run, error)
+        console.error(*describe(whole_run, error))
     finally:
         gc.freeze()  # or Python would walk every tree and schema once more as it exits
     return TROUBLE
 
 
-def _run_file(command: Command, console: Console, number: int) -> int:
+def _run_files(command: Command, console: Console) -> int:
+    options, status = command.options, 0
+    several = len(options.files) > 1
+    with closing(_results(command)) as results:
+        for number, name in enumerate(map(display_name, options.files), 1):
+            counter = f" ({number} of {len(options.files)})" if several else ""
+            with console.progress(f"{options.command} {place(name)}{counter}"):
+                result = next(results)
+            labelled = several or options.with_filename
+            status = max(status, _report(options, console, name, result, labelled=labelled))
+    return status
+
+
+def _results(command: Command) -> Generator[Result, None, None]:
     options = command.options
-    path, several = options.files[number], len(options.files) > 1
-    name = display_name(path)
-    counter = f" ({number + 1} of {len(options.files)})" if several else ""
-    try:
-        with console.progress(f"{options.command} {place(name)}{counter}"):
-            result = command.answer(path)
-    except RunStopped:
-        raise
-    except Exception as error:
-        return _fail(console, name, error)
-    return _report(options, console, name, result, labelled=several or options.with_filename)
+    if options.jobs > 1 and len(options.files) > 1 and STDIN not in options.files:
+        from oxml_mcp.native.cli.parallel import results_in_parallel  # slow to import
 
-
-def _fail(console: Console, name: str, error: Exception) -> int:
-    if isinstance(error, OxmlError | OSError):
-        console.error(*describe(name, error))
-        return TROUBLE if isinstance(error, OSError | ExpressionError) else BAD_DOCUMENT
-    if isinstance(error, MemoryError):
-        console.error(place(name), "The work needs more memory than there is.")
+        yield from results_in_parallel(type(command), options)
     else:
-        # Python's own exit status would be 1, which passes for a verdict on the document.
-        console.error(place(name), failure_message("oxml-mcp", error))
-    return TROUBLE
+        yield from (result_of(command, path) for path in options.files)
 
 
 def _report(
@@ -81,9 +77,11 @@ def _report(
 ) -> int:
     hints = list(dict.fromkeys(map(FOR_SHELL.hint, result.hints)))
     output = result.output
-    if options.json:
+    if options.json and (result.data or not result.errors):
         label = {"file": place(name)} if labelled else {}
         output = encode_json({**label, **result.data, **({"hints": hints} if hints else {})}) + "\n"
+    for error in result.errors:
+        console.error(*error)
     console.write(output.encode() if isinstance(output, str) else output)
     for line, column, message in result.faults:
         console.error(place(name, line, column), message)

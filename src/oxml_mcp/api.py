@@ -1,0 +1,43 @@
+"""The public names of `oxml_mcp`."""
+
+from oxml_mcp.errors import (
+    ArgumentError,
+    ExpressionError,
+    LimitError,
+    NotWellFormedError,
+    OxmlError,
+    SchemaError,
+    TransformError,
+)
+from oxml_mcp.library.document import XmlDocument, parse
+from oxml_mcp.library.query import Matches
+from oxml_mcp.library.validate import Schema
+from oxml_mcp.remedies import Hint, Remedy
+from oxml_mcp.schema import Report, Violation
+from oxml_mcp.tools import call_tool, list_tools
+from oxml_mcp.transform import json_to_xml, transform_arguments, transform_result
+from oxml_mcp.version import __version__
+
+__all__ = [
+    "ArgumentError",
+    "ExpressionError",
+    "Hint",
+    "LimitError",
+    "Matches",
+    "NotWellFormedError",
+    "OxmlError",
+    "Remedy",
+    "Report",
+    "Schema",
+    "SchemaError",
+    "TransformError",
+    "Violation",
+    "XmlDocument",
+    "__version__",
+    "call_tool",
+    "json_to_xml",
+    "list_tools",
+    "parse",
+    "transform_arguments",
+    "transform_result",
+]
