@@ -6,6 +6,7 @@ import pytest
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.native.documents import files
 from oxml_mcp.native.documents.listing import Listing
+from oxml_mcp.store.globs import Glob
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs links and named pipes")
 
@@ -18,12 +19,66 @@ def folder(tmp_path):
     return tmp_path / "in"
 
 
-def test_only_visible_regular_files_that_begin_as_xml_are_listed(folder):
-    (folder / "notes.xml").write_text("not markup")
-    (folder / "empty.xml").touch()
+def names(*paths):
+    return list(Listing(paths).names())
+
+
+@pytest.fixture
+def opened(monkeypatch):
+    """The names of the files that are opened, and of the folders that are read."""
+    seen = []
+    open_file, scandir = files.ListedFile.open, os.scandir
+    monkeypatch.setattr(
+        files.ListedFile, "open", lambda f: seen.append(f.steps[-1]) or open_file(f)
+    )
+    monkeypatch.setattr(os, "scandir", lambda p: seen.append(os.path.basename(p)) or scandir(p))
+    monkeypatch.setattr(files, "_COARSE_TICK_SECONDS", 0)
+    monkeypatch.setattr(files, "_FINE_TICK_SECONDS", 0)
+    return seen
+
+
+def test_visible_regular_files_are_listed_by_their_extension_or_else_their_start(folder):
+    for name in ("notes.dat", "empty.xml", "x.dtd", "go.mod", "s.xml.gz", "x.tar.gz", "r.docx"):
+        (folder / name).write_text("not markup")
     (folder / "wide.dat").write_text("\n<a/>", encoding="utf-16")
     os.mkfifo(folder / "pipe.xml")
-    assert Listing([folder]).scan() == ["a.xml", "sub/b", "wide.dat"]
+    expected = ["a.xml", "empty.xml", "r.docx", "s.xml.gz", "sub/b", "wide.dat", "x.dtd"]
+    assert names(folder) == expected
+    assert Listing([folder]).open("notes.dat") is None
+
+
+def test_a_file_is_opened_only_when_it_is_needed(folder, opened):
+    (folder / "photo.jpg").write_text("<a/>")
+    listing = Listing([folder])
+    listing.check()
+    assert listing.find("sub/b")
+    assert opened == []
+    assert listing.certain_names() == ["a.xml"]
+    assert opened == ["in", "sub"]
+    for _ in range(2):
+        assert list(listing.names()) == ["a.xml", "sub/b"]
+        assert listing.near("a.xlm") == ["a.xml"]
+    assert opened == ["in", "sub", "b"]
+    assert listing.has("photo.jpg")
+
+
+def test_a_glob_reads_only_the_folders_that_can_match(folder, opened):
+    (folder / "other").mkdir()
+    assert Listing([folder]).match(Glob("sub/*.xml")) == []
+    assert opened == ["in", "sub"]
+
+
+def test_a_folder_that_cannot_be_read_is_reported(folder, monkeypatch):
+    def scandir(path, real=os.scandir):
+        if path.endswith("sub"):
+            raise PermissionError
+        return real(path)
+
+    monkeypatch.setattr(os, "scandir", scandir)
+    listing = Listing([folder])
+    assert listing.match(Glob("**")) == ["a.xml", "sub/"]
+    with pytest.raises(PermissionError):
+        listing.open("sub/")
 
 
 def test_only_links_that_stay_inside_are_listed(folder):
@@ -40,7 +95,7 @@ def test_only_links_that_stay_inside_are_listed(folder):
     }.items():
         (folder / name).symlink_to(target)
     listing = Listing([folder])
-    assert listing.scan() == ["a.xml", "alias/b", "inside", "sub/b"]
+    assert names(folder) == ["a.xml", "alias/b", "inside", "sub/b"]
     with listing.find("inside").open() as stream:
         assert stream.read() == b"<a>in/sub/b</a>"
 
@@ -78,12 +133,12 @@ def test_a_named_pipe_swapped_in_does_not_block(folder):
 def test_a_listed_file_has_its_own_name(folder):
     (folder.parent / "shortcut").symlink_to(folder / "a.xml")
     paths = [folder / "sub/b", folder.parent / "shortcut", folder / "a.xml", folder]
-    assert Listing(paths).scan() == ["a.xml", "b", "shortcut", "sub/b"]
+    assert names(*paths) == ["a.xml", "b", "shortcut", "sub/b"]
 
 
 def test_a_clash_is_an_error_at_start_and_later(folder):
     with pytest.raises(ArgumentError, match=r'clash as "a\.xml"'):
-        Listing([folder, folder.parent / "out"])
+        Listing([folder, folder.parent / "out"]).check()
     listing = Listing([folder, folder / "sub"])
     (folder / "b").write_text("<b/>")
     with pytest.raises(ArgumentError, match="Several listed files"):
@@ -91,14 +146,15 @@ def test_a_clash_is_an_error_at_start_and_later(folder):
 
 
 def test_a_file_that_is_not_xml_cannot_be_listed_by_itself(folder):
-    (folder / "a.xml").write_text("plain")
+    (folder / "sub/b").write_text("plain")
     with pytest.raises(ArgumentError, match="begins as XML"):
-        Listing([folder / "a.xml"])
+        Listing([folder / "sub/b"]).check()
 
 
-def test_a_change_to_a_settled_file_is_seen(folder, monkeypatch):
-    monkeypatch.setattr(files, "_CLOCK_TICK_SECONDS", 0)
+def test_changes_to_settled_files_and_folders_are_seen(folder, opened):
     listing = Listing([folder])
-    assert listing.find("a.xml")
-    (folder / "a.xml").write_text("no longer markup")
-    assert listing.find("a.xml") is None
+    assert list(listing.names()) == ["a.xml", "sub/b"]
+    (folder / "sub/b").write_text("no longer markup")
+    (folder / "sub/c.xml").touch()
+    os.utime(folder / "sub", (1, 1))  # since the clock may not have ticked
+    assert list(listing.names()) == ["a.xml", "sub/c.xml"]

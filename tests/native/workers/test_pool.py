@@ -95,7 +95,7 @@ def test_off_linux_an_orphan_ends_itself_inside_a_regular_expression():
 import re, sys
 from oxml_mcp.native.workers import confinement
 sys.platform, confinement._ORPHAN_GRACE_SECONDS = "darwin", 0
-with confinement.exit_if_orphaned(confinement.CallLimits(0.1, 0, 0)):
+with confinement.Watchdog(confinement.CallLimits(0.1, 0, 0)):
     re.fullmatch("(a|aa)+", "a" * 99 + "!")
 """
     finished = subprocess.run(

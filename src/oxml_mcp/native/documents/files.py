@@ -12,7 +12,8 @@ from typing import BinaryIO, TypeAlias
 
 Version: TypeAlias = tuple[int, ...]
 
-_CLOCK_TICK_SECONDS = 2  # of the coarsest file systems
+_COARSE_TICK_SECONDS = 2  # of the file systems whose times are whole seconds
+_FINE_TICK_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,10 @@ class ListedFile:
 
     root: Path
     steps: tuple[str, ...]
+
+    @property
+    def path(self) -> str:
+        return os.path.join(self.root, *self.steps)
 
     def open(self) -> BinaryIO:
         """Raises OSError unless this is still a regular file, reached through no link."""
@@ -47,8 +52,14 @@ class ListedFile:
         return descriptor
 
 
-def version_of(status: os.stat_result) -> Version | None:
+def current_version(path: str) -> Version | None:
     """What changes when the file does. None while it could change again within the same tick."""
-    if abs(time.time() - max(status.st_mtime, status.st_ctime)) < _CLOCK_TICK_SECONDS:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    is_fine = status.st_mtime % 1 and status.st_ctime % 1
+    tick = _FINE_TICK_SECONDS if is_fine else _COARSE_TICK_SECONDS
+    if abs(time.time() - max(status.st_mtime, status.st_ctime)) < tick:
         return None
     return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -1,43 +1,63 @@
-"""A worker's `DocumentStore`. The server says what exists, and the worker reads files itself."""
+"""A worker's store. It reads listed files itself, and asks the server for the texts of handles."""
 
 from __future__ import annotations
 
-import os
-from collections import OrderedDict
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import IO, Any
 
-from oxml_mcp.document.decoding import decode
-from oxml_mcp.errors import LimitError, truncate
-from oxml_mcp.limits import spell_size
-from oxml_mcp.native.documents.files import ListedFile, Version, version_of
+from oxml_mcp.limits import UNLIMITED
+from oxml_mcp.lru import Lru
+from oxml_mcp.native.documents.files import Version, current_version
+from oxml_mcp.native.documents.listing import Listing
+from oxml_mcp.store import Store, Stream
+from oxml_mcp.store.globs import Glob
+from oxml_mcp.store.kinds import MEMBER_SEPARATOR
+from oxml_mcp.tools.stored import HANDLE_PREFIX
 
 _BYTES_PER_ENTRY = 500
 
 
-class WorkerStore:
+class WorkerStore(Store):
     """Caches the most recently used texts within `budget_bytes`, and always the latest one."""
 
-    def __init__(self, ask: Callable[..., Any], budget_bytes: int, document_bytes: int) -> None:
+    def __init__(
+        self,
+        listing: Listing,
+        ask: Callable[..., Any],
+        on_read: Callable[[int, bool], None],
+        *,
+        budget_bytes: int,
+        file_bytes: int,
+    ) -> None:
+        super().__init__(file_bytes)
+        self._listing = listing
         self._ask = ask  # calls a method of the server's Keeper
-        self._budget_bytes = budget_bytes
-        self._document_bytes = document_bytes
-        self._used_bytes = 0
-        self._texts: OrderedDict[str, tuple[str, Version | None]] = OrderedDict()
+        self._on_read = on_read
+        self._texts: Lru[str, tuple[str, Version | None]] = Lru(budget_bytes)
 
-    def read(self, name: str) -> str | None:
-        # The server is asked even for a cached text, which may have expired or been unlisted.
-        found: ListedFile | bytes | None = self._ask("find", name, name in self._texts)
-        if found is None:
-            return None
-        if isinstance(found, ListedFile):
-            try:
-                return self._read_file(name, found)
-            except OSError:
-                return None
-        if name in self._texts:
-            return self._cache(name, *self._texts[name])
-        return self._cache(name, found.decode("utf-8", "surrogatepass"))
+    def open_file(self, name: str) -> IO[bytes] | None:
+        return self._listing.open(name)
+
+    def is_handle(self, name: str) -> bool:
+        return name.startswith(HANDLE_PREFIX) and self._ask("find", name, False) is not None
+
+    def has_file(self, name: str) -> bool:
+        return self._listing.has(name)
+
+    def names(self) -> Sequence[str]:
+        return list(self._listing.names())
+
+    def has_files(self) -> bool:
+        return any(self._listing.names())
+
+    def match_files(self, glob: Glob) -> Iterable[str]:
+        return self._listing.match(glob)
+
+    def near_files(self, name: str) -> list[str]:
+        return self._listing.near(name)
+
+    def count_read(self, size: int, *, is_new_file: bool) -> None:
+        self._on_read(size, is_new_file)
 
     def keep(self, text: str) -> str | None:
         handle: str | None = self._ask("keep", text)
@@ -45,33 +65,28 @@ class WorkerStore:
             self._cache(handle, text)
         return handle
 
-    def names(self) -> Sequence[str]:
-        names: list[str] = self._ask("names")
-        return names
-
-    def _read_file(self, name: str, file: ListedFile) -> str:
-        cached_text, cached_version = self._texts.get(name, ("", None))
-        with file.open() as stream:
-            status = os.fstat(stream.fileno())
-            if status.st_size > self._document_bytes:
-                raise LimitError(
-                    f'"{truncate(name)}" is {status.st_size:,} bytes, over the limit of '
-                    f"{spell_size(self._document_bytes)} for a file (--max-document-mib)."
-                )
-            version = version_of(status)
-            if version is not None and version == cached_version:
-                return self._cache(name, cached_text, version)
-            text = decode(stream.read(status.st_size))
+    def load(self, name: str, whole_bytes: int = UNLIMITED) -> str | Stream:
+        cached_text, cached_version = self._texts.get(name) or ("", None)
+        if name.startswith(HANDLE_PREFIX):
+            # The server is asked even for a cached text, which may have expired.
+            source: bytes | None = self._ask("find", name, not cached_text)
+            if source is not None:
+                return self._cache(name, cached_text or source.decode("utf-8", "surrogatepass"))
+        file = self._listing.find(name)
+        if file is None and MEMBER_SEPARATOR in name:
+            file = self._listing.find(name.partition(MEMBER_SEPARATOR)[0])
+        version = current_version(file.path) if file else None
+        if version is not None and version == cached_version:
+            self.count_read(len(cached_text), is_new_file=True)
+            return self._cache(name, cached_text, version)
+        content = super().load(name, whole_bytes)
+        if isinstance(content, Stream):
+            return content
         # The old object is the tree cache's key, so an equal text need not be held twice.
-        return self._cache(name, cached_text if text == cached_text else text, version)
+        return self._cache(name, cached_text if content == cached_text else content, version)
 
     def _cache(self, name: str, text: str, version: Version | None = None) -> str:
-        if name in self._texts:
-            self._used_bytes -= _cost(self._texts.pop(name)[0])
-        self._used_bytes += _cost(text)
-        while self._texts and self._used_bytes > self._budget_bytes:
-            self._used_bytes -= _cost(self._texts.popitem(last=False)[1][0])
-        self._texts[name] = text, version
+        self._texts.put(name, (text, version), _cost(text))
         return text
 
 

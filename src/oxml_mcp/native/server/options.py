@@ -64,7 +64,7 @@ def add_server_flags(parser: argparse.ArgumentParser) -> None:
     flag(
         "--documents",
         action="append",
-        type=Path,
+        type=lambda text: Path(os.path.expanduser(text)),  # a client's config has no shell
         metavar="PATH",
         help="a file or folder whose XML the tools may read by name; repeatable",
     )
@@ -85,7 +85,7 @@ def add_server_flags(parser: argparse.ArgumentParser) -> None:
     )
     for name, default, meaning in (
         ("--max-memory-mib", 2048, "memory for one call"),
-        ("--max-document-mib", 128, "size of a listed or uploaded file"),
+        ("--max-document-mib", 128, "size of a file that is held whole"),
         ("--max-sessions", 1000, "open HTTP sessions"),
         # At least four, so that a runaway call or two leave room for the others.
         ("--workers", min(max(os.cpu_count() or 0, 4), 8), "calls that run at once"),
@@ -102,8 +102,10 @@ def read_options(parser: argparse.ArgumentParser, flags: argparse.Namespace) -> 
         parser.error(f"--documents on a non-loopback --host needs {TOKEN_VARIABLE} to be set")
     if not is_local and not token and TOKEN_VARIABLE in os.environ:
         parser.error(f"{TOKEN_VARIABLE} is set but empty, which would let everyone in")
+    listing = Listing(flags.documents) if flags.documents else None
     try:
-        listing = Listing(flags.documents) if flags.documents else None
+        if listing:
+            listing.check()
     except ArgumentError as error:
         parser.error(str(error))
     default_keep_mib = _KEEP_MIB if is_local else 0

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager
+from itertools import islice
 from typing import Any, TypeVar
 
 from oxml_mcp.errors import OxmlError
@@ -12,23 +13,26 @@ from oxml_mcp.native.documents.handles import Handles
 from oxml_mcp.native.documents.keeper import Keeper
 from oxml_mcp.native.server.options import IDLE_SECONDS, Options
 from oxml_mcp.native.server.splicing import PLACEHOLDER, call_leaving_value
-from oxml_mcp.native.workers.pool import Pool
+from oxml_mcp.native.workers.pool import OnProgress, Pool
 from oxml_mcp.native.workers.protocol import Job, Settings
 from oxml_mcp.tools import call_tool, error_result
 
 Result = TypeVar("Result")
 
 _SWEEP_SECONDS = 60
+_MOST_NAMES = 8  # enough to choose a worker by
 _PARSED_BYTES_PER_SECOND = 5_000_000  # on a slow machine
 
 
 class Service:
     def __init__(self, options: Options) -> None:
         self._is_stdio = options.transport == "stdio"
+        self._file_bytes = options.call_limits.document_bytes
         self.handles = Handles(options.keep_bytes, IDLE_SECONDS) if options.keep_bytes else None
         self.keeper = Keeper(self.handles, options.listing)
+        paths = options.listing.paths if options.listing else []
         self.pool = Pool(
-            Settings(options.call_limits, has_documents=bool(self.handles or options.listing)),
+            Settings(options.call_limits, bool(self.handles or paths), paths),
             self.keeper,
             size=options.workers,
             # The one client on stdio may pipe in any number of calls, and wants every answer.
@@ -36,22 +40,28 @@ class Service:
         )
 
     async def call_tool(
-        self, name: str, arguments: dict[str, Any], *, is_reply: bool = False
+        self,
+        name: str,
+        arguments: dict[str, Any],
+        *,
+        is_reply: bool = False,
+        on_progress: OnProgress | None = None,
     ) -> dict[str, Any]:
         """An MCP tool result as JSON values. A limit that was passed is a tool error too.
 
         `is_reply` says that the result goes to the client unread, which allows `splicing`.
         """
-        named = (arguments.get("document"), arguments.get("xsd_document"))
-        documents = tuple(document for document in named if isinstance(document, str))
+        documents = tuple(islice(_named_documents(arguments), _MOST_NAMES))
         keeps_trees = bool(documents) or name == "xml_inspect"
         if is_reply and self._is_stdio and name == "xml_transform":
             job = Job(call_leaving_value, (name, arguments, PLACEHOLDER), documents, keeps_trees)
         else:
             job = Job(call_tool, (name, arguments), documents, keeps_trees)
-        parse_seconds = sum(map(self.keeper.size, documents)) / _PARSED_BYTES_PER_SECOND
+        # A larger file is read in one pass, so there is no tree to wait for.
+        sizes = (size for size in map(self.keeper.size, documents) if size <= self._file_bytes)
+        parse_seconds = sum(sizes) / _PARSED_BYTES_PER_SECOND
         try:
-            result: dict[str, Any] = await self.pool.run(job, patience=parse_seconds)
+            result: dict[str, Any] = await self.pool.run(job, parse_seconds, on_progress)
         except OxmlError as error:
             return error_result(str(error))
         return result
@@ -63,6 +73,13 @@ class Service:
         """
         result: Result = await self.pool.run(Job(function, arguments))
         return result
+
+
+def _named_documents(arguments: dict[str, Any]) -> Iterator[str]:
+    for argument in ("document", "other_document", "xsd_document", "documents"):
+        given = arguments.get(argument)
+        names = given if isinstance(given, list) else [given]
+        yield from (name for name in names if name and isinstance(name, str))
 
 
 @asynccontextmanager

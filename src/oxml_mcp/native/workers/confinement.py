@@ -10,8 +10,7 @@ import faulthandler
 import os
 import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 
 from oxml_mcp.errors import LimitError
@@ -27,9 +26,10 @@ class CallLimits:
     memory_bytes: int
     document_bytes: int
 
-    def out_of_time(self) -> LimitError:
+    def out_of_time(self, extra_seconds: float = 0) -> LimitError:
+        extra = f", and {extra_seconds:,.0f} s for the files read" if extra_seconds >= 1 else ""
         return LimitError(
-            f"The call was stopped at the time limit of {self.seconds:g} s (--timeout). "
+            f"The call was stopped at the time limit of {self.seconds:g} s (--timeout){extra}. "
             "Use a simpler expression or a smaller document."
         )
 
@@ -52,19 +52,23 @@ def confine(limits: CallLimits) -> None:
             resource.setrlimit(resource.RLIMIT_AS, (limits.memory_bytes, limits.memory_bytes))
 
 
-@contextmanager
-def exit_if_orphaned(limits: CallLimits) -> Iterator[None]:
+class Watchdog:
     """Elsewhere, a call that no server is left to stop ends itself soon after its time limit.
 
     The fault handler's timer needs no interpreter lock, so it fires inside a regular expression.
     """
-    if sys.platform == "linux":
-        yield
-        return
-    with open(os.devnull, "w") as nowhere:
-        seconds = limits.seconds + _ORPHAN_GRACE_SECONDS
-        faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
-        try:
-            yield
-        finally:
-            faulthandler.cancel_dump_traceback_later()
+
+    def __init__(self, limits: CallLimits) -> None:
+        self._seconds = limits.seconds + _ORPHAN_GRACE_SECONDS
+        self._nowhere = None if sys.platform == "linux" else os.open(os.devnull, os.O_WRONLY)
+
+    def __enter__(self) -> None:
+        self.extend(0)
+
+    def __exit__(self, *_: object) -> None:
+        faulthandler.cancel_dump_traceback_later()
+
+    def extend(self, extra_seconds: float) -> None:
+        if self._nowhere is not None:
+            seconds = self._seconds + extra_seconds
+            faulthandler.dump_traceback_later(seconds, exit=True, file=self._nowhere)

@@ -7,12 +7,16 @@ import os
 import sys
 import time
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from oxml_mcp.document.cache import DocumentCache
 from oxml_mcp.errors import OxmlError
+from oxml_mcp.lru import Lru
+from oxml_mcp.native.documents.listing import Listing
 from oxml_mcp.native.documents.store import WorkerStore
-from oxml_mcp.native.workers.confinement import confine, exit_if_orphaned
+from oxml_mcp.native.workers.confinement import Watchdog, confine
+from oxml_mcp.native.workers.progress import Progress, ProgressCounter
 from oxml_mcp.native.workers.protocol import (
     Done,
     Job,
@@ -53,13 +57,23 @@ class _Worker:
         settings: Settings = read_frame(self._input)
         self._limits = settings.limits
         memory = self._limits.memory_bytes
-        store = None
+        self._progress = ProgressCounter(self._report)
+        self._watchdog = Watchdog(self._limits)
+        store: WorkerStore | None = None
         if settings.has_documents:
-            store = WorkerStore(self._ask, memory // 8, self._limits.document_bytes)
+            store = WorkerStore(
+                Listing(settings.paths),
+                self._ask,
+                self._progress.count,
+                budget_bytes=memory // 8,
+                file_bytes=self._limits.document_bytes,
+            )
+        self._store = store
         # Two caches, so that a stream of inline documents never pushes out a large listed file.
         # An inline document is seldom asked about twice, so compacting it would not pay.
-        self._inline_host = Host(documents=store, trees=DocumentCache(memory // 64, compact=False))
-        self._keeping_host = Host(documents=store, trees=DocumentCache(memory // 2))
+        inline_trees = DocumentCache(memory // 64, compact=False)
+        self._inline_host = Host(documents=store, trees=inline_trees, compiled=Lru(memory // 16))
+        self._keeping_host = replace(self._inline_host, trees=DocumentCache(memory // 2))
 
     def work(self) -> None:
         gc.disable()
@@ -71,7 +85,7 @@ class _Worker:
         with suppress(MemoryError):
             while True:
                 job = read_frame(self._input)
-                with exit_if_orphaned(self._limits):
+                with self._watchdog:
                     outcome = self._run(job)
                     self._send(frame(outcome))
                 del job, outcome  # freed now that nobody waits
@@ -84,6 +98,14 @@ class _Worker:
             return Done(job.function(*job.arguments, host=host))
         except Exception as error:
             return Refused(failure_message(job.function.__name__, error))
+        finally:
+            self._progress.reset()
+            if self._store:
+                self._store.close()
+
+    def _report(self, progress: Progress) -> None:
+        self._watchdog.extend(progress.extra_seconds)
+        self._send(frame(progress))
 
     def _ask(self, method: str, *arguments: object) -> Any:
         self._send(frame(Question(method, arguments)))

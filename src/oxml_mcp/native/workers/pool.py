@@ -4,19 +4,49 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from typing import Any
+from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
 from oxml_mcp.errors import LimitError, OxmlError
 from oxml_mcp.native.documents.keeper import Keeper
+from oxml_mcp.native.workers.progress import Progress
 from oxml_mcp.native.workers.protocol import Done, Job, Refused, Settings
 from oxml_mcp.native.workers.worker import Worker, WorkerLost
 
 QUEUE_LENGTH = 128
 _LONGEST_WAIT_SECONDS = 60  # clients have given up by then
 _MOST_LOSSES = 3  # of workers to one job: an idle one and a spare may have been killed together
+
+OnProgress: TypeAlias = Callable[[Progress], None]
+
+
+class _TimeLimit:
+    """The time of one call over all its attempts, which grows with what it reads."""
+
+    def __init__(self, seconds: float, on_progress: OnProgress | None) -> None:
+        self._seconds_left = seconds
+        self._on_progress = on_progress
+        self.extra_seconds = 0.0
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[OnProgress]:
+        clock = asyncio.get_running_loop().time
+        start, self.extra_seconds = clock(), 0.0
+
+        def extend(progress: Progress) -> None:
+            if not timeout.expired():
+                self.extra_seconds = progress.extra_seconds
+                timeout.reschedule(start + self._seconds_left + self.extra_seconds)
+            if self._on_progress:
+                self._on_progress(progress)
+
+        try:
+            async with asyncio.timeout(self._seconds_left) as timeout:
+                yield extend
+        finally:
+            self._seconds_left -= max(clock() - start - self.extra_seconds, 0)
 
 
 class Pool:
@@ -53,7 +83,9 @@ class Pool:
             await asyncio.wait(self._chores)
         await asyncio.gather(*(worker.wait_until_gone() for worker in self._idle))
 
-    async def run(self, job: Job, patience: float = 0) -> Any:
+    async def run(
+        self, job: Job, patience: float = 0, on_progress: OnProgress | None = None
+    ) -> Any:
         """The job's result. Raises OxmlError for its own refusal, and for any limit.
 
         It waits up to `patience` seconds for other jobs on the same documents, since the worker
@@ -64,7 +96,7 @@ class Pool:
         self._calls += 1
         try:
             async with self._turn(job, patience), self._seat():
-                outcome = await self._run_seated(job)
+                outcome = await self._run_seated(job, on_progress)
         finally:
             self._calls -= 1
         if isinstance(outcome, Refused):
@@ -99,17 +131,17 @@ class Pool:
         finally:
             self._seats.release()
 
-    async def _run_seated(self, job: Job) -> Done | Refused:
+    async def _run_seated(self, job: Job, on_progress: OnProgress | None) -> Done | Refused:
         """A job has no side effects, so it is run again if its worker may have been at fault."""
         limits = self._settings.limits
         worker = await self._take(job)
-        losses, seconds_left = 0, limits.seconds
+        losses, time_limit = 0, _TimeLimit(limits.seconds, on_progress)
         while True:
-            was_fresh, start = worker.is_fresh, time.monotonic()
+            was_fresh = worker.is_fresh
             try:
-                return await self._run_on(worker, job, seconds_left)
+                return await self._run_on(worker, job, time_limit)
             except TimeoutError:
-                raise limits.out_of_time() from None
+                raise limits.out_of_time(time_limit.extra_seconds) from None
             except MemoryError:
                 if was_fresh:  # no cached tree was in the way
                     raise limits.out_of_memory() from None
@@ -119,13 +151,12 @@ class Pool:
                     raise OxmlError(
                         "The worker process ended during the call. Try again."
                     ) from None
-            seconds_left -= time.monotonic() - start
             worker = await self._take_fresh()
 
-    async def _run_on(self, worker: Worker, job: Job, seconds: float) -> Done | Refused:
+    async def _run_on(self, worker: Worker, job: Job, time_limit: _TimeLimit) -> Done | Refused:
         try:
-            async with asyncio.timeout(seconds):
-                outcome = await worker.run(job)
+            async with time_limit.running() as on_progress:
+                outcome = await worker.run(job, on_progress)
         except BaseException:  # cancellation too
             self._discard(worker)
             raise

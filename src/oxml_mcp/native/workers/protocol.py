@@ -1,15 +1,16 @@
 """What the server and a worker say to each other: pickles, each after its length.
 
 The server sends `Settings` and the worker says `Ready`. Then, for each `Job`, the worker may ask
-any number of questions about documents before it ends with `Done`, `Refused` or `OutOfMemory`.
+about handles and report its `Progress`, before it ends with `Done`, `Refused` or `OutOfMemory`.
 """
 
 from __future__ import annotations
 
 import pickle
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, BinaryIO
 
 from oxml_mcp.native.workers.confinement import CallLimits
@@ -21,6 +22,8 @@ LENGTH = struct.Struct("<Q")
 class Settings:
     limits: CallLimits
     has_documents: bool
+    #: What `--documents` lists.
+    paths: Sequence[Path] = ()
 
 
 @dataclass

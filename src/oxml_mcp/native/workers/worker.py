@@ -7,6 +7,7 @@ import pickle
 import sys
 import time
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -15,6 +16,7 @@ import psutil
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.limits import MIB
 from oxml_mcp.native.documents.keeper import Keeper
+from oxml_mcp.native.workers.progress import Progress
 from oxml_mcp.native.workers.protocol import (
     LENGTH,
     Done,
@@ -61,14 +63,17 @@ class Worker:
         with suppress(WorkerLost):
             await self._receive()
 
-    async def run(self, job: Job) -> Done | Refused:
+    async def run(self, job: Job, on_progress: Callable[[Progress], None]) -> Done | Refused:
         """Raises MemoryError or WorkerLost. After any exception, the worker must be killed."""
         self.is_fresh = False
         self._schedule_memory_check()
         try:
             self._send(job)
-            while isinstance(message := await self._receive(), Question):
-                self._send(await self._answer(message))
+            while isinstance(message := await self._receive(), Question | Progress):
+                if isinstance(message, Progress):
+                    on_progress(message)
+                else:
+                    self._send(await self._answer(message))
         except WorkerLost:
             if not self._passed_memory_limit:
                 raise

@@ -1,0 +1,42 @@
+"""How much of the listed files a call has read. Its time limit grows with that."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from oxml_mcp.limits import MIB
+
+# Far below what a slow machine parses, so only an expression that runs away meets the limit.
+_BYTES_PER_SECOND = MIB
+_SECONDS_PER_FILE = 0.005
+_REPORT_SECONDS = 0.2
+
+
+class Progress(NamedTuple):
+    files: int = 0
+    size: int = 0
+
+    @property
+    def extra_seconds(self) -> float:
+        return self.size / _BYTES_PER_SECOND + self.files * _SECONDS_PER_FILE
+
+    def __str__(self) -> str:
+        return f"Read {self.size / MIB:,.1f} MiB of {self.files:,} file(s)"
+
+
+class ProgressCounter:
+    """Reports each time that the call has earned a little more time."""
+
+    def __init__(self, report: Callable[[Progress], None]) -> None:
+        self._report = report
+        self.reset()
+
+    def reset(self) -> None:
+        self._progress = self._reported = Progress()
+
+    def count(self, size: int, is_new_file: bool) -> None:
+        self._progress = Progress(self._progress.files + is_new_file, self._progress.size + size)
+        if self._progress.extra_seconds - self._reported.extra_seconds >= _REPORT_SECONDS:
+            self._reported = self._progress
+            self._report(self._progress)

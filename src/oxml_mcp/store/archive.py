@@ -1,0 +1,115 @@
+"""The members of a zip file. They are read in memory, and their names never become paths."""
+
+from __future__ import annotations
+
+import io
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import IO
+
+from oxml_mcp.document.decoding import begins_as_xml
+from oxml_mcp.errors import LimitError
+from oxml_mcp.store.content import (
+    FIRST_BYTES,
+    PIECE_BYTES,
+    check_ratio,
+    damage_reported,
+    is_packed,
+    nested_archive,
+)
+from oxml_mcp.store.errors import UnreadableError, quote_names
+from oxml_mcp.store.kinds import MEMBER_SEPARATOR, Kind, has_compressed_extension, kind_of
+
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # what Office saves in place of a zip, given a password
+_ENCRYPTED = 0x1
+_LEAVES_THE_ARCHIVE = re.compile(r"^/|^[A-Za-z]:|(?:^|/)\.\.(?:/|$)")
+_MAC_METADATA = "__MACOSX/"
+
+
+class Archive:
+    def __init__(self, name: str, file: IO[bytes], limit: int) -> None:
+        self.name, self._file, self._limit = name, file, limit
+        with damage_reported(name):
+            if file.read(len(_COMPOUND_FILE)) == _COMPOUND_FILE:
+                raise _encrypted(name)
+            self._size = file.seek(0, io.SEEK_END)
+            self._zip = zipfile.ZipFile(file)
+        entries = [entry for entry in self._zip.infolist() if entry.filename[-1:] not in "/\\"]
+        # All together, because members can share their packed bytes.
+        check_ratio(name, sum(entry.file_size for entry in entries), self._size, limit)
+        names = [entry.filename.replace("\\", "/") for entry in entries]
+        self._entries = dict(zip(names, entries, strict=True))
+        self._uses = Counter(names)
+
+    def close(self) -> None:
+        self._file.close()
+
+    @cached_property
+    def members(self) -> list[str]:
+        """Those that are XML or may hold some, even if they are refused, sorted."""
+        return [member for member in sorted(self._entries) if self._may_hold_xml(member)]
+
+    def pieces(self, member: str) -> Iterator[bytes] | None:
+        """None if there is no such member, or it is no XML."""
+        outer, separator, _ = member.partition(MEMBER_SEPARATOR)
+        if separator and member not in self._entries and outer in self._entries:
+            raise nested_archive(self.name + MEMBER_SEPARATOR + outer)
+        if member not in self._entries:
+            return None
+        self.check(member)
+        is_offered = kind_of(member) in (Kind.XML, Kind.DTD) or self._begins_as_xml(member)
+        return self._pieces(member) if is_offered else None
+
+    def check(self, member: str) -> None:
+        """Raises the error that keeps this member from being read, as far as the index tells."""
+        name, entry = self.name + MEMBER_SEPARATOR + member, self._entries[member]
+        if _LEAVES_THE_ARCHIVE.search(member):
+            cause = "has a name that leads outside its archive, so it is refused"
+        elif self._uses[member] > 1:
+            cause = (
+                f"is the name of {self._uses[member]} members, so it is not clear which is meant"
+            )
+        elif entry.flag_bits & _ENCRYPTED:
+            raise _encrypted(name)
+        elif kind_of(member) is Kind.ZIP or has_compressed_extension(member):
+            raise nested_archive(name)
+        # zipfile cannot bound what one step of its other methods unpacks.
+        elif entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            cause = "is packed by another method than deflate. Unpack it, or zip it again"
+        else:
+            return check_ratio(name, entry.file_size, self._packed_size(entry), self._limit)
+        raise UnreadableError(f"{quote_names(name)} {cause}.")
+
+    def _pieces(self, member: str) -> Iterator[bytes]:
+        name, entry, size = self.name + MEMBER_SEPARATOR + member, self._entries[member], 0
+        with damage_reported(name), self._zip.open(entry) as content:
+            while piece := content.read(PIECE_BYTES):  # never more than the index says
+                if not size and is_packed(piece):
+                    raise nested_archive(name)
+                size += len(piece)
+                yield piece
+
+    def _packed_size(self, entry: zipfile.ZipInfo) -> int:
+        return min(entry.compress_size, self._size)
+
+    def _may_hold_xml(self, member: str) -> bool:
+        kind = kind_of(member)
+        if kind is Kind.OTHER or member.startswith(_MAC_METADATA):
+            return False
+        with suppress(UnreadableError, LimitError):
+            self.check(member)
+            return kind is not Kind.UNKNOWN or self._begins_as_xml(member)
+        return True
+
+    def _begins_as_xml(self, member: str) -> bool:
+        name = self.name + MEMBER_SEPARATOR + member
+        with damage_reported(name), self._zip.open(self._entries[member]) as content:
+            return begins_as_xml(content.read(FIRST_BYTES))
+
+
+def _encrypted(name: str) -> UnreadableError:
+    return UnreadableError(f"{quote_names(name)} is encrypted. Save a copy without the password.")

@@ -1,0 +1,282 @@
+"""The one way from a name to content. A host only says which files exist, and opens them."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import IO, TYPE_CHECKING
+
+from oxml_mcp.document.decoding import decode
+from oxml_mcp.errors import OxmlError
+from oxml_mcp.limits import UNLIMITED
+from oxml_mcp.store.content import FIRST_BYTES, Piece, Stream, ZipFound, file_pieces, is_packed
+from oxml_mcp.store.errors import (
+    ArchiveError,
+    TooLargeError,
+    UnknownNameError,
+    unreadable,
+)
+from oxml_mcp.store.globs import Glob, is_glob
+from oxml_mcp.store.kinds import MEMBER_SEPARATOR, Kind, kind_of
+from oxml_mcp.store.near_names import NearNames
+
+if TYPE_CHECKING:
+    from oxml_mcp.store.archive import Archive
+
+
+class Store(ABC):
+    """Names have `/` between folders. A zip file's member is `report.docx!/word/document.xml`."""
+
+    def __init__(self, file_bytes: int = UNLIMITED) -> None:
+        #: The most content that is held whole, counted after unpacking.
+        self.file_bytes = file_bytes
+        self._archive: Archive | None = None  # the latest, as its members are read in turn
+
+    # What a host provides
+
+    @abstractmethod
+    def open_file(self, name: str) -> IO[bytes] | None:
+        """The file as it is saved, or None if none has this name. May raise OSError."""
+
+    @abstractmethod
+    def has_file(self, name: str) -> bool: ...
+
+    @abstractmethod
+    def names(self) -> Sequence[str]:
+        """The files on offer, sorted. Handles and members are not among them."""
+
+    def has_files(self) -> bool:
+        return bool(self.names())
+
+    def match_files(self, glob: Glob) -> Iterable[str]:
+        return filter(glob.matches, self.names())
+
+    def near_files(self, name: str) -> list[str]:
+        return NearNames(self.names()).find(name)
+
+    def keep(self, text: str) -> str | None:
+        """A handle for this text, or None if the host does not keep it."""
+        return None
+
+    def is_handle(self, name: str) -> bool:
+        return False
+
+    def count_read(self, size: int, *, is_new_file: bool) -> None:
+        """Hears of each piece of content, for a host that reports progress."""
+        return
+
+    def system_errors_reported(self, name: str) -> AbstractContextManager[None]:
+        return _as_unreadable(name)
+
+    # Content
+
+    def read(self, name: str) -> str | None:
+        """The text, or None if nothing has this name. Raises TooLargeError past `file_bytes`."""
+        try:
+            return self.whole(self.load(name))
+        except UnknownNameError:
+            return None
+
+    def text(self, name: str) -> str:
+        """As `read`, but an unknown name raises UnknownNameError, with the near names."""
+        text = self.read(name)
+        if text is None:
+            raise self.unknown(name)
+        return text
+
+    def load(self, name: str, whole_bytes: int = UNLIMITED) -> str | Stream:
+        """The text, or a stream if the content passes `whole_bytes` or `file_bytes`.
+
+        Raises UnknownNameError, without near names.
+        """
+        content = self._load_bytes(name, whole_bytes)
+        return content if isinstance(content, Stream) else decode(content)
+
+    def read_bytes(self, name: str) -> bytes:
+        """The content, unpacked but not decoded."""
+        content = self._load_bytes(name, UNLIMITED)
+        if isinstance(content, Stream):
+            content.close()
+            raise TooLargeError(name, self.file_bytes)
+        return content
+
+    def is_packed(self, name: str) -> bool:
+        """Whether the content differs from the file's bytes, so that no patch applies to it."""
+        with self.system_errors_reported(name):
+            file = self.open_file(name)
+            if file is None:
+                return MEMBER_SEPARATOR in name
+            with file:
+                return is_packed(file.read(FIRST_BYTES))
+
+    def close(self) -> None:
+        """Lets go of an open archive. The store can still be used."""
+        if self._archive:
+            self._archive.close()
+            self._archive = None
+
+    def whole(self, content: str | Stream) -> str:
+        """What `load` gave, for a caller that turns out to need the text."""
+        if isinstance(content, Stream):
+            content.close()
+            raise TooLargeError(content.name, self.file_bytes)
+        return content
+
+    def _load_bytes(self, name: str, whole_bytes: int) -> bytes | Stream:
+        first: list[bytes] = []
+        pieces, size = self._pieces(name), 0
+        for piece, may_be_bomb in pieces:
+            first.append(piece)
+            size += len(piece)
+            # What may be a bomb is unpacked on to the limit, which is far quicker than parsing it.
+            if size > self.file_bytes or (size > whole_bytes and not may_be_bomb):
+                return Stream(name, first, pieces)
+        return b"".join(first)
+
+    def _pieces(self, name: str) -> Generator[Piece]:
+        with self.system_errors_reported(name):
+            self.count_read(0, is_new_file=True)
+            file = self.open_file(name)
+            if file is None:
+                yield from self._counted(self._member_pieces(name))
+                return
+            try:
+                with file:
+                    yield from self._counted(file_pieces(name, file, self.file_bytes))
+            except ZipFound:
+                raise ArchiveError(name, self.members(name)) from None
+
+    def _counted(self, pieces: Iterable[Piece]) -> Iterator[Piece]:
+        for piece in pieces:
+            self.count_read(len(piece.data), is_new_file=False)
+            yield piece
+
+    # Archives
+
+    def is_archive(self, name: str) -> bool:
+        return kind_of(name) is Kind.ZIP and self.has_file(name)
+
+    def members(self, name: str) -> list[str]:
+        """The full names of an archive's XML members, with those that `check_member` refuses."""
+        return [name + MEMBER_SEPARATOR + member for member in self._open_archive(name).members]
+
+    def check_member(self, name: str) -> None:
+        """Raises the error that the archive's index gives for this member, without unpacking."""
+        archive, member = self._split(name)
+        self._open_archive(archive).check(member)
+
+    def _member_pieces(self, name: str) -> Iterator[Piece]:
+        archive, member = self._split(name)
+        pieces = self._open_archive(archive).pieces(member) if archive else None
+        if pieces is None:
+            raise UnknownNameError(name)
+        return map(Piece, pieces)
+
+    def _split(self, name: str) -> tuple[str, str]:
+        """The archive and its member, or no archive. A folder's name may end in `!` too."""
+        end = -1
+        while (end := name.find(MEMBER_SEPARATOR, end + 1)) > 0:
+            if self.has_file(name[:end]):
+                return name[:end], name[end + len(MEMBER_SEPARATOR) :]
+        return "", name
+
+    def _open_archive(self, name: str) -> Archive:
+        from oxml_mcp.store.archive import Archive  # zipfile is slow to import
+
+        if not self._archive or self._archive.name != name:
+            self.close()
+            with self.system_errors_reported(name):
+                file = self.open_file(name)
+            if file is None:
+                raise UnknownNameError(name)
+            try:
+                self._archive = Archive(name, file, self.file_bytes)
+            except BaseException:
+                file.close()
+                raise
+        return self._archive
+
+    # Names and globs
+
+    def is_listed(self, name: str) -> bool:
+        """Whether this is a file or an archive's member, and no handle. It reads no folder."""
+        return self.has_file(name) or bool(self._split(name)[0])
+
+    def select(self, patterns: Iterable[str]) -> list[str]:
+        """The documents that these names, folders and globs stand for, each once and sorted.
+
+        An archive stands for its members. One that cannot be opened stays, and fails when read.
+        """
+        selected: set[str] = set()
+        for pattern in patterns:
+            found = self._select(pattern)
+            if not found:
+                raise self.unknown(pattern)
+            selected.update(found)
+        return sorted(selected)
+
+    def unknown(self, name: str) -> UnknownNameError:
+        archive, member = self._split(name)
+        if archive:
+            near = NearNames(self._open_archive(archive).members).find(member)
+            near = [archive + MEMBER_SEPARATOR + each for each in near]
+        else:
+            near = self.near_files(name.partition(MEMBER_SEPARATOR)[0])
+        return UnknownNameError(name, near, is_glob=is_glob(name))
+
+    def _select(self, pattern: str) -> list[str]:
+        if self.is_handle(pattern) or self.has_file(pattern):
+            return self._expanded([pattern], "**")
+        outer, member = self._split(pattern)
+        if outer and not is_glob(member):
+            return [pattern] if self._has_member(outer, member) else []
+        if outer:
+            return self._matching_members(outer, member)
+        files = self._matching_files(pattern if is_glob(pattern) else f"{pattern.rstrip('/')}/**")
+        if files or MEMBER_SEPARATOR not in pattern:
+            return self._expanded(files, "**")
+        outer, _, member = pattern.partition(MEMBER_SEPARATOR)
+        archives = [name for name in self._matching_files(outer) if kind_of(name) is Kind.ZIP]
+        return self._expanded(archives, member)
+
+    def _matching_files(self, pattern: str) -> list[str]:
+        return _documents_among(self.match_files(Glob(pattern)), pattern)
+
+    def _expanded(self, files: Iterable[str], member: str) -> list[str]:
+        return [
+            name
+            for file in files
+            for name in (
+                self._matching_members(file, member) if kind_of(file) is Kind.ZIP else [file]
+            )
+        ]
+
+    def _matching_members(self, archive: str, pattern: str) -> list[str]:
+        try:
+            members = self._open_archive(archive).members
+        except (OxmlError, OSError):
+            return [archive]
+        matching = _documents_among(filter(Glob(pattern).matches, members), pattern)
+        return [archive + MEMBER_SEPARATOR + member for member in matching]
+
+    def _has_member(self, archive: str, member: str) -> bool:
+        try:
+            return self._open_archive(archive).pieces(member) is not None
+        except (OxmlError, OSError):
+            return True  # reading it tells what is wrong
+
+
+def _documents_among(names: Iterable[str], pattern: str) -> list[str]:
+    """A DTD is no document, so only a glob that spells its extension selects it."""
+    wants_dtds = kind_of(pattern) is Kind.DTD
+    return [name for name in names if wants_dtds or kind_of(name) is not Kind.DTD]
+
+
+@contextmanager
+def _as_unreadable(name: str) -> Iterator[None]:
+    """The system's own message may hold a path, which is not for a client to know."""
+    try:
+        yield
+    except OSError as error:
+        raise unreadable(name, error) from None

@@ -1,0 +1,55 @@
+"""Why a named document cannot be had."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from oxml_mcp.errors import ArgumentError, LimitError, OxmlError, truncate
+from oxml_mcp.limits import spell_size
+
+LONGEST_NAME = 300
+
+
+def quote_names(*names: str) -> str:
+    return ", ".join(f'"{truncate(name, LONGEST_NAME)}"' for name in names)
+
+
+class UnknownNameError(ArgumentError):
+    """No document has this name, or matches this glob."""
+
+    def __init__(self, name: str, near: Iterable[str] = (), *, is_glob: bool = False) -> None:
+        self.name, self.near = name, list(near)
+        verb = "matches" if is_glob else "is named"
+        close = f" Close names: {quote_names(*self.near)}." if self.near else ""
+        super().__init__(f"No listed file {verb} {quote_names(name)}.{close}")
+
+
+class UnreadableError(OxmlError):
+    """The file exists, but the system or its packing keeps its content from us."""
+
+
+def unreadable(name: str, error: OSError) -> UnreadableError:
+    cause = error.strerror or type(error).__name__
+    return UnreadableError(f"{quote_names(name)} cannot be read: {cause}.")
+
+
+class ArchiveError(UnreadableError):
+    """A zip archive was named where one document is needed."""
+
+    def __init__(self, name: str, members: Sequence[str]) -> None:
+        self.name, self.members = name, members
+        some = quote_names(*members[:5]) + (", …" if members[5:] else "")
+        advice = (
+            f"Name one of its {len(members)} XML members: {some}." if some else "It has no XML."
+        )
+        super().__init__(f"{quote_names(name)} is a zip archive. {advice}")
+
+
+class TooLargeError(LimitError):
+    """The content passes the limit for a file that is held whole."""
+
+    def __init__(self, name: str, limit: int) -> None:
+        super().__init__(
+            f"{quote_names(name)} is larger than the limit of {spell_size(limit)} for a file "
+            "(--max-document-mib)."
+        )

@@ -1,0 +1,59 @@
+"""What a file's name says of its content, so that a folder is listed without opening its files."""
+
+from __future__ import annotations
+
+from enum import Enum, auto
+
+
+class Kind(Enum):
+    XML = auto()
+    #: A DTD, one of its modules or an entity. It can be referred to, but is no document.
+    DTD = auto()
+    ZIP = auto()
+    #: Never opened to be listed. It can still be read by its name, if it begins as XML.
+    OTHER = auto()
+    #: Only its first bytes can tell.
+    UNKNOWN = auto()
+
+
+MEMBER_SEPARATOR = "!/"
+_COMPRESSED_EXTENSIONS = ("gz", "bz2", "xz")
+
+_EXTENSIONS = {
+    Kind.XML: """
+        xml xsd xsl xslt wsdl sch rng rdf owl rss atom opml svg svgz xhtml xlf xliff tmx tbx pom
+        csproj vbproj fsproj vcxproj props targets nuspec resx xaml fxml storyboard xib iml gpx kml
+        gml osm tcx xbrl dita ditamap nxml opf ncx rels bpmn dmn graphml musicxml fodt fods trx jmx
+        xmp xmi wxs
+        """,
+    Kind.DTD: "dtd mod ent",
+    Kind.ZIP: """
+        zip docx docm dotx xlsx xlsm xltx pptx pptm potx vsdx odt ods odp odg ott epub jar war ear
+        aar nupkg vsix kmz mxl idml 3mf xps
+        """,
+    Kind.OTHER: """
+        png jpg jpeg gif webp bmp ico tif tiff heic avif psd raw dng mp3 m4a wav flac ogg aac mp4
+        m4v mov avi mkv webm pdf ppt ttf otf woff woff2 eot tar tgz 7z rar zst iso dmg deb rpm msi
+        exe dll so dylib o a lib bin class dex apk pyc whl wasm db sqlite parquet npy pkl json jsonl
+        yaml yml toml csv tsv md rst css scss js mjs cjs jsx tsx py java kt kts scala gradle c h cc
+        cpp hpp cs go rs rb php swift sh bat ps1 sql lock
+        """,
+}
+_KINDS = {extension: kind for kind, text in _EXTENSIONS.items() for extension in text.split()}
+
+
+def kind_of(name: str) -> Kind:
+    """A compressed file is taken for XML, unless the name inside says otherwise."""
+    stem, dot, extension = name.rpartition(".")
+    if not dot:
+        return Kind.UNKNOWN
+    if extension.lower() in _COMPRESSED_EXTENSIONS:
+        inner = kind_of(stem)
+        return inner if inner in (Kind.OTHER, Kind.DTD) else Kind.XML
+    # Go's module file is no DTD module.
+    is_go_module = extension == "mod" and stem.rpartition("/")[2] == "go"
+    return Kind.OTHER if is_go_module else _KINDS.get(extension.lower(), Kind.UNKNOWN)
+
+
+def has_compressed_extension(name: str) -> bool:
+    return name.rpartition(".")[2].lower() in _COMPRESSED_EXTENSIONS

@@ -1,0 +1,45 @@
+"""A store of what a program or a page already holds."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Mapping, Sequence
+from typing import IO, Any, Protocol, TypeAlias
+
+from oxml_mcp.limits import MIB, UNLIMITED
+from oxml_mcp.store.base import Store
+from oxml_mcp.store.content import Stream
+
+
+class Openable(Protocol):
+    """A file that is opened when it is needed, such as a `pathlib.Path`."""
+
+    def open(self, mode: Any, /) -> IO[Any]: ...
+
+
+#: A `str` is the text itself, never a path. Bytes may be compressed, or a zip file.
+Content: TypeAlias = str | bytes | Openable
+
+
+class MemoryStore(Store):
+    def __init__(self, files: Mapping[str, Content], file_bytes: int = 128 * MIB) -> None:
+        super().__init__(file_bytes)
+        self._files = dict(files)
+
+    def open_file(self, name: str) -> IO[bytes] | None:
+        content = self._files.get(name)
+        if isinstance(content, str):
+            content = content.encode("utf-8", "surrogatepass")
+        if isinstance(content, bytes):
+            return io.BytesIO(content)
+        return None if content is None else content.open("rb")
+
+    def has_file(self, name: str) -> bool:
+        return name in self._files
+
+    def names(self) -> Sequence[str]:
+        return sorted(self._files)
+
+    def load(self, name: str, whole_bytes: int = UNLIMITED) -> str | Stream:
+        content = self._files.get(name)
+        return content if isinstance(content, str) else super().load(name, whole_bytes)
