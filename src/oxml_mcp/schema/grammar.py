@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from copy import copy
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
@@ -18,8 +17,10 @@ from oxml_mcp.schema.components.wildcards import admits
 from oxml_mcp.schema.missing import Missing, missing_error
 from oxml_mcp.schema.names import XS, XSI, spell_namespace
 
-# What looks at the types of other elements than the one at hand.
-_FAR_SIGHTED = [XS + tag for tag in ("key", "keyref", "unique", "assert", "alternative")]
+# These read the types of other elements than the one that they are declared for.
+_NEEDS_WHOLE_DOCUMENT_TYPES = [
+    XS + tag for tag in ("key", "keyref", "unique", "assert", "alternative")
+]
 
 _ID_ROLES = {XS + role: role for role in ("ID", "IDREF", "ENTITY", "NOTATION")}
 
@@ -48,23 +49,13 @@ class Grammar:
             if with_xsd_elements or not name.startswith(XS)
         }
         self.model = cache(self._model)
-        self.retyped = cache(self._retyped)
+        self.declaration_for = cache(self._declaration_for)
         self.defaulted_attributes = cache(_defaulted_attributes)
         self.id_role = cache(_id_role)
         self.is_noted = cache(self._is_noted)
 
     def _model(self, complex_type: Any) -> ContentModel:
         return ContentModel(complex_type.content)
-
-    def _retyped(self, declaration: XsdElement | None, xsd_type: Any) -> XsdElement:
-        """A declaration that leaves xmlschema only the element's own tag and text to check."""
-        plain = (
-            self.maps.validator.create_element("_") if declaration is None else copy(declaration)
-        )
-        plain._set_type(xsd_type)
-        plain.alternatives = plain.inheritable = plain.identities = plain.selected_by = ()
-        plain.fixed = plain.default = None
-        return plain
 
     def _is_noted(self, xsd_type: Any) -> bool:
         """Whether the checks that follow the walk may ask about elements of this type."""
@@ -78,7 +69,11 @@ class Grammar:
     @cached_property
     def needs_every_type(self) -> bool:
         roots = [schema.root for schema in self.maps.owned_schemas]
-        return any(root.find(f".//{tag}") is not None for root in roots for tag in _FAR_SIGHTED)
+        return any(
+            root.find(f".//{tag}") is not None
+            for root in roots
+            for tag in _NEEDS_WHOLE_DOCUMENT_TYPES
+        )
 
     @cached_property
     def names_by_local(self) -> Mapping[str, list[str]]:
@@ -86,6 +81,22 @@ class Grammar:
         for name in self.elements:
             names[split_name(name)[1]].append(name)
         return names
+
+    def unreached_file(self, component: Any) -> str | None:
+        """The name of the supplied schema that defines it, if the main one does not reach that."""
+        part = None if component is None else getattr(component.schema.source, "part", None)
+        return None if part is None or part.is_reached else str(part.file.name)
+
+    def root_binding(self, governor: Any) -> Binding:
+        """`governor` is an element declaration, or a type, as in a part of an RPC message."""
+        return Binding(
+            governor if isinstance(governor, XsdElement) else self.declaration_for(governor)
+        )
+
+    def _declaration_for(self, xsd_type: Any) -> XsdElement:
+        declaration: XsdElement = self.maps.validator.create_element("_", nillable="true")
+        declaration._set_type(xsd_type)
+        return declaration
 
     def bind(self, taker: Any, tag: str, parent_type: Any) -> Binding:
         """`taker` is the declaration or the wildcard that a child matched."""
@@ -123,7 +134,9 @@ class Grammar:
         """
         uri, local = split_name(name)
         missing = [
-            each for each in self.missing if each.namespace == uri and (strictly or each.location)
+            each
+            for each in self.missing
+            if each.namespace in (uri, None) and (strictly or each.location)
         ]
         if missing:
             reason = f'the document uses "{truncate(local)}" in {spell_namespace(uri)}'

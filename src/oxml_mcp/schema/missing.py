@@ -6,12 +6,19 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from oxml_mcp.errors import SchemaError
+from oxml_mcp.remedies import Remedy
 from oxml_mcp.schema.loading.locations import quoted
 from oxml_mcp.schema.names import spell_list, spell_namespace
 
+SUPPLY_IT = Remedy(
+    "No URL is ever fetched. Supply it with {schemas}, under its location as written or its "
+    "file name."
+)
+
 
 class Missing(NamedTuple):
-    namespace: str
+    #: None for a file that a WSDL imports, which may hold schemas for any namespace.
+    namespace: str | None
     #: As written. Empty for an import that gives none.
     location: str
     imported: bool
@@ -19,12 +26,12 @@ class Missing(NamedTuple):
     def __str__(self) -> str:
         if self.location:
             return quoted(self.location)
-        return f"the one for {spell_namespace(self.namespace)}"
+        return f"the one for {spell_namespace(self.namespace or '')}"
 
 
 def missing_error(missing: Iterable[Missing], reason: str) -> SchemaError:
     return SchemaError(
         f"No verdict, because a schema is missing: {spell_list(map(str, missing), 'and')} "
-        f"({reason}). No path or URL is ever opened. Send the text in `schemas`, "
-        "with the location as written, or its file name, for the key."
+        f"({reason}).",
+        SUPPLY_IT,
     )

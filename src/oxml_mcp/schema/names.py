@@ -16,6 +16,7 @@ BUILT_IN_NAMESPACES = frozenset({XSD_NAMESPACE, XSI_NAMESPACE, XML_NAMESPACE})
 
 XS = f"{{{XSD_NAMESPACE}}}"
 XSI = f"{{{XSI_NAMESPACE}}}"
+MODEL_GROUPS = frozenset(XS + tag for tag in ("sequence", "choice", "all", "group"))
 XSI_TYPE = XSI + "type"
 XSI_NIL = XSI + "nil"
 XSI_LOCATIONS = (XSI + "schemaLocation", XSI + "noNamespaceSchemaLocation")

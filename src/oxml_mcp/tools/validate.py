@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 from oxml_mcp.document import Document, refuse_leading_space
-from oxml_mcp.document.cache import DocumentCache
 from oxml_mcp.errors import truncate
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.schema import Report, Schema
-from oxml_mcp.schema.cache import SchemaCache
-from oxml_mcp.schema.loading.locations import Source
+from oxml_mcp.schema.cache import cached_schema
+from oxml_mcp.schema.loading.locations import Source, quoted
+from oxml_mcp.schema.names import spell_list
 from oxml_mcp.schema.schema import VERSIONS
 from oxml_mcp.tools.call import Call
 from oxml_mcp.tools.declaration import (
@@ -27,9 +26,6 @@ from oxml_mcp.tools.declaration import (
 from oxml_mcp.tools.paging import fill_page, paging_note
 from oxml_mcp.tools.stored import HANDLE_PREFIX
 
-# A host that keeps trees keeps schemas too, for as long.
-_caches: WeakKeyDictionary[DocumentCache, SchemaCache] = WeakKeyDictionary()
-
 
 @dataclass(frozen=True)
 class Verdict:
@@ -39,29 +35,38 @@ class Verdict:
 
 def find_violations(call: Call) -> Verdict:
     text = call.text()
-    main = _main_schema(call)
     refuse_leading_space(text)
     document = call.parse(text)
-    report = _load(call, main).validate(document)
+    schema = load_schema(call)
+    report = schema.validate(document)
     call.hints += report.hints
+    if unused := spell_list(map(quoted, schema.unused), "and"):
+        call.hints.append(f"Not used, because nothing refers to it: {unused}.")
     return Verdict(document, report)
 
 
-def _main_schema(call: Call) -> Source:
+def load_schema(call: Call) -> Schema:
+    """The schema in the arguments `xsd` or `xsd_document`, `schemas` and `xsd_version`."""
+    host, version = call.host, call.arguments.get("xsd_version", "auto")
     name = call.arguments.get("xsd_document", "")
-    text = call.text("xsd", "xsd_document")
-    return Source("" if name.startswith(HANDLE_PREFIX) else name, text)
+    main = Source("" if name.startswith(HANDLE_PREFIX) else name, call.text("xsd", "xsd_document"))
+    schemas = supplied_sources(call)
+    reaches_files = bool(name) or any(each.listed for each in schemas.values())
+    files = host.documents if reaches_files else None
+    return cached_schema(call.compiled, main, schemas, files, version, host.limits)
 
 
-def _load(call: Call, main: Source) -> Schema:
-    host, version = call.host, call.arguments["xsd_version"]
-    schemas = {
-        location: call.checked_inline(text, f'"{truncate(location)}" in `schemas`')
-        for location, text in call.arguments.get("schemas", {}).items()
+def supplied_sources(call: Call) -> dict[str, Source]:
+    return {
+        key: _source(call, key, given, f'"{truncate(key)}" in `schemas`')
+        for key, given in call.arguments.get("schemas", {}).items()
     }
-    files = host.documents if "xsd_document" in call.arguments else None
-    cache = SchemaCache() if host.trees is None else _caches.setdefault(host.trees, SchemaCache())
-    return cache.load(main, schemas, files, version, host.limits)
+
+
+def _source(call: Call, key: str, given: str, label: str) -> Source:
+    """`given` is a text, a handle or a listed name."""
+    listed, text = call.named_text(given, label)
+    return Source(listed or key, text, listed is not None)
 
 
 def answer(call: Call, verdict: Verdict) -> Answer:

@@ -1,15 +1,10 @@
-"""Has xmlschema check one element: its attributes, its text and the order of its children."""
+"""Validates one element: its attributes, its text and the order of its children."""
 
 from __future__ import annotations
 
-import re
 from contextlib import suppress
 from typing import Any
 from xml.etree.ElementTree import Element
-
-from xmlschema import XMLResource
-from xmlschema.namespaces import NamespaceMapper
-from xmlschema.validators.validation import ValidationContext
 
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.nodes import Attribute
@@ -25,134 +20,118 @@ from oxml_mcp.schema.assessment.findings import (
 from oxml_mcp.schema.assessment.governing import governing_type
 from oxml_mcp.schema.components.wildcards import admits
 from oxml_mcp.schema.grammar import Binding, declared_attributes
-from oxml_mcp.schema.loading.wording import reworded
 from oxml_mcp.schema.names import XSI_NIL, spell_list, spell_name
 from oxml_mcp.schema.values.builtins import InvalidValueError, comparable
 from oxml_mcp.schema.values.decoding import decode
 
-#: The end of each of xmlschema's complaints about an element, and ours in its place.
-_WORDING = {
-    "abstract element in an instance": "{} is abstract: use a member of its substitution group.",
-    "is abstract": "{} has an abstract type: name a type derived from it in xsi:type.",
-    "element is not nillable": "{} is not nillable: remove xsi:nil.",
-    "must have a boolean value": 'xsi:nil on {} must be "true" or "false".',
-    "but the element is not empty": "{} is nil, so it must be empty.",
-    "because content is empty": "{} must be empty, without even white space.",
-    "can't have child elements": "{} may hold text only, not elements.",
-}
-_ABOUT_ATTRIBUTE = re.compile(r"""(missing required attribute )?(['"])(.*)\2(?(1)$| .*attribute)""")
+
+def check_element(
+    findings: Findings, element: Element, binding: Binding
+) -> list[tuple[Element, Binding]]:
+    """Returns the children that are to be checked next."""
+    xsd_type = governing_type(findings, element, binding)
+    if xsd_type is None:
+        return []
+    typed = Typed(binding.declaration, xsd_type)
+    if findings.grammar.is_noted(xsd_type):
+        findings.typed[element] = typed
+    if typed.declaration is not None and typed.declaration.abstract:
+        _report(findings, element, "is abstract: use a member of its substitution group")
+    if xsd_type.abstract:
+        _report(findings, element, "has an abstract type: name a type derived from it in xsi:type")
+    _check_attributes(findings, element, typed)
+    faults = len(findings.faults)
+    children = _check_content(findings, element, typed)
+    if len(findings.faults) == faults:
+        _check_fixed(findings, element, typed)
+    return children
 
 
-class PlainCheck(ValidationContext):
-    """xmlschema reports to this, and the mended components call it back."""
+def _report(findings: Findings, element: Element, problem: str) -> None:
+    findings.report(element, f"{findings.tag(element)} {problem}.")
 
-    def __init__(self, findings: Findings) -> None:
-        super().__init__(XMLResource(Element("_")), NamespaceMapper())
-        self.findings = findings
 
-    def check(self, element: Element, binding: Binding) -> list[tuple[Element, Binding]]:
-        """Returns the children that are to be checked next."""
-        findings, declaration = self.findings, binding.declaration
-        xsd_type = governing_type(findings, element, binding)
-        if xsd_type is None:
-            return []
-        self.element, self.typed = element, Typed(declaration, xsd_type)
-        self.next: list[tuple[Element, Binding]] = []
-        if findings.grammar.is_noted(xsd_type):
-            findings.typed[element] = self.typed
-        # xmlschema knows no comments, and reads an element's text from one place only.
-        stand_in = Element(element.tag)
-        stand_in.extend(findings.children(element))
-        content = findings.content(element, self.typed)
-        self.text = stand_in.text = (content.text if content else own_text(element)) or None
-        self.namespaces = content.scope if content else findings.scope(element)  # type: ignore[assignment]
-        if declaration is not None and (nil := element.get(XSI_NIL)) is not None:
-            stand_in.set(XSI_NIL, nil)
-        self._has_failed = False
-        findings.grammar.retyped(declaration, xsd_type).raw_decode(stand_in, "lax", self)
-        if declaration is not None and declaration.fixed is not None:
-            self._check_fixed(declaration, has_children=len(stand_in) > 0)
-        return self.next
-
-    def check_children(self) -> None:
-        findings, xsd_type = self.findings, self.typed.type
-        if (
-            not xsd_type.mixed
-            and not xsd_type.is_empty()
-            and (text := (self.text or "").strip(SPACE))
-        ):
-            self._report(
-                f'{findings.tag(self.element)} may hold elements only, not "{truncate(text)}".'
-            )
-        self.next = match_children(findings, self.element, xsd_type)
-
-    def check_attribute(self, declaration: Any) -> None:
-        node = Attribute(self.element, self.attribute or "")
-        text, scope = self.element.attrib[node.name], self.findings.scope(self.element)
-        try:
-            value = decode(declaration.type, text, scope)
-        except InvalidValueError as error:
-            self.findings.report(node, str(error))
-            return
-        if declaration.fixed is not None and not _is_fixed_value(
-            value, declaration.type, declaration
-        ):
-            self.findings.report(node, _not_fixed(text, declaration))
-
-    def check_wildcard_attribute(self, wildcard: Any) -> None:
-        name, grammar = self.attribute or "", self.findings.grammar
-        if not admits(wildcard, name):
-            self._report_unexpected(name)
-        elif (declaration := grammar.attribute(self.typed.type, name)) is not None:
-            self.check_attribute(declaration)
+def _check_attributes(findings: Findings, element: Element, typed: Typed) -> None:
+    grammar, declared = findings.grammar, declared_attributes(typed.type)
+    for name, use in declared.items():
+        if name and use.use == "required" and element.get(name) is None:
+            spelled = spell_name(name, findings.scope(element), attribute=True)
+            _report(findings, element, f'lacks the required attribute "{spelled}"')
+    wildcard = declared.get(None)
+    for name, text in element.items():
+        node = Attribute(element, name)
+        if (declaration := grammar.attribute(typed.type, name)) is not None:
+            _check_attribute(findings, node, text, declaration)
+        elif wildcard is None or not admits(wildcard, name):
+            _report_unexpected(findings, node, typed.type)
         elif wildcard.process_contents != "skip":
             grammar.require(name, strictly=wildcard.process_contents == "strict")
             if wildcard.process_contents == "strict":
-                self._report_unexpected(name)
+                _report_unexpected(findings, node, typed.type)
 
-    def validation_error(self, validation: str, validator: Any, error: Any, obj: Any = None) -> Any:
-        reason, tag = str(error), self.findings.tag(self.element)
-        if isinstance(error, InvalidValueError):
-            if not self._has_failed:
-                self._report(reason)
-        elif ending := next(filter(reason.endswith, _WORDING), None):
-            self._report(_WORDING[ending].format(tag))
-        elif (about := _ABOUT_ATTRIBUTE.match(reason)) and about[1]:
-            name = spell_name(about[3], self.findings.scope(self.element), attribute=True)
-            self.findings.report(self.element, f'{tag} lacks the required attribute "{name}".')
-        elif about and self.element.get(about[3]) is not None:
-            self._report_unexpected(about[3])
-        else:
-            self._report(f"{tag}: {reworded(reason)}")
 
-    def _report(self, message: str) -> None:
-        self._has_failed = True
-        self.findings.report(self.element, message)
+def _check_attribute(findings: Findings, node: Attribute, text: str, declaration: Any) -> None:
+    try:
+        value = decode(declaration.type, text, findings.scope(node.owner))
+    except InvalidValueError as error:
+        findings.report(node, str(error))
+        return
+    if declaration.fixed is not None and not _is_fixed_value(value, declaration.type, declaration):
+        findings.report(node, _not_fixed(text, declaration))
 
-    def _report_unexpected(self, name: str) -> None:
-        node, xsd_type = Attribute(self.element, name), self.typed.type
-        tag, spelled = self.findings.tag(self.element), self.findings.name(node)
-        message = f'{tag} may not have the attribute "{spelled}".'
-        declared = filter(None, declared_attributes(xsd_type))
-        scope = self.findings.scope(self.element)
-        if others := [f'"{spell_name(each, scope, attribute=True)}"' for each in declared]:
-            message += f" It may have {spell_list(others, 'and')}."
-        self.findings.report(node, message)
 
-    def _check_fixed(self, declaration: Any, *, has_children: bool) -> None:
-        simple_type, tag = self.typed.type.simple_type, self.findings.tag(self.element)
-        if self._has_failed:
-            return
-        if has_children or is_nil(self.element, declaration):
-            self._report(f'{tag} must hold its fixed value "{truncate(declaration.fixed)}".')
-        elif self.text and not (
-            self.text == declaration.fixed
-            if simple_type is None
-            else _is_fixed_value(
-                decode(simple_type, self.text, self.namespaces), simple_type, declaration
-            )
+def _report_unexpected(findings: Findings, node: Attribute, xsd_type: Any) -> None:
+    message = f'{findings.tag(node.owner)} may not have the attribute "{findings.name(node)}".'
+    declared, scope = filter(None, declared_attributes(xsd_type)), findings.scope(node.owner)
+    if others := [f'"{spell_name(each, scope, attribute=True)}"' for each in declared]:
+        message += f" It may have {spell_list(others, 'and')}."
+    findings.report(node, message)
+
+
+def _check_content(
+    findings: Findings, element: Element, typed: Typed
+) -> list[tuple[Element, Binding]]:
+    declaration, xsd_type = typed
+    text, has_children = own_text(element), bool(findings.children(element))
+    if declaration is not None and not declaration.nillable and element.get(XSI_NIL) is not None:
+        _report(findings, element, "is not nillable: remove xsi:nil")
+        if not (text or has_children):
+            return []
+    if is_nil(element, declaration):
+        if text or has_children:
+            _report(findings, element, "is nil, so it must be empty")
+        return []
+    if content := findings.content(element, typed):
+        if has_children:
+            _report(findings, element, "may hold text only, not elements")
+            return []
+        try:
+            content.value()
+        except InvalidValueError as error:
+            findings.report(element, str(error))
+        return []
+    if xsd_type.is_empty():
+        if text:
+            _report(findings, element, "must be empty, without even white space")
+    elif not xsd_type.mixed and (text := text.strip(SPACE)):
+        _report(findings, element, f'may hold elements only, not "{truncate(text)}"')
+    return match_children(findings, element, xsd_type)
+
+
+def _check_fixed(findings: Findings, element: Element, typed: Typed) -> None:
+    declaration = typed.declaration
+    if declaration is None or declaration.fixed is None:
+        return
+    if findings.children(element) or is_nil(element, declaration):
+        _report(findings, element, f'must hold its fixed value "{truncate(declaration.fixed)}"')
+    elif text := own_text(element):
+        content = findings.content(element, typed)
+        if not (
+            _is_fixed_value(content.value(), content.type, declaration)
+            if content
+            else text == declaration.fixed
         ):
-            self._report(_not_fixed(self.text, declaration))
+            findings.report(element, _not_fixed(text, declaration))
 
 
 def _is_fixed_value(value: Any, simple_type: Any, declaration: Any) -> bool:

@@ -11,6 +11,7 @@ from oxml_mcp.schema.assessment.findings import Findings
 from oxml_mcp.schema.assessment.fragments import Fragment
 from oxml_mcp.schema.components.derivation import is_derived, may_be_named
 from oxml_mcp.schema.grammar import Binding
+from oxml_mcp.schema.loading.locations import quoted
 from oxml_mcp.schema.names import XSI_TYPE, resolve_name, spell_list, spell_name, spell_namespace
 
 
@@ -41,6 +42,23 @@ def governing_type(findings: Findings, element: Element, binding: Binding) -> An
     return xsd_type
 
 
+def is_root_foreign(findings: Findings) -> bool:
+    """Reports a root that only a supplied schema knows, which the main one does not reach."""
+    grammar, root = findings.grammar, findings.document.root
+    component = grammar.elements.get(root.tag)
+    if component is None and (written := root.get(XSI_TYPE)):
+        component = grammar.maps.types.get(resolve_name(written, findings.scope(root)))
+    if (name := grammar.unreached_file(component)) is None:
+        return False
+    findings.report(
+        root,
+        f"The schema declares no global element {findings.tag(root)} in "
+        f"{spell_namespace(split_name(root.tag)[0])}. It belongs to {quoted(name)}, which the main "
+        "schema neither imports nor includes.",
+    )
+    return True
+
+
 def _report_undeclared(findings: Findings, element: Element) -> None:
     grammar = findings.grammar
     grammar.require(element.tag)
@@ -53,8 +71,15 @@ def _report_undeclared(findings: Findings, element: Element) -> None:
         message += f" in {spell_namespace(uri)}, but does in {spell_list(namesakes, 'and')}."
     elif element is findings.document.root and grammar.elements:
         scope = findings.scope(element)
-        declared = (f"<{spell_name(name, scope)}>" for name in grammar.elements)
-        message += f". It declares {spell_list(declared, 'and')}."
+        declared = spell_list(
+            (
+                f"<{spell_name(name, scope)}>"
+                for name, declaration in grammar.elements.items()
+                if not grammar.unreached_file(declaration)
+            ),
+            "and",
+        )
+        message += f". It declares {declared}." if declared else "."
     else:
         message += f" in {spell_namespace(uri)}." if uri else "."
     findings.report(element, message)

@@ -6,37 +6,51 @@ long as it is certain, and the plain path takes the others, one element at a tim
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator
-from typing import Protocol
+from collections.abc import Container, Iterator, Sequence
+from typing import Any, Protocol, TypeAlias
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.paths import Paths
+from oxml_mcp.remedies import Hint, Remedy
 from oxml_mcp.schema.assessment.assertions import check_assertions
-from oxml_mcp.schema.assessment.elements import PlainCheck
+from oxml_mcp.schema.assessment.elements import check_element
 from oxml_mcp.schema.assessment.findings import Findings
+from oxml_mcp.schema.assessment.governing import is_root_foreign
 from oxml_mcp.schema.assessment.identities import check_identities
 from oxml_mcp.schema.assessment.ids import check_ids
 from oxml_mcp.schema.grammar import Binding, Grammar
 from oxml_mcp.schema.names import spell_list
 from oxml_mcp.schema.report import Report, Violation
 
+#: An element with the declaration or the type to validate it against.
+Root: TypeAlias = tuple[Element, Any]
+
 
 class Shortcut(Protocol):
     def doubtful(
         self, pending: list[tuple[Element, Binding]], findings: Findings
     ) -> Iterator[tuple[Element, Binding]]:
-        """Empties `pending`, which may grow meanwhile, and yields what it cannot vouch for."""
+        """Empties `pending`, which may grow meanwhile, and yields what it is not sure of."""
 
 
 def assess(
-    grammar: Grammar, document: Document, fast: Shortcut | None, left_out: Container[Element] = ()
+    grammar: Grammar,
+    document: Document,
+    fast: Shortcut | None,
+    left_out: Container[Element] = (),
+    roots: Sequence[Root] | None = None,
 ) -> Report:
+    """With `roots`, only those elements are validated, and not the document's root."""
     findings = Findings(grammar, document, left_out)
-    pending = [(document.root, Binding(grammar.elements.get(document.root.tag)))]
-    plain = PlainCheck(findings)
+    if roots is not None:
+        pending = [(element, grammar.root_binding(governor)) for element, governor in roots]
+    elif is_root_foreign(findings):
+        pending = []
+    else:
+        pending = [(document.root, Binding(grammar.elements.get(document.root.tag)))]
     for element, binding in fast.doubtful(pending, findings) if fast else _drained(pending):
-        pending += plain.check(element, binding)
+        pending += check_element(findings, element, binding)
     check_ids(findings)
     if grammar.needs_every_type:
         check_identities(findings)
@@ -45,7 +59,7 @@ def assess(
     paths = Paths(document)
     violations = [Violation(node, message, document, paths) for node, message in faults]
     hints = _unchecked_hints(findings)
-    if not violations and document.root.tag not in grammar.elements:
+    if roots is None and not violations and document.root.tag not in grammar.elements:
         hints.append(
             f"The schema does not declare the root {findings.tag(document.root)}. "
             "It was checked only against the type that its own xsi:type names."
@@ -60,13 +74,14 @@ def _drained(pending: list[tuple[Element, Binding]]) -> Iterator[tuple[Element, 
 
 def _unchecked_hints(findings: Findings) -> list[str]:
     inner = {child for element in findings.unchecked for child in element}
-    hints = []
+    hints: list[str] = []
     for elements, ending in (
-        (findings.unchecked, "If they have a schema, add it to `schemas`."),
+        (findings.unchecked, "If they have a schema, add it with {schemas}."),
         (findings.skipped, "The schema says to skip them."),
     ):
         outermost = {element.tag: element for element in elements if element not in inner}
         if outermost:
             tags = spell_list(sorted(map(findings.tag, outermost.values())), "and")
-            hints.append(f"A wildcard let these elements through unchecked: {tags}. {ending}")
+            cause = f"A wildcard let these elements through unchecked: {tags}."
+            hints.append(Hint(cause, Remedy(ending)))
     return hints

@@ -1,20 +1,21 @@
-"""xmlschema's schema classes for XSD 1.0 and 1.1, made of mended components.
+"""xmlschema's schema classes for XSD 1.0 and 1.1, with our overrides of its components.
 
 They have schemas for schemas of their own, so nothing here changes xmlschema for other users.
 """
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from copy import copy
 from functools import cache, cached_property
 from typing import Any
 from xml.etree.ElementTree import Element
 
 import xmlschema.validators as library
+from xmlschema import XMLSchemaException
 from xmlschema.validators.builders import XsdBuilders
 
-from oxml_mcp.document.nodes import join_name
+from oxml_mcp.document.nodes import split_name
 from oxml_mcp.schema.components import simple_types
 from oxml_mcp.schema.components.assertion_xpath import XPathTest
 from oxml_mcp.schema.components.content_model import ContentModel
@@ -22,12 +23,19 @@ from oxml_mcp.schema.components.derivation import ANY_TYPE, is_derived
 from oxml_mcp.schema.components.identity_paths import IdentityPath
 from oxml_mcp.schema.components.model_rules import restricts
 from oxml_mcp.schema.components.wildcards import AnyAttribute
-from oxml_mcp.schema.names import BUILT_IN_NAMESPACES, XS
+from oxml_mcp.schema.names import BUILT_IN_NAMESPACES, MODEL_GROUPS, XS
+
+#: What xmlschema raises by accident.
+BUILD_FAULTS = (AttributeError, AssertionError, LookupError, TypeError, ValueError)
 
 
 class _Element(library.XsdElement):
     #: One for each alternative.
     tests: tuple[XPathTest | None, ...] = ()
+
+    def is_emptiable(self) -> bool:
+        """xmlschema asks this of local elements before it has read their minOccurs."""
+        return int(self.elem.get("minOccurs", "1")) == 0
 
     def _parse_alternatives(self) -> None:
         """xmlschema reads an alternative's type, but is not shown its test."""
@@ -55,11 +63,6 @@ class _Element(library.XsdElement):
         return None
 
 
-class _Attribute(library.XsdAttribute):
-    def raw_decode(self, obj: Any, validation: str, context: Any) -> None:
-        context.check_attribute(self)
-
-
 class _AttributeGroup(library.XsdAttributeGroup):
     def _parse(self) -> None:
         base: Any = self.base_attributes
@@ -78,18 +81,8 @@ class _AttributeGroup(library.XsdAttributeGroup):
             if extends and name in base:
                 self[name] = base[name]
 
-    def iter_value_constraints(self, use_defaults: bool = True) -> Iterator[tuple[str, str]]:
-        """None: defaults were checked with the schema, where their prefixes are bound."""
-        return iter(())
-
-    def raw_decode(self, obj: Any, validation: str, context: Any) -> None:
-        super().raw_decode(dict(context.element.items()), validation, context)
-
 
 class _Group(library.XsdGroup):
-    def raw_decode(self, obj: Any, validation: str, context: Any) -> None:
-        context.check_children()
-
     def is_restriction(self, other: Any, check_occurs: bool = True) -> bool:
         if super().is_restriction(other, check_occurs):
             return True
@@ -103,8 +96,15 @@ class _ComplexType(library.XsdComplexType):
     def _parse_content_tail(self, elem: Element, **kwargs: Any) -> None:
         """Keeps xs:assert from xmlschema, which would run it before the content has its types."""
         self.attributes = self.builders.attribute_group_class(elem, self.schema, self, **kwargs)
+        if elem.tag == XS + "extension" and not any(child.tag in MODEL_GROUPS for child in elem):
+            self._inherit_mixed()
         own = (XPathTest(child, self.schema) for child in elem.iterfind(XS + "assert"))
         self.tests = (*getattr(self.base_type, "tests", ()), *own)
+
+    def _inherit_mixed(self) -> None:
+        """An extension that adds no particle has its base's content type (XSD 1.1, 3.4.2.3.3)."""
+        if isinstance(self.content, library.XsdGroup) and getattr(self.base_type, "mixed", False):
+            self.mixed = self.content.mixed = True
 
 
 class _Identity(library.XsdIdentity):
@@ -124,14 +124,34 @@ class _Identity(library.XsdIdentity):
         return [IdentityPath(field) for field in self.fields]
 
 
-def _mended(mend: type, base: type) -> Any:
-    return mend if issubclass(mend, base) else type(base.__name__, (mend, base), {})
+class _Located(library.XsdComponent):
+    """xmlschema trips over some incorrect definitions instead of naming their fault."""
+
+    __slots__ = ()
+
+    def parse(self, elem: Element) -> None:
+        try:
+            super().parse(elem)
+        except XMLSchemaException:
+            raise
+        except BUILD_FAULTS:
+            problem = "this definition cannot be built. Check the kind of what it refers to."
+            raise self.schema.source.error(elem, problem) from None  # type: ignore[attr-defined]
+
+
+def _subclass(ours: type, stock: type) -> Any:
+    """`stock` is the class for one XSD version, and `ours` may be written for either."""
+    if issubclass(stock, ours):
+        return type(stock.__name__, (_Located, stock), {})
+    return type(
+        stock.__name__, (_Located, ours) if issubclass(ours, stock) else (_Located, ours, stock), {}
+    )
 
 
 def _builders(stock: XsdBuilders) -> XsdBuilders:
-    mends = {
+    overrides = {
         "element_class": _Element,
-        "attribute_class": _Attribute,
+        "attribute_class": library.XsdAttribute,
         "attribute_group_class": _AttributeGroup,
         "any_attribute_class": AnyAttribute,
         "group_class": _Group,
@@ -144,7 +164,7 @@ def _builders(stock: XsdBuilders) -> XsdBuilders:
         "union_class": simple_types.Union,
     }
     facets = [facet for facet in simple_types.FACETS if facet.meta_tag() in stock.facets]
-    classes = {role: _mended(mend, getattr(stock, role)) for role, mend in mends.items()}
+    classes = {role: _subclass(ours, getattr(stock, role)) for role, ours in overrides.items()}
     return XsdBuilders(None, *facets, **classes)
 
 
@@ -167,7 +187,6 @@ def schema_class(version: str) -> Any:
     chosen: Any = _Schema10 if version == "1.0" else _Schema11
     maps = chosen.meta_schema.maps
     maps.build()
-    simple_types.mend_builtins(maps)
     for name in ("appinfo", "documentation"):
         for wildcard in maps.elements[XS + name].type.content.iter_elements():
             wildcard.process_contents = "skip"  # an example in a comment need not be correct
@@ -188,12 +207,12 @@ def built_in_names(version: str, *, facets: bool) -> Container[str]:
     return names
 
 
-def is_built_in(definition: Element, namespace: str, version: str) -> bool:
-    """Whether it is part of a copy of xml.xsd, or of the schema for schemas."""
-    if namespace not in BUILT_IN_NAMESPACES:
+def is_built_in(tag: str, name: str, version: str) -> bool:
+    """Whether xmlschema has this definition, as part of xml.xsd or of the schema for schemas."""
+    if split_name(name)[0] not in BUILT_IN_NAMESPACES:
         return False
     try:
-        meta_maps(version).lookup(definition.tag, join_name(namespace, definition.get("name", "")))
+        meta_maps(version).lookup(tag, name)
     except (KeyError, ValueError):
         return False
     return True

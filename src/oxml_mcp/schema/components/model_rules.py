@@ -1,4 +1,4 @@
-"""Second opinions on content models, for those that xmlschema's approximate rules refuse."""
+"""Exact rules for content models, for those that xmlschema's approximate rules refuse."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from oxml_mcp.document.nodes import join_name, split_name
 from oxml_mcp.errors import truncate
 from oxml_mcp.schema.components.content_model import ContentModel, State, declarations_first
 from oxml_mcp.schema.components.derivation import is_derived
+from oxml_mcp.schema.components.wildcards import admits
 
 T = TypeVar("T")
 
@@ -16,6 +17,16 @@ T = TypeVar("T")
 _MOST_STATES = 2_000
 _UNUSED = "#"  # no name or namespace that a schema can mention
 _STRICTNESS = ["skip", "lax", "strict"]
+
+
+def has_competing_particles(model: ContentModel) -> bool:
+    """Whether some name fits two particles. If none does, the model can have no fault."""
+    wildcards = [leaf.wildcard for leaf in model.leaves if leaf.wildcard is not None]
+    if sum(len(leaf.declarations) for leaf in model.leaves) > len(model.declarations):
+        return True
+    return len(wildcards) > 1 or any(
+        admits(wildcard, name) for wildcard in wildcards for name in model.declarations
+    )
 
 
 def model_fault(model: ContentModel, version: str) -> str | None:

@@ -14,6 +14,14 @@ def written_scope(schema: Any, element: Element) -> Mapping[str, str]:
     return scope
 
 
+def written_element(component: Any) -> Element | None:
+    """A component's element as it stands in its file. None for one that is built in."""
+    if component.schema.meta_schema is None:
+        return None
+    written: Element | None = component.schema.source.written(component.elem)
+    return written
+
+
 def default_xpath_namespace(schema: Any, element: Element) -> str:
     """The namespace of unprefixed element names in the XPath that `element` holds."""
     setting = "xpathDefaultNamespace"

@@ -32,13 +32,6 @@ class _AnyPrefix(dict[str, str]):
 class _SimpleType(library.XsdSimpleType):
     __slots__ = ()
 
-    def raw_decode(self, obj: Any, validation: str, context: Any) -> Value:
-        try:
-            return decode(self, obj, context.namespaces)
-        except InvalidValueError as error:
-            context.validation_error(validation, self, error, obj)
-            return None
-
     def text_is_valid(self, text: str, context: Any = None) -> bool:
         """For a default or a fixed value, which xmlschema asks about without its prefixes."""
         try:
@@ -49,10 +42,6 @@ class _SimpleType(library.XsdSimpleType):
 
     def is_derived(self, other: Any, derivation: str | None = None) -> bool:
         return derivation != "extension" and is_derived(self, other)
-
-
-class _Builtin(_SimpleType, library.XsdAtomicBuiltin):
-    __slots__ = ()
 
 
 class Restriction(_SimpleType, library.XsdAtomicRestriction):
@@ -67,19 +56,13 @@ class Union(_SimpleType, library.XsdUnion):
     pass
 
 
-def mend_builtins(maps: Any) -> None:
-    """For our own schema for schemas only. xmlschema has no way to choose this one class."""
-    for xsd_type in maps.types.values():
-        if type(xsd_type) is library.XsdAtomicBuiltin:
-            xsd_type.__class__ = _Builtin
-
-
 class _Patterns(library.XsdPatternFacets):
     def _parse_value(self, elem: Element) -> re.Pattern[str]:
         try:
             return compile_pattern(elem.attrib["value"])
         except Fault as fault:
-            raise library.XMLSchemaParseError(self, fault.cause, elem) from None
+            self.parse_error(fault.cause, elem)
+            return compile_pattern(r"[\s\S]*")  # a lenient load goes on
 
 
 class _Enumeration(library.XsdEnumerationFacets):
@@ -89,7 +72,8 @@ class _Enumeration(library.XsdEnumerationFacets):
         try:
             return decode(base.simple_type, elem.attrib["value"], scope)
         except InvalidValueError as error:
-            raise library.XMLSchemaParseError(self, f"the enumerated value {error}", elem) from None
+            self.parse_error(f"the enumerated value {error}", elem)
+            return elem.attrib["value"]
 
     @cached_property
     def members(self) -> frozenset[Hashable]:
@@ -100,23 +84,37 @@ class _Enumeration(library.XsdEnumerationFacets):
         return spell_list(quoted_values(self), "or")
 
 
-class _ExclusiveBound(library.XsdFacet):
+class _Bound(library.XsdFacet):
     def _parse_value(self, elem: Element) -> None:
-        """It may repeat its base type's bound, although that is no value of the base type."""
+        """An exclusive bound may repeat its base type's, though that is no value of the base."""
         inherited: Any = self.base_facet
+        base: Any = self.base_type
         with suppress(InvalidValueError):
             if inherited is not None:
                 self.value = decode(inherited.base_type.simple_type, elem.attrib["value"], {})
                 if comparable(self.value) == comparable(inherited.value):
-                    return
-        super()._parse_value(elem)
+                    return None
+        try:
+            value = decode(base.simple_type, elem.attrib["value"], {})
+        except InvalidValueError as error:
+            return self.parse_error(f"the bound {error}", elem)
+        self.value = value
+        return None
 
 
-class _MinExclusive(_ExclusiveBound, library.XsdMinExclusiveFacet):
+class _MinInclusive(_Bound, library.XsdMinInclusiveFacet):
     pass
 
 
-class _MaxExclusive(_ExclusiveBound, library.XsdMaxExclusiveFacet):
+class _MaxInclusive(_Bound, library.XsdMaxInclusiveFacet):
+    pass
+
+
+class _MinExclusive(_Bound, library.XsdMinExclusiveFacet):
+    pass
+
+
+class _MaxExclusive(_Bound, library.XsdMaxExclusiveFacet):
     pass
 
 
@@ -125,4 +123,12 @@ class _Assertion(library.XsdAssertionFacet):
         self.test = XPathTest(self.elem, self.schema)
 
 
-FACETS = (_Patterns, _Enumeration, _MinExclusive, _MaxExclusive, _Assertion)
+FACETS = (
+    _Patterns,
+    _Enumeration,
+    _MinInclusive,
+    _MaxInclusive,
+    _MinExclusive,
+    _MaxExclusive,
+    _Assertion,
+)

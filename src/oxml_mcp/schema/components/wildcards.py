@@ -74,6 +74,3 @@ class AnyAttribute(Xsd11AnyAttribute):
         }
         super().union(other)
         self.not_qname = excluded
-
-    def raw_decode(self, obj: Any, validation: str, context: Any) -> None:
-        context.check_wildcard_attribute(self)

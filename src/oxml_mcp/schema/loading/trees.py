@@ -17,7 +17,7 @@ from oxml_mcp.document.nodes import join_name, split_name
 from oxml_mcp.errors import SchemaError, truncate
 from oxml_mcp.schema.loading.composition import Composition, Definition, Part
 from oxml_mcp.schema.loading.files import SchemaFile
-from oxml_mcp.schema.names import XS, resolve_name
+from oxml_mcp.schema.names import MODEL_GROUPS, XS, resolve_name
 
 _NAME_LISTS = frozenset(
     words("type ref base itemType memberTypes substitutionGroup refer notQName defaultAttributes")
@@ -52,6 +52,10 @@ class PartTree(XMLResource):
         file, written = self._origins[element]
         return file.scope(written)
 
+    def written(self, element: Element) -> Element | None:
+        """The element as it stands in its file, with its annotation."""
+        return self._origins[element][1] if element in self._origins else None
+
     def error(self, element: Element | None, problem: str) -> SchemaError:
         file, written = self._origins.get(element, self._origins[self.root])  # type: ignore[arg-type]
         return file.error(written, problem)
@@ -69,6 +73,9 @@ class PartTree(XMLResource):
         for child in self._composition.children(element):
             if child.tag.startswith(XS):
                 copy.append(self._copy(file, child))
+        if copy.tag == XS + "extension":
+            # xmlschema takes an empty group for content, which would have to repeat `mixed`.
+            copy[:] = [child for child in copy if not _is_empty_group(child)]
         return copy
 
     def _copy_tag(self, file: SchemaFile, element: Element) -> Element:
@@ -90,9 +97,9 @@ class PartTree(XMLResource):
         uri = file.scope(element).get(prefix, "")
         if not uri and not file.namespace:
             uri = self.part.namespace
-        return qualified if self._prefixes.get(prefix) == uri else self._spelled(uri, local)
+        return qualified if self._prefixes.get(prefix) == uri else self.spelled(uri, local)
 
-    def _spelled(self, uri: str, local: str) -> str:
+    def spelled(self, uri: str, local: str) -> str:
         prefix = next((prefix for prefix, bound in self._prefixes.items() if bound == uri), None)
         if prefix is None:
             prefix = f"ns{len(self._prefixes)}"
@@ -118,7 +125,13 @@ class PartTree(XMLResource):
                 copy, f'the redefined {kind} "{truncate(written)}" must be its own base.'
             )
         for element in references:
-            element.set(attribute, self._spelled(self.part.namespace, definition.original))
+            element.set(attribute, self.spelled(self.part.namespace, definition.original))
+
+
+def _is_empty_group(element: Element) -> bool:
+    if element.tag not in MODEL_GROUPS or element.tag == XS + "group" or len(element):
+        return False
+    return element.tag != XS + "choice" or element.get("minOccurs") == "0"
 
 
 def _add_attribute_group(complex_type: Element, name: str) -> None:

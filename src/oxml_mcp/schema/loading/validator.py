@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from oxml_mcp.document import Document
 from oxml_mcp.errors import SchemaError
 from oxml_mcp.limits import Limits
-from oxml_mcp.schema.assessment.walk import assess
+from oxml_mcp.schema.assessment.walk import Root, assess
 from oxml_mcp.schema.fast.elements import FastCheck
 from oxml_mcp.schema.grammar import Grammar
 from oxml_mcp.schema.loading.building import build
 from oxml_mcp.schema.loading.composition import Composition
 from oxml_mcp.schema.loading.locations import Locations, Source, quoted
-from oxml_mcp.schema.names import spell_list
+from oxml_mcp.schema.names import spell_list, spell_namespace
 from oxml_mcp.schema.report import Report
 
 
@@ -23,21 +24,29 @@ class Validator:
     grammar: Grammar
     fast: FastCheck
     hints: list[str]
+    #: The keys of `schemas` that play no part.
+    unused: list[str]
+    #: The names of the files that the main schema reaches.
+    reached: list[str]
 
-    def validate(self, document: Document) -> Report:
-        report = assess(self.grammar, document, self.fast)
+    def validate(self, document: Document, roots: Sequence[Root] | None = None) -> Report:
+        report = assess(self.grammar, document, self.fast, roots=roots)
         return Report(report.violations, [*report.hints, *self.hints])
 
 
-def load_validator(main: Source, locations: Locations, version: str, limits: Limits) -> Validator:
+def load_validator(
+    main: Source, locations: Locations, version: str, limits: Limits, lenient: bool = False
+) -> Validator:
     """ "auto" is 1.0 for a schema that is correct and whole as 1.0, and otherwise 1.1."""
+    if version == "auto" and lenient:
+        version = "1.1"  # which reads any 1.0 schema too
     if version == "auto":
         composition = Composition(main, locations, "1.0", limits)
         if not composition.left_out:
             with suppress(SchemaError):
                 return _validator(composition)
         version = "1.1"
-    return _validator(Composition(main, locations, version, limits))
+    return _validator(Composition(main, locations, version, limits, lenient=lenient))
 
 
 def _validator(composition: Composition) -> Validator:
@@ -46,8 +55,12 @@ def _validator(composition: Composition) -> Validator:
         hints.append(
             f"Not supplied, and not needed for this verdict: {spell_list(missing, 'and')}."
         )
-    if unused := [quoted(name) for name in composition.unused]:
+    for copy in dict.fromkeys(composition.skipped_copies):
         hints.append(
-            f"Not used, because no include or import leads to it: {spell_list(unused, 'and')}."
+            f"Skipped {quoted(copy.name)}: it is a second copy of the schema for "
+            f"{spell_namespace(copy.namespace)}, and the first one is used."
         )
-    return Validator(grammar, FastCheck(grammar), hints)
+    reached = (part.file.name for part in composition.parts if part.is_reached)
+    return Validator(
+        grammar, FastCheck(grammar), hints, composition.unused, list(dict.fromkeys(reached))
+    )

@@ -6,7 +6,6 @@ xmlschema's translation leaves `\\w` and `\\s` their Python meaning, and misread
 from __future__ import annotations
 
 import re
-from re import _compiler  # type: ignore[attr-defined]
 
 from oxml_mcp.errors import LimitError, truncate
 from oxml_mcp.limits import KIB, spell_size
@@ -22,11 +21,9 @@ def compile_pattern(pattern: str) -> re.Pattern[str]:
         raise LimitError(f"A pattern is longer than {spell_size(_LONGEST_PATTERN)}, the limit.")
     translator = _XsdTranslator(pattern, "")
     try:
-        # re.compile would keep the pattern after its schema is gone.
-        compiled: re.Pattern[str] = _compiler.compile(rf"(?:{translator.translate()})\Z")
+        return re.compile(rf"(?:{translator.translate()})\Z")
     except (re.error, OverflowError, ValueError):
         raise translator.invalid("a range or a count is out of order or too large") from None
-    return compiled
 
 
 class _XsdTranslator(Translator):
