@@ -1,16 +1,17 @@
 import json
-from types import SimpleNamespace
+import re
 
 import pytest
 
 from oxml_mcp.limits import Limits
+from oxml_mcp.store import MemoryStore
 from oxml_mcp.tools import Host, call_tool
 from oxml_mcp.tools.transform import TOOL
 
 DOCUMENTS = {"a.xml": '<!DOCTYPE a [<!ATTLIST a k CDATA "default">]><a>1</a>'}
 HOST = Host(
     Limits(inline_bytes=1000, output_bytes=2000),
-    SimpleNamespace(read=DOCUMENTS.get, names=lambda: list(DOCUMENTS)),
+    MemoryStore(DOCUMENTS),
 )
 
 
@@ -50,7 +51,7 @@ def test_the_text_of_xml_is_the_xml():
         ("json_to_xml", {"value": {"a": "x" * 2000}}, "2,000 bytes"),
         ("xml_to_json", {"value": "<a>\ud800</a>"}, "not well-formed"),
         ("xml_to_json", {"value": ["<a/>", {"\ud800": 1}], "pointer": "/0"}, "U+D800"),
-        ("xml_to_json", {"value": '["<a/>", 1e999]', "pointer": "/0"}, "too large"),
+        ("xml_to_json", {"value": ["<a/>", float("inf")], "pointer": "/0"}, "too large"),
         ("xml_to_json", {"value": ["<a>" * 140 + "</a>" * 140], "pointer": "/0" * 200}, "nothing"),
         ("json_to_xml", {"value": "[" * 151 + "]" * 151}, "150 deep"),
     ],
@@ -67,3 +68,42 @@ def test_the_levels_above_the_slot_count_towards_the_depth():
         value = [value]
     assert not transform("xml_to_json", value=value, pointer="/0" * 50)["isError"]
     assert "150 deep" in str(transform("xml_to_json", value=[value], pointer="/0" * 51))
+
+
+def test_numbers_keep_their_digits_outside_the_pointer_and_their_value_inside():
+    outside = '{"t":1700000000.123456789,"p":1.10,"e":1e999,"b":%s}'
+    result = transform("xml_to_json", value=outside % '"<a/>"', pointer="/b")
+    assert result["content"][0]["text"] == outside % '{"a":""}'
+    result = transform("json_to_xml", value='{"a":{"b":[1700000000.123456789,2.0,1.5e3,1e-7]}}')
+    assert re.findall("<b>(.*?)<", result["content"][0]["text"]) == [
+        "1700000000.123456789",
+        "2",
+        "1500",
+        "0.0000001",
+    ]
+    for number in ("1e-99999", "1e-" + "9" * 30):
+        assert "Cannot write" in str(transform("json_to_xml", value=f'{{"a":{number}}}'))
+
+
+def test_a_hint_counts_what_the_json_leaves_out():
+    xml = (
+        "<?xml version='1.0'?><?s?><!DOCTYPE a [<!--d-->]><a><!--<?x?>--><![CDATA[<!--]]><?p?></a>"
+    )
+    (hint,) = transform("xml_to_json", xml=xml)["structuredContent"]["hints"]
+    assert "leaves out 1 comment and 2 processing instructions." in hint
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"), [("xml_format", {}), ("xml_transform", {"direction": "xml_to_json"})]
+)
+def test_only_a_named_document_is_held_to_max_characters(tool, arguments):
+    xml = f"<a>{'x' * 50_000}</a>"
+    host = Host(documents=MemoryStore({"a.xml": xml}))
+
+    def is_refused(**more):
+        result = call_tool(tool, {**arguments, **more}, host)
+        return result["isError"] and "50,00" in result["content"][0]["text"]
+
+    assert is_refused(document="a.xml")
+    assert not is_refused(document="a.xml", max_characters=60_000)
+    assert not is_refused(xml=xml)

@@ -51,10 +51,10 @@ def test_the_input_is_not_changed():
         ({**DECODE, "phase": "never"}, "`phase` must be"),
         ({**DECODE, "lossless": "no"}, "`lossless` must be"),
         ({**DECODE, "force_list": "a"}, "`force_list` must be"),
-        ({**DECODE, "force_list": ["a,b"]}, 'In `force_list`, "a,b" is no XML name'),
-        ({**DECODE, "root_name": "a\x00"}, "In `root_name`"),
+        ({**DECODE, "force_list": ["a,b"]}, "Correct `force_list`"),
+        ({**DECODE, "root_name": "a\x00"}, "Correct `root_name`"),
         ({**DECODE, "max_output_bytes": True}, "`max_output_bytes` must be"),
-        ({**DECODE, "max_output_bytes": 8}, "larger than `max_output_bytes`"),
+        ({**DECODE, "max_output_bytes": 8}, "Raise `max_output_bytes`"),
         ({**DECODE, "pointer": "body"}, "no JSON Pointer"),
         ({**DECODE, "pointer": "/keep"}, "an array at /keep"),
         *(

@@ -29,9 +29,10 @@ def test_an_ancestor_makes_white_space_count(start):
 
 def test_many_matches_read_the_whole_document_once(monkeypatch):
     readings = []
-    monkeypatch.setattr(matches, "mixed_tags", lambda root: readings.append(root) or set())
+    monkeypatch.setattr(matches, "prose_names_in", lambda root: readings.append(root) or set())
     document = parse("<r>" + "<a><b/></a>" * 50 + "</r>")
-    assert {node_to_json(document, node, NATIVE) for node in document.root} == {'{"a":{"b":""}}'}
+    converter = matches.NodeConverter(NATIVE)
+    assert {converter.to_json(document, node) for node in document.root} == {'{"a":{"b":""}}'}
     assert len(readings) == 1
 
 

@@ -9,6 +9,7 @@ from lxml import etree
 
 from oxml_mcp.document import parse
 from oxml_mcp.document.decoding import decode
+from oxml_mcp.document.formatting import prose_names_in_source
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.limits import NATIVE
 from oxml_mcp.transform import json_to_xml, node_to_json, xml_to_json
@@ -38,7 +39,7 @@ def random_element(random, depth, runs, declarations=""):
 @st.composite
 def documents(draw):
     random = draw(st.randoms(use_true_random=True))
-    runs = random.choice([RUNS, ["", "\n "], ["", " "], ["\n"] * 20 + ["x"]])
+    runs = random.choice([RUNS, ["", "\n "], ["", " "], ["\n"] * 20 + ["x", " ", "<!--c-->"]])
     root = random_element(random, 4, runs)
     return f'<r xmlns:p="urn:p" xmlns:q="urn:q">{root}</r>'
 
@@ -55,32 +56,38 @@ def runs_of(element):
 def is_mixed(element):
     first, *between, last = runs_of(element)
     spaced = not first and set("".join(between)) == {" "}
-    return spaced or bool("".join([first, *between, last]).strip(" \t\r\n"))
+    return spaced or bool("".join([first, *between, last]).strip(" \t\n"))
 
 
-def described(root, *, without_layout):
-    def name(element):
-        return element.prefix, etree.QName(element).localname
+def name(element):
+    return ":".join(filter(None, (element.prefix, etree.QName(element).localname)))
 
-    mixed = {name(element) for element in root.iter() if len(element) and is_mixed(element)}
+
+def described(root, prose=None):
+    """With `prose`, without the white space that is layout by those names."""
 
     def is_layout(element):
         return len(element) and not any(
-            name(it) in mixed or it.xpath("@xml:space='preserve'")
+            name(it) in prose or it.xpath("@xml:space='preserve'")
             for it in (element, *element.iterancestors())
         )
 
     return [
         (it.tag, it.prefix, it.nsmap, it.items(), len(it), "".join(runs) and runs)
         for it in root.iter()
-        for runs in [[] if without_layout and is_layout(it) else runs_of(it)]
+        for runs in [[] if prose is not None and is_layout(it) else runs_of(it)]
     ]
 
 
 def assert_survives(original, value):
     returned = json_to_xml(json.loads(json.dumps(value)))
-    expected = described(read(original), without_layout=True)
-    assert described(read(returned), without_layout=False) == expected
+    # The formatter's verdict, which comes from the text and not from a tree.
+    root = read(original)
+    prose = prose_names_in_source(
+        parse(original if isinstance(original, str) else decode(original)).source
+    )
+    assert prose >= {name(element) for element in root.iter() if len(element) and is_mixed(element)}
+    assert described(read(returned)) == described(root, prose)
 
 
 @settings(max_examples=300)

@@ -142,7 +142,10 @@ def decode_chunks(chunks: Iterable[bytes]) -> Iterator[str]:
             text = decoder.decode(chunk or b"", final=chunk is None)
         except UnicodeDecodeError as error:
             before = encoding.decode(error.object[: error.start], "replace")
-            raise _misfit(error, encoding, "\n" * lines + " " * column + before) from None
+            misfit = _misfit(error, encoding, before)
+            misfit.column += column if misfit.line == 1 else 0
+            misfit.line += lines
+            raise misfit from None
         lines += text.count("\n")
         column = len(text) - text.rfind("\n") - 1 + (0 if "\n" in text else column)
         if text:

@@ -1,180 +1,292 @@
 """Changes a document's layout and nothing else.
 
-It works on the text, not the tree, so CDATA, references, quotes and prefixes stay as written.
+It works on the text, not the tree, so CDATA, references, quotes and prefixes stay as written. One
+pass splits the text into markup and the runs between, and notes how names are used. Then each run
+becomes a line break, except inside the elements that `layout.py` takes for prose.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
-from typing import Any, Literal
+from functools import cached_property, partial
+from itertools import chain, compress, count, repeat
+from operator import is_not
+from typing import Literal
 
 from oxml_mcp.document import tokens
-from oxml_mcp.document.layout import is_mixed
-from oxml_mcp.document.reader import collector_paused
+from oxml_mcp.document.characters import SPACE
+from oxml_mcp.document.layout import (
+    Usage,
+    are_line_breaks,
+    find_bindings,
+    has_line_break,
+    prose_names,
+)
+from oxml_mcp.document.reader import collector_paused, parse
+from oxml_mcp.document.skim import skim
 from oxml_mcp.document.source import Source
-from oxml_mcp.document.tokens import CDATA, COMMENT, INSTRUCTION, LITERAL, NAME, TAG
+from oxml_mcp.document.tokens import CDATA, COMMENT, INSTRUCTION, LITERAL, NAME, TAG, S
 from oxml_mcp.limits import Limits, check_output_size, utf8_size
 
 EmptyElements = Literal["self-closing", "spaced", "expanded"]
 
 _TIDY_ATTRIBUTES = f"(?: {NAME}={LITERAL})*+"
-_TIDY_TAG = re.compile(f"(<({NAME}){_TIDY_ATTRIBUTES})/>")
-# Most elements hold only text and have tidy tags. Such a leaf is one token, and never changes.
-_LEAF_OR_TIDY_START = f"(?![!?]){NAME}{_TIDY_ATTRIBUTES}>(?:[^<]++</{NAME}>|())"
-_OTHER_MARKUP = ("</[^>]++>", COMMENT, INSTRUCTION, CDATA, TAG)
-# The "<" is taken out of the alternatives so that the search can skip to it. The empty groups
-# mark a tidy start tag and other markup, so a leaf has neither.
-_TOKEN = re.compile(
-    f"(<(?:{_LEAF_OR_TIDY_START}|()(?:{'|'.join(markup[1:] for markup in _OTHER_MARKUP)})))",
-    re.DOTALL,
-)
+_TEXT_AND_END_TAG = f">{S}*+[^<>]++</{NAME}>"
+_OTHER_MARKUP = "|".join(markup[1:] for markup in (COMMENT, INSTRUCTION, CDATA, TAG))
+_START_NAME = re.compile("<([^/ >]++)")
+_LEAF_TEXT = re.compile("[^>]</")
+_LINE_END = re.compile("\r\n?|\n")
+_DECLARED_MIXED = re.compile(rf"<!ELEMENT{S}++({NAME}){S}++\({S}*+#PCDATA{S}*+\|")
 
 
-@dataclass(slots=True)
-class _Element:
-    name: str
-    #: The start tag, without its closing bracket.
-    opening: str
-    #: Runs of text, with a child between each two: finished markup, or an element to lay out.
-    content: list[Any]
-    other_children: int = 0  # those that are not elements
-    has_cdata: bool = False
-    keeps_space: bool = False
-    is_all_markup: bool = True  # no child is left to lay out
+def _token_pattern(leaf_ending: str) -> re.Pattern[str]:
+    """Most elements hold only text and have tidy tags. Such leaves never change inside, so a row
+    of them with one separator is one token.
+
+    The groups are the token, its first name if it is tidy, that separator, a mark for a tidy start
+    tag, and a mark for any markup that is not tidy or no start tag.
+    """
+    leaf = f"<(?![!?]){NAME}{_TIDY_ATTRIBUTES}(?:{leaf_ending})"
+    row = rf"(?:((?:\r?\n[ \t]*+)?+){leaf}(?:\3{leaf})*+)?+"
+    tidy = f"(?![!?])({NAME}){_TIDY_ATTRIBUTES}(?:(?:{leaf_ending}){row}|>())"
+    return re.compile(f"(<(?:{tidy}|()(?:/[^>]++>|{_OTHER_MARKUP})))", re.DOTALL)
+
+
+_TOKEN_WITH_EMPTY_LEAVES = _token_pattern(f"{_TEXT_AND_END_TAG}|/>")
+_TOKEN = _token_pattern(_TEXT_AND_END_TAG)
+
+
+@dataclass(frozen=True)
+class Style:
+    #: For each level. The empty string minifies.
+    indent: str = ""
+    empty_elements: EmptyElements = "self-closing"
+    keep_blank_lines: bool = False
+    #: For new lines, while those in text stay as they are. None makes every line end LF.
+    line_end: str | None = None
+
+
+def checked_source(text: str, limits: Limits) -> Source:
+    """All that formatting needs of a parse. Raises if the text is not well-formed."""
+    return (skim(text, limits) or parse(text, limits, need_values=False, compact=False)).source
 
 
 def format_document(
     source: Source, limits: Limits, indent: int = 0, empty_elements: EmptyElements = "self-closing"
 ) -> str:
-    """`source` is a parsed document's, so it is well-formed. An indent of 0 minifies."""
-    doctype = source.doctype
-    prolog, declarations, body = (
-        part.replace("\r\n", "\n").replace("\r", "\n")  # as every reader does
-        for part in (
-            source.text[source.start : doctype.start],
-            source.text[doctype.start : doctype.end],
-            source.text[doctype.end :],
-        )
-    )
-    preserving = {
-        attribute.element
-        for attribute in doctype.attributes
-        if (attribute.name, attribute.default) == ("xml:space", "preserve")
-    }
+    return format_in_style(source, limits, Style(" " * indent, empty_elements))
+
+
+def format_in_style(source: Source, limits: Limits, style: Style) -> str:
+    """`source` is a parsed document's, so it is well-formed."""
     with collector_paused():
-        formatter = _Formatter(limits, indent, empty_elements, preserving)
-        parts = [*formatter.read(prolog), declarations, *formatter.read(body)]
-        formatted = formatter.write([part for part in parts if part])
-    check_output_size(utf8_size(formatted), limits)
+        formatted = _Markup(source, style).write(limits)
+    if 4 * len(formatted) > limits.output_bytes:
+        check_output_size(utf8_size(formatted), limits)
     return formatted
 
 
-class _Formatter:
-    def __init__(
-        self, limits: Limits, indent: int, style: EmptyElements, preserving: Collection[str]
-    ) -> None:
-        self._limits = limits
+def prose_names_in_source(source: Source) -> set[str]:
+    """As written. Unlike a tree, the source shows references, CDATA and the DOCTYPE."""
+    with collector_paused():
+        return _Markup(source, Style()).prose
+
+
+class _Markup:
+    """A document as parallel lists. Token `i` is `markup[i]`, and comes after `runs[i]`."""
+
+    def __init__(self, source: Source, style: Style) -> None:
         self._style = style
-        self._preserving = preserving
-        self._mixed_names: set[str] = set()
-        self._pieces: list[str] = []
-        self._layout_size = 0
-        self._line_break = cache(lambda depth: "\n" + " " * (indent * depth) if indent else "")
+        text, doctype = source.text, source.doctype
+        parts = [
+            text[source.start : doctype.start],
+            text[doctype.start : doctype.end],
+            text[doctype.end :],
+        ]
+        if style.line_end is None and "\r" in text:  # as every reader does
+            parts = [part.replace("\r\n", "\n").replace("\r", "\n") for part in parts]
+        prolog, declarations, body = parts
+        keeps_empty = style.empty_elements == "self-closing"
+        pattern = _TOKEN_WITH_EMPTY_LEAVES if keeps_empty else _TOKEN
+        columns = pattern.split(prolog if declarations else prolog + body)
+        if declarations:  # one token, which passes for a comment
+            columns += [declarations, None, None, None, "", *pattern.split(body)]
+        columns.pop()
+        self._runs: list[str] = columns[0::6]
+        self._markup: list[str] = columns[1::6]
+        #: Between the leaves of a row.
+        self._separators: list[str | None] = columns[3::6]
+        #: Of each token's line.
+        self._depths: list[int] = []
+        #: For each name, the tokens that open and close the elements which have children.
+        self._spans: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
+        #: The spans whose white space stays, whatever their name.
+        self._kept: list[tuple[int, int]] = []
+        self._usage = Usage()
+        self._read(columns[2::6], columns[4::6], columns[5::6])
 
-    def read(self, text: str) -> list[str | _Element]:
-        """The top-level nodes of `text`."""
-        current = _Element("", "", [])
-        ancestors: list[_Element] = []
-        parts = iter(_TOKEN.split(text))
-        for run, markup, tidy_start, other in zip(parts, parts, parts, parts, strict=False):
-            current.content.append(run)
-            if tidy_start is not None:
-                ancestors.append(current)
-                opening = markup[:-1]
-                current = _Element(opening[1:].partition(" ")[0], opening, [])
-            elif other is None:
-                current.content.append(markup)
-            elif markup[1] == "/":
-                finished, current = self._finish(current), ancestors.pop()
-                current.content.append(finished)
-                if type(finished) is not str:
-                    current.is_all_markup = False
-            elif markup[1] in "!?":
-                current.content.append(markup)
-                current.other_children += 1
-                current.has_cdata |= markup.startswith("<![")
-            elif markup[-2] == "/":
-                current.content.append(self._empty(*_name_and_opening(markup)))
-            else:
-                ancestors.append(current)
-                current = _Element(*_name_and_opening(markup), [])
-        return current.content[1::2]
+        self.prose = prose_names(self._usage, find_bindings(text))
+        self.prose.update(_DECLARED_MIXED.findall(declarations))
+        self.prose.update(
+            attribute.element
+            for attribute in doctype.attributes
+            if (attribute.name, attribute.default) == ("xml:space", "preserve")
+        )
+        self._has_space_attributes = "xml:space" in body
 
-    def write(self, parts: list[str | _Element]) -> str:
-        for index, part in enumerate(parts):
-            if index:
-                self._pieces.append(self._line_break(0))
-            if isinstance(part, str):
-                self._pieces.append(part)
-            else:
-                self._write_element(part, 0, keep_space=False)
-        return "".join(self._pieces)
+    def _read(
+        self, names: list[str], start_marks: list[str | None], other_marks: list[str | None]
+    ) -> None:
+        all_markup, add_depth, spans = self._markup, self._depths.append, self._spans
+        tags_by_parent: defaultdict[str, list[str]] = defaultdict(list)
+        runs_by_parent: defaultdict[str, set[str]] = defaultdict(set)
+        #: For each open element: its name, its start token, and its parent's two collections.
+        ancestors: list[tuple[str, int, list[str], set[str]]] = []
+        newest = -1  # the latest token that began an element
+        tags, runs, depth = list[str](), set[str](), 0
+        for index, run, markup, name, start_mark, other_mark in zip(
+            count(), self._runs, all_markup, names, start_marks, other_marks, strict=False
+        ):
+            runs.add(run)
+            if other_mark is not None:
+                if markup[1] == "/":
+                    name, start, tags, runs = ancestors.pop()
+                    depth -= 1
+                    add_depth(depth)
+                    if markup[-2] in SPACE:
+                        all_markup[index] = f"</{name}>"
+                    if newest > start:
+                        spans[name].append((start, index))
+                    else:
+                        self._finish_leaf(name, start, index)
+                    continue
+                if markup[1] in "!?":
+                    add_depth(depth)
+                    if markup.startswith("<!["):
+                        runs.add(markup)
+                    continue
+                name, opening = _name_and_opening(markup)
+                start_mark = None if markup[-2] == "/" else ""
+                markup = self._empty(name, opening) if start_mark is None else opening + ">"
+                all_markup[index] = markup
+            add_depth(depth)
+            tags.append(markup)
+            newest = index
+            if start_mark is not None:
+                ancestors.append((name, index, tags, runs))
+                tags, runs, depth = tags_by_parent[name], runs_by_parent[name], depth + 1
 
-    def _finish(self, element: _Element) -> str | _Element:
-        runs = element.content[::2]
-        if len(runs) == 1:
-            if runs[0]:
-                return f"{element.opening}>{runs[0]}</{element.name}>"
-            return self._empty(element.name, element.opening)
-        if element.other_children == len(runs) - 1:
-            # Indenting <a><!--c--></a> would give text to an element that had none.
-            element.keeps_space = element.has_cdata or is_mixed(runs) or not any(runs)
-        elif element.name not in self._mixed_names and (element.has_cdata or is_mixed(runs)):
-            self._mixed_names.add(element.name)
-        if self._preserving or "xml:space" in element.opening:
-            element.keeps_space |= self._preserves_space(element)
-        return element
+        for name, tags in tags_by_parent.items():
+            if tags:
+                self._usage.children[name].update(_START_NAME.findall("".join(tags)))
+        for name, runs in runs_by_parent.items():
+            if not are_line_breaks(runs):
+                self._note_each_element(name)
 
-    def _preserves_space(self, element: _Element) -> bool:
-        for name, literal in tokens.ATTRIBUTE.findall(element.opening):
-            if name == "xml:space":
-                return bool(literal[1:-1] != "default")
-        return element.name in self._preserving
+    def _finish_leaf(self, name: str, start: int, end: int) -> None:
+        """An element with no child elements. Only comments on lines of their own are laid out."""
+        if end == start + 1 and not self._runs[end]:
+            self._markup[start : end + 1] = self._empty(name, self._markup[start][:-1]), ""
+        elif end > start + 1:
+            (text,), _ = self._content(start, end)
+            if has_line_break(text) and not text.strip(SPACE):
+                self._spans[name].append((start, end))
+                self._usage.children.setdefault(name, set())
+                return
+        self._kept.append((start, end))
 
     def _empty(self, name: str, opening: str) -> str:
-        if self._style == "expanded":
+        if self._style.empty_elements == "expanded":
             return f"{opening}></{name}>"
-        return opening + (" />" if self._style == "spaced" else "/>")
+        return opening + (" />" if self._style.empty_elements == "spaced" else "/>")
 
-    def _write_element(self, element: _Element, depth: int, *, keep_space: bool) -> None:
-        pieces = self._pieces
-        if keep_space or element.keeps_space or element.name in self._mixed_names:
-            keep_space, parts, inner, outer = True, element.content, "", ""
-        else:
-            parts = element.content[1::2]
-            inner, outer = self._line_break(depth + 1), self._line_break(depth)
-            self._layout_size += len(parts) * len(inner) + len(outer)
-            check_output_size(self._layout_size, self._limits)
-        if element.is_all_markup:
-            pieces.append(f"{element.opening}>{inner}{inner.join(parts)}{outer}</{element.name}>")
-            return
-        pieces.append(element.opening + ">")
-        for part in parts:
-            pieces.append(inner)
-            if type(part) is str:
-                pieces.append(part)
-            else:
-                self._write_element(part, depth + 1, keep_space=keep_space)
-        pieces.append(f"{outer}</{element.name}>")
+    def _note_each_element(self, name: str) -> None:
+        for start, end in self._spans.get(name, ()):
+            runs, leaves = self._content(start, end)
+            if len(runs) > 1:
+                self._usage.note_runs(name, runs, partial(any, leaves))
+            if name in self._usage.mixed:
+                return
+
+    def _content(self, start: int, end: int) -> tuple[list[str], list[bool]]:
+        """The text around an element's child elements, and whether each is a leaf with text."""
+        runs: list[list[str]] = [[]]
+        leaves = []
+        index = start + 1
+        while index < end:
+            markup = self._markup[index]
+            runs[-1].append(self._runs[index])
+            if markup[1] not in "!?":
+                last = self._ends.get(index, index)
+                text = self._runs[last] if last == index + 1 else ""
+                leaves.append(bool(text.strip(SPACE) or _LEAF_TEXT.search(markup)))
+                if (separator := self._separators[index]) is not None:
+                    runs.append([separator])
+                runs.append([])
+                index = last
+            elif markup.startswith("<!["):
+                runs[-1].append(markup)
+            index += 1
+        runs[-1].append(self._runs[end])
+        return list(map("".join, runs)), leaves
+
+    @cached_property
+    def _ends(self) -> dict[int, int]:
+        """Each start token's end token."""
+        return dict(chain(self._kept, *self._spans.values()))
+
+    def write(self, limits: Limits) -> str:
+        style, markup, separators = self._style, self._markup, self._separators
+        line_end = (style.line_end or "\n") if style.indent else ""
+        by_depth = [line_end + style.indent * depth for depth in range(max(self._depths) + 1)]
+        breaks = list(map(by_depth.__getitem__, self._depths))
+        if style.keep_blank_lines:
+            for index, run in enumerate(self._runs):
+                breaks[index] = line_end * (len(_LINE_END.findall(run)) - 1) + breaks[index]
+        breaks[0] = ""
+        for start, end in self._kept_spans():
+            breaks[start + 1 : end + 1] = self._runs[start + 1 : end + 1]
+            separators[start:end] = [None] * (end - start)
+
+        size = sum(map(len, breaks))
+        for index in compress(count(), map(is_not, separators, repeat(None))):
+            old, new = separators[index], by_depth[self._depths[index]]
+            if old != new:
+                size += markup[index].count(f">{old}<") * len(new)
+                if size > limits.output_bytes:
+                    break
+                markup[index] = markup[index].replace(f">{old}<", f">{new}<")
+        check_output_size(size, limits)
+        pieces = [""] * (2 * len(markup))
+        pieces[0::2], pieces[1::2] = breaks, markup
+        return "".join(pieces)
+
+    def _kept_spans(self) -> Iterator[tuple[int, int]]:
+        """The outermost elements whose white space stays."""
+        kept = self._kept.copy()
+        for name, spans in self._spans.items():
+            if name in self.prose:
+                kept += spans
+            elif self._has_space_attributes:
+                kept += (span for span in spans if _preserves_space(self._markup[span[0]]))
+        reached = -1
+        for start, end in sorted(kept):
+            if start > reached:
+                yield start, (reached := end)
+
+
+def _preserves_space(tag: str) -> bool:
+    return "xml:space" in tag and any(
+        name == "xml:space" and literal[1:-1] != "default"
+        for name, literal in tokens.ATTRIBUTE.findall(tag)
+    )
 
 
 def _name_and_opening(tag: str) -> tuple[str, str]:
     """A start tag's name, and the tag with single spaces and no closing bracket."""
-    if tidy := _TIDY_TAG.fullmatch(tag):
-        return tidy[2], tidy[1]
     name = tokens.TAG_NAME.findall(tag)[0]
     attributes = "".join(f" {key}={value}" for key, value in tokens.ATTRIBUTE.findall(tag))
     return name, f"<{name}{attributes}"

@@ -6,6 +6,7 @@ from oxml_mcp.document.reader import parse
 from oxml_mcp.document.tree import Document
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.limits import Limits
+from oxml_mcp.remedies import Remedy
 
 _NAMESPACE = "http://www.w3.org/2000/09/xmldsig#"
 
@@ -20,12 +21,9 @@ class SignedDocumentError(OxmlError):
 
     def __init__(self) -> None:
         super().__init__(
-            "The document has an XML signature, which this change would break. "
-            "--force changes it all the same."
+            "The document has an XML signature, which this change would break.",
+            Remedy("{force} changes it all the same."),
         )
-
-    def __reduce__(self) -> tuple[type[SignedDocumentError], tuple[()]]:
-        return SignedDocumentError, ()
 
 
 def is_signed(document: Document) -> bool:

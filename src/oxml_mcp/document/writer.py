@@ -23,11 +23,15 @@ from oxml_mcp.limits import Limits, check_output_size
 
 # A value such as xsi:type="p:Book" needs its prefix as much as a name does.
 _PREFIX_IN_VALUE = re.compile(r"(?<![\w.-])([\w.-]++):(?=[\w*])")
+# A reader would turn a carriage return into a line feed. The others come from XML 1.1.
+_NEEDS_REFERENCE = re.compile("[\x01-\x08\x0b-\x1f]")
 
 
 def escape_text(text: str) -> str:
     text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    return text.replace("\r", "&#13;")  # a reader would turn it into a line feed
+    if text.isprintable():
+        return text
+    return _NEEDS_REFERENCE.sub(lambda control: f"&#{ord(control[0])};", text)
 
 
 def escape_attribute(text: str) -> str:

@@ -4,21 +4,31 @@ from __future__ import annotations
 
 from typing import get_args
 
-from oxml_mcp.document import parse
-from oxml_mcp.document.formatting import EmptyElements, format_document
-from oxml_mcp.document.skim import skim
+from oxml_mcp.document.formatting import EmptyElements, checked_source, format_document
+from oxml_mcp.document.signature import SIGNATURE_HINT, is_signed_text
 from oxml_mcp.limits import utf8_size
 from oxml_mcp.tools.call import Call
-from oxml_mcp.tools.declaration import DOCUMENT_ARGUMENTS, INTEGER, STRING, Answer, Tool
+from oxml_mcp.tools.declaration import (
+    DOCUMENT_ARGUMENTS,
+    INTEGER,
+    MAX_CHARACTERS,
+    STRING,
+    Answer,
+    Tool,
+)
+from oxml_mcp.tools.paging import refuse_oversized
 
 
 def _run(call: Call) -> Answer:
     text, limits = call.text(), call.host.limits
-    source = (skim(text, limits) or parse(text, limits, need_values=False)).source
+    source = checked_source(text, limits)
     call.hints += source.space_hints
     formatted = format_document(
         source, limits, call.arguments["indent"], call.arguments["empty_elements"]
     )
+    if formatted != text and is_signed_text(text, limits):
+        call.hints.append(SIGNATURE_HINT)
+    refuse_oversized(call, formatted, is_xml=True)
     sizes = {"original_size": utf8_size(text), "formatted_size": utf8_size(formatted)}
     return Answer(formatted, {"xml": formatted, **sizes})
 
@@ -27,7 +37,7 @@ TOOL = Tool(
     name="xml_format",
     title="Format XML",
     description=(
-        "Indent or minify XML. Only layout changes: text, mixed content, comments, CDATA and "
+        "Indent or minify XML. Only layout changes: text, prose, comments, CDATA and "
         "entity references stay as written."
     ),
     arguments={
@@ -45,6 +55,7 @@ TOOL = Tool(
             "default": "self-closing",
             "description": "<a/>, <a /> or <a></a>.",
         },
+        "max_characters": MAX_CHARACTERS,
     },
     results={"xml": STRING, "original_size": INTEGER, "formatted_size": INTEGER},
     required_results=("xml", "original_size", "formatted_size"),

@@ -3,29 +3,52 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.json_text import decode_json
-from oxml_mcp.limits import check_output_size, utf8_size
+from oxml_mcp.limits import UNLIMITED, check_output_size, utf8_size
 from oxml_mcp.tools.call import Call
-from oxml_mcp.tools.declaration import BOOLEAN, INTEGER, STRING, STRINGS, Answer, Tool
+from oxml_mcp.tools.declaration import (
+    BOOLEAN,
+    DOCUMENT_ARGUMENTS,
+    INTEGER,
+    MAX_CHARACTERS,
+    STRING,
+    STRINGS,
+    Answer,
+    Tool,
+)
+from oxml_mcp.tools.paging import refuse_oversized
 from oxml_mcp.transform.conversion import convert
 from oxml_mcp.transform.options import DIRECTIONS, Options
+from oxml_mcp.transform.output_limit import OutputLimit
 from oxml_mcp.transform.pointers import read_slot, spell_place, split_pointer
 from oxml_mcp.transform.values import check_depth, encode_sendable
 
+_OPTIONS = ("direction", "root_name", "pointer", "max_output_bytes", "force_list", "lossless")
+_ANY_JSON = {"type": ["object", "array", "string", "number", "boolean", "null"]}
+
 
 def _run(call: Call) -> Answer:
-    options = Options(
-        **{key: given for key, given in call.arguments.items() if key not in ("value", "document")}
-    )
-    value, slot_json, hints = convert(_input(call, options), options, call.host.limits)
+    arguments, limits = call.arguments, call.host.limits
+    options = Options(**{key: arguments[key] for key in _OPTIONS if key in arguments})
+    given = _input(call, options)
+    if "document" in arguments:
+        # Converted whole, so that the refusal can say which `max_characters` would do.
+        value, slot_json, hints = convert(
+            given, replace(options, max_output_bytes=UNLIMITED), limits
+        )
+        refuse_oversized(call, slot_json, is_xml=False)
+        OutputLimit(limits, options.max_output_bytes).check(utf8_size(slot_json))
+    else:
+        value, slot_json, hints = convert(given, options, limits)
     call.hints += hints
     if options.pointer:
         # What lies outside the slot goes back to the caller too.
         text = encode_sendable(value, "`value`")
-        check_output_size(utf8_size(text), call.host.limits)
+        check_output_size(utf8_size(text), limits)
     else:
         # The stdio server sends this text as the structured value too, so it stays bare JSON.
         text = value if isinstance(value, str) else slot_json
@@ -36,10 +59,11 @@ def _input(call: Call, options: Options) -> Any:
     from_xml = options.direction == "xml_to_json"
     if from_xml and not options.pointer:
         return _whole_document(call)
-    if "document" in call.arguments:
+    if "document" in call.arguments or call.arguments.get("xml"):
+        name = "document" if "document" in call.arguments else "xml"
         raise ArgumentError(
-            "`document` is a whole XML document: use it with xml_to_json and no `pointer`. "
-            'xml_query with output "json" converts a part of one.'
+            f"`{name}` is a whole XML document: use it with xml_to_json and no `pointer`. "
+            'JSON goes in `value`, and xml_query with output "json" converts a part of a document.'
         )
     if "value" not in call.arguments:
         raise ArgumentError("The argument `value` is missing. Send the JSON value to convert.")
@@ -53,11 +77,15 @@ def _input(call: Call, options: Options) -> Any:
 
 
 def _whole_document(call: Call) -> Any:
-    value = call.arguments.get("value")
-    if value is None:
-        call.arguments.pop("value", None)
-    elif not isinstance(value, str) and "document" not in call.arguments:
-        return value  # for the conversion to refuse
+    arguments = call.arguments
+    has_other_source = "xml" in arguments or "document" in arguments
+    if arguments.get("value") is None or (arguments["value"] == "" and has_other_source):
+        arguments.pop("value", None)
+        return call.text("xml" if has_other_source else "value")
+    if "xml" in arguments:
+        raise ArgumentError("Send either `xml` or `value`, not both.")
+    if not isinstance(arguments["value"], str) and not has_other_source:
+        return arguments["value"]  # for the conversion to refuse
     return call.text("value")
 
 
@@ -80,11 +108,8 @@ TOOL = Tool(
         "To get a few values, use xml_query instead."
     ),
     arguments={
-        "value": {"description": "XML text for xml_to_json; any JSON for json_to_xml."},
-        "document": {
-            **STRING,
-            "description": "Instead of value: a handle or a listed file's name.",
-        },
+        **DOCUMENT_ARGUMENTS,
+        "value": {**_ANY_JSON, "description": "The JSON, for json_to_xml or with pointer."},
         "direction": {**STRING, "enum": list(DIRECTIONS)},
         "root_name": {
             **STRING,
@@ -104,9 +129,10 @@ TOOL = Tool(
             "default": Options.lossless,
             "description": "false trims text and omits #order.",
         },
+        "max_characters": MAX_CHARACTERS,
     },
     required_arguments=("direction",),
-    results={"value": {"description": "The converted value."}},
+    results={"value": _ANY_JSON},
     required_results=("value",),
     run=_run,
 )

@@ -11,13 +11,14 @@ from oxml_mcp.transform.hooks import (
     transform_arguments,
     transform_result,
 )
-from oxml_mcp.transform.matches import node_to_json
+from oxml_mcp.transform.matches import NodeConverter, node_to_json
 from oxml_mcp.transform.to_json import xml_to_json
 
 __all__ = [
     "ChainEntry",
     "Failed",
     "Modified",
+    "NodeConverter",
     "Unchanged",
     "json_to_xml",
     "node_to_json",

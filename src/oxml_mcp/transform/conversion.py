@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from oxml_mcp.errors import TransformError
 from oxml_mcp.limits import Limits
+from oxml_mcp.remedies import Remedy
 from oxml_mcp.transform.from_json import write_xml
 from oxml_mcp.transform.options import Options
 from oxml_mcp.transform.output_limit import OutputLimit
@@ -34,6 +35,7 @@ def convert(value: Any, options: Options, limits: Limits) -> Conversion:
     else:
         raise TransformError(
             f"xml_to_json needs a string of XML, but there is {kind_of(slot)} at "
-            f"{spell_place(keys)}. Set `pointer` to the place of the string."
+            f"{spell_place(keys)}.",
+            Remedy("Set {pointer} to the place of the string."),
         )
     return Conversion(replace_slot(value, keys, produced), limit.encode(produced), hints)

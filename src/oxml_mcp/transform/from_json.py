@@ -10,6 +10,7 @@ from oxml_mcp.document.characters import FORBIDDEN
 from oxml_mcp.document.writer import escape_attribute, escape_text
 from oxml_mcp.errors import TransformError, truncate
 from oxml_mcp.limits import NATIVE, Limits, utf8_size
+from oxml_mcp.remedies import Remedy
 from oxml_mcp.transform.namespaces import (
     ROOT_SCOPE,
     check_declaration,
@@ -49,7 +50,8 @@ def write_xml(
             )
         writer.write_element(root_name, value)
     except TransformError as error:
-        raise TransformError(f"Cannot write XML at {spell_place(writer.place)}: {error}.") from None
+        cause = f"Cannot write XML at {spell_place(writer.place)}: {error.cause}."
+        raise TransformError(cause, error.remedy) from None
     return "".join(writer.pieces)
 
 
@@ -167,7 +169,8 @@ def _only_member(value: Any) -> tuple[str, Any]:
         return next(iter(value.items()))
     found = f"an object with {len(value)} keys" if isinstance(value, dict) else kind_of(value)
     raise TransformError(
-        f"there is {found}. Send an object whose one key is the root element, or set `root_name`"
+        f"there is {found}",
+        Remedy("Send an object whose one key is the root element, or set {root_name}."),
     )
 
 

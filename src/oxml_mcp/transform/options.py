@@ -8,6 +8,7 @@ from typing import Any
 
 from oxml_mcp.errors import TransformError, truncate
 from oxml_mcp.limits import MIB
+from oxml_mcp.remedies import Remedy
 from oxml_mcp.transform.namespaces import split_qualified
 from oxml_mcp.transform.pointers import split_pointer
 
@@ -42,8 +43,8 @@ class Options:
 class OptionError(TransformError):
     """`field` is the config's field that is unknown, missing or wrong."""
 
-    def __init__(self, field: str, message: str) -> None:
-        super().__init__(message)
+    def __init__(self, field: str, cause: str, remedy: Remedy | None = None) -> None:
+        super().__init__(cause, remedy)
         self.field = field
 
 
@@ -82,4 +83,6 @@ def _check_field(field: str, check: Callable[[str], object], value: str) -> None
     try:
         check(value)
     except TransformError as error:
-        raise OptionError(field, f"In `{field}`, {str(error).removesuffix('.')}.") from None
+        fault = error.cause.removesuffix(".")
+        remedy = Remedy(f"Correct {{{field}}}.")
+        raise OptionError(field, f"{fault}.", remedy) from None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from oxml_mcp.errors import LimitError
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.limits import UNLIMITED, Limits, check_output_size, utf8_size
+from oxml_mcp.remedies import Remedy
 
 
 class OutputLimit:
@@ -19,8 +20,8 @@ class OutputLimit:
     def check(self, size: int) -> None:
         if size > self._max_output_bytes:
             raise LimitError(
-                f"The converted value is larger than `max_output_bytes`, which is "
-                f"{self._max_output_bytes}. Raise it, or convert a smaller part."
+                f"The converted value is larger than the limit of {self._max_output_bytes} bytes.",
+                Remedy("Raise {max_output_bytes}, or convert a smaller part."),
             )
         check_output_size(size, self._limits)
 

@@ -7,10 +7,11 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import read_as_written
-from oxml_mcp.document.layout import mixed_tags
+from oxml_mcp.document.prose import prose_names_as_written
 from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.json_text import too_deep
 from oxml_mcp.limits import JSON_DEPTH, NATIVE, Limits
+from oxml_mcp.transform.omissions import omission_hints
 from oxml_mcp.transform.options import Options
 from oxml_mcp.transform.output_limit import OutputLimit
 from oxml_mcp.transform.values import check_depth
@@ -44,24 +45,25 @@ def read_xml(
         listed = set(options.force_list)
         if "*" in listed:
             listed = {element.tag for element in root.iter()}
-        mapper = Mapper(mixed_tags(root), limit, listed, options.lossless)
-        return mapper.wrapped(root, keeps_space=False, levels_above=levels_above), hints
+        mapper = Mapper(prose_names_as_written(root, text, limits), limit, listed, options.lossless)
+        value = mapper.wrapped(root, keeps_space=False, levels_above=levels_above)
+    return value, [*hints, *omission_hints(text)]
 
 
 class Mapper:
-    """Maps, and empties, elements whose names are as written. `mixed` has the mixed-content tags.
+    """Maps, and empties, elements whose names are as written. In `prose`, white space is text.
 
     It stops once the output is certain to pass the limit. The exact size is the caller's to check.
     """
 
     def __init__(
         self,
-        mixed: Collection[str],
+        prose: Collection[str],
         limit: OutputLimit,
         listed: Collection[str] = (),
         lossless: bool = True,
     ) -> None:
-        self._mixed = mixed
+        self._prose = prose
         self._limit = limit
         self._listed = listed
         self._lossless = lossless
@@ -69,7 +71,7 @@ class Mapper:
         self._deepest_parent = 0
 
     def wrapped(self, root: Element, keeps_space: bool, levels_above: int = 0) -> dict[str, Any]:
-        """`keeps_space` says that an ancestor has mixed content or `xml:space="preserve"`."""
+        """`keeps_space` says that an ancestor is prose or has `xml:space="preserve"`."""
         value = {root.tag: self._parent(root, keeps_space, 1) if len(root) else self._leaf(root)}
         # An element adds two levels at most, its array and itself, so few values need the walk.
         if levels_above + 2 * (self._deepest_parent + 1) > JSON_DEPTH:
@@ -95,16 +97,20 @@ class Mapper:
             if depth >= JSON_DEPTH:
                 raise too_deep()
             self._deepest_parent = depth
-        self._count(_ELEMENT_BYTES * len(element))
+        children = element[:]
+        del element[:]  # so that the tree and the value are never both whole
+        self._least_bytes += _ELEMENT_BYTES * len(children)
+        if self._least_bytes > self._limit.bytes:
+            self._limit.check(self._least_bytes)
         members: dict[str, Any] = {}
         for name, value in element.items():
             members["@" + name] = value
         keeps_space = (
-            keeps_space or element.tag in self._mixed or members.get("@xml:space") == "preserve"
+            keeps_space or element.tag in self._prose or members.get("@xml:space") == "preserve"
         )
 
         is_grouped, previous_tag = True, None
-        for child in element:
+        for child in children:
             tag = child.tag
             member = (
                 self._parent(child, keeps_space, depth + 1) if len(child) else self._leaf(child)
@@ -120,28 +126,24 @@ class Mapper:
             previous_tag = tag
 
         if keeps_space:
-            self._add_text(element, members, is_grouped)
+            self._add_text(element.text or "", children, members, is_grouped)
         elif self._lossless and not is_grouped:
-            members["#order"] = [child.tag for child in element]
-        del element[:]  # so that the tree and the value are never both whole
+            members["#order"] = [child.tag for child in children]
         return members
 
-    def _add_text(self, element: Element, members: dict[str, Any], is_grouped: bool) -> None:
-        first = element.text or ""
-        tails = "".join([child.tail or "" for child in element])
-        if text := first + tails if self._lossless else (first + tails).strip():
+    def _add_text(
+        self, first: str, children: list[Element], members: dict[str, Any], is_grouped: bool
+    ) -> None:
+        runs = [first]
+        order: list[Any] = [{"#text": first}] if first else []
+        for child in children:
+            order.append(child.tag)
+            if tail := child.tail:
+                runs.append(tail)
+                order.append({"#text": tail})
+        if text := "".join(runs) if self._lossless else "".join(runs).strip():
             members["#text"] = text
         # Without `#order`, the text is written first and then each tag's elements together.
-        if self._lossless and (tails or not is_grouped):
-            order: list[Any] = [{"#text": first}] if first else []
-            for child in element:
-                order.append(child.tag)
-                if child.tail:
-                    order.append({"#text": child.tail})
+        if self._lossless and (len(runs) > 1 or not is_grouped):
             members["#order"] = order
-            self._count(_RUN_BYTES * (len(order) - len(element)))
-
-    def _count(self, size: int) -> None:
-        self._least_bytes += size
-        if self._least_bytes > self._limit.bytes:
-            self._limit.check(self._least_bytes)
+            self._least_bytes += _RUN_BYTES * (len(order) - len(children))

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import math
 import sys
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from oxml_mcp.errors import TransformError
-from oxml_mcp.json_text import too_deep
+from oxml_mcp.json_text import JsonNumber, encode_json_exactly, too_deep
 from oxml_mcp.limits import JSON_DEPTH, NUMBER_DIGITS
 
 _KINDS = {dict: "an object", list: "an array", str: "a string", bool: "a boolean"}
@@ -38,7 +37,7 @@ def check_depth(value: Any, levels_above: int = 0) -> None:
 def encode_sendable(value: Any, label: str) -> str:
     """Compact JSON text. Refuses what Python can hold and a message cannot carry."""
     try:
-        text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+        text = encode_json_exactly(value)
         text.encode()
     except UnicodeEncodeError as error:
         raise TransformError(
@@ -60,7 +59,21 @@ def spell_number(number: int | float) -> str:
         return str(Decimal(number))  # str(int) has a lower limit of its own
     if not math.isfinite(number):
         raise TransformError("the number is out of range. Send it as a string")
+    if isinstance(number, JsonNumber):
+        try:
+            return _without_exponent(Decimal(number.text))
+        except InvalidOperation:
+            raise TransformError("the number is out of range. Send it as a string") from None
     digits = repr(number).lstrip("-").partition("e")[0].replace(".", "").strip("0")
     if abs(number) >= _EXACT_INTEGERS and len(digits) > sys.float_info.dig:
         raise TransformError("the number may have lost digits on its way. Send it as a string")
-    return format(Decimal(repr(number)), "f").removesuffix(".0") if number else "0"
+    return _without_exponent(Decimal(repr(number)))
+
+
+def _without_exponent(number: Decimal) -> str:
+    if not number:
+        return "0"
+    if number.adjusted() < -NUMBER_DIGITS or len(number.as_tuple().digits) > NUMBER_DIGITS:
+        raise TransformError(f"the number has more than {NUMBER_DIGITS:,} digits, the limit")
+    digits = format(number, "f")
+    return digits.rstrip("0").removesuffix(".") if "." in digits else digits

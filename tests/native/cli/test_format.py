@@ -1,4 +1,5 @@
 import os
+import re
 import resource
 import stat
 
@@ -34,21 +35,61 @@ def test_output_that_declares_nothing_is_utf_8(oxml):
     assert oxml("format", stdin="<r>é</r>".encode("utf-16")).stdout == "<r>é</r>\n".encode()
 
 
-def test_a_file_that_cannot_be_rewritten_faithfully_is_left_alone(oxml, save):
-    contents = {
-        "euro.xml": declared("ISO-8859-1", "<r><!--雪--><a/></r>").encode("utf-8-sig"),
-        "label.xml": declared("klingon", FLAT).encode("utf-8-sig"),
-        "yen.xml": declared("Shift_JIS", "<r><a>¥</a></r>").encode("utf-8-sig"),
-        "broken.xml": b"<r><a></r>",
-    }
-    paths = {name: save(name, content) for name, content in contents.items()}
-    good = save("good.xml", FLAT)
-    done = oxml("format", "--in-place", *contents, good)
+def test_output_that_its_label_cannot_hold_is_refused(oxml):
+    done = oxml("format", stdin=declared("ISO-8859-1", "<r><!--雪--></r>").encode("utf-8-sig"))
     assert (done.returncode, done.out) == (1, "")
-    assert "euro.xml:2:8: ISO-8859-1 has no character U+96EA" in done.err
-    assert 'label.xml:1:31: the declared encoding "klingon" is unknown' in done.err
-    assert {name: path.read_bytes() for name, path in paths.items()} == contents
-    assert good.read_text() == INDENTED
+    assert "<stdin>:2:8: ISO-8859-1 has no character U+96EA" in done.err
+
+
+def test_in_place_keeps_encoding_mark_and_line_ends_and_passes_over_a_bad_file(oxml, save):
+    saved_as = [
+        ("UTF-16", "utf-16-be", "\ufeff", "\r\n"),
+        ("UTF-16", "utf-16-le", "", "\n"),
+        ("ISO-8859-1", "utf-8", "\ufeff", "\r"),
+        ("Shift_JIS", "cp932", "", "\r\n"),
+    ]
+
+    def content(body, label, codec, mark, end):
+        text = mark + declared(label, body.replace(">x<", ">㈱\n～<"))
+        return text.replace("\n", end).encode(codec)
+
+    broken = save("broken.xml", "<r><a></r>")
+    paths = [save(f"{index}.xml", content(FLAT, *way)) for index, way in enumerate(saved_as)]
+    assert oxml("format", "-i", broken, *paths).returncode == 1
+    assert [path.read_bytes() for path in paths] == [content(INDENTED, *way) for way in saved_as]
+    assert broken.read_text() == "<r><a></r>"
+
+
+def test_in_place_leaves_an_odd_line_end_in_text(oxml, save):
+    path = save("a.xml", "<r>\r\n<a>x\ny</a></r>\r\n")
+    oxml("format", "-i", path)
+    assert path.read_bytes() == b"<r>\r\n  <a>x\ny</a>\r\n</r>\r\n"
+
+
+def test_a_signed_or_hard_linked_file_needs_force(oxml, save):
+    signed = '<r><s:Signature xmlns:s="http://www.w3.org/2000/09/xmldsig#"/></r>'
+    paths = [save("signed.xml", signed), save("linked.xml", FLAT)]
+    os.link("linked.xml", "other.xml")
+    done = oxml("format", "-i", *paths)
+    assert re.search("signature.*--force.*\n.*hard links.*--force", done.err)
+    assert [path.read_text() for path in paths] == [signed, FLAT]
+    assert "signature" in oxml("format", "signed.xml").err
+    assert oxml("format", "-i", "--force", *paths).returncode == 0
+    assert all(path.read_text().startswith("<r>\n  <") for path in paths)
+
+
+def test_check_names_the_files_that_would_change(oxml, save):
+    save("good.xml", INDENTED.replace("\n", "\r\n").encode("utf-16"))
+    flat = save("flat.xml", FLAT)
+    done = oxml("format", "--check", "good.xml", "flat.xml")
+    assert (done.returncode, done.out, flat.read_text()) == (1, "flat.xml\n", FLAT)
+    assert oxml("format", "--check", "good.xml").returncode == 0
+
+
+def test_tabs_and_blank_lines(oxml):
+    text = "<!--c-->\n\n<r><a>x</a>\n  \n\n <b/>\n<b/></r>"
+    done = oxml("format", "--tabs", "--keep-blank-lines", stdin=text)
+    assert done.out == "<!--c-->\n\n<r>\n\t<a>x</a>\n\n\n\t<b/>\n\t<b/>\n</r>\n"
 
 
 def test_in_place_swaps_in_a_new_file_behind_the_link_with_the_same_mode(oxml, save, tmp_path):

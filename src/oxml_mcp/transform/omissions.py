@@ -1,0 +1,35 @@
+"""Says what a conversion to JSON leaves out, since the way back cannot restore it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+from oxml_mcp.document.doctype import find_doctype
+from oxml_mcp.document.source import content_start
+from oxml_mcp.document.tokens import CDATA, COMMENT, INSTRUCTION, XML_DECLARATION
+from oxml_mcp.remedies import Hint, Remedy
+
+_UNPARSED = re.compile(rf"<(?=(\?|!.))(?:{COMMENT[1:]}|{INSTRUCTION[1:]}|{CDATA[1:]})", re.DOTALL)
+
+
+def omission_hints(text: str) -> list[str]:
+    """`text` is a well-formed document."""
+    start = content_start(text)
+    if doctype := find_doctype(text, start):
+        text = text.replace(doctype, "", 1)
+    declaration = XML_DECLARATION.match(text, start)
+    kinds = Counter(_UNPARSED.findall(text, declaration.end() if declaration else start))
+    return hints_for(comments=kinds["!-"], instructions=kinds["?"])
+
+
+def hints_for(*, comments: int, instructions: int) -> list[str]:
+    counted = [
+        f"{number:,} {noun}{'s' * (number > 1)}"
+        for number, noun in ((comments, "comment"), (instructions, "processing instruction"))
+        if number
+    ]
+    if not counted:
+        return []
+    cause = f"The JSON leaves out {' and '.join(counted)}."
+    return [Hint(cause, Remedy("To change the document and lose nothing, use {xml_edit}."))]
