@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.documents import SHAPES
-from oxml_mcp.document import feeding, parse
+from oxml_mcp.document import expat_input, parse
 
 
 def content(document):
@@ -13,8 +13,8 @@ def content(document):
 def test_the_tree_is_the_same_wherever_the_pieces_end(monkeypatch, shape, piece):
     text = SHAPES[shape].document(20_000)
     plain = content(parse(text, compact=False))
-    monkeypatch.setattr(feeding, "_FIRST_PIECE", piece)
-    monkeypatch.setattr(feeding, "_SHARES", len(text))
+    monkeypatch.setattr(expat_input, "_FIRST_PIECE", piece)
+    monkeypatch.setattr(expat_input, "_SHARES", len(text))
     assert content(parse(text)) == plain
 
 

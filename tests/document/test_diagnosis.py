@@ -9,7 +9,8 @@ from oxml_mcp.errors import NotWellFormedError
     [
         ("", 1, 1, "empty"),
         ('{"a": 1}', 1, 1, "before the root"),
-        ("\ufeff\ufeff<a/>", 1, 2, "before the root"),
+        ("\ufeff\ufeff<a/>", 1, 1, "invisible zero width no-break space (U+FEFF)"),
+        ('<a\xa0b="1"/>', 1, 3, "invisible no-break space (U+00A0)"),
         ("<a>\n <b>", 2, 5, "<b>, opened at line 2, column 2,"),
         ("<a>雪🐝</b>", 1, 6, "</b> comes while <a>"),
         ("\ufeff<a></b>", 1, 4, "</b>"),

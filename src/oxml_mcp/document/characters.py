@@ -26,3 +26,22 @@ def words(text: str) -> list[str]:
 def normalize_space(text: str) -> str:
     # str.split() knows more spaces than XML does, but XML allows none of the ASCII ones.
     return " ".join(text.split() if text.isascii() else words(text))
+
+
+def normalize_tokens(value: str) -> str:
+    """What XML does to an attribute whose type is not CDATA. Only U+0020 counts as a space."""
+    return " ".join(filter(None, value.split(" ")))
+
+
+def is_name(text: str) -> bool:
+    """[5] Name, which unlike an NCName may hold colons."""
+    return bool(NCNAME.fullmatch(text.replace(":", "_")))
+
+
+def is_name_token(text: str) -> bool:
+    """[7] Nmtoken"""
+    return bool(text) and is_name("_" + text)
+
+
+def forbidden_character(character: str) -> str:
+    return f"the character U+{ord(character):04X} is not allowed in XML. Remove it."

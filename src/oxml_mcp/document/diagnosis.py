@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,12 +13,11 @@ from xml.parsers import expat
 from xml.parsers.expat import errors
 
 from oxml_mcp.document import tokens
-from oxml_mcp.document.characters import FORBIDDEN, NCNAME, SPACE
-from oxml_mcp.document.doctype import find_doctype
+from oxml_mcp.document.characters import FORBIDDEN, NCNAME, SPACE, forbidden_character
+from oxml_mcp.document.dtd_input import open_file
 from oxml_mcp.document.expansion import too_much_expansion
 from oxml_mcp.document.expat_input import create_parser, encode
-from oxml_mcp.document.name_substitution import StandIns
-from oxml_mcp.document.source import content_start
+from oxml_mcp.document.source import Source
 from oxml_mcp.errors import LimitError, NotWellFormedError, OxmlError, line_and_column, truncate
 from oxml_mcp.limits import ELEMENT_DEPTH, Limits
 
@@ -58,57 +58,101 @@ def raise_if_out_of_memory(error: expat.ExpatError | ParseError) -> None:
         raise MemoryError from None
 
 
-def diagnose(text: str, limits: Limits, stand_ins: StandIns) -> OxmlError:
+def diagnose(source: Source, limits: Limits) -> OxmlError:
     """Reads a refused text again, with handlers that keep what the message needs."""
-    start = content_start(text)
-    hidden = stand_ins.hide(text[start:])
-    if doctype := find_doctype(text, start):
-        hidden = hidden.replace(stand_ins.hide(doctype), stand_ins.hide_doctype(doctype), 1)
-    data = encode("\ufeff" + hidden)
-    parser = create_parser()
-    open_at: list[int] = []
-    prefixes: Counter[str] = Counter(["xml", "xmlns"])
-    entities: set[str] = set()
-
-    def on_start(*_: object) -> None:
-        open_at.append(parser.CurrentByteIndex)
-        if len(open_at) > ELEMENT_DEPTH:
-            raise too_deep()
-
-    def offset_of(byte_index: int) -> int:
-        return start + max(0, len(data[: max(0, byte_index)].decode("utf-8", "replace")) - 1)
-
-    parser.StartElementHandler = on_start
-    parser.EndElementHandler = lambda _: open_at.pop()
-    parser.StartNamespaceDeclHandler = lambda prefix, _: prefixes.update([prefix])
-    parser.EndNamespaceDeclHandler = lambda prefix: prefixes.subtract([prefix])
-    parser.EntityDeclHandler = lambda name, *_: entities.add(stand_ins.restore(name))
-    parser.ExternalEntityRefHandler = lambda *_: 1
     try:
-        parser.Parse(data, True)
-    except expat.ExpatError as error:
-        if error.code == _AMPLIFICATION:
-            return too_much_expansion(limits)
-        raise_if_out_of_memory(error)
-        fault = _Fault(
-            text,
-            offset_of(parser.ErrorByteIndex),
-            offset_of(open_at[-1]) if open_at else None,
-            frozenset(stand_ins.restore(prefix) for prefix in +prefixes if prefix),
-            frozenset(entities),
-        )
-        cause, offset = _explain(expat.ErrorString(error.code), fault)
-        return NotWellFormedError(cause, text, offset)
-    finally:
-        parser.StartElementHandler = None  # it refers to the parser
-    # Only the restated DOCTYPE was refused, as its entities are not the text that they seemed.
-    return NotWellFormedError("an entity in the DOCTYPE has text that XML forbids.", text, start)
+        _Diagnosis(source, limits).read_document()
+    except OxmlError as error:
+        return error
+    cause = "an entity in the DOCTYPE has text that XML forbids."
+    return NotWellFormedError(cause, source.text, source.doctype.start)
+
+
+class _Diagnosis:
+    """An external entity gets a parser of its own, so that a fault has its place in that file."""
+
+    def __init__(self, source: Source, limits: Limits) -> None:
+        self._source = source
+        self._limits = limits
+        self._depth = 0
+        self._prefixes: Counter[str] = Counter(["xml", "xmlns"])
+
+    def read_document(self) -> None:
+        source, parser = self._source, create_parser()
+        parser.StartNamespaceDeclHandler = lambda prefix, _: self._prefixes.update([prefix])
+        parser.EndNamespaceDeclHandler = lambda prefix: self._prefixes.subtract([prefix])
+        prolog, doctype = source.prolog(with_files=False), source.doctype
+
+        def offset_of(index: int) -> int:
+            if index >= len(prolog):
+                return doctype.end + index - len(prolog)
+            return min(source.start + max(0, index - len("\ufeff")), doctype.start)
+
+        self._read(parser, prolog, source.text, doctype.end, None, offset_of)
+
+    def _read(
+        self,
+        parser: expat.XMLParserType,
+        prolog: str,
+        text: str,
+        start: int,
+        file: str | None,
+        offset_of: Callable[[int], int],
+    ) -> None:
+        """Expat gets `prolog`, then `text` from `start`. `offset_of` maps back to `text`."""
+        doctype, substitution = self._source.doctype, self._source.substitution
+        data = encode(prolog + substitution.apply(substitution.apply_to_references(text)[start:]))
+        open_at: list[int] = []
+
+        def on_start(*_: object) -> None:
+            open_at.append(parser.CurrentByteIndex)
+            self._depth += 1
+            if self._depth > ELEMENT_DEPTH:
+                raise too_deep()
+
+        def on_end(_: str) -> None:
+            open_at.pop()
+            self._depth -= 1
+
+        def on_external(context: str | None, _: object, name: str | None, __: object) -> int:
+            if entity := doctype.files.get(substitution.restore(name or "")):
+                opened = open_file(entity, "1.1")
+                inner, first = parser.ExternalEntityParserCreate(context), opened.position
+                self._read(inner, "\ufeff", opened.text, first, entity.name, (first - 1).__add__)
+            return 1
+
+        def offset(byte_index: int) -> int:
+            return offset_of(len(data[: max(0, byte_index)].decode("utf-8", "replace")))
+
+        parser.StartElementHandler = on_start
+        parser.EndElementHandler = on_end
+        parser.ExternalEntityRefHandler = on_external
+        try:
+            parser.Parse(data, True)
+        except expat.ExpatError as error:
+            if error.code == _AMPLIFICATION:
+                raise too_much_expansion(self._limits) from None
+            raise_if_out_of_memory(error)
+            fault = _Fault(
+                text,
+                offset(parser.ErrorByteIndex),
+                offset(open_at[-1]) if open_at else None,
+                frozenset(substitution.restore(prefix) for prefix in +self._prefixes if prefix),
+                frozenset(doctype.entities),
+            )
+            cause, place = _explain(expat.ErrorString(error.code), fault)
+            raise NotWellFormedError(cause, text, place, file) from None
+        finally:  # they refer to the parser
+            parser.StartElementHandler = parser.ExternalEntityRefHandler = None
 
 
 def _explain(message: str, fault: _Fault) -> tuple[str, int]:
     if forbidden := FORBIDDEN.match(fault.text, fault.offset):
-        code = f"U+{ord(forbidden[0]):04X}"
-        return f"the character {code} is not allowed in XML. Remove it.", fault.offset
+        return forbidden_character(forbidden[0]), fault.offset
+    here = fault.text[fault.offset : fault.offset + 1]
+    if here > "\x7f" and not here.isprintable() and fault.text.strip(SPACE + "\ufeff"):
+        name = f"{unicodedata.name(here, 'character').lower()} (U+{ord(here):04X})"
+        return f"an invisible {name} is not allowed here. Remove it, or use a space.", fault.offset
     if message in _EXPLAINERS:
         return _EXPLAINERS[message](fault)
     return _CAUSES.get(message, message + ".").replace("NAME", fault.word()), fault.offset
@@ -122,6 +166,17 @@ def _mismatched_tag(fault: _Fault) -> tuple[str, int]:
         "Close that element first, or correct the name.",
         fault.offset - len("</"),
     )
+
+
+def _unbalanced_entity(fault: _Fault) -> tuple[str, int]:
+    if fault.text.startswith("&", fault.offset):
+        return (
+            f"the entity &{fault.word()}; does not close just the elements it opens.",
+            fault.offset,
+        )
+    if fault.open_at is None:
+        return f"the end tag </{fault.word()}> has no open element in this file.", fault.offset
+    return _early_end(fault)
 
 
 def _early_end(fault: _Fault) -> tuple[str, int]:
@@ -235,6 +290,7 @@ _TAG_FAULTS = (
 _EXPLAINERS: dict[str, Callable[[_Fault], tuple[str, int]]] = {
     errors.XML_ERROR_TAG_MISMATCH: _mismatched_tag,
     errors.XML_ERROR_NO_ELEMENTS: _early_end,
+    errors.XML_ERROR_ASYNC_ENTITY: _unbalanced_entity,
     errors.XML_ERROR_UNCLOSED_TOKEN: _unclosed_token,
     errors.XML_ERROR_UNDEFINED_ENTITY: _undefined_entity,
     errors.XML_ERROR_UNBOUND_PREFIX: _unbound_prefix,
@@ -253,8 +309,6 @@ _CAUSES = {
     ),
     errors.XML_ERROR_BAD_CHAR_REF: "&NAME; refers to a character that XML does not allow.",
     errors.XML_ERROR_RECURSIVE_ENTITY_REF: "an entity used here refers to itself.",
-    errors.XML_ERROR_ASYNC_ENTITY: "the entity &NAME; does not close just the elements it opens.",
-    errors.XML_ERROR_BINARY_ENTITY_REF: "the entity &NAME; is unparsed data, and has no text.",
     errors.XML_ERROR_ATTRIBUTE_EXTERNAL_ENTITY_REF: (
         "the entity &NAME; is external, which an attribute value does not allow."
     ),

@@ -1,48 +1,42 @@
-"""Reads a DOCTYPE, and restates it as one that needs nothing from outside.
+"""Finds the text of each entity that a document uses, and rewrites its DOCTYPE for expat.
 
-The tree is built from the restated DOCTYPE. It declares every entity that the document uses, so
-expat, which silently skips what an unread DTD might declare, has nothing to skip.
+The rewritten DOCTYPE needs nothing from outside. It declares every entity that the document uses,
+so expat, which silently skips what an unread DTD might declare, has nothing to skip.
 """
 
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from html.entities import html5
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from oxml_mcp.document.characters import NCNAME
+from oxml_mcp.document.declarations import AttributeDeclaration, Dtd
+from oxml_mcp.document.dtd_input import open_file
+from oxml_mcp.document.dtd_reader import DtdReader
 from oxml_mcp.document.expansion import Expansion
-from oxml_mcp.document.expat_input import create_parser, encode
-from oxml_mcp.document.name_substitution import StandIns
-from oxml_mcp.document.tokens import COMMENT, INSTRUCTION, LITERAL, S
-from oxml_mcp.errors import LimitError, truncate
-from oxml_mcp.limits import DECLARED_ATTRIBUTES, Limits, utf8_size
+from oxml_mcp.document.external import File, Lookups, Place, look_up
+from oxml_mcp.document.tokens import DOCTYPE, XML_DECLARATION, S, normalize_line_ends
+from oxml_mcp.errors import truncate
+from oxml_mcp.limits import Limits
 
-# Loose at its end: expat judges the syntax.
-_DOCTYPE = re.compile(
-    f"(?:{S}++|{COMMENT}|{INSTRUCTION})*+"
-    rf"""(?P<doctype><!DOCTYPE(?:[^\[>"']++|{LITERAL})*+"""
-    rf"""(?:\[(?P<subset>(?:[^\]"'<]++|{COMMENT}|{INSTRUCTION}|{LITERAL}|<)*+)\]?{S}*+)?>?)""",
-    re.DOTALL,
-)
-# Nothing in content and an error in an attribute, as for a reference to an external entity.
-_EXTERNAL_TEXT = "<![CDATA[]]>"
-_LITERAL_ESCAPES = {ord(character): f"&#{ord(character)};" for character in '&%"<\t\n\r'}
+if TYPE_CHECKING:
+    from oxml_mcp.document.resolver import Resolver
 
-
-class DeclaredAttribute(NamedTuple):
-    element: str
-    name: str
-    type: str
-    default: str | None
+_VERSION_11 = re.compile(rf"""\ufeff?{S}*+<\?xml{S}++version{S}*+={S}*+["']1\.1["']""")
+_STANDALONE = re.compile(rf"""<\?xml{S}[^>]*?standalone{S}*+={S}*+["']yes["']""")
+# Begins an external entity's text. It is nothing in content, and in an attribute it is an error,
+# as a reference to an external entity must be.
+EXTERNAL_MARK = "<![CDATA[]]>"
+_LITERAL_ESCAPES = {code: f"&#{code};" for code in (*b'&%"<', *range(1, 0x20))}
+_RECENT_DTDS = 4
 
 
 class Unavailable(NamedTuple):
     name: str
-    offset: int
+    place: Place
     reason: str
 
 
@@ -52,169 +46,180 @@ class Doctype:
 
     start: int
     end: int
-    attributes: list[DeclaredAttribute] = field(default_factory=list)
+    dtd: Dtd | None = None
     #: The replacement text of each entity that the document uses.
     entities: dict[str, str] = field(default_factory=dict)
-    #: Those among them that were given their HTML meaning, and those left empty.
+    #: Those among them that were read from a file, given their HTML meaning, or left empty.
+    files: dict[str, File] = field(default_factory=dict)
     standard_names: list[str] = field(default_factory=list)
     unavailable: list[Unavailable] = field(default_factory=list)
-    #: The names declared with NDATA.
-    unparsed_entities: set[str] = field(default_factory=set)
+    #: Only when reading for validation: entities that a completely read DTD does not declare.
+    undeclared: dict[str, Place] = field(default_factory=dict)
     #: The first entity, other than the predefined, that the text after the DOCTYPE refers to.
     first_reference: str | None = None
+    lookups: Lookups = field(default_factory=dict)
     added_bytes: int = 0
 
-    def restated(self, *, with_attributes: bool = True) -> str:
+    @property
+    def attributes(self) -> list[AttributeDeclaration]:
+        """The declared attributes that have a default, or a type other than CDATA."""
+        return self.dtd.significant_attributes if self.dtd else []
+
+    @property
+    def unparsed_entities(self) -> set[str]:
+        """The names declared with NDATA."""
+        entities = self.dtd.entities if self.dtd else {}
+        return {name for name, entity in entities.items() if entity.notation}
+
+    @property
+    def is_all_listed(self) -> bool:
+        """False if the DTD or an entity has text from a source that is not a listed file."""
+        return not self.dtd or (
+            self.dtd.is_all_listed and all(file.listed for file in self.files.values())
+        )
+
+    def rewritten(
+        self,
+        encode_references: Callable[[str], str],
+        *,
+        with_attributes: bool = True,
+        with_files: bool = True,
+    ) -> str:
+        """Without `with_files`, an entity from a file stays external, with its name as location."""
+
+        def literal(text: str) -> str:
+            return f'"{encode_references(text.translate(_LITERAL_ESCAPES))}"'
+
+        if not self.dtd:
+            return ""
         declarations = [
-            f"<!ENTITY {name} {_literal(text)}>" for name, text in self.entities.items()
+            f"<!ENTITY {name} {literal(encode_references(text))}>"
+            if with_files or not (name in self.files or text == EXTERNAL_MARK)
+            else f'<!ENTITY {name} SYSTEM "{name}">'
+            for name, text in self.entities.items()
         ]
-        for element, name, type_, default in self.attributes if with_attributes else ():
-            # All types but CDATA normalise alike.
-            plain_type = "CDATA" if type_ == "CDATA" else "NMTOKENS"
-            value = "#IMPLIED" if default is None else _literal(default)
-            declarations.append(f"<!ATTLIST {element} {name} {plain_type} {value}>")
-        return f"<!DOCTYPE _ [{''.join(declarations)}]>" if self.end > self.start else ""
+        for attribute in self.attributes if with_attributes else ():
+            type_ = "CDATA" if attribute.type == "CDATA" else "NMTOKENS"  # these normalise alike
+            value = "#IMPLIED" if attribute.default is None else literal(attribute.default)
+            declarations.append(f"<!ATTLIST {attribute.element} {attribute.name} {type_} {value}>")
+        return f"<!DOCTYPE _ [{''.join(declarations)}]>"
 
 
 def find_doctype(text: str, start: int) -> str:
-    match = _DOCTYPE.match(text, start)
+    match = DOCTYPE.match(text, start)
     return match["doctype"] if match else ""
 
 
-def read_doctype(text: str, start: int, limits: Limits, stand_ins: StandIns) -> Doctype:
-    """Raises ExpatError for a malformed prolog, and LimitError before anything is expanded."""
-    match = _DOCTYPE.match(text, start)
-    if not match:
+def xml_version(text: str) -> str:
+    return "1.1" if _VERSION_11.match(text) else "1.0"
+
+
+def read_doctype(
+    text: str,
+    start: int,
+    limits: Limits,
+    name: str | None,
+    resolver: Resolver | None,
+    base: File | None,
+) -> Doctype:
+    """Raises NotWellFormedError for a fault in the DTD, and LimitError before anything expands."""
+    if match := DOCTYPE.match(text, start):
+        doctype = Doctype(*match.span("doctype"))
+    elif resolver and resolver.external_subset:
+        declaration = XML_DECLARATION.match(text, start)
+        start = declaration.end() if declaration else start
+        doctype = Doctype(start, start)
+    else:
         return Doctype(start, start)
-    expansion = Expansion(match["subset"] or "", limits)
-    doctype = Doctype(*match.span("doctype"))
-    declarations = _Declarations(stand_ins)
-    try:
-        declarations.read(
-            stand_ins.hide(text[start : doctype.start]) + stand_ins.hide_doctype(match["doctype"])
-        )
-    finally:  # after a failure too, since finding its cause may read on into the body
-        expansion.measure_body(text, doctype.end, declarations.default_sizes())
+    prolog = normalize_line_ends(text[: doctype.end])
+    base = base or (resolver.base(name) if resolver else File("", ""))
+    dtd = doctype.dtd = _read_dtd(prolog, limits, base, resolver)
+    doctype.lookups = dict(dtd.lookups)
+    entities = _Entities(doctype, dtd, resolver, xml_version(prolog))
+    for entity, place in dtd.undeclared.items():
+        if not entities.note_undeclared(entity, place):
+            raise place.malformed(
+                f"the entity &{truncate(entity)}; is not declared before its use."
+            )
+    expansion = Expansion(dtd, entities.replacement, limits)
+    expansion.measure(text, doctype.end)
     doctype.added_bytes = expansion.added_bytes
     doctype.first_reference = expansion.first_reference
-    doctype.unparsed_entities = declarations.unparsed
-    doctype.attributes = declarations.significant_attributes()
-    for name, offset in expansion.used.items():
-        _settle_entity(doctype, name, offset or doctype.start, declarations, expansion)
     return doctype
 
 
-def _settle_entity(
-    doctype: Doctype, name: str, offset: int, declarations: _Declarations, expansion: Expansion
-) -> None:
-    """Leaves the entity undeclared where its use is not well-formed, so that expat refuses it."""
-
-    def unavailable(reason: str, text: str = "") -> None:
-        doctype.entities[name] = text
-        doctype.unavailable.append(Unavailable(name, offset, reason))
-
-    may_lack = declarations.has_unread_part or expansion.includes_parameters
-    if name in declarations.internal:
-        doctype.entities[name] = declarations.internal[name]
-    elif name in declarations.external:
-        location = truncate(declarations.external[name])
-        unavailable(f'is the external file "{location}", which is never read', _EXTERNAL_TEXT)
-    elif name in declarations.unparsed or declarations.standalone or not may_lack:
-        return
-    elif name in expansion.declared:
-        unavailable("is declared after an unread part of the DTD, which could override it")
-    elif declarations.has_unread_part and f"{name};" in html5:
-        doctype.entities[name] = "".join(f"&#{ord(c)};" for c in html5[f"{name};"])
-        doctype.standard_names.append(name)
-    elif NCNAME.fullmatch(name):
-        unavailable("is not declared in the document, and external DTDs are never read")
+def _read_dtd(prolog: str, limits: Limits, base: File, resolver: Resolver | None) -> Dtd:
+    recent = resolver.recent_dtds if resolver else {}
+    folder = base.name.rpartition("/")[0]
+    key = prolog, folder, base.listed, limits, resolver and resolver.external_subset
+    if key not in recent:
+        start = len(prolog) - len(prolog.lstrip("\ufeff \t\n"))
+        standalone = bool(_STANDALONE.match(prolog, start))
+        reader = DtdReader(base, resolver, limits, xml_version(prolog), standalone)
+        recent[key] = reader.read(DOCTYPE.match(prolog, start))
+        if len(recent) > _RECENT_DTDS:
+            del recent[next(iter(recent))]
+    return recent[key]
 
 
-class _EndOfDoctype(Exception):
-    pass
+class _Entities:
+    """Records in `doctype` what each entity stands for, as the document comes to use it."""
 
+    def __init__(self, doctype: Doctype, dtd: Dtd, resolver: Resolver | None, version: str) -> None:
+        self._doctype = doctype
+        self._dtd = dtd
+        self._resolver = resolver
+        self._version = version
 
-class _Declarations:
-    """What expat finds in a prolog."""
-
-    def __init__(self, stand_ins: StandIns) -> None:
-        self._restore = stand_ins.restore
-        self.standalone = False
-        self.has_unread_part = False
-        self.internal: dict[str, str] = {}
-        self.external: dict[str, str] = {}
-        self.unparsed: set[str] = set()
-        self._attributes: dict[str, dict[str, DeclaredAttribute]] = defaultdict(dict)
-        self._attribute_counts: dict[str, int] = defaultdict(int)
-
-    def read(self, prolog: str) -> None:
-        parser = create_parser()
-        parser.XmlDeclHandler = self._on_xml_declaration
-        parser.EntityDeclHandler = self._on_entity
-        parser.AttlistDeclHandler = self._on_attribute
-        parser.ExternalEntityRefHandler = self._on_external_part
-        parser.EndDoctypeDeclHandler = self._on_end
-        with suppress(_EndOfDoctype):
-            parser.Parse(encode("\ufeff" + prolog), True)
-
-    def significant_attributes(self) -> list[DeclaredAttribute]:
-        return [
-            attribute
-            for attributes in self._attributes.values()
-            for attribute in attributes.values()
-            if attribute.default is not None or attribute.type != "CDATA"
-        ]
-
-    def default_sizes(self) -> dict[str, dict[str, int]]:
-        sizes: dict[str, dict[str, int]] = defaultdict(dict)
-        for element, name, _, default in self.significant_attributes():
-            if default is not None:
-                sizes[element][name] = utf8_size(f' {name}="{default}"')
-        return sizes
-
-    def _on_xml_declaration(self, _version: str, _encoding: str | None, standalone: int) -> None:
-        self.standalone = standalone == 1
-
-    def _on_entity(
-        self,
-        name: str,
-        is_parameter: bool,
-        value: str | None,
-        _base: str | None,
-        location: str,
-        _public_id: str | None,
-        notation: str | None,
-    ) -> None:
-        if is_parameter:
-            return
-        name = self._restore(name)
-        if value is not None:
-            self.internal[name] = self._restore(value)
-        elif notation is None:
-            self.external[name] = self._restore(location)
-        else:
-            self.unparsed.add(name)
-
-    def _on_attribute(
-        self, element: str, name: str, type_: str, default: str | None, _required: bool
-    ) -> None:
-        element, name = self._restore(element), self._restore(name)
-        self._attribute_counts[element] += 1
-        if self._attribute_counts[element] > DECLARED_ATTRIBUTES:
-            raise LimitError(
-                f"The DOCTYPE declares more than {DECLARED_ATTRIBUTES:,} attributes for "
-                f"<{truncate(element)}>, the limit."
+    def replacement(self, name: str, use: Place) -> str | Place:
+        doctype, entity = self._doctype, self._dtd.entities.get(name)
+        if not entity:
+            # If it must be declared, it is left out, and expat refuses it.
+            if NCNAME.fullmatch(name) and self.note_undeclared(name, use):
+                meaning = html5[f"{name};"] if name in doctype.standard_names else ""
+                doctype.entities[name] = "".join(f"&#{ord(character)};" for character in meaning)
+            return ""
+        if entity.notation:
+            raise use.malformed(f"the entity &{truncate(name)}; is unparsed data, and has no text.")
+        if entity.is_external and self._dtd.standalone:
+            raise use.malformed(
+                f"the entity &{truncate(name)}; is declared outside the internal subset, which "
+                'standalone="yes" does not allow.'
             )
-        declared = DeclaredAttribute(element, name, type_, default and self._restore(default))
-        self._attributes[element].setdefault(name, declared)
+        if isinstance(entity.value, str):
+            doctype.entities[name] = entity.value
+            return entity.value
+        file = look_up(entity.value, self._resolver, doctype.lookups)
+        if not file:
+            reason = f'is the file "{truncate(entity.value.location)}", which was not supplied'
+            doctype.unavailable.append(Unavailable(name, use, reason))
+            doctype.entities[name] = EXTERNAL_MARK
+            return ""
+        opened = open_file(file, self._version)
+        doctype.files[name] = file
+        doctype.entities[name] = EXTERNAL_MARK + opened.text[opened.position :]
+        return opened.place(0)
 
-    def _on_external_part(self, *_: str | None) -> int:
-        self.has_unread_part = True
-        return 1  # go on without it
-
-    def _on_end(self) -> None:
-        raise _EndOfDoctype
-
-
-def _literal(text: str) -> str:
-    return f'"{text.translate(_LITERAL_ESCAPES)}"'
+    def note_undeclared(self, name: str, use: Place) -> bool:
+        """False if the lack of a declaration makes the document not well-formed."""
+        doctype, dtd = self._doctype, self._dtd
+        if dtd.standalone or not dtd.has_external_markup:
+            return False
+        if name in dtd.ignored_entities:
+            unread = truncate(dtd.unread[0].location)
+            reason = (
+                f'is declared after an unread part of the DTD, "{unread}", which could override it'
+            )
+            doctype.unavailable.append(Unavailable(name, use, reason))
+        elif dtd.unread and f"{name};" in html5:
+            if name not in doctype.standard_names:
+                doctype.standard_names.append(name)
+        elif self._resolver and self._resolver.validating:
+            doctype.undeclared.setdefault(name, use)
+        elif dtd.unread:
+            unread = truncate(dtd.unread[0].location)
+            reason = f'is not declared in what was read, and "{unread}" was not supplied'
+            doctype.unavailable.append(Unavailable(name, use, reason))
+        else:
+            doctype.unavailable.append(Unavailable(name, use, "is not declared in the DTD"))
+        return True

@@ -1,8 +1,7 @@
-"""Gets fifth-edition names past expat, which applies the fourth edition's rules.
+"""Gets past expat what it wrongly refuses: fifth-edition names, and XML 1.1's control characters.
 
-Each character that expat would wrongly refuse in a name is swapped, one for one, for a character
-of the same class that it accepts and that the document lacks. All that expat reports is swapped
-back.
+Each such character is replaced by one of the same class that expat accepts and that the document
+lacks. Offsets do not change. All that expat reports is translated back.
 """
 
 from __future__ import annotations
@@ -16,7 +15,7 @@ from xml.etree.ElementTree import Element
 from xml.parsers import expat
 
 from oxml_mcp.document import tokens
-from oxml_mcp.document.characters import NCNAME
+from oxml_mcp.document.characters import FORBIDDEN, NCNAME
 from oxml_mcp.errors import LimitError
 
 _Role = Literal["start", "part", "none"]
@@ -29,37 +28,43 @@ _POOLS: Mapping[_Role, tuple[range, ...]] = {
 _NAMES = re.compile(
     f"[<&][/?]?({tokens.NAME})|(?<={tokens.S})({tokens.NAME}){tokens.S}*+=",
 )
+_REFERENCES = re.compile(
+    f"{tokens.COMMENT}|{tokens.INSTRUCTION}|{tokens.CDATA}|{tokens.CHARACTER_REFERENCE.pattern}",
+    re.DOTALL,
+)
 # Expat also refuses a namespace URI that holds the separator which ElementTree gives it.
 _SEPARATOR = "}"
-_ESCAPING_LEVELS = 66  # one for each level of entities, one for the text itself, one to spare
+_PADDING = ""  # as a key: what fills the rest of a replaced reference, and is restored to nothing
 
 
-class StandIns:
-    def __init__(self, swaps: Mapping[str, str]) -> None:
-        self._swaps = swaps
-        self._hiding = str.maketrans(dict(swaps))
-        self._restoring = str.maketrans({stand_in: real for real, stand_in in swaps.items()})
+class Substitution:
+    def __init__(self, characters: Mapping[str, str], controls: Mapping[str, str]) -> None:
+        self._controls = controls
+        self._applying = str.maketrans(dict(characters))
+        self._restoring = str.maketrans(
+            {new: old for old, new in {**characters, **controls}.items()}
+        )
 
     def __bool__(self) -> bool:
-        return bool(self._swaps)
+        return bool(self._restoring)
 
-    def hide(self, text: str) -> str:
-        return text.translate(self._hiding) if self._swaps else text
+    def apply(self, text: str) -> str:
+        return text.translate(self._applying) if self._applying else text
 
-    def hide_doctype(self, doctype: str) -> str:
-        """An entity's value can also spell a name with character references."""
+    def apply_to_references(self, content: str) -> str:
+        """Replaces the references to control characters. The characters themselves stay errors."""
 
-        def hidden(reference: re.Match[str]) -> str:
-            stand_in = self._swaps.get(tokens.referenced_character(reference))
-            return f"&#{ord(stand_in):0{len(reference[0]) - 3}};" if stand_in else reference[0]
+        def replacement(token: re.Match[str]) -> str:
+            new = token[0][0] == "&" and self._controls.get(tokens.referenced_character(token))
+            return new.ljust(len(token[0]), self._controls[_PADDING]) if new else token[0]
 
-        return tokens.CHARACTER_REFERENCE.sub(hidden, self.hide(doctype)) if self else doctype
+        return _REFERENCES.sub(replacement, content) if self._controls else content
 
     def restore(self, text: str) -> str:
-        return text.translate(self._restoring) if self._swaps else text
+        return text.translate(self._restoring) if self._restoring else text
 
     def restore_tree(self, top: Element) -> None:
-        if not self._swaps:
+        if not self:
             return
         restore_name = lru_cache(maxsize=None)(self.restore)  # so that equal names share memory
         for node in top.iter():
@@ -71,44 +76,38 @@ class StandIns:
                 node.attrib = {restore_name(key): self.restore(text) for key, text in attributes}
 
 
-NO_STAND_INS = StandIns({})
+NO_SUBSTITUTION = Substitution({}, {})
+NO_STAND_INS = NO_SUBSTITUTION
 
 
-def choose_stand_ins(text: str, doctype: str) -> StandIns:
-    """The swaps that `text` needs. `doctype` is the part of it that is its DOCTYPE."""
-    in_doctype = _spelled_characters(doctype)
-    in_names = set() if text.isascii() else set("".join(chain(*set(_NAMES.findall(text)))))
+def choose_substitution(content: str, declared_names: str, xml_version: str) -> Substitution:
+    """`content` is all the text that expat will see: the document, its entities and defaults."""
+    in_names = set(declared_names)
+    if not content.isascii():
+        in_names.update("".join(chain(*set(_NAMES.findall(content)))))
     refused = [
         character
-        for character in sorted(in_names | in_doctype)
-        if not character.isascii()
-        and _role(character) != "none"
-        and _role(character) != _expat_role(character)
+        for character in sorted(in_names)
+        if not character.isascii() and _role(character) not in ("none", _expat_role(character))
     ]
-    if "xmlns" in text and _SEPARATOR in text:
+    if "xmlns" in content and _SEPARATOR in content:
         refused.append(_SEPARATOR)
-    if not refused:
-        return NO_STAND_INS
-    taken = _spelled_characters(text)
+    if not refused and xml_version == "1.0":
+        return NO_SUBSTITUTION
+    taken = in_names.union(content, tokens.expand_characters(content))
+    controls = [c for c in map(chr, range(1, 0x20)) if c in taken and FORBIDDEN.match(c)]
+    controls = [*controls, _PADDING] if controls and xml_version == "1.1" else []
     unused = {role: _unused(role, chain(*pool), taken) for role, pool in _POOLS.items()}
     try:
-        return StandIns({character: next(unused[_role(character)]) for character in refused})
+        return Substitution(
+            {character: next(unused[_role(character)]) for character in refused},
+            {character: next(unused["none"]) for character in controls},
+        )
     except StopIteration:
         raise LimitError(
             "The document uses too many different characters: about 30,000 is the limit where "
             "names hold characters that only the fifth edition of XML 1.0 allows."
         ) from None
-
-
-def _spelled_characters(text: str) -> set[str]:
-    """The characters in `text`, and those that its character references give at any level."""
-    found = set(text)
-    for _ in range(_ESCAPING_LEVELS):
-        text, previous = tokens.expand_characters(text), text
-        if len(text) == len(previous):
-            break
-        found.update(text)
-    return found
 
 
 def _unused(role: _Role, codes: Iterable[int], taken: set[str]) -> Iterator[str]:

@@ -112,13 +112,13 @@ class Names:
         return spelling
 
     def _written_tags(self) -> Iterator[_WrittenTag]:
-        restore = self._source.stand_ins.restore
+        restore = self._source.substitution.restore
         tags: list[_WrittenTag] = []
         parser = create_parser(namespaces=False)
         parser.StartElementHandler = lambda name, attributes: tags.append((name, attributes))
         for data in chain(self._source.encoded(), [None]):
             parser.Parse(data or b"", data is None)
-            if self._source.stand_ins:
+            if self._source.substitution:
                 tags[:] = (
                     (restore(name), {restore(key): restore(text) for key, text in given.items()})
                     for name, given in tags

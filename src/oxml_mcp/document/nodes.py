@@ -20,6 +20,8 @@ COMMENT: Any = ElementTree.Comment
 INSTRUCTION: Any = ElementTree.ProcessingInstruction
 
 XML_NAMESPACE = "http://www.w3.org/XML/1998/namespace"
+XINCLUDE_NAMESPACE = "http://www.w3.org/2001/XInclude"
+XML_BASE = f"{{{XML_NAMESPACE}}}base"
 
 
 class Attribute(NamedTuple):

@@ -1,118 +1,83 @@
-"""Where each node stands in the text. Offsets count characters from 0, lines from 1.
+"""Where each node stands. Offsets count characters from 0, and lines and columns from 1.
 
-A node that comes from an entity stands at the reference, and a defaulted attribute at its tag.
+A span is always in the document's own text: a node from an entity has the reference's, and a
+defaulted attribute its tag's. A line is in the file that holds the node, which `file` names.
 """
 
 from __future__ import annotations
 
 import re
 from array import array
-from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
+from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import tokens
-from oxml_mcp.document.nodes import DOCUMENT, Attribute, Namespace, Node, Text, is_element
+from oxml_mcp.document.external import File
+from oxml_mcp.document.nodes import Attribute, Namespace, Node, Text, is_element
 from oxml_mcp.document.source import Source
 from oxml_mcp.document.tokens import CDATA, COMMENT, INSTRUCTION, REFERENCE, TAG
 
 Span = tuple[int, int]
+#: "document" and "file" mean that the node's location holds its spelling, and nothing else.
+Origin = Literal["document", "file", "entity", "default"]
 
 _MARKUP = f"{COMMENT}|{INSTRUCTION}|{CDATA}|{TAG}"
 _TOKEN = re.compile(_MARKUP, re.DOTALL)
 _TOKEN_OR_REFERENCE = re.compile(f"{_MARKUP}|{REFERENCE}", re.DOTALL)
 _NODE_OPENING = re.compile(f"{COMMENT}|{INSTRUCTION}|<[^/]", re.DOTALL)
 _TEXT_RUN = re.compile(f"(?:[^<]++|{CDATA})*+", re.DOTALL)
+_TEXT_DECLARATION = re.compile(f"\ufeff?(?:{tokens.XML_DECLARATION.pattern})?")
 _LINE_END = re.compile("\r\n?|\n")
 _LINE_FEED = re.compile("\n")
 
 
-class Positions:
+class Location(NamedTuple):
+    #: None for the document's own text.
+    file: File | None
+    start: int
+    end: int
+
+
+class _Layout:
+    """The spans of the elements, comments and instructions in one text: a document or an entity."""
+
     def __init__(
-        self, source: Source, tree_nodes: Sequence[Element], order: Mapping[Element, int]
+        self, text: str, parts: Iterable[Span], entity: Callable[[str], _Layout] | None
     ) -> None:
-        self._text = text = source.text
-        self._entities = source.doctype.entities
-        self._entity_nodes: dict[str, int] = {}
-        self._tree_nodes = tree_nodes
-        self._order = order
-        self._last_tag: tuple[Element | None, dict[str, Span]] = None, {}
-        declaration = tokens.XML_DECLARATION.match(text, source.start)
-        start = declaration.end() if declaration else source.start
-        #: What comes before the DOCTYPE, and after it.
-        self._parts = (start, source.doctype.start), (max(start, source.doctype.end), len(text))
-
-    def line(self, node: Node) -> int:
-        return bisect_right(self._line_starts, self.start(node))
-
-    def column(self, node: Node) -> int:
-        """From 1. A byte order mark takes none."""
-        line_start = self._line_starts[self.line(node) - 1]
-        return self.start(node) - (line_start or self._text.startswith("\ufeff")) + 1
-
-    def start(self, node: Node) -> int:
-        return self._starts[self._order[node]] if isinstance(node, Element) else self.span(node)[0]
-
-    def span(self, node: Node) -> Span:
-        if isinstance(node, Element):
-            index = self._order[node]
-            return self._starts[index], self._ends[index]
-        if isinstance(node, Text):
-            tag_start, tag_end = self.span(node.owner) if node.is_tail else self._tag(node.owner)
-            if self._text[tag_start] == "&":
-                return tag_start, tag_end
-            return tag_end, self._run_end(tag_end)
-        key = tokens.declaration_name(node.prefix) if isinstance(node, Namespace) else node.name
-        return self._attribute_spans(node.owner).get(key) or self._tag(node.owner)
-
-    def node_at(self, offset: int) -> Node:
-        """The innermost node that holds the character at `offset`."""
-        index = bisect_right(self._starts, offset) - 1
-        previous = None  # the last child that ends before the offset
-        while index > 0 and self._ends[index] <= offset:
-            if previous is None or self._ends[index] >= self._ends[previous]:
-                previous = index
-            index -= 1
-        element = self._tree_nodes[max(index, 0)]
-        if not is_element(element):
-            return element
-        if offset < self._tag(element)[1]:
-            for name, (start, end) in self._attribute_spans(element).items():
-                if start <= offset < end and not tokens.is_declaration(name):
-                    return Attribute(element, name)
-            return element
-        text = Text(element, False) if previous is None else Text(self._tree_nodes[previous], True)
-        exists = text.owner.tail if text.is_tail else element.text
-        return text if exists and offset < self.span(text)[1] else element
+        self.text = text
+        self._parts = parts
+        self._entity = entity
 
     @cached_property
-    def _starts(self) -> array[int]:
+    def starts(self) -> array[int]:
         """Where only "<" can begin a node, one search finds them all, with no Python per node."""
-        if self._entities or "<![CDATA[" in self._text:
+        if self._entity or "<![CDATA[" in self.text:
             return self._scanned[0]
-        return array("q", chain([0], map(re.Match.start, self._find(_NODE_OPENING))))
+        return array("q", map(re.Match.start, self.find(_NODE_OPENING)))
 
     @cached_property
-    def _ends(self) -> array[int]:
+    def ends(self) -> array[int]:
         return self._scanned[1]
 
-    def _find(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
-        return chain.from_iterable(pattern.finditer(self._text, *part) for part in self._parts)
+    def find(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+        return chain.from_iterable(pattern.finditer(self.text, *part) for part in self._parts)
 
     @cached_property
     def _scanned(self) -> tuple[array[int], array[int]]:
-        text = self._text
-        starts, ends = array("q", [0]), array("q", [len(text)])
+        text = self.text
+        starts, ends = array("q"), array("q")
         open_elements: list[int] = []
-        for token in self._find(_TOKEN_OR_REFERENCE if self._entities else _TOKEN):
+        for token in self.find(_TOKEN_OR_REFERENCE if self._entity else _TOKEN):
             start, end = token.span()
             second = text[start + 1]
             if second == "/":
                 ends[open_elements.pop()] = end
-            elif text[start] == "&":
-                count = self._nodes_in_entity(token["entity"])
+            elif text[start] == "&" and self._entity:
+                count = len(self._entity(token["entity"]).starts)
                 starts.extend([start] * count)
                 ends.extend([end] * count)
             elif second != "!" or text[start + 2] == "-":
@@ -122,42 +87,154 @@ class Positions:
                 ends.append(end)
         return starts, ends
 
-    def _nodes_in_entity(self, name: str) -> int:
-        if name not in self._entity_nodes:
-            count = 0
-            for token in _TOKEN_OR_REFERENCE.finditer(self._entities[name]):
-                if token["entity"]:
-                    count += self._nodes_in_entity(token["entity"])
-                elif not token[0].startswith(("</", "<![")):
-                    count += 1
-            self._entity_nodes[name] = count
-        return self._entity_nodes[name]
 
-    def _tag(self, element: Element) -> Span:
-        tag = element.tag != DOCUMENT and tokens.TAG_PATTERN.match(self._text, self.start(element))
-        return tag.span() if tag else self.span(element)
+class Positions:
+    def __init__(
+        self, source: Source, tree_nodes: Sequence[Element], order: Mapping[Element, int]
+    ) -> None:
+        self._text = text = source.text
+        self._doctype = doctype = source.doctype
+        self._tree_nodes = tree_nodes
+        self._order = order
+        declaration = tokens.XML_DECLARATION.match(text, source.start)
+        start = declaration.end() if declaration else source.start
+        around_doctype = (start, doctype.start), (max(start, doctype.end), len(text))
+        self._layout = _Layout(text, around_doctype, self._entity if doctype.entities else None)
+        self._entity_layouts: dict[str, _Layout] = {}
+        self._line_starts: dict[str, array[int]] = {}
+        self._last_tag: tuple[object, dict[str, Span]] = None, {}
 
-    def _run_end(self, start: int) -> int:
-        run = _TEXT_RUN.match(self._text, start)
-        assert run  # it may be empty
-        return run.end()
+    def file(self, node: Node) -> str | None:
+        """The name of the other file that holds the node. None for the document itself."""
+        file = self._start(node)[0]
+        return file.name if file else None
 
-    def _attribute_spans(self, element: Element) -> dict[str, Span]:
+    def line(self, node: Node) -> int:
+        file, start = self._start(node)
+        return bisect_right(self._lines(file.text if file else self._text), start)
+
+    def column(self, node: Node) -> int:
+        """A byte order mark takes none."""
+        file, start = self._start(node)
+        text = file.text if file else self._text
+        line_start = self._lines(text)[self.line(node) - 1]
+        return start - (line_start or text.startswith("\ufeff")) + 1
+
+    def start(self, node: Node) -> int:
+        if isinstance(node, Element):
+            index = self._order[node]
+            return self._layout.starts[index - 1] if index else 0
+        return self.span(node)[0]
+
+    def span(self, node: Node) -> Span:
+        index = self._order[_owner(node)] - 1
+        if index < 0:
+            return 0, len(self._text)
+        return self._span_in(self._layout, index, node)
+
+    def locate(self, node: Node) -> Location:
+        """The node's span in the file that holds it."""
+        layout, index, file = self._layout, self._order[_owner(node)] - 1, None
+        if index < 0 or not self._doctype.files:
+            return Location(None, *self.span(node))
+        found = layout, index
+        while layout.text[start := layout.starts[index]] == "&":
+            name = layout.text[start + 1 : layout.ends[index] - 1]
+            index -= bisect_left(layout.starts, start)
+            layout = self._entity(name)
+            if name in self._doctype.files:
+                file, found = self._doctype.files[name], (layout, index)
+        return Location(file, *self._span_in(*found, node))
+
+    def origin(self, node: Node) -> Origin:
+        file, start, end = self.locate(node)
+        text = file.text if file else self._text
+        if isinstance(node, Text):
+            is_cut = end == len(text) or self._holds_markup(text, start, end)
+            return "entity" if is_cut else "file" if file else "document"
+        if text[start] == "&":
+            return "entity"
+        if text[start] == "<" and not isinstance(node, Element):
+            return "default"
+        return "file" if file else "document"
+
+    def node_at(self, offset: int) -> Node:
+        """The innermost node that holds the character at `offset` in the document's own text."""
+        ends = self._layout.ends
+        index = bisect_right(self._layout.starts, offset) - 1
+        previous = None  # the last child that ends before the offset
+        while index >= 0 and ends[index] <= offset:
+            if previous is None or ends[index] >= ends[previous]:
+                previous = index
+            index -= 1
+        element = self._tree_nodes[index + 1]
+        if not is_element(element):
+            return element
+        if offset < _tag(self._layout, index)[1]:
+            for name, (start, end) in self._attribute_spans(self._layout, index, element).items():
+                if start <= offset < end and not tokens.is_declaration(name):
+                    return Attribute(element, name)
+            return element
+        text = Text(element, False)
+        if previous is not None:
+            text = Text(self._tree_nodes[previous + 1], True)
+        exists = text.owner.tail if text.is_tail else element.text
+        return text if exists and offset < self.span(text)[1] else element
+
+    def _start(self, node: Node) -> tuple[File | None, int]:
+        return self.locate(node)[:2] if self._doctype.files else (None, self.start(node))
+
+    def _span_in(self, layout: _Layout, index: int, node: Node) -> Span:
+        """`index` is that of the node, or of its owner."""
+        if isinstance(node, Element) or layout.text[layout.starts[index]] == "&":
+            return layout.starts[index], layout.ends[index]
+        if isinstance(node, Text):
+            start = layout.ends[index] if node.is_tail else _tag(layout, index)[1]
+            run = _TEXT_RUN.match(layout.text, start)
+            assert run  # it may be empty
+            return run.span()
+        key = tokens.declaration_name(node.prefix) if isinstance(node, Namespace) else node.name
+        return self._attribute_spans(layout, index, node.owner).get(key) or _tag(layout, index)
+
+    def _attribute_spans(self, layout: _Layout, index: int, element: Element) -> dict[str, Span]:
         """By name in the tree, and by name as written for declarations."""
-        if self._last_tag[0] is not element:
+        if self._last_tag[0] != (layout, index):
             names = iter(element.keys())  # in the order written, before any defaults
-            self._last_tag = (
-                element,
-                {
-                    written[1] if tokens.is_declaration(written[1]) else next(names): written.span()
-                    for written in tokens.ATTRIBUTE.finditer(self._text, *self._tag(element))
-                },
-            )
+            spans = {
+                written[1] if tokens.is_declaration(written[1]) else next(names): written.span()
+                for written in tokens.ATTRIBUTE.finditer(layout.text, *_tag(layout, index))
+            }
+            self._last_tag = (layout, index), spans
         return self._last_tag[1]
 
-    @cached_property
-    def _line_starts(self) -> array[int]:
-        starts = array("q", [0])
-        line_end = _LINE_END if "\r" in self._text else _LINE_FEED  # a literal is quicker to find
-        starts.extend(map(re.Match.end, line_end.finditer(self._text)))
-        return starts
+    def _holds_markup(self, text: str, start: int, end: int) -> bool:
+        return any(
+            token["entity"] and self._entity(token["entity"]).starts
+            for token in _TOKEN_OR_REFERENCE.finditer(text, start, end)
+        )
+
+    def _entity(self, name: str) -> _Layout:
+        if name not in self._entity_layouts:
+            text, start = self._doctype.entities[name], 0
+            if file := self._doctype.files.get(name):
+                declaration = _TEXT_DECLARATION.match(file.text)
+                assert declaration  # it may be empty
+                text, start = file.text, declaration.end()
+            self._entity_layouts[name] = _Layout(text, [(start, len(text))], self._entity)
+        return self._entity_layouts[name]
+
+    def _lines(self, text: str) -> array[int]:
+        if text not in self._line_starts:
+            line_end = _LINE_END if "\r" in text else _LINE_FEED  # a literal is quicker to find
+            starts = chain([0], map(re.Match.end, line_end.finditer(text)))
+            self._line_starts[text] = array("q", starts)
+        return self._line_starts[text]
+
+
+def _owner(node: Node) -> Element:
+    return node if isinstance(node, Element) else node.owner
+
+
+def _tag(layout: _Layout, index: int) -> Span:
+    tag = tokens.TAG_PATTERN.match(layout.text, layout.starts[index])
+    return tag.span() if tag else (layout.starts[index], layout.ends[index])

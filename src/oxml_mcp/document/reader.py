@@ -10,21 +10,26 @@ import gc
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser, XMLPullParser
 from xml.parsers.expat import ExpatError
 
 from oxml_mcp.document.compaction import Compactor
 from oxml_mcp.document.diagnosis import diagnose, raise_if_out_of_memory, too_deep
-from oxml_mcp.document.doctype import find_doctype
 from oxml_mcp.document.expat_input import create_parser
-from oxml_mcp.document.name_substitution import NO_STAND_INS, choose_stand_ins
-from oxml_mcp.document.nodes import DOCUMENT, below, is_element
-from oxml_mcp.document.source import Source, content_start, vet
+from oxml_mcp.document.external import File
+from oxml_mcp.document.merging import merge
+from oxml_mcp.document.nodes import DOCUMENT, XINCLUDE_NAMESPACE, below, is_element
+from oxml_mcp.document.source import Source, prepare
 from oxml_mcp.document.tokens import XML_DECLARATION
 from oxml_mcp.document.tree import Document
-from oxml_mcp.errors import TransformError, UnavailableEntityError, truncate
+from oxml_mcp.document.xinclude import Inclusions
+from oxml_mcp.errors import LocatedError, TransformError, UnavailableEntityError, truncate
 from oxml_mcp.limits import ELEMENT_DEPTH, KIB, NATIVE, Limits
+from oxml_mcp.remedies import Remedy
+
+if TYPE_CHECKING:
+    from oxml_mcp.document.resolver import Resolver
 
 T = TypeVar("T")
 
@@ -34,22 +39,41 @@ _STEP_BYTES = 32 * KIB  # its nodes are still in the processor's cache when they
 
 
 def parse(
-    text: str, limits: Limits = NATIVE, *, need_values: bool = True, compact: bool = True
+    text: str,
+    limits: Limits = NATIVE,
+    *,
+    name: str | None = None,
+    resolver: Resolver | None = None,
+    need_values: bool = True,
+    compact: bool = True,
 ) -> Document:
-    """Without `need_values`, an entity whose text is unavailable counts as empty.
+    """`resolver` is the only way to another file: a DTD, an entity or an included document.
 
+    Without `need_values`, an entity whose text is unavailable counts as empty.
     Without `compact`, the tree is ready sooner, and takes up to twice the memory.
     """
-    document = _read(text, limits, partial(_build_document, compact=compact))
-    if need_values and document.source.doctype.unavailable:
-        name, offset, reason = document.source.doctype.unavailable[0]
-        raise UnavailableEntityError(
-            f"the entity &{truncate(name)}; {reason}. Put its text in place of the reference, or "
-            "declare it at the start of the DOCTYPE's internal subset.",
-            text,
-            offset,
-        )
+    source = prepare(text, limits, name, resolver)
+    document = _read(source, limits, partial(_build_document, compact=compact))
+    if need_values:
+        _require_values(source)
+    if any(uri == XINCLUDE_NAMESPACE for _, uri in document.bindings):
+        # Only the document itself is validated, and only its DTD is replaced.
+        read = partial(parse_file, limits=limits, resolver=resolver and resolver.for_reading())
+        with collector_paused():
+            document = merge(document, Inclusions(document, resolver, limits, read))
+    document.settings = document.settings_of(resolver)
     return document
+
+
+def parse_file(file: File, limits: Limits, resolver: Resolver | None) -> Document:
+    """Reads a file that a document refers to, without its own includes. An error names the file."""
+    try:
+        source = prepare(file.text, limits, file.name, resolver, file.as_base())
+        _require_values(source)
+        return _read(source, limits, partial(_build_document, compact=False))
+    except LocatedError as error:
+        error.file = error.file or file.name
+        raise
 
 
 def read_as_written(text: str, limits: Limits = NATIVE) -> tuple[Element, list[str]]:
@@ -57,23 +81,28 @@ def read_as_written(text: str, limits: Limits = NATIVE) -> tuple[Element, list[s
 
     Comments, instructions and the DOCTYPE are left out, so only predefined entities are allowed.
     """
-    return _read(text, limits, _build_as_written)
+    return _read(prepare(text, limits), limits, _build_as_written)
 
 
-def _read(text: str, limits: Limits, build: Callable[[Source], T]) -> T:
-    stand_ins = NO_STAND_INS
+def _require_values(source: Source) -> None:
+    for name, place, reason in source.doctype.unavailable:
+        remedy = Remedy(
+            "Supply the file with {schemas}, or declare the entity at the start of the DOCTYPE's "
+            "internal subset."
+        )
+        cause = f"the entity &{truncate(name)}; {reason}."
+        raise UnavailableEntityError(cause, place.text, place.offset, place.file, remedy=remedy)
+
+
+def _read(source: Source, limits: Limits, build: Callable[[Source], T]) -> T:
     while True:
         try:
             with collector_paused():
-                return build(vet(text, limits, stand_ins))
+                return build(source)
         except (ExpatError, ParseError) as error:
             raise_if_out_of_memory(error)
-        if stand_ins:
-            break
-        stand_ins = choose_stand_ins(text, find_doctype(text, content_start(text)))
-        if not stand_ins:
-            break
-    raise diagnose(text, limits, stand_ins)
+        if source.substitution or not (source := source.with_substitution()).substitution:
+            raise diagnose(source, limits)
 
 
 def _build_document(source: Source, *, compact: bool) -> Document:
@@ -92,9 +121,9 @@ def _build_document(source: Source, *, compact: bool) -> Document:
 
     _grow(top, source.encoded(), feed, parser.close)
     declarations.extend(binding for _, binding in parser.read_events())
-    if source.stand_ins:
-        restore = source.stand_ins.restore
-        source.stand_ins.restore_tree(top)
+    if source.substitution:
+        restore = source.substitution.restore
+        source.substitution.restore_tree(top)
         declarations = [(restore(prefix), restore(uri)) for prefix, uri in declarations]
     return Document(source, top, declarations)
 
@@ -137,7 +166,7 @@ def _build_without_namespaces(source: Source) -> Element:
             "&quot; and character references are resolved. Put its text in place of the "
             "reference."
         )
-    source.stand_ins.restore_tree(top)
+    source.substitution.restore_tree(top)
     return top[0]
 
 

@@ -1,17 +1,22 @@
-"""A document's text, vetted so that it is safe to give to expat."""
+"""A document's text, with its DOCTYPE read and its limits checked, ready to give to expat."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
-from oxml_mcp.document.doctype import Doctype, read_doctype
+from oxml_mcp.document.doctype import Doctype, read_doctype, xml_version
 from oxml_mcp.document.expat_input import encode, pieces
-from oxml_mcp.document.name_substitution import StandIns
+from oxml_mcp.document.external import File
+from oxml_mcp.document.name_substitution import NO_SUBSTITUTION, Substitution, choose_substitution
 from oxml_mcp.document.tokens import S
 from oxml_mcp.errors import LimitError, NotWellFormedError, truncate
 from oxml_mcp.limits import NAMESPACE_CHARACTERS, Limits
+
+if TYPE_CHECKING:
+    from oxml_mcp.document.resolver import Resolver
 
 _OPENING = re.compile(f"\ufeff?(?:(?P<space>{S}++)(?=<\\?xml{S}))?")
 # [26] VersionNum, which expat does not check
@@ -25,19 +30,40 @@ _NAMES_IN_HINT = 5
 
 @dataclass(frozen=True)
 class Source:
+    #: As given to `parse`.
+    name: str | None
     text: str
     #: Past a byte order mark and any white space before the declaration.
     start: int
     doctype: Doctype
-    stand_ins: StandIns
+    substitution: Substitution = NO_SUBSTITUTION
 
     def encoded(self, *, with_defaults: bool = True) -> Iterator[bytes]:
-        """The bytes for expat: the text, with its DOCTYPE restated and stand-ins in place."""
-        restated = self.doctype.restated(with_attributes=with_defaults)
-        prolog = "\ufeff" + self.text[self.start : self.doctype.start] + restated
-        yield encode(self.stand_ins.hide(prolog))
-        for piece in pieces(self.text, self.doctype.end):
-            yield encode(self.stand_ins.hide(piece))
+        """The bytes for expat: the text, with its DOCTYPE rewritten and the substitution made."""
+        substitution = self.substitution
+        yield encode(self.prolog(with_defaults=with_defaults))
+        for piece in pieces(substitution.apply_to_references(self.text), self.doctype.end):
+            yield encode(substitution.apply(piece))
+
+    def prolog(self, *, with_defaults: bool = True, with_files: bool = True) -> str:
+        """What expat gets in place of the text up to the end of the DOCTYPE."""
+        doctype = self.doctype.rewritten(
+            self.substitution.apply_to_references,
+            with_attributes=with_defaults,
+            with_files=with_files,
+        )
+        return self.substitution.apply(
+            f"\ufeff{self.text[self.start : self.doctype.start]}{doctype}"
+        )
+
+    def with_substitution(self) -> Source:
+        """For a second try, after expat has refused the text."""
+        attributes = self.doctype.attributes
+        defaults = (f"{each.name}={each.default}" for each in attributes if each.default)
+        content = " ".join([self.text, *self.doctype.entities.values(), *defaults])
+        names = "".join({each.element + each.name for each in attributes})
+        substitution = choose_substitution(content, names, xml_version(self.text))
+        return replace(self, substitution=substitution)
 
     @property
     def space_hints(self) -> list[str]:
@@ -58,17 +84,28 @@ class Source:
         ]
 
 
-def vet(text: str, limits: Limits, stand_ins: StandIns) -> Source:
+def prepare(
+    text: str,
+    limits: Limits,
+    name: str | None = None,
+    resolver: Resolver | None = None,
+    base: File | None = None,
+) -> Source:
     start = content_start(text)
     if wrong := _WRONG_VERSION.match(text, start):
         version = truncate(re.split("[\"']", text[wrong.end() : wrong.end() + 20])[0])
         cause = f'the declaration gives the version "{version}". Write version="1.0".'
         raise NotWellFormedError(cause, text, wrong.end())
-    if _LONG_NAMESPACE.search(text):
+    doctype = read_doctype(text, start, limits, name, resolver, base)
+    if any(map(_LONG_NAMESPACE.search, (text, *doctype.entities.values()))):
         raise LimitError(
             f"A namespace URI is longer than the limit of {NAMESPACE_CHARACTERS:,} characters."
         )
-    return Source(text, start, read_doctype(text, start, limits, stand_ins), stand_ins)
+    return Source(name, text, start, doctype)
+
+
+def vet(text: str, limits: Limits, _: object) -> Source:
+    return prepare(text, limits)
 
 
 def content_start(text: str) -> int:

@@ -5,6 +5,8 @@ They find the right tokens in well-formed text, and take linear time on any text
 
 import re
 
+from oxml_mcp.document.characters import FORBIDDEN
+
 S = r"[ \t\r\n]"
 NAME = r"""[^ \t\r\n<>&;="'/]++"""
 LITERAL = r"""(?:"[^"]*+"|'[^']*+')"""
@@ -14,6 +16,15 @@ CDATA = r"<!\[CDATA\[.*?(?:\]\]>|\Z)"
 TAG = r"""<[^<>"']*+(?:(?:"[^"<]*+"|'[^'<]*+')[^<>"']*+)*+>"""
 REFERENCE = r"&(?!#|(?:lt|gt|amp|apos|quot);)(?P<entity>" + NAME + ");"  # none of the predefined
 
+PREDEFINED = {"lt": "<", "gt": ">", "amp": "&", "apos": "'", "quot": '"'}
+
+# From the start of the prolog. It only finds the DOCTYPE's end; `dtd_reader` judges the syntax.
+DOCTYPE = re.compile(
+    f"(?:{S}++|{COMMENT}|{INSTRUCTION})*+"
+    rf"""(?P<doctype><!DOCTYPE(?:[^\[>"']++|{LITERAL})*+"""
+    rf"""(?:\[(?P<subset>(?:[^\]"'<]++|{COMMENT}|{INSTRUCTION}|{LITERAL}|<)*+)\]?{S}*+)?>?)""",
+    re.DOTALL,
+)
 XML_DECLARATION = re.compile(rf"<\?xml{S}[^>]*+>")
 TAG_PATTERN = re.compile(TAG)
 TAG_NAME = re.compile(f"</?({NAME})")
@@ -29,6 +40,19 @@ def expand_characters(text: str) -> str:
 def referenced_character(reference: re.Match[str]) -> str:
     code = int(reference[1], 16) if reference[1] else int(reference[2])
     return chr(code) if code <= 0x10FFFF else "\ufffd"
+
+
+def allowed_character(reference: re.Match[str], xml_version: str) -> str | None:
+    """None if the reference is not well-formed. XML 1.1 allows references to control characters."""
+    code = int(reference[1], 16) if reference[1] else int(reference[2])
+    if code > 0x10FFFF:
+        return None
+    is_control = xml_version == "1.1" and 0 < code < 0x20
+    return chr(code) if is_control or not FORBIDDEN.match(chr(code)) else None
+
+
+def normalize_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def declaration_name(prefix: str) -> str:

@@ -5,13 +5,25 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from xml.etree.ElementTree import Element
 
+from oxml_mcp.document.external import Lookups
 from oxml_mcp.document.names import Names
-from oxml_mcp.document.nodes import XML_NAMESPACE, Attribute, Namespace, Node, Text, is_element
+from oxml_mcp.document.nodes import (
+    XINCLUDE_NAMESPACE,
+    XML_NAMESPACE,
+    Attribute,
+    Namespace,
+    Node,
+    Text,
+    is_element,
+)
 from oxml_mcp.document.positions import Positions
 from oxml_mcp.document.source import Source
+
+if TYPE_CHECKING:
+    from oxml_mcp.document.resolver import Resolver
 
 _XML_ID = f"{{{XML_NAMESPACE}}}id"
 _FEW_ATTRIBUTES = 32  # up to here, a search costs less than an index
@@ -22,6 +34,7 @@ class Document:
 
     def __init__(self, source: Source, top: Element, declarations: list[tuple[str, str]]) -> None:
         self.source = source
+        self.name = source.name
         self.text = source.text
         self.hints = source.hints
         #: The document node: the root element with the comments and instructions around it.
@@ -30,8 +43,52 @@ class Document:
         #: Each distinct namespace declaration as (prefix, URI), in document order.
         self.bindings = list(dict.fromkeys(declarations))
         self.names = Names(source, top, self.bindings, len(declarations))
+        dtd = source.doctype.dtd
+        #: The parts of the DTD and the included files that are missing from the tree.
+        self.unread = list(dtd.unread) if dtd else []
+        #: What entities, defaults and included files add to the text.
+        self.added_bytes = source.doctype.added_bytes
+        #: What the tree depends on besides its text. See `is_current`.
+        self.lookups: Lookups = dict(source.doctype.lookups)
+        self.settings: object = None
+        #: The documents that XInclude merged into this one, beginning with its own text.
+        self.parts: list[Document] = []
+        #: Indexes that other layers build on first use, and that last as long as the document.
+        self.indexes: dict[object, Any] = {}
         self._by_tag: dict[object, list[Element]] = {}
         self._attribute_places: dict[Element, dict[str, int]] = {}
+
+    @property
+    def has_doctype(self) -> bool:
+        return self.source.doctype.end > self.source.doctype.start
+
+    @property
+    def without_includes(self) -> Document:
+        """The same document with its `xi:include` elements in place."""
+        return self.parts[0] if self.parts else self
+
+    def original(self, element: Element) -> tuple[Document, Element]:
+        """The part that an element is from, and the element there."""
+        return self, element
+
+    def is_current(self, resolver: Resolver | None) -> bool:
+        """Whether parsing the text again with `resolver` would give the same tree."""
+        return self.settings == self.settings_of(resolver) and all(
+            (resolver.find(reference) if resolver else None) == file
+            for reference, file in self.lookups.items()
+        )
+
+    def settings_of(self, resolver: Resolver | None) -> object:
+        """What bears on this document, other than the files that the resolver finds."""
+        subset = resolver and resolver.external_subset
+        dtd = self.source.doctype.dtd
+        has_includes = any(uri == XINCLUDE_NAMESPACE for _, uri in self.bindings)
+        if not resolver or not (
+            subset or has_includes or (dtd and dtd.has_external_markup) or self.lookups
+        ):
+            return None
+        base = resolver.base(self.name)
+        return subset, base, has_includes and resolver.reaches_any(base), resolver.validating
 
     def by_tag(self, tag: Any) -> list[Element]:
         """All nodes with this tag, in document order. The caller must not change the list."""
@@ -62,11 +119,12 @@ class Document:
 
     @cached_property
     def ids(self) -> Mapping[str, Element]:
-        """The first element with each `xml:id`, or each ID that the internal subset declares."""
+        """The first element with each `xml:id`, or each ID that the DTD declares."""
         declared = defaultdict(set)
-        for attribute in self.source.doctype.attributes:
-            if attribute.type == "ID":
-                declared[attribute.element].add(attribute.name)
+        for part in self.parts or [self]:
+            for attribute in part.source.doctype.attributes:
+                if attribute.type == "ID":
+                    declared[attribute.element].add(attribute.name)
         found: dict[str, Element] = {}
         for element in filter(is_element, self.top.iter()):
             id_names = declared.get(self.names.qualified(element), ()) if declared else ()

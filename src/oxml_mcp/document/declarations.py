@@ -1,0 +1,86 @@
+"""What a DTD declares. `dtd_reader` builds it, and nothing changes it afterwards."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from oxml_mcp.document.external import Lookups, Place, Reference, Unread
+
+
+class Particle(NamedTuple):
+    """A part of a content model: a name, or a group of particles."""
+
+    term: str | tuple[Particle, ...]
+    #: "?", "*", "+" or nothing.
+    occurrence: str = ""
+    is_choice: bool = False
+
+
+class ElementDeclaration(NamedTuple):
+    name: str
+    content: Literal["EMPTY", "ANY", "mixed", "children"]
+    #: For mixed content, a repeated choice of the allowed elements.
+    model: Particle
+    place: Place
+    #: In the external subset or in a parameter entity, which matters to a standalone document.
+    is_external: bool
+
+
+class AttributeDeclaration(NamedTuple):
+    element: str
+    name: str
+    #: A keyword such as "CDATA" or "NOTATION", or "enumeration".
+    type: str
+    #: Normalised.
+    default: str | None
+    #: "#REQUIRED", "#IMPLIED", "#FIXED" or nothing.
+    presence: str
+    values: tuple[str, ...]
+    place: Place
+    is_external: bool
+
+
+class Entity(NamedTuple):
+    #: The replacement text of an internal entity, or where an external one is.
+    value: str | Reference
+    notation: str | None
+    place: Place
+    is_external: bool
+    #: Whether all of its declaration was written in listed files.
+    listed: bool
+
+
+@dataclass
+class Dtd:
+    #: The name in the DOCTYPE. None if there is only a supplied external subset.
+    root: str | None = None
+    standalone: bool = False
+    elements: dict[str, ElementDeclaration] = field(default_factory=dict)
+    attributes: dict[str, dict[str, AttributeDeclaration]] = field(default_factory=dict)
+    entities: dict[str, Entity] = field(default_factory=dict)
+    notations: set[str] = field(default_factory=set)
+    #: With an external subset or a parameter entity, an undeclared entity is no fatal error.
+    has_external_markup: bool = False
+    unread: list[Unread] = field(default_factory=list)
+    #: Entities declared after an unread part, which XML forbids using.
+    ignored_entities: set[str] = field(default_factory=set)
+    #: The undeclared entities that default values refer to.
+    undeclared: dict[str, Place] = field(default_factory=dict)
+    #: Broken validity constraints that only the reader can see.
+    faults: list[tuple[Place, str]] = field(default_factory=list)
+    #: False if any of its text is from a source that is not a listed file.
+    is_all_listed: bool = True
+    lookups: Lookups = field(default_factory=dict)
+    added_bytes: int = 0
+
+    @cached_property
+    def significant_attributes(self) -> list[AttributeDeclaration]:
+        """Those that change the tree, by a default or by normalisation."""
+        return [
+            attribute
+            for attributes in self.attributes.values()
+            for attribute in attributes.values()
+            if attribute.default is not None or attribute.type != "CDATA"
+        ]

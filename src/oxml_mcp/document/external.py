@@ -1,0 +1,67 @@
+"""The reader's side of other files: what it asks a resolver for, and what it got.
+
+`resolver.py` has the rule for what can be reached.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal, NamedTuple
+from xml.etree.ElementTree import Element
+
+from oxml_mcp.errors import NotWellFormedError
+
+if TYPE_CHECKING:
+    from oxml_mcp.document.resolver import Resolver
+
+
+class File(NamedTuple):
+    #: A listed name, or the key under which the text was supplied. Empty for an unnamed text.
+    name: str
+    text: str
+    #: Only a reference that is written in a listed file may lead to another listed file.
+    listed: bool = False
+
+    def as_base(self) -> File:
+        """Without the text, which a reference has no need to keep alive."""
+        return File(self.name, "", self.listed)
+
+
+class Reference(NamedTuple):
+    #: A system identifier or an `href`.
+    location: str
+    #: The file that it is written in.
+    base: File
+    #: "dtd" is an external subset or a parameter entity, and "entity" a general one.
+    kind: Literal["dtd", "entity", "xinclude"]
+    public_id: str | None = None
+
+
+class Unread(NamedTuple):
+    """A file that the document refers to and that is not part of its tree."""
+
+    kind: Literal["dtd", "xinclude"]
+    location: str
+    #: The `xi:include` that stays in the tree, or the parent of a fallback. None for a DTD.
+    node: Element | None = None
+    #: Why, if the cause is not that the file is out of reach.
+    reason: str = ""
+
+
+class Place(NamedTuple):
+    #: None for the document itself.
+    file: str | None
+    text: str
+    offset: int
+
+    def malformed(self, cause: str) -> NotWellFormedError:
+        return NotWellFormedError(cause, self.text, self.offset, self.file)
+
+
+#: Every answer that a resolver gave while something was read.
+Lookups = dict[Reference, File | None]
+
+
+def look_up(reference: Reference, resolver: Resolver | None, lookups: Lookups) -> File | None:
+    if reference not in lookups:
+        lookups[reference] = resolver.find(reference) if resolver else None
+    return lookups[reference]

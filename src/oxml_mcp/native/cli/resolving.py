@@ -1,0 +1,61 @@
+"""`--resolve`: the folders in which the command line may read DTDs, entities and included files."""
+
+from __future__ import annotations
+
+import errno
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from oxml_mcp.document.decoding import decode
+from oxml_mcp.document.locations import is_url
+from oxml_mcp.document.resolver import File, Resolver
+from oxml_mcp.errors import LocatedError
+
+
+class FolderResolver(Resolver):
+    """Every document may reach the files inside `folders`, and no link may lead out of them."""
+
+    def __init__(
+        self, folders: Iterable[str], supplied: Mapping[str, str | File] | None = None
+    ) -> None:
+        super().__init__(supplied)
+        self._folders = list(folders)
+        for folder in self._folders:
+            if not os.path.isdir(folder):
+                raise NotADirectoryError(errno.ENOTDIR, "Not a folder", folder)
+        self._roots = [Path(folder).resolve() for folder in self._folders]
+
+    def base(self, name: str | None) -> File:
+        return File((name or "").replace(os.sep, "/"), "", listed=bool(self._folders))
+
+    def _read_listed(self, path: str) -> File | None:
+        if path.startswith(("file:///", "file://localhost/")) or (
+            path.startswith("file:") and not is_url(path)
+        ):
+            path = url2pathname(urlsplit(path).path.replace("%", "%25")).replace(os.sep, "/")
+        # On Windows, even to look at //host/share is to connect to that host.
+        if is_url(path) or path.startswith("//") or "\0" in path:
+            return None
+        try:
+            real = Path(os.path.realpath(path))
+            if not any(map(real.is_relative_to, self._roots)) or not real.is_file():
+                return None
+            data = real.read_bytes()
+        except (OSError, ValueError):
+            return None
+        try:
+            return File(path, decode(data), listed=True)
+        except LocatedError as error:
+            error.file = path
+            raise
+
+    def _listed_names(self) -> list[str]:
+        return [name for folder in self._folders for name in sorted(_files_in(folder))]
+
+
+def _files_in(folder: str) -> Iterator[str]:
+    for parent, _, names in os.walk(folder):
+        yield from (Path(parent, name).as_posix() for name in names)
