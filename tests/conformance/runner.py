@@ -42,7 +42,7 @@ def _qt3(case, judge):
     }
     values, offset = [], 0
     while offset is not None:
-        result = call_tool("xml_query", {**arguments, "offset": offset, "limit": 10**7})
+        result = call_tool("xml_query", {**arguments, "offset": offset, "max_characters": 2**20})
         if result["isError"]:
             return judge["qt3_ok"](case, None), result
         values += result["structuredContent"]["values"]
