@@ -1,0 +1,16 @@
+"""The typed mapping: JSON whose arrays, numbers and namespaces come from an XML Schema.
+
+shapes.py       the keys that a type gives its attributes and children
+scalars.py      simple values, both ways
+ordering.py     puts children in an order that the content model allows
+reading.py      XML to JSON
+writing.py      JSON to a tree, which markup.py writes out
+json_schema.py  describes the JSON of a type
+
+Importing this package imports xmlschema, which is slow, so hosts do that on demand.
+"""
+
+from oxml_mcp.typed_json.reading import read_typed
+from oxml_mcp.typed_json.writing import write_typed
+
+__all__ = ["read_typed", "write_typed"]

@@ -1,0 +1,298 @@
+"""Describes a shape's JSON as a JSON Schema, for a model to read and any client to accept.
+
+Every property has a `type`, and the top has no combinator. A definition is written in place
+unless it is recursive, or shared and large. Validation is by the XML Schema, never by this.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeAlias
+
+from oxml_mcp.document.characters import normalize_space
+from oxml_mcp.document.nodes import string_value
+from oxml_mcp.errors import truncate
+from oxml_mcp.json_text import encode_json
+from oxml_mcp.schema.components.particles import Particle
+from oxml_mcp.schema.components.places import written_element
+from oxml_mcp.schema.components.wildcards import describe
+from oxml_mcp.schema.names import XS, spell_list
+from oxml_mcp.typed_json.scalar_schemas import scalar_schema
+from oxml_mcp.typed_json.shapes import (
+    TEXT,
+    TYPE,
+    XSI_TYPE_KEY,
+    Member,
+    Shape,
+    Shapes,
+    inner_particles,
+)
+
+Json: TypeAlias = dict[str, Any]
+
+# Some services reach thousands of types from one request. The nearest are described first.
+_BUDGET_BYTES = 24_000
+_SMALL_BYTES = 160  # two references to a definition cost about as much
+_DEEPEST_IN_PLACE = 10
+_LONGEST_DOCUMENTATION = 300
+_ANY_TYPES = ["object", "array", "string", "number", "boolean"]
+
+
+def json_schema(shapes: Shapes, shape: Shape, declaration: Any, *, is_input: bool) -> Json:
+    """For the object that has a shape's keys. `declaration` is that of its element, if any."""
+    return _Describer(shapes, is_input).top(shape, declaration)
+
+
+@dataclass
+class _Definition:
+    name: str
+    make: Callable[[], Json]
+    depth: int
+    #: The schemas that stand for it, which get its body or a reference to it.
+    uses: list[Json] = field(default_factory=list)
+    body: Json = field(default_factory=dict)
+    is_small: bool = False
+
+
+class _Describer:
+    def __init__(self, shapes: Shapes, is_input: bool) -> None:
+        self._shapes = shapes
+        self._is_input = is_input
+        self._definitions: dict[Hashable, _Definition] = {}
+        self._pending: deque[_Definition] = deque()
+        self._depth = 0
+        self._use_count = 0
+        self._size = 0
+
+    def top(self, shape: Shape, declaration: Any) -> Json:
+        top = self._object(shape)
+        if declaration is not None and (derived := self._shapes.derived_types(declaration)):
+            self._merge_derived(top, shape, derived)
+        self._size = len(encode_json(top))
+        while self._pending:
+            definition, uses_before = self._pending.popleft(), self._use_count
+            self._depth = definition.depth
+            definition.body = definition.make()
+            self._size += (size := len(encode_json(definition.body)))
+            definition.is_small = size <= _SMALL_BYTES and self._use_count == uses_before
+        shared: Json = {}
+        for definition in reversed(self._definitions.values()):
+            is_single = len(definition.uses) == 1 and definition.depth <= _DEEPEST_IN_PLACE
+            if definition.is_small or is_single:
+                for use in definition.uses:
+                    _write_in_place(use, definition.body)
+                continue
+            name = re.sub(r"[^\w.-]", "_", definition.name, flags=re.ASCII)
+            while name in shared:
+                name += "_"
+            shared[name] = definition.body
+            for use in definition.uses:
+                _refer(use, name)
+        return {**top, "$defs": dict(reversed(shared.items()))} if shared else top
+
+    def _merge_derived(self, top: Json, shape: Shape, derived: list[Any]) -> None:
+        """At the top, where there can be no `anyOf`, the derived types' keys stand side by side."""
+        labels = [self._shapes.type_label(each, shape.type) for each in derived]
+        key = XSI_TYPE_KEY if TYPE in shape.attributes else TYPE
+        owners: dict[str, list[str]] = {}
+        added: Json = {}
+        for label, xsd_type in zip(labels, derived, strict=True):
+            for name, schema in self._object(self._shapes.of_type(xsd_type))["properties"].items():
+                if name not in top["properties"]:
+                    added.setdefault(name, schema)
+                    owners.setdefault(name, []).append(label)
+        for name, schema in added.items():
+            _add_note(schema, f"Only for the type {spell_list(owners[name], 'or')}.")
+        top["properties"] = {key: {"type": "string", "enum": labels}, **top["properties"], **added}
+        top.pop("maxProperties", None)
+        if shape.type.abstract:
+            top["required"] = [key, *top.get("required", [])]
+
+    def _use(self, key: Hashable, name: str, kind: Any, make: Callable[[], Json]) -> Json:
+        if key not in self._definitions:
+            self._definitions[key] = _Definition(name, make, self._depth + 1)
+            self._pending.append(self._definitions[key])
+        use = {"type": kind}
+        self._definitions[key].uses.append(use)
+        self._use_count += 1
+        return use
+
+    def _object(self, shape: Shape, type_property: Json | None = None) -> Json:
+        properties: Json = dict(type_property or {})
+        required = list(properties)
+        for key, use in shape.attributes.items():
+            properties[key] = self._simple(use.type, use.fixed)
+            _add_note(properties[key], documentation(use))
+            required += [key] if use.use == "required" else []
+        if shape.scalar:
+            properties[TEXT] = self._simple(shape.type.simple_type)
+            required += [TEXT] if self._is_input else []
+        elif shape.is_mixed:
+            properties[TEXT] = {"type": "string"}
+        for key, member in shape.members.items():
+            properties[key] = self._member(member)
+            required += [key] if member.least else []
+        schema: Json = {"type": "object", "properties": properties}
+        if required:
+            schema["required"] = required
+        if self._is_input:
+            if not shape.wildcards and shape.attribute_wildcard is None:
+                schema["additionalProperties"] = False
+            if len(properties) == len(shape.members) and _is_one_of_its_members(shape):
+                schema["minProperties"] = schema["maxProperties"] = 1
+            for note in _content_notes(shape):
+                _add_note(schema, note)
+        return schema
+
+    def _member(self, member: Member) -> Json:
+        schema = self._element(member.declaration)
+        if member.declaration.nillable:
+            schema["type"] = [*_listed(schema["type"]), "null"]
+            if "enum" in schema:
+                schema["enum"] = [*schema["enum"], None]
+        if member.repeats:
+            schema = {"type": "array", "items": schema}
+            if self._is_input and member.least:
+                schema["minItems"] = member.least
+            if self._is_input and member.most != float("inf"):
+                schema["maxItems"] = member.most
+        _add_note(schema, documentation(member.declaration))
+        return schema
+
+    def _element(self, declaration: Any) -> Json:
+        shape = self._shapes.of_type(declaration.type)
+        if shape.is_untyped:
+            note = f'Any content. {{"{TYPE}": "int", "{TEXT}": 1}} names its type.'
+            return {"type": _ANY_TYPES, **({"description": note} if self._is_input else {})}
+        derived = self._shapes.derived_types(declaration)
+        if shape.scalar and not (shape.attributes or derived):
+            return self._simple(shape.type.simple_type, declaration.fixed)
+        name = shape.type.local_name or declaration.local_name
+        if not derived:
+            return self._complex(shape, name)
+        make = partial(self._any_of, shape, derived)
+        return self._use((shape, *derived), f"Any{name}", self._kind(shape), make)
+
+    def _any_of(self, declared: Shape, derived: list[Any]) -> Json:
+        labels = [self._shapes.type_label(each, declared.type) for each in derived]
+        if self._size > _BUDGET_BYTES:
+            note = f'"{TYPE}" may be {spell_list(labels, "or")}.'
+            return {"type": self._kind(declared), "description": note}
+        options = [] if declared.type.abstract else [self._complex(declared, "")]
+        for label, xsd_type in zip(labels, derived, strict=True):
+            shape = self._shapes.of_type(xsd_type)
+            key = XSI_TYPE_KEY if TYPE in {**shape.attributes, **declared.attributes} else TYPE
+            options.append(self._complex(shape, "", (key, label)))
+        return {"type": self._kind(declared), "anyOf": options}
+
+    def _complex(self, shape: Shape, name: str, named_as: tuple[str, str] | None = None) -> Json:
+        name = name or shape.type.local_name
+
+        def make() -> Json:
+            tag = {named_as[0]: {"type": "string", "enum": [named_as[1]]}} if named_as else {}
+            if self._size <= _BUDGET_BYTES:
+                return {**self._object(shape, tag), "type": self._kind(shape)}
+            keys = spell_list([*shape.attributes, *shape.members], "and") or "none"
+            summary = {"type": self._kind(shape), "description": f"Its keys: {keys}."}
+            return {**summary, "properties": tag, "required": list(tag)} if tag else summary
+
+        return self._use((shape, named_as), name, self._kind(shape), make)
+
+    def _kind(self, shape: Shape) -> Any:
+        """In a reply, an element with nothing but text is that text."""
+        if self._is_input or not (shape.scalar or shape.is_mixed):
+            return "object"
+        if shape.scalar is None:
+            return ["object", "string"]
+        return ["object", *_listed(scalar_schema(shape.scalar, is_input=False)["type"])]
+
+    def _simple(self, simple_type: Any, fixed: str | None = None) -> Json:
+        scalar = self._shapes.scalar(simple_type)
+        schema = scalar_schema(scalar, is_input=self._is_input)
+        if fixed is not None and not scalar.is_name:
+            return {"type": schema["type"], "enum": [scalar.read(fixed, {})]}
+        if "enum" not in schema:
+            return schema
+        name = simple_type.local_name or "Values"
+        return self._use(scalar, name, schema["type"], lambda: schema)
+
+
+def _write_in_place(use: Json, body: Json) -> None:
+    notes = [schema["description"] for schema in (use, body) if "description" in schema]
+    use.update({**body, "type": use["type"]})
+    if notes:
+        use["description"] = " ".join(notes)
+    if "null" in _listed(use["type"]):
+        for keyword, null in (("enum", None), ("anyOf", {"type": "null"})):
+            if keyword in use:
+                use[keyword] = [*use[keyword], null]
+
+
+def _refer(use: Json, name: str) -> None:
+    reference = {"$ref": f"#/$defs/{name}"}
+    is_nillable = "null" in _listed(use["type"])
+    use.update({"anyOf": [reference, {"type": "null"}]} if is_nillable else reference)
+
+
+def _listed(kind: str | list[str]) -> list[str]:
+    return [kind] if isinstance(kind, str) else kind
+
+
+def _add_note(schema: Json, note: str) -> None:
+    if note:
+        schema["description"] = f"{schema.get('description', '')} {note}".lstrip()
+
+
+def documentation(component: Any) -> str:
+    written = written_element(component)
+    found = () if written is None else written.iterfind(f"{XS}annotation/{XS}documentation")
+    return truncate(normalize_space(" ".join(map(string_value, found))), _LONGEST_DOCUMENTATION)
+
+
+def _is_one_of_its_members(shape: Shape) -> bool:
+    if shape.particle is None or shape.wildcards:
+        return False
+    particle = shape.particle
+    while (particle.low, particle.high) == (1, 1) and len(particle.term.items) == 1:
+        if len(inner := inner_particles(particle)) != 1:
+            return False
+        particle = inner[0]
+    is_choice = particle.term.kind == "choice" and (particle.low, particle.high) == (1, 1)
+    return is_choice and all(each.term.kind == "leaf" for each in inner_particles(particle))
+
+
+def _content_notes(shape: Shape) -> Iterator[str]:
+    """What `required` cannot say."""
+    if shape.particle:
+        yield from _choice_notes(shape, shape.particle, is_required=True)
+    if shape.interleaves:
+        yield '"#order", a key for each child, sets the order of the children.'
+    if shape.wildcards:
+        kinds = spell_list(map(describe, shape.wildcards), "or")
+        yield f'Any other key is {kinds}; "#namespace" in its value names its namespace.'
+
+
+def _choice_notes(shape: Shape, particle: Particle, is_required: bool) -> Iterator[str]:
+    is_required = is_required and particle.low > 0
+    inner = inner_particles(particle)
+    if particle.term.kind == "choice":
+        options = [" + ".join(_keys(shape, each)) for each in inner]
+    else:
+        options = _keys(shape, particle) if particle.term.kind == "leaf" else []
+    if len(options := [option for option in options if option]) > 1:
+        if particle.high == 1:
+            yield f"Give {'exactly' if is_required else 'at most'} one of: {', '.join(options)}."
+        elif is_required:
+            yield f"Give at least one of: {', '.join(options)}."
+    if particle.high == 1:
+        for each in inner:
+            yield from _choice_notes(shape, each, is_required and len(options) < 2)
+
+
+def _keys(shape: Shape, particle: Particle) -> list[str]:
+    own = [shape.by_tag[tag].key for tag in particle.term.declarations if tag in shape.by_tag]
+    return own + [key for each in inner_particles(particle) for key in _keys(shape, each)]

@@ -1,0 +1,76 @@
+"""The order in which children are written when no `#order` gives one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from oxml_mcp.schema.components.content_model import ContentModel, State
+from oxml_mcp.typed_json.shapes import Shape
+
+# The search backtracks only where a name has several places in the content model.
+_STEPS_PER_CHILD = 4
+_SPARE_STEPS = 2_000
+
+
+def default_order(shape: Shape, tags: Mapping[str, Sequence[str]]) -> list[str]:
+    """A key for each child. `tags` has the tags of each key's children.
+
+    Each child takes the earliest place that leaves one for all the others. Where there is no
+    valid order, the keys come as the schema lists them, for validation to name the fault.
+    """
+    last = len(shape.ranks)
+    keys = sorted(tags, key=lambda key: shape.ranks.get(key, last))
+    listed = [key for key in keys for _ in tags[key]]
+    needs_search = shape.interleaves or any(key not in shape.ranks for key in keys)
+    if shape.model and shape.members and needs_search and len(keys) > 1:
+        return _Search(shape.model, {key: tags[key] for key in keys}).run(len(listed)) or listed
+    return listed
+
+
+class _Search:
+    def __init__(self, model: ContentModel, tags: Mapping[str, Sequence[str]]) -> None:
+        self._model = model
+        self._tags = tags
+        self._placed = dict.fromkeys(tags, 0)
+        self._moves: dict[tuple[State, str], tuple[int, State] | None] = {}
+
+    def run(self, count: int) -> list[str] | None:
+        order: list[str] = []
+        choices = [self._choices(self._model.start)]
+        for _ in range(_STEPS_PER_CHILD * count + _SPARE_STEPS):
+            if choice := next(choices[-1], None):
+                key, state = choice
+                order.append(key)
+                self._placed[key] += 1
+                if len(order) == count and self._model.accepts(state):
+                    return order
+                choices.append(self._choices(state))
+            elif order:
+                choices.pop()
+                self._placed[order.pop()] -= 1
+            else:
+                break
+        return None
+
+    def _choices(self, state: State) -> Iterator[tuple[str, State]]:
+        moves = [
+            (key, move)
+            for key, placed in self._placed.items()
+            if placed < len(self._tags[key]) and (move := self._move(state, key, placed))
+        ]
+        moves.sort(key=lambda each: each[1][0])
+        return ((key, following) for key, (_, following) in moves)
+
+    def _move(self, state: State, key: str, index: int) -> tuple[int, State] | None:
+        """How many of the allowed leaves a child would pass over, and the state after it."""
+        tag = self._tags[key][index]
+        if (state, tag) not in self._moves:
+            move = None
+            if step := self._model.step(state, tag):
+                takers = [
+                    leaf.declarations.get(tag, leaf.wildcard) for leaf in self._model.allowed(state)
+                ]
+                rank = next((at for at, it in enumerate(takers) if it is step.taker), len(takers))
+                move = rank, step.state
+            self._moves[state, tag] = move
+        return self._moves[state, tag]

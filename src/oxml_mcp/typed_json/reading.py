@@ -1,0 +1,230 @@
+"""XML to typed JSON. What the schema does not expect is converted too, as strings."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from oxml_mcp.document import Document
+from oxml_mcp.document.characters import SPACE
+from oxml_mcp.document.nodes import XML_NAMESPACE, split_name
+from oxml_mcp.errors import TransformError, truncate
+from oxml_mcp.json_text import too_deep
+from oxml_mcp.limits import JSON_DEPTH, Limits
+from oxml_mcp.schema import Schema, Violation
+from oxml_mcp.schema.names import XSI_NIL, XSI_TYPE, resolve_name, spell_list, spell_namespace
+from oxml_mcp.transform.values import check_depth
+from oxml_mcp.typed_json.ordering import default_order
+from oxml_mcp.typed_json.scalars import Scalar
+from oxml_mcp.typed_json.shapes import (
+    NAMESPACE,
+    ORDER,
+    TEXT,
+    TYPE,
+    XSI_TYPE_KEY,
+    Shape,
+    Shapes,
+    expanded,
+)
+
+_VIOLATIONS_SHOWN = 3
+_XML_SPACE = f"{{{XML_NAMESPACE}}}space"
+
+
+def read_typed(
+    schema: Schema,
+    document: Document,
+    limits: Limits,
+    *,
+    lossless: bool = True,
+    levels_above: int = 0,
+) -> tuple[dict[str, Any], list[str]]:
+    """An object whose one key is the root's name, and a hint if the document is not valid."""
+    grammar, root = schema.grammar, document.root
+    uri, local = split_name(root.tag)
+    if root.tag not in grammar.elements:
+        declared = (f"<{expanded(name).removeprefix('{}')}>" for name in grammar.elements)
+        raise TransformError(
+            f"The schema does not declare the root <{truncate(local)}> in {spell_namespace(uri)}. "
+            f"It declares {spell_list(declared, 'and') or 'no element'}."
+        )
+    key = local if len(grammar.names_by_local[local]) == 1 else expanded(root.tag)
+    reader = Reader(Shapes(grammar), document, keeps_order=lossless, exact=lossless)
+    value = {key: reader.element(root, grammar.elements[root.tag])}
+    check_depth(value, levels_above)
+    return value, invalidity_hints("The document", schema.validate(document).violations)
+
+
+def invalidity_hints(subject: str, violations: Sequence[Violation]) -> list[str]:
+    if not violations:
+        return []
+    shown = " ".join(f"At {each.path}: {each.message}" for each in violations[:_VIOLATIONS_SHOWN])
+    more = len(violations) - _VIOLATIONS_SHOWN
+    return [
+        f"{subject} does not fit its schema, so some values may not have their declared type. "
+        + shown
+        + (f" And {more:,} more." if more > 0 else "")
+    ]
+
+
+class Reader:
+    """`exact` also keeps the order in an xs:all, and the xsi:type of a nil or a simple value."""
+
+    def __init__(
+        self, shapes: Shapes, document: Document, *, keeps_order: bool = True, exact: bool = True
+    ) -> None:
+        self._shapes = shapes
+        self._document = document
+        self._keeps_order = keeps_order
+        self._exact = exact
+
+    def element(self, element: Element, declaration: Any, depth: int = 0) -> Any:
+        """`declaration` is None for an element that has none."""
+        declared = self._shapes.any_type if declaration is None else declaration.type
+        shape = self._shapes.of_type(declared)
+        members: dict[str, Any] = {}
+        if element.keys():
+            is_nil = element.get(XSI_NIL, "").strip(SPACE) in ("true", "1")
+            is_nil = is_nil and not len(element) and not (element.text or "").strip(SPACE)
+            if XSI_TYPE in element.attrib and (self._exact or not is_nil):
+                shape = self._add_type(element, shape, members)
+            self._add_attributes(element, shape, members)
+            if is_nil:
+                key = self._shapes.attribute_key(shape, XSI_NIL)
+                return {**members, key: True} if members else None
+        if len(element) and any(isinstance(child.tag, str) for child in element):
+            return self.children(element, shape, members, depth)
+        text = "".join(_text_runs(element)) if len(element) else element.text or ""
+        if shape.scalar:
+            if not text and shape.scalar.json_type != "string" and declaration is not None:
+                text = declaration.value_constraint or ""
+            value = self._scalar(shape.scalar, text, element)
+        elif shape.is_mixed or text.strip(SPACE):
+            value = text
+        else:
+            return members
+        if not members and (shape.scalar or shape.is_mixed):
+            return value
+        return members if value == "" else {**members, TEXT: value}
+
+    def children(
+        self, parent: Element, shape: Shape, members: dict[str, Any], depth: int = 0
+    ) -> dict[str, Any]:
+        """Adds the parent's content to `members`, and returns them."""
+        if depth >= JSON_DEPTH:
+            raise too_deep()
+        keys: list[str] = []
+        tags: dict[str, list[str]] = {}
+        for child in parent:
+            if not isinstance(child.tag, str):
+                continue
+            member = shape.by_tag.get(child.tag)
+            if member is None and shape.wildcard_for(child.tag) is None:
+                # Services often mistake whether local elements are qualified.
+                member = shape.members.get(split_name(child.tag)[1])
+            if member is None:
+                key, value = self._undeclared(child, parent, shape, depth + 1)
+            else:
+                key, value = member.key, self.element(child, member.declaration, depth + 1)
+            repeats = member is not None and member.repeats
+            if key not in tags:
+                tags[key], members[key] = [], [value] if repeats else value
+            elif repeats or len(tags[key]) > 1:
+                members[key].append(value)
+            else:
+                members[key] = [members[key], value]
+            tags[key].append(child.tag)
+            keys.append(key)
+        runs = _text_runs(parent)
+        has_text = self._has_text(parent, shape, runs)
+        if has_text:
+            members[TEXT] = "".join(runs)
+        if self._keeps_order and has_text and any(runs[1:]):
+            members[ORDER] = _with_text(keys, runs)
+        elif self._keeps_order and self._needs_order(shape, keys, tags):
+            members[ORDER] = _with_text(keys, runs) if has_text else keys
+        return members
+
+    def _undeclared(
+        self, child: Element, parent: Element, shape: Shape, depth: int
+    ) -> tuple[str, Any]:
+        uri, local = split_name(child.tag)
+        value = self.element(child, self._shapes.wildcard_declaration(shape, child.tag), depth)
+        if local in shape.members:
+            return expanded(child.tag), value
+        is_admitted = shape.wildcard_for(child.tag) is not None
+        if not is_admitted or self._shapes.wildcard_tag(shape, local, parent.tag) == child.tag:
+            return local, value
+        if not isinstance(value, dict):
+            value = {"@nil": True} if value is None else {} if value == "" else {TEXT: value}
+        return local, {NAMESPACE: uri, **value}
+
+    def _add_type(self, element: Element, declared: Shape, members: dict[str, Any]) -> Shape:
+        written = element.attrib[XSI_TYPE]
+        name = resolve_name(written, self._document.names.in_scope(element))
+        named = self._shapes.grammar.maps.types.get(name)
+        if named is None:
+            members[XSI_TYPE_KEY] = written if name is None else expanded(name)
+            return declared
+        shape = self._shapes.of_type(named)
+        is_redundant = not self._exact and declared.scalar and not shape.attributes
+        if named.name == declared.type.name or is_redundant:
+            return declared
+        is_taken = TYPE in shape.attributes or "type" in element.attrib
+        key = XSI_TYPE_KEY if is_taken or TYPE in declared.attributes else TYPE
+        members[key] = self._shapes.type_label(named, declared.type)
+        return shape
+
+    def _add_attributes(self, element: Element, shape: Shape, members: dict[str, Any]) -> None:
+        for name, text in element.items():
+            if name in (XSI_TYPE, XSI_NIL):
+                continue
+            key = self._shapes.attribute_key(shape, name)
+            may_mislead = key == TYPE and key not in shape.attributes and not members
+            if may_mislead and self._shapes.named_type(text, shape.type) is not None:
+                key = "@" + expanded(name)
+            members[key] = self._scalar(self._shapes.attribute_scalar(shape, name), text, element)
+
+    def _scalar(self, scalar: Scalar, text: str, element: Element) -> Any:
+        if not scalar.is_name:
+            return scalar.read(text, {})
+        return scalar.read(text, {"xml": XML_NAMESPACE, **self._document.names.in_scope(element)})
+
+    def _has_text(self, parent: Element, shape: Shape, runs: Sequence[str]) -> bool:
+        """White space counts in declared mixed content, and elsewhere unless it is indentation."""
+        text = "".join(runs)
+        if text.strip(SPACE):
+            return True
+        if not (text and shape.is_mixed):
+            return False
+        return bool(shape.members) or "\n" not in text or parent.get(_XML_SPACE) == "preserve"
+
+    def _needs_order(
+        self, shape: Shape, keys: Sequence[str], tags: Mapping[str, Sequence[str]]
+    ) -> bool:
+        if len(tags) == 1:
+            return False
+        may_vary = shape.interleaves or bool(shape.wildcards)
+        if not self._exact and (shape.is_unordered or not may_vary):
+            return False
+        return len(list(groupby(keys))) > len(tags) or keys != default_order(shape, tags)
+
+
+def _text_runs(parent: Element) -> list[str]:
+    """The text before the first child element, and after each. Comments do not divide it."""
+    runs = [parent.text or ""]
+    for child in parent:
+        if isinstance(child.tag, str):
+            runs.append(child.tail or "")
+        else:
+            runs[-1] += child.tail or ""
+    return runs
+
+
+def _with_text(keys: Sequence[str], runs: Sequence[str]) -> list[Any]:
+    order: list[Any] = [{TEXT: runs[0]}] if runs[0] else []
+    for key, run in zip(keys, runs[1:], strict=True):
+        order += [key, {TEXT: run}] if run else [key]
+    return order

@@ -1,0 +1,100 @@
+"""A simple type's values as JSON, and JSON values as its text."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from xmlschema.validators import XsdAtomicBuiltin, XsdList, XsdUnion
+
+from oxml_mcp.document.characters import normalize_space
+from oxml_mcp.schema.components.derivation import lineage
+from oxml_mcp.schema.names import resolve_name
+from oxml_mcp.schema.values.decoding import PATTERN
+from oxml_mcp.transform.values import spell_number
+
+# Every JSON reader holds these exactly. Decimals and longer integers would lose digits.
+_JSON_TYPES = {
+    "boolean": "boolean",
+    **dict.fromkeys(("float", "double"), "number"),
+    **dict.fromkeys(("int", "short", "byte"), "integer"),
+    **dict.fromkeys(("unsignedInt", "unsignedShort", "unsignedByte"), "integer"),
+}
+_BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
+_INTEGER = re.compile(r"[-+]?[0-9]{1,15}")
+_DOUBLE = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_TO_SPACES = str.maketrans("\t\r\n", "   ")
+_MOST_PADDING = 20
+
+
+class Scalar:
+    def __init__(self, simple_type: Any) -> None:
+        #: The name of the built-in type that it restricts, or "list" or "union".
+        self.builtin = "anySimpleType"
+        #: By tag. Of two facets of one kind, the nearer.
+        self.facets: dict[str, Any] = {}
+        self.item_type: Any = None
+        self._patterns = []
+        for ancestor in lineage(simple_type):
+            if isinstance(ancestor, XsdAtomicBuiltin):
+                self.builtin = ancestor.local_name or ""
+                break
+            if isinstance(ancestor, XsdList):
+                self.builtin, self.item_type = "list", ancestor.item_type
+                break
+            if isinstance(ancestor, XsdUnion):
+                self.builtin = "union"
+                break
+            facets = getattr(ancestor, "facets", {})
+            self.facets = {**facets, **self.facets}
+            if PATTERN in facets:
+                self._patterns.append(facets[PATTERN])
+        self.json_type = _JSON_TYPES.get(self.builtin, "string")
+        #: Whether values are QNames, which JSON spells `{uri}local`.
+        self.is_name = self.builtin in ("QName", "NOTATION")
+        self._white_space = None if self.builtin == "union" else simple_type.white_space
+
+    def read(self, text: str, scope: Mapping[str, str]) -> str | int | float | bool:
+        """Text that JSON's own types cannot hold, such as INF or a wrong value, stays a string."""
+        if self._white_space != "collapse":
+            return text.translate(_TO_SPACES) if self._white_space == "replace" else text
+        text = normalize_space(text)
+        match self.json_type:
+            case "boolean":
+                return _BOOLEANS.get(text, text)
+            case "integer" if _INTEGER.fullmatch(text):
+                return int(text)
+            case "number" if _DOUBLE.fullmatch(text) and math.isfinite(number := float(text)):
+                return number
+        return (resolve_name(text, scope) or text) if self.is_name and text else text
+
+    def write(self, value: Any) -> str:
+        """Raises TransformError for a number that may have lost digits."""
+        if isinstance(value, str):
+            return value
+        if isinstance(value, bool):
+            text = "true" if value else "false"
+        elif self.json_type == "number" and isinstance(value, float) and math.isfinite(value):
+            text = repr(value).upper()
+        else:
+            text = spell_number(value)
+        return next(filter(self._fits_patterns, self._spellings(text)), text)
+
+    def _fits_patterns(self, text: str) -> bool:
+        return all(pattern.re_match(text) for pattern in self._patterns)
+
+    def _spellings(self, text: str) -> Iterator[str]:
+        """A pattern may ask for `1`, `007` or `1.50`, which JSON cannot tell from their equals."""
+        yield text
+        if self.json_type == "boolean" and text in ("true", "false"):
+            yield "1" if text == "true" else "0"
+        elif self.json_type == "integer":
+            yield from (text.zfill(width) for width in range(_MOST_PADDING))
+        elif self.json_type == "number" or self.builtin == "decimal":
+            whole, _, fraction = text.partition(".")
+            if not (fraction := fraction.rstrip("0")):
+                yield whole
+            if "E" not in text:
+                yield from (f"{whole}.{fraction:0<{width}}" for width in range(1, _MOST_PADDING))

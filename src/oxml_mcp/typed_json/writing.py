@@ -1,0 +1,389 @@
+"""Typed JSON to XML. The output is read back and validated, and a fault has its JSON Pointer."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from difflib import get_close_matches
+from typing import Any, TypeAlias
+from xml.etree.ElementTree import Element, QName
+
+from oxml_mcp.document import parse
+from oxml_mcp.document.characters import FORBIDDEN, NCNAME
+from oxml_mcp.document.nodes import Attribute, join_name, split_name
+from oxml_mcp.errors import TransformError, truncate
+from oxml_mcp.json_text import decode_json
+from oxml_mcp.limits import Limits, check_output_size, utf8_size
+from oxml_mcp.schema import Schema
+from oxml_mcp.schema.components.derivation import is_derived
+from oxml_mcp.schema.names import XSI, XSI_NIL, XSI_TYPE, spell_list
+from oxml_mcp.transform.pointers import spell_place
+from oxml_mcp.transform.values import check_depth, kind_of
+from oxml_mcp.typed_json.markup import write_tree
+from oxml_mcp.typed_json.ordering import default_order
+from oxml_mcp.typed_json.scalars import Scalar
+from oxml_mcp.typed_json.shapes import (
+    NAMESPACE,
+    ORDER,
+    TEXT,
+    TYPE,
+    XSI_TYPE_KEY,
+    Shape,
+    Shapes,
+    expanded,
+)
+
+#: The keys that lead to a value.
+Place: TypeAlias = tuple[str | int, ...]
+
+_FAULTS_SHOWN = 10
+_XMLNS_NAMESPACE = "http://www.w3.org/2000/xmlns/"
+
+
+def write_typed(
+    schema: Schema, value: Any, root_name: str | None, limits: Limits, *, place: Sequence[str] = ()
+) -> str:
+    """Valid XML. Without `root_name`, `value` has one key: the root. `place` leads to `value`."""
+    check_depth(value)
+    at: Place = tuple(place)
+    if not root_name:
+        if not isinstance(value, dict) or len(value) != 1:
+            raise _error(at, "Expected an object with one key, the name of the root element.")
+        ((root_name, value),) = value.items()
+        at = (*at, root_name)
+    declaration = global_element(schema, root_name, at)
+    writer = Writer(schema, Shapes(schema.grammar))
+    root = writer.element(declaration.name, declaration, value, at)
+    return writer.finish(root, [(root, declaration)], limits)
+
+
+def global_element(schema: Schema, key: str, place: Place) -> Any:
+    """The declaration that a local name or a `{uri}local` means."""
+    grammar = schema.grammar
+    uri, local = split_name(key)
+    names = grammar.names_by_local.get(local, [])
+    if key.startswith("{"):
+        names = [name for name in names if name == join_name(uri, local)]
+    if len(names) > 1:
+        choices = spell_list((f'"{expanded(name)}"' for name in names), "or")
+        raise _error(place, f"The schema has this name in several namespaces. Write {choices}.")
+    if not names:
+        problem = f'The schema declares no element "{truncate(key)}".'
+        raise _error(place, f"{problem} {_suggestion(local, grammar.names_by_local)}")
+    return grammar.elements[names[0]]
+
+
+class Writer:
+    """Builds elements and remembers the place in the JSON that each came from."""
+
+    def __init__(self, schema: Schema, shapes: Shapes) -> None:
+        self._schema = schema
+        self._shapes = shapes
+        self._places: dict[Element | Attribute, Place] = {}
+
+    def element(self, tag: str, declaration: Any, value: Any, place: Place) -> Element:
+        """`declaration` is None for an element that has none. Raises TransformError."""
+        element = Element(tag)
+        self._places[element] = place
+        shape = self._shapes.of_type(
+            self._shapes.any_type if declaration is None else declaration.type
+        )
+        if value is None:
+            if declaration is not None and not declaration.nillable:
+                raise _error(place, "This element is not nillable, so it cannot be null.")
+            element.set(XSI_NIL, "true")
+        elif isinstance(value, dict) or not (shape.scalar or shape.is_mixed):
+            members = _as_object(value, place)
+            self.fill(element, self._set_type(element, declaration, shape, members), members)
+        else:
+            _check_required(element, shape, {}, place)
+            element.text = self._text(shape.scalar, value, place)
+        return element
+
+    def parts(self, tag: str, shape: Shape, members: Mapping[str, Any], place: Place) -> Element:
+        """An element around the content that a shape without a type describes."""
+        element = Element(tag)
+        self._places[element] = place
+        self.fill(element, shape, members)
+        return element
+
+    def fill(self, element: Element, shape: Shape, members: Mapping[str, Any]) -> None:
+        place = self._places[element]
+        children: dict[str, list[Element]] = {}
+        for key, value in members.items():
+            if key.startswith("@"):
+                self._set_attribute(element, shape, key, value)
+            elif key == TEXT:
+                if not (shape.scalar or shape.is_mixed):
+                    raise _error((*place, key), "This element has no text.")
+                if value is not None:
+                    element.text = self._text(shape.scalar, value, (*place, key))
+            elif key != ORDER and (found := self._children(element, shape, key, value)):
+                children[key] = found
+        attributes = [use.name for use in shape.attributes.values() if use.name in element.attrib]
+        element.attrib = {**dict.fromkeys(attributes, ""), **element.attrib}  # the schema's order
+        if XSI_NIL not in element.attrib:
+            _check_required(element, shape, children, place)
+        tags = {key: [child.tag for child in found] for key, found in children.items()}
+        order = default_order(shape, tags)
+        if members.get(ORDER) is not None:
+            order = _given_order(members[ORDER], order, element, shape, (*place, ORDER))
+        remaining = {key: iter(found) for key, found in children.items()}
+        for entry in order:
+            if isinstance(entry, str):
+                element.append(next(remaining[entry]))
+            elif len(element):
+                element[-1].tail = (element[-1].tail or "") + entry[TEXT]
+            else:
+                element.text = (element.text or "") + entry[TEXT]
+
+    def finish(
+        self,
+        root: Element,
+        declared: Iterable[tuple[Element, Any]],
+        limits: Limits,
+        prefixes: Mapping[str, str] | None = None,
+    ) -> str:
+        """The tree as XML, once each `declared` element is found valid by its declaration.
+
+        With `prefixes`, which are by URI, no default namespace is used.
+        """
+        preferred = {
+            uri: prefix
+            for schema in reversed(list(self._schema.grammar.maps.owned_schemas))
+            for prefix, uri in schema.namespaces.items()
+            if prefix
+        }
+        text = write_tree(root, {**preferred, **(prefixes or {})}, use_default=prefixes is None)
+        check_output_size(utf8_size(text), limits)
+        document = parse(text, limits)
+        read_back = dict(zip(root.iter(), document.root.iter(), strict=True))
+        roots = [(read_back[element], declaration) for element, declaration in declared]
+        if violations := self._schema.validate(document, roots=roots).violations:
+            written = {copy: element for element, copy in read_back.items()}
+            lines = [
+                _located(self._place_of(each.node, written), each.message)
+                for each in violations[:_FAULTS_SHOWN]
+            ]
+            if more := len(violations) - len(lines):
+                lines.append(f"And {more:,} more.")
+            raise TransformError("\n".join(lines))
+        return text
+
+    def _place_of(self, node: Any, written: Mapping[Element, Element]) -> Place:
+        element = written[node if isinstance(node, Element) else node.owner]
+        attribute = Attribute(element, node.name if isinstance(node, Attribute) else "")
+        return self._places.get(attribute) or self._places[element]
+
+    def _set_type(
+        self, element: Element, declaration: Any, declared: Shape, members: dict[str, Any]
+    ) -> Shape:
+        """Takes the key for xsi:type out of `members`, and gives the shape that it names."""
+        key = XSI_TYPE_KEY if XSI_TYPE_KEY in members or TYPE in declared.attributes else TYPE
+        label, place = members.get(key), (*self._places[element], key)
+        named = self._shapes.named_type(label, declared.type) if isinstance(label, str) else None
+        if label is None and not declared.type.abstract:
+            members.pop(key, None)
+            return declared
+        if named is None and key == TYPE and declared.attribute_wildcard is not None and label:
+            return declared  # an ordinary attribute
+        self._places[Attribute(element, XSI_TYPE)] = place
+        if named is None and declared.is_untyped:
+            element.set(XSI_TYPE, _qname(str(members.pop(key)), place))
+            return declared
+        if named is None or named.abstract or not is_derived(named, declared.type):
+            types = [] if declaration is None else self._shapes.derived_types(declaration)
+            types = types if declared.type.abstract else [declared.type, *types]
+            labels = [self._shapes.type_label(each, declared.type) for each in types if each.name]
+            problem = "The type is missing." if label is None else "This is no type for it."
+            raise _error(place, f"{problem} {_suggestion(str(label or ''), labels)}")
+        del members[key]
+        if named is not declared.type:
+            element.set(XSI_TYPE, _qname(named.name, place))
+        return self._shapes.of_type(named)
+
+    def _set_attribute(self, element: Element, shape: Shape, key: str, value: Any) -> None:
+        place = (*self._places[element], key)
+        name = self._shapes.attribute_name(shape, key)
+        is_declared = any(name == use.name for use in shape.attributes.values())
+        if name == "xmlns" or not (
+            is_declared or name.startswith(XSI) or shape.attribute_wildcard is not None
+        ):
+            raise self._unknown_key(shape, place)
+        if value is None or (name == XSI_NIL and value in (False, "false", "0")):
+            return
+        if name in element.attrib:
+            raise _error(place, "Another key already names this attribute.")
+        self._places[Attribute(element, _checked_name(name, place))] = place
+        element.set(name, self._text(self._shapes.attribute_scalar(shape, name), value, place))
+
+    def _children(self, parent: Element, shape: Shape, key: str, value: Any) -> list[Element]:
+        place = (*self._places[parent], key)
+        member = shape.members.get(key)
+        if member is None and key.startswith("{"):
+            member = shape.by_tag.get(join_name(*split_name(key)))
+        if member is None:
+            if not shape.wildcards or key.startswith("#"):
+                raise self._unknown_key(shape, place)
+            return [self._undeclared(parent, shape, key, *item) for item in _items(value, place)]
+        declaration = member.declaration
+        if value is None and (member.repeats or not declaration.nillable):
+            return []
+        scalar = self._shapes.of_type(declaration.type).scalar
+        if member.repeats and scalar is None:
+            value = _decoded(value)
+        is_one_list = scalar is not None and scalar.builtin == "list" and not member.repeats
+        items = [(value, place)] if is_one_list else _items(value, place)
+        if len(items) > member.most and shape.wildcard_for(member.tag) is None:
+            most = f"at most {member.most:,.0f} items" if member.repeats else "one value"
+            raise _error(place, f"Expected {most}, not an array of {len(items):,}.")
+        return [self.element(member.tag, declaration, *item) for item in items]
+
+    def _undeclared(
+        self, parent: Element, shape: Shape, key: str, value: Any, place: Place
+    ) -> Element:
+        if isinstance(value, dict) and NAMESPACE in value:
+            value = dict(value)
+            tag = join_name(str(value.pop(NAMESPACE) or ""), split_name(key)[1])
+        elif key.startswith("{"):
+            tag = join_name(*split_name(key))
+        else:
+            tag = self._shapes.wildcard_tag(shape, key, parent.tag)
+        if shape.wildcard_for(_checked_name(tag, place)) is None:
+            raise self._unknown_key(shape, place, key)
+        return self.element(tag, self._shapes.wildcard_declaration(shape, tag), value, place)
+
+    def _text(self, scalar: Scalar | None, value: Any, place: Place) -> Any:
+        """A string, or a QName."""
+        scalar = scalar or self._shapes.scalar(self._shapes.grammar.maps.any_simple_type)
+        if isinstance(value, list) and scalar.builtin == "list":
+            item = self._shapes.scalar(scalar.item_type)
+            words = [self._text(item, each, (*place, at)) for at, each in enumerate(value)]
+            if any(not isinstance(word, str) or len(word.split()) != 1 for word in words):
+                raise _error(place, "The items of this list cannot be empty or hold spaces.")
+            return " ".join(words)
+        if value is None or isinstance(value, dict | list):
+            raise _error(place, f"Expected a single value, not {kind_of(value)}.")
+        try:
+            text = scalar.write(value)
+        except TransformError as error:
+            problem = str(error).rstrip(".")
+            raise _error(place, f"{problem[0].upper()}{problem[1:]}.") from None
+        _check_characters(text, place)
+        return _qname(text, place) if scalar.is_name else text
+
+    def _unknown_key(self, shape: Shape, place: Place, key: str = "") -> TransformError:
+        key = key or str(place[-1])
+        advice = _suggestion(key, [*shape.attributes, *shape.members])
+        if key.startswith("@xmlns"):
+            advice = "Leave it out: the schema supplies the namespaces."
+        elif shape.wildcards:
+            advice += f' An element from another namespace needs "{NAMESPACE}".'
+        elif shape.scalar:
+            advice = f'The element has text. Give the value itself, or put it in "{TEXT}".'
+        return _error(place, f'The schema has no "{truncate(key)}" here. {advice}')
+
+
+def _decoded(value: Any) -> Any:
+    """Some clients send a nested object or array as JSON text."""
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        with suppress(ValueError):
+            return decode_json(value)
+    return value
+
+
+def _as_object(value: Any, place: Place) -> dict[str, Any]:
+    value = _decoded(value)
+    if value != "" and not isinstance(value, dict):
+        raise _error(place, f"Expected an object, not {kind_of(value)}.")
+    return dict(value)
+
+
+def _items(value: Any, place: Place) -> list[tuple[Any, Place]]:
+    if isinstance(value, list):
+        return [(item, (*place, index)) for index, item in enumerate(value)]
+    return [(value, place)]
+
+
+def _check_required(
+    element: Element, shape: Shape, children: Mapping[str, Sequence[Element]], place: Place
+) -> None:
+    """Validation would find these too, but would name tags where the caller knows keys."""
+    present = {child.tag for found in children.values() for child in found[:1]}
+    missing = [
+        key
+        for key, use in shape.attributes.items()
+        if use.use == "required" and use.name not in element.attrib
+    ]
+    missing += (key for key, it in shape.members.items() if it.least and it.tag not in present)
+    if missing:
+        others = [f'"{key}"' for key in missing[1:]]
+        also = f" So {'are' if others[1:] else 'is'} {spell_list(others, 'and')}." if others else ""
+        raise _error((*place, missing[0]), f'The required "{missing[0]}" is missing.{also}')
+
+
+def _given_order(
+    given: Any, default: list[str], element: Element, shape: Shape, place: Place
+) -> list[Any]:
+    """`#order`, once it is known to fit the keys beside it. Its text replaces the element's."""
+    if not isinstance(given, list) or not all(map(_is_order_entry, given)):
+        raise _error(place, f'Expected an array of keys and {{"{TEXT}": "…"}} objects.')
+    if runs := [entry[TEXT] for entry in given if isinstance(entry, dict)]:
+        _check_characters(text := "".join(runs), place)
+        if element.text not in (None, text):
+            raise _error(place, f'Its text differs from "{TEXT}". Change both, or remove one.')
+        element.text = None
+    listed, present = Counter(each for each in given if isinstance(each, str)), Counter(default)
+    if listed == present:
+        return given
+    if shape.is_unordered and not runs:  # a key was added or removed, and any place will do
+        keys = dict.fromkeys([*listed, *present])
+        return [key for key in keys for _ in range(present[key])]
+    key = next(iter((listed - present) + (present - listed)))
+    raise _error(
+        place,
+        f'It lists "{truncate(key)}" {listed[key]} time(s), but there are {present[key]}. '
+        "Correct it, or remove it to get the schema's order.",
+    )
+
+
+def _is_order_entry(entry: Any) -> bool:
+    if isinstance(entry, dict):
+        return entry.keys() == {TEXT} and isinstance(entry[TEXT], str)
+    return isinstance(entry, str)
+
+
+def _check_characters(text: str, place: Place) -> None:
+    if forbidden := FORBIDDEN.search(text):
+        raise _error(place, f"XML cannot hold the character U+{ord(forbidden[0]):04X}.")
+
+
+def _checked_name(name: str, place: Place) -> str:
+    uri, local = split_name(name)
+    _check_characters(uri, place)
+    if not NCNAME.fullmatch(local) or join_name(uri, local) != name or uri == _XMLNS_NAMESPACE:
+        raise _error(
+            place, f'"{truncate(name)}" is no XML name. Write `local` or `{{namespace}}local`.'
+        )
+    return name
+
+
+def _qname(name: str, place: Place) -> Any:
+    return QName(_checked_name(name.removeprefix("{}"), place))
+
+
+def _suggestion(given: str, known: Iterable[str]) -> str:
+    by_lower = {name.lower(): name for name in known}
+    if close := get_close_matches(given.lower(), by_lower, n=1, cutoff=0.8):
+        return f'Did you mean "{by_lower[close[0]]}"?'
+    choices = spell_list((f'"{name}"' for name in by_lower.values()), "or")
+    return f"Use {choices}." if choices else "Leave it out."
+
+
+def _located(place: Place, problem: str) -> str:
+    return f"At {spell_place(place)}: {problem}"
+
+
+def _error(place: Place, problem: str) -> TransformError:
+    return TransformError(_located(place, problem))
