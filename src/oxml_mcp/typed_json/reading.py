@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -42,17 +42,18 @@ def read_typed(
     levels_above: int = 0,
 ) -> tuple[dict[str, Any], list[str]]:
     """An object whose one key is the root's name, and a hint if the document is not valid."""
-    grammar, root = schema.grammar, document.root
+    shapes, root = Shapes(schema.grammar), document.root
     uri, local = split_name(root.tag)
-    if root.tag not in grammar.elements:
-        declared = (f"<{expanded(name).removeprefix('{}')}>" for name in grammar.elements)
+    if root.tag not in shapes.roots.get(local, ()):
+        near = shapes.roots.get(local) or chain.from_iterable(shapes.roots.values())
+        declared = (f"<{name}>" for name in near)
         raise TransformError(
             f"The schema does not declare the root <{truncate(local)}> in {spell_namespace(uri)}. "
             f"It declares {spell_list(declared, 'and') or 'no element'}."
         )
-    key = local if len(grammar.names_by_local[local]) == 1 else expanded(root.tag)
-    reader = Reader(Shapes(grammar), document, keeps_order=lossless, exact=lossless)
-    value = {key: reader.element(root, grammar.elements[root.tag])}
+    key = local if len(shapes.roots[local]) == 1 else expanded(root.tag)
+    reader = Reader(shapes, document, keeps_order=lossless, exact=lossless)
+    value = {key: reader.element(root, schema.grammar.elements[root.tag])}
     check_depth(value, levels_above)
     return value, invalidity_hints("The document", schema.validate(document).violations)
 

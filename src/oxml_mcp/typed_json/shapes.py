@@ -115,6 +115,15 @@ class Shapes:
         """The shape of a sequence of required elements, each given as its tag and declaration."""
         return Shape(None, _keyed((tag, declaration, 1, 1) for tag, declaration in parts))
 
+    @cached_property
+    def roots(self) -> Mapping[str, Sequence[str]]:
+        """By local name, the elements that the main schema reaches."""
+        roots = defaultdict(list)
+        for name, declaration in self.grammar.elements.items():
+            if self.grammar.unreached_file(declaration) is None:
+                roots[split_name(name)[1]].append(name)
+        return dict(roots)
+
     def scalar(self, simple_type: Any) -> Scalar:
         if simple_type not in self._scalars:
             self._scalars[simple_type] = Scalar(simple_type)

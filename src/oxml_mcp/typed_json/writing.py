@@ -52,26 +52,26 @@ def write_typed(
             raise _error(at, "Expected an object with one key, the name of the root element.")
         ((root_name, value),) = value.items()
         at = (*at, root_name)
-    declaration = global_element(schema, root_name, at)
-    writer = Writer(schema, Shapes(schema.grammar))
+    shapes = Shapes(schema.grammar)
+    declaration = _root_declaration(shapes, root_name, at)
+    writer = Writer(schema, shapes)
     root = writer.element(declaration.name, declaration, value, at)
     return writer.finish(root, [(root, declaration)], limits)
 
 
-def global_element(schema: Schema, key: str, place: Place) -> Any:
+def _root_declaration(shapes: Shapes, key: str, place: Place) -> Any:
     """The declaration that a local name or a `{uri}local` means."""
-    grammar = schema.grammar
     uri, local = split_name(key)
-    names = grammar.names_by_local.get(local, [])
+    names = shapes.roots.get(local, [])
     if key.startswith("{"):
         names = [name for name in names if name == join_name(uri, local)]
     if len(names) > 1:
         choices = spell_list((f'"{expanded(name)}"' for name in names), "or")
         raise _error(place, f"The schema has this name in several namespaces. Write {choices}.")
     if not names:
-        problem = f'The schema declares no element "{truncate(key)}".'
-        raise _error(place, f"{problem} {_suggestion(local, grammar.names_by_local)}")
-    return grammar.elements[names[0]]
+        problem = f'The schema declares no root element "{truncate(key)}".'
+        raise _error(place, f"{problem} {_suggestion(local, shapes.roots)}")
+    return shapes.grammar.elements[names[0]]
 
 
 class Writer:
