@@ -5,6 +5,7 @@ import pytest
 from oxml_mcp.native.gateway.config import (
     CommandAddress,
     ConfigError,
+    Endpoint,
     HttpStep,
     UrlAddress,
     read_config,
@@ -44,7 +45,8 @@ def test_the_first_release_s_file_still_opens(tmp_path, encoding, line_end):
     }
     address = UrlAddress(URL, {**credentials, "X-Version": "2.10"})
     body = "/steps/encode/output/arguments"
-    assert tool.steps[1] == HttpStep("fetch", address, "POST", body, 2000, 4096, [200, 500])
+    endpoint = Endpoint(address, 2000, 4096)
+    assert tool.steps[1] == HttpStep("fetch", endpoint, "POST", body, [200, 500])
     assert tool.result == "/steps/fetch/output/body/order"
     assert "t0ken" not in repr(config)
 
@@ -121,7 +123,7 @@ def schema(text):
         (steps(transform("»/steps/x/output")), "no earlier step"),
         (steps(http("body: »/steps/x/output"), transform("/arguments")), "no earlier step"),
         (steps(http(), transform("»/steps/a/body")), "/steps/a/output"),
-        (steps(http(), transform("»/steps/a/output/text")), "/status and /body"),
+        (steps(http(), transform("»/steps/a/output/text")), "only /status, /body"),
         (steps(transform("»/body")), "A step sees only"),
         (
             steps(transform("/arguments"), http(), http("body: »/steps/x/output/steps/a", "b")),

@@ -53,7 +53,7 @@ def test_a_replaced_structured_content_has_no_schema(pointer):
 
 
 @pytest.mark.parametrize(
-    "entry", [("/0", "result"), ("/content/0/text", "both"), ("/0", "arguments", ["other"])]
+    "entry", [("/0", "result"), ("/_meta/xml", "both"), ("/0", "arguments", ["other"])]
 )
 def test_an_entry_that_does_not_reach_a_schema_leaves_it(entry):
     assert relaxed(HOLDER, *entry) == {"name": "t", "inputSchema": HOLDER, "outputSchema": HOLDER}

@@ -4,25 +4,28 @@ from __future__ import annotations
 
 from typing import Any
 
+import httpx2
+
 from oxml_mcp.errors import OxmlError, TransformError
 from oxml_mcp.limits import NATIVE, check_output_size, utf8_size
 from oxml_mcp.native.gateway.catalogue import BuiltIn, Catalogue, Forwarded
 from oxml_mcp.native.gateway.chain import CallChain
-from oxml_mcp.native.gateway.config import Config, Pipeline
-from oxml_mcp.native.gateway.http_step import HttpSteps
+from oxml_mcp.native.gateway.config import Config, Pipeline, SoapTool
+from oxml_mcp.native.gateway.http_client import HttpClient, headers_for
 from oxml_mcp.native.gateway.jobs.input_schema import check_input
 from oxml_mcp.native.gateway.jobs.offload import offload
 from oxml_mcp.native.gateway.pipeline import run_pipeline
-from oxml_mcp.native.gateway.results import as_valid_result, result_of
+from oxml_mcp.native.gateway.results import as_valid_result, in_step, result_of
 from oxml_mcp.native.server.service import Service
 from oxml_mcp.tools import error_result
 from oxml_mcp.tools.declaration import Json
+from oxml_mcp.tools.wording import FOR_MODELS
 from oxml_mcp.transform.values import check_depth, encode_sendable
 
 
 class Gateway:
     def __init__(
-        self, config: Config, catalogue: Catalogue, http: HttpSteps, service: Service
+        self, config: Config, catalogue: Catalogue, http: HttpClient, service: Service
     ) -> None:
         self._config = config
         self._catalogue = catalogue
@@ -40,34 +43,51 @@ class Gateway:
             check_depth(arguments)
             encode_sendable(arguments, "An argument")
             if isinstance(route, Pipeline):
-                result = await self._call_pipeline(route, arguments, request, chain)
+                result = hide(await self._call_pipeline(route, arguments, request, chain))
+            elif isinstance(route, SoapTool):
+                result = await self._call_soap(route, arguments, chain)
             else:
-                result = await self._call_upstream(route, arguments, chain)
-            result = await self._within_limits(hide(result), chain)
+                result = hide(await self._call_upstream(route, arguments, chain))
+            result = await self._within_limits(result, chain)
         except OxmlError as error:
-            result = error_result(hide(str(error)))
+            result = error_result(hide(error.message(FOR_MODELS)))
         return chain.with_failures(result)
 
     async def _call_upstream(self, route: Forwarded, arguments: Json, chain: CallChain) -> Json:
         arguments = await chain.run("arguments", arguments, _as_object)
         result = await route.upstream.call_tool(route.own_name, arguments)
-        converted: Json = await chain.run("result", result, as_valid_result)
-        return converted
+        return await _convert_result(result, route.listing, chain)
+
+    async def _call_soap(self, tool: SoapTool, arguments: Json, chain: CallChain) -> Json:
+        # These import xmlschema, which a gateway without SOAP should not wait for.
+        from oxml_mcp.native.gateway.soap.replies import ReplySettings, read_reply
+        from oxml_mcp.native.gateway.soap.requests import write_request
+
+        arguments = await chain.run("arguments", arguments, _as_object)
+        contract, operation, endpoint = tool.contract, tool.operation, tool.endpoint
+        envelope = await self._service.run(
+            write_request, contract, operation, tool.headers, tool.keys, arguments
+        )
+        headers = headers_for(endpoint, operation.http_headers)
+        request = httpx2.Request("POST", endpoint.address.url, headers=headers, content=envelope)
+        output = await self._http.exchange(tool.name, endpoint, request)
+        settings = ReplySettings(
+            tool.listing["outputSchema"]["properties"],
+            self._config.secrets,
+            self._config.offload_over_bytes,
+        )
+        result = await self._service.run(read_reply, contract, operation, settings, output)
+        return await _convert_result(result, tool.listing, chain)
 
     async def _call_pipeline(
         self, pipeline: Pipeline, arguments: Json, request: Json, chain: CallChain
     ) -> Json:
         schema = pipeline.listing["inputSchema"]
-        if schema.keys() != {"type"}:
+        if schema != {"type": "object", "properties": {}}:
             await self._service.run(check_input, schema, arguments)
         arguments = await chain.run("arguments", arguments, lambda any_value: any_value)
         value = await run_pipeline(pipeline, arguments, request, self._http, self._service)
-        result = result_of(value)
-        converted: Json = await chain.run("result", result, as_valid_result)
-        structured = converted.get("structuredContent", value)
-        if structured != value and converted["content"] == result["content"]:
-            return result_of(structured)  # the text only spells this out, so it must keep up
-        return converted
+        return await _convert_result(result_of(value), pipeline.listing, chain)
 
     async def _within_limits(self, result: Json, chain: CallChain) -> Json:
         over_bytes = self._config.offload_over_bytes
@@ -76,7 +96,7 @@ class Gateway:
             try:
                 result, failures = await self._service.run(offload, result, over_bytes)
             except OxmlError as error:
-                failures = [str(error)]
+                failures = [error.message(FOR_MODELS)]
             for message in failures:
                 chain.record_failure("offload", "result", message)
             size = _size(result)
@@ -84,9 +104,14 @@ class Gateway:
         return result
 
 
+async def _convert_result(result: Json, listing: Json, chain: CallChain) -> Json:
+    converted = await chain.run("result", result, as_valid_result)
+    return result if converted is result else in_step(result, converted, listing)
+
+
 def _as_object(arguments: Any) -> Json:
     if not isinstance(arguments, dict):
-        raise TransformError("An upstream's arguments must stay an object. Set `pointer`.")
+        raise TransformError("This tool's arguments must stay an object. Set `pointer`.")
     return arguments
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -9,7 +10,8 @@ from typing import TypeAlias
 import anyio
 
 from oxml_mcp.errors import ArgumentError, truncate
-from oxml_mcp.native.gateway.config import Config, ConfigError, Pipeline
+from oxml_mcp.native.gateway.config import Config, ConfigError, Pipeline, SoapTool
+from oxml_mcp.native.gateway.publishing import publish
 from oxml_mcp.native.gateway.schemas import relax_listing
 from oxml_mcp.native.gateway.upstream import Upstream
 from oxml_mcp.tools.declaration import Json
@@ -17,7 +19,7 @@ from oxml_mcp.tools.declaration import Json
 
 @dataclass(frozen=True)
 class BuiltIn:
-    """One of the six XML tools."""
+    """One of the XML tools."""
 
     listing: Json
 
@@ -30,14 +32,17 @@ class Forwarded:
     own_name: str
 
 
-Route: TypeAlias = BuiltIn | Pipeline | Forwarded
+Route: TypeAlias = BuiltIn | Pipeline | SoapTool | Forwarded
+
+_log = logging.getLogger("oxml_mcp")
 
 
 class Catalogue:
     def __init__(self, config: Config, upstreams: Sequence[Upstream], built_in: list[Json]) -> None:
         self._config = config
         self._upstreams = upstreams
-        self._fixed: list[Route] = [*map(BuiltIn, built_in), *config.pipelines]
+        self._fixed: list[Route] = [*map(BuiltIn, built_in), *config.pipelines, *config.soap_tools]
+        self._warned: set[str] = set()
         self._routes: dict[str, Route] = {}
 
     async def open(self) -> None:
@@ -47,25 +52,38 @@ class Catalogue:
         for route in self._all_routes():
             name = route.listing["name"]
             if name in names and not isinstance(route, BuiltIn):
-                place = route.place if isinstance(route, Pipeline) else route.upstream.config.place
+                place = route.upstream.config.place if isinstance(route, Forwarded) else route.place
                 raise ConfigError(
                     place,
                     f'Two tools are named "{truncate(name)}". '
-                    "Rename a pipeline, or give an upstream a `prefix`.",
+                    "Rename a pipeline, or set a `prefix`.",
                 )
             names.add(name)
         for name, place in self._config.named_tools.items():
-            if not self._silent_owners(name) and isinstance(self._routes.get(name), BuiltIn | None):
-                raise ConfigError(place, f'No upstream or pipeline has a tool "{truncate(name)}".')
+            may_come = self._silent_owners(name) or self._has_unconnected_owner(name)
+            if not may_come and isinstance(self._routes.get(name), BuiltIn | None):
+                raise ConfigError(place, f'No backend has a tool "{truncate(name)}".')
+        for route in self._routes.values():
+            self._published(route)  # for its warnings
 
     async def listings(self) -> list[Json]:
         await self._refresh(self._upstreams)
-        return [
-            relax_listing(route.listing, self._config.chain)
-            if isinstance(route, Forwarded)
-            else route.listing
-            for route in self._routes.values()
-        ]
+        return list(map(self._published, self._routes.values()))
+
+    def input_schema(self, name: str) -> Json | None:
+        route = self._routes.get(name)
+        return None if route is None else self._published(route)["inputSchema"]
+
+    def _published(self, route: Route) -> Json:
+        listing = route.listing
+        if isinstance(route, Forwarded | SoapTool):
+            listing = relax_listing(listing, self._config.chain)
+        listing, warnings = publish(listing)
+        for warning in warnings:
+            if warning not in self._warned:
+                self._warned.add(warning)
+                _log.warning("%s", warning)
+        return listing
 
     async def find(self, name: str) -> Route:
         if name not in self._routes:
@@ -97,6 +115,11 @@ class Catalogue:
 
     def _possible_owners(self, name: str) -> list[Upstream]:
         return [upstream for upstream in self._upstreams if name.startswith(upstream.config.prefix)]
+
+    def _has_unconnected_owner(self, name: str) -> bool:
+        """For `--check`, which has the upstreams' configs and no connections."""
+        configs = [] if self._upstreams else self._config.upstreams
+        return any(name.startswith(config.prefix) for config in configs)
 
     def _silent_owners(self, name: str) -> list[Upstream]:
         return [upstream for upstream in self._possible_owners(name) if upstream.tools is None]

@@ -11,6 +11,7 @@ from oxml_mcp.native.gateway.config import Config
 from oxml_mcp.native.gateway.jobs.conversions import apply_chain
 from oxml_mcp.native.server.service import Service
 from oxml_mcp.tools.declaration import Json
+from oxml_mcp.tools.wording import FOR_MODELS
 from oxml_mcp.transform import Failed
 from oxml_mcp.transform.hooks import Phase
 from oxml_mcp.transform.options import read_options
@@ -39,7 +40,7 @@ class CallChain:
             )
             value = make_fit(converted)
         except OxmlError as error:
-            failures = [(entry.id, Failed(str(error))) for entry in entries]
+            failures = [(entry.id, Failed(error.message(FOR_MODELS))) for entry in entries]
         for plugin, failure in failures:
             self.record_failure(plugin, phase, failure.message)
         return value

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import argparse
+import logging
 import os
+import sys
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -23,7 +25,10 @@ def run(argv: Sequence[str]) -> int:
         prog="oxml-mcp gateway",
         description="An MCP server whose tools speak JSON while their backends speak XML.",
     )
-    parser.add_argument("config", type=Path, metavar="CONFIG.yaml", help="the tools and plugins")
+    parser.add_argument("config", type=Path, metavar="CONFIG.yaml", help="the services and tools")
+    parser.add_argument(
+        "--check", action="store_true", help="print the tools and their sizes; connect to nothing"
+    )
     add_server_flags(parser)
     flags = parser.parse_args(argv)
     options = read_options(parser, flags)
@@ -33,8 +38,19 @@ def run(argv: Sequence[str]) -> int:
         config = read_config(flags.config, os.environ)
     except ConfigError as error:
         parser.exit(2, f"{error}\n")
+    for warning in config.warnings:
+        print(f"oxml-mcp: {warning}", file=sys.stderr)
     if config.offload_over_bytes is not None and not options.keep_bytes:
         parser.error("`offload_over_bytes` needs room for documents: set --keep-mib above 0")
+    if flags.check:
+        from oxml_mcp.native.gateway.check import print_tools
+
+        logging.basicConfig(format="oxml-mcp: %(message)s")
+        try:
+            print_tools(config, config.offload_over_bytes is not None or bool(options.listing))
+        except ConfigError as error:
+            parser.exit(2, f"{error}\n")
+        return 0
 
     from oxml_mcp.native.gateway.handlers import open_gateway  # loads the SDK, which is slow
 

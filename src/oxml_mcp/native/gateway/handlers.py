@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import AsyncIterator
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, suppress
 from typing import Any
 
 import anyio
@@ -12,10 +12,12 @@ import mcp_types as types
 from mcp.server.context import HandlerResult, ServerRequestContext
 from mcp.server.lowlevel import Server
 
+from oxml_mcp.errors import OxmlError
 from oxml_mcp.native.gateway.calls import Gateway
 from oxml_mcp.native.gateway.catalogue import Catalogue
 from oxml_mcp.native.gateway.config import Config
-from oxml_mcp.native.gateway.http_step import HttpSteps
+from oxml_mcp.native.gateway.http_client import HttpClient
+from oxml_mcp.native.gateway.soap.operations import load_schema
 from oxml_mcp.native.gateway.upstream import Upstream
 from oxml_mcp.native.server.handlers import xml_server
 from oxml_mcp.native.server.service import Service
@@ -32,9 +34,10 @@ async def open_gateway(
     has_documents = config.offload_over_bytes is not None or service.keeper.listing is not None
     try:
         async with (
-            aclosing(HttpSteps(service, config.secrets)) as http,
+            aclosing(HttpClient(service, config.secrets)) as http,
             anyio.create_task_group() as connections,
         ):
+            connections.start_soon(_load_schemas, config, service)
             upstreams = [Upstream(upstream, connections) for upstream in config.upstreams]
             catalogue = Catalogue(config, upstreams, list_tools() if has_documents else [])
             await catalogue.open()
@@ -46,6 +49,13 @@ async def open_gateway(
             connections.cancel_scope.cancel()
     except ExceptionGroup as group:
         raise group.exceptions[0] from None  # a connection's task raises nothing of its own
+
+
+async def _load_schemas(config: Config, service: Service) -> None:
+    """A large WSDL takes a worker seconds to load, which the first call need not wait for."""
+    for contract in {id(tool.contract): tool.contract for tool in config.soap_tools}.values():
+        with suppress(OxmlError):  # the call will meet it again, and report it
+            await service.run(load_schema, contract)
 
 
 def _serve_tools(
@@ -61,5 +71,7 @@ def _serve_tools(
         result = await gateway.call_tool(params.name, params.arguments or {}, request)
         return {**result, "resultType": "complete"}
 
+    # With this, the SDK holds `Mcp-Param-*` headers to the arguments that they mirror.
+    server.get_tool_input_schema = catalogue.input_schema
     server.add_request_handler("tools/list", types.PaginatedRequestParams, on_list_tools)
     server.add_request_handler("tools/call", types.CallToolRequestParams, on_call_tool)

@@ -7,15 +7,17 @@ from typing import Any
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.native.gateway.config import HttpStep, Pipeline
 from oxml_mcp.native.gateway.errors import BackendError
-from oxml_mcp.native.gateway.http_step import HttpSteps
+from oxml_mcp.native.gateway.http_client import HttpClient
+from oxml_mcp.native.gateway.http_step import make_request
 from oxml_mcp.native.gateway.jobs.conversions import apply_step
 from oxml_mcp.native.server.service import Service
 from oxml_mcp.tools.declaration import Json
+from oxml_mcp.tools.wording import FOR_MODELS
 from oxml_mcp.transform.pointers import read_slot, split_pointer
 
 
 async def run_pipeline(
-    pipeline: Pipeline, arguments: Any, request: Json, http: HttpSteps, service: Service
+    pipeline: Pipeline, arguments: Any, request: Json, http: HttpClient, service: Service
 ) -> Any:
     """The value at the pipeline's `result` pointer. `request` is what steps see as `context`."""
     outputs: Json = {}
@@ -28,10 +30,16 @@ async def run_pipeline(
         }
         try:
             if isinstance(step, HttpStep):
-                output = await http.run(step, context)
+                output = await http.exchange(
+                    (pipeline.name, step.id),
+                    step.endpoint,
+                    make_request(step, context),
+                    step.expected_status_codes,
+                )
             else:
                 output = await service.run(apply_step, context, step.config)
         except OxmlError as error:
-            raise BackendError(f'The step "{step.id}" failed. {error}') from None
+            cause = error.message(FOR_MODELS)
+            raise BackendError(f'The step "{step.id}" failed. {cause}') from None
         outputs = {**outputs, step.id: {"output": output}}
     return read_slot(output, split_pointer(pipeline.result))

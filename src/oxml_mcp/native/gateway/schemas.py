@@ -45,7 +45,21 @@ def relax_listing(listing: dict[str, Any], chain: Sequence[ChainEntry]) -> dict[
                 del listing["outputSchema"]
             elif keys[0] == "structuredContent":
                 listing["outputSchema"] = _Relaxer(schema, {}).relax(schema, keys[1:])
+            elif keys[0] == "content" and options.direction == "xml_to_json":
+                for key in text_keys(schema):  # any of them may repeat the text
+                    schema = _Relaxer(schema, {}).relax(schema, [key])
+                listing["outputSchema"] = schema
     return listing
+
+
+def text_keys(schema: dict[str, Any]) -> list[str]:
+    """The properties of an object's schema that may be strings."""
+    properties = schema.get("properties")
+    return [
+        key
+        for key, member in (properties.items() if isinstance(properties, dict) else ())
+        if isinstance(member, dict) and "string" in str(member.get("type", "string"))
+    ]
 
 
 def resolve_reference(root: Any, reference: str) -> Any:

@@ -22,6 +22,7 @@ from pydantic import BaseModel
 from oxml_mcp.errors import truncate
 from oxml_mcp.native.gateway.config import CommandAddress, UpstreamConfig, UrlAddress
 from oxml_mcp.native.gateway.errors import BackendError
+from oxml_mcp.native.gateway.http_client import describe_network_fault, make_transport
 from oxml_mcp.native.gateway.results import as_valid_result
 from oxml_mcp.native.server.options import MESSAGE_BYTES
 from oxml_mcp.tools.declaration import Json
@@ -30,6 +31,7 @@ T = TypeVar("T")
 
 _START_SECONDS = 60  # apart from `timeout_ms`, since starting is often slower than any call
 _LISTING_SECONDS = 15  # so that one hung upstream does not cost a client all the other tools
+_PROBE_SECONDS = 5  # for a sign of life, after a call has timed out
 _PROTOCOL_META = "io.modelcontextprotocol/"  # about one connection, so not passed on
 
 _log = logging.getLogger("oxml_mcp")
@@ -51,6 +53,7 @@ class Upstream:
         self._connecting = anyio.Lock()
         self._listed: anyio.Event | None = None
         self._listing_deadline = 0.0
+        self._probed: anyio.Event | None = None
 
     async def refresh_tools(self) -> None:
         """An upstream that is down keeps the tools that it had, and a slow one is left to it."""
@@ -106,8 +109,25 @@ class Upstream:
         except (ConnectionClosedError, SessionNotFoundError):
             connection.closed.set()
             raise
+        except TimeoutError:
+            if self._probed is None or self._probed.is_set():
+                self._probed = anyio.Event()
+                self._tasks.start_soon(self._close_if_frozen, connection, self._probed)
+            raise
+
+    async def _close_if_frozen(self, connection: _Connection, done: anyio.Event) -> None:
+        """Tells an upstream that answers nothing from one that is only slow with one call."""
+        seconds = min(max(self.config.timeout_ms / 1000, 1), _PROBE_SECONDS)
+        with anyio.move_on_after(seconds) as probe, suppress(Exception):
+            await connection.client.list_tools()  # unlike ping, every revision has it
+        if probe.cancelled_caught:
+            self._fault("no longer answers, so it is started or connected again for the next call")
+            connection.closed.set()
+        done.set()
 
     async def _connect(self) -> _Connection:
+        if self._probed:
+            await self._probed.wait()
         async with self._connecting:
             if self._connection is None or self._connection.closed.is_set():
                 self._connection = await self._tasks.start(self._hold_connection)
@@ -128,7 +148,7 @@ class Upstream:
                     await connection.closed.wait()
         except Exception as error:
             if not is_started:
-                raise self._fault(_why_not_started(error)) from None
+                raise self._fault(_why_not_started(error, self.config.address)) from None
         finally:
             connection.closed.set()
 
@@ -138,9 +158,13 @@ class Upstream:
         return BackendError(message)
 
 
-def _why_not_started(error: Exception) -> str:
+def _why_not_started(error: BaseException, address: CommandAddress | UrlAddress) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
     if isinstance(error, TimeoutError):
         return f"did not start within {_START_SECONDS} s"
+    if isinstance(address, UrlAddress) and isinstance(error, httpx2.TransportError | OSError):
+        return describe_network_fault(error, address)
     if isinstance(error, OSError):
         return f"cannot be started: {error.strerror}"
     return "cannot be reached, or stopped or refused before it was ready"
@@ -154,7 +178,9 @@ async def _transport(address: CommandAddress | UrlAddress) -> AsyncIterator[Any]
         async with stdio_client(process) as streams:
             yield streams
         return
-    http = httpx2.AsyncClient(headers=address.headers, timeout=None, trust_env=False)
+    http = httpx2.AsyncClient(
+        transport=make_transport(address), headers=address.headers, timeout=None, trust_env=False
+    )
     if httpx2.URL(address.url).path.endswith("/sse"):
         async with sse_client(
             address.url,
@@ -178,8 +204,16 @@ async def _transport(address: CommandAddress | UrlAddress) -> AsyncIterator[Any]
 async def _list_tools(client: Client) -> dict[str, Json]:
     page = await client.list_tools()
     tools = list(page.tools)
-    while page.next_cursor:
-        page = await client.list_tools(cursor=page.next_cursor)
+    seen: set[str] = set()
+    # "" is a cursor like any other, but some servers mean it as the end: they repeat or refuse it.
+    while (cursor := page.next_cursor) is not None and cursor not in seen:
+        seen.add(cursor)
+        try:
+            page = await client.list_tools(cursor=cursor)
+        except MCPError as error:
+            if cursor or isinstance(error, ConnectionClosedError | SessionNotFoundError):
+                raise
+            break
         tools += page.tools
     for tool in tools:
         tool.execution = None  # the gateway runs no tasks

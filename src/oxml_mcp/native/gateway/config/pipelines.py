@@ -9,8 +9,8 @@ from typing import Any
 from jsonschema.exceptions import SchemaError
 
 from oxml_mcp.errors import TransformError, truncate
-from oxml_mcp.limits import NATIVE
-from oxml_mcp.native.gateway.config.addresses import Environment, read_url_address
+from oxml_mcp.native.gateway.config.addresses import Environment
+from oxml_mcp.native.gateway.config.endpoints import ENDPOINT_FIELDS, read_endpoint
 from oxml_mcp.native.gateway.config.plugins import BUILT_IN_PLUGIN, read_plugin_config
 from oxml_mcp.native.gateway.config.settings import HttpStep, Pipeline, Step, TransformStep
 from oxml_mcp.native.gateway.config.step_pointers import context_fault, output_fault
@@ -19,29 +19,21 @@ from oxml_mcp.native.gateway.jobs.input_schema import validator_class
 from oxml_mcp.native.gateway.schemas import resolve_reference
 from oxml_mcp.transform.pointers import split_pointer
 
-TIMEOUT_MS = 30_000
-TOOL_NAME = re.compile(r"[A-Za-z0-9_.-]{1,128}")  # as MCP asks
+_TOOL_NAME = re.compile(r"[A-Za-z0-9_.-]{1,128}")  # as MCP asks
 _METHODS = ("post", "get", "put", "patch", "delete")
-_HTTP_FIELDS = (
-    "method",
-    "headers",
-    "body",
-    "timeout_ms",
-    "max_response_bytes",
-    "expected_status_codes",
-)
+_HTTP_FIELDS = ("method", "body", "expected_status_codes", *ENDPOINT_FIELDS)
 
 
 def read_pipeline(tool: Field, aliases: Collection[str], environment: Environment) -> Pipeline:
     fields = tool.fields(["name", "backend"], ["title", "description", "input_schema"])
     name = fields["name"].string()
-    if not TOOL_NAME.fullmatch(name):
+    if not _TOOL_NAME.fullmatch(name):
         raise fields["name"].error("A tool's name is 1 to 128 letters, digits, `_`, `-` and `.`.")
     listing: dict[str, Any] = {
         key: fields[key].string() for key in ("name", "title", "description") if key in fields
     }
     schema = _read_input_schema(fields["input_schema"]) if "input_schema" in fields else {}
-    listing["inputSchema"] = {"type": "object", **schema}
+    listing["inputSchema"] = {"type": "object", "properties": {}, **schema}
 
     _kind(fields["backend"], ["pipeline"])
     backend = fields["backend"].fields(["kind", "steps"], ["result"])
@@ -51,6 +43,13 @@ def read_pipeline(tool: Field, aliases: Collection[str], environment: Environmen
     if not steps:
         raise backend["steps"].error("A pipeline needs at least one step.")
     return Pipeline(name, fields["name"].place, listing, steps, _read_result(backend, steps))
+
+
+def read_prefix(fields: Mapping[str, Field]) -> str:
+    prefix = fields["prefix"].string() if "prefix" in fields else ""
+    if prefix and not _TOOL_NAME.fullmatch(prefix):
+        raise fields["prefix"].error("A prefix has only letters, digits, `_`, `-` and `.`.")
+    return prefix
 
 
 def _kind(field: Field, kinds: Sequence[str]) -> str:
@@ -92,17 +91,11 @@ def _read_http_step(
             raise fields["expected_status_codes"].error("List at least one status code.")
     return HttpStep(
         id=fields["id"].string(),
-        address=read_url_address(fields, environment),
+        endpoint=read_endpoint(fields, environment),
         method=method.upper(),
         body=body,
-        timeout_ms=read_integer(fields, "timeout_ms", TIMEOUT_MS),
-        max_response_bytes=read_integer(fields, "max_response_bytes", NATIVE.inline_bytes),
         expected_status_codes=statuses,
     )
-
-
-def read_integer(fields: Mapping[str, Field], name: str, default: int) -> int:
-    return fields[name].integer() if name in fields else default
 
 
 def _read_transform_step(

@@ -7,18 +7,15 @@ from pathlib import Path
 
 from oxml_mcp.errors import truncate
 from oxml_mcp.native.gateway.config.addresses import (
+    URL_FIELDS,
     Environment,
     read_command_address,
     read_url_address,
 )
-from oxml_mcp.native.gateway.config.pipelines import (
-    TIMEOUT_MS,
-    TOOL_NAME,
-    read_integer,
-    read_pipeline,
-)
+from oxml_mcp.native.gateway.config.endpoints import read_timeout
+from oxml_mcp.native.gateway.config.pipelines import read_pipeline, read_prefix
 from oxml_mcp.native.gateway.config.plugins import read_plugins
-from oxml_mcp.native.gateway.config.settings import Config, Pipeline, UpstreamConfig
+from oxml_mcp.native.gateway.config.settings import Config, Pipeline, SoapTool, UpstreamConfig
 from oxml_mcp.native.gateway.config.yaml_fields import ConfigError, Field, read_yaml
 from oxml_mcp.native.gateway.secrets import Secrets
 
@@ -32,23 +29,31 @@ def read_config(path: Path, variables: Mapping[str, str]) -> Config:
 
 
 def _read_top(top: Field, environment: Environment) -> Config:
-    fields = top.fields([], ["plugins", "upstreams", "mcp", "offload_over_bytes"])
+    fields = top.fields([], ["soap", "plugins", "upstreams", "mcp", "offload_over_bytes"])
     plugins = read_plugins(_entries(fields, "plugins"))
     upstreams = [_read_upstream(entry, environment) for entry in _entries(fields, "upstreams")]
     pipelines = [
         read_pipeline(entry, plugins.aliases, environment)
         for entry in _entries(fields, "mcp", "capabilities", "tools")
     ]
-    _refuse_repeats(upstreams, "upstreams")
-    _refuse_repeats(pipelines, "tools")
+    soap_tools: list[SoapTool] = []
+    warnings: list[str] = []
+    for entry in _entries(fields, "soap"):
+        from oxml_mcp.native.gateway.config.soap import read_soap_tools  # loads xmlschema
+
+        soap_tools += read_soap_tools(entry, environment, warnings)
+    _refuse_repeats(upstreams, "upstreams", "Rename one.")
+    _refuse_repeats([*pipelines, *soap_tools], "tools", "Rename a pipeline, or set a `prefix`.")
     offload = fields["offload_over_bytes"].integer(0) if "offload_over_bytes" in fields else None
     return Config(
         chain=plugins.chain,
         named_tools=plugins.named_tools,
         upstreams=upstreams,
         pipelines=pipelines,
+        soap_tools=soap_tools,
         offload_over_bytes=offload,
-        secrets=Secrets(environment.used_values),
+        secrets=Secrets(environment.used_values, environment.passwords),
+        warnings=warnings,
     )
 
 
@@ -64,25 +69,26 @@ def _entries(fields: Mapping[str, Field], name: str, *inner_names: str) -> list[
 def _read_upstream(entry: Field, environment: Environment) -> UpstreamConfig:
     members = entry.members()
     if ("command" in members) == ("url" in members):
-        entry.fields(["name"], ["command", "url", "env", "headers", "prefix", "timeout_ms"])
+        entry.fields(["name"], ["command", "url", "env", *URL_FIELDS, "prefix", "timeout_ms"])
         raise entry.error("An upstream has either `command` or `url`.")
-    where, access = ("url", "headers") if "url" in members else ("command", "env")
-    fields = entry.fields(["name", where], [access, "prefix", "timeout_ms"])
-    prefix = fields["prefix"].string() if "prefix" in fields else ""
-    if prefix and not TOOL_NAME.fullmatch(prefix):
-        raise fields["prefix"].error("A prefix has only letters, digits, `_`, `-` and `.`.")
+    where, access = ("url", URL_FIELDS) if "url" in members else ("command", ("env",))
+    fields = entry.fields(["name", where], [*access, "prefix", "timeout_ms"])
     read_address = read_url_address if where == "url" else read_command_address
     return UpstreamConfig(
         name=fields["name"].string(),
         place=fields["name"].place,
         address=read_address(fields, environment),
-        prefix=prefix,
-        timeout_ms=read_integer(fields, "timeout_ms", TIMEOUT_MS),
+        prefix=read_prefix(fields),
+        timeout_ms=read_timeout(fields),
     )
 
 
-def _refuse_repeats(named: Sequence[UpstreamConfig | Pipeline], noun: str) -> None:
-    names = [entry.name for entry in named]
-    for index, entry in enumerate(named):
-        if entry.name in names[:index]:
-            raise ConfigError(entry.place, f'Two {noun} are named "{truncate(entry.name)}".')
+def _refuse_repeats(
+    named: Sequence[UpstreamConfig | Pipeline | SoapTool], noun: str, remedy: str
+) -> None:
+    names: set[str] = set()
+    for entry in named:
+        if entry.name in names:
+            problem = f'Two {noun} are named "{truncate(entry.name)}". {remedy}'
+            raise ConfigError(entry.place, problem)
+        names.add(entry.name)

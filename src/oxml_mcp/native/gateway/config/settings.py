@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import ssl
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from oxml_mcp.native.gateway.secrets import Secrets
+from oxml_mcp.native.gateway.soap.operations import Contract, FixedHeaders, Operation
 from oxml_mcp.transform import ChainEntry
 
 
@@ -14,6 +16,16 @@ from oxml_mcp.transform import ChainEntry
 class UrlAddress:
     url: str
     headers: Mapping[str, str] = field(repr=False)
+    #: None to trust the system's authorities and show no certificate.
+    tls: ssl.SSLContext | None = None
+    proxy: str | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    address: UrlAddress
+    timeout_ms: int
+    max_response_bytes: int
 
 
 @dataclass(frozen=True)
@@ -34,12 +46,10 @@ class UpstreamConfig:
 @dataclass(frozen=True)
 class HttpStep:
     id: str
-    address: UrlAddress
+    endpoint: Endpoint
     method: str
     #: A pointer into the context, or None to send the arguments.
     body: str | None
-    timeout_ms: int
-    max_response_bytes: int
     expected_status_codes: Collection[int]
 
     @property
@@ -70,11 +80,29 @@ class Pipeline:
 
 
 @dataclass(frozen=True)
+class SoapTool:
+    """An operation of a WSDL."""
+
+    name: str
+    place: str
+    listing: dict[str, Any]
+    #: The mapping's key for each argument that is published under another name.
+    keys: Mapping[str, str]
+    endpoint: Endpoint
+    contract: Contract = field(repr=False)
+    operation: Operation
+    headers: FixedHeaders
+
+
+@dataclass(frozen=True)
 class Config:
     chain: Sequence[ChainEntry]
     #: The place of each tool name in the chain, to check once the upstreams have answered.
     named_tools: Mapping[str, str]
     upstreams: Sequence[UpstreamConfig]
     pipelines: Sequence[Pipeline]
+    soap_tools: Sequence[SoapTool]
     offload_over_bytes: int | None
     secrets: Secrets
+    #: For the operator, each with its place.
+    warnings: Sequence[str]

@@ -38,8 +38,8 @@ def context_fault(keys: list[str], earlier: Sequence[Step]) -> str | None:
 def output_fault(keys: list[str], step: Step, earlier: Sequence[Step]) -> str | None:
     """What is wrong with a pointer into the output of `step`."""
     if not isinstance(step, TransformStep):
-        if keys in ([], ["status"], ["body"]):
+        if keys in ([], ["status"], ["body"]) or keys[0] == "attachments":
             return None
-        return f'The output of the step "{step.id}" has only /status and /body, a string.'
+        return f'The output of the step "{step.id}" has only /status, /body and /attachments.'
     converted = split_pointer(step.config.get("pointer") or "")
     return None if keys[: len(converted)] == converted else context_fault(keys, earlier)

@@ -119,6 +119,15 @@ class Field:
             raise self.error(f"{self.label} must be a string. Put it in quotes.")
         return str(self.node.value)
 
+    def file(self) -> Path:
+        """A path, which if relative starts from the config's folder."""
+        return self.path.parent / self.string()
+
+    def boolean(self) -> bool:
+        if not isinstance(value := self.json(), bool):
+            raise self.error(f"{self.label} must be true or false.")
+        return value
+
     def one_of(self, choices: Sequence[str]) -> str:
         choice = self.string().lower()
         if choice not in choices:

@@ -6,22 +6,23 @@ import re
 from typing import Any
 
 from oxml_mcp.errors import LimitError, OxmlError
-from oxml_mcp.json_text import decode_json, encode_json
+from oxml_mcp.json_text import decode_json, encode_json_exactly
 from oxml_mcp.limits import utf8_size
 from oxml_mcp.native.gateway.secrets import map_strings
 from oxml_mcp.tools import Host
 from oxml_mcp.tools.dispatch import run_tool
+from oxml_mcp.tools.wording import FOR_MODELS
 
 _FIRST_CHARACTER = re.compile(r"[\s\ufeff]*+(.?)")
 
 
 def offload(result: Any, over_bytes: int, *, host: Host) -> tuple[Any, list[str]]:
     """The result, and the reason for each large XML text that had to stay in it."""
-    offloader = _Offloader(over_bytes, host)
+    offloader = Offloader(over_bytes, host)
     return map_strings(result, offloader.shorten), offloader.failures
 
 
-class _Offloader:
+class Offloader:
     def __init__(self, over_bytes: int, host: Host) -> None:
         self._over_bytes = over_bytes
         self._host = host
@@ -36,7 +37,8 @@ class _Offloader:
         match start and start[1]:
             case "<":
                 if text not in self._replacements:
-                    self._replacements[text] = self._shorten_xml(text)
+                    kept = self.keep(text)
+                    self._replacements[text] = kept[1] if kept else text
                 return self._replacements[text]
             case "{" | "[":
                 return self._shorten_json(text)
@@ -48,20 +50,22 @@ class _Offloader:
         except (ValueError, LimitError):
             return text
         shortened = map_strings(value, self.shorten)
-        return text if shortened == value else encode_json(shortened)
+        return text if shortened == value else encode_json_exactly(shortened)
 
-    def _shorten_xml(self, xml: str) -> str:
+    def keep(self, xml: str) -> tuple[str, str] | None:
+        """The handle, and the summary that takes the text's place. None adds to `failures`."""
         handle = self._host.documents and self._host.documents.keep(xml)
         if not handle:
             self.failures.append("The XML is larger than all that may be kept (--keep-mib).")
-            return xml
+            return None
         try:
             summary, hints = run_tool("xml_inspect", {"document": handle}, self._host)
         except OxmlError as error:
-            self.failures.append(str(error))
-            return xml
+            self.failures.append(error.message(FOR_MODELS))
+            return None
         heading = (
             f"This XML has {utf8_size(xml):,} bytes, so it was kept as the document {handle} "
             "for xml_query to answer questions about."
         )
-        return "\n".join([heading, summary.text, *(f"Hint: {hint}" for hint in hints)])
+        notes = (f"Hint: {FOR_MODELS.hint(hint)}" for hint in hints)
+        return handle, "\n".join([heading, summary.text, *notes])

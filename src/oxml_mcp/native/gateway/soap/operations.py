@@ -1,0 +1,118 @@
+"""What a worker needs to know of a SOAP service. All of it can be pickled."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from oxml_mcp.limits import NATIVE
+from oxml_mcp.lru import Lru
+from oxml_mcp.schema.cache import cached_schema
+from oxml_mcp.schema.loading.locations import Source
+
+if TYPE_CHECKING:
+    from oxml_mcp.schema import Schema
+    from oxml_mcp.tools import Host
+    from oxml_mcp.typed_json.shapes import Shape, Shapes
+
+SOAP_11 = "http://schemas.xmlsoap.org/soap/envelope/"
+SOAP_12 = "http://www.w3.org/2003/05/soap-envelope"
+ADDRESSING = "http://www.w3.org/2005/08/addressing"
+ADDRESSING_2004 = "http://schemas.xmlsoap.org/ws/2004/08/addressing"
+
+
+@dataclass(frozen=True)
+class Contract:
+    """The texts of a WSDL and its imports. Each process builds the schema from them once."""
+
+    main: Source
+    #: By name relative to the main file, or by the location that stands for one.
+    imports: Mapping[str, Source]
+
+    def schema(self, host: Host | None = None) -> Schema:
+        cache = Lru[Any, Any](0) if host is None or host.compiled is None else host.compiled
+        return cached_schema(cache, self.main, self.imports, None, "auto", NATIVE, lenient=True)
+
+
+def load_schema(contract: Contract, *, host: Host) -> None:
+    """A job that only fills the worker's cache."""
+    contract.schema(host)
+
+
+class Part(NamedTuple):
+    name: str
+    tag: str
+    #: None where `tag` is a global element.
+    type_name: str | None = None
+
+    def declaration(self, shapes: Shapes) -> Any:
+        """None if the schema lacks it."""
+        grammar = shapes.grammar
+        if self.type_name is None:
+            return grammar.elements.get(self.tag)
+        xsd_type = grammar.maps.types.get(self.type_name)
+        return None if xsd_type is None else grammar.declaration_for(xsd_type)
+
+
+@dataclass(frozen=True)
+class Message:
+    parts: Sequence[Part] = ()
+    #: In the rpc style, the element around the parts.
+    wrapper: str | None = None
+    headers: Sequence[Part] = ()
+
+    def content(self, shapes: Shapes) -> tuple[Shape, Any]:
+        """The shape of the arguments or the result, and the element whose content that is.
+
+        There is no such element for several parts, or for one that holds only text: then each
+        part is a key.
+        """
+        declarations = [part.declaration(shapes) for part in self.parts]
+        if len(declarations) == 1 and self.wrapper is None:
+            shape = shapes.of_type(declarations[0].type)
+            if shape.attributes or not shape.scalar:
+                return shape, declarations[0]
+        tags = (part.tag for part in self.parts)
+        return shapes.of_parts(zip(tags, declarations, strict=True)), None
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    documentation: str
+    #: SOAP_11 or SOAP_12.
+    envelope: str
+    soap_action: str
+    #: The namespace of WS-Addressing and the action, where the WSDL asks for it.
+    addressing: tuple[str, str] | None
+    request: Message
+    #: None for a one-way operation.
+    reply: Message | None
+
+    @property
+    def http_headers(self) -> dict[str, str]:
+        if self.envelope == SOAP_11:
+            content_type = "text/xml; charset=utf-8"
+            return {"Content-Type": content_type, "SOAPAction": f'"{self.soap_action}"'}
+        action = f'; action="{self.soap_action}"' if self.soap_action else ""
+        return {"Content-Type": f"application/soap+xml; charset=utf-8{action}"}
+
+
+@dataclass(frozen=True)
+class UsernameToken:
+    username: str
+    password: str = field(repr=False)
+    digest: bool = False
+    timestamp: bool = False
+
+
+@dataclass(frozen=True)
+class FixedHeaders:
+    """What the config puts in the header of an operation's requests."""
+
+    #: WS-Addressing's destination.
+    url: str
+    #: Each part with its key in `soap_headers` and its value.
+    parts: Sequence[tuple[Part, str, Any]] = field(default=(), repr=False)
+    username_token: UsernameToken | None = None
