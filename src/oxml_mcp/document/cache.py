@@ -1,8 +1,9 @@
-"""Parsed documents, kept by their text so that a repeat question does not parse again."""
+"""Parsed documents, kept by name and text so that a repeat question does not parse again."""
 
 from __future__ import annotations
 
 from oxml_mcp.document.reader import parse
+from oxml_mcp.document.resolver import Resolver
 from oxml_mcp.document.tree import Document
 from oxml_mcp.limits import Limits
 from oxml_mcp.lru import Lru
@@ -24,16 +25,36 @@ class DocumentCache:
 
     def __init__(self, budget_bytes: int, *, compact: bool = True) -> None:
         self._compact = compact
-        self._trees: Lru[str, Document] = Lru(budget_bytes)
+        self._trees: Lru[tuple[str | None, str], Document] = Lru(budget_bytes)
 
-    def parse(self, text: str, limits: Limits) -> Document:
-        if document := self._trees.get(text):
+    def parse(
+        self, text: str, limits: Limits, name: str | None = None, resolver: Resolver | None = None
+    ) -> Document:
+        document = self._trees.get((name, text)) or self._named(text, name)
+        if document and document.is_current(resolver):
             return document
-        size = estimated_memory(text)
-        self._trees.make_room(size)
-        document = parse(text, limits, compact=self._compact)
-        size += document.source.doctype.added_bytes * _BYTES_PER_TAG // len("<a/>")
-        return self._trees.put(text, document, size)
+        del document
+        self.discard(text, name)
+        self._trees.make_room(estimated_memory(text))
+        return self._keep(
+            parse(text, limits, name=name, resolver=resolver, compact=self._compact), text
+        )
+
+    def _named(self, text: str, name: str | None) -> Document | None:
+        """A text that was sent inline comes back by its handle, and need not be parsed again."""
+        document = self._trees.get((None, text))
+        if document is None or document.has_doctype or document.parts or document.unread:
+            return None
+        self.discard(text)
+        document.name = name
+        return self._keep(document, text)
+
+    def _keep(self, document: Document, text: str) -> Document:
+        size = estimated_memory(text) + document.added_bytes * _BYTES_PER_TAG // len("<a/>")
+        return self._trees.put((document.name, text), document, size)
+
+    def discard(self, text: str, name: str | None = None) -> None:
+        self._trees.discard((name, text))
 
     def clear(self) -> None:
         self._trees.clear()

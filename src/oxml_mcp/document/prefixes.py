@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from itertools import count
 
 from oxml_mcp.document.nodes import XML_NAMESPACE, is_element, split_name
@@ -19,9 +20,12 @@ def suggested_prefixes(document: Document) -> dict[str, str]:
 
     A namespace left without one, as a default namespace is, gets a short made-up prefix.
     """
-    bindings = [
-        (prefix, uri) for prefix, uri in document.bindings if uri not in ("", XML_NAMESPACE)
-    ]
+    return prefixes_for(document.bindings)
+
+
+def prefixes_for(declarations: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """As `suggested_prefixes`, for the (prefix, URI) pairs of any number of documents."""
+    bindings = [(prefix, uri) for prefix, uri in declarations if uri not in ("", XML_NAMESPACE)]
     prefixes: dict[str, str] = {}
     for prefix, uri in bindings:
         if prefix:
@@ -51,10 +55,15 @@ def default_namespace(document: Document) -> str:
     return inner if all(split_name(tag)[0] for tag in tags) else ""
 
 
-def own_namespaces(document: Document) -> dict[str, str]:
-    """The suggested prefixes, after the key "" if there is a default namespace."""
-    default = default_namespace(document)
-    return {**({"": default} if default else {}), **suggested_prefixes(document)}
+def own_namespaces(*documents: Document) -> dict[str, str]:
+    """The suggested prefixes, after the key "" if the documents agree on a default namespace."""
+    defaults = set(map(default_namespace, documents))
+    prefixes = prefixes_for(binding for document in documents for binding in document.bindings)
+    return (
+        {"": default, **prefixes}
+        if len(defaults) == 1 and (default := defaults.pop())
+        else prefixes
+    )
 
 
 def _stem(uri: str) -> str:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from oxml_mcp import document
 from oxml_mcp.document.decoding import decode
+from oxml_mcp.document.resolver import Resolver
 from oxml_mcp.library.format import FormatMethods
 from oxml_mcp.library.inspect import InspectMethods
 from oxml_mcp.library.query import QueryMethods
@@ -16,7 +19,12 @@ class XmlDocument(QueryMethods, InspectMethods, ValidateMethods, FormatMethods, 
     """A parsed document. Made by `parse`."""
 
 
-def parse(xml: str | bytes) -> XmlDocument:
-    """`xml` is the content, never a path. Bytes are decoded by XML's own rule."""
+def parse(
+    xml: str | bytes, *, name: str | None = None, schemas: Mapping[str, str] | None = None
+) -> XmlDocument:
+    """`xml` is the content, never a path. Bytes are decoded by XML's own rule.
+
+    `schemas` maps the location of each DTD, entity or included file to its text.
+    """
     text = xml if isinstance(xml, str) else decode(xml)
-    return XmlDocument(document.parse(text, UNPAGED, compact=True))
+    return XmlDocument(document.parse(text, UNPAGED, name=name, resolver=Resolver(schemas)))

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from oxml_mcp.document import Document, parse
+from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import ArgumentError, LimitError, truncate
 from oxml_mcp.limits import spell_size, utf8_size
 from oxml_mcp.lru import Lru
@@ -56,7 +57,7 @@ class Call:
         if store and "<" not in value and len(value) <= _LONGEST_LOCATION:
             if (text := store.read(value)) is not None:
                 return None if is_handle else value, text
-            if is_handle or (_LOCATION.fullmatch(value) and store.names()):
+            if is_handle or (_LOCATION.fullmatch(value) and store.has_files()):
                 argument = label.rpartition(" ")[2].strip("`")
                 return value, read_stored(value, store, argument, argument)
         return None, self.checked_inline(value, label)
@@ -70,7 +71,7 @@ class Call:
                 "document. Send a part of it, or have the operator list the file with --documents."
             )
         if size <= _LONGEST_LOCATION and _LOCATION.fullmatch(text):
-            listed = self.host.documents and self.host.documents.names()
+            listed = self.host.documents and self.host.documents.has_files()
             raise ArgumentError(
                 f"{label} looks like a path or URL ({truncate(text.strip())}), "
                 "and no tool opens one. "
@@ -79,12 +80,31 @@ class Call:
             )
         return text
 
-    def parse(self, text: str) -> Document:
-        """Parses through the host's cache, and takes over the reader's hints."""
-        trees, limits = self.host.trees, self.host.limits
-        document = trees.parse(text, limits) if trees else parse(text, limits)
+    @cached_property
+    def resolver(self) -> Resolver:
+        """Finds DTDs, entities and included files in `schemas`, and among the listed files."""
+        supplied = {}
+        for key, given in self.arguments.get("schemas", {}).items():
+            listed, text = self.named_text(given, f'"{truncate(key)}" in `schemas`')
+            supplied[key] = File(listed or key, text, listed is not None)
+        return Resolver(supplied, self.host.documents)
+
+    def parse(
+        self,
+        text: str,
+        name: str | None = None,
+        keep: bool = True,
+        *,
+        resolver: Resolver | None = None,
+    ) -> Document:
+        """Parses, through the host's cache if `keep`, and takes over the reader's hints."""
+        trees, limits, resolver = self.host.trees, self.host.limits, resolver or self.resolver
+        if trees and keep:
+            document = trees.parse(text, limits, name, resolver)
+        else:
+            document = parse(text, limits, name=name, resolver=resolver, compact=keep)
         self.hints += document.hints
         return document
 
-    def document(self) -> Document:
-        return self.parse(self.text())
+    def document(self, inline: str = "xml", stored: str = "document") -> Document:
+        return self.parse(self.text(inline, stored), self.arguments.get(stored))

@@ -23,6 +23,9 @@ DOCUMENT_ARGUMENTS: Mapping[str, Json] = {
     "document": {**STRING, "description": "Instead of xml: a handle or a listed file's name."},
 }
 
+#: `Call.resolver` reads it.
+DTD_FILES: Json = {**STRING_MAP, "description": "DTDs and included files: location to text."}
+
 #: `Call.page_characters` reads it.
 MAX_CHARACTERS: Json = {
     **INTEGER,

@@ -26,7 +26,7 @@ from oxml_mcp.tools.declaration import (
 )
 from oxml_mcp.tools.paging import cut_to_weight, fill_page, paging_note, text_weight
 from oxml_mcp.tools.query_hints import name_hints, nan_hints, with_binding
-from oxml_mcp.transform import node_to_json
+from oxml_mcp.transform import NodeConverter
 from oxml_mcp.xpath import VERSIONS, CompiledXPath, Foreign, Item, UnboundPrefixError, compile_xpath
 from oxml_mcp.xpath.spelling import NameTests
 
@@ -86,13 +86,18 @@ def answer(call: Call, matches: Matches) -> Answer:
 
 def _renderer(call: Call, queried: Document) -> Callable[[Item], str]:
     output, limits = call.arguments["output"], call.host.limits
+    converter = NodeConverter(limits)
     paths = Paths(queried, NameTests(queried, call.arguments.get("namespaces", {})))
 
     def render_node(document: Document, node: Node) -> str:
         if output == "text":
             return string_value(node)
         if output != "path":
-            return (write_node if output == "xml" else node_to_json)(document, node, limits)
+            return (
+                write_node(document, node, limits)
+                if output == "xml"
+                else converter.to_json(document, node)
+            )
         if document is not queried:
             raise ArgumentError(
                 "The expression gives nodes that it built itself, which have no path in the "

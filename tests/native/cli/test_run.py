@@ -42,9 +42,10 @@ def test_usage_errors_exit_2(oxml, arguments):
 
 
 def test_an_unreadable_file_is_trouble_and_no_verdict(oxml, save):
-    done = oxml("query", "/a", "gone\x1b[2J.xml", ".", save("a.xml", "<a>x</a>"))
+    os.mkdir("empty")
+    done = oxml("query", "/a", "gone\x1b[2J.xml", "empty", save("a.xml", "<a>x</a>"))
     assert (done.returncode, done.out) == (2, "x\n")
-    assert done.err == "gone\\x1b[2J.xml: No such file or directory\n.: Is a directory\n"
+    assert done.err == "gone\\x1b[2J.xml: No such file or directory\nempty: Is a directory\n"
 
 
 def test_the_size_limit_applies_to_files_and_to_stdin(oxml, save):
@@ -53,7 +54,7 @@ def test_the_size_limit_applies_to_files_and_to_stdin(oxml, save):
     save("over.xml", at_limit + " ")
     done = oxml("check", "--max-document-mib", "1", "at.xml", "over.xml", "-", stdin=at_limit * 3)
     assert (done.returncode, done.out.count("well-formed")) == (1, 1)
-    assert done.err.count("limit of 1 MiB. Raise it with --max-document-mib.") == 2
+    assert done.err.count("limit of 1 MiB") == 2
 
 
 def test_a_file_may_be_larger_than_an_inline_document(oxml):

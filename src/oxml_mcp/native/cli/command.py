@@ -11,9 +11,10 @@ from typing import Any
 from oxml_mcp.document import Document, parse
 from oxml_mcp.document.decoding import decode
 from oxml_mcp.document.prefixes import own_namespaces
-from oxml_mcp.limits import UNPAGED
+from oxml_mcp.document.resolver import Resolver
+from oxml_mcp.limits import MIB, UNPAGED
 from oxml_mcp.native.cli.failures import RunStopped, describe, exit_status, place
-from oxml_mcp.native.cli.files import read_bytes
+from oxml_mcp.native.documents.local import LocalStore
 
 STDIN = "-"
 
@@ -37,8 +38,17 @@ class Result:
 class Command(ABC):
     """Made once in each process of a run, so `__init__` is where to load what all files share."""
 
+    #: Whether the command has --resolve.
+    resolves = True
+
     def __init__(self, options: Namespace) -> None:
         self.options = options
+        self.store = LocalStore(options.files, options.max_document_mib * MIB)
+        self.resolver: Resolver | None = None
+        if options.resolve:
+            from oxml_mcp.native.cli.resolving import FolderResolver  # slow to import
+
+            self.resolver = FolderResolver(options.resolve)
 
     @staticmethod  # noqa: B027
     def add_options(parser: ArgumentParser) -> None:
@@ -61,10 +71,13 @@ class Command(ABC):
         return None
 
     def read(self, path: str) -> bytes:
-        return read_bytes(0 if path == STDIN else path, self.options.max_document_mib)
+        return self.store.read_bytes(path)
 
     def parse(self, path: str) -> Document:
-        return parse(decode(self.read(path)), UNPAGED, compact=True)
+        return self.parse_text(decode(self.read(path)), path)
+
+    def parse_text(self, text: str, path: str, compact: bool = True) -> Document:
+        return parse(text, UNPAGED, name=path, resolver=self.resolver, compact=compact)
 
     def namespaces(self, document: Document) -> dict[str, str]:
         """The document's own bindings, as changed by -n."""

@@ -6,7 +6,9 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
 
+from oxml_mcp.limits import MIB
 from oxml_mcp.native.cli.command import STDIN, Command
+from oxml_mcp.native.documents.local import expand_paths
 
 
 def parse_options(
@@ -18,9 +20,23 @@ def parse_options(
         epilog="Exit status: 0 for success, 1 for a bad document, 2 for usage or other trouble.",
         allow_abbrev=False,
     )
-    parser.set_defaults(command=name, in_place=False, with_filename=False)
+    parser.set_defaults(command=name, in_place=False, with_filename=False, resolve=[])
     command.add_options(parser)
-    parser.add_argument("files", metavar="FILE", nargs="*", default=[], help="default: -, stdin")
+    parser.add_argument(
+        "files",
+        metavar="FILE",
+        nargs="*",
+        default=[],
+        help="a file, folder or glob (default: -, stdin)",
+    )
+    if command.resolves:
+        parser.add_argument(
+            "--resolve",
+            action="append",
+            default=[],
+            metavar="FOLDER",
+            help="read DTDs, entities and included files inside this folder; repeatable",
+        )
     parser.add_argument(
         "--json", action="store_true", help="print the structured result, one line a file"
     )
@@ -44,7 +60,9 @@ def parse_options(
     options = parse(arguments)
     if not options.files and sys.stdin and sys.stdin.isatty():
         parser.error("give a FILE, or pipe a document in")
-    options.files = options.files or [STDIN]
+    options.files = expand_paths(
+        options.files or [STDIN], options.max_document_mib * MIB, unpack=not options.in_place
+    )
     if options.in_place and STDIN in options.files:
         parser.error("--in-place needs a FILE, and cannot replace stdin")
     if problem := command.usage_error(options):
