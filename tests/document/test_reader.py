@@ -4,7 +4,7 @@ import pytest
 
 from oxml_mcp.document import parse, read_as_written
 from oxml_mcp.document.nodes import COMMENT, INSTRUCTION, string_value
-from oxml_mcp.errors import LimitError, TransformError, UnavailableEntityError
+from oxml_mcp.errors import LimitError, NotWellFormedError, TransformError, UnavailableEntityError
 from oxml_mcp.limits import Limits
 
 
@@ -105,3 +105,22 @@ def test_as_written_is_the_same_by_the_fast_and_the_plain_path(prolog):
     body = '<r b="1" a="&#10;">x<![CDATA[<]]>\r\n<項目１/>y</r>'
     fast, plain = (read_as_written(prolog + body + end)[0] for end in ("", "<!---->"))
     assert tostring(fast) == tostring(plain)
+
+
+def test_xml_11_allows_references_to_control_characters():
+    document = parse(
+        "<?xml version='1.1'?><!DOCTYPE r [<!ENTITY e '&#2;&#38;#3;'><!ATTLIST r d CDATA '&#4;'>]>"
+        "<r a='&#1;'>\ue000&#x001b;[0m<![CDATA[&#1;]]>&e;<!--&#1;--></r>"
+    )
+    assert document.root.text == "\ue000\x1b[0m&#1;\x02\x03"
+    assert (document.root.attrib, document.root[0].text) == ({"a": "\x01", "d": "\x04"}, "&#1;")
+
+
+@pytest.mark.parametrize(
+    ("version", "content", "column"),
+    [("1.0", "&#1;", 25), ("1.1", "&#1;&#0;", 29), ("1.1", "&#1;\x01", 29), ("1.1", "&#1;<", 29)],
+)
+def test_other_control_characters_are_refused(version, content, column):
+    with pytest.raises(NotWellFormedError) as raised:
+        parse(f"<?xml version='{version}'?><r>{content}</r>")
+    assert raised.value.column == column

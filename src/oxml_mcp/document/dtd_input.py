@@ -77,7 +77,7 @@ def check_characters(source: Input) -> None:
 class Declaration:
     """A cursor in one declaration's text, which has its parameter entities replaced."""
 
-    __slots__ = ("base", "place", "position", "source", "text")
+    __slots__ = ("base", "missing_entity", "place", "position", "source", "text")
 
     def __init__(self, text: str, position: int, source: Input, start: int, base: File) -> None:
         self.text = text
@@ -85,6 +85,7 @@ class Declaration:
         self.place = source.place(start)
         self.base = base
         self.position = position
+        self.missing_entity: str | None = None
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         match = pattern.match(self.text, self.position)
@@ -110,5 +111,7 @@ class Declaration:
 
     def malformed(self, cause: str) -> NotWellFormedError:
         """At the cursor, or at the parameter entity that comes first."""
+        if self.missing_entity:
+            cause += f" The parameter entity %{truncate(self.missing_entity)}; is not declared."
         before = re.split(f"[{ENTITY_START}{ENTITY_END}]", self.text[: self.position])[0]
         return self.source.place(self.place.offset + len(before)).malformed(cause)

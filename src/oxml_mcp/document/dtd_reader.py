@@ -67,7 +67,7 @@ _SECTION = re.compile(rf"{GAP}*+(INCLUDE|IGNORE){GAP}*+\[")
 _CONTENT = re.compile(rf"{GAP}++(EMPTY|ANY|\()")
 _NAME = re.compile(f"{GAP}++({WORD})")
 _ATTRIBUTE_TYPE = re.compile(
-    f"{GAP}++(?:(CDATA|IDREFS?|ID|ENTITY|ENTITIES|NMTOKENS?)(?={GAP})"
+    f"{GAP}++(?:(CDATA|IDREFS?|ID|ENTITY|ENTITIES|NMTOKENS?)(?={GAP}|>)"
     rf"|(?:(NOTATION){GAP}++)?\({GAP}*+({WORD}(?:{GAP}*+\|{GAP}*+{WORD})*+){GAP}*+\))"
 )
 _ATTRIBUTE_DEFAULT = re.compile(f"{GAP}++(?:(#REQUIRED|#IMPLIED)|(?:(#FIXED){GAP}++)?({LITERAL}))")
@@ -95,6 +95,7 @@ class DtdReader:
         self._parameters: dict[str, Entity] = {}
         self._inputs: list[Input] = []
         self._subset: Input | None = None
+        self._has_given_up = False  # on parameter entities, but not on the internal subset
         #: For each open INCLUDE section: the input that it began in, and its place.
         self._sections: list[tuple[Input, Place]] = []
         self._attribute_counts: dict[str, int] = {}
@@ -146,6 +147,7 @@ class DtdReader:
                     raise
                 del inputs[int(subset is self._subset) :]
                 self._sections.clear()
+                self._has_given_up = True
 
     # Between declarations
 
@@ -179,6 +181,8 @@ class DtdReader:
 
     def _on_reference(self, source: Input, start: int) -> None:
         name = source.text[start + 1 : source.position - 1]
+        if self._has_given_up:
+            return
         if opened := self._open_parameter(name, source, source.place(start)):
             self._inputs.append(opened)
 
@@ -220,7 +224,7 @@ class DtdReader:
 
     def _cut_declaration(self, first: Input, start: int) -> Declaration:
         """The text up to the next ">" or "[", with the parameter entities in it replaced."""
-        inputs, listed = self._inputs, first.base.listed
+        inputs, listed, missing = self._inputs, first.base.listed, None
         parts = [first.text[start : first.position]]
         while True:
             source = inputs[-1]
@@ -241,6 +245,7 @@ class DtdReader:
                     listed = listed and opened.base.listed
                     inputs.append(opened)
                 else:
+                    missing = name
                     parts.append(ENTITY_END)
             elif source.position < len(source.text):
                 raise source.place(source.position).malformed("this quote is never closed.")
@@ -251,6 +256,7 @@ class DtdReader:
                 parts.append(ENTITY_END)
         base = first.base if listed == first.base.listed else first.base._replace(listed=False)
         declaration = Declaration("".join(parts) + bracket, len(parts[0]), first, start, base)
+        declaration.missing_entity = missing
         if source is not first:
             message = "This declaration begins and ends in different parameter entities."
             self._fault(declaration.place, message)

@@ -8,7 +8,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Literal, NamedTuple
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.errors import NotWellFormedError
+from oxml_mcp.document.locations import is_url, join_location
+from oxml_mcp.errors import ArgumentError, NotWellFormedError, truncate
+from oxml_mcp.remedies import Remedy
 
 if TYPE_CHECKING:
     from oxml_mcp.document.resolver import Resolver
@@ -65,3 +67,20 @@ def look_up(reference: Reference, resolver: Resolver | None, lookups: Lookups) -
     if reference not in lookups:
         lookups[reference] = resolver.find(reference) if resolver else None
     return lookups[reference]
+
+
+def refuse_shared_guess(lookups: Lookups) -> None:
+    """A text supplied as "intro.xml" may stand for "a/intro.xml", but not for "b/intro.xml" too."""
+    paths: dict[File, str] = {}
+    for reference, file in lookups.items():
+        if not file or file.listed or reference.kind == "dtd":
+            continue
+        path = join_location(reference.base.name, reference.location).replace("../", "")
+        if is_url(path) or path.rpartition("/")[2] != file.name.rpartition("/")[2]:
+            continue
+        if (other := paths.setdefault(file, path)) != path:
+            raise ArgumentError(
+                f'Both "{truncate(other)}" and "{truncate(path)}" would be read from '
+                f'"{truncate(file.name)}".',
+                Remedy("In {schemas}, give each file under its own path."),
+            )

@@ -88,7 +88,7 @@ def choose_substitution(content: str, declared_names: str, xml_version: str) -> 
     refused = [
         character
         for character in sorted(in_names)
-        if not character.isascii() and _role(character) not in ("none", _expat_role(character))
+        if not character.isascii() and "none" != _role(character) != _expat_role(character)
     ]
     if "xmlns" in content and _SEPARATOR in content:
         refused.append(_SEPARATOR)

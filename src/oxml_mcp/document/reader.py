@@ -17,7 +17,7 @@ from xml.parsers.expat import ExpatError
 from oxml_mcp.document.compaction import Compactor
 from oxml_mcp.document.diagnosis import diagnose, raise_if_out_of_memory, too_deep
 from oxml_mcp.document.expat_input import create_parser
-from oxml_mcp.document.external import File
+from oxml_mcp.document.external import File, refuse_shared_guess
 from oxml_mcp.document.merging import merge
 from oxml_mcp.document.nodes import DOCUMENT, XINCLUDE_NAMESPACE, below, is_element
 from oxml_mcp.document.source import Source, prepare
@@ -61,6 +61,7 @@ def parse(
         read = partial(parse_file, limits=limits, resolver=resolver and resolver.for_reading())
         with collector_paused():
             document = merge(document, Inclusions(document, resolver, limits, read))
+    refuse_shared_guess(document.lookups)
     document.settings = document.settings_of(resolver)
     return document
 

@@ -7,7 +7,7 @@ listed files. Catalogs among the same files change which is chosen, never which 
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from functools import cached_property
@@ -30,6 +30,9 @@ class Files(Protocol):
     def read(self, name: str) -> str | None: ...
 
     def names(self) -> Sequence[str]: ...
+
+    def is_listed(self, name: str) -> bool:
+        """False for a handle."""
 
 
 class Resolver:
@@ -63,13 +66,9 @@ class Resolver:
         resolver.validating = False
         return resolver
 
-    def is_listed(self, name: str) -> bool:
-        """A member of a listed archive is listed too."""
-        return bool(name) and (name in self._listed or name.partition("!/")[0] in self._listed)
-
     def base(self, name: str | None) -> File:
         """Where the references in the document of this name start from."""
-        return File(name or "", "", self.is_listed(name or ""))
+        return File(name or "", "", bool(name and self._files and self._files.is_listed(name)))
 
     def reaches_any(self, base: File) -> bool:
         return base.listed or bool(self._supplied)
@@ -89,15 +88,15 @@ class Resolver:
 
     def _read_listed(self, path: str) -> File | None:
         # The store also knows handles, which no reference may reach.
-        text = self._files.read(path) if self._files and self.is_listed(path) else None
+        text = self._files.read(path) if self._files and self._files.is_listed(path) else None
         return None if text is None else File(path, text, listed=True)
 
     def _listed_names(self) -> Sequence[str]:
         return self._files.names() if self._files is not None else ()
 
     @cached_property
-    def _listed(self) -> Collection[str]:
-        return dict.fromkeys(self._listed_names())
+    def _listed(self) -> Sequence[str]:
+        return self._listed_names()
 
     @cached_property
     def _supplied_paths(self) -> dict[str, File]:

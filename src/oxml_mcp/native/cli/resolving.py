@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import errno
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from oxml_mcp.document.decoding import decode
 from oxml_mcp.document.locations import is_url
 from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import LocatedError
+
+# Up to the path, which on Windows begins with the drive
+_FILE_URL = re.compile(r"\Afile:(?://(?:localhost)?)?(?:/(?=[A-Za-z]:/)|(?=/))")
 
 
 class FolderResolver(Resolver):
@@ -32,10 +34,7 @@ class FolderResolver(Resolver):
         return File((name or "").replace(os.sep, "/"), "", listed=bool(self._folders))
 
     def _read_listed(self, path: str) -> File | None:
-        if path.startswith(("file:///", "file://localhost/")) or (
-            path.startswith("file:") and not is_url(path)
-        ):
-            path = url2pathname(urlsplit(path).path.replace("%", "%25")).replace(os.sep, "/")
+        path = _FILE_URL.sub("", path)
         # On Windows, even to look at //host/share is to connect to that host.
         if is_url(path) or path.startswith("//") or "\0" in path:
             return None
