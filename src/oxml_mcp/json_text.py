@@ -52,7 +52,7 @@ def decode_json(text: str, depth: int = JSON_DEPTH) -> Any:
     return json.loads(
         text,
         parse_int=_integer,
-        parse_float=_fraction,
+        parse_float=read_fraction,
         parse_constant=_refuse_constant,
         object_pairs_hook=_object,
     )
@@ -66,7 +66,7 @@ def encode_json(value: object) -> str:
 def encode_json_exactly(value: object) -> str:
     """`encode_json` for a value that may come from `decode_json`. Slower, but numbers stay as read.
 
-    Raises ValueError for an infinite float or NaN.
+    Raises ValueError for an infinite float, NaN, and an integer that is too long for a client.
     """
     if isinstance(value, dict):
         members = (
@@ -77,12 +77,11 @@ def encode_json_exactly(value: object) -> str:
         return f"[{','.join(map(encode_json_exactly, value))}]"
     if isinstance(value, JsonNumber):
         return value.text
-    if type(value) is int:
-        return str(Decimal(value))  # str(int) has a limit of its own
     return _encode_scalar(value)
 
 
-def _fraction(text: str) -> float:
+def read_fraction(text: str) -> float:
+    """For `json.loads(parse_float=)`."""
     return number if repr(number := float(text)) == text else JsonNumber(text)
 
 

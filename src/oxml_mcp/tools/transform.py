@@ -50,7 +50,7 @@ def _run(call: Call) -> Answer:
         text = encode_sendable(value, "`value`")
         check_output_size(utf8_size(text), limits)
     else:
-        # The stdio server sends this text as the structured value too, so it stays bare JSON.
+        # The server sends this text as the structured value too, so it stays bare JSON.
         text = value if isinstance(value, str) else slot_json
     return Answer(text, {"value": value})
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import json
 import re
+from contextlib import suppress
 from typing import Any
 
 import mcp_types as types
@@ -18,11 +19,18 @@ from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic_core import PydanticSerializationError, from_json
 
-from oxml_mcp.errors import truncate
-from oxml_mcp.json_text import JSON_STRING, encode_json, too_deep
+from oxml_mcp.errors import OxmlError, truncate
+from oxml_mcp.json_text import (
+    JSON_STRING,
+    encode_json,
+    encode_json_exactly,
+    read_fraction,
+    too_deep,
+)
 from oxml_mcp.limits import JSON_DEPTH, KIB
 from oxml_mcp.tools import error_result
 from oxml_mcp.tools.dispatch import INTERNAL_FAULT
+from oxml_mcp.transform.values import spell_number
 
 _CAUSE_KEY = "oxml-mcp/unreadable"
 _DEEPEST = JSON_DEPTH + 3  # an argument lies inside the message, its params and their arguments
@@ -31,6 +39,7 @@ _LONGEST_INTEGER = 4300  # characters; the SDK's parser stops here
 _MOST_VALUES = 5_000_000
 _STRINGS = re.compile(JSON_STRING.encode(), re.DOTALL)
 _STRING_OR_BRACKET = re.compile(JSON_STRING + r"|[\[\]{}]", re.DOTALL)
+_FRACTION = re.compile(rb"[:,\[]\s*+-?\d++[.eE]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 # Clients write the id either before the params or last of all.
@@ -48,17 +57,15 @@ class MalformedMessage(Exception):
 
 
 def read_message(raw: bytes) -> tuple[types.JSONRPCMessage, bytes]:
-    """The message, and its JSON: `raw` itself unless it needed a stand-in."""
-    if len(raw) > _MOST_VALUES and _has_too_many_values(raw):
-        cause = f"The message holds more than {_MOST_VALUES:,} JSON values, the limit."
-        if (request_id := leading_id(raw)) is None:
-            request_id = trailing_id(raw)
-        raise MalformedMessage(error_reply(request_id, cause), is_awaited=True)
+    """The message, and its JSON: `raw` itself unless the SDK would misread it."""
+    check_value_count(raw)
     try:
         decoded = from_json(raw, cache_strings=False)
     except ValueError:
         raw = _stand_in(raw)
         decoded = json.loads(raw)
+    if (exact := _with_value_as_text(decoded, raw)) is not None:
+        decoded, raw = exact, encode_json(exact).encode()
     try:
         return _kind(decoded).model_validate(decoded, by_name=False), raw
     except ValueError:
@@ -71,6 +78,19 @@ def read_message(raw: bytes) -> tuple[types.JSONRPCMessage, bytes]:
             ),
             is_awaited=any(isinstance(member, dict) and "id" in member for member in members),
         ) from None
+
+
+def check_value_count(raw: bytes) -> None:
+    if len(raw) > _MOST_VALUES and _has_too_many_values(raw):
+        cause = f"The message holds more than {_MOST_VALUES:,} JSON values, the limit."
+        if (request_id := leading_id(raw)) is None:
+            request_id = trailing_id(raw)
+        raise MalformedMessage(error_reply(request_id, cause), is_awaited=True)
+
+
+def not_json() -> MalformedMessage:
+    reply = error_reply(None, "Parse error: the message is not JSON.", types.PARSE_ERROR)
+    return MalformedMessage(reply, is_awaited=False)
 
 
 def leading_id(raw: bytes) -> object:
@@ -127,6 +147,30 @@ def _kind(decoded: object) -> type[types.JSONRPCMessage]:
             return types.JSONRPCNotification
 
 
+def _with_value_as_text(decoded: object, raw: bytes) -> object:
+    """The SDK would round the numbers in xml_transform's `value`, which may be JSON text too.
+
+    None if there is nothing to round.
+    """
+    match decoded:
+        case {
+            "params": {"name": "xml_transform", "arguments": {"value": dict() | list() | float()}}
+        }:
+            if not _FRACTION.search(raw):
+                return None
+        case _:
+            return None
+    with suppress(ValueError, OxmlError):  # the tool says what is wrong with it
+        message = json.loads(raw, parse_float=read_fraction)
+        arguments = message["params"]["arguments"]
+        if arguments.get("pointer") or arguments.get("direction") == "json_to_xml":
+            value = arguments["value"]
+            is_number = isinstance(value, float)
+            arguments["value"] = spell_number(value) if is_number else encode_json_exactly(value)
+            return message
+    return None
+
+
 def _has_too_many_values(raw: bytes) -> bool:
     def is_over(text: bytes) -> bool:
         return sum(map(text.count, (b",", b"[", b"{"))) > _MOST_VALUES
@@ -155,8 +199,7 @@ def _stand_in(raw: bytes) -> bytes:
     try:
         message = json.loads(shallow, parse_int=integer)
     except ValueError:
-        reply = error_reply(None, "Parse error: the message is not JSON.", types.PARSE_ERROR)
-        raise MalformedMessage(reply, is_awaited=False) from None
+        raise not_json() from None
     if isinstance(message, dict) and isinstance(params := message.setdefault("params", {}), dict):
         arguments = params.pop("arguments", None)
         params[_CAUSE_KEY] = causes[0] if causes else _surrogate_cause(arguments)

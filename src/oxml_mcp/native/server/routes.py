@@ -7,7 +7,6 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
-import mcp_types as types
 from mcp.server.lowlevel import Server
 from mcp.server.sse import SseServerTransport
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
@@ -16,23 +15,20 @@ from starlette.middleware.exceptions import ExceptionMiddleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route, Router
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from oxml_mcp.document.decoding import decode
 from oxml_mcp.errors import OxmlError
-from oxml_mcp.limits import KIB, spell_size
+from oxml_mcp.limits import spell_size
 from oxml_mcp.native.documents.handles import Handles
 from oxml_mcp.native.server.guard import Bodies, Guard
 from oxml_mcp.native.server.messages import (
-    MalformedMessage,
-    encode_message,
     error_reply,
-    read_message,
 )
 from oxml_mcp.native.server.options import IDLE_SECONDS, MESSAGE_BYTES, Options
+from oxml_mcp.native.server.screening import Screened, error_response
 
 ENDPOINTS = {"streamable-http": "/mcp", "sse": "/sse"}
-_SMALL_BODY_BYTES = 64 * KIB  # read in the event loop, however they are made
 
 
 @asynccontextmanager
@@ -56,8 +52,8 @@ async def open_app(
     if options.transport == "sse":
         streams = _SseStreams(server, options.max_sessions)
         yield app(
-            Route(endpoint, streams, methods=["GET"]),
-            Route("/messages/", _Screened(streams.transport.handle_post_message, bodies)),
+            Route(endpoint, Screened(streams, bodies), methods=["GET"]),
+            Route("/messages/", Screened(streams.transport.handle_post_message, bodies)),
         )
         return
     sessions = StreamableHTTPSessionManager(
@@ -68,40 +64,12 @@ async def open_app(
         max_request_body_size=MESSAGE_BYTES,
         max_sessions=options.max_sessions,
     )
-    async with sessions.run():
-        yield app(Route(endpoint, _Screened(sessions.handle_request, bodies)))
-
-
-class _Screened:
-    """Hands the SDK only those POSTs that hold a message it can read."""
-
-    def __init__(self, app: ASGIApp, bodies: Bodies) -> None:
-        self._app = app
-        self._bodies = bodies
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, receive)
-        if request.method != "POST":
-            await self._app(scope, receive, send)
-            return
-        media_type = request.headers.get("content-type", "").partition(";")[0]
-        if media_type.strip().lower() != "application/json":
-            raise HTTPException(415, "Send Content-Type: application/json.")
-        async with self._bodies.read(request) as body:
-            try:
-                if len(body) <= _SMALL_BODY_BYTES:
-                    readable = read_message(body)[1]
-                else:
-                    readable = (await asyncio.to_thread(read_message, body))[1]
-            except MalformedMessage as malformed:
-                await _json(malformed.reply, 400)(scope, receive, send)
-                return
-            unread: list[Message] = [{"type": "http.request", "body": readable}]
-
-            async def replay() -> Message:
-                return unread.pop() if unread else await receive()
-
-            await self._app(scope, replay, send)
+    # A reply is one JSON body, unless its request asks for progress and needs no session.
+    streamed = StreamableHTTPSessionManager(server, max_request_body_size=MESSAGE_BYTES)
+    async with sessions.run(), streamed.run():
+        yield app(
+            Route(endpoint, Screened(sessions.handle_request, bodies, streamed.handle_request))
+        )
 
 
 class _SseStreams:
@@ -138,10 +106,6 @@ async def _keep(body: bytes, handles: Handles, document_bytes: int) -> str:
 
 async def _refusal(_request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
-    response = _json(error_reply(None, error.detail), error.status_code)
+    response = error_response(error_reply(None, error.detail), error.status_code)
     response.headers.update(error.headers or {})
     return response
-
-
-def _json(reply: types.JSONRPCError, status: int) -> Response:
-    return Response(encode_message(reply), status, media_type="application/json")

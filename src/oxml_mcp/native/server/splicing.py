@@ -1,12 +1,13 @@
-"""A fast path for conversions to JSON on stdio.
+"""Carries xml_transform's JSON past the SDK, as text.
 
-Such a result holds its value twice: as objects, and as JSON in the first line of its text. Pickling
-the objects and having the SDK encode them again takes as long as the conversion. So a placeholder
-travels in their stead, and that line is spliced in when the reply is written.
+Such a result holds its value twice: as objects, and as JSON in the first line of its text. The SDK
+would round the numbers in those objects, and take as long over them as the conversion took. So a
+placeholder travels in their stead, and that line is spliced in when the reply is written.
 """
 
 from __future__ import annotations
 
+import json
 import secrets
 from dataclasses import dataclass
 from typing import Any
@@ -15,13 +16,14 @@ from oxml_mcp.tools import Host, call_tool
 
 #: The server's own is the one that counts. No client ever sees it, so none can send it.
 PLACEHOLDER = secrets.token_hex(16)
+_QUOTED = f'"{PLACEHOLDER}"'.encode()
 
 
 def call_leaving_value(name: str, arguments: object, placeholder: str, host: Host) -> Any:
     """`call_tool` in a worker, for xml_transform."""
     result = call_tool(name, arguments, host)
     structured = result.get("structuredContent", {})
-    if isinstance(structured.get("value"), dict):
+    if isinstance(structured.get("value"), dict | list):
         structured["value"] = _LeftBehind(structured["value"], placeholder)
     return result
 
@@ -31,9 +33,16 @@ def spliced(reply: bytes, result: dict[str, Any]) -> bytes:
     match result:
         case {"structuredContent": {"value": str(value)}} if value == PLACEHOLDER:
             first_line = result["content"][0]["text"].partition("\n")[0]
-            return reply.replace(f'"{PLACEHOLDER}"'.encode(), first_line.encode(), 1)
+            return reply.replace(_QUOTED, first_line.encode(), 1)
         case _:
             return reply
+
+
+def spliced_body(body: bytes) -> bytes:
+    """`spliced` for what the SDK writes over HTTP: one message, alone or as an event."""
+    if _QUOTED not in body:
+        return body
+    return spliced(body, json.loads(body[body.index(b"{") :])["result"])
 
 
 @dataclass

@@ -16,6 +16,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from queue import SimpleQueue
 from typing import Any, BinaryIO
@@ -26,6 +27,7 @@ from mcp.server.lowlevel import Server
 from mcp.shared.message import ServerMessageMetadata, SessionMessage
 
 from oxml_mcp.limits import KIB, MIB, spell_size
+from oxml_mcp.native.server.batches import BATCH_REVISION, Batch, is_batch
 from oxml_mcp.native.server.messages import (
     MalformedMessage,
     encode_message,
@@ -36,17 +38,34 @@ from oxml_mcp.native.server.messages import (
 )
 from oxml_mcp.native.server.options import MESSAGE_BYTES
 from oxml_mcp.native.server.splicing import spliced
+from oxml_mcp.native.server.unsent import Unsent
 
-# Reading pauses while unanswered requests hold this much, so a long pipe cannot fill the memory.
+# Reading pauses while unanswered requests and unread replies hold this much.
 _BACKLOG_BYTES = 128 * MIB
 _BYTES_PER_REQUEST = 32 * KIB  # its task and the SDK's records of it
 
 _log = logging.getLogger("oxml_mcp")
 
 
-async def serve_stdio(server: Server[Any]) -> None:
+async def serve_stdio(server: Server[Any], unsent: Unsent | None = None) -> None:
     """Returns when input has ended and every request is answered, or when output is closed."""
-    await _Session().serve(server)
+    session = _Session()
+    if unsent:
+        unsent.size = lambda: session.unsent_bytes
+    await session.serve(server)
+
+
+@dataclass
+class _OpenBatch:
+    batch: Batch
+    unanswered: int
+
+
+@dataclass
+class _Request:
+    #: Of the memory behind it.
+    size: int
+    member_of: _OpenBatch | None
 
 
 class _Session:
@@ -57,9 +76,11 @@ class _Session:
         ](math.inf)
         self._output: SimpleQueue[bytes | None] = SimpleQueue()
         self._output_ended = asyncio.Event()
-        #: The memory behind each unanswered request. A careless client may repeat an id.
-        self._unanswered: defaultdict[object, list[int]] = defaultdict(list)
-        self._backlog_bytes = 0
+        #: By id, which a careless client may repeat.
+        self._unanswered: defaultdict[object, list[_Request]] = defaultdict(list)
+        self._request_bytes = 0
+        self.unsent_bytes = 0
+        self._takes_batches = False
         self._has_room = threading.Event()
         self._has_room.set()
         self._input_ended = False
@@ -70,9 +91,14 @@ class _Session:
         async def forward_replies() -> None:
             with from_server:
                 async for item in from_server:
-                    self._send(item.message)
-                    if isinstance(item.message, types.JSONRPCResponse | types.JSONRPCError):
-                        await self._settle(item.message.id)
+                    message, line = item.message, encode_message(item.message)
+                    if isinstance(message, types.JSONRPCResponse):
+                        await self._settle(message.id, spliced(line, message.result))
+                    elif isinstance(message, types.JSONRPCError):
+                        await self._settle(message.id, line)
+                    else:
+                        self._send(line)
+                    del item, message, line  # or the latest reply would stay until the next
             self._output.put(None)
 
         for work in (self._read_lines, self._write_lines):
@@ -84,31 +110,53 @@ class _Session:
             await self._output_ended.wait()
             tasks.cancel_scope.cancel()
 
-    def _send(self, message: types.JSONRPCMessage) -> None:
-        line = encode_message(message)
-        if isinstance(message, types.JSONRPCResponse):
-            line = spliced(line, message.result)
-        self._output.put(line + b"\n")
+    def _send(self, line: bytes) -> None:
+        if line:
+            self._output.put(line + b"\n")
+            self._count(unsent=len(line) + 1)
 
-    def _receive(self, message: types.JSONRPCMessage, size: int) -> None:
+    def _count(self, requests: int = 0, unsent: int = 0) -> None:
+        self._request_bytes += requests
+        self.unsent_bytes += unsent
+        if self._request_bytes + self.unsent_bytes > _BACKLOG_BYTES:
+            self._has_room.clear()
+        elif not self._has_room.is_set():
+            self._has_room.set()
+
+    def _receive(
+        self, message: types.JSONRPCMessage, size: int, member_of: _OpenBatch | None = None
+    ) -> None:
         metadata = None
         if isinstance(message, types.JSONRPCRequest):
-            self._unanswered[message.id].append(size + _BYTES_PER_REQUEST)
-            self._backlog_bytes += size + _BYTES_PER_REQUEST
-            if self._backlog_bytes > _BACKLOG_BYTES:
-                self._has_room.clear()
-            cancelled = partial(self._settle, message.id)
+            request = _Request(size + _BYTES_PER_REQUEST, member_of)
+            self._unanswered[message.id].append(request)
+            self._count(requests=request.size)
+            cancelled = partial(self._settle, message.id, b"")
             metadata = ServerMessageMetadata(on_request_unanswered=cancelled)
         with suppress(anyio.BrokenResourceError):  # the server is shutting down
             self._to_server.send_nowait(SessionMessage(message, metadata))
 
-    async def _settle(self, request_id: object) -> None:
-        sizes = self._unanswered[request_id]
-        self._backlog_bytes -= sizes.pop()
-        if not sizes:
+    def _receive_batch(self, batch: Batch) -> None:
+        requests = sum(isinstance(message, types.JSONRPCRequest) for message, _ in batch.members)
+        opened = _OpenBatch(batch, requests)
+        for message, raw in batch.members:
+            self._receive(message, len(raw), opened)
+        if not requests:
+            self._send(batch.reply())
+
+    async def _settle(self, request_id: object, reply: bytes) -> None:
+        """A cancelled request has an empty reply."""
+        requests = self._unanswered[request_id]
+        request = requests.pop(0)
+        if not requests:
             del self._unanswered[request_id]
-        if self._backlog_bytes <= _BACKLOG_BYTES:
-            self._has_room.set()
+        if opened := request.member_of:
+            if reply:
+                opened.batch.add_reply(request_id, reply)
+            opened.unanswered -= 1
+            reply = b"" if opened.unanswered else opened.batch.reply()
+        self._send(reply)
+        self._count(requests=-request.size)
         self._close_if_done()
 
     def _end_input(self) -> None:
@@ -125,11 +173,15 @@ class _Session:
         with suppress(RuntimeError):  # the loop has closed
             self._loop.call_soon_threadsafe(callback, *arguments)
 
+    def _refuse(self, error: types.JSONRPCError) -> None:
+        self._tell_loop(self._send, encode_message(error))
+
     def _write_lines(self) -> None:
         with suppress(OSError), open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
             while line := self._output.get():
                 stdout.write(line)
                 stdout.flush()
+                self._tell_loop(self._count, 0, -len(line))
         self._tell_loop(self._output_ended.set)
 
     def _read_lines(self) -> None:
@@ -145,10 +197,18 @@ class _Session:
 
     def _read_line(self, line: bytes) -> None:
         try:
-            self._tell_loop(self._receive, read_message(line)[0], len(line))
+            if self._takes_batches and is_batch(line):
+                self._tell_loop(self._receive_batch, Batch(line))
+                return
+            message = read_message(line)[0]
+            if isinstance(message, types.JSONRPCRequest) and message.method == "initialize":
+                # The server grants any revision that it knows, and a batch may come before that.
+                asked = (message.params or {}).get("protocolVersion")
+                self._takes_batches = asked == BATCH_REVISION
+            self._tell_loop(self._receive, message, len(line))
         except MalformedMessage as malformed:
             if malformed.is_awaited:
-                self._send(malformed.reply)
+                self._refuse(malformed.reply)
             else:
                 _log.warning("skipped a line that is no JSON-RPC message")
 
@@ -157,9 +217,9 @@ class _Session:
         cause = f"The message is longer than the limit of {spell_size(MESSAGE_BYTES)} for a line."
         _log.warning(cause)
         if (request_id := leading_id(start)) is not None:
-            self._send(error_reply(request_id, cause))
+            self._refuse(error_reply(request_id, cause))
         end = start[-KIB:]
         while not end.endswith(b"\n") and (more := stdin.readline(MIB)):
             end = (end + more)[-KIB:]
         if request_id is None:
-            self._send(error_reply(trailing_id(end), cause))
+            self._refuse(error_reply(trailing_id(end), cause))
