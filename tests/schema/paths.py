@@ -12,6 +12,7 @@ from oxml_mcp.document import parse
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.limits import NATIVE
 from oxml_mcp.schema.assessment.walk import assess
+from oxml_mcp.schema.fast.elements import FastCheck
 from oxml_mcp.schema.loading.locations import Locations, Source
 from oxml_mcp.schema.loading.validator import load_validator
 
@@ -29,16 +30,25 @@ class Paths:
     def __init__(self, xsd, schemas=None, version="1.0"):
         self._xsd, self._schemas, self._version = xsd, schemas or {}, version
         self._validator = load_validator(Source("", xsd), Locations(self._schemas), version, NATIVE)
+        self._in_batches = FastCheck(self._validator.grammar, smallest_batch=1)
 
     def outcome(self, xml):
         document, self._doubted = parse(xml), 0
         fast, plain = self._report(document, self), self._report(document, None)
+        if fast == plain:
+            fast = self._report(document, self._in_batches)
         return Outcome(fast, plain, fast[0] == [], self._doubted)
 
     def doubtful(self, pending, findings):
         for each in self._validator.fast.doubtful(pending, findings):
             self._doubted += 1
             yield each
+
+    def ids_are_valid(self, findings):
+        return self._validator.fast.ids_are_valid(findings)
+
+    def quick_key(self, *attribute):
+        return self._validator.fast.quick_key(*attribute)
 
     def _report(self, document, fast):
         try:

@@ -81,4 +81,5 @@ class Schema:
 
         With `roots`, only those elements are validated, each against its declaration or type.
         """
-        return self._validator.validate(document, roots)
+        with collector_paused():
+            return self._validator.validate(document, roots)

@@ -7,7 +7,7 @@ that nests, and holds keys with a missing field to be duplicates.
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any, NamedTuple, TypeAlias
 from xml.etree.ElementTree import Element
 
@@ -16,15 +16,20 @@ from xmlschema.validators import XsdKeyref
 from oxml_mcp.document.nodes import Attribute, split_name
 from oxml_mcp.errors import truncate
 from oxml_mcp.schema.assessment.findings import Findings, Literal, place_of
+from oxml_mcp.schema.components.identity_paths import IdentityPath, Subtree
 from oxml_mcp.schema.values.builtins import InvalidValueError, comparable
 
 _Key: TypeAlias = tuple[Hashable, ...]
+#: For a type and an attribute's name, a function from a text to its `comparable` value, or None.
+QuickKeys: TypeAlias = Callable[[Any, str], Callable[[str], Hashable]]
 
 
-class _Row(NamedTuple):
-    element: Element
-    key: _Key
-    fields: list[_Field]
+class _Table(NamedTuple):
+    """The selected elements that have all their fields, and the key of each."""
+
+    elements: list[Element]
+    keys: list[_Key]
+    distinct: set[_Key]
 
 
 class _Field(NamedTuple):
@@ -36,72 +41,90 @@ class _FieldError(Exception):
     """The message follows the field's name."""
 
 
-def check_identities(findings: Findings) -> None:
-    scopes = [
-        (element, identity.ref or identity)
-        for element, (declaration, _) in findings.typed.items()
-        if declaration is not None
-        for identity in declaration.identities
-    ]
-    tables: dict[Any, dict[Element, dict[_Key, _Row]]] = defaultdict(dict)
-    for scope, identity in scopes:
-        if not isinstance(identity, XsdKeyref):
-            tables[identity][scope] = _table(findings, scope, identity)
-    for scope, identity in scopes:
-        if isinstance(identity, XsdKeyref):
-            refer: Any = identity.refer
-            _check_references(findings, scope, identity, tables[refer.ref or refer])
+def check_identities(findings: Findings, quick_key: QuickKeys) -> None:
+    keys: dict[Any, dict[Element, set[_Key]]] = defaultdict(dict)
+    references = []
+    for scope, (declaration, _) in findings.typed.items():
+        if declaration is None or not declaration.identities:
+            continue
+        subtree, tables = Subtree(scope), dict[Hashable, _Table]()
+        for identity in (each.ref or each for each in declaration.identities):
+            # Constraints often select the same rows, as a key and a unique constraint do.
+            paths = (identity.selector_path, *identity.field_paths)
+            signature = identity.needs_every_field, *(path.branches for path in paths)
+            if signature not in tables:
+                tables[signature] = _table(findings, subtree, identity, quick_key)
+            if isinstance(identity, XsdKeyref):
+                references.append((scope, identity, tables[signature]))
+            else:
+                _check_unique(findings, identity, tables[signature])
+                keys[identity][scope] = tables[signature].distinct
+    for scope, keyref, table in references:
+        refer: Any = keyref.refer
+        _check_references(findings, scope, keyref, table, keys[refer.ref or refer])
 
 
-def _table(findings: Findings, scope: Element, identity: Any) -> dict[_Key, _Row]:
-    table: dict[_Key, _Row] = {}
-    for row in _rows(findings, scope, identity):
-        first = table.setdefault(row.key, row)
-        if first is not row:
-            line = findings.document.positions.line(first.element)
-            _report(findings, row, f"is already used at line {line}, against {_label(identity)}")
-    return table
+def _check_unique(findings: Findings, identity: Any, table: _Table) -> None:
+    if len(table.distinct) == len(table.keys):
+        return
+    first: dict[_Key, Element] = {}
+    for element, key in zip(table.elements, table.keys, strict=True):
+        if first.setdefault(key, element) is not element:
+            line = findings.document.positions.line(first[key])
+            problem = f"is already used at line {line}, against {_label(identity)}"
+            _report(findings, element, identity, problem)
 
 
 def _check_references(
-    findings: Findings, scope: Element, keyref: Any, tables: dict[Element, dict[_Key, _Row]]
+    findings: Findings, scope: Element, keyref: Any, table: _Table, keys: dict[Element, set[_Key]]
 ) -> None:
-    own = tables.get(scope, {})
-    unmatched = [row for row in _rows(findings, scope, keyref) if row.key not in own]
-    if unmatched:
-        # Keys rise from inner scopes, but for those that two of them have.
-        inner = Counter(key for element in scope.iter() for key in tables.get(element, ()))
-        for row in unmatched:
-            if inner[row.key] != 1:
-                problem = f"is no value of {_label(keyref.refer)}, against {_label(keyref)}"
-                _report(findings, row, problem)
+    if not (unmatched := table.distinct.difference(keys.get(scope, ()))):
+        return
+    # A keyref may match a key of a descendant scope, unless two such scopes define that value.
+    inner = Counter(key for element in scope.iter() for key in keys.get(element, ()))
+    for element, key in zip(table.elements, table.keys, strict=True):
+        if key in unmatched and inner[key] != 1:
+            problem = f"is no value of {_label(keyref.refer)}, against {_label(keyref)}"
+            _report(findings, element, keyref, problem)
 
 
-def _rows(findings: Findings, scope: Element, identity: Any) -> Iterator[_Row]:
-    """The selected elements that have all their fields."""
-    for element in identity.selector_path.elements(scope, findings.document):
-        if element not in findings.typed:
+def _table(findings: Findings, subtree: Subtree, identity: Any, quick_key: QuickKeys) -> _Table:
+    elements, keys, paths = [], [], identity.field_paths
+    for element in identity.selector_path.elements(subtree, findings.document):
+        if (typed := findings.typed.get(element)) is None:
             continue
-        fields = []
-        for path in identity.field_paths:
-            try:
-                field = _field(findings, element, path, is_key=identity.needs_every_field)
-            except _FieldError as error:
-                problem = f'the field "{truncate(path.text)}" of {_label(identity)} {error}'
-                findings.report(element, f"In {findings.tag(element)}, {problem}.")
+        key = []
+        for path in paths:
+            value = None
+            if (name := path.own_attribute) and (text := element.get(name)) is not None:
+                value = quick_key(typed.type, name)(text)
+            if value is None and (value := _field_value(findings, element, identity, path)) is None:
                 break
-            if field is None:
-                break
-            fields.append(field)
+            key.append(value)
         else:
-            try:
-                key = tuple(comparable(field.literal.value()) for field in fields)
-            except InvalidValueError:
-                continue  # already reported
-            yield _Row(element, key, fields)
+            elements.append(element)
+            keys.append(tuple(key))
+    return _Table(elements, keys, set(keys))
 
 
-def _field(findings: Findings, start: Element, path: Any, *, is_key: bool) -> _Field | None:
+def _field_value(
+    findings: Findings, element: Element, identity: Any, path: IdentityPath
+) -> Hashable:
+    """None if it has no value, or is at fault."""
+    try:
+        field = _field(findings, element, path, is_key=identity.needs_every_field)
+        return field and comparable(field.literal.value())
+    except _FieldError as error:
+        problem = f'the field "{truncate(path.text)}" of {_label(identity)} {error}'
+        findings.report(element, f"In {findings.tag(element)}, {problem}.")
+    except InvalidValueError:
+        pass  # already reported
+    return None
+
+
+def _field(
+    findings: Findings, start: Element, path: IdentityPath, *, is_key: bool
+) -> _Field | None:
     found = dict(_field_nodes(findings, start, path))
     if len(found) > 1:
         raise _FieldError("has more than one value")
@@ -120,23 +143,25 @@ def _field(findings: Findings, start: Element, path: Any, *, is_key: bool) -> _F
 
 
 def _field_nodes(
-    findings: Findings, start: Element, path: Any
+    findings: Findings, start: Element, path: IdentityPath
 ) -> Iterator[tuple[Element | Attribute, Literal | None]]:
-    for element, attribute_test in path.matches(start):
+    for element, attribute_test in path.matches(Subtree(start)):
         if (typed := findings.typed.get(element)) is None:
             continue
         if attribute_test is None:
             yield element, findings.content(element, typed)
             continue
         for name, _, literal in findings.attributes(element, typed.type):
-            if attribute_test(name):
+            if attribute_test.matches(name):
                 yield Attribute(element, name), literal
 
 
-def _report(findings: Findings, row: _Row, problem: str) -> None:
-    node = row.fields[0].node if len(row.fields) == 1 else row.element
+def _report(findings: Findings, element: Element, identity: Any, problem: str) -> None:
+    found = (_field(findings, element, path, is_key=False) for path in identity.field_paths)
+    fields = list(filter(None, found))
+    node = fields[0].node if len(fields) == 1 else element
     place = place_of(*node) if isinstance(node, Attribute) else node
-    values = ", ".join(f'"{truncate(field.literal.text)}"' for field in row.fields)
+    values = ", ".join(f'"{truncate(field.literal.text)}"' for field in fields)
     findings.report(place, f"The value {values} {problem}.")
 
 

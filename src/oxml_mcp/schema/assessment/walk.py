@@ -1,12 +1,12 @@
 """Assesses a document: each element on its own, then the rules that span elements.
 
 Elements wait on a stack, so depth costs no recursion. The fast check takes them off it for as
-long as it is certain, and the plain path takes the others, one element at a time.
+long as it is certain, and the full validator takes the others, one element at a time.
 """
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterator, Sequence
 from typing import Any, Protocol, TypeAlias
 from xml.etree.ElementTree import Element
 
@@ -27,17 +27,23 @@ from oxml_mcp.schema.report import Report, Violation
 Root: TypeAlias = tuple[Element, Any]
 
 
-class Shortcut(Protocol):
+class FastPath(Protocol):
     def doubtful(
         self, pending: list[tuple[Element, Binding]], findings: Findings
     ) -> Iterator[tuple[Element, Binding]]:
         """Empties `pending`, which may grow meanwhile, and yields what it is not sure of."""
 
+    def ids_are_valid(self, findings: Findings) -> bool:
+        """False decides nothing."""
+
+    def quick_key(self, xsd_type: Any, name: str) -> Callable[[str], Hashable]:
+        """A function that reads that attribute as a key. None from it decides nothing."""
+
 
 def assess(
     grammar: Grammar,
     document: Document,
-    fast: Shortcut | None,
+    fast: FastPath | None,
     left_out: Container[Element] = (),
     roots: Sequence[Root] | None = None,
 ) -> Report:
@@ -51,9 +57,10 @@ def assess(
         pending = [(document.root, Binding(grammar.elements.get(document.root.tag)))]
     for element, binding in fast.doubtful(pending, findings) if fast else _drained(pending):
         pending += check_element(findings, element, binding)
-    check_ids(findings)
+    if not (fast and fast.ids_are_valid(findings)):
+        check_ids(findings)
     if grammar.needs_every_type:
-        check_identities(findings)
+        check_identities(findings, fast.quick_key if fast else lambda *_: lambda _: None)
         check_assertions(findings)
     faults = sorted(findings.faults, key=lambda fault: document.order_key(fault[0]))
     paths = Paths(document)

@@ -2,43 +2,91 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Any
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.schema.assessment.findings import Findings
-from oxml_mcp.schema.fast.plans import Doubt, Plans
-from oxml_mcp.schema.fast.values import always, is_value
+from oxml_mcp.schema.fast.batches import check_batch
+from oxml_mcp.schema.fast.ids import ids_are_certainly_valid
+from oxml_mcp.schema.fast.plans import Doubt, Plan, Plans
+from oxml_mcp.schema.fast.values import always, is_value, key_reader
 from oxml_mcp.schema.grammar import Binding, Grammar
+
+_SMALLEST_BATCH = 12  # fewer elements are checked sooner one by one
+_LARGEST_BATCH = 1_000  # one violation sends its whole batch the slower way
 
 
 class FastCheck:
-    def __init__(self, grammar: Grammar) -> None:
-        self._plans = Plans(grammar)
+    def __init__(self, grammar: Grammar, smallest_batch: int = _SMALLEST_BATCH) -> None:
+        self._plans, self._smallest_batch = Plans(grammar), smallest_batch
+        self._key_readers: dict[tuple[Any, str], Callable[[str], Hashable]] = {}
 
     def doubtful(
         self, pending: list[tuple[Element, Binding]], findings: Findings
     ) -> Iterator[tuple[Element, Binding]]:
         if not self._plans.room:
             self._plans = Plans(self._plans.grammar)  # an earlier document filled the tables
-        while pending:
-            element, binding = pending.pop()
-            yield from _doubtful_within(element, binding, self._plans, findings)
+        plans = self._plans
+        waiting: dict[Plan, list[Element]] = defaultdict(list)
+        while pending or waiting:
+            for element, binding in pending:
+                waiting[plans.of(binding)].append(element)
+            pending.clear()
+            plan, elements = waiting.popitem()
+            if len(elements) > _LARGEST_BATCH:
+                waiting[plan], elements = elements, elements[-_LARGEST_BATCH:]
+                del waiting[plan][-_LARGEST_BATCH:]
+            if plan.is_skipped:
+                findings.skipped += elements
+            elif len(elements) + len(elements[0]) // 8 < self._smallest_batch or not _passes(
+                elements, plan, waiting, findings
+            ):
+                yield from _doubtful_among(elements, plan, plans, waiting, findings)
+
+    def ids_are_valid(self, findings: Findings) -> bool:
+        return ids_are_certainly_valid(findings)
+
+    def quick_key(self, xsd_type: Any, name: str) -> Callable[[str], Hashable]:
+        read = self._key_readers.get((xsd_type, name))
+        if read is None:
+            declaration = self._plans.grammar.attribute(xsd_type, name)
+            read = self._key_readers[xsd_type, name] = key_reader(
+                None if declaration is None else declaration.type
+            )
+        return read
 
 
-def _doubtful_within(
-    top: Element, binding: Binding, plans: Plans, findings: Findings
+def _passes(
+    elements: list[Element], plan: Plan, waiting: dict[Plan, list[Element]], findings: Findings
+) -> bool:
+    try:
+        groups = check_batch(elements, plan)
+    except (Doubt, KeyError):
+        return False
+    for child_plan, children in groups:
+        waiting[child_plan] += children
+    if plan.noted:
+        findings.typed.update(dict.fromkeys(elements, plan.noted))
+    if plan.is_unchecked:
+        findings.unchecked += elements
+    return True
+
+
+def _doubtful_among(
+    elements: list[Element],
+    plan: Plan,
+    plans: Plans,
+    waiting: dict[Plan, list[Element]],
+    findings: Findings,
 ) -> list[tuple[Element, Binding]]:
     """One function, since a call for each element would add a third to the time."""
-    stack, doubtful = [(top, plans.of(binding))], []
+    doubtful = []
     blank: str | None = None  # the last white space seen, which the next most likely equals
-    while stack:
-        element, plan = stack.pop()
-        if plan.is_skipped:
-            findings.skipped.append(element)
-            continue
-        height = len(stack)
+    for element in elements:
+        unfinished = []
         try:
             for name, text in element.items():
                 quick, simple_type = plan.attributes[name]
@@ -70,17 +118,18 @@ def _doubtful_within(
                         or child.keys()
                         or not (leaf is always or leaf(child.text or ""))
                     ):
-                        stack.append((child, child_plan))
+                        unfinished.append((child, child_plan))
                 if not row.is_final:
                     raise Doubt
         except (Doubt, KeyError):
-            del stack[height:]
             own_plan = plans.of_element(plan.binding, element, findings.scope(element))
             if own_plan is plan:
                 doubtful.append((element, plan.binding))
             else:
-                stack.append((element, own_plan))
+                waiting[own_plan].append(element)
             continue
+        for child, child_plan in unfinished:
+            waiting[child_plan].append(child)
         if plan.noted:
             findings.typed[element] = plan.noted
         if plan.is_unchecked:

@@ -34,7 +34,7 @@ _ANY_VALUE, _NO_VALUE, _EMPTY = ValueTests(always), ValueTests(never), ValueTest
 
 @dataclass(slots=True, eq=False)
 class Plan:
-    """What makes an element certainly valid. With neither `text` nor `start`, nothing does."""
+    """Fast rules for one element. If `text` and `start` are both None, use the full validator."""
 
     binding: Binding
     attributes: dict[str, ValueTests] = field(default_factory=dict)

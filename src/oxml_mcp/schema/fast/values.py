@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from decimal import Decimal
 from functools import reduce
 from typing import Any, TypeAlias
@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from xmlschema.validators import XsdAtomicBuiltin, XsdAtomicRestriction, XsdList, XsdUnion
 
 from oxml_mcp.schema.names import XS
-from oxml_mcp.schema.values.builtins import InvalidValueError
+from oxml_mcp.schema.values.builtins import InvalidValueError, comparable
 from oxml_mcp.schema.values.decoding import (
     BOUNDS,
     ENUMERATION,
@@ -99,6 +99,20 @@ def quick_test(simple_type: Any) -> Test:
         *(_pattern_test(facet) for tag, facet in facets if tag == PATTERN),
     ]
     return reduce(_both, tests)
+
+
+def key_reader(simple_type: Any) -> Callable[[str], Hashable]:
+    """Gives the `comparable` value of a string or a decimal in its usual form, and else None."""
+    base = simple_type
+    while isinstance(base, XsdAtomicRestriction):
+        base = base_of(base)
+    if isinstance(base, XsdAtomicBuiltin) and not depends_on_scope(base):
+        is_valid, is_normalized = quick_test(simple_type), _NORMALIZED.fullmatch
+        if base.primitive_type.local_name == "string":
+            return lambda text: comparable(text) if is_normalized(text) and is_valid(text) else None
+        if base.primitive_type.local_name == "decimal":
+            return lambda text: comparable(Decimal(text)) if is_valid(text) else None
+    return lambda _: None
 
 
 def _both(first: Test, second: Test) -> Test:
