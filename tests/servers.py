@@ -135,10 +135,10 @@ class Running:
 
 
 @contextmanager
-def stdio_server(*arguments):
+def stdio_server(*arguments, opening=OPENING):
     """A server past its handshake, to talk to line by line."""
     with _running(arguments, None) as server:
-        server.send(*OPENING)
+        server.send(*opening)
         server.opening = server.receive()["result"]
         yield server
 

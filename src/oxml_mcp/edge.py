@@ -10,9 +10,13 @@ from __future__ import annotations
 import gc
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
-from oxml_mcp.errors import LimitError
+from elementpath.sequence_types import is_sequence_type_restriction, normalize_sequence_type
+from xmlschema.utils.qnames import get_qname, local_name
+
+from oxml_mcp.errors import OxmlError
 from oxml_mcp.json_text import decode_json, encode_json
 from oxml_mcp.limits import EDGE, JSON_DEPTH
 from oxml_mcp.tools import Host, call_tool, error_result, instructions, list_tools
@@ -21,7 +25,14 @@ from oxml_mcp.version import __version__
 _HOST = Host(limits=EDGE)
 _PIECE_CHARACTERS = 65_536
 _PIECE_ITEMS = 100
-_cache_clearers: list[Callable[[], None]] = [re.purge]
+# The libraries' own caches that a caller's input reaches. Ours end with the call.
+_LIBRARY_CACHES: tuple[Any, ...] = (
+    urlsplit,
+    get_qname,
+    local_name,
+    normalize_sequence_type,
+    is_sequence_type_restriction,
+)
 
 
 def describe() -> str:
@@ -32,17 +43,7 @@ def describe() -> str:
 
 
 def settle() -> None:
-    """Marks all that exists now as the engine, and all that comes later as a caller's.
-
-    The build calls this once everything is imported. A cache with a size limit is keyed by input,
-    whichever library it belongs to; one without holds the engine's own tables.
-    """
-    memoized = type(lru_cache(len))
-    _cache_clearers.extend(
-        found.cache_clear
-        for found in gc.get_objects()
-        if type(found) is memoized and found.cache_info().maxsize
-    )
+    """Marks all that exists now as the engine. The build calls it once everything is imported."""
     _forget()
     gc.freeze()  # so that a collection looks only at what one call made
 
@@ -63,12 +64,22 @@ def _answer(name: str, read: Callable[[], bytes], write: Callable[[bytes], objec
         result = call_tool(name, decode_json(read().decode(), JSON_DEPTH + 1), _HOST)
     except ValueError:
         return False
-    except LimitError as error:
-        result = error_result(str(error))
+    except OxmlError as error:
+        result = error_result(error.cause)
+    match result:
+        case {"structuredContent": {"value": dict() | list()} as data, "content": [{"text": text}]}:
+            # xml_transform's text begins with its value, whose numbers have all their digits there.
+            data["value"] = _FirstLine(text)
     writer = _PieceWriter(write)
     writer.members(result)
     writer.flush()
     return True
+
+
+class _FirstLine(NamedTuple):
+    """JSON that is already written."""
+
+    text: str
 
 
 class _PieceWriter:
@@ -89,6 +100,10 @@ class _PieceWriter:
 
     def _value(self, value: object) -> None:
         match value:
+            case _FirstLine(text):
+                end = text.index("\n") if "\n" in text else len(text)
+                for start in range(0, end, _PIECE_CHARACTERS):
+                    self._add(text[start : min(start + _PIECE_CHARACTERS, end)])
             case dict():
                 self._add("{")
                 self.members(value)
@@ -119,7 +134,8 @@ class _PieceWriter:
 
 
 def _forget() -> None:
-    """Drops what would outlive the call: cached expressions and patterns, and trees in cycles."""
-    for clear in _cache_clearers:
-        clear()
+    """Drops what would outlive the call: cached names and patterns, and trees in cycles."""
+    re.purge()
+    for cached in _LIBRARY_CACHES:
+        cached.cache_clear()
     gc.collect()

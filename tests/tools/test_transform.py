@@ -3,6 +3,8 @@ import re
 
 import pytest
 
+from oxml_mcp import Schema, parse
+from oxml_mcp.library.transform import json_to_xml
 from oxml_mcp.limits import Limits
 from oxml_mcp.store import MemoryStore
 from oxml_mcp.tools import Host, call_tool
@@ -107,3 +109,16 @@ def test_only_a_named_document_is_held_to_max_characters(tool, arguments):
     assert is_refused(document="a.xml")
     assert not is_refused(document="a.xml", max_characters=60_000)
     assert not is_refused(xml=xml)
+
+
+def test_a_schema_types_the_slot_and_orders_the_way_back():
+    xsd = """<schema xmlns="http://www.w3.org/2001/XMLSchema"><element name="r"><complexType>
+      <sequence><element name="n" type="int" maxOccurs="9"/><element name="on" type="boolean"/>
+      </sequence></complexType></element></schema>"""
+    xml, value = "<r><n>7</n><on>true</on></r>", {"r": {"on": True, "n": [7]}}
+    result = transform("xml_to_json", value=[xml], pointer="/0", xsd=xsd)
+    assert result["structuredContent"] == {"value": [value]}
+    assert transform("json_to_xml", value=value, xsd=xsd)["structuredContent"] == {"value": xml}
+    assert "force_list" in str(transform("xml_to_json", xml=xml, xsd=xsd, force_list=["n"]))
+    assert parse(xml).to_json(schema=Schema(xsd)) == value
+    assert json_to_xml(value, schema=Schema(xsd)) == xml

@@ -185,6 +185,11 @@ def encode_as_declared(text: str) -> bytes:
     return (_declared_encoding(declaration) if declaration else Encoding()).encode(text)
 
 
+def declared_label(text: str) -> str | None:
+    declaration = _DECLARATION.match(text)
+    return declaration[1] if declaration else None
+
+
 def line_end(text: str) -> str:
     """The line end that most of the text's lines have. LF if there is none."""
     pairs = text.count("\r\n")

@@ -16,34 +16,34 @@ from oxml_mcp.tools.declaration import (
     INTEGER,
     MAX_CHARACTERS,
     STRING,
+    STRING_MAP,
     STRINGS,
     Answer,
     Tool,
 )
 from oxml_mcp.tools.paging import refuse_oversized
-from oxml_mcp.transform.conversion import convert
+from oxml_mcp.transform.conversion import SchemaMapping, convert
 from oxml_mcp.transform.options import DIRECTIONS, Options
 from oxml_mcp.transform.output_limit import OutputLimit
 from oxml_mcp.transform.pointers import read_slot, spell_place, split_pointer
 from oxml_mcp.transform.values import check_depth, encode_sendable
 
 _OPTIONS = ("direction", "root_name", "pointer", "max_output_bytes", "force_list", "lossless")
-_ANY_JSON = {"type": ["object", "array", "string", "number", "boolean", "null"]}
+# Some clients refuse an array that has no `items`.
+_ANY_JSON = {"type": ["object", "array", "string", "number", "boolean", "null"], "items": {}}
 
 
 def _run(call: Call) -> Answer:
     arguments, limits = call.arguments, call.host.limits
     options = Options(**{key: arguments[key] for key in _OPTIONS if key in arguments})
     given = _input(call, options)
-    if "document" in arguments:
-        # Converted whole, so that the refusal can say which `max_characters` would do.
-        value, slot_json, hints = convert(
-            given, replace(options, max_output_bytes=UNLIMITED), limits
-        )
+    # A named document is converted whole, so that its refusal can give the size.
+    is_named = "document" in arguments
+    unbounded = replace(options, max_output_bytes=UNLIMITED) if is_named else options
+    value, slot_json, hints = convert(given, unbounded, limits, _typed_mapping(call))
+    if is_named:
         refuse_oversized(call, slot_json, is_xml=False)
         OutputLimit(limits, options.max_output_bytes).check(utf8_size(slot_json))
-    else:
-        value, slot_json, hints = convert(given, options, limits)
     call.hints += hints
     if options.pointer:
         # What lies outside the slot goes back to the caller too.
@@ -53,6 +53,16 @@ def _run(call: Call) -> Answer:
         # The server sends this text as the structured value too, so it stays bare JSON.
         text = value if isinstance(value, str) else slot_json
     return Answer(text, {"value": value})
+
+
+def _typed_mapping(call: Call) -> SchemaMapping | None:
+    if not any(map(call.arguments.get, ("xsd", "xsd_document", "schemas"))):
+        return None
+    # These import xmlschema, which is slow.
+    from oxml_mcp.tools.validate import load_schema
+    from oxml_mcp.typed_json.mapping import TypedMapping
+
+    return TypedMapping(load_schema(call))
 
 
 def _input(call: Call, options: Options) -> Any:
@@ -99,13 +109,13 @@ def _decoded(value: Any) -> Any:
 
 TOOL = Tool(
     name="xml_transform",
-    title="Convert between XML and JSON",
+    title="XML and JSON",
     description=(
         "Convert XML to JSON or back. "
         '<n id="1"><to>A</to><to>B</to></n> is {"n":{"@id":"1","to":["A","B"]}}. '
-        'Text is always a string; beside attributes or children it is "#text". '
-        '"#order" appears where needed to restore the order. '
-        "To get a few values, use xml_query instead."
+        'Text is a string; beside attributes or children it is "#text". '
+        '"#order" keeps the order. '
+        "For a few values, use xml_query."
     ),
     arguments={
         **DOCUMENT_ARGUMENTS,
@@ -113,26 +123,29 @@ TOOL = Tool(
         "direction": {**STRING, "enum": list(DIRECTIONS)},
         "root_name": {
             **STRING,
-            "description": "Root element for json_to_xml. Without it, value has one key: the root.",
+            "description": "Unless value's one key is the root.",
         },
         "pointer": {
             **STRING,
-            "description": "JSON Pointer, such as /body: convert only that slot of value.",
+            "description": "Convert only this slot, as in /body.",
         },
         "max_output_bytes": {**INTEGER, "minimum": 0, "default": Options.max_output_bytes},
         "force_list": {
             **STRINGS,
-            "description": 'Element names that are always arrays; ["*"] for all below the root.',
+            "description": 'Names that are always arrays; ["*"] for all.',
         },
         "lossless": {
             **BOOLEAN,
             "default": Options.lossless,
             "description": "false trims text and omits #order.",
         },
+        "xsd": {**STRING, "description": "As in xml_validate; gives typed JSON, valid XML."},
+        "xsd_document": STRING,
+        "schemas": STRING_MAP,
         "max_characters": MAX_CHARACTERS,
     },
     required_arguments=("direction",),
-    results={"value": _ANY_JSON},
+    results={"value": {"type": ["object", "array", "string"]}},
     required_results=("value",),
     run=_run,
 )

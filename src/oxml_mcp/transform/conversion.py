@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
 
 from oxml_mcp.errors import TransformError
 from oxml_mcp.limits import Limits
@@ -23,13 +24,34 @@ class Conversion(NamedTuple):
     hints: list[str]
 
 
-def convert(value: Any, options: Options, limits: Limits) -> Conversion:
+class SchemaMapping(Protocol):
+    """The typed mapping, which lies in a higher layer."""
+
+    def read(
+        self, text: str, options: Options, limits: Limits, levels_above: int
+    ) -> tuple[Any, list[str]]: ...
+
+    def write(self, value: Any, options: Options, limits: Limits, place: Sequence[str]) -> str: ...
+
+
+def convert(
+    value: Any, options: Options, limits: Limits, typed: SchemaMapping | None = None
+) -> Conversion:
+    if typed and options.force_list:
+        raise TransformError(
+            "The schema decides which elements are arrays.", Remedy("Leave out {force_list}.")
+        )
     keys = split_pointer(options.pointer)
     slot = read_slot(value, keys)
     limit = OutputLimit(limits, options.max_output_bytes)
     produced: Any
-    if options.direction == "json_to_xml":
-        produced, hints = write_xml(slot, options.root_name, limit, keys), list[str]()
+    hints: list[str] = []
+    if options.direction == "json_to_xml" and typed:
+        produced = typed.write(slot, options, limits, keys)
+    elif options.direction == "json_to_xml":
+        produced = write_xml(slot, options.root_name, limit, keys)
+    elif isinstance(slot, str) and typed:
+        produced, hints = typed.read(slot, options, limits, len(keys))
     elif isinstance(slot, str):
         produced, hints = read_xml(slot, options, limits, limit, len(keys))
     else:

@@ -170,3 +170,10 @@ def test_a_server_that_keeps_nothing_says_so():
             "keeps no documents"
             in post_stateless(http, tool_call(2, "xml_check", document="x")).text
         )
+
+
+def test_numbers_keep_their_digits_on_the_wire(http, session):
+    call = tool_call(1, "xml_transform", direction="xml_to_json", pointer="/1", value=["N", "<a/>"])
+    body = json.dumps(call).replace('"N"', "1700000000.123456789")
+    response = http.post("/mcp", content=body, headers={**session, **JSON})
+    assert '{"value":[1700000000.123456789,{"a":""}]}' in response.text

@@ -179,3 +179,9 @@ def test_a_long_line_that_ends_with_its_id_gets_a_reply(server):
     server.send({"method": "ping", "params": {"a": "x" * MESSAGE_BYTES}, "jsonrpc": "2.0", "id": 7})
     reply = server.receive()
     assert (reply["id"], "64 MiB" in reply["error"]["message"]) == (7, True)
+
+
+def test_numbers_keep_their_digits_on_the_wire(server):
+    call = tool_call(1, "xml_transform", direction="xml_to_json", pointer="/1", value=["N", "<a/>"])
+    server.send(json.dumps(call).replace('"N"', "1700000000.123456789").encode())
+    assert b'{"value":[1700000000.123456789,{"a":""}]}' in server.process.stdout.readline()

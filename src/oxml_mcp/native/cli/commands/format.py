@@ -16,6 +16,8 @@ from oxml_mcp.native.cli.rewriting import check_replaceable, replace_file
 
 
 class FormatCommand(Command):
+    resolves = False
+
     @staticmethod
     def add_options(parser: ArgumentParser) -> None:
         add_indent_option(parser, default=2)
@@ -54,6 +56,8 @@ class FormatCommand(Command):
         options = self.options
         if options.in_place:
             check_replaceable(path)
+            if self.store.is_packed(path):
+                raise OSError("--in-place cannot write to a compressed file or into an archive")
         original = decode_file(self.read(path))
         text = original.text
         source = checked_source(text, UNPAGED)

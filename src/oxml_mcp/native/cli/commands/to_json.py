@@ -14,6 +14,8 @@ from oxml_mcp.transform.options import Options
 
 
 class ToJsonCommand(Command):
+    resolves = False
+
     @staticmethod
     def add_options(parser: ArgumentParser) -> None:
         add_indent_option(parser, default=0)

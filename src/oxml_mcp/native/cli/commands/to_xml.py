@@ -15,6 +15,8 @@ from oxml_mcp.transform.values import check_depth
 
 
 class ToXmlCommand(Command):
+    resolves = False
+
     @staticmethod
     def add_options(parser: ArgumentParser) -> None:
         parser.add_argument(
