@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from oxml_mcp.document.characters import NCNAME
 from oxml_mcp.document.declarations import AttributeDeclaration, Dtd
 from oxml_mcp.document.dtd_input import open_file
-from oxml_mcp.document.dtd_reader import DtdReader
 from oxml_mcp.document.expansion import Expansion
 from oxml_mcp.document.external import File, Lookups, Place, look_up
 from oxml_mcp.document.tokens import DOCTYPE, XML_DECLARATION, S, normalize_line_ends
@@ -90,8 +89,6 @@ class Doctype:
         def literal(text: str) -> str:
             return f'"{encode_references(text.translate(_LITERAL_ESCAPES))}"'
 
-        if not self.dtd:
-            return ""
         declarations = [
             f"<!ENTITY {name} {literal(encode_references(text))}>"
             if with_files or not (name in self.files or text == EXTERNAL_MARK)
@@ -149,6 +146,8 @@ def read_doctype(
 
 
 def _read_dtd(prolog: str, limits: Limits, base: File, resolver: Resolver | None) -> Dtd:
+    from oxml_mcp.document.dtd_reader import DtdReader  # most documents never need it
+
     recent = resolver.recent_dtds if resolver else {}
     folder = base.name.rpartition("/")[0]
     key = prolog, folder, base.listed, limits, resolver and resolver.external_subset

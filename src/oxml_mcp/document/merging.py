@@ -211,7 +211,8 @@ class _MergedPositions(Positions):
         self._main = document.without_includes
         self._text = document.text
         self._copier = copier
-        self._line_starts = {}
+        self._has_files = True
+        self._file_lines = {}
 
     def start(self, node: Node) -> int:
         return self.span(node)[0]
@@ -248,9 +249,6 @@ class _MergedPositions(Positions):
             parent = self._main.parent(node)
             assert parent is not None  # the document node has a copy
             node = parent
-
-    def _start(self, node: Node) -> tuple[File | None, int]:
-        return self.locate(node)[:2]
 
     def _original(self, node: Node) -> _Original:
         if isinstance(node, Element | Text):

@@ -94,6 +94,7 @@ class Positions:
     ) -> None:
         self._text = text = source.text
         self._doctype = doctype = source.doctype
+        self._has_files = bool(doctype.files)
         self._tree_nodes = tree_nodes
         self._order = order
         declaration = tokens.XML_DECLARATION.match(text, source.start)
@@ -101,23 +102,25 @@ class Positions:
         around_doctype = (start, doctype.start), (max(start, doctype.end), len(text))
         self._layout = _Layout(text, around_doctype, self._entity if doctype.entities else None)
         self._entity_layouts: dict[str, _Layout] = {}
-        self._line_starts: dict[str, array[int]] = {}
+        self._file_lines: dict[File, array[int]] = {}
         self._last_tag: tuple[object, dict[str, Span]] = None, {}
 
     def file(self, node: Node) -> str | None:
         """The name of the other file that holds the node. None for the document itself."""
-        file = self._start(node)[0]
+        file = self.locate(node).file if self._has_files else None
         return file.name if file else None
 
     def line(self, node: Node) -> int:
-        file, start = self._start(node)
-        return bisect_right(self._lines(file.text if file else self._text), start)
+        if not self._has_files:
+            return bisect_right(self._own_lines, self.start(node))
+        file, start, _ = self.locate(node)
+        return bisect_right(self._lines(file), start)
 
     def column(self, node: Node) -> int:
         """A byte order mark takes none."""
-        file, start = self._start(node)
+        file, start = self.locate(node)[:2] if self._has_files else (None, self.start(node))
         text = file.text if file else self._text
-        line_start = self._lines(text)[self.line(node) - 1]
+        line_start = self._lines(file)[self.line(node) - 1]
         return start - (line_start or text.startswith("\ufeff")) + 1
 
     def start(self, node: Node) -> int:
@@ -135,7 +138,7 @@ class Positions:
     def locate(self, node: Node) -> Location:
         """The node's span in the file that holds it."""
         layout, index, file = self._layout, self._order[_owner(node)] - 1, None
-        if index < 0 or not self._doctype.files:
+        if index < 0 or not self._has_files:
             return Location(None, *self.span(node))
         found = layout, index
         while layout.text[start := layout.starts[index]] == "&":
@@ -181,9 +184,6 @@ class Positions:
         exists = text.owner.tail if text.is_tail else element.text
         return text if exists and offset < self.span(text)[1] else element
 
-    def _start(self, node: Node) -> tuple[File | None, int]:
-        return self.locate(node)[:2] if self._doctype.files else (None, self.start(node))
-
     def _span_in(self, layout: _Layout, index: int, node: Node) -> Span:
         """`index` is that of the node, or of its owner."""
         if isinstance(node, Element) or layout.text[layout.starts[index]] == "&":
@@ -223,12 +223,19 @@ class Positions:
             self._entity_layouts[name] = _Layout(text, [(start, len(text))], self._entity)
         return self._entity_layouts[name]
 
-    def _lines(self, text: str) -> array[int]:
-        if text not in self._line_starts:
-            line_end = _LINE_END if "\r" in text else _LINE_FEED  # a literal is quicker to find
-            starts = chain([0], map(re.Match.end, line_end.finditer(text)))
-            self._line_starts[text] = array("q", starts)
-        return self._line_starts[text]
+    @cached_property
+    def _own_lines(self) -> array[int]:
+        return _line_starts(self._text)
+
+    def _lines(self, file: File | None) -> array[int]:
+        if file and file not in self._file_lines:
+            self._file_lines[file] = _line_starts(file.text)
+        return self._file_lines[file] if file else self._own_lines
+
+
+def _line_starts(text: str) -> array[int]:
+    line_end = _LINE_END if "\r" in text else _LINE_FEED  # a literal is quicker to find
+    return array("q", chain([0], map(re.Match.end, line_end.finditer(text))))
 
 
 def _owner(node: Node) -> Element:

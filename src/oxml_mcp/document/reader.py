@@ -18,12 +18,10 @@ from oxml_mcp.document.compaction import Compactor
 from oxml_mcp.document.diagnosis import diagnose, raise_if_out_of_memory, too_deep
 from oxml_mcp.document.expat_input import create_parser
 from oxml_mcp.document.external import File, refuse_shared_guess
-from oxml_mcp.document.merging import merge
-from oxml_mcp.document.nodes import DOCUMENT, XINCLUDE_NAMESPACE, below, is_element
+from oxml_mcp.document.nodes import DOCUMENT, below, is_element
 from oxml_mcp.document.source import Source, prepare
 from oxml_mcp.document.tokens import XML_DECLARATION
 from oxml_mcp.document.tree import Document
-from oxml_mcp.document.xinclude import Inclusions
 from oxml_mcp.errors import LocatedError, TransformError, UnavailableEntityError, truncate
 from oxml_mcp.limits import ELEMENT_DEPTH, KIB, NATIVE, Limits
 from oxml_mcp.remedies import Remedy
@@ -54,16 +52,24 @@ def parse(
     """
     source = prepare(text, limits, name, resolver)
     document = _read(source, limits, partial(_build_document, compact=compact))
-    if need_values:
+    if need_values and source.doctype.unavailable:
         _require_values(source)
-    if any(uri == XINCLUDE_NAMESPACE for _, uri in document.bindings):
-        # Only the document itself is validated, and only its DTD is replaced.
-        read = partial(parse_file, limits=limits, resolver=resolver and resolver.for_reading())
-        with collector_paused():
-            document = merge(document, Inclusions(document, resolver, limits, read))
-    refuse_shared_guess(document.lookups)
-    document.settings = document.settings_of(resolver)
+    if document.declares_xinclude:
+        document = _with_includes(document, limits, resolver)
+    if resolver:
+        refuse_shared_guess(document.lookups)
+        document.settings = document.settings_of(resolver)
     return document
+
+
+def _with_includes(document: Document, limits: Limits, resolver: Resolver | None) -> Document:
+    from oxml_mcp.document.merging import merge  # most documents never need these
+    from oxml_mcp.document.xinclude import Inclusions
+
+    # Only the document itself is validated, and only its DTD is replaced.
+    read = partial(parse_file, limits=limits, resolver=resolver and resolver.for_reading())
+    with collector_paused():
+        return merge(document, Inclusions(document, resolver, limits, read))
 
 
 def parse_file(file: File, limits: Limits, resolver: Resolver | None) -> Document:

@@ -28,7 +28,7 @@ _LONG_NAMESPACE = re.compile(
 _NAMES_IN_HINT = 5
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Source:
     #: As given to `parse`.
     name: str | None
@@ -40,13 +40,14 @@ class Source:
 
     def encoded(self, *, with_defaults: bool = True) -> Iterator[bytes]:
         """The bytes for expat: the text, with its DOCTYPE rewritten and the substitution made."""
-        substitution = self.substitution
         yield encode(self.prolog(with_defaults=with_defaults))
-        for piece in pieces(substitution.apply_to_references(self.text), self.doctype.end):
-            yield encode(substitution.apply(piece))
+        for piece in pieces(self.substitution.apply_to_references(self.text), self.doctype.end):
+            yield encode(self.substitution.apply(piece))
 
     def prolog(self, *, with_defaults: bool = True, with_files: bool = True) -> str:
         """What expat gets in place of the text up to the end of the DOCTYPE."""
+        if not self.doctype.dtd:
+            return "\ufeff"
         doctype = self.doctype.rewritten(
             self.substitution.apply_to_references,
             with_attributes=with_defaults,
@@ -97,7 +98,7 @@ def prepare(
         cause = f'the declaration gives the version "{version}". Write version="1.0".'
         raise NotWellFormedError(cause, text, wrong.end())
     doctype = read_doctype(text, start, limits, name, resolver, base)
-    if any(map(_LONG_NAMESPACE.search, (text, *doctype.entities.values()))):
+    if _LONG_NAMESPACE.search(text) or any(map(_LONG_NAMESPACE.search, doctype.entities.values())):
         raise LimitError(
             f"A namespace URI is longer than the limit of {NAMESPACE_CHARACTERS:,} characters."
         )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 from xml.etree.ElementTree import Element
 
@@ -42,6 +43,7 @@ class Document:
         self.root = next(filter(is_element, top))
         #: Each distinct namespace declaration as (prefix, URI), in document order.
         self.bindings = list(dict.fromkeys(declarations))
+        self.declares_xinclude = XINCLUDE_NAMESPACE in map(itemgetter(1), self.bindings)
         self.names = Names(source, top, self.bindings, len(declarations))
         dtd = source.doctype.dtd
         #: The parts of the DTD and the included files that are missing from the tree.
@@ -80,15 +82,13 @@ class Document:
 
     def settings_of(self, resolver: Resolver | None) -> object:
         """What bears on this document, other than the files that the resolver finds."""
-        subset = resolver and resolver.external_subset
-        dtd = self.source.doctype.dtd
-        has_includes = any(uri == XINCLUDE_NAMESPACE for _, uri in self.bindings)
-        if not resolver or not (
-            subset or has_includes or (dtd and dtd.has_external_markup) or self.lookups
-        ):
+        dtd, includes = self.source.doctype.dtd, self.declares_xinclude
+        refers = includes or self.lookups or (dtd and dtd.has_external_markup)
+        if not resolver or not (refers or resolver.external_subset):
             return None
         base = resolver.base(self.name)
-        return subset, base, has_includes and resolver.reaches_any(base), resolver.validating
+        reach = includes and resolver.reaches_any(base)
+        return base, reach, resolver.validating, resolver.external_subset
 
     def by_tag(self, tag: Any) -> list[Element]:
         """All nodes with this tag, in document order. The caller must not change the list."""
