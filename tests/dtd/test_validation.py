@@ -83,6 +83,13 @@ _ON_DOCUMENTS = {
         '<r xmlns="u"/>',
         '"xmlns" is not declared',
     ),
+    "Attribute Value Type: xmlns:xml": (
+        _ANY,
+        "<r/>",
+        '<r xmlns:xml="http://www.w3.org/XML/1998/namespace"/>',
+        '"xmlns:xml" is not',
+    ),
+    "Attribute Value Type: empty xmlns": (_ANY, "<r/>", '<r xmlns=""/>', '"xmlns" is not'),
     "ID": (attribute("i ID #IMPLIED"), '<r i=" s:1 "/>', '<r i="1"/>', "must be a name"),
     "ID: unique": (
         attribute("i ID #IMPLIED"),
@@ -150,7 +157,6 @@ _ON_DTDS = {
     "Entity Declared: in a default": (attribute('d CDATA "&e;"') + '<!ENTITY e "">', "&e;"),
     "Notation Declared": (_ANY + '<!ENTITY u SYSTEM "u" NDATA n>', 'notation "n"'),
     "Unique Notation Name": (_ANY + '<!NOTATION n SYSTEM "n">' * 2, "twice"),
-    "xml:space": (attribute("xml:space CDATA #IMPLIED"), "(default|preserve)"),
 }
 
 

@@ -1,4 +1,4 @@
-"""What a DTD declares. `dtd_reader` builds it, and nothing changes it afterwards."""
+"""What a DTD declares. `dtd_syntax` builds it, and nothing changes it afterwards."""
 
 from __future__ import annotations
 

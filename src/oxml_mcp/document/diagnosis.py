@@ -14,7 +14,7 @@ from xml.parsers.expat import errors
 
 from oxml_mcp.document import tokens
 from oxml_mcp.document.characters import FORBIDDEN, NCNAME, SPACE, forbidden_character
-from oxml_mcp.document.dtd_input import open_file
+from oxml_mcp.document.dtd_syntax.input import open_file
 from oxml_mcp.document.expansion import too_much_expansion
 from oxml_mcp.document.expat_input import create_parser, encode
 from oxml_mcp.document.source import Source

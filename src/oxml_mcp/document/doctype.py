@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from oxml_mcp.document.characters import NCNAME
 from oxml_mcp.document.declarations import AttributeDeclaration, Dtd
-from oxml_mcp.document.dtd_input import open_file
+from oxml_mcp.document.dtd_syntax.input import open_file
 from oxml_mcp.document.expansion import Expansion
 from oxml_mcp.document.external import File, Lookups, Place, look_up
 from oxml_mcp.document.tokens import DOCTYPE, XML_DECLARATION, S, normalize_line_ends
@@ -146,7 +146,7 @@ def read_doctype(
 
 
 def _read_dtd(prolog: str, limits: Limits, base: File, resolver: Resolver | None) -> Dtd:
-    from oxml_mcp.document.dtd_reader import DtdReader  # most documents never need it
+    from oxml_mcp.document.dtd_syntax.reader import DtdReader  # most documents never need it
 
     recent = resolver.recent_dtds if resolver else {}
     folder = base.name.rpartition("/")[0]

@@ -111,8 +111,9 @@ class Positions:
         return file.name if file else None
 
     def line(self, node: Node) -> int:
-        if not self._has_files:
-            return bisect_right(self._own_lines, self.start(node))
+        if isinstance(node, Element) and not self._has_files:  # the common case, kept short
+            index = self._order[node]
+            return bisect_right(self._own_lines, self._layout.starts[index - 1]) if index else 1
         file, start, _ = self.locate(node)
         return bisect_right(self._lines(file), start)
 

@@ -18,7 +18,7 @@ REFERENCE = r"&(?!#|(?:lt|gt|amp|apos|quot);)(?P<entity>" + NAME + ");"  # none 
 
 PREDEFINED = {"lt": "<", "gt": ">", "amp": "&", "apos": "'", "quot": '"'}
 
-# From the start of the prolog. It only finds the DOCTYPE's end; `dtd_reader` judges the syntax.
+# From the start of the prolog. It only finds the DOCTYPE's end; `dtd_syntax` judges the syntax.
 DOCTYPE = re.compile(
     f"(?:{S}++|{COMMENT}|{INSTRUCTION})*+"
     rf"""(?P<doctype><!DOCTYPE(?:[^\[>"']++|{LITERAL})*+"""

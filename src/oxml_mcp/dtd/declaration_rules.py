@@ -53,9 +53,6 @@ def _attribute_faults(
         element = dtd.elements.get(attribute.element)
         if element and element.content == "EMPTY":  # No Notation on Empty Element
             yield "cannot be a NOTATION, since the element is EMPTY"
-    is_space_mode = type_ == "enumeration" and set(attribute.values) <= {"default", "preserve"}
-    if attribute.name == "xml:space" and not is_space_mode:  # section 2.10
-        yield "must be declared as (default|preserve), or as one of the two"
 
 
 def _repeated(names: Iterable[str]) -> list[str]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from oxml_mcp.document.declarations import Particle
-from oxml_mcp.document.dtd_input import ENTITY_END, ENTITY_START, GAP, WORD, Declaration
+from oxml_mcp.document.dtd_syntax.input import ENTITY_END, ENTITY_START, GAP, WORD, Declaration
 from oxml_mcp.errors import LimitError
 
 GROUP_DEPTH = 128  # reading and compiling a model recurse

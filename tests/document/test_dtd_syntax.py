@@ -94,7 +94,7 @@ def test_groups_may_nest_128_deep():
 
 
 _DECLARATIONS = [
-    "<!ELEMENT r (a,(b|c)*,e?)+>",
+    "<!ELEMENT r (a,(b|c:d)*,e?)+>",
     "<!ELEMENT a (#PCDATA|b)*>",
     "<!ELEMENT b EMPTY>",
     "<!ATTLIST r a CDATA #FIXED 'x&#65;&amp;' b (x|1) \"1\" c NOTATION (n) #IMPLIED d ID #IMPLIED>",
