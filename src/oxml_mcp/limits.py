@@ -56,6 +56,15 @@ def utf8_size(text: str) -> int:
     return sum(len(piece.encode("utf-8", "surrogatepass")) for piece in pieces)
 
 
+def text_weight(text: str) -> int:
+    """What a text takes of a page. Wide scripts cost more tokens, about as they do more bytes."""
+    return utf8_size(text)
+
+
+def cut_to_weight(text: str, weight: int) -> str:
+    return text[:weight].encode("utf-8", "replace")[:weight].decode("utf-8", "ignore")
+
+
 def spell_size(size: int) -> str:
     """A limit as the manual writes it, such as `8 MiB`."""
     for unit, name in ((MIB, "MiB"), (KIB, "KiB")):

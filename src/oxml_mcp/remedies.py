@@ -7,10 +7,13 @@ the shell it is `-n`, and on the page it is a field that a button fills in.
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 _PLACEHOLDER = re.compile(r"\{([a-z_]+)\}")
+_OPENING_CHARACTERS = 30
+_MOST_ALIKE = 3
 
 
 class Remedy:
@@ -45,7 +48,11 @@ class Wording:
 
     def name(self, setting: str) -> str:
         """What the user calls a setting or a tool."""
-        return f"{setting.removeprefix('xml_')}()" if is_tool(setting) else f"`{setting}`"
+        return (
+            f"{setting.removeprefix('xml_')}()"
+            if is_tool(setting)
+            else f"`{argument_for(setting)}`"
+        )
 
     def suggest(self, settings: Mapping[str, Any]) -> str:
         """A sentence that tells how to try these values."""
@@ -60,6 +67,23 @@ class Wording:
 
     def hint(self, hint: str) -> str:
         return self.explain(hint.cause, hint.remedy) if isinstance(hint, Hint) else hint
+
+
+def distinct_hints(hints: Iterable[str]) -> list[str]:
+    """Each hint once, and only a few that begin alike, as those about many files do."""
+    alike: Counter[str] = Counter()
+    kept = []
+    for hint in dict.fromkeys(hints):
+        alike[opening := hint[:_OPENING_CHARACTERS]] += 1
+        if alike[opening] <= _MOST_ALIKE:
+            kept.append(hint)
+    more = alike.total() - len(kept)
+    return [*kept, f"There are {more:,} more hints like these."] if more else kept
+
+
+def argument_for(setting: str) -> str:
+    """Only the shell has an option of its own for DTDs, entities and included files."""
+    return "schemas" if setting == "external_files" else setting
 
 
 def is_tool(name: str) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from oxml_mcp import document
-from oxml_mcp.document.decoding import decode
+from oxml_mcp.document.decoding import decode_file
 from oxml_mcp.document.resolver import Resolver
 from oxml_mcp.library.format import FormatMethods
 from oxml_mcp.library.inspect import InspectMethods
@@ -26,5 +26,12 @@ def parse(
 
     `schemas` maps the location of each DTD, entity or included file to its text.
     """
-    text = xml if isinstance(xml, str) else decode(xml)
-    return XmlDocument(document.parse(text, UNPAGED, name=name, resolver=Resolver(schemas)))
+    resolver = Resolver(schemas)
+    if isinstance(xml, str):
+        return XmlDocument(
+            document.parse(xml, UNPAGED, name=name, resolver=resolver), None, resolver
+        )
+    saved = decode_file(xml)
+    return XmlDocument(
+        document.parse(saved.text, UNPAGED, name=name, resolver=resolver), saved, resolver
+    )

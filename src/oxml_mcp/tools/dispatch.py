@@ -7,7 +7,7 @@ import traceback
 from importlib import import_module
 
 from oxml_mcp.errors import ArgumentError, OxmlError, truncate
-from oxml_mcp.remedies import Wording
+from oxml_mcp.remedies import Wording, distinct_hints
 from oxml_mcp.tools.arguments import check_arguments
 from oxml_mcp.tools.call import Call
 from oxml_mcp.tools.declaration import Answer, Json, Tool
@@ -53,7 +53,7 @@ def run_tool(name: str, arguments: object, host: Host) -> tuple[Answer, list[str
     """The answer and its hints, for hosts that word errors and hints in their own way."""
     tool = _find_tool(name)
     call = Call(check_arguments(tool, arguments), host)
-    return tool.run(call), list(dict.fromkeys(call.hints))
+    return tool.run(call), distinct_hints(call.hints)
 
 
 def failure_message(name: str, error: Exception, wording: Wording = FOR_MODELS) -> str:

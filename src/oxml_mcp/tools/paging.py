@@ -6,21 +6,13 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from oxml_mcp.errors import LimitError
-from oxml_mcp.limits import MOST_PAGE_CHARACTERS, utf8_size
+from oxml_mcp.limits import MOST_PAGE_CHARACTERS
+from oxml_mcp.limits import text_weight as text_weight
 from oxml_mcp.tools.call import Call
 
 T = TypeVar("T")
 
 _SEPARATOR_CHARACTERS = 3  # quotes and a comma, so that empty values fill a page too
-
-
-def text_weight(text: str) -> int:
-    """What a text takes of a page. Wide scripts cost more tokens, about as they do more bytes."""
-    return utf8_size(text)
-
-
-def cut_to_weight(text: str, weight: int) -> str:
-    return text[:weight].encode("utf-8", "replace")[:weight].decode("utf-8", "ignore")
 
 
 def refuse_oversized(call: Call, output: str, is_xml: bool) -> None:

@@ -10,7 +10,7 @@ from oxml_mcp.document.nodes import Node, string_value
 from oxml_mcp.document.paths import Paths
 from oxml_mcp.document.writer import write_node
 from oxml_mcp.errors import ArgumentError
-from oxml_mcp.limits import check_output_size, utf8_size
+from oxml_mcp.limits import check_output_size, cut_to_weight, utf8_size
 from oxml_mcp.tools.call import Call
 from oxml_mcp.tools.declaration import (
     BOOLEAN,
@@ -24,7 +24,7 @@ from oxml_mcp.tools.declaration import (
     Json,
     Tool,
 )
-from oxml_mcp.tools.paging import cut_to_weight, fill_page, paging_note, text_weight
+from oxml_mcp.tools.paging import fill_page, paging_note, text_weight
 from oxml_mcp.tools.query_hints import name_hints, nan_hints, with_binding
 from oxml_mcp.transform import NodeConverter
 from oxml_mcp.xpath import VERSIONS, CompiledXPath, Foreign, Item, UnboundPrefixError, compile_xpath

@@ -11,7 +11,7 @@ from oxml_mcp.remedies import Wording, is_tool
 
 class ToolWording(Wording):
     def name(self, setting: str) -> str:
-        return setting if is_tool(setting) else f"`{setting}`"
+        return setting if is_tool(setting) else super().name(setting)
 
     def suggest(self, settings: Mapping[str, Any]) -> str:
         return f"Send {encode_json(dict(settings))}"

@@ -31,13 +31,15 @@ def wildcard_test(name: Name, vocabulary: Vocabulary) -> str:
     """A test for the name that needs no binding. It gives the URI only where that matters."""
     condition = f"local-name()='{name.local}'"
     if vocabulary.is_ambiguous(name):
-        condition += f" and namespace-uri()={_literal(name.uri)}"
+        condition += f" and namespace-uri()={string_literal(name.uri)}"
     return f"*[{condition}]"
 
 
-def _literal(text: str) -> str:
+def string_literal(text: str) -> str:
     if "'" not in text:
         return f"'{text}'"
+    if '"' not in text:
+        return f'"{text}"'
     return "concat('" + text.replace("'", "',\"'\",'") + "')"
 
 

@@ -34,9 +34,10 @@ def occurs(document: Document, name: Name) -> bool:
 
 
 class Vocabulary:
-    def __init__(self, document: Document) -> None:
-        tags = Counter(element.tag for element in document.root.iter())
-        keys = Counter(chain.from_iterable(map(Element.keys, document.root.iter())))
+    def __init__(self, *documents: Document) -> None:
+        elements = [element for document in documents for element in document.root.iter()]
+        tags = Counter(element.tag for element in elements)
+        keys = Counter(chain.from_iterable(map(Element.keys, elements)))
         #: By (local name in lower case, whether it is an attribute's), most frequent first.
         self._names: dict[tuple[str, bool], list[Name]] = {}
         self._distinct: set[Name] = set()

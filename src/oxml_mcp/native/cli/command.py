@@ -55,6 +55,11 @@ class Command(ABC):
         """The command's own options, and any arguments that come before the files."""
 
     @staticmethod
+    def file_arguments(options: Namespace) -> list[str]:
+        """The arguments that name files, folders or globs."""
+        return list(options.files)
+
+    @staticmethod
     def usage_error(options: Namespace) -> str | None:
         """What is wrong with this combination of options."""
         return None

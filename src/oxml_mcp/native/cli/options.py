@@ -58,6 +58,7 @@ def parse_options(
     # Before Python 3.12, parse_intermixed_args forgets what `--` means.
     parse = parser.parse_args if "--" in arguments else parser.parse_intermixed_args
     options = parse(arguments)
+    options.files = options.arguments = command.file_arguments(options)
     if not options.files and sys.stdin and sys.stdin.isatty():
         parser.error("give a FILE, or pipe a document in")
     options.files = expand_paths(

@@ -19,6 +19,7 @@ from oxml_mcp.native.cli.failures import (
     with_options_named,
 )
 from oxml_mcp.native.cli.wording import FOR_SHELL
+from oxml_mcp.remedies import distinct_hints
 
 # What a shell reports for a command that SIGINT or SIGPIPE ended.
 _INTERRUPTED = 130
@@ -75,7 +76,7 @@ def _results(command: Command) -> Generator[Result, None, None]:
 def _report(
     options: Namespace, console: Console, name: str, result: Result, *, labelled: bool
 ) -> int:
-    hints = list(dict.fromkeys(map(FOR_SHELL.hint, result.hints)))
+    hints = list(map(FOR_SHELL.hint, distinct_hints(result.hints)))
     output = result.output
     if options.json and (result.data or not result.errors):
         label = {"file": place(name)} if labelled else {}

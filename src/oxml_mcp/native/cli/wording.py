@@ -13,10 +13,15 @@ _OPTIONS = {
     "namespaces": "-n",
     "columns": "-c",
     "variables": "--var",
+    "keys": "--key",
     "schemas": "--xsd",
     "xsd_document": "--xsd",
 }
-_WITH_FORMS = {"namespaces": "-n PREFIX=URI", "schemas": "one more --xsd"}
+_WITH_FORMS = {
+    "namespaces": "-n PREFIX=URI",
+    "schemas": "one more --xsd",
+    "external_files": "--resolve FOLDER",
+}
 
 
 class ShellWording(Wording):
