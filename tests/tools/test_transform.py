@@ -22,9 +22,7 @@ def transform(direction, **arguments):
 
 
 def test_the_declaration_is_short():
-    tool = TOOL.listing()
-    paid_for = {key: tool[key] for key in ("name", "description", "inputSchema")}
-    assert len(json.dumps(paid_for, separators=(",", ":"))) < 1500
+    assert len(json.dumps(TOOL.listing(), separators=(",", ":"))) <= 1800
 
 
 @pytest.mark.parametrize("absent", [{}, {"value": None}])
