@@ -7,6 +7,7 @@ import pytest
 from oxml_mcp.document import parse
 from oxml_mcp.document.resolver import Resolver
 from oxml_mcp.errors import LimitError, NotWellFormedError, UnavailableEntityError
+from oxml_mcp.lru import Lru
 
 ROUNDS = int(os.environ.get("OXML_ROUNDS", "1"))
 
@@ -37,6 +38,13 @@ def test_the_internal_subset_overrides_the_external_one():
     dtd = '<!ENTITY % draft "IGNORE"><![%draft;[<!ENTITY e "draft">]]><!ENTITY e "final">'
     assert read(dtd, "<r>&e;</r>").root.text == "final"
     assert read(dtd, "<r>&e;</r>", '<!ENTITY % draft "INCLUDE">').root.text == "draft"
+
+
+def test_the_external_subset_may_need_the_internal_one():
+    subset = '<!ENTITY % type "CDATA"><!ENTITY e "x">'
+    assert read('<!ATTLIST r a %type; "1">', subset=subset).root.get("a") == "1"
+    assert read('<!ENTITY e "y"><!ATTLIST r a CDATA "&e;">', subset=subset).root.get("a") == "x"
+    assert read('<!ENTITY e "y">', "<r>&e;</r>", subset).root.text == "x"
 
 
 def test_ids_and_namespaces_come_from_the_dtd():
@@ -80,6 +88,24 @@ def test_every_missing_module_is_listed_and_nothing_after_it_is_used():
     assert document.root.attrib == {"before": "1"}
     with pytest.raises(UnavailableEntityError, match=r"a\.mod"):
         read(dtd, "<r>&e;</r>")
+
+
+def test_documents_share_a_dtd_until_one_of_its_files_changes():
+    cache = Lru(10**6)
+
+    def read_with(module, doctype):
+        files = {"r.dtd": '<!ENTITY % m SYSTEM "m">%m;', "m": f'<!ATTLIST r a CDATA "{module}">'}
+        return parse(f"{doctype}<r/>", resolver=Resolver(files, cache=cache))
+
+    first = read_with("1", '<!DOCTYPE r SYSTEM "r.dtd">').source.doctype.dtd
+    second = read_with(
+        "1", '<!--c--><!DOCTYPE s SYSTEM "./r.dtd" [<!ENTITY e "">]>'
+    ).source.doctype.dtd
+    assert (second.root, len(second.lookups)) == ("s", 2)
+    assert second.attributes is first.attributes
+    assert read_with("2", '<!DOCTYPE r SYSTEM "r.dtd">').root.get("a") == "2"
+    own = '<!DOCTYPE r SYSTEM "r.dtd" [<!ATTLIST r a CDATA "3">]>'
+    assert read_with("2", own).root.get("a") == "3"
 
 
 def test_a_complete_dtd_gives_no_html_meaning():

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections import ChainMap
+from collections.abc import MutableMapping
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from oxml_mcp.document.external import Lookups, Place, Reference, Unread
@@ -59,13 +60,17 @@ class Dtd:
     standalone: bool = False
     elements: dict[str, ElementDeclaration] = field(default_factory=dict)
     attributes: dict[str, dict[str, AttributeDeclaration]] = field(default_factory=dict)
-    entities: dict[str, Entity] = field(default_factory=dict)
+    #: The attributes that change the tree, by a default or by normalisation.
+    significant_attributes: list[AttributeDeclaration] = field(default_factory=list)
+    entities: MutableMapping[str, Entity] = field(default_factory=dict)
     notations: set[str] = field(default_factory=set)
     #: With an external subset or a parameter entity, an undeclared entity is no fatal error.
     has_external_markup: bool = False
     unread: list[Unread] = field(default_factory=list)
     #: Entities declared after an unread part, which XML forbids using.
     ignored_entities: set[str] = field(default_factory=set)
+    #: The entities that the DTD itself refers to. A parameter entity has "%" before its name.
+    referenced: set[str] = field(default_factory=set)
     #: The undeclared entities that default values refer to.
     undeclared: dict[str, Place] = field(default_factory=dict)
     #: Broken validity constraints that only the reader can see.
@@ -75,12 +80,16 @@ class Dtd:
     lookups: Lookups = field(default_factory=dict)
     added_bytes: int = 0
 
-    @cached_property
-    def significant_attributes(self) -> list[AttributeDeclaration]:
-        """Those that change the tree, by a default or by normalisation."""
-        return [
-            attribute
-            for attributes in self.attributes.values()
-            for attribute in attributes.values()
-            if attribute.default is not None or attribute.type != "CDATA"
-        ]
+    def followed_by(self, external: Dtd) -> Dtd:
+        """Joins an internal subset that declares no element or attribute to an external one."""
+        return replace(
+            external,
+            root=self.root,
+            entities=ChainMap(self.entities, external.entities),
+            notations=self.notations | external.notations,
+            has_external_markup=True,
+            undeclared=external.undeclared | self.undeclared,
+            faults=self.faults + external.faults,
+            is_all_listed=self.is_all_listed and external.is_all_listed,
+            lookups=self.lookups | external.lookups,
+        )

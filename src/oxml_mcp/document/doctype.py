@@ -30,7 +30,6 @@ _STANDALONE = re.compile(rf"""<\?xml{S}[^>]*?standalone{S}*+={S}*+["']yes["']"""
 # as a reference to an external entity must be.
 EXTERNAL_MARK = "<![CDATA[]]>"
 _LITERAL_ESCAPES = {code: f"&#{code};" for code in (*b'&%"<', *range(1, 0x20))}
-_RECENT_DTDS = 4
 
 
 class Unavailable(NamedTuple):
@@ -148,17 +147,10 @@ def read_doctype(
 def _read_dtd(prolog: str, limits: Limits, base: File, resolver: Resolver | None) -> Dtd:
     from oxml_mcp.document.dtd_syntax.reader import DtdReader  # most documents never need it
 
-    recent = resolver.recent_dtds if resolver else {}
-    folder = base.name.rpartition("/")[0]
-    key = prolog, folder, base.listed, limits, resolver and resolver.external_subset
-    if key not in recent:
-        start = len(prolog) - len(prolog.lstrip("\ufeff \t\n"))
-        standalone = bool(_STANDALONE.match(prolog, start))
-        reader = DtdReader(base, resolver, limits, xml_version(prolog), standalone)
-        recent[key] = reader.read(DOCTYPE.match(prolog, start))
-        if len(recent) > _RECENT_DTDS:
-            del recent[next(iter(recent))]
-    return recent[key]
+    start = len(prolog) - len(prolog.lstrip("\ufeff \t\n"))
+    standalone = bool(_STANDALONE.match(prolog, start))
+    reader = DtdReader(base, resolver, limits, xml_version(prolog), standalone)
+    return reader.read(DOCTYPE.match(prolog, start))
 
 
 class _Entities:

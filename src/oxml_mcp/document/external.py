@@ -69,6 +69,10 @@ def look_up(reference: Reference, resolver: Resolver | None, lookups: Lookups) -
     return lookups[reference]
 
 
+def still_hold(lookups: Lookups, resolver: Resolver | None) -> bool:
+    return all(look_up(reference, resolver, {}) == file for reference, file in lookups.items())
+
+
 def refuse_shared_guess(lookups: Lookups) -> None:
     """A text supplied as "intro.xml" may stand for "a/intro.xml", but not for "b/intro.xml" too."""
     paths: dict[File, str] = {}

@@ -7,21 +7,24 @@ listed files. Catalogs among the same files change which is chosen, never which 
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol, Self
+from typing import Any, Protocol, Self
 
 from oxml_mcp.document.catalogs import Catalog, is_catalog
 from oxml_mcp.document.external import File, Reference
 from oxml_mcp.document.locations import is_absolute, is_url, join_location, match_by_suffix
 from oxml_mcp.errors import OxmlError
-
-if TYPE_CHECKING:
-    from oxml_mcp.document.declarations import Dtd
+from oxml_mcp.limits import MIB
+from oxml_mcp.lru import Lru
 
 __all__ = ["File", "Files", "Reference", "Resolver"]
+
+_CATALOG_NAME = re.compile(r"catalog.*\.xml\Z", re.IGNORECASE)
+_CACHE_BYTES = 64 * MIB
 
 
 class Files(Protocol):
@@ -36,10 +39,13 @@ class Files(Protocol):
 
 
 class Resolver:
-    """Serves one call. It remembers what it read, so it does not see later changes to files."""
+    """Serves one call: it does not see files or catalogs that appear after its first use."""
 
     def __init__(
-        self, supplied: Mapping[str, str | File] | None = None, files: Files | None = None
+        self,
+        supplied: Mapping[str, str | File] | None = None,
+        files: Files | None = None,
+        cache: Lru[Hashable, Any] | None = None,
     ) -> None:
         self._supplied = {
             key: given if isinstance(given, File) else File(key, given)
@@ -51,8 +57,8 @@ class Resolver:
         self.validating = False
         #: Replaces the external subset that the DOCTYPE names.
         self.external_subset: File | None = None
-        #: The DTDs that the reader read last, since a call's documents often share one.
-        self.recent_dtds: dict[object, Dtd] = {}
+        #: Holds the DTDs that were read. It may outlive the resolver.
+        self.cache = Lru[Hashable, Any](_CACHE_BYTES) if cache is None else cache
 
     def for_validation(self, external_subset: File | None = None) -> Self:
         """The resolver with which to read a document for `validate_dtd`."""
@@ -95,8 +101,11 @@ class Resolver:
         return self._files.names() if self._files is not None else ()
 
     @cached_property
-    def _listed(self) -> Sequence[str]:
-        return self._listed_names()
+    def _listed_by_file_name(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for name in self._listed_names():
+            names.setdefault(name.rpartition("/")[2], []).append(name)
+        return names
 
     @cached_property
     def _supplied_paths(self) -> dict[str, File]:
@@ -111,8 +120,8 @@ class Resolver:
             return self._supplied[keys[0]] if len(keys) == 1 else None
         # Among listed files a relative path means itself, and content is never taken on a guess.
         if reference.base.listed and reference.kind == "dtd" and is_absolute(path):
-            ending = posixpath.basename(path)
-            names = match_by_suffix(path, (name for name in self._listed if name.endswith(ending)))
+            alike = self._listed_by_file_name.get(posixpath.basename(path), ())
+            names = match_by_suffix(path, alike)
             return self._read_listed(names[0]) if len(names) == 1 else None
         return None
 
@@ -153,9 +162,8 @@ class Resolver:
     def _listed_catalogs(self) -> list[File]:
         """Only files with a telling name are opened, since there may be thousands of others."""
         found = []
-        for name in self._listed:
-            file_name = posixpath.basename(name).lower()
-            if "catalog" in file_name and file_name.endswith(".xml"):
+        for file_name, names in self._listed_by_file_name.items():
+            for name in names if _CATALOG_NAME.search(file_name) else ():
                 # One that cannot be read is skipped, as section 8 of the standard says.
                 with suppress(OxmlError):
                     if (file := self._read_listed(name)) and is_catalog(file.text):

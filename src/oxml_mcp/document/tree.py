@@ -9,7 +9,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document.external import Lookups
+from oxml_mcp.document.external import Lookups, still_hold
 from oxml_mcp.document.names import Names
 from oxml_mcp.document.nodes import (
     XINCLUDE_NAMESPACE,
@@ -75,10 +75,7 @@ class Document:
 
     def is_current(self, resolver: Resolver | None) -> bool:
         """Whether parsing the text again with `resolver` would give the same tree."""
-        return self.settings == self.settings_of(resolver) and all(
-            (resolver.find(reference) if resolver else None) == file
-            for reference, file in self.lookups.items()
-        )
+        return self.settings == self.settings_of(resolver) and still_hold(self.lookups, resolver)
 
     def settings_of(self, resolver: Resolver | None) -> object:
         """What bears on this document, other than the files that the resolver finds."""

@@ -51,6 +51,7 @@ def attribute_value(
             return _character(scanner, declaration, token) if token[0][0] == "&" else " "
         if name in PREDEFINED:
             return PREDEFINED[name]
+        scanner.dtd.referenced.add(name)
         entity = scanner.dtd.entities.get(plain_name(declaration, name))
         if not entity:
             scanner.dtd.undeclared.setdefault(name, declaration.place)

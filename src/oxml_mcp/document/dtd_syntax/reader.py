@@ -18,14 +18,16 @@ from oxml_mcp.document.dtd_syntax import content_models
 from oxml_mcp.document.dtd_syntax.input import GAP, WORD, Declaration, Input, check_characters
 from oxml_mcp.document.dtd_syntax.literals import attribute_value, entity_value, plain_name
 from oxml_mcp.document.dtd_syntax.scanner import Scanner
-from oxml_mcp.document.external import File, Reference
+from oxml_mcp.document.external import File, Reference, still_hold
 from oxml_mcp.document.tokens import LITERAL
-from oxml_mcp.errors import LimitError, truncate
+from oxml_mcp.errors import LimitError, OxmlError, truncate
 from oxml_mcp.limits import DECLARED_ATTRIBUTES, Limits
 
 if TYPE_CHECKING:
     from oxml_mcp.document.resolver import Resolver
 
+
+_MEMORY_PER_BYTE = 5  # of expanded DTD text; measured on DocBook
 
 _DOCTYPE_END = re.compile(rf"{GAP}*+[\[>]")
 _END = re.compile(f"{GAP}*+>")
@@ -51,7 +53,8 @@ class DtdReader:
         self, base: File, resolver: Resolver | None, limits: Limits, version: str, standalone: bool
     ) -> None:
         self._base = base
-        self._external_subset = resolver.external_subset if resolver else None
+        self._resolver = resolver
+        self._settings = limits, version, standalone
         self._dtd = Dtd(standalone=standalone, is_all_listed=base.listed)
         self._scanner = Scanner(self._dtd, self._declare, resolver, limits, version)
         self._attribute_counts: dict[str, int] = {}
@@ -62,12 +65,37 @@ class DtdReader:
         """`doctype` is a match of `tokens.DOCTYPE` in a text with normalised line ends."""
         dtd = self._dtd
         reference = self._read_internal_part(doctype) if doctype else None
-        file = self._external_subset
+        file = self._resolver.external_subset if self._resolver else None
         if file or reference:
             dtd.has_external_markup = True
-        if file or (reference and (file := self._scanner.find(reference))):
+        file = file or (reference and self._scanner.find(reference))
+        if file and (external := self._shared_external_subset(file)):
+            return dtd.followed_by(external)
+        if file:
             self._scanner.scan(self._scanner.open(file))
         return dtd
+
+    def _shared_external_subset(self, file: File) -> Dtd | None:
+        """Many documents use one DTD, which takes far more time and memory than they do.
+
+        None if the internal subset may change what the external one declares.
+        """
+        own, resolver = self._dtd, self._resolver
+        if not resolver or own.elements or own.attributes or own.unread:
+            return None
+        key = "dtd", file, self._settings
+        shared: Dtd | None = resolver.cache.get(key)
+        if not shared or not still_hold(shared.lookups, resolver):
+            reader = DtdReader(file.as_base(), resolver, *self._settings)
+            try:
+                reader._scanner.scan(reader._scanner.open(file))
+            except OxmlError:  # it may need a parameter entity of the internal subset
+                return None
+            shared = reader._dtd
+            resolver.cache.put(key, shared, _MEMORY_PER_BYTE * shared.added_bytes)
+        declared = [*own.entities, *(f"%{name}" for name in self._scanner.parameters)]
+        is_independent = shared.referenced.isdisjoint(declared)
+        return shared if is_independent and shared.notations.isdisjoint(own.notations) else None
 
     def _read_internal_part(self, doctype: re.Match[str]) -> Reference | None:
         """[28] doctypedecl. Returns the reference to the external subset."""
@@ -115,7 +143,8 @@ class DtdReader:
     def _declare_attributes(self, declaration: Declaration) -> None:
         """[52] AttlistDecl"""
         element = self._qualified_name(declaration, self._declared_name(declaration))
-        declared = {} if self._may_be_overridden() else self._dtd.attributes.setdefault(element, {})
+        is_used = not self._may_be_overridden()
+        declared = self._dtd.attributes.setdefault(element, {}) if is_used else {}
         is_external = declaration.source is not self._scanner.internal_subset
         count = self._attribute_counts.get(element, 0)
         for word in declaration.take_all(_NAME):
@@ -138,6 +167,8 @@ class DtdReader:
                 declared[name] = AttributeDeclaration(
                     element, name, type_, default, presence, values, declaration.place, is_external
                 )
+                if is_used and (default is not None or type_ != "CDATA"):
+                    self._dtd.significant_attributes.append(declared[name])
         self._attribute_counts[element] = count
 
     def _declare_entity(self, declaration: Declaration) -> None:

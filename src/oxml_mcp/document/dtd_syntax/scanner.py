@@ -198,6 +198,7 @@ class Scanner:
         """None if the entity is undeclared or out of reach."""
         dtd, entity = self.dtd, self.parameters.get(name)
         dtd.has_external_markup = True
+        dtd.referenced.add(f"%{name}")
         if not entity:
             undeclared = f"parameter entity %{truncate(name)}; is not declared."
             if not NCNAME.fullmatch(name) or (dtd.standalone and source is self.internal_subset):
