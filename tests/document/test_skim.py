@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from oxml_mcp.document import parse
 from oxml_mcp.document.skim import skim
+from oxml_mcp.inspection.check import count_nodes
 from oxml_mcp.limits import NATIVE
-from oxml_mcp.tools.check import count_nodes
 from tests.document.random_documents import documents
 
 

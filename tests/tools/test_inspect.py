@@ -3,8 +3,10 @@ import json
 import pytest
 from hypothesis import given
 
-from oxml_mcp.tools import call_tool
+from oxml_mcp.store import MemoryStore
+from oxml_mcp.tools import Host, call_tool
 from tests.document.random_documents import documents, lxml_root
+from tests.safety.archives import zipped
 
 plain_documents = documents.map(lambda text: text.replace("&sign;", ""))
 
@@ -47,3 +49,69 @@ def test_any_answer_is_short_and_says_what_it_left_out(text):
     assert len(result["content"][0]["text"]) < 12_000
     assert len(json.dumps(result["structuredContent"], separators=(",", ":"))) < 12_000
     assert "Left out" in result["structuredContent"]["hints"][0]
+
+
+def inspect(files, **arguments):
+    result = call_tool("xml_inspect", arguments, Host(documents=MemoryStore(files)))
+    return result["content"][0]["text"], result["structuredContent"]
+
+
+def test_an_attribute_shows_its_first_value_that_is_not_empty():
+    text, summary = inspect({}, xml='<r><e a="" b=""/><e a="1  2" b=""/><e a="3">x</e></r>')
+    assert summary["outline"][1]["attribute_samples"] == {"a": "1 2"}
+    assert '/r/e (3) @a="1 2" @b "x"' in text
+
+
+def test_the_totals_count_what_is_left_out():
+    xml = "<r>" + "".join(f"<name{n} a='1'><x b='2'/></name{n}>" for n in range(2000)) + "</r>"
+    text, summary = inspect({}, xml=xml)
+    shown, left_out = summary["outline"], summary["left_out"]
+    assert summary["element_count"] == summary["path_count"] == 4001
+    assert len(shown) + left_out["paths"] == 4001
+    assert sum(len(entry["attributes"]) for entry in shown) + left_out["attributes"] == 4000
+    assert len(summary["elements"]) + left_out["element_names"] == 2002
+    assert "Total: 4001 element(s) on 4001 path(s)" in text
+
+
+def test_many_documents_have_one_outline():
+    files = {
+        "a.xml": '<r xmlns:p="urn:1"><p:e k="1"/><f/></r>',
+        "b.xml": '<r xmlns:p="urn:2"><p:e/><f>x</f><f/></r>',
+        "c.xml": "<r><unseen/>",
+        "d.xml": "<other/>",
+    }
+    text, summary = inspect(files, documents="*.xml")
+    assert summary["prefixes"] == {"p": "urn:1", "p2": "urn:2"}
+    entries = [(e["path"], e["count"], e["document_count"]) for e in summary["outline"]]
+    assert entries == [
+        ("/r", 2, 2), ("/r/p:e", 1, 1), ("/r/f", 3, 2), ("/r/p2:e", 1, 1), ("/other", 1, 1)
+    ]  # fmt: skip
+    assert (summary["root"], summary["document_count"]) == ("r", 3)
+    assert text.startswith("Skipped 1 of 4 documents, which could not be read:\n  c.xml: ")
+
+
+@pytest.mark.parametrize("source", [{}, {"documents": "**"}], ids=["listing", "merged"])
+def test_names_come_in_pages(source):
+    files = {f"res/drawable/icon_{number:04}.xml": "<vector/>" for number in range(900)}
+    names, offset = [], 0
+    while offset is not None:
+        text, page = inspect(files, **source, offset=offset)
+        names, offset = names + page["documents"], page.get("next_offset")
+        assert len(text) < 12_000
+        assert page["document_count"] == 900
+    assert names == list(files)
+
+
+def test_the_first_page_of_a_long_listing_shows_what_the_rest_holds():
+    names = [f"res/drawable/icon_{number}.xml" for number in range(900)]
+    names += [f"res/values-{number}/strings.xml" for number in range(53)]
+    text, listing = inspect(dict.fromkeys(names, "<a/>"))
+    assert listing["globs"] == {"**/strings.xml": 53, "res/drawable/*.xml": 900}
+    assert "**/strings.xml (53)" in text
+
+
+def test_an_archive_lists_its_xml_members_and_those_that_are_refused():
+    members = {"word/document.xml": "<d/>", "a.png": "", "../x": "<x/>", "in.xlsx": zipped({})}
+    _, listing = inspect({"r.docx": zipped(members)}, document="r.docx")
+    assert listing["documents"] == ["r.docx!/word/document.xml"]
+    assert [each["document"] for each in listing["skipped"]] == ["r.docx!/../x", "r.docx!/in.xlsx"]

@@ -46,6 +46,10 @@ class Store(ABC):
     def names(self) -> Sequence[str]:
         """The files on offer, sorted. Handles and members are not among them."""
 
+    def size(self, name: str) -> int:
+        """In bytes as it is saved, or 0 if that cannot be told without reading."""
+        return 0
+
     def has_files(self) -> bool:
         return bool(self.names())
 
@@ -85,10 +89,10 @@ class Store(ABC):
             raise self.unknown(name)
         return text
 
-    def load(self, name: str, whole_bytes: int = UNLIMITED) -> str | Stream:
+    def load(self, name: str, whole_bytes: int = UNLIMITED, *, keep: bool = True) -> str | Stream:
         """The text, or a stream if the content passes `whole_bytes` or `file_bytes`.
 
-        Raises UnknownNameError, without near names.
+        Without `keep`, the text is not cached. Raises UnknownNameError, without near names.
         """
         content = self._load_bytes(name, whole_bytes)
         return content if isinstance(content, Stream) else decode(content)
@@ -96,10 +100,7 @@ class Store(ABC):
     def read_bytes(self, name: str) -> bytes:
         """The content, unpacked but not decoded."""
         content = self._load_bytes(name, UNLIMITED)
-        if isinstance(content, Stream):
-            content.close()
-            raise TooLargeError(name, self.file_bytes)
-        return content
+        return content if isinstance(content, bytes) else self._joined(content)
 
     def is_packed(self, name: str) -> bool:
         """Whether the content differs from the file's bytes, so that no patch applies to it."""
@@ -118,10 +119,16 @@ class Store(ABC):
 
     def whole(self, content: str | Stream) -> str:
         """What `load` gave, for a caller that turns out to need the text."""
-        if isinstance(content, Stream):
-            content.close()
-            raise TooLargeError(content.name, self.file_bytes)
-        return content
+        return content if isinstance(content, str) else decode(self._joined(content))
+
+    def _joined(self, stream: Stream) -> bytes:
+        size = 0
+        for piece in stream.peek():
+            size += len(piece)
+            if size > self.file_bytes:
+                stream.close()
+                raise TooLargeError(stream.name, self.file_bytes)
+        return b"".join(stream)
 
     def _load_bytes(self, name: str, whole_bytes: int) -> bytes | Stream:
         first: list[bytes] = []

@@ -23,7 +23,6 @@ ZIP_MAGIC = (b"PK\3\4", b"PK\5\6")
 # The first bytes tell, not the name: browsers unpack a download and leave its name as it was.
 _CODECS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ\0": "lzma"}
 _PACKED_MAGIC = (*_CODECS, *ZIP_MAGIC)
-_READ_AHEAD = 8 * KIB  # little, so that the count of packed bytes is close to those unpacked
 
 
 class ZipFound(Exception):
@@ -49,6 +48,13 @@ class Stream:
         for piece in self._rest:
             yield piece.data
 
+    def peek(self) -> Iterator[bytes]:
+        """The pieces, which stay to be read again."""
+        yield from list(self._first)
+        for piece in self._rest:
+            self._first.append(piece.data)
+            yield piece.data
+
     def close(self) -> None:
         self._first.clear()
         self._rest.close()
@@ -62,7 +68,8 @@ class PackedBytes(io.RawIOBase):
         self.count = 0
 
     def readinto(self, buffer: Any) -> int:
-        size = min(len(buffer), _READ_AHEAD)
+        # Little at first, so that the count stays close to what has been unpacked.
+        size = min(len(buffer), 256 + self.count // 16)
         data = self._first.read(size) or self._file.read(size)
         buffer[: len(data)] = data
         self.count += len(data)

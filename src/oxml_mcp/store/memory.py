@@ -16,6 +16,8 @@ class Openable(Protocol):
 
     def open(self, mode: Any, /) -> IO[Any]: ...
 
+    def stat(self) -> Any: ...
+
 
 #: A `str` is the text itself, never a path. Bytes may be compressed, or a zip file.
 Content: TypeAlias = str | bytes | Openable
@@ -34,12 +36,21 @@ class MemoryStore(Store):
             return io.BytesIO(content)
         return None if content is None else content.open("rb")
 
+    def size(self, name: str) -> int:
+        content = self._files.get(name, b"")
+        if isinstance(content, str | bytes):
+            return len(content)
+        try:
+            return int(content.stat().st_size)
+        except OSError:
+            return 0
+
     def has_file(self, name: str) -> bool:
         return name in self._files
 
     def names(self) -> Sequence[str]:
         return sorted(self._files)
 
-    def load(self, name: str, whole_bytes: int = UNLIMITED) -> str | Stream:
+    def load(self, name: str, whole_bytes: int = UNLIMITED, *, keep: bool = True) -> str | Stream:
         content = self._files.get(name)
         return content if isinstance(content, str) else super().load(name, whole_bytes)

@@ -2,63 +2,101 @@
 
 from __future__ import annotations
 
-from operator import attrgetter
-from xml.etree.ElementTree import Element
-
-from oxml_mcp.document import Document, parse, refuse_leading_space
-from oxml_mcp.document.nodes import COMMENT, INSTRUCTION
-from oxml_mcp.document.skim import skim
-from oxml_mcp.errors import NotWellFormedError, UnavailableEntityError, truncate
+from oxml_mcp.errors import NotWellFormedError
+from oxml_mcp.inspection.check import Checker, describe_fault
+from oxml_mcp.json_text import encode_json
+from oxml_mcp.store import Selection
 from oxml_mcp.tools.call import Call
-from oxml_mcp.tools.declaration import BOOLEAN, DOCUMENT_ARGUMENTS, INTEGER, STRING, Answer, Tool
+from oxml_mcp.tools.declaration import (
+    BOOLEAN,
+    DOCUMENT_ARGUMENTS,
+    DTD_FILES,
+    INTEGER,
+    STRING,
+    Answer,
+    Json,
+    Tool,
+)
+from oxml_mcp.tools.paging import fill_page, paging_note, text_weight
+from oxml_mcp.tools.stored import (
+    DOCUMENTS,
+    select_documents,
+    stored_document,
+    with_selection,
+)
+from oxml_mcp.tools.wording import FOR_MODELS
 
 
 def _run(call: Call) -> Answer:
-    text = call.text()
+    checker = Checker(call.host.limits, call.resolver, call.hints)
+    if selection := select_documents(call):
+        return _check_many(call, checker, selection)
     try:
-        refuse_leading_space(text)
-        skimmed = skim(text, call.host.limits)
-        nodes = skimmed.count_nodes() if skimmed else count_nodes(_read(call, text))
+        if stored := stored_document(call):
+            nodes = checker.check_stored(stored)
+        else:
+            nodes = checker.check_text(call.text())
     except NotWellFormedError as error:
-        place = {"line": error.line, "column": error.column}
-        return Answer(str(error), {"well_formed": False, **place, "message": error.cause}, True)
+        data = {"well_formed": False, **describe_fault(error, FOR_MODELS)}
+        return Answer(error.message(FOR_MODELS), data, is_error=True)
     text = f"The document is well-formed ({nodes} nodes)."
     return Answer(text, {"well_formed": True, "nodes": nodes})
 
 
-def _read(call: Call, text: str) -> Document:
-    try:
-        return call.parse(text)
-    except UnavailableEntityError:
-        document = parse(text, call.host.limits, need_values=False)
-    name, _, reason = document.source.doctype.unavailable[0]
-    call.hints.append(f"The entity &{truncate(name)}; {reason}, so its text was not checked.")
-    return document
+def _check_many(call: Call, checker: Checker, selection: Selection) -> Answer:
+    failures = [
+        {"document": name, **describe_fault(error, FOR_MODELS)}
+        for name, error in checker.failures(selection)
+    ]
+    offset, count = call.arguments["offset"], selection.document_count
+    page = fill_page(
+        failures[offset:], call.page_characters, lambda entry: text_weight(encode_json(entry))
+    )
+    data: Json = {
+        "well_formed": not failures and not selection.errors,
+        "failure_count": len(failures),
+        "failures": page,
+    }
+    if offset + len(page) < len(failures):
+        data["next_offset"] = offset + len(page)
+    if failures:
+        verdict = f"{len(failures)} of {count} documents are not well-formed"
+        verdict += f", and {count - len(failures)} are:"
+    else:
+        verdict = (
+            f"{'The other' if selection.errors else 'All'} {count} document(s) are well-formed."
+        )
+    lines = [verdict, *map(_failure_line, page)]
+    note = paging_note("failures", offset, len(page), len(failures))
+    return with_selection(Answer("\n".join(lines), data, bool(failures), note), selection)
 
 
-def count_nodes(document: Document) -> int:
-    nodes = list(document.top.iter())
-    attributes = sum(map(len, map(Element.keys, nodes)))
-    texts = sum(len(list(filter(None, map(attrgetter(slot), nodes)))) for slot in ("text", "tail"))
-    # What a comment or instruction says is kept as its `text`, but is no text node.
-    remarks = [*document.by_tag(COMMENT), *document.by_tag(INSTRUCTION)]
-    return len(nodes) + attributes + texts - sum(bool(remark.text) for remark in remarks)
+def _failure_line(failure: Json) -> str:
+    other_file = f" of {failure['file']}" if "file" in failure else ""
+    place = f"line {failure['line']}, column {failure['column']}{other_file}"
+    return f"{failure['document']}: {place}: {failure['message']}"
 
 
 TOOL = Tool(
     name="xml_check",
     title="Check XML",
     description=(
-        "Check that XML is well-formed. If it is not, gives the line, column and cause. "
-        "To check against a schema, use xml_validate."
+        "Check that XML is well-formed. If not, gives the line, column and cause. "
+        "For a schema, use xml_validate."
     ),
-    arguments=DOCUMENT_ARGUMENTS,
+    arguments={
+        **DOCUMENT_ARGUMENTS,
+        "documents": DOCUMENTS,
+        "schemas": DTD_FILES,
+        "offset": {**INTEGER, "minimum": 0, "default": 0},
+    },
     results={
         "well_formed": BOOLEAN,
         "nodes": INTEGER,
         "line": INTEGER,
         "column": INTEGER,
         "message": STRING,
+        "failures": {"type": "array", "items": {"type": "object"}},
     },
     required_results=("well_formed",),
     run=_run,

@@ -8,10 +8,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from oxml_mcp.errors import ArgumentError
-from oxml_mcp.limits import UNLIMITED
-from oxml_mcp.store import Selection, Store, Stream, UnknownNameError
+from oxml_mcp.store import Selection, Store, UnknownNameError
 from oxml_mcp.store.errors import quote_names
 from oxml_mcp.store.globs import is_glob
+from oxml_mcp.streaming.stored_document import WHOLE_BYTES, StoredDocument
 from oxml_mcp.tools.wording import FOR_MODELS
 
 if TYPE_CHECKING:
@@ -43,13 +43,14 @@ def read_stored(name: str, store: Store | None, inline: str, stored: str) -> str
         return text
 
 
-def load_document(call: Call, whole_bytes: int = UNLIMITED) -> str | Stream:
-    """As `call.text()`, but a file past `whole_bytes` or the file limit comes as a stream."""
-    name = call.arguments.get("document")
-    if name is None or "xml" in call.arguments:
-        return call.text()
+def stored_document(call: Call, whole_bytes: int = WHOLE_BYTES) -> StoredDocument | None:
+    """The document that `document` names, opened. None if the call is about inline text."""
+    if "document" not in call.arguments or "xml" in call.arguments:
+        return None
     with _explained(call.host.documents, "xml", "document") as store:
-        return store.load(name, whole_bytes)
+        stored = StoredDocument(store, call.arguments["document"], call.parse, whole_bytes)
+        stored.content()
+    return stored
 
 
 def select_documents(call: Call) -> Selection | None:
@@ -57,7 +58,7 @@ def select_documents(call: Call) -> Selection | None:
     if "documents" not in call.arguments:
         return None
     for other in ("xml", "document"):
-        if other in call.arguments:
+        if call.arguments.get(other):
             raise ArgumentError(f"Send either `{other}` or `documents`, not both.")
     if not call.arguments["documents"]:
         raise ArgumentError("`documents` is empty. Send at least one name, handle or glob.")
@@ -79,7 +80,7 @@ def with_selection(answer: Answer, selection: Selection) -> Answer:
         *(f"  {with_name(**entry)}" for entry in skipped[:_MOST_SKIPPED_IN_TEXT]),
     ]
     if skipped[_MOST_SKIPPED_IN_TEXT:]:
-        lines.append(f"  and {len(skipped) - _MOST_SKIPPED_IN_TEXT} more, which xml_check lists.")
+        lines.append(f"  and {len(skipped) - _MOST_SKIPPED_IN_TEXT} more.")
     if not selection.document_count:
         return replace(answer, text="\n".join(lines), data=data, is_error=True, paging_note="")
     return replace(answer, text="\n".join([*lines, answer.text]), data=data)

@@ -1,4 +1,4 @@
-"""Reads documents and schemas from local files, within the size limit."""
+"""The schemas that the user gave, and the local files that they refer to."""
 
 from __future__ import annotations
 
@@ -6,31 +6,17 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from oxml_mcp.document.decoding import decode
-from oxml_mcp.errors import LimitError, OxmlError
+from oxml_mcp.errors import OxmlError
 from oxml_mcp.limits import MIB
 from oxml_mcp.native.cli.failures import RunStopped
-
-
-def read_bytes(source: str | int, max_mib: int) -> bytes:
-    """`source` is a path or a descriptor. A pipe has no size, so it is counted as it comes."""
-    pieces: list[bytes] = []
-    with open(source, "rb", closefd=isinstance(source, str)) as stream:
-        while piece := stream.read(MIB):
-            if len(pieces) == max_mib:
-                raise LimitError(
-                    f"The file is larger than the limit of {max_mib:,} MiB. "
-                    "Raise it with --max-document-mib."
-                )
-            pieces.append(piece)
-    return b"".join(pieces)
+from oxml_mcp.native.documents.local import LocalStore
 
 
 class SchemaFiles:
-    """A document store whose names are local paths. Each file is read once for the whole run."""
+    """Its names are any local paths. Each file is read once for the whole run."""
 
     def __init__(self, max_mib: int) -> None:
-        self._max_mib = max_mib
+        self._file_bytes = max_mib * MIB
         self._texts: dict[str, str] = {}
 
     def load(self, path: str) -> tuple[str, str]:
@@ -38,7 +24,7 @@ class SchemaFiles:
         name = Path(path).as_posix()
         if name not in self._texts:
             try:
-                self._texts[name] = decode(read_bytes(path, self._max_mib))
+                self._texts[name] = LocalStore([name], self._file_bytes).text(name)
             except (OxmlError, OSError) as error:
                 raise RunStopped(path, error) from None
         return name, self._texts[name]
@@ -46,9 +32,6 @@ class SchemaFiles:
     def read(self, name: str) -> str | None:
         # A schema chose this name, and a device or a named pipe could block for ever.
         return self.load(name)[1] if name in self._texts or os.path.isfile(name) else None
-
-    def keep(self, text: str) -> None:
-        return None
 
     def names(self) -> Sequence[str]:
         return ()

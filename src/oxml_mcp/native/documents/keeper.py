@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-import os
-from contextlib import suppress
-
-from oxml_mcp.errors import OxmlError
 from oxml_mcp.native.documents.handles import Handles
 from oxml_mcp.native.documents.listing import Listing
 
@@ -27,7 +23,4 @@ class Keeper:
         """A document's size in bytes as it is saved, or 0."""
         if self._handles and (source := self._handles.use(name)) is not None:
             return len(source)
-        with suppress(OxmlError, OSError):
-            if self.listing and (file := self.listing.find(name)):
-                return os.stat(file.path).st_size
-        return 0
+        return self.listing.size(name) if self.listing else 0

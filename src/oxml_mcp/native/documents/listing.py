@@ -115,6 +115,11 @@ class Listing:
             self._is_xml[name] = version, any(map(_begins_as_xml, files))
         return self._is_xml[name][1]
 
+    def size(self, name: str) -> int:
+        with suppress(OSError):
+            return sum(os.stat(file.path).st_size for file in self._find_all(name))
+        return 0
+
     def _find_all(self, name: str) -> list[ListedFile]:
         files = [file for file in self._files.get(name, ()) if os.path.isfile(file.path)]
         steps = name.split("/")

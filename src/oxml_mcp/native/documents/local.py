@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import glob
 import os
 from collections.abc import Iterable, Sequence
@@ -28,10 +29,20 @@ class LocalStore(Store):
     def open_file(self, name: str) -> IO[bytes] | None:
         if name not in self._paths:
             return None
-        return open(0, "rb", closefd=False) if name == STDIN else open(name, "rb")
+        if name == STDIN:
+            return open(0, "rb", closefd=False)
+        # These two were left as they are because they stand for nothing.
+        if os.path.isdir(name):
+            raise IsADirectoryError(errno.EISDIR, "This folder holds no XML files", name)
+        if is_glob(name) and not os.path.exists(name):
+            raise FileNotFoundError(errno.ENOENT, "No file matches this glob", name)
+        return open(name, "rb")
 
     def has_file(self, name: str) -> bool:
         return name in self._paths
+
+    def size(self, name: str) -> int:
+        return os.path.getsize(name) if name in self._paths and os.path.isfile(name) else 0
 
     def names(self) -> Sequence[str]:
         return sorted(self._paths)

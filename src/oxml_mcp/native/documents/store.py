@@ -15,6 +15,7 @@ from oxml_mcp.store.kinds import MEMBER_SEPARATOR
 from oxml_mcp.tools.stored import HANDLE_PREFIX
 
 _BYTES_PER_ENTRY = 500
+_REMEMBERED_STREAMS = 100
 
 
 class WorkerStore(Store):
@@ -34,6 +35,7 @@ class WorkerStore(Store):
         self._ask = ask  # calls a method of the server's Keeper
         self._on_read = on_read
         self._texts: Lru[str, tuple[str, Version | None]] = Lru(budget_bytes)
+        self._streamed: Lru[str, Version] = Lru(_REMEMBERED_STREAMS)
 
     def open_file(self, name: str) -> IO[bytes] | None:
         return self._listing.open(name)
@@ -46,6 +48,9 @@ class WorkerStore(Store):
 
     def names(self) -> Sequence[str]:
         return list(self._listing.names())
+
+    def size(self, name: str) -> int:
+        return self._listing.size(name)
 
     def has_files(self) -> bool:
         return any(self._listing.names())
@@ -65,7 +70,7 @@ class WorkerStore(Store):
             self._cache(handle, text)
         return handle
 
-    def load(self, name: str, whole_bytes: int = UNLIMITED) -> str | Stream:
+    def load(self, name: str, whole_bytes: int = UNLIMITED, *, keep: bool = True) -> str | Stream:
         cached_text, cached_version = self._texts.get(name) or ("", None)
         if name.startswith(HANDLE_PREFIX):
             # The server is asked even for a cached text, which may have expired.
@@ -79,8 +84,14 @@ class WorkerStore(Store):
         if version is not None and version == cached_version:
             self.count_read(len(cached_text), is_new_file=True)
             return self._cache(name, cached_text, version)
-        content = super().load(name, whole_bytes)
+        # More questions are likely to follow a second one, and a tree answers them at once.
+        is_second = version is not None and version == self._streamed.get(name)
+        content = super().load(name, UNLIMITED if is_second else whole_bytes)
         if isinstance(content, Stream):
+            if version and keep and self.size(name) <= self.file_bytes:
+                self._streamed.put(name, version)
+            return content
+        if not keep:
             return content
         # The old object is the tree cache's key, so an equal text need not be held twice.
         return self._cache(name, cached_text if content == cached_text else content, version)

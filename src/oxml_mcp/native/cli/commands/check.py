@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
-from oxml_mcp.document.decoding import decode
+from oxml_mcp.errors import NotWellFormedError
+from oxml_mcp.inspection.check import Checker, describe_fault
 from oxml_mcp.limits import UNPAGED
-from oxml_mcp.native.cli.command import Command, Result
-from oxml_mcp.tools import Host
-from oxml_mcp.tools.dispatch import run_tool
+from oxml_mcp.native.cli.command import Command, Result, display_name
+from oxml_mcp.native.cli.failures import BAD_DOCUMENT, describe
+from oxml_mcp.native.cli.wording import FOR_SHELL
+from oxml_mcp.streaming.stored_document import StoredDocument
 
 
 class CheckCommand(Command):
     def answer(self, path: str) -> Result:
-        answer, hints = run_tool("xml_check", {"xml": decode(self.read(path))}, Host(UNPAGED))
-        data = answer.data
-        if data["well_formed"]:
-            return Result(self.verdict(path, answer.text), data, hints)
-        excerpt = answer.text.split("\n")[-2:]
-        message = "\n".join([f"not well-formed: {data['message']}", *excerpt])
-        return Result("", data, hints, [(data["line"], data["column"], message)])
+        checker = Checker(UNPAGED, self.resolver)
+        try:
+            nodes = checker.check_stored(StoredDocument(self.store, path, checker.parse))
+        except NotWellFormedError as error:
+            data = {"well_formed": False, **describe_fault(error, FOR_SHELL)}
+            return Result(
+                "", data, status=BAD_DOCUMENT, errors=[describe(display_name(path), error)]
+            )
+        verdict = self.verdict(path, f"The document is well-formed ({nodes} nodes).")
+        return Result(verdict, {"well_formed": True, "nodes": nodes}, checker.hints)
 
 
 COMMAND = CheckCommand

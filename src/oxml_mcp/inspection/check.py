@@ -1,0 +1,94 @@
+"""Whether a document is well-formed, and how many nodes it has."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from oxml_mcp.document import Document, parse, refuse_leading_space
+from oxml_mcp.document.nodes import COMMENT, INSTRUCTION
+from oxml_mcp.document.resolver import Resolver
+from oxml_mcp.document.skim import Skimmed, skim
+from oxml_mcp.errors import EncodingError, LocatedError, NotWellFormedError, truncate
+from oxml_mcp.limits import Limits
+from oxml_mcp.remedies import Wording
+from oxml_mcp.store import Selection
+from oxml_mcp.store.errors import quote_names
+from oxml_mcp.streaming.sections import enclosed
+from oxml_mcp.streaming.stored_document import StoredDocument
+
+_MOST_HINTS = 5
+
+
+@dataclass
+class Checker:
+    limits: Limits
+    resolver: Resolver | None = None
+    hints: list[str] = field(default_factory=list)
+    _names_hints: bool = field(default=False, init=False)
+
+    def check_text(self, text: str, name: str | None = None) -> int:
+        """The number of nodes. Raises NotWellFormedError."""
+        return count_nodes(self._read(text, name))
+
+    def check_stored(self, stored: StoredDocument) -> int:
+        """As `check_text`, in one pass if the document is large."""
+        name, nodes = stored.name, 0
+        for section, read in stored.sections(lambda text: self._read(text, name)):
+            nodes += count_nodes(read)
+            if section.reopened:
+                nodes -= self.check_text(enclosed(section.prolog, section.reopened), name)
+        return nodes
+
+    def failures(self, selection: Selection) -> Iterator[tuple[str, LocatedError]]:
+        """Each document that is not well-formed. One that cannot be checked is skipped."""
+
+        def first_fault(name: str) -> LocatedError | None:
+            try:
+                self.check_stored(StoredDocument(selection.store, name, self.parse))
+            except (NotWellFormedError, EncodingError) as error:
+                return copy(error)  # without the traceback, which holds the text
+            return None
+
+        self._names_hints = True
+        return ((name, fault) for name, fault in selection.each(first_fault) if fault)
+
+    def _read(self, text: str, name: str | None) -> Skimmed | Document:
+        refuse_leading_space(text)
+        return skim(text, self.limits) or self.parse(text, name)
+
+    def parse(self, text: str, name: str | None, keep: bool = False) -> Document:
+        document = parse(
+            text, self.limits, name=name, resolver=self.resolver, need_values=False, compact=False
+        )
+        hints = list(document.hints)
+        for entity, _, reason in document.source.doctype.unavailable[:1]:
+            subject = f"In {quote_names(name)}, the" if name and self._names_hints else "The"
+            hints.append(
+                f"{subject} entity &{truncate(entity)}; {reason}, so its text was not checked."
+            )
+        if len(self.hints) < _MOST_HINTS:
+            self.hints += (hint for hint in hints if hint not in self.hints)
+        return document
+
+
+def describe_fault(error: LocatedError, wording: Wording) -> dict[str, Any]:
+    place = {"line": error.line, "column": error.column}
+    other_file = {"file": error.file} if error.file else {}
+    return {**other_file, **place, "message": wording.explain(error.cause, error.remedy)}
+
+
+def count_nodes(document: Skimmed | Document) -> int:
+    if isinstance(document, Skimmed):
+        return document.count_nodes()
+    document = document.without_includes
+    nodes = list(document.top.iter())
+    attributes = sum(map(len, map(Element.keys, nodes)))
+    texts = sum(len(list(filter(None, map(attrgetter(slot), nodes)))) for slot in ("text", "tail"))
+    # What a comment or instruction says is kept as its `text`, but is no text node.
+    remarks = [*document.by_tag(COMMENT), *document.by_tag(INSTRUCTION)]
+    return len(nodes) + attributes + texts - sum(bool(remark.text) for remark in remarks)

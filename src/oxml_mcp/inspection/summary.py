@@ -1,0 +1,195 @@
+"""What inspecting tells of an outline, cut to a budget of characters, as data and as text."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TypeAlias, TypeVar
+
+from oxml_mcp.document.nodes import XML_NAMESPACE, split_name
+from oxml_mcp.document.prefixes import prefixes_for
+from oxml_mcp.errors import truncate
+from oxml_mcp.inspection.outline import Outline, OutlinePath
+from oxml_mcp.json_text import encode_json
+from oxml_mcp.remedies import Hint, Remedy, Wording
+
+V = TypeVar("V")
+Summary: TypeAlias = dict[str, Any]
+
+_LONGEST_ROOT = 300
+_ATTRIBUTE_SHARE = 10  # one path's attributes take at most a tenth of the budget
+_SAMPLE_SHARE = 4  # paths leave up to a quarter of their room to the samples of attributes
+_SAMPLES_KEY = len(',"attribute_samples":{}')
+_LEFT_OUT = {
+    "element_names": "element name(s)",
+    "namespaces": "namespace(s)",
+    "prefixes": "prefix(es)",
+    "paths": "outline path(s)",
+    "attributes": "attribute name(s)",
+    "attribute_samples": "attribute sample(s)",
+}
+
+
+class _Budget:
+    def __init__(self, characters: int) -> None:
+        self.left = characters
+
+    def take(self, size: int) -> bool:
+        fits = size <= self.left
+        self.left -= size if fits else 0
+        return fits
+
+    def fit(self, items: Iterable[tuple[str, V]], most: int, overhead: int) -> dict[str, V]:
+        """The items that fit in `most` characters. `overhead` is what the text adds to each."""
+        part = _Budget(min(most, self.left))
+        self.left -= part.left
+        fitting = {k: v for k, v in items if part.take(len(encode_json([k, v])) + overhead)}
+        self.left += part.left
+        return fitting
+
+
+def summarize(outline: Outline, characters: int) -> tuple[Summary, list[str]]:
+    """The summary and its hints. The totals count what is left out too."""
+    by_depth = list(outline.levels())
+    paths = [path for level in by_depth for path in level]
+    elements: Counter[str] = Counter()
+    namespaces: Counter[str] = Counter()
+    for path in paths:
+        uri, local = split_name(path.tag)
+        elements[local] += path.count
+        namespaces[uri] += path.count
+    del namespaces[""]
+    prefixes = prefixes_for(list(outline.bindings))
+    most_used_first = sorted(prefixes.items(), key=lambda binding: -namespaces[binding[1]])
+    root = max(by_depth[0], key=lambda path: path.count)
+
+    budget = _Budget(characters)
+    summary: Summary = {
+        "root": truncate(split_name(root.tag)[1], _LONGEST_ROOT),
+        "max_depth": 1 + len(by_depth),
+        "element_count": elements.total(),
+        "path_count": len(paths),
+        "elements": dict(sorted(budget.fit(elements.most_common(), characters // 3, 0).items())),
+        "namespaces": budget.fit(namespaces.most_common(), characters // 6, len("element(s)")),
+        "prefixes": budget.fit(most_used_first, characters // 5, 0),
+    }
+    entries = _Entries(outline.top, summary["prefixes"], budget, characters // _ATTRIBUTE_SHARE)
+    entries.add_all(paths)
+    summary["outline"] = shown = list(entries.in_order())
+
+    attributes_shown = sum(len(entry["attributes"]) for entry in shown)
+    counts = {
+        "element_names": len(elements) - len(summary["elements"]),
+        "namespaces": len(namespaces) - len(summary["namespaces"]),
+        "prefixes": len(prefixes) - len(summary["prefixes"]),
+        "paths": len(paths) - len(shown),
+        "attributes": sum(len(path.attributes) for path in paths) - attributes_shown,
+        "attribute_samples": entries.samples_left_out,
+    }
+    hints = list(outline.hints)
+    if left_out := {what: count for what, count in counts.items() if count}:
+        summary["left_out"] = left_out
+        listed = ", ".join(f"{count} {_LEFT_OUT[what]}" for what, count in left_out.items())
+        advice = (
+            "{xml_query} sees everything: distinct-values(PATH/*/name()) lists the children "
+            "under a path."
+        )
+        hints.append(Hint(f"Left out to keep this short: {listed}.", Remedy(advice)))
+    return summary, hints
+
+
+def describe(summary: Summary, wording: Wording) -> str:
+    lines = [f"Root element: {summary['root']}", f"Maximum depth: {summary['max_depth']}"]
+    lines += ["Elements:", *(f"  {name}: {count}" for name, count in summary["elements"].items())]
+    if more := summary.get("left_out", {}).get("element_names"):
+        rest = summary["element_count"] - sum(summary["elements"].values())
+        lines.append(f"  {more} more name(s): {rest}")
+    lines.append(f"Total: {summary['element_count']} element(s) on {summary['path_count']} path(s)")
+    query, setting = wording.name("xml_query"), wording.name("namespaces")
+    if summary["namespaces"]:
+        lines.append(f"Namespaces (pass these to {query} as {setting}):")
+        lines += (f"  {uri}: {count} element(s)" for uri, count in summary["namespaces"].items())
+    if summary["prefixes"]:
+        lines.append(f"Prefixes, ready to pass as {setting}: {encode_json(summary['prefixes'])}")
+    lines.append("Outline (path, count, attributes, sample):")
+    return "\n".join([*lines, *map(_describe_entry, summary["outline"])])
+
+
+def _describe_entry(entry: Summary) -> str:
+    within = f" in {entry['document_count']} document(s)" if "document_count" in entry else ""
+    words = [f"  {entry['path']} ({entry['count']}{within})"]
+    samples = entry.get("attribute_samples", {})
+    for name in entry["attributes"]:
+        words.append(f"@{name}={encode_json(samples[name])}" if name in samples else f"@{name}")
+    return " ".join([*words, encode_json(entry["sample"])] if entry["sample"] else words)
+
+
+class _Entries:
+    def __init__(
+        self, top: OutlinePath, prefixes: Mapping[str, str], budget: _Budget, attribute_budget: int
+    ) -> None:
+        self._top = top
+        self._prefix_of = {uri: prefix for prefix, uri in reversed(list(prefixes.items()))}
+        self._prefix_of[XML_NAMESPACE] = "xml"
+        self._budget = budget
+        self._attribute_budget = attribute_budget
+        self._entries: dict[OutlinePath | None, Summary] = {top: {"path": ""}}
+        self._children: dict[OutlinePath | None, list[OutlinePath]] = defaultdict(list)
+        self.samples_left_out = 0
+
+    def add_all(self, paths: list[OutlinePath]) -> None:
+        """`paths` has the shallowest first, as deeper ones can be found from them."""
+        wanted = sum(
+            _SAMPLES_KEY + len(encode_json(path.attributes)) for path in paths if path.attributes
+        )
+        reserved = min(wanted, self._budget.left // _SAMPLE_SHARE)
+        self._budget.left -= reserved
+        added = list(filter(self._add, paths))
+        self._budget.left += reserved
+        for path in added:
+            self._add_samples(path)
+
+    def in_order(self) -> Iterator[Summary]:
+        """Each path before the paths below it."""
+        pending = self._children[self._top][::-1]
+        while pending:
+            path = pending.pop()
+            yield self._entries[path]
+            pending += reversed(self._children[path])
+
+    def _add(self, path: OutlinePath) -> bool:
+        """Adds the path if its parent is in, its prefix is known and there is room."""
+        parent, step = self._entries.get(path.parent), self._spell(path.tag)
+        if not parent or not step or len(parent["path"]) + len(step) > self._budget.left:
+            return False
+        room, names = _Budget(self._attribute_budget), map(self._spell, path.attributes)
+        entry = {
+            "path": f"{parent['path']}/{step}",
+            "count": path.count,
+            "attributes": [name for name in names if name and room.take(len(name) + 3)],
+            "sample": path.sample,
+        }
+        if path.document_count < self._top.document_count:
+            entry["document_count"] = path.document_count
+        if not self._budget.take(len(encode_json(entry)) + 1):
+            return False
+        self._entries[path] = entry
+        self._children[path.parent].append(path)
+        return True
+
+    def _add_samples(self, path: OutlinePath) -> None:
+        entry = self._entries[path]
+        samples = {self._spell(name): sample for name, sample in path.attributes.items()}
+        wanted = [(name, samples[name]) for name in entry["attributes"] if samples[name]]
+        fitting = {}
+        if wanted and self._budget.take(_SAMPLES_KEY):
+            fitting = self._budget.fit(wanted, self._attribute_budget, 0)
+        if fitting:
+            entry["attribute_samples"] = fitting
+        self.samples_left_out += len(wanted) - len(fitting)
+
+    def _spell(self, name: str) -> str | None:
+        uri, local = split_name(name)
+        if not uri:
+            return local
+        return f"{self._prefix_of[uri]}:{local}" if uri in self._prefix_of else None
