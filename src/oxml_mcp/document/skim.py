@@ -14,8 +14,7 @@ from xml.parsers.expat import ExpatError
 
 from oxml_mcp.document.doctype import find_doctype
 from oxml_mcp.document.expat_input import create_parser, encode
-from oxml_mcp.document.name_substitution import NO_STAND_INS
-from oxml_mcp.document.source import Source, content_start, vet
+from oxml_mcp.document.source import Source, content_start, prepare
 from oxml_mcp.document.tokens import CDATA, COMMENT, INSTRUCTION, XML_DECLARATION
 from oxml_mcp.limits import ELEMENT_DEPTH, Limits
 
@@ -49,7 +48,7 @@ def skim(text: str, limits: Limits) -> Skimmed | None:
     start = content_start(text)
     if find_doctype(text, start):
         return None
-    source = vet(text, limits, NO_STAND_INS)
+    source = prepare(text, limits)
     declaration = XML_DECLARATION.match(text, start)
     data = encode(text[declaration.end() if declaration else start :])
     tags_and_text = _UNPARSED.sub(_stand_in, data) if b"!" in data or b"?" in data else data

@@ -64,7 +64,8 @@ async def progress_notifications(
     context: ServerRequestContext[Any],
 ) -> AsyncIterator[OnProgress | None]:
     """Tells a client that asked how much has been read. A slow client never holds up the call."""
-    if not context.meta or context.meta.get("progress_token") is None:
+    token = context.meta.get("progress_token") if context.meta else None
+    if token is None:
         yield None
         return
     latest, has_news = Progress(), asyncio.Event()
@@ -78,7 +79,12 @@ async def progress_notifications(
     async def notify() -> None:
         while await has_news.wait():
             has_news.clear()
-            await context.session.report_progress(latest.size, None, str(latest))
+            if context.protocol_version in MODERN_PROTOCOL_VERSIONS:
+                await context.session.report_progress(latest.size, None, str(latest))
+            else:  # a session's replies are plain JSON, so these go on its own stream
+                await context.session.send_progress_notification(
+                    token, latest.size, None, str(latest)
+                )
             await asyncio.sleep(_PROGRESS_SECONDS)
 
     notifier = asyncio.create_task(notify())

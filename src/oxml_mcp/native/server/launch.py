@@ -69,8 +69,8 @@ async def _serve(options: Options, open_server: OpenServer) -> None:
         if options.transport == "stdio":
             from oxml_mcp.native.server.stdio import serve_stdio
 
-            await serve_stdio(server)
+            await serve_stdio(server, service.unsent)
         else:
             from oxml_mcp.native.server.http import serve_http
 
-            await serve_http(server, service.handles, options)
+            await serve_http(server, service.handles, options, service.unsent)

@@ -13,6 +13,7 @@ from oxml_mcp.native.documents.handles import Handles
 from oxml_mcp.native.documents.keeper import Keeper
 from oxml_mcp.native.server.options import IDLE_SECONDS, Options
 from oxml_mcp.native.server.splicing import PLACEHOLDER, call_leaving_value
+from oxml_mcp.native.server.unsent import Unsent
 from oxml_mcp.native.workers.pool import OnProgress, Pool
 from oxml_mcp.native.workers.protocol import Job, Settings
 from oxml_mcp.tools import call_tool, error_result
@@ -26,17 +27,18 @@ _PARSED_BYTES_PER_SECOND = 5_000_000  # on a slow machine
 
 class Service:
     def __init__(self, options: Options) -> None:
-        self._is_stdio = options.transport == "stdio"
         self._file_bytes = options.call_limits.document_bytes
         self.handles = Handles(options.keep_bytes, IDLE_SECONDS) if options.keep_bytes else None
         self.keeper = Keeper(self.handles, options.listing)
         paths = options.listing.paths if options.listing else []
+        self.unsent = Unsent()
         self.pool = Pool(
             Settings(options.call_limits, bool(self.handles or paths), paths),
             self.keeper,
             size=options.workers,
             # The one client on stdio may pipe in any number of calls, and wants every answer.
-            refuses_when_busy=not self._is_stdio,
+            refuses_when_busy=options.transport != "stdio",
+            wait_for_room=self.unsent.wait_for_room,
         )
 
     async def call_tool(
@@ -53,7 +55,7 @@ class Service:
         """
         documents = tuple(islice(_named_documents(arguments), _MOST_NAMES))
         keeps_trees = bool(documents) or name == "xml_inspect"
-        if is_reply and self._is_stdio and name == "xml_transform":
+        if is_reply and name == "xml_transform":
             job = Job(call_leaving_value, (name, arguments, PLACEHOLDER), documents, keeps_trees)
         else:
             job = Job(call_tool, (name, arguments), documents, keeps_trees)

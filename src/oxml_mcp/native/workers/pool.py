@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
@@ -53,8 +53,16 @@ class Pool:
     """Starts with one worker, and grows to `size` while calls have to wait."""
 
     def __init__(
-        self, settings: Settings, keeper: Keeper, *, size: int, refuses_when_busy: bool
+        self,
+        settings: Settings,
+        keeper: Keeper,
+        *,
+        size: int,
+        refuses_when_busy: bool,
+        wait_for_room: Callable[[], Awaitable[None]] | None = None,
     ) -> None:
+        """A job starts only once `wait_for_room` returns, so that unread replies cannot pile up."""
+        self._wait_for_room = wait_for_room
         self._settings = settings
         self._keeper = keeper
         self._size = size
@@ -96,6 +104,8 @@ class Pool:
         self._calls += 1
         try:
             async with self._turn(job, patience), self._seat():
+                if self._wait_for_room:
+                    await self._wait_for_room()
                 outcome = await self._run_seated(job, on_progress)
         finally:
             self._calls -= 1

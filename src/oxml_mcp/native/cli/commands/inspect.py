@@ -35,9 +35,7 @@ class InspectCommand(Command):
         if self.options.together:
             return self._merged(Selection(self.store, self.options.files))
         archives = {name.partition(MEMBER_SEPARATOR)[0] for name in self.options.files}
-        if archives == set(getattr(self.options, "arguments", ())) and archives.isdisjoint(
-            self.options.files
-        ):
+        if archives == set(self.options.arguments) and archives.isdisjoint(self.options.files):
             return self._members(Selection(self.store, self.options.files))
         return None
 
