@@ -57,7 +57,9 @@ def _incomplete(dtd: Dtd) -> SchemaError:
     more = f" and {len(locations) - _MOST_FILES} more" if locations[_MOST_FILES:] else ""
     return SchemaError(
         f"No verdict: the DTD needs {', '.join(locations[:_MOST_FILES])}{more}.",
-        Remedy(f"Nothing is fetched: supply {'them' if locations[1:] else 'it'} with {{schemas}}."),
+        Remedy(
+            f"Nothing is fetched: supply {'them' if locations[1:] else 'it'} with {{external_files}}."
+        ),
     )
 
 
