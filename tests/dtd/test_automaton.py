@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oxml_mcp.document.declarations import Particle
-from oxml_mcp.dtd.automaton import Automaton
+from oxml_mcp.dtd.automaton import Automaton, Work
 
 _occurrences = st.sampled_from(["", "?", "*", "+"])
 particles = st.recursive(
@@ -24,7 +24,7 @@ def pattern(particle):
 
 @given(particles, st.lists(st.text("abc", max_size=4), min_size=10, max_size=10))
 def test_a_model_matches_what_its_regular_expression_matches(model, sequences):
-    automaton = Automaton(model)
+    automaton = Automaton(model, Work())
     for names in sequences:
         state = automaton.start
         for name in names:

@@ -94,8 +94,8 @@ def read_as_written(text: str, limits: Limits = NATIVE) -> tuple[Element, list[s
 def _require_values(source: Source) -> None:
     for name, place, reason in source.doctype.unavailable:
         remedy = Remedy(
-            "Supply the file with {external_files}, or declare the entity at the start of the DOCTYPE's "
-            "internal subset."
+            "Supply the file with {external_files}, or declare the entity at the start of the "
+            "DOCTYPE's internal subset."
         )
         cause = f"the entity &{truncate(name)}; {reason}."
         raise UnavailableEntityError(cause, place.text, place.offset, place.file, remedy=remedy)

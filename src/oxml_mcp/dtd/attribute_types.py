@@ -22,8 +22,8 @@ _SYNTAX = {
 
 def expectation(declaration: AttributeDeclaration, value: str) -> str | None:
     """What the normalised `value` should have been. None if it fits."""
-    if declaration.values:
-        return None if value in declaration.values else one_of(map(quoted, declaration.values))
+    if values := declaration.values:
+        return None if value in values else one_of(map(quoted, values), len(values))
     if declaration.type == "CDATA":
         return None
     is_list, is_valid, wanted = _SYNTAX[declaration.type]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from itertools import chain
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
@@ -14,7 +15,7 @@ from oxml_mcp.document.paths import Paths
 from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.document.tokens import declaration_name
 from oxml_mcp.dtd.attribute_types import expectation
-from oxml_mcp.dtd.automaton import Automaton, State
+from oxml_mcp.dtd.automaton import Automaton, State, Work
 from oxml_mcp.dtd.declaration_rules import check_declarations
 from oxml_mcp.dtd.spelling import Spelling
 from oxml_mcp.dtd.violations import Violation, one_of, quoted, tag
@@ -57,9 +58,7 @@ def _incomplete(dtd: Dtd) -> SchemaError:
     more = f" and {len(locations) - _MOST_FILES} more" if locations[_MOST_FILES:] else ""
     return SchemaError(
         f"No verdict: the DTD needs {', '.join(locations[:_MOST_FILES])}{more}.",
-        Remedy(
-            f"Nothing is fetched: supply {'them' if locations[1:] else 'it'} with {{external_files}}."
-        ),
+        Remedy("Nothing is fetched: supply what is missing with {external_files}."),
     )
 
 
@@ -71,6 +70,7 @@ class _Validation:
         self._spellings = {part: Spelling(part) for part in document.parts or [document]}
         self._has_spelling = any(s.escaped or s.referring for s in self._spellings.values())
         self._automata: dict[str, Automaton] = {}
+        self._work = Work()
         self._required: dict[str, list[str]] = {}
         self._suggestions: dict[tuple[str, str], str] = {}
         self._ids: dict[str, Node] = {}
@@ -116,7 +116,7 @@ class _Validation:
     def _check_children(self, parent: Element, declaration: ElementDeclaration) -> None:
         automaton = self._automata.get(declaration.name)
         if not automaton:
-            automaton = self._automata[declaration.name] = Automaton(declaration.model)
+            automaton = self._automata[declaration.name] = Automaton(declaration.model, self._work)
         state = automaton.start
         for child in parent:
             if not isinstance(child.tag, str):
@@ -248,9 +248,7 @@ class _Validation:
 
 
 def _expected(state: State, declaration: ElementDeclaration) -> str:
-    choices = [*map(tag, state.expected)]
-    if declaration.content == "mixed":
-        choices.insert(0, "text")
-    elif state.may_end:
-        choices.append(f"</{truncate(declaration.name)}>")
-    return f"Expected {one_of(choices)}."
+    first = ["text"] if declaration.content == "mixed" else []
+    last = [f"</{truncate(declaration.name)}>"] if state.may_end and not first else []
+    choices = chain(first, map(tag, state.expected), last)
+    return f"Expected {one_of(choices, len(first) + len(state.expected) + len(last))}."

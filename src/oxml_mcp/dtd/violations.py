@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.external import Place
@@ -60,8 +61,8 @@ def quoted(text: str) -> str:
     return f'"{truncate(text)}"'
 
 
-def one_of(choices: Iterable[str]) -> str:
-    *others, last = choices
-    if len(others) > _MOST_CHOICES:
-        others, last = others[:_MOST_CHOICES], f"{len(others) + 1 - _MOST_CHOICES} others"
+def one_of(choices: Iterable[str], count: int) -> str:
+    *others, last = islice(choices, _MOST_CHOICES + 1)
+    if count > _MOST_CHOICES + 1:
+        last = f"{count - _MOST_CHOICES} others"
     return f"{', '.join(others)} or {last}" if others else last
