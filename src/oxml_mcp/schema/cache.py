@@ -8,14 +8,14 @@ from typing import Any, Protocol, TypeVar
 from oxml_mcp.document.cache import estimated_memory
 from oxml_mcp.limits import MIB, Limits
 from oxml_mcp.lru import Lru
-from oxml_mcp.schema.loading.locations import Files, Locations, Source
+from oxml_mcp.schema.loading.locations import File, Files, Locations
 from oxml_mcp.schema.schema import Schema
 
 _BYTES_PER_ENTRY = 4 * MIB  # the look-up tables that validation fills in
 
 
 class _Loaded(Protocol):
-    sources: dict[tuple[str, str], Source | None]
+    sources: dict[tuple[str, str], File | None]
 
 
 T = TypeVar("T", bound=_Loaded)
@@ -23,8 +23,8 @@ T = TypeVar("T", bound=_Loaded)
 
 def cached_schema(
     cache: Lru[Hashable, Any],
-    main: Source,
-    schemas: Mapping[str, Source],
+    main: File,
+    schemas: Mapping[str, File],
     files: Files | None,
     version: str,
     limits: Limits,
@@ -42,14 +42,14 @@ def cached_schema(
             lenient=lenient,
         )
 
-    return cached(cache, ("schema", version, limits, lenient), main, schemas, files, load)
+    return load_through(cache, ("schema", version, limits, lenient), main, schemas, files, load)
 
 
-def cached(
+def load_through(
     cache: Lru[Hashable, Any],
     settings: Hashable,
-    main: Source,
-    schemas: Mapping[str, Source],
+    main: File,
+    schemas: Mapping[str, File],
     files: Files | None,
     load: Callable[[], T],
 ) -> T:

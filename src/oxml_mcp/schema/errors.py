@@ -1,9 +1,13 @@
-"""A fault at a known place in a schema or in Schematron rules."""
+"""Why a schema or a Schematron rule set gives no verdict."""
 
 from __future__ import annotations
 
 from oxml_mcp.errors import SchemaError
 from oxml_mcp.remedies import Remedy
+
+
+class RuleError(SchemaError):
+    """A rule cannot be evaluated on this document, though it may be on others."""
 
 
 class IncorrectSchemaError(SchemaError):

@@ -9,7 +9,7 @@ from oxml_mcp.document import Document
 from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.errors import ArgumentError, truncate
 from oxml_mcp.limits import NATIVE, Limits
-from oxml_mcp.schema.loading.locations import Files, Locations, Source
+from oxml_mcp.schema.loading.locations import File, Files, Locations
 from oxml_mcp.schema.report import Report
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 VERSIONS = ("auto", "1.0", "1.1")
 
-_Recipe: TypeAlias = tuple[Source, Locations, str, Limits, bool]
+_Recipe: TypeAlias = tuple[File, Locations, str, Limits, bool]
 
 
 class Schema:
@@ -34,7 +34,7 @@ class Schema:
         self,
         xsd: str,
         *,
-        schemas: Mapping[str, str | Source] | None = None,
+        schemas: Mapping[str, str | File] | None = None,
         version: str = "auto",
         limits: Limits = NATIVE,
         name: str = "",
@@ -46,8 +46,7 @@ class Schema:
                 f'The XSD version is "auto", "1.0" or "1.1", not "{truncate(version)}".'
             )
         locations = Locations(schemas or {}, files)
-        twin = next((each for each in locations.supplied.values() if each.text == xsd), None)
-        main = twin if twin and not name else Source(name, xsd)
+        main = locations.main(name, xsd)
         self.__setstate__((main, locations, version, limits, lenient))
 
     def __getstate__(self) -> _Recipe:

@@ -1,122 +1,248 @@
-"""xml_validate: checks a document against an XML Schema and gives one page of its violations."""
+"""xml_validate: checks documents against an XML Schema, a DTD and Schematron rules."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 
-from oxml_mcp.document import Document, refuse_leading_space
-from oxml_mcp.errors import truncate
+from oxml_mcp.document import Document
+from oxml_mcp.document.resolver import File
+from oxml_mcp.errors import ArgumentError, truncate
 from oxml_mcp.json_text import encode_json
-from oxml_mcp.schema import Report, Schema
-from oxml_mcp.schema.cache import cached_schema
-from oxml_mcp.schema.loading.locations import Source, quoted
-from oxml_mcp.schema.names import spell_list
+from oxml_mcp.schema import Report, Schema, Violation
+from oxml_mcp.schema.cache import cached_schema, load_through
 from oxml_mcp.schema.schema import VERSIONS
+from oxml_mcp.schematron import Rules
+from oxml_mcp.schematron.rules import check_phase
+from oxml_mcp.store import Selection
 from oxml_mcp.tools.call import Call
 from oxml_mcp.tools.declaration import (
     BOOLEAN,
     DOCUMENT_ARGUMENTS,
     INTEGER,
+    MAX_CHARACTERS,
     STRING,
     STRING_MAP,
+    STRINGS,
     Answer,
     Json,
     Tool,
 )
-from oxml_mcp.tools.paging import fill_page, paging_note
-from oxml_mcp.tools.stored import HANDLE_PREFIX
+from oxml_mcp.tools.paging import fill_page, paging_note, text_weight
+from oxml_mcp.tools.stored import DOCUMENTS, HANDLE_PREFIX, select_documents, with_selection
+from oxml_mcp.tools.wording import FOR_MODELS
+from oxml_mcp.validation import Validator, verdict_of
+
+_MOST_HINTS = 10  # over many documents
+_SHORTEST_ENTRY = 50  # characters of JSON, so a page never has more entries than this allows
 
 
 @dataclass(frozen=True)
 class Verdict:
+    validator: Validator
     document: Document
     report: Report
 
 
+def _run(call: Call) -> Answer:
+    if selection := select_documents(call):
+        return _answer_many(call, selection)
+    return answer(call, find_violations(call))
+
+
 def find_violations(call: Call) -> Verdict:
+    """For one document, with no paging."""
     text = call.text()
-    refuse_leading_space(text)
-    document = call.parse(text)
-    schema = load_schema(call)
-    report = schema.validate(document)
+    validator = load_validator(call)
+    document = call.parse(
+        text, call.arguments.get("document"), resolver=validator.reading(call.resolver)
+    )
+    report = validator.validate(document, call.resolver)
     call.hints += report.hints
-    if unused := spell_list(map(quoted, schema.unused), "and"):
-        call.hints.append(f"Not used, because nothing refers to it: {unused}.")
-    return Verdict(document, report)
+    return Verdict(validator, document, report)
+
+
+def load_validator(call: Call) -> Validator:
+    arguments = call.arguments
+    schema = load_schema(call) if "xsd" in arguments or "xsd_document" in arguments else None
+    rules = [
+        _load_rules(call, _file(call, "", given, "`rules`"))
+        for given in dict.fromkeys(arguments.get("rules", ()))
+    ]
+    if "phase" in arguments and not rules:
+        raise ArgumentError("`phase` chooses among Schematron patterns, so it needs `rules`.")
+    check_phase(arguments.get("phase"), rules)
+    dtd = arguments.get("dtd")
+    if isinstance(dtd, str):
+        dtd = dtd == "true" if dtd in ("true", "false") else _file(call, "", dtd, "`dtd`")
+    return Validator(schema, rules, dtd)
 
 
 def load_schema(call: Call) -> Schema:
     """The schema in the arguments `xsd` or `xsd_document`, `schemas` and `xsd_version`."""
     host, version = call.host, call.arguments.get("xsd_version", "auto")
     name = call.arguments.get("xsd_document", "")
-    main = Source("" if name.startswith(HANDLE_PREFIX) else name, call.text("xsd", "xsd_document"))
-    schemas = supplied_sources(call)
-    reaches_files = bool(name) or any(each.listed for each in schemas.values())
-    files = host.documents if reaches_files else None
+    main = File("" if name.startswith(HANDLE_PREFIX) else name, call.text("xsd", "xsd_document"))
+    schemas = _supplied(call)
+    files = host.documents if name or any(each.listed for each in schemas.values()) else None
     return cached_schema(call.compiled, main, schemas, files, version, host.limits)
 
 
-def supplied_sources(call: Call) -> dict[str, Source]:
+def _load_rules(call: Call, main: File) -> Rules:
+    host, schemas, phase = call.host, _supplied(call), call.arguments.get("phase")
+    files = host.documents if any(each.listed for each in (main, *schemas.values())) else None
+    load = partial(
+        Rules,
+        main.text,
+        phase=phase,
+        schemas=schemas,
+        limits=host.limits,
+        name=main.name,
+        files=files,
+        require_phase=False,
+    )
+    return load_through(call.compiled, ("rules", phase, host.limits), main, schemas, files, load)
+
+
+def _supplied(call: Call) -> dict[str, File]:
     return {
-        key: _source(call, key, given, f'"{truncate(key)}" in `schemas`')
+        key: _file(call, key, given, f'"{truncate(key)}" in `schemas`')
         for key, given in call.arguments.get("schemas", {}).items()
     }
 
 
-def _source(call: Call, key: str, given: str, label: str) -> Source:
+def _file(call: Call, key: str, given: str, label: str) -> File:
     """`given` is a text, a handle or a listed name."""
     listed, text = call.named_text(given, label)
-    return Source(listed or key, text, listed is not None)
+    return File(listed or key, text, listed is not None)
 
 
 def answer(call: Call, verdict: Verdict) -> Answer:
-    violations, offset = verdict.report.violations, call.arguments["offset"]
-    if not violations:
-        return Answer(
-            "The document is valid against the schema.", {"valid": True, "violations": []}
+    report, offset = verdict.report, call.arguments["offset"]
+    found = (("", each) for each in report.violations[offset:])
+    headline = verdict_of(verdict.validator, report)
+    return _paged(call, [headline], {"valid": report.valid}, found, len(report.violations))
+
+
+def _answer_many(call: Call, selection: Selection) -> Answer:
+    """One document is in memory at a time, and only the violations that the page could hold."""
+    validator, store = load_validator(call), selection.store
+    resolver, offset = validator.reading(call.resolver), call.arguments["offset"]
+    end = offset + call.page_characters // _SHORTEST_ENTRY + 1
+
+    def validate(name: str) -> Report:
+        document = call.parse(
+            store.whole(store.load(name, keep=False)), name, False, resolver=resolver
         )
+        return validator.validate(document, call.resolver)
+
+    kept: list[tuple[str, Violation]] = []
+    failures: list[Json] = []
+    hints: dict[str, list[str]] = {}
+    total = 0
+    for name, report in selection.each(validate):
+        wanted = report.violations[max(offset - total, 0) : max(end - total, 0)]
+        kept += ((name, each.detached()) for each in wanted)
+        total += len(report.violations)
+        if not report.valid:
+            failures.append({"document": name, "violation_count": len(report.violations)})
+        for hint in report.hints:
+            hints.setdefault(hint, []).append(name)
+    for hint, names in list(hints.items())[:_MOST_HINTS]:
+        call.hints.append(hint if len(names) == len(selection.names) else _about(names, hint))
+    count = selection.document_count
+    if failures:
+        headline = (
+            f"{len(failures)} of {count} documents are not valid against {validator.subject}, "
+            f"and {count - len(failures)} are."
+        )
+    else:
+        which = "The other" if selection.errors else "All"
+        headline = f"{which} {count} document(s) are valid against {validator.subject}."
+    listed = fill_page(failures, call.page_characters // 4, _weight)
+    data: Json = {
+        "valid": not failures and not selection.errors,
+        "failure_count": len(failures),
+        "failures": listed,
+    }
+    failed = ", ".join(each["document"] for each in listed)
+    more = f" and {len(failures) - len(listed)} more" if len(listed) < len(failures) else ""
+    return with_selection(
+        _paged(
+            call, [headline], data, kept, total, f"Not valid: {failed}{more}." if failures else ""
+        ),
+        selection,
+    )
+
+
+def _about(names: list[str], hint: str) -> str:
+    others = f" and {len(names) - 1} more" if names[1:] else ""
+    return f"{names[0]}{others}: {FOR_MODELS.hint(hint)}"
+
+
+def _paged(
+    call: Call,
+    lines: list[str],
+    data: Json,
+    found: Iterable[tuple[str, Violation]],
+    total: int,
+    overview: str = "",
+) -> Answer:
+    """`overview` is said only if the page does not have all the violations."""
+    offset = call.arguments["offset"]
     entries = (
-        {"path": each.path, "line": each.line, "column": each.column, "message": each.message}
-        for each in violations[offset:]
+        ({**({"document": name} if name else {}), **each.to_json()}, each) for name, each in found
     )
-    page = fill_page(
-        entries, call.host.limits.page_characters, lambda entry: len(encode_json(entry))
-    )
-    data: Json = {"valid": False, "violations": page, "violation_count": len(violations)}
-    if offset + len(page) < len(violations):
+    page = fill_page(entries, call.page_characters - _weight(data), lambda pair: _weight(pair[0]))
+    data["violations"] = [entry for entry, _ in page]
+    if total:
+        data["violation_count"] = total
+    if offset + len(page) < total:
         data["next_offset"] = offset + len(page)
-    lines = [
-        f"The document is not valid against the schema: {len(violations)} violation(s).",
-        *("{path} (line {line}): {message}".format_map(entry) for entry in page),
-    ]
-    note = paging_note("violations", offset, len(page), len(violations))
-    return Answer("\n".join(lines), data, is_error=True, paging_note=note)
+    if overview and len(page) < total:
+        lines.append(overview)
+    for entry, violation in page:
+        name = f"{entry['document']}: " if "document" in entry else ""
+        file = f" of {entry['file']}" if "file" in entry else ""
+        lines.append(f"{name}{entry['path']} (line {entry['line']}{file}): {violation.describe()}")
+    note = paging_note("violations", offset, len(page), total)
+    return Answer("\n".join(lines), data, is_error=not data["valid"], paging_note=note)
+
+
+def _weight(entry: Json) -> int:
+    return text_weight(encode_json(entry))
 
 
 TOOL = Tool(
     name="xml_validate",
-    title="Validate XML against an XSD",
+    title="Validate XML",
     description=(
-        "Validate XML against an XML Schema (XSD 1.0 or 1.1). Reports every violation with its "
-        "path, line and cause. Nothing is fetched: send included and imported schemas in "
-        "`schemas`. xsi:schemaLocation is ignored."
+        "Validate XML against an XSD (1.0 or 1.1, or a WSDL), Schematron rules and its DTD. All "
+        "that are given run. Reports every violation with its path, line and cause. Nothing is "
+        "fetched, and xsi:schemaLocation is ignored."
     ),
     arguments={
         **DOCUMENT_ARGUMENTS,
-        "xsd": {**STRING, "description": "The main schema's text, not a path."},
-        "xsd_document": {
-            **STRING,
-            "description": "Instead of xsd: a handle, or a listed file, whose includes are found.",
+        "documents": DOCUMENTS,
+        "xsd": {**STRING, "description": "The main schema's text."},
+        "xsd_document": {**STRING, "description": "Instead of xsd: a handle or listed name."},
+        "rules": {**STRINGS, "description": "Schematron: texts, handles or listed names."},
+        "phase": STRING,
+        "dtd": {
+            "type": ["boolean", "string"],
+            "description": "true: use the DOCTYPE (the default without xsd or rules). Or a DTD.",
         },
         "schemas": {
             **STRING_MAP,
             "description": (
-                "Other schemas: schemaLocation as written, or file name, to text. "
-                "Add one for a payload too, such as a SOAP body's."
+                "Imports, includes, code lists, DTD files, a SOAP body's schema: location or file "
+                "name, to text, handle or listed name. Listed files find their own."
             ),
         },
         "xsd_version": {**STRING, "enum": list(VERSIONS), "default": "auto"},
-        "offset": {**INTEGER, "minimum": 0, "default": 0, "description": "Violations to skip."},
+        "offset": {**INTEGER, "minimum": 0, "default": 0},
+        "max_characters": MAX_CHARACTERS,
     },
     results={
         "valid": BOOLEAN,
@@ -129,13 +255,14 @@ TOOL = Tool(
                     "line": INTEGER,
                     "column": INTEGER,
                     "message": STRING,
+                    "id": {"type": ["string", "null"]},
+                    "severity": STRING,
                 },
-                "required": ["path", "line", "column", "message"],
             },
         },
         "violation_count": INTEGER,
         "next_offset": INTEGER,
     },
     required_results=("valid", "violations"),
-    run=lambda call: answer(call, find_violations(call)),
+    run=_run,
 )

@@ -48,7 +48,8 @@ def check_identities(findings: Findings, quick_key: QuickKeys) -> None:
         if declaration is None or not declaration.identities:
             continue
         subtree, tables = Subtree(scope), dict[Hashable, _Table]()
-        for identity in (each.ref or each for each in declaration.identities):
+        identities: list[Any] = [each.ref or each for each in declaration.identities]
+        for identity in identities:
             # Constraints often select the same rows, as a key and a unique constraint do.
             paths = (identity.selector_path, *identity.field_paths)
             signature = identity.needs_every_field, *(path.branches for path in paths)

@@ -72,7 +72,8 @@ def _check_syntax(composition: Composition) -> None:
             roots = [(file.root, grammar.elements[file.root.tag])]
             report = assess(grammar, file.document, fast, composition.left_out, roots)
             if report.violations:
-                raise file.error(report.violations[0].node, report.violations[0].message)
+                first = report.violations[0]
+                raise file.error(file.root if first.node is None else first.node, first.message)
 
 
 def _built_maps(trees: list[PartTree], composition: Composition) -> Any:

@@ -17,7 +17,7 @@ from oxml_mcp.errors import LimitError, truncate
 from oxml_mcp.limits import Limits
 from oxml_mcp.schema.components.classes import is_built_in
 from oxml_mcp.schema.loading.files import SchemaFile, SourceFile
-from oxml_mcp.schema.loading.locations import Locations, Source, join_location, quoted
+from oxml_mcp.schema.loading.locations import File, Locations, join_location, quoted
 from oxml_mcp.schema.loading.soap_encoding import (
     SOAP_ENCODING_NAMESPACE,
     soap_encoding_schema,
@@ -73,7 +73,7 @@ class _Change(NamedTuple):
 class Composition:
     def __init__(
         self,
-        main: Source,
+        main: File,
         locations: Locations,
         version: str,
         limits: Limits,
@@ -118,7 +118,7 @@ class Composition:
                 if not each.name or first.setdefault((part.namespace, each.key), each) is each
             ]
 
-    def _file(self, source: Source) -> SourceFile:
+    def _file(self, source: File) -> SourceFile:
         """The same text under another name is the same file, unless it refers to other files."""
         twins = self._files.setdefault(source.text, [])
         for twin in twins:
@@ -130,7 +130,7 @@ class Composition:
             self.left_out |= schema.left_out(self.version)
         return file
 
-    def _schema_holder(self, source: Source) -> SourceFile:
+    def _schema_holder(self, source: File) -> SourceFile:
         file = self._file(source)
         if not file.holds_schemas:
             raise file.wrong_kind()

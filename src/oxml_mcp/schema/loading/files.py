@@ -10,11 +10,12 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document import Document, parse
 from oxml_mcp.document.characters import words
 from oxml_mcp.document.nodes import XML_NAMESPACE, Node, is_element, split_name
+from oxml_mcp.document.resolver import Resolver
 from oxml_mcp.errors import LocatedError, NotWellFormedError, SchemaError, truncate
 from oxml_mcp.limits import Limits
 from oxml_mcp.schema.components.classes import built_in_names
 from oxml_mcp.schema.errors import IncorrectSchemaError
-from oxml_mcp.schema.loading.locations import Source, quoted
+from oxml_mcp.schema.loading.locations import File, quoted
 from oxml_mcp.schema.names import (
     VERSIONING_NAMESPACE,
     XS,
@@ -32,10 +33,12 @@ _WSDL_ROOTS = (
 )
 
 
-def parse_source(source: Source, limits: Limits, label: str) -> Document:
+def parse_source(
+    source: File, limits: Limits, label: str, resolver: Resolver | None = None
+) -> Document:
     """`label` begins the error's sentence, as in `The schema "a.xsd"`."""
     try:
-        return parse(source.text, limits)
+        return parse(source.text, limits, name=source.name or None, resolver=resolver)
     except LocatedError as error:
         problem = "is not well-formed" if isinstance(error, NotWellFormedError) else "is incomplete"
         cause = (
@@ -56,7 +59,7 @@ def error_at(document: Document, node: Node, name: str, label: str, problem: str
 class SourceFile:
     """A parsed XSD or WSDL text."""
 
-    def __init__(self, source: Source, limits: Limits) -> None:
+    def __init__(self, source: File, limits: Limits) -> None:
         self.source = source
         self.label = f"The schema {quoted(source.name)}" if source.name else "The schema"
         self.document = parse_source(source, limits, self.label)

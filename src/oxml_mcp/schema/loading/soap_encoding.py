@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from oxml_mcp.schema.loading.files import SchemaFile
-from oxml_mcp.schema.loading.locations import Source
+from oxml_mcp.schema.loading.locations import File
 from oxml_mcp.schema.names import XSD_NAMESPACE
 
 SOAP_ENCODING_NAMESPACE = "http://schemas.xmlsoap.org/soap/encoding/"
@@ -25,7 +25,7 @@ def uses_soap_encoding(file: SchemaFile) -> bool:
     )
 
 
-def soap_encoding_schema() -> Source:
+def soap_encoding_schema() -> File:
     simple = "".join(
         f'<complexType name="{name}"><simpleContent><extension base="{name}">{_COMMON}'
         f'</extension></simpleContent></complexType><element name="{name}" type="e:{name}"/>'
@@ -46,4 +46,4 @@ def soap_encoding_schema() -> Source:
     <element name="Array" type="e:Array"/><element name="Struct" type="e:Struct"/>
     <simpleType name="base64"><restriction base="base64Binary"/></simpleType>
     {simple}</schema>"""
-    return Source("soap-encoding.xsd", text)
+    return File("soap-encoding.xsd", text)

@@ -14,7 +14,7 @@ from oxml_mcp.schema.fast.elements import FastCheck
 from oxml_mcp.schema.grammar import Grammar
 from oxml_mcp.schema.loading.building import build
 from oxml_mcp.schema.loading.composition import Composition
-from oxml_mcp.schema.loading.locations import Locations, Source, quoted
+from oxml_mcp.schema.loading.locations import File, Locations, quoted
 from oxml_mcp.schema.names import spell_list, spell_namespace
 from oxml_mcp.schema.report import Report
 
@@ -35,7 +35,7 @@ class Validator:
 
 
 def load_validator(
-    main: Source, locations: Locations, version: str, limits: Limits, lenient: bool = False
+    main: File, locations: Locations, version: str, limits: Limits, lenient: bool = False
 ) -> Validator:
     """ "auto" is 1.0 for a schema that is correct and whole as 1.0, and otherwise 1.1."""
     if version == "auto" and lenient:

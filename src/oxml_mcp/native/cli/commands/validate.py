@@ -3,62 +3,123 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING, Any
 
-from oxml_mcp.document import refuse_leading_space
-from oxml_mcp.errors import SchemaError
+from oxml_mcp.document import parse
+from oxml_mcp.document.decoding import decode
+from oxml_mcp.document.external import File
+from oxml_mcp.errors import ArgumentError, SchemaError
 from oxml_mcp.limits import UNPAGED
-from oxml_mcp.native.cli.command import Command, Result
-from oxml_mcp.native.cli.failures import RunStopped
-from oxml_mcp.native.cli.files import SchemaFiles
-from oxml_mcp.schema import Schema
+from oxml_mcp.native.cli.command import Command, Result, display_name
+from oxml_mcp.native.cli.failures import BAD_DOCUMENT, TROUBLE, describe, place
+from oxml_mcp.native.cli.resolving import FolderResolver
+from oxml_mcp.native.cli.schema_files import (
+    SchemaFiles,
+    add_xsd_options,
+    load_xsd,
+    stopping_the_run,
+)
+from oxml_mcp.schematron import Rules
+from oxml_mcp.schematron.rules import check_phase
+from oxml_mcp.validation import Validator, verdict_of
+
+if TYPE_CHECKING:
+    from oxml_mcp.schematron.findings import Outcome
+
+_DTD_SUFFIXES = (".dtd", ".mod", ".ent")
 
 
 class ValidateCommand(Command):
     @staticmethod
     def add_options(parser: ArgumentParser) -> None:
+        add_xsd_options(parser)
         parser.add_argument(
-            "--xsd",
-            required=True,
+            "--rules",
             action="append",
-            metavar="SCHEMA",
-            help="the schema; repeat it for an import by URL, or a namespace that nothing imports",
+            default=[],
+            metavar="FILE",
+            help="Schematron rules; repeatable",
         )
-        parser.add_argument("--xsd-version", choices=["auto", "1.0", "1.1"], default="auto")
+        parser.add_argument("--phase", help="run only this Schematron phase")
+        parser.add_argument(
+            "--dtd",
+            nargs="?",
+            const="",
+            metavar="FILE.dtd",
+            help="validate against the DOCTYPE, as by default, or against this DTD",
+        )
+        parser.add_argument("--svrl", action="store_true", help="print the rules' report as SVRL")
+
+    @staticmethod
+    def file_arguments(options: Namespace) -> list[str]:
+        """In `--dtd book.xml`, what follows the option is the document."""
+        if options.dtd and not options.dtd.lower().endswith(_DTD_SUFFIXES):
+            document, options.dtd = options.dtd, ""
+            return [document, *options.files]
+        return list(options.files)
+
+    @staticmethod
+    def usage_error(options: Namespace) -> str | None:
+        if (options.svrl or options.phase) and not options.rules:
+            return f"{'--svrl' if options.svrl else '--phase'} needs --rules"
+        if options.svrl and (len(options.files) > 1 or options.json):
+            return "--svrl prints one report, so it takes one document and no --json"
+        return None
 
     def __init__(self, options: Namespace) -> None:
         super().__init__(options)
-        files = SchemaFiles(options.max_document_mib)
-        (self._name, text), *others = map(files.load, options.xsd)
-        try:
-            self._schema = Schema(
-                text,
-                schemas=dict(others),
-                version=options.xsd_version,
-                limits=UNPAGED,
-                name=self._name,
-                files=files,
-            )
-        except SchemaError as error:
-            raise RunStopped(self._name, error) from None
+        files, rules = SchemaFiles(options), []
+        self._resolver = FolderResolver(options.resolve or (), files.supplied)
+        schema = load_xsd(options, files) if options.xsd else None
+        for name, text, _ in map(files.load, dict.fromkeys(options.rules)):
+            with stopping_the_run(name):
+                rules.append(
+                    Rules(
+                        text,
+                        phase=options.phase,
+                        schemas=files.supplied,
+                        limits=UNPAGED,
+                        name=name,
+                        files=files,
+                        require_phase=False,
+                    )
+                )
+        check_phase(options.phase, rules)
+        dtd: bool | File | None = None if options.dtd is None else True
+        if options.dtd:
+            dtd = files.load(options.dtd)._replace(listed=bool(options.resolve))
+        self._validator = Validator(schema, rules, dtd)
+        self._reading = self._validator.reading(self._resolver)
 
     def answer(self, path: str) -> Result:
-        document = self.parse(path)
-        refuse_leading_space(document.text)
+        document = parse(decode(self.read(path)), UNPAGED, name=path, resolver=self._reading)
+        outcomes: list[Outcome] | None = [] if self.options.svrl else None
         try:
-            report = self._schema.validate(document)
-        except SchemaError as error:
-            raise RunStopped(self._name, error) from None
-        hints, found = [*document.hints, *report.hints], report.violations
-        if report.valid:
-            line = self.verdict(path, "The document is valid against the schema.")
-            return Result(line, {"valid": True, "violations": []}, hints)
-        violations = [
-            {"path": each.path, "line": each.line, "column": each.column, "message": each.message}
-            for each in found
+            report = self._validator.validate(document, self._resolver, outcomes)
+        except (SchemaError, ArgumentError) as error:
+            return Result("", status=TROUBLE, errors=[describe(display_name(path), error)])
+        data: dict[str, Any] = {
+            "valid": report.valid,
+            "violations": [each.to_json() for each in report.violations],
+        }
+        if report.violations:
+            data["violation_count"] = len(report.violations)
+        output = self.verdict(path, verdict_of(self._validator, report)) if report.valid else ""
+        if outcomes is not None:
+            from oxml_mcp.schematron.svrl import write_svrl
+
+            output = write_svrl(outcomes)
+        lines = [
+            (place(each.file or display_name(path), each.line, each.column), each)
+            for each in report.violations
         ]
-        data = {"valid": False, "violations": violations, "violation_count": len(found)}
-        faults = [(each.line, each.column, f"{each.path}: {each.message}") for each in found]
-        return Result("", data, hints, faults)
+        return Result(
+            output,
+            data,
+            [*document.hints, *report.hints],
+            status=0 if report.valid else BAD_DOCUMENT,
+            errors=[(at, f"{each.path}: {each.describe()}") for at, each in lines],
+        )
 
 
 COMMAND = ValidateCommand
