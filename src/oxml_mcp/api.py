@@ -12,7 +12,7 @@ from oxml_mcp.errors import (
 from oxml_mcp.library.document import XmlDocument, parse
 from oxml_mcp.library.query import Matches
 from oxml_mcp.library.transform import json_to_xml
-from oxml_mcp.library.validate import Schema
+from oxml_mcp.library.validate import Reports, Rules, Schema
 from oxml_mcp.remedies import Hint, Remedy
 from oxml_mcp.schema import Report, Violation
 from oxml_mcp.tools import call_tool, list_tools
@@ -29,6 +29,8 @@ __all__ = [
     "OxmlError",
     "Remedy",
     "Report",
+    "Reports",
+    "Rules",
     "Schema",
     "SchemaError",
     "TransformError",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from pathlib import PurePath
+from pathlib import Path
 
 from oxml_mcp.document import Document, parse
 from oxml_mcp.document.cache import DocumentCache
@@ -21,7 +21,7 @@ class Corpus:
 
     def __init__(
         self,
-        files: Mapping[str, Content] | Iterable[PurePath],
+        files: Mapping[str, Content] | Iterable[Path],
         *,
         schemas: Mapping[str, str] | None = None,
         max_document_mib: int = 128,
@@ -44,7 +44,7 @@ class Corpus:
         return parse(text, UNPAGED, name=name, resolver=resolver, compact=False)
 
 
-def _named(path: PurePath) -> tuple[str, Content]:
+def _named(path: Path) -> tuple[str, Content]:
     if not hasattr(path, "open"):
         raise ArgumentError("Give each file as a pathlib.Path, or give a dict of name to content.")
     return path.as_posix(), path

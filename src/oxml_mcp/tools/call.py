@@ -20,6 +20,7 @@ _LOCATION = re.compile(
     r"\s*(?:[a-zA-Z][\w+.-]*:[/\\][^<\n]*|[.~]{0,2}[/\\][^<\n]+|[^<\n{\[]+\.[a-zA-Z]\w{1,9})\s*"
 )
 _LONGEST_LOCATION = 2048
+_MARKUP_KEY = re.compile(r"://|\.(?:xsd|dtd|mod|ent|xml|sch|wsdl)$", re.IGNORECASE)
 
 
 @dataclass
@@ -50,19 +51,21 @@ class Call:
             raise ArgumentError(f"The argument `{inline}` is missing. Send the XML text{other}.")
         return self.checked_inline(self.arguments[inline], f"`{inline}`")
 
-    def named_text(self, value: str, label: str) -> tuple[str | None, str]:
+    def named_text(
+        self, value: str, label: str, *, is_markup: bool = True
+    ) -> tuple[str | None, str]:
         """For a value that is a text, a handle or a listed name: the listed name, and the text."""
         store = self.host.documents
         is_handle = value.startswith(HANDLE_PREFIX)
         if store and "<" not in value and len(value) <= _LONGEST_LOCATION:
             if (text := store.read(value)) is not None:
                 return None if is_handle else value, text
-            if is_handle or (_LOCATION.fullmatch(value) and store.has_files()):
+            if is_handle or (is_markup and _LOCATION.fullmatch(value) and store.has_files()):
                 argument = label.rpartition(" ")[2].strip("`")
                 return value, read_stored(value, store, argument, argument)
-        return None, self.checked_inline(value, label)
+        return None, self.checked_inline(value, label, is_markup=is_markup)
 
-    def checked_inline(self, text: str, label: str) -> str:
+    def checked_inline(self, text: str, label: str, *, is_markup: bool = True) -> str:
         """`text`, once it is known to be within the size limit and to be no path or URL."""
         size, limit = utf8_size(text), self.host.limits.inline_bytes
         if size > limit:
@@ -70,7 +73,7 @@ class Call:
                 f"{label} is {size:,} bytes, over the limit of {spell_size(limit)} for an inline "
                 "document. Send a part of it, or have the operator list the file with --documents."
             )
-        if size <= _LONGEST_LOCATION and _LOCATION.fullmatch(text):
+        if is_markup and size <= _LONGEST_LOCATION and _LOCATION.fullmatch(text):
             listed = self.host.documents and self.host.documents.has_files()
             raise ArgumentError(
                 f"{label} looks like a path or URL ({truncate(text.strip())}), "
@@ -85,9 +88,11 @@ class Call:
         """Finds DTDs, entities and included files in `schemas`, and among the listed files."""
         supplied = {}
         for key, given in self.arguments.get("schemas", {}).items():
-            listed, text = self.named_text(given, f'"{truncate(key)}" in `schemas`')
+            label = f'"{truncate(key)}" in `schemas`'
+            # The text of an entity or of an included text file may look like anything.
+            listed, text = self.named_text(given, label, is_markup=bool(_MARKUP_KEY.search(key)))
             supplied[key] = File(listed or key, text, listed is not None)
-        return Resolver(supplied, self.host.documents)
+        return Resolver(supplied, self.host.documents, self.host.compiled)
 
     def parse(
         self,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import traceback
+from collections.abc import Callable
 from importlib import import_module
 
 from oxml_mcp.errors import ArgumentError, OxmlError, truncate
@@ -29,10 +30,17 @@ def list_tools() -> list[Json]:
     return [_find_tool(name).listing() for name in _MODULES]
 
 
-def call_tool(name: str, arguments: object, host: Host = _PLAIN_HOST) -> Json:
+def call_tool(
+    name: str,
+    arguments: object,
+    host: Host = _PLAIN_HOST,
+    *,
+    join_lines: Callable[[list[str]], object] = "\n".join,
+) -> Json:
     """An MCP tool result, as JSON values.
 
     Only MemoryError and KeyboardInterrupt pass through: the host set those limits and names them.
+    `join_lines` makes the text, for a host that cannot afford another copy of a long one.
     """
     try:
         answer, hints = run_tool(name, arguments, host)
@@ -43,7 +51,7 @@ def call_tool(name: str, arguments: object, host: Host = _PLAIN_HOST) -> Json:
     if answer.paging_note:
         lines.append(answer.paging_note)
     return {
-        "content": [{"type": "text", "text": "\n".join(lines)}],
+        "content": [{"type": "text", "text": join_lines(lines)}],
         "structuredContent": {**answer.data, "hints": hints} if hints else answer.data,
         "isError": answer.is_error,
     }

@@ -45,7 +45,10 @@ def test_an_unreadable_file_is_trouble_and_no_verdict(oxml, save):
     os.mkdir("empty")
     done = oxml("query", "/a", "gone\x1b[2J.xml", "empty", save("a.xml", "<a>x</a>"))
     assert (done.returncode, done.out) == (2, "x\n")
-    assert done.err == "gone\\x1b[2J.xml: No such file or directory\nempty: Is a directory\n"
+    assert (
+        done.err
+        == "gone\\x1b[2J.xml: No such file or directory\nempty: This folder holds no XML files\n"
+    )
 
 
 def test_the_size_limit_applies_to_files_and_to_stdin(oxml, save):

@@ -87,4 +87,4 @@ def test_a_hint_names_the_option_that_stands_for_an_argument(oxml, save):
     done = oxml("validate", "--xsd", save("r.xsd", open_ended), stdin="<r><other/></r>")
     assert done.returncode == 0
     assert done.err.startswith("<stdin>: hint: ")
-    assert "add it with one more --xsd" in done.err
+    assert "add it with --schemas" in done.err

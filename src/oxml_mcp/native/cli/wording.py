@@ -14,12 +14,10 @@ _OPTIONS = {
     "columns": "-c",
     "variables": "--var",
     "keys": "--key",
-    "schemas": "--xsd",
     "xsd_document": "--xsd",
 }
 _WITH_FORMS = {
     "namespaces": "-n PREFIX=URI",
-    "schemas": "one more --xsd",
     "external_files": "--resolve FOLDER",
 }
 
