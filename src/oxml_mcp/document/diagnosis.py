@@ -228,7 +228,8 @@ def _unbound_prefix(fault: _Fault) -> tuple[str, int]:
                     f'xmlns:{truncate(prefix)}="…" to this element or to an ancestor.',
                     name.start(1),
                 )
-    return "a namespace prefix is not declared.", fault.offset
+    cause = "an entity or a default attribute here has a namespace prefix that is not declared."
+    return cause, fault.offset
 
 
 def _duplicate_attribute(fault: _Fault) -> tuple[str, int]:
