@@ -49,7 +49,7 @@ def test_a_url_is_never_fetched_but_can_be_supplied(oxml, save):
     assert not listener.requests
     assert (missing.returncode, missing.out) == (2, "")
     assert "digit.xsd" in missing.err
-    assert "--xsd" in missing.err
+    assert "--schemas" in missing.err
     assert (supplied.returncode, json.loads(supplied.out)["violation_count"]) == (1, 1)
 
 
