@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import shutil
 import sysconfig
 import tempfile
 import threading
@@ -17,12 +18,8 @@ async def look_up_orders(config: Path) -> None:
     gateway = StdioServerParameters(command=COMMAND, args=["gateway", str(config)])
     async with Client(gateway) as client:
         for order_id in ("A-17", "B-99", "seventeen"):
-            envelope = {
-                "@xmlns": "http://schemas.xmlsoap.org/soap/envelope/",
-                "Body": {"GetOrder": {"@xmlns": "urn:example:orders", "id": order_id}},
-            }
-            print(f"The client sends: {json.dumps({'envelope': envelope})}")
-            result = await client.call_tool("order.lookup", {"envelope": envelope})
+            print(f"The client sends: {json.dumps({'id': order_id})}", flush=True)
+            result = await client.call_tool("GetOrder", {"id": order_id})
             print(f"The client gets:  {result.content[0].text}\n")
 
 
@@ -31,6 +28,7 @@ def main() -> None:
         threading.Thread(target=service.serve_forever, daemon=True).start()
         # The service took a free port, so the gateway gets a copy of the config that names it.
         text = Path(__file__).with_name("gateway.yaml").read_text(encoding="utf-8")
+        shutil.copy(Path(__file__).with_name("orders.wsdl"), folder)
         config = Path(folder, "gateway.yaml")
         config.write_text(text.replace(":9000/", f":{service.server_port}/"), encoding="utf-8")
         asyncio.run(look_up_orders(config))

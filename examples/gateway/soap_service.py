@@ -1,30 +1,20 @@
-"""A SOAP 1.1 service that knows one order and validates each envelope. Alone, it is on 9000."""
+"""A SOAP 1.1 service for orders.wsdl that knows one order. Run alone, it is on port 9000."""
 
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from pathlib import Path
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
-import xmlschema
-
-SCHEMA = xmlschema.XMLSchema("envelope.xsd", base_url=str(Path(__file__).parent), allow="sandbox")
 ORDERS = {
     "A-17": (
-        '<Order xmlns="urn:example:orders" id="A-17"><status>shipped</status>'
-        '<line sku="00417"><name>Nuts &amp; bolts</name><quantity>12</quantity></line></Order>'
+        '<Order xmlns="urn:example:orders"><shipped>1</shipped><line sku="00417">'
+        "<name>Nuts &amp; bolts</name><quantity>12</quantity><price>4.50</price></line></Order>"
     )
 }
 
 
 def answer(request: bytes) -> tuple[int, str]:
     """The HTTP status and the content of the SOAP body."""
-    try:
-        envelope = ElementTree.fromstring(request)
-    except ElementTree.ParseError as error:
-        return fault(f"The request is not XML: {error}")
-    if violation := next(SCHEMA.iter_errors(envelope), None):
-        return fault(f"The envelope is not valid: {violation.reason}")
-    order_id = envelope.findtext(".//{urn:example:orders}id")
+    order_id = ElementTree.fromstring(request).findtext(".//{urn:example:orders}id")
     return (200, ORDERS[order_id]) if order_id in ORDERS else fault(f"No order is {order_id}.")
 
 

@@ -36,10 +36,14 @@ Json: TypeAlias = dict[str, Any]
 
 # Some services reach thousands of types from one request. The nearest are described first.
 _BUDGET_BYTES = 24_000
+_MOST_OPTIONAL_TYPES = 8  # at the top, where the declared type would do
+_MOST_TYPES = 40  # of those that may stand in for one
+_REFERENCE_BYTES = 24
 _SMALL_BYTES = 160  # two references to a definition cost about as much
 _DEEPEST_IN_PLACE = 10
 _LONGEST_DOCUMENTATION = 300
-_ANY_TYPES = ["object", "array", "string", "number", "boolean"]
+_CLOSING_KEYWORDS = ("additionalProperties", "maxProperties")
+_ANY_TYPES = ["object", "string", "number", "boolean"]
 
 
 def json_schema(shapes: Shapes, shape: Shape, declaration: Any, *, is_input: bool) -> Json:
@@ -70,9 +74,10 @@ class _Describer:
 
     def top(self, shape: Shape, declaration: Any) -> Json:
         top = self._object(shape)
-        if declaration is not None and (derived := self._shapes.derived_types(declaration)):
+        derived = [] if declaration is None else self._shapes.derived_types(declaration)
+        if derived and (shape.type.abstract or len(derived) <= _MOST_OPTIONAL_TYPES):
             self._merge_derived(top, shape, derived)
-        self._size = len(encode_json(top))
+        self._size += len(encode_json(top))
         while self._pending:
             definition, uses_before = self._pending.popleft(), self._use_count
             self._depth = definition.depth
@@ -119,13 +124,24 @@ class _Describer:
         use = {"type": kind}
         self._definitions[key].uses.append(use)
         self._use_count += 1
+        self._size += _REFERENCE_BYTES + len(name)
         return use
 
     def _object(self, shape: Shape, type_property: Json | None = None) -> Json:
+        """Past the budget, what a caller may leave out is only named."""
         properties: Json = dict(type_property or {})
         required = list(properties)
+        notes = list(_content_notes(shape)) if self._is_input else []
+        is_brief = self._size > _BUDGET_BYTES and not any("exactly" in note for note in notes)
+        only_named = [
+            key
+            for key, member in shape.members.items()
+            if is_brief and not (self._is_input and member.least)
+        ]
         for key, use in shape.attributes.items():
             properties[key] = self._simple(use.type, use.fixed)
+            if self._is_input and key in shape.defaults:
+                properties[key]["default"] = self._shapes.scalar(use.type).read(use.default, {})
             _add_note(properties[key], documentation(use))
             required += [key] if use.use == "required" else []
         if shape.scalar:
@@ -134,18 +150,26 @@ class _Describer:
         elif shape.is_mixed:
             properties[TEXT] = {"type": "string"}
         for key, member in shape.members.items():
-            properties[key] = self._member(member)
-            required += [key] if member.least else []
+            if key not in only_named:
+                properties[key] = self._member(member)
+                _add_note(
+                    properties[key],
+                    documentation(member.declaration) if shape.type is not None else "",
+                )
+                required += [key] if member.least else []
         schema: Json = {"type": "object", "properties": properties}
         if required:
             schema["required"] = required
-        if self._is_input:
+        if only_named:
+            notes.append(
+                f"{'Optional keys' if self._is_input else 'Keys'}: {', '.join(only_named)}."
+            )
+        elif self._is_input:
             if not shape.wildcards and shape.attribute_wildcard is None:
                 schema["additionalProperties"] = False
             if len(properties) == len(shape.members) and _is_one_of_its_members(shape):
                 schema["minProperties"] = schema["maxProperties"] = 1
-            for note in _content_notes(shape):
-                _add_note(schema, note)
+        _add_note(schema, " ".join(notes))
         return schema
 
     def _member(self, member: Member) -> Json:
@@ -160,7 +184,6 @@ class _Describer:
                 schema["minItems"] = member.least
             if self._is_input and member.most != float("inf"):
                 schema["maxItems"] = member.most
-        _add_note(schema, documentation(member.declaration))
         return schema
 
     def _element(self, declaration: Any) -> Json:
@@ -179,9 +202,16 @@ class _Describer:
 
     def _any_of(self, declared: Shape, derived: list[Any]) -> Json:
         labels = [self._shapes.type_label(each, declared.type) for each in derived]
-        if self._size > _BUDGET_BYTES:
-            note = f'"{TYPE}" may be {spell_list(labels, "or")}.'
-            return {"type": self._kind(declared), "description": note}
+        if self._size > _BUDGET_BYTES or len(derived) > _MOST_TYPES:
+            key = XSI_TYPE_KEY if TYPE in declared.attributes else TYPE
+            schema = self._object(declared)
+            named = {"type": "string", **({"enum": labels} if self._is_input else {})}
+            schema["properties"] = {key: named, **schema["properties"]}
+            if declared.type.abstract:
+                schema["required"] = [key, *schema.get("required", [])]
+            _add_note(schema, f'Each "{key}" adds keys of its own.')
+            kept = {word: it for word, it in schema.items() if word not in _CLOSING_KEYWORDS}
+            return {**kept, "type": self._kind(declared)}
         options = [] if declared.type.abstract else [self._complex(declared, "")]
         for label, xsd_type in zip(labels, derived, strict=True):
             shape = self._shapes.of_type(xsd_type)
@@ -194,17 +224,14 @@ class _Describer:
 
         def make() -> Json:
             tag = {named_as[0]: {"type": "string", "enum": [named_as[1]]}} if named_as else {}
-            if self._size <= _BUDGET_BYTES:
-                return {**self._object(shape, tag), "type": self._kind(shape)}
-            keys = spell_list([*shape.attributes, *shape.members], "and") or "none"
-            summary = {"type": self._kind(shape), "description": f"Its keys: {keys}."}
-            return {**summary, "properties": tag, "required": list(tag)} if tag else summary
+            return {**self._object(shape, tag), "type": self._kind(shape)}
 
         return self._use((shape, named_as), name, self._kind(shape), make)
 
     def _kind(self, shape: Shape) -> Any:
         """In a reply, an element with nothing but text is that text."""
-        if self._is_input or not (shape.scalar or shape.is_mixed):
+        has_attributes = any(use.use == "required" for use in shape.attributes.values())
+        if self._is_input or has_attributes or not (shape.scalar or shape.is_mixed):
             return "object"
         if shape.scalar is None:
             return ["object", "string"]

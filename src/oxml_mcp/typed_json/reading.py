@@ -52,7 +52,7 @@ def read_typed(
             f"It declares {spell_list(declared, 'and') or 'no element'}."
         )
     key = local if len(shapes.roots[local]) == 1 else expanded(root.tag)
-    reader = Reader(shapes, document, keeps_order=lossless, exact=lossless)
+    reader = Reader(shapes, document, keeps_order=lossless)
     value = {key: reader.element(root, schema.grammar.elements[root.tag])}
     check_depth(value, levels_above)
     return value, invalidity_hints("The document", schema.validate(document).violations)
@@ -71,7 +71,9 @@ def invalidity_hints(subject: str, violations: Sequence[Violation]) -> list[str]
 
 
 class Reader:
-    """`exact` also keeps the order in an xs:all, and the xsi:type of a nil or a simple value."""
+    """`exact` is for writing back: it adds no default attribute, and keeps the order in an xs:all
+    and the xsi:type of a nil or a simple value.
+    """
 
     def __init__(
         self, shapes: Shapes, document: Document, *, keeps_order: bool = True, exact: bool = True
@@ -95,6 +97,8 @@ class Reader:
             if is_nil:
                 key = self._shapes.attribute_key(shape, XSI_NIL)
                 return {**members, key: True} if members else None
+        for key, text in () if self._exact else shape.defaults.items():
+            members.setdefault(key, self._shapes.scalar(shape.attributes[key].type).read(text, {}))
         if len(element) and any(isinstance(child.tag, str) for child in element):
             return self.children(element, shape, members, depth)
         text = "".join(_text_runs(element)) if len(element) else element.text or ""
@@ -102,7 +106,7 @@ class Reader:
             if not text and shape.scalar.json_type != "string" and declaration is not None:
                 text = declaration.value_constraint or ""
             value = self._scalar(shape.scalar, text, element)
-        elif shape.is_mixed or text.strip(SPACE):
+        elif shape.is_untyped or (text if shape.is_mixed else text.strip(SPACE)):
             value = text
         else:
             return members

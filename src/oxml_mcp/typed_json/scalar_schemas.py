@@ -5,13 +5,17 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from oxml_mcp.errors import truncate
+from oxml_mcp.json_text import encode_json
 from oxml_mcp.schema.names import XS
 from oxml_mcp.schema.values.decoding import BOUNDS, ENUMERATION, PATTERN
 from oxml_mcp.typed_json.scalars import Scalar
 
+_LONGEST_UNION = 300
 _SIGNED, _UNSIGNED = "^-?[0-9]+$", "^[0-9]+$"
-_NUMERALS = {
+_PATTERNS = {
     "decimal": r"^-?[0-9]+(\.[0-9]+)?$",
+    "hexBinary": "^([0-9A-Fa-f]{2})*$",
     "positiveInteger": "^[1-9][0-9]*$",
     "negativeInteger": "^-[1-9][0-9]*$",
     "nonPositiveInteger": "^(0|-[0-9]+)$",
@@ -51,7 +55,8 @@ _LENGTH_KEYWORDS = {
 }
 # What XSD and JavaScript read alike. A pattern that a client cannot compile costs it the tool.
 _PORTABLE_PATTERN = re.compile(
-    r"(?:[\w ()|*+?.,:/@=-]|\\[d.()+*?|]|\{\d+(?:,\d*)?\}|\[\^?(?:[\w .,:/@=+-]|\\d(?!-))+\])+",
+    r"(?:[\w ()|*+?.,:/@=#!-]|\\[d.()+*?|{}\[\]\\]|\{\d+(?:,\d*)?\}"
+    r"|\[\^?(?:[\w .,:/@=+*#!()?-]|\\d(?!-)|\\[-.+*\\\[\]])+\])+",
     re.ASCII,
 )
 
@@ -59,14 +64,13 @@ _PORTABLE_PATTERN = re.compile(
 def scalar_schema(scalar: Scalar, *, is_input: bool) -> dict[str, Any]:
     """A reply's schema has only the type and the enumeration, which are what a reader needs."""
     schema: dict[str, Any] = {"type": scalar.json_type}
-    if ENUMERATION in scalar.facets and not scalar.is_name:
-        values = (scalar.read(each.get("value"), {}) for each in scalar.facets[ENUMERATION])
-        return {**schema, "enum": list(dict.fromkeys(values))}
+    if listed := _enumeration(scalar):
+        return {**schema, "enum": list(dict.fromkeys(scalar.read(text, {}) for text in listed))}
     if not is_input:
         return {"type": ["number", "string"]} if scalar.json_type == "number" else schema  # INF
     notes = [_NOTES[scalar.builtin]] if scalar.builtin in _NOTES else []
-    if scalar.builtin in _NUMERALS:
-        schema["pattern"] = _NUMERALS[scalar.builtin]
+    if scalar.builtin in _PATTERNS:
+        schema["pattern"] = _PATTERNS[scalar.builtin]
     if scalar.builtin in _RANGES:
         schema["minimum"], schema["maximum"] = _RANGES[scalar.builtin]
     for tag, facet in scalar.facets.items():
@@ -86,8 +90,21 @@ def scalar_schema(scalar: Scalar, *, is_input: bool) -> dict[str, Any]:
                 schema["pattern"] = f"^({pattern})$"
             else:
                 notes.append(f"Matches the XSD pattern {pattern}")
-    if scalar.item_type is not None:
-        items = Scalar(scalar.item_type).facets.get(ENUMERATION, ())
-        if words := ", ".join(each.get("value") for each in items):
-            notes.append(f"Each is one of: {words}.")
+    if scalar.item_type is not None and (words := _enumeration(Scalar(scalar.item_type))):
+        notes.append(f"Each is one of: {', '.join(words)}.")
+    if members := [Scalar(each) for each in scalar.member_types]:
+        kinds = (", ".join(map(encode_json, _enumeration(it))) or _label(it) for it in members)
+        notes.append(truncate(f"One of: {', '.join(dict.fromkeys(kinds))}.", _LONGEST_UNION))
     return {**schema, "description": " ".join(notes)} if notes else schema
+
+
+def _enumeration(scalar: Scalar) -> list[str]:
+    """Every value of the type, or none if they are not all listed."""
+    if ENUMERATION in scalar.facets and not scalar.is_name:
+        return [each.get("value") for each in scalar.facets[ENUMERATION]]
+    members = [_enumeration(Scalar(each)) for each in scalar.member_types]
+    return [text for member in members for text in member] if all(members) else []
+
+
+def _label(scalar: Scalar) -> str:
+    return f"a {scalar.builtin}" if scalar.builtin in ("list", "union") else f"xs:{scalar.builtin}"

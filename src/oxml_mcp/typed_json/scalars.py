@@ -36,6 +36,7 @@ class Scalar:
         #: By tag. Of two facets of one kind, the nearer.
         self.facets: dict[str, Any] = {}
         self.item_type: Any = None
+        self.member_types: list[Any] = []
         self._patterns = []
         for ancestor in lineage(simple_type):
             if isinstance(ancestor, XsdAtomicBuiltin):
@@ -45,7 +46,7 @@ class Scalar:
                 self.builtin, self.item_type = "list", ancestor.item_type
                 break
             if isinstance(ancestor, XsdUnion):
-                self.builtin = "union"
+                self.builtin, self.member_types = "union", list(ancestor.member_types)
                 break
             facets = getattr(ancestor, "facets", {})
             self.facets = {**facets, **self.facets}
@@ -77,7 +78,7 @@ class Scalar:
         if isinstance(value, bool):
             text = "true" if value else "false"
         elif self.json_type == "number" and isinstance(value, float) and math.isfinite(value):
-            text = repr(value).upper()
+            text = repr(value).upper() if self.builtin == "float" else repr(value)  # as zeep has it
         else:
             text = spell_number(value)
         return next(filter(self._fits_patterns, self._spellings(text)), text)

@@ -66,6 +66,15 @@ class Shape:
         return {member.tag: member for member in self.members.values()}
 
     @cached_property
+    def defaults(self) -> Mapping[str, str]:
+        """The default of each attribute that has one, but for QNames, which need their scope."""
+        return {
+            key: use.default
+            for key, use in self.attributes.items()
+            if use.default is not None and not use.type.is_qname()
+        }
+
+    @cached_property
     def ranks(self) -> Mapping[str, int]:
         return {key: rank for rank, key in enumerate(self.members)}
 

@@ -38,6 +38,7 @@ from oxml_mcp.typed_json.shapes import (
 Place: TypeAlias = tuple[str | int, ...]
 
 _FAULTS_SHOWN = 10
+_LONGEST_CHOICES = 2_000  # for a type too deep for its tool's schema, this is the only list
 _XMLNS_NAMESPACE = "http://www.w3.org/2000/xmlns/"
 
 
@@ -75,9 +76,13 @@ def _root_declaration(shapes: Shapes, key: str, place: Place) -> Any:
 
 
 class Writer:
-    """Builds elements and remembers the place in the JSON that each came from."""
+    """Builds elements and remembers the place in the JSON that each came from.
 
-    def __init__(self, schema: Schema, shapes: Shapes) -> None:
+    `with_defaults` writes the default attributes too, for a reader that does not apply them.
+    """
+
+    def __init__(self, schema: Schema, shapes: Shapes, *, with_defaults: bool = False) -> None:
+        self._with_defaults = with_defaults
         self._schema = schema
         self._shapes = shapes
         self._places: dict[Element | Attribute, Place] = {}
@@ -97,8 +102,9 @@ class Writer:
             members = _as_object(value, place)
             self.fill(element, self._set_type(element, declaration, shape, members), members)
         else:
-            _check_required(element, shape, {}, place)
             element.text = self._text(shape.scalar, value, place)
+            if shape.attributes or shape.members:
+                self.fill(element, shape, {})
         return element
 
     def parts(self, tag: str, shape: Shape, members: Mapping[str, Any], place: Place) -> Element:
@@ -121,6 +127,9 @@ class Writer:
                     element.text = self._text(shape.scalar, value, (*place, key))
             elif key != ORDER and (found := self._children(element, shape, key, value)):
                 children[key] = found
+        for key, text in shape.defaults.items() if self._with_defaults else ():
+            if shape.attributes[key].name not in element.attrib:
+                self._set_attribute(element, shape, key, text)
         attributes = [use.name for use in shape.attributes.values() if use.name in element.attrib]
         element.attrib = {**dict.fromkeys(attributes, ""), **element.attrib}  # the schema's order
         if XSI_NIL not in element.attrib:
@@ -377,8 +386,8 @@ def _suggestion(given: str, known: Iterable[str]) -> str:
     by_lower = {name.lower(): name for name in known}
     if close := get_close_matches(given.lower(), by_lower, n=1, cutoff=0.8):
         return f'Did you mean "{by_lower[close[0]]}"?'
-    choices = spell_list((f'"{name}"' for name in by_lower.values()), "or")
-    return f"Use {choices}." if choices else "Leave it out."
+    choices = truncate(", ".join(by_lower.values()), _LONGEST_CHOICES)
+    return f"Use one of: {choices}." if choices else "Leave it out."
 
 
 def _located(place: Place, problem: str) -> str:

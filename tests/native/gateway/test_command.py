@@ -1,3 +1,4 @@
+import json
 import re
 import subprocess
 
@@ -5,13 +6,17 @@ import pytest
 
 from oxml_mcp.native import gateway
 from oxml_mcp.native.gateway import command
+from oxml_mcp.native.gateway.config import read_config
 from tests.native.gateway.backends import (
     UPSTREAM,
+    http_step,
     pipeline,
     plugin,
     transform_step,
+    web_service,
     write_config,
 )
+from tests.native.gateway.soap.zoo import WSDL
 from tests.servers import COMMAND, PATIENCE
 
 
@@ -66,3 +71,24 @@ def test_names_are_checked_once_the_upstreams_answer(tmp_path, config, mention):
     assert finished.returncode == 1
     assert re.search(rf"{re.escape(str(path))}:\d+:\d+: ", finished.stderr)
     assert mention in finished.stderr
+
+
+def test_check_prints_the_tools_and_their_sizes_and_connects_to_nothing(start, tmp_path, capsys):
+    with web_service() as service:
+        path = write_config(
+            tmp_path,
+            [pipeline("order.lookup", http_step(service.url))],
+            soap=[{"wsdl": str(WSDL), "url": service.url, "operations": ["f*", "legacy"]}],
+            upstreams=[{"name": "erp", "url": service.url}],
+            plugins=[plugin("p", "xml_to_json", "/content/0/text", "result", ["upstream_s"])],
+        )
+        assert start("--check", path) == 0
+        assert service.requests == []
+    printed = capsys.readouterr()
+    _, *rows, total, upstream = (line.replace(",", "").split() for line in printed.out.splitlines())
+    assert [row[0] for row in rows] == ["order.lookup", "find", "feed"]
+    listing = read_config(path, {}).soap_tools[0].listing
+    assert int(rows[1][1]) == len(json.dumps(listing, separators=(",", ":")))
+    assert total[:3] == ["3", "tools", str(sum(int(row[1]) for row in rows))]
+    assert '"erp"' in upstream
+    assert "Skipped legacy" in printed.err

@@ -11,10 +11,9 @@ def test_json_goes_in_a_valid_envelope_arrives_and_json_comes_back():
     output = subprocess.check_output([sys.executable, script], text=True, timeout=PATIENCE)
     found, unknown, invalid = (part.strip() for part in output.split("The client gets:")[1:])
     assert json.loads(found.splitlines()[0]) == {
-        "@xmlns": "urn:example:orders",
-        "@id": "A-17",
-        "status": "shipped",
-        "line": [{"@sku": "00417", "name": "Nuts & bolts", "quantity": "12"}],
+        "shipped": True,
+        "line": [{"@sku": "00417", "name": "Nuts & bolts", "quantity": 12, "price": "4.50"}],
     }
     assert "faultstring: No order is B-99." in unknown
-    assert "faultstring: The envelope is not valid" in invalid
+    assert "nothing was sent" in invalid
+    assert output.count("The service got:") == 2

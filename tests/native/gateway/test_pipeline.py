@@ -1,6 +1,7 @@
 """Pipelines and their `http` step, through the real command."""
 
 import json
+from base64 import b64encode
 from types import SimpleNamespace
 
 import pytest
@@ -9,6 +10,7 @@ from tests.native.gateway.backends import (
     FAILURES,
     error_of,
     http_step,
+    multipart,
     pipeline,
     plugin,
     reserved_port,
@@ -29,7 +31,7 @@ SCHEMA = {
 }
 
 
-def tools(url, dead_url):
+def tools(url, dead_url, other_url):
     fetch, decode = http_step(url), transform_step("decode", "xml_to_json", BODY)
     encode = transform_step("encode", "json_to_xml", "/arguments", root_name="q")
     encoded = "/steps/encode/output/arguments"
@@ -48,6 +50,9 @@ def tools(url, dead_url):
         pipeline("hurried", http_step(url, timeout_ms=300)),
         pipeline("small", http_step(url, max_response_bytes=100)),
         pipeline("tolerant", http_step(url, expected_status_codes=[404])),
+        pipeline("faults_expected", http_step(url, expected_status_codes=[200, 500])),
+        pipeline("other.service", http_step(other_url)),
+        pipeline("proxied", http_step(dead_url, proxy=url.replace("//", "//me:${env.PROXY}@"))),
         pipeline("dead", http_step(dead_url)),
         pipeline("checked", fetch, input_schema=SCHEMA, description="Checks.", title="Checked"),
     ]
@@ -64,17 +69,21 @@ def running(tmp_path_factory):
     with (
         web_service() as service,
         web_service() as elsewhere,
+        web_service() as other,
         reserved_port() as (_, dead_url),
         pytest.MonkeyPatch.context() as patch,
     ):
         patch.setenv("ERP_TOKEN", SECRET)
+        patch.setenv("PROXY", "pr0xy-pass")
         patch.setenv("NETRC", str(folder / "netrc"))
         for name in ("http_proxy", "all_proxy"):
             patch.setenv(name, elsewhere.url)
         patch.setenv("no_proxy", "")
-        config = write_config(folder, tools(service.url, dead_url), plugins=plugins)
+        config = write_config(folder, tools(service.url, dead_url, other.url), plugins=plugins)
         with stdio_server("gateway", config, "--timeout", "3") as gateway:
-            yield SimpleNamespace(gateway=gateway, service=service, elsewhere=elsewhere)
+            yield SimpleNamespace(
+                gateway=gateway, service=service, elsewhere=elsewhere, other=other
+            )
 
 
 @pytest.fixture
@@ -91,13 +100,15 @@ def service(running):
 def test_only_the_configured_tools_are_listed(gateway):
     gateway.send(request(1, "tools/list"))
     listed = gateway.receive()["result"]["tools"]
-    assert [tool["name"] for tool in listed] == [tool["name"] for tool in tools("", "")]
+    assert [tool["name"] for tool in listed] == [tool["name"] for tool in tools("", "", "")]
     assert listed[-1] == {
         "name": "checked",
         "title": "Checked",
         "description": "Checks.",
         "inputSchema": SCHEMA,
     }
+    assert listed[0]["inputSchema"] == {"type": "object", "properties": {}}
+    assert gateway.log.count('The tool name "other.service" is outside') == 1
     assert "There is no tool `xml_query`" in error_of(gateway.call("xml_query"))
 
 
@@ -182,6 +193,8 @@ def test_arguments_reach_only_the_query(gateway, service):
         (b'<?xml version="1.0" encoding="ISO-8859-1"?><a>\xe9</a>', "text/xml", "é"),
         ("<a>é</a>".encode("utf-16"), "application/xml", "é"),
         ("\ufeff<a>é</a>".encode(), "text/xml; charset=utf-8", "é"),
+        ("\ufeff<a>é</a>".encode(), "text/xml; charset=iso-8859-1", "é"),
+        ("<a>é</a>".encode("utf-16"), "text/xml; charset=utf-8", "é"),
         ("<a>é</a>".encode(), "text/xml", "é"),
     ],
 )
@@ -212,6 +225,63 @@ def test_a_soap_fault_reaches_the_caller(gateway, service, fault):
     message = error_of(gateway.call("decoded"))
     assert all(part in message for part in ("500", "s:Client", "No <order>"))
     assert len(service.requests) == 1
+
+
+FAULT = (
+    '<s:Envelope xmlns:s="http://schemas.xmlsoap.org/soap/envelope/"><s:Body><s:Fault>'
+    '<faultstring>No</faultstring><detail><error code="42"><Locked/></error></detail>'
+    "</s:Fault></s:Body></s:Envelope>"
+)
+
+
+@pytest.mark.parametrize("tool", ["raw", "picked", "faults_expected"])
+@pytest.mark.parametrize("status", [200, 500])
+@pytest.mark.parametrize(("body", "headers"), [(FAULT, {}), multipart(FAULT)], ids=["xml", "mtom"])
+def test_any_fault_is_an_error_with_all_its_detail(gateway, service, tool, status, body, headers):
+    service.will_answer(body, status, headers)
+    assert error_of(gateway.call(tool)).splitlines()[1:] == [
+        "faultstring: No",
+        "detail/error/@code: 42",
+        "detail/error/Locked",
+    ]
+
+
+def test_data_that_is_named_fault_is_no_fault(gateway, service):
+    service.will_answer(FAULT.replace("<s:Fault", '<d:Fault xmlns:d="urn:d"').replace("s:F", "d:F"))
+    assert not gateway.call("raw")["isError"]
+
+
+def test_mtom_is_read_and_no_attachment_is_lost(gateway, service):
+    include = '<x:Include xmlns:x="http://www.w3.org/2004/08/xop/include" href="cid:0%40a"/>'
+    binary = b"\x00\xff\r\n\r--uuid\n\r"
+    body, headers = multipart(f"<a>é{include}</a>", binary, b"other")
+    service.will_answer(body, headers=headers)
+    assert gateway.call("raw")["structuredContent"] == {
+        "status": 200,
+        "body": f"<a>é{b64encode(binary).decode()}</a>",
+        "attachments": [{"content_id": "1@a", "content_type": "text/plain", "base64": "b3RoZXI="}],
+    }
+    service.will_answer(body[:-20], headers=headers)
+    assert "cut short" in error_of(gateway.call("raw"))
+
+
+def test_a_configured_proxy_is_used_and_its_password_stays_hidden(gateway, service):
+    basic = b64encode(b"me:pr0xy-pass").decode()
+    service.will_answer(f"<a>{basic}</a>")
+    assert gateway.call("proxied")["structuredContent"]["body"] == "<a>[hidden]</a>"
+    (sent,) = service.requests
+    assert sent.path.startswith("http://127.0.0.1:")
+    assert sent.headers["Proxy-Authorization"] == f"Basic {basic}"
+
+
+def test_calls_that_hang_on_one_tool_starve_no_other(running, gateway, service):
+    service.will_answer("", manner="dripping")
+    gateway.send(*(tool_call(number, "raw") for number in range(110)))
+    wait_until(lambda: len(service.requests) >= 100)
+    assert gateway.call("other.service")["structuredContent"]["body"] == "<ok/>"
+    assert len(running.other.requests) == 1
+    service.manner = "at once"
+    assert sorted(gateway.receive()["id"] for _ in range(110)) == list(range(110))
 
 
 def test_the_status_must_be_expected(gateway, service):

@@ -34,6 +34,7 @@ PLUGINS = [
         "decode", "xml_to_json", BODY, "result", ["erp_gives_xml", "erp_round_trip", "erp_report"]
     ),
     plugin("text", "xml_to_json", TEXT, "result", ["erp_say"]),
+    plugin("documented", "xml_to_json", TEXT, "result", ["erp_invoice"]),
     plugin("then", "json_to_xml", f"{TEXT}/a", "result", ["erp_say"], root_name="n"),
     plugin("whole", "json_to_xml", "", "arguments", ["erp_broken_slot"]),
     plugin("kind", "json_to_xml", "/content/0/type", "result", ["erp_broken_slot"], root_name="n"),
@@ -102,6 +103,13 @@ def test_the_chain_runs_in_order_and_a_text_slot_gets_json_text(gateway):
     assert text_of(gateway.call("erp_say", body="<a>1</a>")) == '{"a":"<n>1</n>"}'
 
 
+def test_text_and_structured_content_stay_in_step(gateway, listed):
+    result = gateway.call("erp_invoice", body="<a>1</a>")
+    assert (text_of(result), result["structuredContent"]) == ('{"a":"1"}', {"result": {"a": "1"}})
+    jsonschema.validate(result["structuredContent"], listed["erp_invoice"]["outputSchema"])
+    assert text_of(gateway.call("erp_gives_xml", body="<a>1</a>")) == '{"body":{"a":"1"}}'
+
+
 def test_a_failure_is_logged_and_recorded_and_the_value_goes_on(gateway):
     result = gateway.call("erp_round_trip", body="<payload>")
     assert (result["isError"], result["structuredContent"]) == (False, {"body": "<payload>"})
@@ -125,8 +133,9 @@ def test_an_upstream_gets_only_the_variables_that_are_named(gateway):
 
 
 def test_a_slow_upstream_meets_the_timeout(gateway):
+    before = text_of(gateway.call("erp_process_id"))
     assert "`timeout_ms`" in error_of(gateway.call("erp_process_id", after_seconds=600))
-    assert not gateway.call("erp_process_id")["isError"]
+    assert text_of(gateway.call("erp_process_id")) == before
 
 
 def test_an_upstream_that_dies_is_started_again(gateway):

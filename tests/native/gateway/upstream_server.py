@@ -1,7 +1,8 @@
-"""A real MCP server that speaks XML. With a transport and a socket's descriptor, it serves HTTP."""
+"""A real MCP server that speaks XML. Given a transport and a socket, it serves HTTP."""
 
 import os
 import socket
+import ssl
 import sys
 
 import anyio
@@ -28,6 +29,12 @@ for name in ("echo", "takes_xml", "gives_xml", "round_trip", "broken_slot"):
 
 @server.tool(structured_output=False)
 def say(body: str) -> str:
+    return body
+
+
+@server.tool()
+def invoice(body: str) -> str:
+    """The SDK gives this as the text, and again as the `result` of the structured content."""
     return body
 
 
@@ -75,4 +82,11 @@ else:
     if sys.argv[1] == "sessions":
         app.add_middleware(BaseHTTPMiddleware, dispatch=refuse_stateless)
     listening = socket.socket(fileno=int(sys.argv[2]))
-    uvicorn.Server(uvicorn.Config(app, log_level="critical")).run([listening])
+    tls = {}
+    if sys.argv[3:]:
+        tls = {
+            "ssl_certfile": f"{sys.argv[3]}/server.pem",
+            "ssl_ca_certs": f"{sys.argv[3]}/ca.pem",
+            "ssl_cert_reqs": ssl.CERT_REQUIRED,
+        }
+    uvicorn.Server(uvicorn.Config(app, log_level="critical", **tls)).run([listening])

@@ -47,9 +47,9 @@ def read_soap_tools(entry: Field, environment: Environment, warnings: list[str])
         found = Wsdl(files.definitions, shapes).operations(port)
     except OxmlError as error:
         raise fields["wsdl"].error(error.cause) from None
-    if missing := [str(each) for each in schema.grammar.missing if each.location]:
+    if files.missing:
         warnings.append(
-            f"{place}: Nothing is fetched, so the types of {spell_list(missing, 'and')} are "
+            f"{place}: Nothing is fetched, so the types of {spell_list(files.missing, 'and')} are "
             "unknown, and take any content. Save a copy beside the WSDL."
         )
     chosen = _chosen(found, fields)

@@ -16,10 +16,11 @@ from oxml_mcp.errors import LocatedError, OxmlError, SchemaError
 from oxml_mcp.limits import NATIVE
 from oxml_mcp.native.gateway.soap.operations import Contract
 from oxml_mcp.schema.loading.locations import Source, join_location, quoted
-from oxml_mcp.schema.names import XS
+from oxml_mcp.schema.names import BUILT_IN_NAMESPACES, XS
 
 WSDL = "{http://schemas.xmlsoap.org/wsdl/}"
 _WSDL_2 = "{http://www.w3.org/ns/wsdl}description"
+_KNOWN_NAMESPACES = {*BUILT_IN_NAMESPACES, WSDL[1:-1], "http://schemas.xmlsoap.org/soap/encoding/"}
 _SCHEMA_REFERENCES = [XS + tag for tag in ("import", "include", "redefine", "override")]
 
 
@@ -43,6 +44,8 @@ class WsdlFiles:
         self._documents: dict[str, Document] = {}
         self._imports: dict[str, Source] = {}
         self._pending: list[_Reference] = []
+        #: The schemas that are named by a URL and have no local copy.
+        self.missing: list[str] = []
         main = self._add(path.name)
         root = self._documents[path.name].root
         if root.tag != WSDL + "definitions":
@@ -85,6 +88,8 @@ class WsdlFiles:
                 f"{quoted(reference.base)} imports {quoted(reference.location)}, which is not on "
                 f"disk. Nothing is fetched: save it in {self._folder}."
             )
+        elif reference.location and reference.namespace not in _KNOWN_NAMESPACES:
+            self.missing.append(quoted(reference.location))
 
     def _local_copy(self, reference: _Reference) -> str | None:
         """The file beside the WSDL with the location's file name, or else its namespace."""

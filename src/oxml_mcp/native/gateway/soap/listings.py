@@ -17,7 +17,7 @@ from oxml_mcp.typed_json.shapes import Shapes
 _LONGEST_NAME = 64
 _LONGEST_DESCRIPTION = 2_000
 _UNPORTABLE = re.compile(r"[^a-zA-Z0-9_-]")
-_CONSTRAINTS = ("properties", "items", "enum", "anyOf", "$ref")
+_CONSTRAINTS = ("properties", "enum", "anyOf", "$ref")
 
 
 def portable_name(name: str, taken: Container[str] = ()) -> str:
@@ -74,11 +74,16 @@ def _renamed(members: Mapping[str, Any], names: Mapping[str, str]) -> Json:
 def _output_schema(reply: Message, shapes: Shapes) -> Json:
     """Clients throw away a result that breaks this, so it also admits a reply that strays."""
     schema = json_schema(shapes, *reply.content(shapes), is_input=False)
-    for key, member in schema["properties"].items():
-        if any(keyword in member for keyword in _CONSTRAINTS):
-            note = {"description": member.pop("description")} if "description" in member else {}
-            stray = {"description": f"Otherwise: see {HINTS}."}
-            schema["properties"][key] = {"type": member["type"], **note, "anyOf": [member, stray]}
+    for member in schema["properties"].values():
+        if "items" in member:
+            member["items"] = _or_anything(member["items"])
+        elif any(keyword in member for keyword in _CONSTRAINTS):
+            declared = {word: member.pop(word) for word in list(member) if word != "description"}
+            member |= {"type": declared["type"], **_or_anything(declared)}
     if required := schema.pop("required", None):
         schema |= {"if": {"required": [HINTS]}, "else": {"required": required}}
     return schema
+
+
+def _or_anything(schema: Json) -> Json:
+    return {"anyOf": [schema, {"description": f"Otherwise: see {HINTS}."}]}

@@ -49,7 +49,7 @@ def write_request(
     """`keys` has the mapping's key for each argument that is published under another name."""
     schema = contract.schema(host)
     shapes = Shapes(schema.grammar)
-    writer = Writer(schema, shapes)
+    writer = Writer(schema, shapes, with_defaults=True)
     shape, declaration = operation.request.content(shapes)
     members = {keys.get(name, name): value for name, value in arguments.items()}
     if len(members) < len(arguments):

@@ -6,6 +6,7 @@ Its binding is the first that can be used, in the order of the service's ports.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import quote
 from xml.etree.ElementTree import Element
@@ -115,8 +116,11 @@ class Wsdl:
                     found.setdefault(key, Skipped(name, str(reason)))
         return list(found.values())
 
-    def _all(self, kind: str) -> Iterator[_Definition]:
-        for document in self._documents:
+    def _preferring_own(self, kind: str, other_kind: str) -> Iterator[_Definition]:
+        """If the main file has either kind, those of its imports belong to other services."""
+        main = self._documents[0].root
+        has_own = any(main.find(WSDL + each) is not None for each in (kind, other_kind))
+        for document in self._documents[: 1 if has_own else None]:
             for element in document.root.iterfind(WSDL + kind):
                 yield _Definition(element, document)
 
@@ -134,16 +138,15 @@ class Wsdl:
         return (exact or namesakes)[0]
 
     def _bindings(self) -> Iterator[_Binding]:
+        """Those of the ports, then those that no port names: a standard's WSDL may have none."""
         used: list[tuple[_Definition, Element | None]] = []
-        for service in self._all("service"):
+        for service in self._preferring_own("service", "binding"):
             for port in service.element.iterfind(WSDL + "port"):
-                try:
+                with suppress(_UnusableError):
                     used.append((self._find("binding", service, port, "binding"), port))
-                except _UnusableError as reason:
-                    raise SchemaError(f'The port "{port.get("name")}" fails: {reason}.') from None
-        if not used:  # a standard's WSDL, which leaves the address to each device
-            own = [each for each in self._all("binding") if each.document is self._documents[0]]
-            used = [(each, None) for each in own or self._all("binding")]
+        named = {definition.element for definition, _ in used}
+        bindings = self._preferring_own("binding", "service" if used else "binding")
+        used += ((each, None) for each in bindings if each.element not in named)
         for definition, its_port in used:
             for soap in _ENVELOPES:
                 if definition.element.find(soap + "binding") is not None:
@@ -229,7 +232,7 @@ class Wsdl:
         if not is_rpc:
             return Message(parts, None, headers)
         local = bound.get("name", "") + ("Response" if direction.tag == WSDL + "output" else "")
-        return Message(parts, join_name(body.get("namespace", port_type.namespace), local), headers)
+        return Message(parts, join_name(body.get("namespace", ""), local), headers)
 
     def _addressing(self, binding: _Binding) -> str | None:
         """The version of WS-Addressing that a binding, its port or their policies ask for."""

@@ -1,0 +1,137 @@
+"""Finding a WSDL's files and choosing among its operations."""
+
+import json
+import shutil
+
+import pytest
+
+from oxml_mcp.native.gateway.config import ConfigError
+from tests.native.gateway.soap.oracle import Tools
+from tests.native.gateway.soap.zoo import BIRD, WSDL, envelope
+
+
+@pytest.fixture
+def copy(tmp_path):
+    """A copy of the WSDL, after replacing texts in its files."""
+
+    def copy(replacements):
+        for source in WSDL.parent.rglob("*.*"):
+            text = source.read_text()
+            for old, new in replacements.items():
+                text = text.replace(old, new)
+            target = tmp_path / source.relative_to(WSDL.parent)
+            target.parent.mkdir(exist_ok=True)
+            target.write_text(text)
+        return tmp_path / WSDL.name
+
+    return copy
+
+
+def test_each_operation_is_one_tool_and_an_encoded_one_is_skipped(tools):
+    assert list(tools.by_name) == ["find", "admit", "gate_close", "feed"]
+    (warning,) = tools.config.warnings
+    assert "Skipped legacy: it is rpc/encoded" in warning
+
+
+def test_patterns_and_a_prefix(tmp_path):
+    tools = Tools(tmp_path, WSDL, operations=["f*", "gate.close"], prefix="zoo.")
+    assert list(tools.by_name) == ["zoo_find", "zoo_gate_close", "zoo_feed"]
+    assert tools.config.warnings == []
+
+
+@pytest.mark.parametrize(
+    ("fields", "mention"),
+    [
+        ({"operations": ["Fi*"]}, 'No operation matches "Fi\\*". The WSDL has find.'),
+        ({"operations": []}, "at least one"),
+        ({"port": "other"}, "Use plain or addressed"),
+        ({"url": None}, "has no `url`"),
+    ],
+)
+def test_a_wrong_choice_stops_the_start(tmp_path, fields, mention):
+    with pytest.raises(ConfigError, match=mention):
+        Tools(tmp_path, WSDL, **fields)
+
+
+def test_files_saved_from_a_service_are_found_by_their_namespace(tmp_path, copy):
+    url = "http://zoo.invalid/Zoo.svc?"
+    wsdl = copy({"zoo-interface.wsdl": url + "wsdl=wsdl0", "types/zoo.xsd": url + "xsd=xsd0"})
+    shutil.move(tmp_path / "types" / "zoo.xsd", tmp_path / "zoo.types.xsd")
+    tools = Tools(tmp_path, wsdl.name, operations="admit")
+    assert tools.config.warnings == []
+    assert b"wingspan>0.25<" in tools.request("admit", {"animal": BIRD})
+
+
+def test_a_schema_that_is_only_on_the_web_is_named(tmp_path, copy):
+    tools = Tools(tmp_path, copy({"types/zoo.xsd": "http://zoo.invalid/types.xsd"}))
+    assert "http://zoo.invalid/types.xsd" in tools.config.warnings[0]
+    assert "Skipped feed: no schema on disk defines its type" in tools.config.warnings[1]
+
+
+@pytest.mark.parametrize(
+    ("replacements", "mention"),
+    [
+        ({"types/zoo.xsd": "types/gone.xsd"}, 'imports "types/gone.xsd", which is not on disk'),
+        ({"</portType>": ""}, r"zoo-interface.wsdl: .* not well-formed at line \d+"),
+        ({"definitions": "description", "schemas.xmlsoap.org/wsdl/": "www.w3.org/ns/wsdl"}, "2.0"),
+        ({"/wsdl/soap": "/wsdl/other"}, "no SOAP binding"),
+    ],
+)
+def test_a_wsdl_that_cannot_be_used_stops_the_start(tmp_path, copy, replacements, mention):
+    with pytest.raises(ConfigError, match=mention):
+        Tools(tmp_path, copy(replacements))
+
+
+def write_large_wsdl(path, count):
+    """As vSphere's: every operation reaches a base type that hundreds of others extend."""
+
+    def for_each(template, numbers=range(count)):
+        return "".join(template.format(n=n, next=(n + 1) % 300) for n in numbers)
+
+    types = for_each(
+        '<x:complexType name="T{n}"><x:complexContent><x:extension base="t:Base"><x:sequence>'
+        '<x:element name="f{n}" type="x:int"/><x:element name="next" type="t:T{next}" minOccurs="0"/>'
+        '<x:element name="other" type="t:Base" minOccurs="0"/>'
+        "</x:sequence></x:extension></x:complexContent></x:complexType>",
+        range(300),
+    )
+    elements = for_each('<x:element name="op{n}" type="t:T0"/>')
+    messages = for_each('<message name="m{n}"><part name="p" element="t:op{n}"/></message>')
+    abstract = for_each(
+        '<operation name="op{n}"><input message="t:m{n}"/><output message="t:m{n}"/></operation>'
+    )
+    bound = for_each('<operation name="op{n}"><input><s:body use="literal"/></input></operation>')
+    path.write_text(
+        '<definitions xmlns="http://schemas.xmlsoap.org/wsdl/" xmlns:t="urn:t" '
+        'targetNamespace="urn:t" xmlns:s="http://schemas.xmlsoap.org/wsdl/soap/" '
+        'xmlns:x="http://www.w3.org/2001/XMLSchema"><types><x:schema targetNamespace="urn:t">'
+        f'<x:complexType name="Base"/>{types}{elements}</x:schema></types>{messages}'
+        f'<portType name="P">{abstract}</portType>'
+        f'<binding name="B" type="t:P"><s:binding/>{bound}</binding></definitions>'
+    )
+    return path
+
+
+def test_a_thousand_operations_must_be_chosen_from_and_stay_small(tmp_path):
+    wsdl = write_large_wsdl(tmp_path / "large.wsdl", 1_200)
+    with pytest.raises(ConfigError, match="1,200 operations") as caught:
+        Tools(tmp_path, wsdl)
+    assert all(f"op{number}" in str(caught.value) for number in range(1_200))
+    tools = Tools(tmp_path, wsdl, operations=["op119?"])
+    assert len(tools.by_name) == 10
+    assert len(json.dumps(tools.by_name["op1199"].listing, separators=(",", ":"))) < 60_000
+    value = {"f0": 1, "other": {"@type": "T299", "f299": 2}}
+    body = tools.request("op1199", value).decode().partition("\n")[2]
+    assert tools.reply("op1199", body) == value
+    assert tools.reply("op1199", envelope(""))["#hints"]
+
+
+@pytest.mark.parametrize(("count", "starts"), [(50, True), (51, False)])
+def test_fifty_operations_need_no_choosing(tmp_path, count, starts):
+    wsdl = write_large_wsdl(tmp_path / "large.wsdl", count)
+    wsdl.write_text(wsdl.read_text().replace('type="t:T0"/>', 'type="x:int"/>'))
+    if starts:
+        assert len(Tools(tmp_path, wsdl).by_name) == count
+    else:
+        with pytest.raises(ConfigError, match="51 operations"):
+            Tools(tmp_path, wsdl)
