@@ -16,14 +16,14 @@ def default_order(shape: Shape, tags: Mapping[str, Sequence[str]]) -> list[str]:
     """A key for each child. `tags` has the tags of each key's children.
 
     Each child takes the earliest place that leaves one for all the others. Where there is no
-    valid order, the keys come as the schema lists them, for validation to name the fault.
+    valid order, the children that find no place come last, for validation to name the fault.
     """
     last = len(shape.ranks)
     keys = sorted(tags, key=lambda key: shape.ranks.get(key, last))
     listed = [key for key in keys for _ in tags[key]]
     needs_search = shape.interleaves or any(key not in shape.ranks for key in keys)
     if shape.model and shape.members and needs_search and len(keys) > 1:
-        return _Search(shape.model, {key: tags[key] for key in keys}).run(len(listed)) or listed
+        return _Search(shape.model, {key: tags[key] for key in keys}).run(len(listed))
     return listed
 
 
@@ -34,8 +34,9 @@ class _Search:
         self._placed = dict.fromkeys(tags, 0)
         self._moves: dict[tuple[State, str], tuple[int, State] | None] = {}
 
-    def run(self, count: int) -> list[str] | None:
+    def run(self, count: int) -> list[str]:
         order: list[str] = []
+        first_attempt: list[str] | None = None
         choices = [self._choices(self._model.start)]
         for _ in range(_STEPS_PER_CHILD * count + _SPARE_STEPS):
             if choice := next(choices[-1], None):
@@ -45,12 +46,16 @@ class _Search:
                 if len(order) == count and self._model.accepts(state):
                     return order
                 choices.append(self._choices(state))
-            elif order:
-                choices.pop()
-                self._placed[order.pop()] -= 1
-            else:
+                continue
+            if first_attempt is None:
+                rest = (key for key, done in self._placed.items() for _ in self._tags[key][done:])
+                first_attempt = [*order, *rest]
+            if not order:
                 break
-        return None
+            choices.pop()
+            self._placed[order.pop()] -= 1
+        assert first_attempt is not None
+        return first_attempt
 
     def _choices(self, state: State) -> Iterator[tuple[str, State]]:
         moves = [

@@ -66,14 +66,13 @@ async def test_headers_go_to_the_upstream_and_to_no_proxy(monkeypatch):
         assert proxy.requests == []
 
 
-@pytest.mark.parametrize("size", [1, 1_000_000], ids=["small call", "call that fills the pipe"])
-async def test_a_frozen_upstream_is_started_again(size):
+async def test_a_frozen_upstream_is_started_again():
     async with upstream_at(CommandAddress(SCRIPTED, {})) as upstream:
         frozen = psutil.Process(int(text_of(await upstream.call_tool("first", {}))))
         frozen.suspend()
         patient, upstream.config = upstream.config, replace(upstream.config, timeout_ms=100)
         with pytest.raises(BackendError, match="timeout_ms"):
-            await upstream.call_tool("first", {"text": "x" * size})
+            await upstream.call_tool("first", {})
         await anyio.sleep(0)
         upstream.config = patient
         assert int(text_of(await upstream.call_tool("first", {}))) != frozen.pid

@@ -10,6 +10,7 @@ import pytest
 from mcp import Client
 from mcp.client.sse import sse_client
 
+from oxml_mcp.tools import list_tools
 from tests.native.gateway.backends import (
     FAILURES,
     UPSTREAM,
@@ -159,7 +160,7 @@ def test_xml_too_large_to_convert_is_kept_and_can_be_queried(gateway, listed):
     assert json.loads(text_of(result)) == {"body": summary}
     handle = re.search(r"doc:\S+", summary)[0]
     assert text_of(gateway.call("xml_query", document=handle, xpath="count(//row)")) == "50000"
-    assert len([name for name in listed if name.startswith("xml_")]) == 6
+    assert len([name for name in listed if name.startswith("xml_")]) == len(list_tools())
 
 
 @pytest.mark.parametrize(

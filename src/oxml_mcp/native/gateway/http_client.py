@@ -110,7 +110,10 @@ def describe_network_fault(error: BaseException, address: UrlAddress) -> str:
         return "cannot be reached: its `proxy` refused"
     if isinstance(error, httpx2.ConnectError):
         return "cannot be reached" + (" through its `proxy`" if address.proxy else "")
-    return "closed the connection or sent a broken response"
+    broken = "closed the connection or sent a broken response"
+    # TLS 1.3 refuses a client only after the handshake, and the alert is often lost.
+    is_tls = address.url.lower().startswith("https:")
+    return f"{broken}. If it needs a client certificate, see `tls.cert_file`" if is_tls else broken
 
 
 async def _download(response: httpx2.Response, most_bytes: int) -> bytes:

@@ -136,9 +136,9 @@ class Upstream:
 
     async def _hold_connection(self, *, task_status: TaskStatus[_Connection]) -> None:
         """A task of its own, since a connection outlives the request that opens it."""
-        connection = _Connection(
-            Client(_transport(self.config.address), cache=None, validate_tool_results=False)
-        )
+        network_faults: list[str] = []
+        transport = _transport(self.config.address, network_faults)
+        connection = _Connection(Client(transport, cache=None, validate_tool_results=False))
         is_started = False
         try:
             with anyio.fail_after(_START_SECONDS) as start:
@@ -148,7 +148,8 @@ class Upstream:
                     await connection.closed.wait()
         except Exception as error:
             if not is_started:
-                raise self._fault(_why_not_started(error, self.config.address)) from None
+                why = network_faults[0] if network_faults else _why_not_started(error)
+                raise self._fault(why) from None
         finally:
             connection.closed.set()
 
@@ -158,20 +159,37 @@ class Upstream:
         return BackendError(message)
 
 
-def _why_not_started(error: BaseException, address: CommandAddress | UrlAddress) -> str:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
+class _RecordingTransport(httpx2.AsyncBaseTransport):
+    """Keeps the first network fault, such as a wrong certificate, which the SDK swallows."""
+
+    def __init__(self, address: UrlAddress, faults: list[str]) -> None:
+        self._address = address
+        self._faults = faults
+        self._transport = make_transport(address)
+
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        try:
+            return await self._transport.handle_async_request(request)
+        except (httpx2.RequestError, OSError) as error:
+            self._faults[:] = self._faults or [describe_network_fault(error, self._address)]
+            raise
+
+    async def aclose(self) -> None:
+        await self._transport.aclose()
+
+
+def _why_not_started(error: Exception) -> str:
     if isinstance(error, TimeoutError):
         return f"did not start within {_START_SECONDS} s"
-    if isinstance(address, UrlAddress) and isinstance(error, httpx2.TransportError | OSError):
-        return describe_network_fault(error, address)
     if isinstance(error, OSError):
         return f"cannot be started: {error.strerror}"
     return "cannot be reached, or stopped or refused before it was ready"
 
 
 @asynccontextmanager
-async def _transport(address: CommandAddress | UrlAddress) -> AsyncIterator[Any]:
+async def _transport(
+    address: CommandAddress | UrlAddress, network_faults: list[str]
+) -> AsyncIterator[Any]:
     if isinstance(address, CommandAddress):
         program, *words = address.command
         process = StdioServerParameters(command=program, args=words, env=dict(address.env))
@@ -179,7 +197,10 @@ async def _transport(address: CommandAddress | UrlAddress) -> AsyncIterator[Any]
             yield streams
         return
     http = httpx2.AsyncClient(
-        transport=make_transport(address), headers=address.headers, timeout=None, trust_env=False
+        transport=_RecordingTransport(address, network_faults),
+        headers=address.headers,
+        timeout=None,
+        trust_env=False,
     )
     if httpx2.URL(address.url).path.endswith("/sse"):
         async with sse_client(

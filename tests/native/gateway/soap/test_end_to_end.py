@@ -4,17 +4,14 @@ import json
 import re
 import threading
 import urllib.request
+import warnings
 from contextlib import ExitStack, contextmanager
 from decimal import Decimal as PythonDecimal
 from types import SimpleNamespace
 from wsgiref.simple_server import WSGIRequestHandler, make_server
 
 import pytest
-import spyne
 from mcp import Client
-from spyne import Array, Boolean, ComplexModel, Date, Decimal, Integer32, Unicode
-from spyne.protocol.soap import Soap11, Soap12
-from spyne.server.wsgi import WsgiApplication
 
 from tests.native.gateway.backends import (
     TLS,
@@ -27,6 +24,12 @@ from tests.native.gateway.backends import (
 )
 from tests.native.gateway.soap.zoo import WSDL, bird, envelope, found
 from tests.servers import blocking, http_server
+
+with warnings.catch_warnings(action="ignore"):
+    spyne = pytest.importorskip("spyne", reason="spyne does not load on this Python")
+    from spyne import Array, Boolean, ComplexModel, Date, Decimal, Integer32, Unicode
+    from spyne.protocol.soap import Soap11, Soap12
+    from spyne.server.wsgi import WsgiApplication
 
 PASSWORD, KEY = "pa55&w0rd", "20481024"
 

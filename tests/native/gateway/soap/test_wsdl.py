@@ -90,7 +90,8 @@ def write_large_wsdl(path, count):
 
     types = for_each(
         '<x:complexType name="T{n}"><x:complexContent><x:extension base="t:Base"><x:sequence>'
-        '<x:element name="f{n}" type="x:int"/><x:element name="next" type="t:T{next}" minOccurs="0"/>'
+        '<x:element name="f{n}" type="x:int"/>'
+        '<x:element name="next" type="t:T{next}" minOccurs="0"/>'
         '<x:element name="other" type="t:Base" minOccurs="0"/>'
         "</x:sequence></x:extension></x:complexContent></x:complexType>",
         range(300),
