@@ -64,3 +64,15 @@ def test_to_xml_refuses_what_it_cannot_convert_whole(oxml, content, message):
     done = oxml("to-xml", stdin=content)
     assert (done.returncode, done.out) == (1, "")
     assert message in done.err
+
+
+def test_both_conversions_take_a_schema(oxml, save):
+    save(
+        "a.xsd",
+        """<schema xmlns="http://www.w3.org/2001/XMLSchema" targetNamespace="urn:a">
+        <element name="n" type="int"/></schema>""",
+    )
+    assert (
+        oxml("to-json", "--xsd", "a.xsd", stdin='<p:n xmlns:p="urn:a">7</p:n>').out == '{"n":7}\n'
+    )
+    assert "urn:a" in oxml("to-xml", "--xsd", "a.xsd", stdin='{"n":7}').out

@@ -9,6 +9,7 @@ from mcp.server.lowlevel import Server
 from starlette.exceptions import HTTPException
 
 from oxml_mcp.native.server import guard, http, routes
+from oxml_mcp.native.server.unsent import Unsent
 from tests.servers import OPENING, PATIENCE, request
 
 pytestmark = pytest.mark.anyio
@@ -51,7 +52,7 @@ def serving(options, capsys):
     @asynccontextmanager
     async def serve(*flags):
         settings = options("--transport", "streamable-http", "--port", 0, *flags)
-        task = asyncio.create_task(http.serve_http(Server("empty"), None, settings))
+        task = asyncio.create_task(http.serve_http(Server("empty"), None, settings, Unsent()))
         while not (log := capsys.readouterr().err):
             await asyncio.sleep(0.01)
         try:

@@ -24,12 +24,11 @@ _STALL_SECONDS_WHEN_FULL = 2  # other clients' calls are waiting for room
 
 
 async def serve_http(
-    server: Server[Any], handles: Handles | None, options: Options, unsent: Unsent | None = None
+    server: Server[Any], handles: Handles | None, options: Options, unsent: Unsent
 ) -> None:
     """Returns after SIGTERM or SIGINT."""
     backlog = _Backlog()
-    if unsent:
-        unsent.size = backlog.size
+    unsent.size = backlog.size
 
     class Protocol(ImpatientProtocol):
         def pause_writing(self) -> None:

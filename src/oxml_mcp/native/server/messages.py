@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import json
 import re
-from contextlib import suppress
 from typing import Any
 
 import mcp_types as types
@@ -19,18 +18,16 @@ from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic_core import PydanticSerializationError, from_json
 
-from oxml_mcp.errors import OxmlError, truncate
+from oxml_mcp.errors import truncate
 from oxml_mcp.json_text import (
     JSON_STRING,
     encode_json,
-    encode_json_exactly,
-    read_fraction,
     too_deep,
 )
 from oxml_mcp.limits import JSON_DEPTH, KIB
+from oxml_mcp.native.server.exact_numbers import with_exact_numbers
 from oxml_mcp.tools import error_result
 from oxml_mcp.tools.dispatch import INTERNAL_FAULT
-from oxml_mcp.transform.values import spell_number
 
 _CAUSE_KEY = "oxml-mcp/unreadable"
 _DEEPEST = JSON_DEPTH + 3  # an argument lies inside the message, its params and their arguments
@@ -39,7 +36,6 @@ _LONGEST_INTEGER = 4300  # characters; the SDK's parser stops here
 _MOST_VALUES = 5_000_000
 _STRINGS = re.compile(JSON_STRING.encode(), re.DOTALL)
 _STRING_OR_BRACKET = re.compile(JSON_STRING + r"|[\[\]{}]", re.DOTALL)
-_FRACTION = re.compile(rb"[:,\[]\s*+-?\d++[.eE]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 # Clients write the id either before the params or last of all.
@@ -64,7 +60,7 @@ def read_message(raw: bytes) -> tuple[types.JSONRPCMessage, bytes]:
     except ValueError:
         raw = _stand_in(raw)
         decoded = json.loads(raw)
-    if (exact := _with_value_as_text(decoded, raw)) is not None:
+    if (exact := with_exact_numbers(decoded, raw)) is not None:
         decoded, raw = exact, encode_json(exact).encode()
     try:
         return _kind(decoded).model_validate(decoded, by_name=False), raw
@@ -145,30 +141,6 @@ def _kind(decoded: object) -> type[types.JSONRPCMessage]:
             return types.JSONRPCError
         case _:
             return types.JSONRPCNotification
-
-
-def _with_value_as_text(decoded: object, raw: bytes) -> object:
-    """The SDK would round the numbers in xml_transform's `value`, which may be JSON text too.
-
-    None if there is nothing to round.
-    """
-    match decoded:
-        case {
-            "params": {"name": "xml_transform", "arguments": {"value": dict() | list() | float()}}
-        }:
-            if not _FRACTION.search(raw):
-                return None
-        case _:
-            return None
-    with suppress(ValueError, OxmlError):  # the tool says what is wrong with it
-        message = json.loads(raw, parse_float=read_fraction)
-        arguments = message["params"]["arguments"]
-        if arguments.get("pointer") or arguments.get("direction") == "json_to_xml":
-            value = arguments["value"]
-            is_number = isinstance(value, float)
-            arguments["value"] = spell_number(value) if is_number else encode_json_exactly(value)
-            return message
-    return None
 
 
 def _has_too_many_values(raw: bytes) -> bool:

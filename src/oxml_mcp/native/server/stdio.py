@@ -47,11 +47,10 @@ _BYTES_PER_REQUEST = 32 * KIB  # its task and the SDK's records of it
 _log = logging.getLogger("oxml_mcp")
 
 
-async def serve_stdio(server: Server[Any], unsent: Unsent | None = None) -> None:
+async def serve_stdio(server: Server[Any], unsent: Unsent) -> None:
     """Returns when input has ended and every request is answered, or when output is closed."""
     session = _Session()
-    if unsent:
-        unsent.size = lambda: session.unsent_bytes
+    unsent.size = lambda: session.unsent_bytes
     await session.serve(server)
 
 

@@ -7,17 +7,18 @@ from argparse import ArgumentParser
 
 from oxml_mcp.document.decoding import decode
 from oxml_mcp.limits import UNLIMITED, UNPAGED
-from oxml_mcp.native.cli.command import Command, Result
+from oxml_mcp.native.cli.command import Result
+from oxml_mcp.native.cli.converting import ConversionCommand
 from oxml_mcp.native.cli.options import add_indent_option
+from oxml_mcp.native.cli.schema_files import add_xsd_options
 from oxml_mcp.transform.conversion import convert
 from oxml_mcp.transform.options import Options
 
 
-class ToJsonCommand(Command):
-    resolves = False
-
+class ToJsonCommand(ConversionCommand):
     @staticmethod
     def add_options(parser: ArgumentParser) -> None:
+        add_xsd_options(parser)
         add_indent_option(parser, default=0)
         parser.add_argument(
             "--force-list",
@@ -35,7 +36,7 @@ class ToJsonCommand(Command):
             force_list=self.options.force_list,
             lossless=not self.options.lossy,
         )
-        value, text, hints = convert(decode(self.read(path)), options, UNPAGED)
+        value, text, hints = convert(decode(self.read(path)), options, UNPAGED, self.typed)
         if self.options.indent:
             text = json.dumps(value, ensure_ascii=False, indent=self.options.indent)
         return Result(f"{text}\n", {"value": value}, hints)

@@ -8,17 +8,18 @@ from argparse import ArgumentParser
 from oxml_mcp.errors import EncodingError, LocatedError, TransformError
 from oxml_mcp.json_text import decode_json
 from oxml_mcp.limits import UNLIMITED, UNPAGED
-from oxml_mcp.native.cli.command import Command, Result
+from oxml_mcp.native.cli.command import Result
+from oxml_mcp.native.cli.converting import ConversionCommand
+from oxml_mcp.native.cli.schema_files import add_xsd_options
 from oxml_mcp.transform.conversion import convert
 from oxml_mcp.transform.options import Options
 from oxml_mcp.transform.values import check_depth
 
 
-class ToXmlCommand(Command):
-    resolves = False
-
+class ToXmlCommand(ConversionCommand):
     @staticmethod
     def add_options(parser: ArgumentParser) -> None:
+        add_xsd_options(parser)
         parser.add_argument(
             "--root-name", metavar="NAME", help="the root element, unless the value's one key is"
         )
@@ -27,7 +28,7 @@ class ToXmlCommand(Command):
         value = _read_json(self.read(path))
         check_depth(value)
         options = Options("json_to_xml", self.options.root_name, max_output_bytes=UNLIMITED)
-        xml, _, hints = convert(value, options, UNPAGED)
+        xml, _, hints = convert(value, options, UNPAGED, self.typed)
         return Result(f"{xml}\n", {"value": xml}, hints)
 
 
