@@ -18,6 +18,7 @@ from tests.typed_json.mapping import document, read, schema_of, tree, write
 ROUNDS = int(os.environ.get("OXML_ROUNDS", "1"))
 A, B = '<element name="a" type="int"/>', '<element name="b" type="string"/>'
 ANY = '<sequence><any processContents="lax" minOccurs="0" maxOccurs="unbounded"/></sequence>'
+OPEN = '<complexType><anyAttribute processContents="skip"/></complexType>'
 TYPES = """
   <complexType name="Base"><sequence><element name="x" type="int"/></sequence></complexType>
   <complexType name="More"><complexContent><extension base="t:Base">
@@ -76,7 +77,8 @@ CASES = [
         {"a": {"@xsi:type": "Ref", "@type": "vm", "#text": 1}},
     ),
     (one(""), '<a type="plain"/>', {"a": {"@type": "plain"}}),
-    (one(""), '<a type="int"/>', {"a": {"@{}type": "int"}}),
+    (one(""), '<a k="1" type="int"/>', {"a": {"@k": "1", "@{}type": "int"}}),
+    (one("", OPEN), '<a type="plain"/>', {"a": {"@{}type": "plain"}}),
     (one(""), '<a xml:lang="en">x</a>', {"a": {"@xml:lang": "en", "#text": "x"}}),
     (one('form="unqualified" type="int"'), '<a xmlns="">1</a>', {"a": 1}),
     (

@@ -195,7 +195,7 @@ class Writer:
         if label is None and not declared.type.abstract:
             members.pop(key, None)
             return declared
-        if named is None and key == TYPE and declared.attribute_wildcard is not None and label:
+        if named is None and key == TYPE and declared.is_untyped:
             return declared  # an ordinary attribute
         self._places[Attribute(element, XSI_TYPE)] = place
         if named is None and declared.is_untyped:

@@ -129,7 +129,7 @@ class Oracle:
             tool.contract, as_request, FixedHeaders(URL), {}, value, host=tools.host
         )
         ours = tools.reply(tool.name, text.decode())
-        assert ours == value
+        assert ours == _as_read(value)
         declared = tool.listing["outputSchema"]
         for key, member in declared["properties"].items():
             member = member.get("items", member)
@@ -139,6 +139,15 @@ class Oracle:
                 jsonschema.Draft202012Validator(strict).validate(item)
         theirs = output._deserialize_body(etree.fromstring(text).find("{*}Body"))["body"]
         assert_same_values(ours, serialize_object(theirs, dict))
+
+
+def _as_read(value):
+    """An element that has only text is read as that text."""
+    if isinstance(value, list):
+        return list(map(_as_read, value))
+    if not isinstance(value, dict):
+        return value
+    return value["#text"] if value.keys() == {"#text"} else {k: _as_read(v) for k, v in value.items()}
 
 
 def assert_same_values(ours, theirs):

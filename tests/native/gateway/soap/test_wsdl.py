@@ -7,7 +7,7 @@ import pytest
 
 from oxml_mcp.native.gateway.config import ConfigError
 from tests.native.gateway.soap.oracle import Tools
-from tests.native.gateway.soap.zoo import BIRD, WSDL, envelope
+from tests.native.gateway.soap.zoo import BIRD, WSDL, envelope, write_large_wsdl
 
 
 @pytest.fixture
@@ -80,37 +80,6 @@ def test_a_schema_that_is_only_on_the_web_is_named(tmp_path, copy):
 def test_a_wsdl_that_cannot_be_used_stops_the_start(tmp_path, copy, replacements, mention):
     with pytest.raises(ConfigError, match=mention):
         Tools(tmp_path, copy(replacements))
-
-
-def write_large_wsdl(path, count):
-    """As vSphere's: every operation reaches a base type that hundreds of others extend."""
-
-    def for_each(template, numbers=range(count)):
-        return "".join(template.format(n=n, next=(n + 1) % 300) for n in numbers)
-
-    types = for_each(
-        '<x:complexType name="T{n}"><x:complexContent><x:extension base="t:Base"><x:sequence>'
-        '<x:element name="f{n}" type="x:int"/>'
-        '<x:element name="next" type="t:T{next}" minOccurs="0"/>'
-        '<x:element name="other" type="t:Base" minOccurs="0"/>'
-        "</x:sequence></x:extension></x:complexContent></x:complexType>",
-        range(300),
-    )
-    elements = for_each('<x:element name="op{n}" type="t:T0"/>')
-    messages = for_each('<message name="m{n}"><part name="p" element="t:op{n}"/></message>')
-    abstract = for_each(
-        '<operation name="op{n}"><input message="t:m{n}"/><output message="t:m{n}"/></operation>'
-    )
-    bound = for_each('<operation name="op{n}"><input><s:body use="literal"/></input></operation>')
-    path.write_text(
-        '<definitions xmlns="http://schemas.xmlsoap.org/wsdl/" xmlns:t="urn:t" '
-        'targetNamespace="urn:t" xmlns:s="http://schemas.xmlsoap.org/wsdl/soap/" '
-        'xmlns:x="http://www.w3.org/2001/XMLSchema"><types><x:schema targetNamespace="urn:t">'
-        f'<x:complexType name="Base"/>{types}{elements}</x:schema></types>{messages}'
-        f'<portType name="P">{abstract}</portType>'
-        f'<binding name="B" type="t:P"><s:binding/>{bound}</binding></definitions>'
-    )
-    return path
 
 
 def test_a_thousand_operations_must_be_chosen_from_and_stay_small(tmp_path):

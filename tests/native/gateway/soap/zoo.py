@@ -1,4 +1,4 @@
-"""A WSDL with one of each thing that real ones have, and envelopes for it."""
+"""A WSDL with one of each thing that real ones have, envelopes for it, and a large WSDL."""
 
 from pathlib import Path
 
@@ -19,3 +19,41 @@ def found(content):
 
 def bird(content="<z:name>Pip</z:name><z:wingspan>0.25</z:wingspan>"):
     return f'<animal i:type="z:Bird">{content}</animal>'
+
+
+def write_large_wsdl(path, count, cycle=300):
+    """As vSphere's: every operation reaches a base type that hundreds of others extend.
+
+    `cycle` types refer to one another in a ring.
+    """
+
+    def for_each(template, numbers=range(count)):
+        return "".join(template.format(n=n, next=(n + 1) % cycle) for n in numbers)
+
+    types = for_each(
+        '<x:complexType name="T{n}"><x:complexContent><x:extension base="t:Base"><x:sequence>'
+        '<x:element name="f{n}" type="x:int"/>'
+        '<x:element name="next" type="t:T{next}" minOccurs="0"/>'
+        '<x:element name="other" type="t:Base" minOccurs="0"/>'
+        "</x:sequence></x:extension></x:complexContent></x:complexType>",
+        range(300),
+    )
+    elements = for_each('<x:element name="op{n}" type="t:T0"/>')
+    messages = for_each('<message name="m{n}"><part name="p" element="t:op{n}"/></message>')
+    abstract = for_each(
+        '<operation name="op{n}"><input message="t:m{n}"/><output message="t:m{n}"/></operation>'
+    )
+    bound = for_each('<operation name="op{n}"><s:operation soapAction=""/>'
+        '<input><s:body use="literal"/></input><output><s:body use="literal"/></output></operation>')
+    binding = '<s:binding transport="http://schemas.xmlsoap.org/soap/http"/>'
+    path.write_text(
+        '<definitions xmlns="http://schemas.xmlsoap.org/wsdl/" xmlns:t="urn:t" '
+        'targetNamespace="urn:t" xmlns:s="http://schemas.xmlsoap.org/wsdl/soap/" '
+        'xmlns:x="http://www.w3.org/2001/XMLSchema"><types><x:schema targetNamespace="urn:t">'
+        f'<x:complexType name="Base"/>{types}{elements}</x:schema></types>{messages}'
+        f'<portType name="P">{abstract}</portType>'
+        f'<binding name="B" type="t:P">{binding}{bound}</binding></definitions>'
+    )
+    return path
+
+

@@ -15,7 +15,7 @@ from oxml_mcp.document.decoding import decode
 from oxml_mcp.errors import LocatedError, OxmlError, SchemaError
 from oxml_mcp.limits import NATIVE
 from oxml_mcp.native.gateway.soap.operations import Contract
-from oxml_mcp.schema.loading.locations import Source, join_location, quoted
+from oxml_mcp.schema.loading.locations import File, join_location, quoted
 from oxml_mcp.schema.names import BUILT_IN_NAMESPACES, XS
 
 WSDL = "{http://schemas.xmlsoap.org/wsdl/}"
@@ -42,7 +42,7 @@ class WsdlFiles:
     def __init__(self, path: Path) -> None:
         self._folder = path.parent
         self._documents: dict[str, Document] = {}
-        self._imports: dict[str, Source] = {}
+        self._imports: dict[str, File] = {}
         self._pending: list[_Reference] = []
         #: The schemas that are named by a URL and have no local copy.
         self.missing: list[str] = []
@@ -62,10 +62,10 @@ class WsdlFiles:
     def definitions(self) -> list[Document]:
         return [it for it in self._documents.values() if it.root.tag == WSDL + "definitions"]
 
-    def _add(self, name: str) -> Source:
+    def _add(self, name: str) -> File:
         if name not in self._documents:
             self._documents[name] = document = self._read(name)
-            self._imports[name] = Source(name, document.text)
+            self._imports[name] = File(name, document.text)
             self._pending += _references(name, document)
         return self._imports[name]
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from oxml_mcp.limits import NATIVE
 from oxml_mcp.lru import Lru
 from oxml_mcp.schema.cache import cached_schema
-from oxml_mcp.schema.loading.locations import Source
+from oxml_mcp.schema.loading.locations import File
 
 if TYPE_CHECKING:
     from oxml_mcp.schema import Schema
@@ -26,9 +26,9 @@ ADDRESSING_2004 = "http://schemas.xmlsoap.org/ws/2004/08/addressing"
 class Contract:
     """The texts of a WSDL and its imports. Each process builds the schema from them once."""
 
-    main: Source
+    main: File
     #: By name relative to the main file, or by the location that stands for one.
-    imports: Mapping[str, Source]
+    imports: Mapping[str, File]
 
     def schema(self, host: Host | None = None) -> Schema:
         cache = Lru[Any, Any](0) if host is None or host.compiled is None else host.compiled

@@ -69,8 +69,7 @@ def read_reply(
         offloader = Offloader(over_bytes, host)
         if kept := offloader.keep(settings.secrets.hide(text)):
             handle, summary = kept
-            content = {DOCUMENT: handle, HINTS: [summary], **extra}
-            return {**_result(content, []), "content": [{"type": "text", "text": summary}]}
+            return _result({DOCUMENT: handle, **extra}, [summary])
         failures = [f"The reply was not kept as a handle. {offloader.failures[0]}"]
     document, body = _envelope(text, host, settings.secrets)
     value, hints = _read_body(contract.schema(host), document, body, expected)

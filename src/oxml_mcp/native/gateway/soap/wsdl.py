@@ -213,10 +213,11 @@ class Wsdl:
         message = self._find("message", port_type, direction, "message")
         headers, elsewhere = [], set()
         for header in bound.iterfind(f"{direction.tag}//{binding.soap}header"):
-            holder = self._find("message", binding.definition, header, "message")
-            headers += [part for part in _parts(holder) if part.name == header.get("part")]
-            if holder.element is message.element:
-                elsewhere.add(header.get("part"))
+            with suppress(_UnusableError):  # the operation may well work without the header
+                holder = self._find("message", binding.definition, header, "message")
+                headers += [part for part in _parts(holder) if part.name == header.get("part")]
+                if holder.element is message.element:
+                    elsewhere.add(header.get("part"))
         elsewhere |= {it.get("part") for it in bound.iterfind(f"{direction.tag}//{_ATTACHMENT}")}
         parts = [
             part
