@@ -15,6 +15,7 @@ from zeep.helpers import serialize_object
 from benchmarks import report, timing
 from oxml_mcp.native.gateway.secrets import Secrets
 from oxml_mcp.native.gateway.soap.replies import ReplySettings, read_reply
+from oxml_mcp.tools import Host
 from tests.native.gateway.soap.oracle import Oracle, Tools, tree
 from tests.native.gateway.soap.zoo import WSDL, bird, found, write_large_wsdl
 
@@ -53,7 +54,7 @@ def _contests(folder: Path) -> Iterator[timing.Contest]:
         yield timing.Contest(
             f"Read a reply of {count:,} record(s)",
             lambda text: read_reply(
-                tool.contract, tool.operation, settings, {"body": text}, host=tools.host
+                tools.schema, tool.operation, settings, {"body": text}, host=Host()
             )["structuredContent"],
             lambda text: serialize_object(binding.process_reply(etree.fromstring(text))),
             agree=lambda ours, theirs: len(ours["animal"]) == len(theirs["animal"]),

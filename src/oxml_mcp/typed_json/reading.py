@@ -187,8 +187,12 @@ class Reader:
             if name in (XSI_TYPE, XSI_NIL):
                 continue
             key = self._shapes.attribute_key(shape, name)
-            is_unclaimed = key == TYPE and key not in shape.attributes and XSI_TYPE_KEY not in members
-            if is_unclaimed and (not shape.is_untyped or self._shapes.named_type(text, shape.type) is not None):
+            is_unclaimed = (
+                key == TYPE and key not in shape.attributes and XSI_TYPE_KEY not in members
+            )
+            if is_unclaimed and (
+                not shape.is_untyped or self._shapes.named_type(text, shape.type) is not None
+            ):
                 key = "@" + expanded(name)
             members[key] = self._scalar(self._shapes.attribute_scalar(shape, name), text, element)
 

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
-import httpx2
-
 from oxml_mcp.errors import OxmlError, TransformError
 from oxml_mcp.limits import NATIVE, check_output_size, utf8_size
 from oxml_mcp.native.gateway.catalogue import BuiltIn, Catalogue, Forwarded
 from oxml_mcp.native.gateway.chain import CallChain
 from oxml_mcp.native.gateway.config import Config, Pipeline, SoapTool
-from oxml_mcp.native.gateway.http_client import HttpClient, headers_for
+from oxml_mcp.native.gateway.http_client import HttpClient
 from oxml_mcp.native.gateway.jobs.input_schema import check_input
 from oxml_mcp.native.gateway.jobs.offload import offload
 from oxml_mcp.native.gateway.pipeline import run_pipeline
 from oxml_mcp.native.gateway.results import as_valid_result, in_step, result_of
+from oxml_mcp.native.gateway.soap.client import SoapClient
 from oxml_mcp.native.server.service import Service
 from oxml_mcp.tools import error_result
 from oxml_mcp.tools.declaration import Json
@@ -25,11 +24,17 @@ from oxml_mcp.transform.values import check_depth, encode_sendable
 
 class Gateway:
     def __init__(
-        self, config: Config, catalogue: Catalogue, http: HttpClient, service: Service
+        self,
+        config: Config,
+        catalogue: Catalogue,
+        http: HttpClient,
+        soap: SoapClient,
+        service: Service,
     ) -> None:
         self._config = config
         self._catalogue = catalogue
         self._http = http
+        self._soap = soap
         self._service = service
 
     async def call_tool(self, name: str, arguments: Json, request: Json) -> Json:
@@ -59,25 +64,8 @@ class Gateway:
         return await _convert_result(result, route.listing, chain)
 
     async def _call_soap(self, tool: SoapTool, arguments: Json, chain: CallChain) -> Json:
-        # These import xmlschema, which a gateway without SOAP should not wait for.
-        from oxml_mcp.native.gateway.soap.replies import ReplySettings, read_reply
-        from oxml_mcp.native.gateway.soap.requests import write_request
-
         arguments = await chain.run("arguments", arguments, _as_object)
-        contract, operation, endpoint = tool.contract, tool.operation, tool.endpoint
-        envelope = await self._service.run(
-            write_request, contract, operation, tool.headers, tool.keys, arguments
-        )
-        headers = headers_for(endpoint, operation.http_headers)
-        request = httpx2.Request("POST", endpoint.address.url, headers=headers, content=envelope)
-        output = await self._http.exchange(tool.name, endpoint, request)
-        settings = ReplySettings(
-            tool.listing["outputSchema"]["properties"],
-            self._config.secrets,
-            self._config.offload_over_bytes,
-        )
-        result = await self._service.run(read_reply, contract, operation, settings, output)
-        return await _convert_result(result, tool.listing, chain)
+        return await _convert_result(await self._soap.call(tool, arguments), tool.listing, chain)
 
     async def _call_pipeline(
         self, pipeline: Pipeline, arguments: Json, request: Json, chain: CallChain

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import AsyncIterator
-from contextlib import aclosing, asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager
 from typing import Any
 
 import anyio
@@ -12,12 +12,11 @@ import mcp_types as types
 from mcp.server.context import HandlerResult, ServerRequestContext
 from mcp.server.lowlevel import Server
 
-from oxml_mcp.errors import OxmlError
 from oxml_mcp.native.gateway.calls import Gateway
 from oxml_mcp.native.gateway.catalogue import Catalogue
 from oxml_mcp.native.gateway.config import Config
 from oxml_mcp.native.gateway.http_client import HttpClient
-from oxml_mcp.native.gateway.soap.operations import load_schema
+from oxml_mcp.native.gateway.soap.client import SoapClient
 from oxml_mcp.native.gateway.upstream import Upstream
 from oxml_mcp.native.server.handlers import xml_server
 from oxml_mcp.native.server.service import Service
@@ -37,25 +36,20 @@ async def open_gateway(
             aclosing(HttpClient(service, config.secrets)) as http,
             anyio.create_task_group() as connections,
         ):
-            connections.start_soon(_load_schemas, config, service)
+            soap = SoapClient(config, http, service)
+            connections.start_soon(soap.load_schemas)
             upstreams = [Upstream(upstream, connections) for upstream in config.upstreams]
             catalogue = Catalogue(config, upstreams, list_tools() if has_documents else [])
             await catalogue.open()
             server = xml_server(service)
             if not has_documents:
                 server.instructions = None
-            _serve_tools(server, catalogue, Gateway(config, catalogue, http, service), transport)
+            gateway = Gateway(config, catalogue, http, soap, service)
+            _serve_tools(server, catalogue, gateway, transport)
             yield server
             connections.cancel_scope.cancel()
     except ExceptionGroup as group:
         raise group.exceptions[0] from None  # a connection's task raises nothing of its own
-
-
-async def _load_schemas(config: Config, service: Service) -> None:
-    """A large WSDL takes a worker seconds to load, which the first call need not wait for."""
-    for contract in {id(tool.contract): tool.contract for tool in config.soap_tools}.values():
-        with suppress(OxmlError):  # the call will meet it again, and report it
-            await service.run(load_schema, contract)
 
 
 def _serve_tools(

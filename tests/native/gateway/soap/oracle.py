@@ -3,6 +3,7 @@
 import json
 from base64 import b64decode
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from random import Random
 from unittest.mock import patch
@@ -14,8 +15,6 @@ from zeep import xsd
 from zeep.helpers import serialize_object
 from zeep.xsd.valueobjects import CompoundValue
 
-from oxml_mcp.limits import MIB
-from oxml_mcp.lru import Lru
 from oxml_mcp.native.gateway.config import read_config
 from oxml_mcp.native.gateway.secrets import Secrets
 from oxml_mcp.native.gateway.soap.operations import FixedHeaders
@@ -52,12 +51,15 @@ class Tools:
         path.write_text(json.dumps({"soap": [{"wsdl": str(wsdl), "url": URL, **fields}]}))
         self.config = read_config(path, variables or {})
         self.by_name = {tool.name: tool for tool in self.config.soap_tools}
-        self.host = Host(compiled=Lru(128 * MIB))
+
+    @cached_property
+    def schema(self):
+        return self.config.soap_tools[0].contract.load()
 
     def request(self, name, arguments):
         tool = self.by_name[name]
         return write_request(
-            tool.contract, tool.operation, tool.headers, tool.keys, arguments, host=self.host
+            self.schema, tool.operation, tool.headers, tool.keys, arguments, host=Host()
         )
 
     def reply(self, name, text):
@@ -65,7 +67,7 @@ class Tools:
         schema = tool.listing["outputSchema"]
         settings = ReplySettings(schema["properties"], Secrets([]), None)
         output = {"status": 200, "body": text}
-        result = read_reply(tool.contract, tool.operation, settings, output, host=self.host)
+        result = read_reply(self.schema, tool.operation, settings, output, host=Host())
         jsonschema.Draft202012Validator(schema).validate(result["structuredContent"])
         return result["structuredContent"]
 
@@ -119,15 +121,13 @@ class Oracle:
             self._compare_reply(tools, tool, random)
 
     def _compare_reply(self, tools, tool, random):
-        shapes = Shapes(tool.contract.schema(tools.host).grammar)
+        shapes = Shapes(tools.schema.grammar)
         described = json_schema(shapes, *tool.operation.reply.content(shapes), is_input=True)
         value = make_value(described, random)
         output = self.bound(tool.operation.name).get(tool.operation.name).output
         # Our writer makes the reply, since zeep's fails on some types that its reader knows.
         as_request = replace(tool.operation, request=tool.operation.reply)
-        text = write_request(
-            tool.contract, as_request, FixedHeaders(URL), {}, value, host=tools.host
-        )
+        text = write_request(tools.schema, as_request, FixedHeaders(URL), {}, value, host=Host())
         ours = tools.reply(tool.name, text.decode())
         assert ours == _as_read(value)
         declared = tool.listing["outputSchema"]
@@ -147,7 +147,9 @@ def _as_read(value):
         return list(map(_as_read, value))
     if not isinstance(value, dict):
         return value
-    return value["#text"] if value.keys() == {"#text"} else {k: _as_read(v) for k, v in value.items()}
+    return (
+        value["#text"] if value.keys() == {"#text"} else {k: _as_read(v) for k, v in value.items()}
+    )
 
 
 def assert_same_values(ours, theirs):

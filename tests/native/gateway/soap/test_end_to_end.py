@@ -207,3 +207,9 @@ def test_secrets_are_sent_and_never_come_back(running):
         assert "[hidden]" in json.dumps(result)
         assert not re.search("pa55|2048", json.dumps(result))
     assert not re.search("pa55|2048", json.dumps(running.listed) + running.gateway.log)
+
+
+def test_a_new_worker_loads_the_schema_again(running):
+    for worker in running.gateway.workers():
+        worker.kill()
+    assert running.call("tenant")["structuredContent"] == {"tenantResult": "acme"}

@@ -43,8 +43,11 @@ def write_large_wsdl(path, count, cycle=300):
     abstract = for_each(
         '<operation name="op{n}"><input message="t:m{n}"/><output message="t:m{n}"/></operation>'
     )
-    bound = for_each('<operation name="op{n}"><s:operation soapAction=""/>'
-        '<input><s:body use="literal"/></input><output><s:body use="literal"/></output></operation>')
+    bound = for_each(
+        '<operation name="op{n}"><s:operation soapAction=""/>'
+        '<input><s:body use="literal"/></input>'
+        '<output><s:body use="literal"/></output></operation>'
+    )
     binding = '<s:binding transport="http://schemas.xmlsoap.org/soap/http"/>'
     path.write_text(
         '<definitions xmlns="http://schemas.xmlsoap.org/wsdl/" xmlns:t="urn:t" '
@@ -55,5 +58,3 @@ def write_large_wsdl(path, count, cycle=300):
         f'<binding name="B" type="t:P">{binding}{bound}</binding></definitions>'
     )
     return path
-
-

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from oxml_mcp.native.gateway.secrets import Secrets
-from oxml_mcp.native.gateway.soap.operations import Contract, FixedHeaders, Operation
+from oxml_mcp.native.gateway.soap.contract import Contract
+from oxml_mcp.native.gateway.soap.operations import FixedHeaders, Operation
 from oxml_mcp.transform import ChainEntry
 
 

@@ -41,7 +41,7 @@ def read_soap_tools(entry: Field, environment: Environment, warnings: list[str])
     place = fields["wsdl"].place
     try:
         files = WsdlFiles(fields["wsdl"].file())
-        schema = files.contract.schema()
+        schema = files.contract.load()
         shapes = Shapes(schema.grammar)
         port = fields["port"].string() if "port" in fields else None
         found = Wsdl(files.definitions, shapes).operations(port)

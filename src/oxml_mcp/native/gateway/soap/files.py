@@ -14,7 +14,7 @@ from oxml_mcp.document import Document, parse
 from oxml_mcp.document.decoding import decode
 from oxml_mcp.errors import LocatedError, OxmlError, SchemaError
 from oxml_mcp.limits import NATIVE
-from oxml_mcp.native.gateway.soap.operations import Contract
+from oxml_mcp.native.gateway.soap.contract import Contract
 from oxml_mcp.schema.loading.locations import File, join_location, quoted
 from oxml_mcp.schema.names import BUILT_IN_NAMESPACES, XS
 

@@ -2,42 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from oxml_mcp.limits import NATIVE
-from oxml_mcp.lru import Lru
-from oxml_mcp.schema.cache import cached_schema
-from oxml_mcp.schema.loading.locations import File
-
 if TYPE_CHECKING:
-    from oxml_mcp.schema import Schema
-    from oxml_mcp.tools import Host
     from oxml_mcp.typed_json.shapes import Shape, Shapes
 
 SOAP_11 = "http://schemas.xmlsoap.org/soap/envelope/"
 SOAP_12 = "http://www.w3.org/2003/05/soap-envelope"
 ADDRESSING = "http://www.w3.org/2005/08/addressing"
 ADDRESSING_2004 = "http://schemas.xmlsoap.org/ws/2004/08/addressing"
-
-
-@dataclass(frozen=True)
-class Contract:
-    """The texts of a WSDL and its imports. Each process builds the schema from them once."""
-
-    main: File
-    #: By name relative to the main file, or by the location that stands for one.
-    imports: Mapping[str, File]
-
-    def schema(self, host: Host | None = None) -> Schema:
-        cache = Lru[Any, Any](0) if host is None or host.compiled is None else host.compiled
-        return cached_schema(cache, self.main, self.imports, None, "auto", NATIVE, lenient=True)
-
-
-def load_schema(contract: Contract, *, host: Host) -> None:
-    """A job that only fills the worker's cache."""
-    contract.schema(host)
 
 
 class Part(NamedTuple):

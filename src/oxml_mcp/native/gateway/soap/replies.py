@@ -14,7 +14,7 @@ from oxml_mcp.limits import utf8_size
 from oxml_mcp.native.gateway.errors import BackendError
 from oxml_mcp.native.gateway.jobs.offload import Offloader
 from oxml_mcp.native.gateway.secrets import Secrets
-from oxml_mcp.native.gateway.soap.operations import Contract, Message, Operation
+from oxml_mcp.native.gateway.soap.operations import Message, Operation
 from oxml_mcp.schema import Schema
 from oxml_mcp.schema.names import spell_list
 from oxml_mcp.tools import Host
@@ -48,7 +48,7 @@ class ReplySettings(NamedTuple):
 
 
 def read_reply(
-    contract: Contract,
+    schema: Schema,
     operation: Operation,
     settings: ReplySettings,
     output: Json,
@@ -72,7 +72,7 @@ def read_reply(
             return _result({DOCUMENT: handle, **extra}, [summary])
         failures = [f"The reply was not kept as a handle. {offloader.failures[0]}"]
     document, body = _envelope(text, host, settings.secrets)
-    value, hints = _read_body(contract.schema(host), document, body, expected)
+    value, hints = _read_body(schema, document, body, expected)
     check_depth(value, 1)
     # Of the output schema, only the types at its top bind a reply that strays.
     misfits = [key for key, it in settings.properties.items() if not _fits(value, key, it["type"])]

@@ -17,7 +17,6 @@ from oxml_mcp.limits import NATIVE
 from oxml_mcp.native.gateway.soap.operations import (
     ADDRESSING,
     ADDRESSING_2004,
-    Contract,
     FixedHeaders,
     Operation,
     UsernameToken,
@@ -38,7 +37,7 @@ _TIMESTAMP_LIFE = timedelta(minutes=5)
 
 
 def write_request(
-    contract: Contract,
+    schema: Schema,
     operation: Operation,
     fixed: FixedHeaders,
     keys: Mapping[str, str],
@@ -47,7 +46,6 @@ def write_request(
     host: Host,
 ) -> bytes:
     """`keys` has the mapping's key for each argument that is published under another name."""
-    schema = contract.schema(host)
     shapes = Shapes(schema.grammar)
     writer = Writer(schema, shapes, with_defaults=True)
     shape, declaration = operation.request.content(shapes)
