@@ -191,6 +191,8 @@ class _Describer:
         if shape.is_untyped:
             note = f'Any content. {{"{TYPE}": "int", "{TEXT}": 1}} names its type.'
             return {"type": _ANY_TYPES, **({"description": note} if self._is_input else {})}
+        if declaration.name == XS + "schema":  # as in .NET's DataSet; it alone takes 25 KB
+            return {"type": "object", "description": "An XML Schema."}
         derived = self._shapes.derived_types(declaration)
         if shape.scalar and not (shape.attributes or derived):
             return self._simple(shape.type.simple_type, declaration.fixed)

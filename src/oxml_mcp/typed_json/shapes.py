@@ -68,6 +68,8 @@ class Shape:
     @cached_property
     def defaults(self) -> Mapping[str, str]:
         """The default of each attribute that has one, but for QNames, which need their scope."""
+        if self.type is not None and self.type.target_namespace == XS[1:-1]:
+            return {}  # a schema inside a reply is long enough without
         return {
             key: use.default
             for key, use in self.attributes.items()

@@ -154,6 +154,13 @@ def test_a_transform_can_make_the_request(gateway, service):
     assert "iso-8859-1" in error_of(gateway.call("latin", id="€"))
 
 
+def test_a_number_keeps_its_digits(gateway, service):
+    call = json.dumps(tool_call(1, "soap", price=0.5)).replace("0.5", "0.1234567890123456789012")
+    gateway.send(call.encode())
+    assert not gateway.receive()["result"]["isError"]
+    assert service.requests[0].body == b"<q><price>0.1234567890123456789012</price></q>"
+
+
 def test_a_failed_step_fails_the_call_and_stops_the_rest(gateway, service):
     assert 'step "encode" failed' in error_of(gateway.call("soap", **{"no name": 1}))
     assert service.requests == []

@@ -25,7 +25,7 @@ from tests.native.gateway.backends import (
     web_service,
     write_config,
 )
-from tests.servers import blocking, http_server, request, stdio_server, wait_until
+from tests.servers import blocking, http_server, request, stdio_server, tool_call, wait_until
 
 TEXT, BODY = "/content/0/text", "/structuredContent/body"
 PLUGINS = [
@@ -98,6 +98,15 @@ def test_each_phase_converts_within_the_published_schemas(gateway, listed, tool,
     assert result["structuredContent"] == {"body": received}
     jsonschema.validate({"body": sent}, listed[tool]["inputSchema"])
     jsonschema.validate({"body": received}, listed[tool]["outputSchema"])
+
+
+def test_a_fraction_reaches_the_upstream(gateway):
+    gateway.send(
+        json.dumps(tool_call(1, "erp_process_id", after_seconds=9.5))
+        .replace("9.5", "0.010")
+        .encode()
+    )
+    assert not gateway.receive()["result"]["isError"]
 
 
 def test_the_chain_runs_in_order_and_a_text_slot_gets_json_text(gateway):

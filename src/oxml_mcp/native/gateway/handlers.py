@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import AsyncIterator
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, suppress
 from typing import Any
 
 import anyio
@@ -12,15 +12,19 @@ import mcp_types as types
 from mcp.server.context import HandlerResult, ServerRequestContext
 from mcp.server.lowlevel import Server
 
+from oxml_mcp.errors import OxmlError
+from oxml_mcp.json_text import decode_json
 from oxml_mcp.native.gateway.calls import Gateway
 from oxml_mcp.native.gateway.catalogue import Catalogue
 from oxml_mcp.native.gateway.config import Config
 from oxml_mcp.native.gateway.http_client import HttpClient
 from oxml_mcp.native.gateway.soap.client import SoapClient
 from oxml_mcp.native.gateway.upstream import Upstream
+from oxml_mcp.native.server.exact_numbers import EXACT_ARGUMENTS
 from oxml_mcp.native.server.handlers import xml_server
 from oxml_mcp.native.server.service import Service
 from oxml_mcp.tools import list_tools
+from oxml_mcp.tools.declaration import Json
 
 
 @asynccontextmanager
@@ -62,10 +66,20 @@ def _serve_tools(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> HandlerResult:
         request = {"request_id": context.request_id, "transport": transport}
-        result = await gateway.call_tool(params.name, params.arguments or {}, request)
+        result = await gateway.call_tool(params.name, _exact_arguments(params), request)
         return {**result, "resultType": "complete"}
 
     # With this, the SDK holds `Mcp-Param-*` headers to the arguments that they mirror.
     server.get_tool_input_schema = catalogue.input_schema
     server.add_request_handler("tools/list", types.PaginatedRequestParams, on_list_tools)
     server.add_request_handler("tools/call", types.CallToolRequestParams, on_call_tool)
+
+
+def _exact_arguments(params: types.CallToolRequestParams) -> Json:
+    """With every digit of their numbers, which the SDK has rounded to doubles."""
+    arguments, meta = params.arguments or {}, dict(params.meta or {})
+    with suppress(ValueError, OxmlError):
+        exact: Json = decode_json(str(meta.get(EXACT_ARGUMENTS, "")))
+        if exact == arguments:  # a client cannot slip in others than those that were checked
+            return exact
+    return arguments

@@ -23,7 +23,7 @@ from tests.native.gateway.backends import (
     write_config,
 )
 from tests.native.gateway.soap.zoo import WSDL, bird, envelope, found
-from tests.servers import blocking, http_server
+from tests.servers import blocking, http_server, post_stateless, tool_call
 
 with warnings.catch_warnings(action="ignore"):
     spyne = pytest.importorskip("spyne", reason="spyne does not load on this Python")
@@ -162,6 +162,18 @@ def test_the_official_client_accepts_a_reply_that_strays(running):
     result = running.call("find", id="1")
     assert result["structuredContent"]["animal"] == [{"@type": "Bird", "diet": "cake"}]
     assert "\nHint: The reply does not fit its schema" in text_of(result)
+
+
+def test_a_decimal_sent_as_a_number_keeps_its_digits(running):
+    order = {"lines": {"Line": [{"quantity": 1, "price": 0.5}]}}
+    call = tool_call(1, "double", order=order)
+    with running.gateway.client() as http:
+        post = http.post
+        http.post = lambda *path, content, **more: post(
+            *path, content=content.replace("0.5", "0.1234567890123456789"), **more
+        )
+        result = post_stateless(http, call).json()["result"]
+    assert '"price":"0.1234567890123456799"' in text_of(result)
 
 
 def test_a_one_way_operation(running):
