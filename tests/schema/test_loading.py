@@ -148,6 +148,17 @@ def test_a_lenient_load_allows_anything_for_what_is_undefined():
     ]
 
 
+def test_a_lenient_load_reads_1_0_as_1_0():
+    """Only XSD 1.0 lets complex content extend a type with simple content."""
+    body = (
+        '<xs:complexType name="t"><xs:simpleContent><xs:extension base="xs:int"/>'
+        '</xs:simpleContent></xs:complexType><xs:element name="r"><xs:complexType>'
+        '<xs:complexContent><xs:extension base="a:t"/></xs:complexContent></xs:complexType>'
+        "</xs:element>"
+    )
+    assert len(messages(Schema(wsdl(inner("a", body)), lenient=True), BAD)) == 1
+
+
 def test_chosen_elements_are_validated_against_a_type():
     loaded, document = Schema(standalone("b", NUMBER)), parse("<call><p>1</p><q>x</q></call>")
     roots = [(part, loaded.grammar.maps.types["{urn:b}n"]) for part in document.root]

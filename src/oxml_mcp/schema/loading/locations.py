@@ -11,10 +11,9 @@ from oxml_mcp.errors import SchemaError, truncate
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.schema.names import spell_list
 
-__all__ = ["EntityResolver", "File", "Files", "Locations", "Source", "join_location", "quoted"]
+__all__ = ["EntityResolver", "File", "Files", "Locations", "join_location", "quoted"]
 
 _LONGEST_LOCATION = 300
-Source = File
 
 
 class Locations:

@@ -15,8 +15,10 @@ from oxml_mcp.schema.grammar import Grammar
 from oxml_mcp.schema.loading.building import build
 from oxml_mcp.schema.loading.composition import Composition
 from oxml_mcp.schema.loading.locations import File, Locations, quoted
-from oxml_mcp.schema.names import spell_list, spell_namespace
+from oxml_mcp.schema.names import XS, spell_list, spell_namespace
 from oxml_mcp.schema.report import Report
+
+_NEW_IN_11 = ("assert", "assertion", "alternative", "openContent", "defaultOpenContent", "override")
 
 
 @dataclass(frozen=True)
@@ -38,15 +40,19 @@ def load_validator(
     main: File, locations: Locations, version: str, limits: Limits, lenient: bool = False
 ) -> Validator:
     """ "auto" is 1.0 for a schema that is correct and whole as 1.0, and otherwise 1.1."""
-    if version == "auto" and lenient:
-        version = "1.1"  # which reads any 1.0 schema too
     if version == "auto":
-        composition = Composition(main, locations, "1.0", limits)
-        if not composition.left_out:
+        composition = Composition(main, locations, "1.0", limits, lenient=lenient)
+        if not composition.left_out and not (lenient and _has_elements_of_11(composition)):
             with suppress(SchemaError):
                 return _validator(composition)
         version = "1.1"
     return _validator(Composition(main, locations, version, limits, lenient=lenient))
+
+
+def _has_elements_of_11(composition: Composition) -> bool:
+    """A lenient load would pass over them as 1.0."""
+    roots = [part.file.root for part in composition.parts]
+    return any(root.find(f".//{XS}{tag}") is not None for root in roots for tag in _NEW_IN_11)
 
 
 def _validator(composition: Composition) -> Validator:
