@@ -142,3 +142,26 @@ def check_refused(name, make, cause, limits):
 
 
 CHECKS = {title: partial(check_refused, *harmful) for title, harmful in HARMFUL.items()}
+
+
+def attempts(base):
+    """Each attempt, by name, as (tool, arguments, host). `base` goes before a secret file's name.
+
+    None of them may touch the disk: no member is unpacked to it, and no name becomes a path.
+    """
+    found = {}
+    for title, (name, make, _) in HARMFUL.items():
+        if "large" not in title and title != "gzip bomb":  # which only take longer
+            host = Host(documents=MemoryStore({file_of(name): make()}, FILE_BYTES))
+            found |= {
+                f"{title}, {tool}, {given}": (tool, given, host) for tool, given in calls(name)
+            }
+    secret = f"{base}secret.xml"
+    archive = zipped({"a.xml": XML, secret: XML, "../secret.xml": XML})
+    host = Host(documents=MemoryStore({"a.zip": archive}, FILE_BYTES))
+    for name in ("a.zip", secret, f"{base}*.xml", f"{base}**", "../*", f"a.zip!/{secret}"):
+        found[f"documents {name}"] = "xml_query", {"documents": [name], "xpath": "/*"}, host
+        for function in ("doc", "doc-available", "collection"):
+            xpath = f"count({function}('{name}'))"
+            found[xpath] = "xml_query", {"document": "a.zip!/a.xml", "xpath": xpath}, host
+    return found

@@ -99,5 +99,5 @@ def test_the_head_leaves_the_stream_to_be_read():
 def test_what_cannot_be_split_is_held_only_up_to_the_limit():
     text = f"<r>\n<a/>\n<b>{'x' * 900}</b>\n</r>"
     assert Checker(NATIVE).check_stored(streamed(text, limit=1000)) == 8
-    with pytest.raises(LimitError, match="line 3 is larger than the limit of 500 bytes"):
+    with pytest.raises(LimitError, match="line 3 on is larger than the limit of 500 bytes"):
         Checker(NATIVE).check_stored(streamed(text, limit=500))

@@ -82,7 +82,7 @@ def test_many_documents_have_one_outline():
     }
     text, summary = inspect(files, documents="*.xml")
     assert summary["prefixes"] == {"p": "urn:1", "p2": "urn:2"}
-    entries = [(e["path"], e["count"], e["document_count"]) for e in summary["outline"]]
+    entries = [(e["path"], e["count"], e["documents"]) for e in summary["outline"]]
     assert entries == [
         ("/r", 2, 2), ("/r/p:e", 1, 1), ("/r/f", 3, 2), ("/r/p2:e", 1, 1), ("/other", 1, 1)
     ]  # fmt: skip
@@ -98,7 +98,7 @@ def test_names_come_in_pages(source):
         text, page = inspect(files, **source, offset=offset)
         names, offset = names + page["documents"], page.get("next_offset")
         assert len(text) < 12_000
-        assert page["document_count"] == 900
+        assert page["documents"] == 900
     assert names == list(files)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeAlias, TypeVar
 
@@ -116,7 +116,7 @@ def describe(summary: Summary, wording: Wording) -> str:
 
 
 def _describe_entry(entry: Summary) -> str:
-    within = f" in {entry['document_count']} document(s)" if "document_count" in entry else ""
+    within = f" in {entry['documents']} files" if "documents" in entry else ""
     words = [f"  {entry['path']} ({entry['count']}{within})"]
     samples = entry.get("attribute_samples", {})
     for name in entry["attributes"]:
@@ -134,7 +134,6 @@ class _Entries:
         self._budget = budget
         self._attribute_budget = attribute_budget
         self._entries: dict[OutlinePath | None, Summary] = {top: {"path": ""}}
-        self._children: dict[OutlinePath | None, list[OutlinePath]] = defaultdict(list)
         self.samples_left_out = 0
 
     def add_all(self, paths: list[OutlinePath]) -> None:
@@ -144,18 +143,20 @@ class _Entries:
         )
         reserved = min(wanted, self._budget.left // _SAMPLE_SHARE)
         self._budget.left -= reserved
-        added = list(filter(self._add, paths))
+        # A stable sort, and no path is in more documents than its parent.
+        added = list(filter(self._add, sorted(paths, key=lambda path: -path.document_count)))
         self._budget.left += reserved
         for path in added:
             self._add_samples(path)
 
     def in_order(self) -> Iterator[Summary]:
         """Each path before the paths below it."""
-        pending = self._children[self._top][::-1]
+        pending = [self._top]
         while pending:
             path = pending.pop()
-            yield self._entries[path]
-            pending += reversed(self._children[path])
+            if path is not self._top:
+                yield self._entries[path]
+            pending += filter(self._entries.__contains__, reversed(path.children.values()))
 
     def _add(self, path: OutlinePath) -> bool:
         """Adds the path if its parent is in, its prefix is known and there is room."""
@@ -170,11 +171,10 @@ class _Entries:
             "sample": path.sample,
         }
         if path.document_count < self._top.document_count:
-            entry["document_count"] = path.document_count
+            entry["documents"] = path.document_count
         if not self._budget.take(len(encode_json(entry)) + 1):
             return False
         self._entries[path] = entry
-        self._children[path.parent].append(path)
         return True
 
     def _add_samples(self, path: OutlinePath) -> None:

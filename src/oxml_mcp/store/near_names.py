@@ -36,6 +36,10 @@ class NearNames:
             elsewhere = Glob("**/" + _file_name(wanted))
             found = (each for each in self._names if elsewhere.matches(_file_name(each)))
             return _closest(wanted, islice(found, _FEW_NAMES), 0) or self._similar(wanted, 0)
+        by_name, folder = self._orders[str.casefold], f"{wanted.rstrip('/')}/"
+        start = bisect_left(by_name, folder.casefold(), key=str.casefold)
+        if inside := [e for e in by_name[start : start + MOST_NEAR_NAMES] if e.startswith(folder)]:
+            return inside
         by_file_name = self._orders[_file_name]
         start = bisect_left(by_file_name, _file_name(wanted), key=_file_name)
         following = by_file_name[start : start + _FEW_NAMES]

@@ -41,7 +41,10 @@ class Place(NamedTuple):
     column: int = 1
 
     def after(self, text: str, length: int) -> Place:
-        line, column = line_and_column(text, length)
+        if text.find("\r", 0, length) < 0:  # which saves counting those
+            line, column = 1 + text.count("\n", 0, length), length - text.rfind("\n", 0, length)
+        else:
+            line, column = line_and_column(text, length)
         column += self.column - 1 if line == 1 else 0
         return Place(self.offset + length, self.line + line - 1, column)
 
@@ -100,15 +103,7 @@ class Section:
 
 
 class RecordTooLargeError(LimitError):
-    """A part of the text that cannot be split is past the limit. `tag` opens it, if it is one."""
-
-    def __init__(self, tag: StartTag | None, place: Place, limit: int) -> None:
-        self.tag = tag
-        part = f"The element <{truncate(tag.name)}>" if tag else "A text, comment or tag that comes"
-        super().__init__(
-            f"{part} at line {place.line:,} is larger than the limit of {spell_size(limit)} for "
-            "what is held at once (--max-document-mib)."
-        )
+    """An element that may not be split is past the limit."""
 
 
 class Splitter(Generic[T]):
@@ -145,9 +140,16 @@ class Splitter(Generic[T]):
             elif wanted < self._largest:
                 wanted = min(2 * wanted, self._largest)
             else:
-                place = self._record.place if self._record else self._place
-                raise RecordTooLargeError(self._record, place, self._largest)
+                raise self._too_large()
         yield self._parsed(len(self._buffer), [])
+
+    def _too_large(self) -> LimitError:
+        limit = f"the limit of {spell_size(self._largest)} for what is held at once"
+        excess = f"is larger than {limit} (--max-document-mib)."
+        if record := self._record:
+            element = f"<{truncate(record.name)}> at line {record.place.line:,}"
+            return RecordTooLargeError(f"The element {element} is needed whole, and {excess}")
+        return LimitError(f"A text, comment or tag from line {self._place.line:,} on {excess}")
 
     def _run_characters(self) -> int:
         context = len(self._prolog) + sum(len(tag.text) for tag in self._open)

@@ -78,7 +78,7 @@ def _inspect_many(call: Call, selection: Selection) -> Answer:
         return with_selection(Answer("", {}), selection)
     heading = f"This is the merged outline of {selection.document_count} document(s):"
     names = _names(call, heading, selection.names, characters // _NAMES_SHARE)
-    summary = _summary(call, outline, characters - characters // _NAMES_SHARE)
+    summary = _summary(call, outline, characters - text_weight(names.text))
     text, data = f"{summary.text}\n{names.text}", {**summary.data, **names.data}
     return with_selection(replace(names, text=text, data=data), selection)
 

@@ -124,9 +124,11 @@ def _explained(store: Store | None, inline: str, stored: str) -> Iterator[Store]
                 f"files. Send the text as `{inline}`, or have the operator list the file with "
                 "--documents."
             ) from None
-        if is_glob(name) and stored != "documents":
-            raise ArgumentError(
-                f"No listed file is named {quote_names(name)}. A glob goes in `documents`."
-            ) from None
         unknown = error if error.near else store.unknown(name)
+        is_folder = any(near.startswith(f"{name.rstrip('/')}/") for near in unknown.near)
+        if (is_folder or is_glob(name)) and stored != "documents":
+            raise ArgumentError(
+                f"No listed file is named {quote_names(name)}. "
+                "A folder or a glob goes in `documents`."
+            ) from None
         raise ArgumentError(f"{unknown} xml_inspect with no arguments lists the files.") from None

@@ -41,6 +41,7 @@ def test_a_model_can_find_the_names_but_never_the_handles(ask):
         assert "sub/first é%.xml" in str(listing)
         assert handle not in str(listing)
     assert "sub/first é%.xml" in query(ask, "first é%.xml")
+    assert "A folder or a glob goes in `documents`" in query(ask, "sub")
 
 
 def test_reading_a_resource_gives_its_summary(ask):

@@ -20,6 +20,11 @@ def nap(seconds, *, host):
     return os.getpid()
 
 
+def read_then_nap(mebibytes, seconds, *, host):
+    host.documents.count_read(mebibytes * MIB, is_new_file=True)
+    return nap(seconds, host=host)
+
+
 def hoard(mebibytes, *, host):
     _hoard.append(b"x" * (mebibytes * MIB))
     return os.getpid()

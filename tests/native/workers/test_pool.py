@@ -11,6 +11,7 @@ from oxml_mcp.native.documents.handles import Handles
 from oxml_mcp.native.documents.keeper import Keeper
 from oxml_mcp.native.workers.confinement import CallLimits
 from oxml_mcp.native.workers.pool import Pool
+from oxml_mcp.native.workers.progress import Progress
 from oxml_mcp.native.workers.protocol import Job, Settings
 from tests.native.workers import jobs
 from tests.outside_data import ROOT
@@ -102,3 +103,13 @@ with confinement.Watchdog(confinement.CallLimits(0.1, 0, 0)):
         [sys.executable, "-c", program], capture_output=True, timeout=PATIENCE
     )
     assert (finished.returncode, finished.stderr) == (1, b"")
+
+
+async def test_the_time_limit_grows_with_what_is_read(pool, settings):
+    await pool.run(Job(jobs.nap, (0,)))
+    settings.limits = replace(LIMITS, seconds=1)
+    heard = []
+    assert await pool.run(Job(jobs.read_then_nap, (PATIENCE, 1.2)), on_progress=heard.append)
+    assert heard == [Progress(1, PATIENCE * MIB)]
+    with pytest.raises(OxmlError, match=r"1 s \(--timeout\)\. "):
+        await pool.run(Job(jobs.nap, (PATIENCE,)))

@@ -201,7 +201,7 @@ def _follow(root: Path, steps: Sequence[str]) -> ListedFile | None:
     with suppress(OSError, ValueError):
         for step in steps:
             assert place is not None
-            path = os.path.join(root, *place, step)
+            path = os.sep.join((str(root).rstrip(os.sep), *place, step))
             mode = os.lstat(path).st_mode
             # Windows has junctions and short names too, which only the real path shows.
             if stat.S_ISLNK(mode) or sys.platform == "win32":

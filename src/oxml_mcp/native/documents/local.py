@@ -5,6 +5,7 @@ from __future__ import annotations
 import errno
 import glob
 import os
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -72,9 +73,9 @@ def _files(argument: str, unpack: bool) -> list[str]:
         paths = [path]
     elif is_glob(path := os.path.expanduser(path)):
         # Brackets are ordinary characters, as in the globs of the tools.
-        paths = sorted(glob.glob(path.replace("[", "[[]"), recursive=True))
-        if path.endswith("**"):  # which has given the files below each folder too
-            paths = [path for path in paths if not os.path.isdir(path)]
+        # A final `**` stands for the XML below, as a folder does.
+        pattern = re.sub(r"(?<![^/\\])\*\*$", ".", path).replace("[", "[[]")
+        paths = sorted(Path(each).as_posix() for each in glob.glob(pattern, recursive=True))
     else:
         paths = [path]
     found = [file for path in paths for file in _below(path, unpack)]

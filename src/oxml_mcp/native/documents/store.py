@@ -77,6 +77,8 @@ class WorkerStore(Store):
             source: bytes | None = self._ask("find", name, not cached_text)
             if source is not None:
                 return self._cache(name, cached_text or source.decode("utf-8", "surrogatepass"))
+        if not keep and not cached_text:
+            return super().load(name, whole_bytes)
         file = self._listing.find(name)
         if file is None and MEMBER_SEPARATOR in name:
             file = self._listing.find(name.partition(MEMBER_SEPARATOR)[0])
@@ -88,10 +90,8 @@ class WorkerStore(Store):
         is_second = version is not None and version == self._streamed.get(name)
         content = super().load(name, UNLIMITED if is_second else whole_bytes)
         if isinstance(content, Stream):
-            if version and keep and self.size(name) <= self.file_bytes:
+            if version and self.size(name) <= self.file_bytes:
                 self._streamed.put(name, version)
-            return content
-        if not keep:
             return content
         # The old object is the tree cache's key, so an equal text need not be held twice.
         return self._cache(name, cached_text if content == cached_text else content, version)

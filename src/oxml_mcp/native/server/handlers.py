@@ -46,7 +46,7 @@ def xml_server(service: Service) -> Server[Any]:
     server: Server[Any] = Server(
         "oxml-mcp",
         version=__version__,
-        instructions=instructions(keeps_documents=bool(service.handles)),
+        instructions=_instructions(service),
         # No argument is mirrored in a header, so the SDK need not list the tools for each call.
         get_tool_input_schema=lambda _name: None,
     )
@@ -57,6 +57,11 @@ def xml_server(service: Service) -> Server[Any]:
     if service.keeper.listing:
         _add_listed_files(server, service, service.keeper.listing)
     return server
+
+
+def _instructions(service: Service) -> str:
+    names = service.keeper.listing.certain_names() if service.keeper.listing else []
+    return instructions(keeps_documents=service.handles is not None, names=names)
 
 
 @asynccontextmanager
@@ -106,8 +111,7 @@ def _add_listed_files(server: Server[Any], service: Service, listing: Listing) -
         ctx: ServerRequestContext[Any], call_next: CallNext
     ) -> HandlerResult:
         if ctx.method in ("initialize", "server/discover"):
-            names = await asyncio.to_thread(listing.certain_names)
-            server.instructions = instructions(keeps_documents=bool(service.handles), names=names)
+            server.instructions = await asyncio.to_thread(_instructions, service)
         return await call_next(ctx)
 
     async def on_list(_context: object, params: types.PaginatedRequestParams) -> HandlerResult:
