@@ -61,23 +61,33 @@ def answer(name: str, read: Callable[[], bytes], write: Callable[[bytes], object
 
 def _answer(name: str, read: Callable[[], bytes], write: Callable[[bytes], object]) -> bool:
     try:
-        result = call_tool(name, decode_json(read().decode(), JSON_DEPTH + 1), _HOST)
+        arguments = decode_json(read().decode(), JSON_DEPTH + 1)
+        result = call_tool(name, arguments, _HOST, join_lines=_Lines)
     except ValueError:
         return False
     except OxmlError as error:
         result = error_result(error.cause)
     match result:
-        case {"structuredContent": {"value": dict() | list()} as data, "content": [{"text": text}]}:
-            # xml_transform's text begins with its value, whose numbers have all their digits there.
-            data["value"] = _FirstLine(text)
+        case {
+            "structuredContent": {"value": dict() | list()} as data,
+            "content": [{"text": _Lines([first, *_])}],
+        }:
+            # xml_transform's text begins with its value, in which numbers have all their digits.
+            data["value"] = _Json(first)
     writer = _PieceWriter(write)
     writer.members(result)
     writer.flush()
     return True
 
 
-class _FirstLine(NamedTuple):
-    """JSON that is already written."""
+class _Lines(NamedTuple):
+    """A text that is never joined, which would copy it."""
+
+    lines: list[str]
+
+
+class _Json(NamedTuple):
+    """A value that is already encoded."""
 
     text: str
 
@@ -100,10 +110,13 @@ class _PieceWriter:
 
     def _value(self, value: object) -> None:
         match value:
-            case _FirstLine(text):
-                end = text.index("\n") if "\n" in text else len(text)
-                for start in range(0, end, _PIECE_CHARACTERS):
-                    self._add(text[start : min(start + _PIECE_CHARACTERS, end)])
+            case _Json(text):
+                for start in range(0, len(text), _PIECE_CHARACTERS):
+                    self._add(text[start : start + _PIECE_CHARACTERS])
+            case _Lines(lines):
+                for index, line in enumerate(lines):
+                    self._slices("\\n" if index else '"', line, _PIECE_CHARACTERS, "", "")
+                self._add('"')
             case dict():
                 self._add("{")
                 self.members(value)

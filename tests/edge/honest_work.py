@@ -5,12 +5,18 @@ import re
 
 from benchmarks.documents import DEEP, PROSE, RECORDS
 from oxml_mcp.limits import EDGE, ELEMENT_DEPTH, EXPRESSION_DEPTH, JSON_DEPTH
-from oxml_mcp.tools import call_tool
+from oxml_mcp.tools import Host, call_tool
 
 NESTED_SCHEMA = """<schema xmlns="http://www.w3.org/2001/XMLSchema" xmlns:t="urn:t"
     targetNamespace="urn:t"><element name="a"><complexType mixed="true">
   <sequence><element ref="t:a" minOccurs="0"/></sequence><attribute name="n" type="int"/>
 </complexType></element></schema>"""
+
+
+def assert_native_result(worker, tool, arguments):
+    result, native = worker.call(tool, **arguments), call_tool(tool, arguments, Host(limits=EDGE))
+    assert "structuredContent" in result, result["content"]
+    assert {key: result[key] for key in native} == native
 
 
 def large_calls():

@@ -2,12 +2,9 @@
 
 import pytest
 
-from oxml_mcp.limits import EDGE, MIB
-from oxml_mcp.tools import Host, call_tool
-from tests.edge.honest_work import deep_calls, large_calls
+from oxml_mcp.limits import MIB
+from tests.edge.honest_work import assert_native_result, deep_calls
 from tests.servers import RUNAWAY
-
-ISOLATE_BYTES = 128_000_000
 
 
 def query(xpath, xml="<a/>"):
@@ -37,12 +34,6 @@ RUNAWAYS = {
 }
 
 
-def assert_native_result(worker, tool, arguments):
-    result, native = worker.call(tool, **arguments), call_tool(tool, arguments, Host(limits=EDGE))
-    assert "structuredContent" in result, result["content"]
-    assert {key: result[key] for key in native} == native
-
-
 @pytest.mark.parametrize("name", RUNAWAYS)
 def test_a_runaway(worker, name):
     arguments, limit = RUNAWAYS[name]
@@ -55,11 +46,3 @@ def test_a_runaway(worker, name):
 @pytest.mark.parametrize("name", deep_calls())
 def test_the_deepest_honest_work(worker, name):
     assert_native_result(worker, *deep_calls()[name])
-
-
-def test_the_largest_honest_work_fits_the_budget_and_the_isolate(cold_worker, subtests):
-    for name, call in large_calls().items():
-        with subtests.test(name):
-            assert_native_result(cold_worker, *call)
-    # WebAssembly's heap never shrinks, so this is its peak.
-    assert cold_worker.wasm_heap() + cold_worker.javascript_heap() < ISOLATE_BYTES

@@ -5,8 +5,10 @@ import json
 import pytest
 
 from oxml_mcp.limits import MIB
+from oxml_mcp.tools import list_tools
 from oxml_mcp.version import __version__
 from tests.edge.workerd import JSON_HEADERS
+from tests.protocol.batch import MIXED_BATCH, NOTIFICATION, assert_mixed_replies
 from tests.servers import OPENING, request, tool_call
 
 PARSE_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND = -32700, -32600, -32601
@@ -26,7 +28,9 @@ def test_discovery_never_boots_python(cold_worker):
     assert opening.message["result"]["serverInfo"] == {"name": "oxml-mcp", "version": __version__}
     assert "Mcp-Session-Id" not in opening.headers
     assert cold_worker.post(OPENING[1]).status == 202
-    assert len(cold_worker.post(request(2, "tools/list")).message["result"]["tools"]) == 6
+    assert len(cold_worker.post(request(2, "tools/list")).message["result"]["tools"]) == len(
+        list_tools()
+    )
     assert cold_worker.wasm_heap() == 0
     cold_worker.call("xml_check", xml="<a/>")
     assert cold_worker.wasm_heap() > 0
@@ -61,6 +65,9 @@ def test_an_unknown_method(worker):
     [
         b"",
         b"{",
+        b"[1,]",
+        b"[1}",
+        b"[1] 2",
         b'{"params": {"arguments": {"xml": "',
         b'{"params\\": 1}',
         raw_call("xml_check", '{"xml": <a/>}'),
@@ -75,11 +82,37 @@ def test_malformed_json(worker, body):
 
 
 @pytest.mark.parametrize(
-    "body", [b"null", b"7", b'{"jsonrpc": "2.0", "id": 1}', [request(1, "tools/list")]]
+    "body", [b"null", b"7", b'{"jsonrpc": "2.0", "id": 1}', [], [request(1, "ping")] * 101]
 )
 def test_json_that_is_not_one_message(worker, body):
     reply = worker.post(body)
     assert (reply.status, reply.message["error"]["code"]) == (400, INVALID_REQUEST)
+
+
+def test_a_batch_is_served_in_its_revision_only(worker):
+    assert_mixed_replies(worker.post(MIXED_BATCH).message)
+    assert_mixed_replies(worker.post(MIXED_BATCH, {"MCP-Protocol-Version": "2025-03-26"}).message)
+    assert worker.post([NOTIFICATION]).status == 202
+    assert worker.post(MIXED_BATCH, {"MCP-Protocol-Version": "2025-06-18"}).status == 400
+
+
+def test_an_invalid_cursor(worker):
+    assert worker.post(request(1, "tools/list", cursor="x")).message["error"]["code"] == -32602
+
+
+def test_a_fraction_keeps_its_digits(worker):
+    arguments = '{"direction":"xml_to_json","pointer":"/1","value":[1700000000.123456789,"<a/>"]}'
+    reply = worker.post(raw_call("xml_transform", arguments))
+    assert b'{"value":[1700000000.123456789,{"a":""}]}' in reply.body
+
+
+@pytest.mark.parametrize("size", [10, 100_000])
+def test_a_body_of_no_declared_length(worker, size):
+    message = raw_call(
+        "xml_query", f'{{"xml": "<a>{"x" * size}</a>", "xpath": "string-length(/)"}}'
+    )
+    reply = worker.post(iter([message[:50], message[50:]]))
+    assert text_of(reply.message["result"]) == str(size)
 
 
 def test_a_call_without_arguments_is_told_what_to_send(worker):

@@ -6,6 +6,8 @@ import re
 import socket
 import subprocess
 import tempfile
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPMessage
@@ -79,20 +81,50 @@ class Worker(Endpoint):
         return self.log_path.read_text(encoding="utf-8")
 
     def wasm_heap(self):
-        """In bytes; 0 while no interpreter runs."""
+        """In bytes; 0 before the first call. It never shrinks, so this is its peak."""
         return self.send("GET", "/healthz").message["heap_bytes"]
 
     def javascript_heap(self):
         """The bytes of V8's live objects and their buffers, WebAssembly's memory apart."""
-        address = f"ws://127.0.0.1:{self.inspector_port}/oxml-mcp"
-        inspector = websocket.create_connection(address, PATIENCE, skip_utf8_validation=True)
-        with closing(inspector):
+        with self._inspector() as inspector:
             # Taking a snapshot collects the garbage. workerd never answers a plain request to.
-            for method in ("HeapProfiler.takeHeapSnapshot", "Runtime.getHeapUsage"):
-                inspector.send(json.dumps({"id": 1, "method": method}))
-                while "id" not in (reply := json.loads(inspector.recv())):
-                    pass
-        return reply["result"]["usedSize"] + reply["result"]["backingStorageSize"]
+            _ask(inspector, "HeapProfiler.takeHeapSnapshot")
+            return _heap_usage(inspector)
+
+    @contextmanager
+    def watching_memory(self):
+        """Gives a list that fills with samples of JavaScript's heap, its garbage included."""
+        samples, has_ended = [], threading.Event()
+
+        def watch():
+            with self._inspector() as inspector:
+                while not has_ended.wait(0.005):
+                    samples.append(_heap_usage(inspector))
+                samples.append(_heap_usage(inspector))
+
+        with ThreadPoolExecutor(1) as watcher:
+            watching = watcher.submit(watch)
+            try:
+                yield samples
+            finally:
+                has_ended.set()
+                watching.result()
+
+    def _inspector(self):
+        address = f"ws://127.0.0.1:{self.inspector_port}/oxml-mcp"
+        return closing(websocket.create_connection(address, PATIENCE, skip_utf8_validation=True))
+
+
+def _ask(inspector, method):
+    inspector.send(json.dumps({"id": 1, "method": method}))
+    while "id" not in (reply := json.loads(inspector.recv())):
+        pass
+    return reply.get("result")
+
+
+def _heap_usage(inspector):
+    usage = _ask(inspector, "Runtime.getHeapUsage")
+    return usage["usedSize"] + usage["backingStorageSize"]
 
 
 @contextmanager

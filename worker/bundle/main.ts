@@ -3,6 +3,7 @@
 import fs from "node:fs";
 import { parseArgs } from "node:util";
 import { ENGINE, STOCK_PYODIDE, startCompiler } from "../../wasm-build/compiler.ts";
+import { importMemory } from "./import-memory.ts";
 import { meter } from "./meter.ts";
 import { bundleScript } from "./script.ts";
 import { recordEngine } from "./snapshot.ts";
@@ -40,7 +41,7 @@ const assets = `
 
 const modules: Record<string, string | Uint8Array> = {
   "worker.mjs": await bundleScript(assets),
-  "interpreter.wasm": meter(fs.readFileSync(`${ENGINE}/pyodide.asm.wasm`)),
+  "interpreter.wasm": importMemory(meter(fs.readFileSync(`${ENGINE}/pyodide.asm.wasm`))),
   "stdlib.bin": fs.readFileSync(`${fromSource ? STOCK_PYODIDE : ENGINE}/python_stdlib.zip`),
   "packages.bin": fromSource ? packages : remainingPackages,
   "snapshot.bin": fromSource ? "" : pieces,

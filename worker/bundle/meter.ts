@@ -3,9 +3,9 @@
 //
 // Python's interrupt check would miss whatever runs in C: a search through a long string, a sort,
 // decimal arithmetic. This counts all of it, and no `except` can swallow a trap.
+import { append, leb128, readSections, sized, withSections } from "./sections.ts";
 import { WasmReader } from "./wasm-reader.ts";
 
-const PREAMBLE_BYTES = 8;
 const [GLOBAL_SECTION, EXPORT_SECTION, CODE_SECTION] = [6, 7, 10];
 const [I32, I64, MUTABLE, EXPORTED_GLOBAL, NO_RESULT] = [0x7f, 0x7e, 1, 3, 0x40];
 const OP = {
@@ -54,10 +54,10 @@ export function meter(wasm: Buffer<ArrayBuffer>): Buffer {
         return content;
     }
   };
-  return Buffer.concat([
-    wasm.subarray(0, PREAMBLE_BYTES),
-    ...sections.flatMap(([id, content]) => [Buffer.of(id), sized(rewrite(id, content))]),
-  ]);
+  return withSections(
+    wasm,
+    sections.map(([id, content]) => [id, rewrite(id, content)]),
+  );
 }
 
 interface Charges {
@@ -117,25 +117,4 @@ function meterFunction(body: Buffer, { afterLoop, beforeCopy }: Charges): Buffer
     if (opcode === OP.memoryCopy || opcode === OP.memoryFill) insert(start, beforeCopy);
   }
   return Buffer.concat([...parts, body.subarray(copied)]);
-}
-
-function readSections(wasm: Buffer): [id: number, content: Buffer][] {
-  const reader = new WasmReader(wasm.subarray(PREAMBLE_BYTES));
-  const sections: [number, Buffer][] = [];
-  while (!reader.done) sections.push([reader.byte(), reader.bytes(reader.number())]);
-  return sections;
-}
-
-function append(vector: Buffer, items: number[][]): Buffer {
-  const reader = new WasmReader(vector);
-  const count = Buffer.from(leb128(reader.number() + items.length));
-  return Buffer.concat([count, vector.subarray(reader.offset), Buffer.from(items.flat())]);
-}
-
-function sized(content: Buffer): Buffer {
-  return Buffer.concat([Buffer.from(leb128(content.length)), content]);
-}
-
-function leb128(value: number): number[] {
-  return value < 128 ? [value] : [(value % 128) + 128, ...leb128(Math.floor(value / 128))];
 }

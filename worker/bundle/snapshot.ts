@@ -1,6 +1,6 @@
 // Runs the engine once under Node, and records what workerd needs in order to resume it.
 import fs from "node:fs";
-import { zstdCompressSync } from "node:zlib";
+import { constants, zstdCompressSync } from "node:zlib";
 import { ENGINE } from "../../wasm-build/compiler.ts";
 import { installPackages, members } from "../../wasm-build/packages.ts";
 import { loadPyodide } from "../../wasm-build/pyodide.ts";
@@ -8,6 +8,8 @@ import type { SnapshotLayout } from "../src/snapshot.ts";
 
 /** Unpacked one at a time, so that a second copy of the heap never exists. */
 const PIECE_BYTES = 2 ** 20;
+/** The compressed heap stays in the isolate's memory. */
+const SMALL = { params: { [constants.ZSTD_c_compressionLevel]: 16 } };
 /** An empty module: Pyodide's probe for stack switching, which stays off if the probe fails. */
 const PROBE_BYTES = 8;
 
@@ -63,7 +65,7 @@ function pack(snapshot: Uint8Array): Pick<Recording, "layout" | "pieces"> {
   const used = heap.findLastIndex(Boolean) + 1;
   const pieces = [];
   for (let address = 0; address < used; address += PIECE_BYTES) {
-    pieces.push(zstdCompressSync(heap.subarray(address, address + PIECE_BYTES)));
+    pieces.push(zstdCompressSync(heap.subarray(address, address + PIECE_BYTES), SMALL));
   }
   const layout = {
     header: [...snapshot.subarray(0, headerBytes)],

@@ -17,6 +17,8 @@ export function workerdConfig(files: string[]): string {
 
 const config :Workerd.Config = (
   sockets = [(name = "http", address = "127.0.0.1:8787", http = (), service = "oxml-mcp")],
+  # Unaware of an isolate's 128 MB, V8 would let over 30 MB of garbage pile up.
+  v8Flags = ["--optimize-for-size", "--heap-growing-percent=10"],
   services = [
     (name = "internet", network = (allow = [])),
     (name = "oxml-mcp", worker = (

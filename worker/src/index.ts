@@ -1,7 +1,7 @@
 // The worker's entry point: /mcp and /healthz, behind the access checks.
 import { description } from "assets";
 import { type Settings, answerPreflight, checkHost, checkOrigin, checkToken } from "./access.ts";
-import { heapBytes } from "./engine.ts";
+import { heapBytes } from "./interpreter.ts";
 import { serveMcp } from "./protocol.ts";
 import { Refusal } from "./refusal.ts";
 

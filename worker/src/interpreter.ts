@@ -9,18 +9,16 @@ import { restoreHeap } from "./snapshot.ts";
 
 export interface Interpreter {
   /**
-   * The result's JSON in pieces, or undefined if `args` is not JSON.
+   * Writes the result's JSON in pieces. False if `args` is not JSON.
    * After it throws, the interpreter must not be used again.
    */
-  answer(name: string, args: Uint8Array): Uint8Array[] | undefined;
+  answer(name: string, args: Uint8Array, write: (piece: Uint8Array) => void): boolean;
   isOverBudget(): boolean;
-  heapBytes(): number;
-  hasGrown(): boolean;
+  isFresh(): boolean;
 }
 
 /** What we use of the WebAssembly instance. bundle/meter.ts adds the counter. */
 interface Exports {
-  memory: WebAssembly.Memory;
   steps_left: { value: bigint };
 }
 
@@ -33,7 +31,18 @@ lambda name, args, write: edge.answer(name, args.to_bytes, write)
 `;
 type Answer = (name: string, args: Uint8Array, write: (piece: PyBuffer) => void) => boolean;
 
-/** Call it inside a request: global scope has no randomness. */
+const PAGE_BYTES = 65_536;
+/** The least that the module takes. */
+const INITIAL_PAGES = 480;
+
+/** Each interpreter takes it over from the last. See bundle/import-memory.ts. */
+let heap: WebAssembly.Memory | undefined;
+
+export function heapBytes(): number {
+  return heap?.buffer.byteLength ?? 0;
+}
+
+/** Ends any earlier interpreter. Call it inside a request: global scope has no randomness. */
 export async function boot(): Promise<Interpreter> {
   let exports!: Exports;
   const pyodide = await loadPyodide({
@@ -49,21 +58,18 @@ export async function boot(): Promise<Interpreter> {
     },
   });
   const answer = pyodide.runPython(ENTRY) as Answer;
-  const heapBytes = () => exports.memory.buffer.byteLength;
-  const bootedBytes = heapBytes();
+  let isFresh = true;
 
   return {
-    answer(name, args) {
+    answer(name, args, write) {
+      isFresh = false;
       exports.steps_left.value = WORK_STEPS;
       // Pyodide does not take a subclass, such as Buffer, for bytes.
       const plain = new Uint8Array(args.buffer, args.byteOffset, args.length);
-      const pieces: Uint8Array[] = [];
-      const isJson = answer(name, plain, (piece) => pieces.push(piece.toJs() as Uint8Array));
-      return isJson ? pieces : undefined;
+      return answer(name, plain, (piece) => write(piece.toJs() as Uint8Array));
     },
     isOverBudget: () => exports.steps_left.value < 0n,
-    heapBytes,
-    hasGrown: () => heapBytes() > bootedBytes,
+    isFresh: () => isFresh,
   };
 }
 
@@ -74,11 +80,25 @@ async function createMachine(settings: Parameters<typeof createPyodideModule>[0]
   const resizeHeap = (bytes: number) =>
     bytes >>> 0 <= HEAP_BYTES && module.growMemory(Math.ceil(bytes / MIB) * MIB);
 
+  if (heap) new Uint8Array(heap.buffer).fill(0);
+  const memory = (heap ??= new WebAssembly.Memory({
+    initial: INITIAL_PAGES,
+    maximum: HEAP_BYTES / PAGE_BYTES,
+  }));
+
   const { instantiateWasm } = settings;
   const module = await createPyodideModule(
     Object.assign(settings, {
+      preRun: [
+        // Pyodide would copy the standard library into its file system.
+        ({ FS }) => {
+          const writeFile = FS.writeFile.bind(FS);
+          FS.writeFile = (path, data) => writeFile(path, data, { canOwn: true });
+        },
+        ...settings.preRun,
+      ],
       instantiateWasm(imports, receive) {
-        Object.assign(imports.env as object, { emscripten_resize_heap: resizeHeap });
+        Object.assign(imports.env as object, { memory, emscripten_resize_heap: resizeHeap });
         instantiateWasm?.(imports, (instance, compiled) => {
           exports = instance.exports as unknown as Exports;
           receive(instance, compiled);
@@ -87,9 +107,8 @@ async function createMachine(settings: Parameters<typeof createPyodideModule>[0]
     } satisfies Partial<typeof settings>),
   );
   if (snapshotLayout) {
-    if (snapshotLayout.heapBytes > exports.memory.buffer.byteLength)
-      resizeHeap(snapshotLayout.heapBytes);
-    restoreHeap(new Uint8Array(exports.memory.buffer), snapshotLayout, snapshotPieces);
+    if (snapshotLayout.heapBytes > memory.buffer.byteLength) resizeHeap(snapshotLayout.heapBytes);
+    restoreHeap(new Uint8Array(memory.buffer), snapshotLayout, snapshotPieces);
   }
   return { module, exports };
 }

@@ -1,9 +1,9 @@
-// Reads a request's body. A tool's arguments are set aside as bytes: JSON.parse would round their
+// Reads a message. A tool's arguments are set aside as bytes: JSON.parse would round their
 // large integers, move their integer-like keys, and could fill the isolate with small objects.
 import { Buffer } from "node:buffer";
 import { INVALID_REQUEST, PARSE_ERROR } from "@modelcontextprotocol/server";
-import { findObject } from "./json-bytes.ts";
-import { BODY_BYTES, ENVELOPE_BYTES, MIB } from "./limits.ts";
+import { findObject, isArray, splitArray } from "./json-bytes.ts";
+import { BATCH_MEMBERS, ENVELOPE_BYTES } from "./limits.ts";
 import { Refusal } from "./refusal.ts";
 
 const EMPTY_OBJECT = new TextEncoder().encode("{}");
@@ -19,8 +19,9 @@ export interface Message {
 export const notJson = () =>
   new Refusal(400, "The request body is not JSON in UTF-8.", { code: PARSE_ERROR });
 
-export async function readMessage(request: Request): Promise<Message> {
-  const body = await readBody(request);
+const invalid = (message: string) => new Refusal(400, message, { code: INVALID_REQUEST });
+
+export function readMessage(body: Uint8Array): Message {
   let message: Message;
   try {
     message = split(body);
@@ -32,8 +33,8 @@ export async function readMessage(request: Request): Promise<Message> {
 }
 
 function checkEnvelope(envelope: Envelope): void {
-  const invalid = (message: string) => new Refusal(400, message, { code: INVALID_REQUEST });
-  if (Array.isArray(envelope)) throw invalid("Send one message in a request, not a batch.");
+  if (Array.isArray(envelope))
+    throw invalid("Send one message: only revision 2025-03-26 has batches.");
   if (typeof envelope?.id === "number" && !Number.isSafeInteger(envelope.id)) {
     throw invalid("The request's `id` must be a string, or an integer below 2^53.");
   }
@@ -61,16 +62,13 @@ function parse(parts: Uint8Array[]): Envelope {
   return JSON.parse(decoder.decode(Buffer.concat(parts))) as Envelope;
 }
 
-async function readBody(request: Request): Promise<Uint8Array> {
-  const tooLarge = () =>
-    new Refusal(413, `The request body is over the limit of ${BODY_BYTES / MIB} MiB.`);
-  if (Number(request.headers.get("content-length")) > BODY_BYTES) throw tooLarge();
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
-    size += chunk.length;
-    if (size > BODY_BYTES) throw tooLarge();
-    chunks.push(chunk);
+/** Each member's bytes, or undefined if the body is no array. */
+export function splitBatch(body: Uint8Array): Uint8Array[] | undefined {
+  if (!isArray(body)) return undefined;
+  const members = splitArray(body, BATCH_MEMBERS + 1);
+  if (!members) throw notJson();
+  if (!members.length || members.length > BATCH_MEMBERS) {
+    throw invalid(`A batch holds from 1 to ${BATCH_MEMBERS} messages.`);
   }
-  return Buffer.concat(chunks);
+  return members;
 }

@@ -1,5 +1,6 @@
 // The interpreter's memory as it was at build time, with the engine imported.
 import { zstdDecompressSync } from "node:zlib";
+import { free } from "./buffers.ts";
 
 export interface SnapshotLayout {
   /** Pyodide's own part of the snapshot. */
@@ -19,5 +20,6 @@ export function restoreHeap(heap: Uint8Array, layout: SnapshotLayout, pieces: Ar
     heap.set(piece, address);
     offset += size;
     address += piece.length;
+    free(piece);
   }
 }
