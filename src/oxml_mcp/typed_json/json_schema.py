@@ -152,10 +152,8 @@ class _Describer:
         for key, member in shape.members.items():
             if key not in only_named:
                 properties[key] = self._member(member)
-                _add_note(
-                    properties[key],
-                    documentation(member.declaration) if shape.type is not None else "",
-                )
+                if shape.type is not None:  # a message's part may have no written declaration
+                    _add_note(properties[key], documentation(member.declaration))
                 required += [key] if member.least else []
         schema: Json = {"type": "object", "properties": properties}
         if required:

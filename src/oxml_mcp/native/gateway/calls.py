@@ -13,7 +13,7 @@ from oxml_mcp.native.gateway.http_client import HttpClient
 from oxml_mcp.native.gateway.jobs.input_schema import check_input
 from oxml_mcp.native.gateway.jobs.offload import offload
 from oxml_mcp.native.gateway.pipeline import run_pipeline
-from oxml_mcp.native.gateway.results import as_valid_result, in_step, result_of
+from oxml_mcp.native.gateway.results import as_valid_result, synchronize, result_of
 from oxml_mcp.native.gateway.soap.client import SoapClient
 from oxml_mcp.native.server.service import Service
 from oxml_mcp.tools import error_result
@@ -94,7 +94,7 @@ class Gateway:
 
 async def _convert_result(result: Json, listing: Json, chain: CallChain) -> Json:
     converted = await chain.run("result", result, as_valid_result)
-    return result if converted is result else in_step(result, converted, listing)
+    return result if converted is result else synchronize(result, converted, listing)
 
 
 def _as_object(arguments: Any) -> Json:

@@ -60,7 +60,7 @@ class Catalogue:
                 )
             names.add(name)
         for name, place in self._config.named_tools.items():
-            may_come = self._silent_owners(name) or self._has_unconnected_owner(name)
+            may_come = self._unreachable_owners(name) or self._has_unconnected_owner(name)
             if not may_come and isinstance(self._routes.get(name), BuiltIn | None):
                 raise ConfigError(place, f'No backend has a tool "{truncate(name)}".')
         for route in self._routes.values():
@@ -94,7 +94,7 @@ class Catalogue:
             f"There is no tool `{truncate(name)}`. "
             + "".join(
                 f'The upstream "{upstream.config.name}" may have it, but cannot be reached. '
-                for upstream in self._silent_owners(name)
+                for upstream in self._unreachable_owners(name)
             )
             + f"The tools are: {truncate(', '.join(self._routes), 2_000) or 'none'}."
         )
@@ -121,5 +121,5 @@ class Catalogue:
         configs = [] if self._upstreams else self._config.upstreams
         return any(name.startswith(config.prefix) for config in configs)
 
-    def _silent_owners(self, name: str) -> list[Upstream]:
+    def _unreachable_owners(self, name: str) -> list[Upstream]:
         return [upstream for upstream in self._possible_owners(name) if upstream.tools is None]

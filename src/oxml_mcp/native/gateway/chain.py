@@ -29,8 +29,8 @@ class CallChain:
         self._service = service
         self._failures: list[Json] = []
 
-    async def run(self, phase: Phase, value: Any, make_fit: Callable[[Any], Any]) -> Any:
-        """`make_fit` gives the converted value the shape that its receiver needs, or raises."""
+    async def run(self, phase: Phase, value: Any, coerce: Callable[[Any], Any]) -> Any:
+        """`coerce` gives the converted value the shape that its receiver needs, or raises."""
         entries = [entry for entry in self._entries if read_options(entry.config).runs_on(phase)]
         if not entries:
             return value
@@ -38,7 +38,7 @@ class CallChain:
             converted, failures = await self._service.run(
                 apply_chain, entries, phase, self._tool_name, value
             )
-            value = make_fit(converted)
+            value = coerce(converted)
         except OxmlError as error:
             failures = [(entry.id, Failed(error.message(FOR_MODELS))) for entry in entries]
         for plugin, failure in failures:

@@ -39,7 +39,7 @@ def as_valid_result(converted: Any) -> Json:
     return result
 
 
-def in_step(before: Json, after: Json, listing: Json) -> Json:
+def synchronize(before: Json, after: Json, listing: Json) -> Json:
     """Carries a conversion of the text over to `structuredContent`, or the other way.
 
     A result often has one value in both, and some clients show only one of them.

@@ -20,7 +20,7 @@ _NOTES = {
     "xml_to_json": "Send XML text, which becomes this value.",
 }
 # These keywords can constrain a member in ways that cannot be rewritten, so they are left out.
-_ENTANGLED = {
+_NOT_REWRITABLE = {
     *("const", "enum", "not", "if", "then", "else", "dependencies", "dependentSchemas"),
     *("contains", "uniqueItems", "unevaluatedProperties", "unevaluatedItems", "$dynamicRef"),
 }
@@ -86,7 +86,7 @@ class _Relaxer:
         if not keys:
             notes = [str(it["description"]) for it in (schema, self._slot) if "description" in it]
             return {**self._slot, "description": " ".join(notes)} if notes else self._slot
-        relaxed = {word: rule for word, rule in schema.items() if word not in _ENTANGLED}
+        relaxed = {word: rule for word, rule in schema.items() if word not in _NOT_REWRITABLE}
         self._relax_branches(relaxed, keys)
         self._relax_property(relaxed, keys)
         if keys[0].isdecimal():

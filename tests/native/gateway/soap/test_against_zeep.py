@@ -7,6 +7,7 @@ import jsonschema
 import pytest
 
 from tests.native.gateway.soap.oracle import Oracle, Tools
+from tests.native.gateway.soap.zoo import envelope
 from tests.outside_data import REAL, needs_real
 
 pytestmark = needs_real
@@ -38,6 +39,15 @@ def test_requests_and_replies_equal_zeep_s(tmp_path, name, count, seeds):
     largest = max((tool.listing for tool in tools.by_name.values()), key=lambda it: len(str(it)))
     for key in ("inputSchema", "outputSchema"):
         jsonschema.Draft202012Validator.check_schema(largest[key])
+
+
+def test_text_with_inherited_attributes(tmp_path):
+    """XSD 1.0 lets complex content extend simple content, and 1.1 does not."""
+    tools = Tools(tmp_path, REAL / "wsdl" / "chromedata.wsdl", operations="describeVehicle")
+    style = '<style><bodyType id="1" primary="true">Van</bodyType></style>'
+    body = f'<VehicleDescription xmlns="urn:description7a.services.chrome.com">{style}'
+    (read,) = tools.reply("describeVehicle", envelope(body + "</VehicleDescription>"))["style"]
+    assert read["bodyType"] == [{"@id": 1, "@primary": True, "#text": "Van"}]
 
 
 def test_each_encoded_operation_is_skipped_with_the_reason(tmp_path):

@@ -26,10 +26,6 @@ _XOP_INCLUDE = re.compile(
     r"""<((?:[\w.-]++:)?Include)\s[^<>]*?\bhref\s*=\s*(["'])cid:([^<>]*?)\2[^<>]*?"""
     r"(?:/>|>\s*</\1\s*>)"
 )
-_SOAP_ENVELOPES = (
-    "{http://schemas.xmlsoap.org/soap/envelope/}Envelope",
-    "{http://www.w3.org/2003/05/soap-envelope}Envelope",
-)
 
 
 class Body(NamedTuple):
@@ -112,7 +108,7 @@ def _read_fault(text: str, is_expected: bool, host: Host) -> str | None:
         envelope = parse(text.lstrip(), host.limits).root
     except OxmlError:
         return None
-    if is_expected and envelope.tag not in _SOAP_ENVELOPES:
+    if is_expected and split_name(envelope.tag)[1] != "Envelope":
         return None
     # In a successful reply, a Fault of another namespace is the service's own data.
     namespace = split_name(envelope.tag)[0] if is_expected else "*"
