@@ -76,6 +76,7 @@ def test_a_key_may_be_added_beside_the_order_of_an_all():
         ({"@xmlns": "urn:t"}, "/r/@xmlns", "Leave it out"),
         ({"#text": "x"}, "/r/#text", "no text"),
         ({"any": {"a><b": 1}}, "/r/any/a><b", "no XML name"),
+        ({"any": {"a": {"#namespace": [1]}}}, "/r/any/a/#namespace", "Expected a string"),
         ({"any": {"@a b": 1}}, "/r/any/@a b", "no XML name"),
         ({"note": "", "#order": ["note", "tags"]}, "/r/#order", '"tags" 1 time'),
         ({"any": {"#text": "new", "#order": [{"#text": "old"}]}}, "/r/any/#order", "differs"),

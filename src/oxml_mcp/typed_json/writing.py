@@ -254,7 +254,9 @@ class Writer:
     ) -> Element:
         if isinstance(value, dict) and NAMESPACE in value:
             value = dict(value)
-            tag = join_name(str(value.pop(NAMESPACE) or ""), split_name(key)[1])
+            if not isinstance(uri := value.pop(NAMESPACE), str):
+                raise _error((*place, NAMESPACE), f"Expected a string, not {kind_of(uri)}.")
+            tag = join_name(uri, split_name(key)[1])
         elif key.startswith("{"):
             tag = join_name(*split_name(key))
         else:

@@ -13,7 +13,7 @@ from oxml_mcp.native.gateway.http_client import HttpClient
 from oxml_mcp.native.gateway.jobs.input_schema import check_input
 from oxml_mcp.native.gateway.jobs.offload import offload
 from oxml_mcp.native.gateway.pipeline import run_pipeline
-from oxml_mcp.native.gateway.results import as_valid_result, synchronize, result_of
+from oxml_mcp.native.gateway.results import as_valid_result, result_of, synchronize
 from oxml_mcp.native.gateway.soap.client import SoapClient
 from oxml_mcp.native.server.service import Service
 from oxml_mcp.tools import error_result
