@@ -1,4 +1,4 @@
-"""Holds the fast check to the plain path on every W3C case, and says how much it covers.
+"""Holds the fast check to the full validator on every W3C case, and says how much it covers.
 
 python -m tests.schema.fast_coverage FOLDER
 """
@@ -12,7 +12,7 @@ from oxml_mcp.errors import OxmlError
 from tests.conformance.runner import load_suite
 from tests.schema.paths import Paths
 
-DISAGREES = "the fast check and the plain path disagree"
+DISAGREES = "the fast check and the full validator disagree"
 ALONE = "valid by the fast check alone"
 
 
@@ -27,10 +27,10 @@ def judge(case):
     if not outcome.is_valid:
         return "invalid"
     if outcome.doubted:
-        return "valid, with elements left to the plain path"
+        return "valid, with elements left to the full validator"
     if paths.stock_accepts(case["xml"]) is False:
         right = "as the W3C says" if case["valid"] else "WRONGLY"
-        return f"{ALONE}, {right}, where unmended xmlschema says invalid"
+        return f"{ALONE}, {right}, where xmlschema alone says invalid"
     return ALONE
 
 

@@ -1,4 +1,4 @@
-"""One schema's verdicts by the fast check, by the plain path, and by xmlschema as it comes."""
+"""One schema's verdicts by the fast check, by the full validator, and by xmlschema as it comes."""
 
 import tempfile
 import warnings
@@ -22,7 +22,7 @@ class Outcome(NamedTuple):
     fast: object
     plain: object
     is_valid: bool
-    #: The elements that the fast check left to the plain path.
+    #: The elements that the fast check left to the full validator.
     doubted: int
 
 

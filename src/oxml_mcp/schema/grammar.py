@@ -1,4 +1,4 @@
-"""A built schema, as both the plain path and the fast check consult it."""
+"""A built schema, as both the full validator and the fast check consult it."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _NEEDS_WHOLE_DOCUMENT_TYPES = [
 _ID_ROLES = {XS + role: role for role in ("ID", "IDREF", "ENTITY", "NOTATION")}
 
 
-class Binding(NamedTuple):
+class Attribution(NamedTuple):
     """What an element's place in its parent's content says about it."""
 
     #: None where a wildcard took the element and there is no declaration to go by.
@@ -52,13 +52,13 @@ class Grammar:
         self.declaration_for = cache(self._declaration_for)
         self.defaulted_attributes = cache(_defaulted_attributes)
         self.id_role = cache(_id_role)
-        self.is_noted = cache(self._is_noted)
+        self.records_type = cache(self._records_type)
 
     def _model(self, complex_type: Any) -> ContentModel:
         return ContentModel(complex_type.content)
 
-    def _is_noted(self, xsd_type: Any) -> bool:
-        """Whether the checks that follow the walk may ask about elements of this type."""
+    def _records_type(self, xsd_type: Any) -> bool:
+        """Whether IDs, identity constraints or assertions need to know which elements have it."""
         if self.needs_every_type or self.id_role(xsd_type.simple_type):
             return True
         return xsd_type.is_complex() and any(
@@ -87,9 +87,9 @@ class Grammar:
         part = None if component is None else getattr(component.schema.source, "part", None)
         return None if part is None or part.is_reached else str(part.file.name)
 
-    def root_binding(self, governor: Any) -> Binding:
+    def root_attribution(self, governor: Any) -> Attribution:
         """`governor` is an element declaration, or a type, as in a part of an RPC message."""
-        return Binding(
+        return Attribution(
             governor if isinstance(governor, XsdElement) else self.declaration_for(governor)
         )
 
@@ -98,16 +98,16 @@ class Grammar:
         declaration._set_type(xsd_type)
         return declaration
 
-    def bind(self, taker: Any, tag: str, parent_type: Any) -> Binding:
+    def bind(self, taker: Any, tag: str, parent_type: Any) -> Attribution:
         """`taker` is the declaration or the wildcard that a child matched."""
         if isinstance(taker, XsdElement):
-            return Binding(taker)
+            return Attribution(taker)
         if taker.process_contents == "skip":
-            return Binding(None, "skip")
+            return Attribution(None, "skip")
         if tag not in self.elements:
             self.require(tag, strictly=taker.process_contents == "strict")
         sibling_type = self._declared_type(tag, parent_type) if self.version == "1.1" else None
-        return Binding(self.elements.get(tag), taker.process_contents, sibling_type)
+        return Attribution(self.elements.get(tag), taker.process_contents, sibling_type)
 
     def _declared_type(self, tag: str, parent_type: Any) -> Any:
         for ancestor in lineage(parent_type):

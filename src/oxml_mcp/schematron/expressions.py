@@ -10,7 +10,7 @@ from oxml_mcp.document.nodes import join_name
 from oxml_mcp.errors import ExpressionError, truncate
 from oxml_mcp.limits import MIB, Limits
 from oxml_mcp.schema.names import XSD_NAMESPACE
-from oxml_mcp.schematron.source import Written
+from oxml_mcp.schematron.source import SourceElement
 from oxml_mcp.xpath import Function, StaticContext, UnboundPrefixError, XPath
 
 _VERSIONS = {
@@ -26,7 +26,7 @@ _VARIABLE = re.compile(r"\$([\w.-]+)")
 class Language:
     """What all the expressions of one rule set share."""
 
-    def __init__(self, root: Written, limits: Limits) -> None:
+    def __init__(self, root: SourceElement, limits: Limits) -> None:
         self.binding = (root.get("queryBinding") or "xslt").strip().lower()
         if self.binding not in _VERSIONS:
             raise root.error(
@@ -51,21 +51,21 @@ class Language:
         }
         self._compiled: dict[object, XPath] = {}
 
-    def prefixes(self, written: Written) -> Mapping[str, str]:
+    def prefixes(self, written: SourceElement) -> Mapping[str, str]:
         """An XSLT element also has the prefixes that are declared around it."""
         if not written.kind.startswith("xsl:"):
             return self._prefixes
         around = written.origin.document.names.in_scope(written.element)
         return {**self._prefixes, **{prefix: uri for prefix, uri in around.items() if prefix}}
 
-    def expanded_name(self, written: Written, name: str) -> str:
+    def expanded_name(self, written: SourceElement, name: str) -> str:
         prefix, _, local = name.strip().rpartition(":")
         if prefix and prefix not in self.prefixes(written):
             raise written.error(_unbound(prefix))
         return join_name(self.prefixes(written)[prefix] if prefix else "", local)
 
     def compile(
-        self, written: Written, text: str, variables: frozenset[str], version: str = ""
+        self, written: SourceElement, text: str, variables: frozenset[str], version: str = ""
     ) -> XPath:
         prefixes = self.prefixes(written)
         key = text, variables, version, prefixes is self._prefixes or tuple(prefixes.items())
@@ -87,7 +87,7 @@ class Language:
                 raise written.error(self._unreadable(written, error, static.version)) from None
         return self._compiled[key]
 
-    def _unreadable(self, written: Written, error: ExpressionError, version: str) -> str:
+    def _unreadable(self, written: SourceElement, error: ExpressionError, version: str) -> str:
         name = f" {truncate(label)}" if (label := written.get("id") or written.get("name")) else ""
         reading = (
             f' The query binding "{self.binding}" means XPath 1.0.' if version == "1.0" else ""
@@ -109,20 +109,20 @@ class Scope:
     def plus(self, names: Iterable[str]) -> Scope:
         return replace(self, variables=self.variables.union(names))
 
-    def name_of(self, written: Written) -> str:
+    def name_of(self, written: SourceElement) -> str:
         return self.language.expanded_name(written, written.require("name"))
 
-    def get(self, written: Written, attribute: str) -> str | None:
+    def get(self, written: SourceElement, attribute: str) -> str | None:
         text = written.get(attribute)
         return text and self._substituted(text)
 
-    def xpath(self, written: Written, attribute: str) -> XPath:
+    def xpath(self, written: SourceElement, attribute: str) -> XPath:
         return self.compile(written, self._substituted(written.require(attribute)))
 
-    def optional_xpath(self, written: Written, attribute: str) -> XPath | None:
+    def optional_xpath(self, written: SourceElement, attribute: str) -> XPath | None:
         return None if written.get(attribute) is None else self.xpath(written, attribute)
 
-    def compile(self, written: Written, text: str) -> XPath:
+    def compile(self, written: SourceElement, text: str) -> XPath:
         return self.language.compile(written, text, self.variables)
 
     def _substituted(self, text: str) -> str:

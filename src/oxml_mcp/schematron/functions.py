@@ -14,7 +14,7 @@ from oxml_mcp.errors import SchemaError, truncate
 from oxml_mcp.schematron.expressions import Language, Scope
 from oxml_mcp.schematron.instructions import compile_body, converting
 from oxml_mcp.schematron.matching import MatchPattern
-from oxml_mcp.schematron.source import Written
+from oxml_mcp.schematron.source import SourceElement
 from oxml_mcp.schematron.variables import Compute, Items, Variables
 from oxml_mcp.xpath import Fault, Function, is_node
 
@@ -22,13 +22,13 @@ if TYPE_CHECKING:
     from oxml_mcp.schematron.run import Run
 
 
-def define_functions(root: Written, scope: Scope) -> dict[str, list[Key]]:
+def define_functions(root: SourceElement, scope: Scope) -> dict[str, list[Key]]:
     """Adds them to the language, and returns the keys. `scope` has the global variables."""
     language = scope.language
     language.functions.update(_XSLT_FUNCTIONS)
     if language.version == "1.0":
         language.functions.update(_borrowed_from_31(root, language))
-    overloads: dict[str, dict[int, Written]] = defaultdict(dict)
+    overloads: dict[str, dict[int, SourceElement]] = defaultdict(dict)
     for written in root.children("xsl:function"):
         name, arity = scope.name_of(written), len(list(written.children("xsl:param")))
         if not split_name(name)[0]:
@@ -50,7 +50,7 @@ def define_functions(root: Written, scope: Scope) -> dict[str, list[Key]]:
 
 
 class _Body:
-    def __init__(self, written: Written, scope: Scope) -> None:
+    def __init__(self, written: SourceElement, scope: Scope) -> None:
         self._parameters: dict[str, Compute] = {}
         for parameter in written.children("xsl:param"):
             # The conversion is given the argument in place of a context item.
@@ -81,7 +81,7 @@ def _user_function(name: str, arities: list[int], bodies: dict[int, _Body]) -> F
 class Key:
     """One `xsl:key`."""
 
-    def __init__(self, written: Written, scope: Scope) -> None:
+    def __init__(self, written: SourceElement, scope: Scope) -> None:
         for attribute in ("composite", "collation"):
             if written.get(attribute) is not None:
                 raise written.unsupported(f"The attribute {attribute} of <{written.name}>")
@@ -156,7 +156,7 @@ _XSLT_FUNCTIONS = {
 }
 
 
-def _borrowed_from_31(root: Written, language: Language) -> dict[str, Function]:
+def _borrowed_from_31(root: SourceElement, language: Language) -> dict[str, Function]:
     """XSLT 1.0 has these two, which XPath took over later."""
     generate_id = language.compile(root, "generate-id($a[1])", frozenset("a"), "3.1")
     format_number = language.compile(root, "format-number($a, $b)", frozenset("ab"), "3.1")

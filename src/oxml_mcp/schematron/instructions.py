@@ -15,8 +15,8 @@ from oxml_mcp.document.nodes import Attribute, Text, children, string_value
 from oxml_mcp.document.writer import escape_attribute, escape_text, write_node
 from oxml_mcp.limits import check_output_size
 from oxml_mcp.schematron.expressions import Scope
-from oxml_mcp.schematron.source import FOREIGN, Written
-from oxml_mcp.schematron.variables import Compute, Items, Let, Local, Variables
+from oxml_mcp.schematron.source import FOREIGN, SourceElement
+from oxml_mcp.schematron.variables import Compute, Items, Local, VariableDeclaration, Variables
 from oxml_mcp.xpath import from_python, is_node
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class _New(NamedTuple):
     markup: str | None = None
 
 
-def compile_let(written: Written, scope: Scope) -> Let:
+def compile_let(written: SourceElement, scope: Scope) -> VariableDeclaration:
     attribute = "select" if written.kind.startswith("xsl:") else "value"
     if xpath := scope.optional_xpath(written, attribute):
         compute = converting(written, scope, xpath.evaluate)
@@ -49,10 +49,12 @@ def compile_let(written: Written, scope: Scope) -> Let:
 
     else:
         compute = _constant([""])
-    return Let(scope.name_of(written), compute, written)
+    return VariableDeclaration(scope.name_of(written), compute, written)
 
 
-def compile_body(owner: Written, content: Sequence[Written | str], scope: Scope) -> Compute:
+def compile_body(
+    owner: SourceElement, content: Sequence[SourceElement | str], scope: Scope
+) -> Compute:
     """Gives the items that `content` makes, as the type in the owner's `as`."""
     compute = compile_content(content, scope)
     is_atomic = not _KIND_TEST.search(owner.get("as") or "item()")
@@ -68,7 +70,7 @@ def compile_body(owner: Written, content: Sequence[Written | str], scope: Scope)
     return converting(owner, scope, items)
 
 
-def converting(owner: Written, scope: Scope, compute: Compute) -> Compute:
+def converting(owner: SourceElement, scope: Scope, compute: Compute) -> Compute:
     """`as` converts a value as a function call converts its arguments."""
     if (wanted := owner.get("as")) is None:
         return compute
@@ -78,7 +80,7 @@ def converting(owner: Written, scope: Scope, compute: Compute) -> Compute:
 
 
 def compile_text(
-    owner: Written, scope: Scope, separator: str = ""
+    owner: SourceElement, scope: Scope, separator: str = ""
 ) -> Callable[[Run, Any, Variables], str]:
     """The text of the owner's content. White space in it counts, except in an XSLT element."""
     compute = compile_content(owner.content, scope, keep_space=not owner.kind.startswith("xsl:"))
@@ -86,9 +88,9 @@ def compile_text(
 
 
 def compile_content(
-    content: Sequence[Written | str], scope: Scope, *, keep_space: bool = False
+    content: Sequence[SourceElement | str], scope: Scope, *, keep_space: bool = False
 ) -> Compute:
-    steps: list[Compute | Let] = []
+    steps: list[Compute | VariableDeclaration] = []
     for part in content:
         if isinstance(part, str):
             if keep_space or part.strip(SPACE):
@@ -106,7 +108,7 @@ def compile_content(
     def compute(run: Run, item: Any, variables: Variables) -> Items:
         items: list[Any] = []
         for step in steps:
-            if isinstance(step, Let):
+            if isinstance(step, VariableDeclaration):
                 variables = Local(step, run, item, variables)
             else:
                 items += step(run, item, variables)
@@ -120,7 +122,7 @@ def _constant(items: Items) -> Compute:
     return lambda run, item, variables: items
 
 
-def _value_of(written: Written, scope: Scope) -> Compute:
+def _value_of(written: SourceElement, scope: Scope) -> Compute:
     xpath, separator = scope.optional_xpath(written, "select"), written.get("separator")
     if xpath is None and written.kind == "xsl:value-of":
         text = compile_text(written, scope, separator or "")
@@ -134,7 +136,7 @@ def _value_of(written: Written, scope: Scope) -> Compute:
     return lambda run, item, variables: [_New(text(run, item, variables))]
 
 
-def _name(written: Written, scope: Scope) -> Compute:
+def _name(written: SourceElement, scope: Scope) -> Compute:
     """`path` is a node to name. Rules also put a call of name() there, whose text is then meant."""
     path = scope.optional_xpath(written, "path") or scope.compile(written, ".")
     name = scope.compile(written, "name()")
@@ -148,16 +150,16 @@ def _name(written: Written, scope: Scope) -> Compute:
     return compute
 
 
-def _sequence(written: Written, scope: Scope) -> Compute:
+def _sequence(written: SourceElement, scope: Scope) -> Compute:
     xpath = scope.optional_xpath(written, "select")
     return xpath.evaluate if xpath else compile_content(written.content, scope)
 
 
-def _if(written: Written, scope: Scope) -> Compute:
+def _if(written: SourceElement, scope: Scope) -> Compute:
     return _first_true([written], scope)
 
 
-def _choose(written: Written, scope: Scope) -> Compute:
+def _choose(written: SourceElement, scope: Scope) -> Compute:
     branches = list(written.children())
     for branch in branches:
         if branch.kind != "xsl:when" and (
@@ -167,7 +169,7 @@ def _choose(written: Written, scope: Scope) -> Compute:
     return _first_true(branches, scope)
 
 
-def _first_true(branches: Iterable[Written], scope: Scope) -> Compute:
+def _first_true(branches: Iterable[SourceElement], scope: Scope) -> Compute:
     compiled = [
         (
             None if each.kind == "xsl:otherwise" else scope.xpath(each, "test"),
@@ -185,7 +187,7 @@ def _first_true(branches: Iterable[Written], scope: Scope) -> Compute:
     return compute
 
 
-def _literal_element(written: Written, scope: Scope) -> Compute:
+def _literal_element(written: SourceElement, scope: Scope) -> Compute:
     names, element = written.origin.document.names, written.element
     name, content = names.qualified(element), compile_content(written.content, scope)
     declarations = "".join(
@@ -210,7 +212,7 @@ def _literal_element(written: Written, scope: Scope) -> Compute:
 
 
 def _value_template(
-    written: Written, text: str, scope: Scope
+    written: SourceElement, text: str, scope: Scope
 ) -> Callable[[Run, Any, Variables], str]:
     xpaths = {
         each[1]: scope.compile(written, each[1])
@@ -222,7 +224,7 @@ def _value_template(
     )
 
 
-_INSTRUCTIONS: dict[str, Callable[[Written, Scope], Compute]] = {
+_INSTRUCTIONS: dict[str, Callable[[SourceElement, Scope], Compute]] = {
     "value-of": _value_of,
     "name": _name,
     "xsl:value-of": _value_of,

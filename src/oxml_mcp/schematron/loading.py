@@ -16,8 +16,8 @@ from oxml_mcp.schematron.functions import define_functions
 from oxml_mcp.schematron.instructions import compile_let, compile_text
 from oxml_mcp.schematron.matching import MatchPattern
 from oxml_mcp.schematron.model import Assertion, Pattern, Program, Remark, Rule
-from oxml_mcp.schematron.source import FOREIGN, MOST_ELEMENTS, Written
-from oxml_mcp.schematron.variables import Let
+from oxml_mcp.schematron.source import FOREIGN, MOST_ELEMENTS, SourceElement
+from oxml_mcp.schematron.variables import VariableDeclaration
 from oxml_mcp.xpath import XPath
 
 _LETS = ("let", "xsl:variable")
@@ -63,16 +63,16 @@ _LABELS = ("id", "flag", "role", "severity", "see", "icon", "fpi")
 _VARIABLE = re.compile(r"\$[\w.:-]+")
 
 
-def phases_of(root: Written) -> dict[str, Written]:
+def phases_of(root: SourceElement) -> dict[str, SourceElement]:
     return {phase.require("id"): phase for phase in root.children("phase")}
 
 
-def load_program(root: Written, phase: str | None, limits: Limits) -> Program:
+def load_program(root: SourceElement, phase: str | None, limits: Limits) -> Program:
     _check_structure(root)
     return _Loader(root, limits).program(phase)
 
 
-def _check_structure(parent: Written) -> None:
+def _check_structure(parent: SourceElement) -> None:
     """Nothing that could be a check is ever passed over."""
     for child in parent.children():
         if child.kind == FOREIGN:
@@ -95,28 +95,30 @@ def _check_structure(parent: Written) -> None:
                 _check_structure(child)
 
 
-def _is_abstract(written: Written) -> bool:
+def _is_abstract(written: SourceElement) -> bool:
     return (written.get("abstract") or "").strip() in ("true", "1")
 
 
-def _by_id(elements: Iterable[Written]) -> dict[str, Written]:
+def _by_id(elements: Iterable[SourceElement]) -> dict[str, SourceElement]:
     """Of two with one id, the first."""
     return {name.strip(): each for each in reversed(list(elements)) if (name := each.get("id"))}
 
 
-def _look_up(known: Mapping[str, Written], name: str, kind: str, referrer: Written) -> Written:
+def _look_up(
+    known: Mapping[str, SourceElement], name: str, kind: str, referrer: SourceElement
+) -> SourceElement:
     if name.strip() not in known:
         raise referrer.error(f'there is no {kind} with the id "{truncate(name)}".')
     return known[name.strip()]
 
 
 def _variables_in(
-    parents: Iterable[Written], kinds: tuple[str, ...], scope: Scope
-) -> dict[str, Written]:
+    parents: Iterable[SourceElement], kinds: tuple[str, ...], scope: Scope
+) -> dict[str, SourceElement]:
     """Those of a later parent hide those of an earlier one."""
-    variables: dict[str, Written] = {}
+    variables: dict[str, SourceElement] = {}
     for parent in parents:
-        own: dict[str, Written] = {}
+        own: dict[str, SourceElement] = {}
         for let in parent.children(*kinds):
             if own.setdefault(scope.name_of(let), let).element is not let.element:
                 raise let.error(f"the variable ${truncate(let.require('name'))} is defined twice.")
@@ -125,7 +127,7 @@ def _variables_in(
 
 
 class _Loader:
-    def __init__(self, root: Written, limits: Limits) -> None:
+    def __init__(self, root: SourceElement, limits: Limits) -> None:
         self._root, self._language = root, Language(root, limits)
         self._patterns = _by_id(root.children(*_PATTERNS))
         holders = root.children(*_PATTERNS, "rules")
@@ -166,7 +168,7 @@ class _Loader:
             scope.compile(root, "."),
         )
 
-    def _template(self, pattern: Written) -> Written:
+    def _template(self, pattern: SourceElement) -> SourceElement:
         """The element that holds its rules."""
         if (name := pattern.get("is-a")) is None:
             return pattern
@@ -176,7 +178,11 @@ class _Loader:
         return _look_up(abstract, name, "abstract pattern", pattern)
 
     def _pattern(
-        self, written: Written, template: Written, lets: dict[str, Written], scope: Scope
+        self,
+        written: SourceElement,
+        template: SourceElement,
+        lets: dict[str, SourceElement],
+        scope: Scope,
     ) -> Pattern:
         parameters = {
             each.require("name").strip(): value
@@ -199,9 +205,11 @@ class _Loader:
             written.kind == "group",
         )
 
-    def _rule(self, written: Written, rules: Mapping[str, Written], scope: Scope) -> Rule:
+    def _rule(
+        self, written: SourceElement, rules: Mapping[str, SourceElement], scope: Scope
+    ) -> Rule:
         context = MatchPattern(scope.xpath(written, "context"), written)
-        body: list[Let | Assertion] = []
+        body: list[VariableDeclaration | Assertion] = []
         for child in self._extended(written, rules, scope, ()):
             if child.kind in _LETS:
                 body.append(let := compile_let(child, scope))
@@ -218,11 +226,11 @@ class _Loader:
 
     def _extended(
         self,
-        rule: Written,
-        rules: Mapping[str, Written],
+        rule: SourceElement,
+        rules: Mapping[str, SourceElement],
         scope: Scope,
-        open_rules: tuple[Written, ...],
-    ) -> Iterator[Written]:
+        open_rules: tuple[SourceElement, ...],
+    ) -> Iterator[SourceElement]:
         """Its variables and assertions, with those of the rules that it extends."""
         _variables_in([rule], _LETS, scope)
         for child in rule.children(*_CONTENT["rule"]):
@@ -241,7 +249,7 @@ class _Loader:
                 raise child.error("this rule extends itself.")
             yield from self._extended(extended, rules, scope, (*open_rules, rule))
 
-    def _assertion(self, written: Written, scope: Scope) -> Assertion:
+    def _assertion(self, written: SourceElement, scope: Scope) -> Assertion:
         def remarks(attribute: str, kind: str) -> list[Remark]:
             names = words(scope.get(written, attribute) or "")
             found = (_look_up(self._remarks[attribute], name, kind, written) for name in names)
@@ -261,7 +269,7 @@ class _Loader:
         )
 
 
-def _labels(written: Written, scope: Scope) -> dict[str, str | XPath]:
+def _labels(written: SourceElement, scope: Scope) -> dict[str, str | XPath]:
     labels = {name: text.strip() for name in _LABELS if (text := scope.get(written, name))}
     return {
         name: scope.compile(written, text) if _VARIABLE.fullmatch(text) else text

@@ -17,7 +17,7 @@ from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.errors import ExpressionError
 from oxml_mcp.schematron.absent_names import needed_to_select
-from oxml_mcp.schematron.source import Written
+from oxml_mcp.schematron.source import SourceElement
 from oxml_mcp.schematron.variables import Variables
 from oxml_mcp.xpath import XPath, is_node, syntax
 from oxml_mcp.xpath.syntax import ANY_DEPTH, ContextItem, Path, Root, Step, Syntax
@@ -32,7 +32,7 @@ _START = "#start"  # no variable of a rule set can have this name
 
 
 class MatchPattern:
-    def __init__(self, xpath: XPath, written: Written) -> None:
+    def __init__(self, xpath: XPath, written: SourceElement) -> None:
         self.source = xpath.source
         self._alternatives = [
             _Alternative(xpath, tree, written) for tree in _alternatives(xpath.tree)
@@ -73,7 +73,7 @@ def _joined(whole: Syntax, starts: list[Syntax], ends: list[Syntax]) -> list[Syn
 
 
 class _Alternative:
-    def __init__(self, xpath: XPath, tree: Syntax, written: Written) -> None:
+    def __init__(self, xpath: XPath, tree: Syntax, written: SourceElement) -> None:
         self._xpath, self._tree, self._written = xpath, tree, written
         self.needed = needed_to_select(tree)
         self._uses_current = syntax.CURRENT in syntax.reads(tree)

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 from oxml_mcp.schematron.absent_names import Features
 from oxml_mcp.schematron.functions import Key
 from oxml_mcp.schematron.matching import MatchPattern
-from oxml_mcp.schematron.source import Written
-from oxml_mcp.schematron.variables import Let, Variables
+from oxml_mcp.schematron.source import SourceElement
+from oxml_mcp.schematron.variables import VariableDeclaration, Variables
 from oxml_mcp.xpath import XPath
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ Message: TypeAlias = Callable[["Run", Any, Variables], str]
 class Remark(NamedTuple):
     """A diagnostic or a property."""
 
-    written: Written
+    written: SourceElement
     message: Message
 
 
@@ -30,7 +30,7 @@ class Remark(NamedTuple):
 class Assertion:
     """An `assert`, which fires when its test is false, or a `report`, which fires when true."""
 
-    written: Written
+    written: SourceElement
     test: XPath
     fires_on: bool
     #: It cannot fire in a document that lacks one of these.
@@ -45,17 +45,17 @@ class Assertion:
 
 @dataclass(frozen=True, eq=False)
 class Rule:
-    written: Written
+    written: SourceElement
     context: MatchPattern
     labels: Mapping[str, str | XPath]
     subject: XPath | None
-    body: Sequence[Let | Assertion]
+    body: Sequence[VariableDeclaration | Assertion]
 
 
 @dataclass(frozen=True, eq=False)
 class Pattern:
-    written: Written
-    lets: Mapping[str, Let]
+    written: SourceElement
+    lets: Mapping[str, VariableDeclaration]
     rules: Sequence[Rule]
     #: The locations of other documents, to validate in place of the given one.
     documents: XPath | None
@@ -65,11 +65,11 @@ class Pattern:
 
 @dataclass(frozen=True)
 class Program:
-    root: Written
+    root: SourceElement
     #: None for all patterns.
     phase: str | None
     namespaces: Mapping[str, str]
-    lets: Mapping[str, Let]
+    lets: Mapping[str, VariableDeclaration]
     patterns: Sequence[Pattern]
     keys: Mapping[str, Sequence[Key]]
     #: Any expression in the rules' XPath version, for spelling values as that version does.

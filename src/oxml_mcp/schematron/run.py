@@ -18,8 +18,8 @@ from oxml_mcp.schema.loading.locations import quoted
 from oxml_mcp.schema.missing import SUPPLY_IT
 from oxml_mcp.schematron.absent_names import Features, features_of
 from oxml_mcp.schematron.model import Assertion, Pattern, Program, Remark, Rule
-from oxml_mcp.schematron.source import Written
-from oxml_mcp.schematron.variables import Globals, Items, Let, Local, Variables
+from oxml_mcp.schematron.source import SourceElement
+from oxml_mcp.schematron.variables import Globals, Items, Local, VariableDeclaration, Variables
 from oxml_mcp.xpath import DynamicContext, XPath, is_node
 
 
@@ -32,8 +32,8 @@ class Finding(NamedTuple):
     node: Node
     message: str
     labels: Mapping[str, str]
-    diagnostics: list[tuple[Written, str]]
-    properties: list[tuple[Written, str]]
+    diagnostics: list[tuple[SourceElement, str]]
+    properties: list[tuple[SourceElement, str]]
 
 
 class FiredRule(NamedTuple):
@@ -68,7 +68,7 @@ class Run(DynamicContext):
         self.globals = Globals(program.lets, self, document.top, self._pattern_variable)
         self.key_indexes: dict[tuple[str, Document], dict[Hashable, list[Node]]] = {}
         #: For each pattern that failed on some node, what to tell the user.
-        self.unmatched: dict[Written, str] = {}
+        self.unmatched: dict[SourceElement, str] = {}
         self._find_document, self._is_fast = find_document, fast
         self._features: dict[Document, Features] = {}
         self._scopes: dict[tuple[Pattern, Document], Variables] = {}
@@ -102,7 +102,9 @@ class Run(DynamicContext):
             body = [
                 step
                 for step in rule.body
-                if features is None or isinstance(step, Let) or step.needed <= features
+                if features is None
+                or isinstance(step, VariableDeclaration)
+                or step.needed <= features
             ]
             if pattern.is_group:
                 taken = set()
@@ -112,12 +114,16 @@ class Run(DynamicContext):
                     yield self._check(rule, body, node, variables)
 
     def _check(
-        self, rule: Rule, body: list[Let | Assertion], node: Node, variables: Variables
+        self,
+        rule: Rule,
+        body: list[VariableDeclaration | Assertion],
+        node: Node,
+        variables: Variables,
     ) -> FiredRule:
         findings, written = [], rule.written
         try:
             for step in body:
-                if isinstance(step, Let):
+                if isinstance(step, VariableDeclaration):
                     variables = Local(step, self, node, variables)
                     continue
                 written = step.written
@@ -130,7 +136,7 @@ class Run(DynamicContext):
     def _finding(
         self, rule: Rule, assertion: Assertion, node: Node, variables: Variables
     ) -> Finding:
-        def texts(remarks: Sequence[Remark]) -> list[tuple[Written, str]]:
+        def texts(remarks: Sequence[Remark]) -> list[tuple[SourceElement, str]]:
             return [
                 (each.written, normalize_space(each.message(self, node, variables)))
                 for each in remarks
@@ -228,13 +234,15 @@ class Run(DynamicContext):
     # Errors
 
     @contextmanager
-    def blaming(self, what: str, written: Written) -> Iterator[None]:
+    def blaming(self, what: str, written: SourceElement) -> Iterator[None]:
         try:
             yield
         except (ExpressionError, MissingDocumentError) as error:
             raise self._failure(what, written, None, error) from None
 
-    def _failure(self, what: str, written: Written, node: Node | None, error: Any) -> RuleError:
+    def _failure(
+        self, what: str, written: SourceElement, node: Node | None, error: Any
+    ) -> RuleError:
         name = f" {truncate(label)}" if (label := written.get("id")) else ""
         at = "" if node is None else f" on {self._place(node)}"
         cause = f"No verdict: the {truncate(what)}{name} ({written.place}) fails{at}: {error.cause}"
@@ -242,7 +250,7 @@ class Run(DynamicContext):
             return RuleError(f"{cause}\n{error.excerpt}")
         return RuleError(cause, error.remedy)
 
-    def note_unmatched(self, written: Written, node: Node, error: ExpressionError) -> None:
+    def note_unmatched(self, written: SourceElement, node: Node, error: ExpressionError) -> None:
         if written not in self.unmatched:
             self.unmatched[written] = (
                 f"As in XSLT, the rule at {written.place} was not applied to {self._place(node)}, "

@@ -35,12 +35,12 @@ class RuleFile:
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Written:
+class SourceElement:
     #: Such as `rule` or `xsl:function`.
     kind: str
     element: Element
     origin: RuleFile
-    content: list[Written | str]
+    content: list[SourceElement | str]
 
     def get(self, attribute: str) -> str | None:
         return self.element.get(attribute)
@@ -65,13 +65,13 @@ class Written:
     def text(self) -> str:
         return "".join(self.element.itertext())
 
-    def children(self, *kinds: str) -> Iterator[Written]:
+    def children(self, *kinds: str) -> Iterator[SourceElement]:
         """All of them, or those of these kinds."""
         for child in self.content:
-            if isinstance(child, Written) and (not kinds or child.kind in kinds):
+            if isinstance(child, SourceElement) and (not kinds or child.kind in kinds):
                 yield child
 
-    def walk(self) -> Iterator[Written]:
+    def walk(self) -> Iterator[SourceElement]:
         pending = [self]
         while pending:
             yield (written := pending.pop())
@@ -96,7 +96,7 @@ class SourceReader:
         self._open: list[Element] = []
         self._count = 0
 
-    def read(self, main: File) -> Written:
+    def read(self, main: File) -> SourceElement:
         origin = self._file(main)
         root = self._read(origin, origin.document.root)
         if root.kind in ("xsl:stylesheet", "xsl:transform"):
@@ -117,7 +117,7 @@ class SourceReader:
             )
         return self._files[file]
 
-    def _read(self, origin: RuleFile, element: Element) -> Written:
+    def _read(self, origin: RuleFile, element: Element) -> SourceElement:
         self._count += 1
         if self._count > MOST_ELEMENTS or len(self._open) > ELEMENT_DEPTH // 2:
             raise LimitError(
@@ -125,7 +125,7 @@ class SourceReader:
                 f"nests more than {ELEMENT_DEPTH // 2} deep, the limits."
             )
         uri, local = split_name(element.tag)
-        written = Written(
+        written = SourceElement(
             _PREFIXES[uri] + local if uri in _PREFIXES else FOREIGN, element, origin, []
         )
         self._open.append(element)
@@ -140,7 +140,7 @@ class SourceReader:
         self._open.pop()
         return written
 
-    def _expand(self, written: Written) -> list[Written | str]:
+    def _expand(self, written: SourceElement) -> list[SourceElement | str]:
         if written.kind == "include":
             included = self._referenced(written)
             return (
@@ -152,7 +152,7 @@ class SourceReader:
             return self._referenced(written).content
         return [written]
 
-    def _referenced(self, reference: Written) -> Written:
+    def _referenced(self, reference: SourceElement) -> SourceElement:
         location, _, fragment = reference.require("href").strip().partition("#")
         origin = reference.origin
         if location:

@@ -11,7 +11,7 @@ from oxml_mcp.document.paths import Paths
 from oxml_mcp.document.writer import escape_attribute, escape_text
 from oxml_mcp.schematron.findings import Outcome
 from oxml_mcp.schematron.run import Finding
-from oxml_mcp.schematron.source import Written
+from oxml_mcp.schematron.source import SourceElement
 
 SVRL_NAMESPACE = "http://purl.oclc.org/dsdl/svrl"
 
@@ -81,7 +81,7 @@ def _finding(finding: Finding, location: str) -> Iterator[str]:
     yield f"  </{tag}>"
 
 
-def _title(written: Written) -> str:
+def _title(written: SourceElement) -> str:
     return " ".join(normalize_space(title.text) for title in written.children("title"))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from oxml_mcp.schematron.source import Written
+from oxml_mcp.schematron.source import SourceElement
 
 if TYPE_CHECKING:
     from oxml_mcp.schematron.run import Run
@@ -16,12 +16,12 @@ Variables: TypeAlias = Mapping[str, Items]
 Compute: TypeAlias = Callable[["Run", Any, Variables], Items]
 
 
-class Let(NamedTuple):
+class VariableDeclaration(NamedTuple):
     """A `let`, an `xsl:variable` or a global parameter."""
 
     name: str
     compute: Compute
-    written: Written
+    written: SourceElement
 
 
 class _LookupOnly(Variables):
@@ -42,7 +42,7 @@ class Local(_LookupOnly):
 
     __slots__ = ("_item", "_let", "_outer", "_run", "_value")
 
-    def __init__(self, let: Let, run: Run, item: Any, outer: Variables) -> None:
+    def __init__(self, let: VariableDeclaration, run: Run, item: Any, outer: Variables) -> None:
         self._let, self._run, self._item, self._outer = let, run, item, outer
         self._value: Items | None = None
 
@@ -58,7 +58,11 @@ class Globals(_LookupOnly):
     """The variables of a schema or a pattern, which may refer to one another in any order."""
 
     def __init__(
-        self, lets: Mapping[str, Let], run: Run, item: Any, outer: Callable[[str], Items]
+        self,
+        lets: Mapping[str, VariableDeclaration],
+        run: Run,
+        item: Any,
+        outer: Callable[[str], Items],
     ) -> None:
         self._lets, self._run, self._item, self._outer = lets, run, item, outer
         self._values: dict[str, Items] = {}

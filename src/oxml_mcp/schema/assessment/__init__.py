@@ -1,1 +1,1 @@
-"""The plain path, which defines every verdict and words every violation."""
+"""The full validator, which defines every verdict and words every violation."""

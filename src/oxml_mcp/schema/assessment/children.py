@@ -1,7 +1,7 @@
 """Matches an element's children to its content model, and carries on after a fault.
 
 A child that does not fit is taken either as out of place or as following something missing,
-whichever lets the next child fit, so that one slip makes one violation.
+whichever lets the next child fit, so that one mistake makes one violation.
 """
 
 from __future__ import annotations
@@ -16,13 +16,13 @@ from oxml_mcp.schema.assessment.findings import Findings
 from oxml_mcp.schema.components.content_model import ContentModel, State
 from oxml_mcp.schema.components.particles import Term
 from oxml_mcp.schema.components.wildcards import describe
-from oxml_mcp.schema.grammar import Binding
+from oxml_mcp.schema.grammar import Attribution
 from oxml_mcp.schema.names import spell_list, spell_name, spell_namespace
 
 
 def match_children(
     findings: Findings, parent: Element, xsd_type: Any
-) -> list[tuple[Element, Binding]]:
+) -> list[tuple[Element, Attribution]]:
     """Each child that has something to be checked against, with it."""
     grammar, children = findings.grammar, findings.children(parent)
     model: ContentModel = grammar.model(xsd_type)
@@ -42,7 +42,7 @@ def match_children(
             excused.discard(None)
             continue
         if child.tag in model.declarations:
-            bound.append((child, Binding(model.declarations[child.tag])))
+            bound.append((child, Attribution(model.declarations[child.tag])))
         elif child.tag not in grammar.elements:
             grammar.require(child.tag)
         excused |= {None, child.tag}
@@ -54,7 +54,7 @@ def match_children(
 
 
 def _is_excused(model: ContentModel, state: State, excused: set[str | None]) -> bool:
-    """None among the excused means that the child before was out of place."""
+    """Whether what is missing was already reported. None means that the last child was."""
     return None in excused or any(
         excused & leaf.declarations.keys() for leaf in model.required(state)
     )

@@ -19,21 +19,21 @@ from oxml_mcp.schema.assessment.findings import (
 )
 from oxml_mcp.schema.assessment.governing import governing_type
 from oxml_mcp.schema.components.wildcards import admits
-from oxml_mcp.schema.grammar import Binding, declared_attributes
+from oxml_mcp.schema.grammar import Attribution, declared_attributes
 from oxml_mcp.schema.names import XSI_NIL, spell_list, spell_name
 from oxml_mcp.schema.values.builtins import InvalidValueError, comparable
 from oxml_mcp.schema.values.decoding import decode
 
 
 def check_element(
-    findings: Findings, element: Element, binding: Binding
-) -> list[tuple[Element, Binding]]:
+    findings: Findings, element: Element, attribution: Attribution
+) -> list[tuple[Element, Attribution]]:
     """Returns the children that are to be checked next."""
-    xsd_type = governing_type(findings, element, binding)
+    xsd_type = governing_type(findings, element, attribution)
     if xsd_type is None:
         return []
-    typed = Typed(binding.declaration, xsd_type)
-    if findings.grammar.is_noted(xsd_type):
+    typed = Typed(attribution.declaration, xsd_type)
+    if findings.grammar.records_type(xsd_type):
         findings.typed[element] = typed
     if typed.declaration is not None and typed.declaration.abstract:
         _report(findings, element, "is abstract: use a member of its substitution group")
@@ -90,7 +90,7 @@ def _report_unexpected(findings: Findings, node: Attribute, xsd_type: Any) -> No
 
 def _check_content(
     findings: Findings, element: Element, typed: Typed
-) -> list[tuple[Element, Binding]]:
+) -> list[tuple[Element, Attribution]]:
     declaration, xsd_type = typed
     text, has_children = own_text(element), bool(findings.children(element))
     if declaration is not None and not declaration.nillable and element.get(XSI_NIL) is not None:

@@ -10,20 +10,20 @@ from oxml_mcp.errors import truncate
 from oxml_mcp.schema.assessment.findings import Findings
 from oxml_mcp.schema.assessment.fragments import Fragment
 from oxml_mcp.schema.components.derivation import is_derived, may_be_named
-from oxml_mcp.schema.grammar import Binding
+from oxml_mcp.schema.grammar import Attribution
 from oxml_mcp.schema.loading.locations import quoted
 from oxml_mcp.schema.names import XSI_TYPE, resolve_name, spell_list, spell_name, spell_namespace
 
 
-def governing_type(findings: Findings, element: Element, binding: Binding) -> Any:
+def governing_type(findings: Findings, element: Element, attribution: Attribution) -> Any:
     """None where the element is skipped, or is reported as having no type to go by."""
-    declaration, any_type = binding.declaration, findings.grammar.maps.any_type
+    declaration, any_type = attribution.declaration, findings.grammar.maps.any_type
     has_xsi_type = element.get(XSI_TYPE) is not None
-    if binding.process_contents == "skip":
+    if attribution.process_contents == "skip":
         findings.skipped.append(element)
         return None
     if declaration is None and not has_xsi_type:
-        if binding.process_contents == "strict":
+        if attribution.process_contents == "strict":
             _report_undeclared(findings, element)
             return None
         findings.unchecked.append(element)
@@ -31,8 +31,8 @@ def governing_type(findings: Findings, element: Element, binding: Binding) -> An
     xsd_type = any_type if declaration is None else _selected_type(findings, element, declaration)
     if has_xsi_type:
         xsd_type = _named_type(findings, element, declaration, xsd_type)
-    if None not in (xsd_type, binding.sibling_type) and not is_derived(
-        xsd_type, binding.sibling_type
+    if None not in (xsd_type, attribution.sibling_type) and not is_derived(
+        xsd_type, attribution.sibling_type
     ):
         findings.report(
             element,
@@ -117,7 +117,7 @@ def _named_type(findings: Findings, element: Element, declaration: Any, declared
     elif not is_derived(named, declared):
         problem = f"is not derived from the declared type of {findings.tag(element)}"
     elif not may_be_named(named, declared, declaration):
-        problem = f"is blocked by the schema from standing in on {findings.tag(element)}"
+        problem = f"is blocked by the schema from being used on {findings.tag(element)}"
     else:
         return named
     findings.report(Attribute(element, XSI_TYPE), f'The type "{truncate(written)}" {problem}.')

@@ -19,7 +19,7 @@ from oxml_mcp.schema.assessment.findings import Findings
 from oxml_mcp.schema.assessment.governing import is_root_foreign
 from oxml_mcp.schema.assessment.identities import check_identities
 from oxml_mcp.schema.assessment.ids import check_ids
-from oxml_mcp.schema.grammar import Binding, Grammar
+from oxml_mcp.schema.grammar import Attribution, Grammar
 from oxml_mcp.schema.names import spell_list
 from oxml_mcp.schema.report import Report, Violation
 
@@ -29,8 +29,8 @@ Root: TypeAlias = tuple[Element, Any]
 
 class FastPath(Protocol):
     def doubtful(
-        self, pending: list[tuple[Element, Binding]], findings: Findings
-    ) -> Iterator[tuple[Element, Binding]]:
+        self, pending: list[tuple[Element, Attribution]], findings: Findings
+    ) -> Iterator[tuple[Element, Attribution]]:
         """Empties `pending`, which may grow meanwhile, and yields what it is not sure of."""
 
     def ids_are_valid(self, findings: Findings) -> bool:
@@ -50,13 +50,13 @@ def assess(
     """With `roots`, only those elements are validated, and not the document's root."""
     findings = Findings(grammar, document, left_out)
     if roots is not None:
-        pending = [(element, grammar.root_binding(governor)) for element, governor in roots]
+        pending = [(element, grammar.root_attribution(governor)) for element, governor in roots]
     elif is_root_foreign(findings):
         pending = []
     else:
-        pending = [(document.root, Binding(grammar.elements.get(document.root.tag)))]
-    for element, binding in fast.doubtful(pending, findings) if fast else _drained(pending):
-        pending += check_element(findings, element, binding)
+        pending = [(document.root, Attribution(grammar.elements.get(document.root.tag)))]
+    for element, attribution in fast.doubtful(pending, findings) if fast else _drained(pending):
+        pending += check_element(findings, element, attribution)
     if not (fast and fast.ids_are_valid(findings)):
         check_ids(findings)
     if grammar.needs_every_type:
@@ -74,7 +74,7 @@ def assess(
     return Report(violations, hints)
 
 
-def _drained(pending: list[tuple[Element, Binding]]) -> Iterator[tuple[Element, Binding]]:
+def _drained(pending: list[tuple[Element, Attribution]]) -> Iterator[tuple[Element, Attribution]]:
     while pending:
         yield pending.pop()
 

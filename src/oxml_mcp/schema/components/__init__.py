@@ -1,1 +1,1 @@
-"""The component model of xmlschema, with its faults mended by subclassing."""
+"""The component model of xmlschema, with overrides where it is wrong."""

@@ -57,7 +57,7 @@ class _Element(library.XsdElement):
         if self.type.name == ANY_TYPE and "type" not in self.elem.attrib:
             self._set_type(head.type)
         if not is_derived(self.type, head.type, head.final.split()):
-            self.parse_error(f"the type of {self!r} does not let it stand in for {head!r}")
+            self.parse_error(f"the type of {self!r} does not let it substitute for {head!r}")
         self.maps.substitution_groups.setdefault(head.name, set()).add(self)
         self.substitution_group = head.name
         return None

@@ -23,7 +23,7 @@ from oxml_mcp.schema.components.wildcards import admits
 State: TypeAlias = tuple[Rest, ...]
 
 
-class Step(NamedTuple):
+class Transition(NamedTuple):
     #: The element declaration or the wildcard that takes the child.
     taker: Any
     state: State
@@ -44,17 +44,17 @@ class ContentModel:
     def accepts(self, state: State) -> bool:
         return any(map(may_end, state))
 
-    def step(self, state: State, tag: str, *, skipping: bool = False) -> Step | None:
+    def step(self, state: State, tag: str, *, skipping: bool = False) -> Transition | None:
         """None if `tag` cannot come next. With `skipping`, required elements may be left out."""
         if found := declarations_first(self.moves(state, tag, skipping=skipping)):
             leaf = found[0][0]
             following = without_subsumed(rest for _, rest in found)
-            return Step(leaf.declarations.get(tag, leaf.wildcard), following)
+            return Transition(leaf.declarations.get(tag, leaf.wildcard), following)
         if self.open_wildcard is not None and admits(self.open_wildcard, tag, self.declarations):
             if self.open_mode == "interleave":
-                return Step(self.open_wildcard, state)
+                return Transition(self.open_wildcard, state)
             if self.accepts(state):
-                return Step(self.open_wildcard, ((),))
+                return Transition(self.open_wildcard, ((),))
         return None
 
     def moves(self, state: State, tag: str, *, skipping: bool = False) -> list[Move]:

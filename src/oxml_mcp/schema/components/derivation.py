@@ -1,4 +1,4 @@
-"""Which type may stand in for which, and which element for which (XSD 1.1, 3.4.6.5, 3.3.6.3).
+"""Which type may substitute for which, and which element for which (XSD 1.1, 3.4.6.5, 3.3.6.3).
 
 xmlschema's `is_derived` takes a list for a restriction of its item type, and looks at only some
 steps of a derivation when `block` is set.

@@ -14,7 +14,7 @@ from oxml_mcp.schema.components.derivation import ANY_TYPE
 from oxml_mcp.schema.components.model_rules import has_competing_particles, model_fault
 
 
-class Globals(XsdGlobals):
+class CheckedMaps(XsdGlobals):
     def check(self, schemas: Iterable[Any] | None = None) -> None:
         """xmlschema's compares every two particles of every model, and refuses correct ones."""
         super().check(())  # without a schema, it checks only the substitution groups

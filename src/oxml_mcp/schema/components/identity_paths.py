@@ -27,7 +27,7 @@ class NameTest(NamedTuple):
         return isinstance(tag, str) and tag.startswith(self.start)
 
 
-class Branch(NamedTuple):
+class PathBranch(NamedTuple):
     at_any_depth: bool
     steps: tuple[NameTest, ...]
     attribute: NameTest | None
@@ -71,10 +71,10 @@ class IdentityPath:
             return found
         return sorted(set(found), key=document.order.__getitem__)
 
-    def _branch(self, text: str) -> Branch:
+    def _branch(self, text: str) -> PathBranch:
         steps = [step for step in text.split("/") if step not in ("", ".")]
         attribute = steps.pop()[1:] if steps and steps[-1].startswith("@") else None
-        return Branch(
+        return PathBranch(
             text.startswith(".//"),
             tuple(self._name_test(step, self._default) for step in steps),
             self._name_test(attribute, "") if attribute else None,
@@ -88,7 +88,7 @@ class IdentityPath:
         return NameTest(None, join_name(uri, "") if prefix else "")
 
 
-def _reached(branch: Branch, subtree: Subtree) -> Iterable[Element]:
+def _reached(branch: PathBranch, subtree: Subtree) -> Iterable[Element]:
     steps = branch.steps
     found: Iterable[Element] = [subtree.top]
     if branch.at_any_depth and not steps:

@@ -13,7 +13,7 @@ from oxml_mcp.schema.components.wildcards import admits
 
 T = TypeVar("T")
 
-# A search that has found no fault by then gives the schema the benefit of the doubt.
+# If no fault is found in this many states, the model is accepted.
 _MOST_STATES = 2_000
 _UNUSED = "#"  # no name or namespace that a schema can mention
 _STRICTNESS = ["skip", "lax", "strict"]
@@ -35,7 +35,7 @@ def model_fault(model: ContentModel, version: str) -> str | None:
         for name, declaration in leaf.declarations.items():
             if not _same_types(declaration, model.declarations[name]):
                 return f"the content declares {_spelled(name)} twice, with different types."
-    tags, states = _telling_tags([model]), [model.start]
+    tags, states = _representative_tags([model]), [model.start]
     for state in _distinct(states):
         for tag in tags:
             found = model.moves(state, tag)
@@ -53,7 +53,7 @@ def model_fault(model: ContentModel, version: str) -> str | None:
 
 def restricts(narrow: ContentModel, wide: ContentModel) -> bool:
     """Whether `wide` allows all that `narrow` does, with declarations that are no stricter."""
-    tags = _telling_tags([narrow, wide])
+    tags = _representative_tags([narrow, wide])
     pairs: list[tuple[State, State]] = [(narrow.start, wide.start)]
     for narrow_state, wide_state in _distinct(pairs):
         if narrow.accepts(narrow_state) and not wide.accepts(wide_state):
@@ -75,7 +75,7 @@ def _distinct(growing: list[T]) -> Iterator[T]:
             yield item
 
 
-def _telling_tags(models: Iterable[ContentModel]) -> list[str]:
+def _representative_tags(models: Iterable[ContentModel]) -> list[str]:
     """One tag of each kind that the models can tell apart."""
     tags: set[str] = set()
     namespaces = {"", _UNUSED}

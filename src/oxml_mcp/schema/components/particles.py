@@ -24,7 +24,7 @@ class Term:
     kind: str  # "leaf", "sequence", "choice" or "all"
     items: tuple[Particle | Unordered, ...] = ()
     emptiable: bool = False
-    #: An element and those that may stand in for it, by name.
+    #: An element and those that may substitute for it, by name.
     declarations: dict[str, XsdElement] = field(default_factory=dict)
     wildcard: XsdAnyElement | None = None
 

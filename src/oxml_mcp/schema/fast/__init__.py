@@ -1,1 +1,1 @@
-"""A check that can only say "certainly valid". It never accepts what the plain path rejects."""
+"""A check that can only say "certainly valid". It never accepts what the full validator rejects."""

@@ -13,7 +13,7 @@ from oxml_mcp.schema.fast.batches import check_batch
 from oxml_mcp.schema.fast.ids import ids_are_certainly_valid
 from oxml_mcp.schema.fast.plans import Doubt, Plan, Plans
 from oxml_mcp.schema.fast.values import always, is_value, key_reader
-from oxml_mcp.schema.grammar import Binding, Grammar
+from oxml_mcp.schema.grammar import Attribution, Grammar
 
 _SMALLEST_BATCH = 12  # fewer elements are checked sooner one by one
 _LARGEST_BATCH = 1_000  # one violation sends its whole batch the slower way
@@ -25,15 +25,15 @@ class FastCheck:
         self._key_readers: dict[tuple[Any, str], Callable[[str], Hashable]] = {}
 
     def doubtful(
-        self, pending: list[tuple[Element, Binding]], findings: Findings
-    ) -> Iterator[tuple[Element, Binding]]:
+        self, pending: list[tuple[Element, Attribution]], findings: Findings
+    ) -> Iterator[tuple[Element, Attribution]]:
         if not self._plans.room:
             self._plans = Plans(self._plans.grammar)  # an earlier document filled the tables
         plans = self._plans
         waiting: dict[Plan, list[Element]] = defaultdict(list)
         while pending or waiting:
-            for element, binding in pending:
-                waiting[plans.of(binding)].append(element)
+            for element, attribution in pending:
+                waiting[plans.of(attribution)].append(element)
             pending.clear()
             plan, elements = waiting.popitem()
             if len(elements) > _LARGEST_BATCH:
@@ -68,8 +68,8 @@ def _passes(
         return False
     for child_plan, children in groups:
         waiting[child_plan] += children
-    if plan.noted:
-        findings.typed.update(dict.fromkeys(elements, plan.noted))
+    if plan.recorded:
+        findings.typed.update(dict.fromkeys(elements, plan.recorded))
     if plan.is_unchecked:
         findings.unchecked += elements
     return True
@@ -81,7 +81,7 @@ def _doubtful_among(
     plans: Plans,
     waiting: dict[Plan, list[Element]],
     findings: Findings,
-) -> list[tuple[Element, Binding]]:
+) -> list[tuple[Element, Attribution]]:
     """One function, since a call for each element would add a third to the time."""
     doubtful = []
     blank: str | None = None  # the last white space seen, which the next most likely equals
@@ -122,16 +122,16 @@ def _doubtful_among(
                 if not row.is_final:
                     raise Doubt
         except (Doubt, KeyError):
-            own_plan = plans.of_element(plan.binding, element, findings.scope(element))
+            own_plan = plans.of_element(plan.attribution, element, findings.scope(element))
             if own_plan is plan:
-                doubtful.append((element, plan.binding))
+                doubtful.append((element, plan.attribution))
             else:
                 waiting[own_plan].append(element)
             continue
         for child, child_plan in unfinished:
             waiting[child_plan].append(child)
-        if plan.noted:
-            findings.typed[element] = plan.noted
+        if plan.recorded:
+            findings.typed[element] = plan.recorded
         if plan.is_unchecked:
             findings.unchecked.append(element)
     return doubtful

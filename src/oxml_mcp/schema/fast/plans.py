@@ -12,7 +12,7 @@ from oxml_mcp.schema.components.content_model import State
 from oxml_mcp.schema.components.derivation import may_be_named
 from oxml_mcp.schema.components.wildcards import admits
 from oxml_mcp.schema.fast.values import Test, always, depends_on_scope, never, quick_test
-from oxml_mcp.schema.grammar import Binding, Grammar, declared_attributes
+from oxml_mcp.schema.grammar import Attribution, Grammar, declared_attributes
 from oxml_mcp.schema.names import XSI, XSI_LOCATIONS, XSI_NIL, XSI_TYPE, resolve_name
 
 # Counters and wildcards make the tables as large as documents are. Past this, nothing is kept.
@@ -20,12 +20,12 @@ _MOST_ENTRIES = 20_000
 
 
 class Doubt(Exception):
-    """The element is left to the plain path."""
+    """The fast check cannot decide, so the element goes to the full validator."""
 
 
 class ValueTests(NamedTuple):
     quick: Test
-    #: The type by whose plain rules a text that fails the quick test may still be valid.
+    #: The type by whose full rules a text that fails the quick test may still be valid.
     type: Any = None
 
 
@@ -36,20 +36,20 @@ _ANY_VALUE, _NO_VALUE, _EMPTY = ValueTests(always), ValueTests(never), ValueTest
 class Plan:
     """Fast rules for one element. If `text` and `start` are both None, use the full validator."""
 
-    binding: Binding
+    attribution: Attribution
     attributes: dict[str, ValueTests] = field(default_factory=dict)
     required: tuple[str, ...] = ()
     text: ValueTests | None = None
     start: Row | None = None
     is_mixed: bool = False
-    noted: Typed | None = None
+    recorded: Typed | None = None
     is_unchecked: bool = False
     is_skipped: bool = False
     #: For an element that has only text, a test that leaves nothing else to do.
     leaf: Test | None = None
 
 
-_COMMENT = Plan(Binding(None), leaf=always)
+_COMMENT = Plan(Attribution(None), leaf=always)
 
 
 class Row(dict[Any, tuple["Row", Plan]]):
@@ -68,8 +68,8 @@ class Row(dict[Any, tuple["Row", Plan]]):
         step = plans.grammar.model(self._type).step(self._state, tag)
         if step is None:
             raise Doubt
-        binding = plans.grammar.bind(step.taker, tag, self._type)
-        return plans.keep(self, tag, (plans.row(self._type, step.state), plans.of(binding)))  # type: ignore[no-any-return]
+        attribution = plans.grammar.bind(step.taker, tag, self._type)
+        return plans.keep(self, tag, (plans.row(self._type, step.state), plans.of(attribution)))  # type: ignore[no-any-return]
 
 
 class _Attributes(dict[str, ValueTests]):
@@ -99,7 +99,7 @@ class Plans:
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
         self.room = _MOST_ENTRIES
-        self._plans: dict[tuple[Binding, Any, str | None], Plan] = {}
+        self._plans: dict[tuple[Attribution, Any, str | None], Plan] = {}
         self._rows: dict[tuple[Any, State], Row] = {}
         self._value_tests: dict[Any, ValueTests] = {}
 
@@ -109,18 +109,24 @@ class Plans:
             table[key] = value
         return value
 
-    def of(self, binding: Binding, xsi_type: Any = None, xsi_nil: str | None = None) -> Plan:
-        key = binding, xsi_type, xsi_nil
+    def of(
+        self, attribution: Attribution, xsi_type: Any = None, xsi_nil: str | None = None
+    ) -> Plan:
+        key = attribution, xsi_type, xsi_nil
         if key not in self._plans:
             self._plans[key] = self._plan(*key)
         return self._plans[key]
 
-    def of_element(self, binding: Binding, element: Element, scope: Mapping[str, str]) -> Plan:
+    def of_element(
+        self, attribution: Attribution, element: Element, scope: Mapping[str, str]
+    ) -> Plan:
         """Takes the element's xsi:type and xsi:nil into account."""
         written, nil = element.get(XSI_TYPE), element.get(XSI_NIL)
         name = None if written is None else resolve_name(written, scope)
         return self.of(
-            binding, self.grammar.maps.types.get(name), nil if nil in ("true", "false") else None
+            attribution,
+            self.grammar.maps.types.get(name),
+            nil if nil in ("true", "false") else None,
         )
 
     def row(self, xsd_type: Any, state: State) -> Row:
@@ -138,11 +144,11 @@ class Plans:
             self._value_tests[simple_type] = ValueTests(quick_test(simple_type), simple_type)
         return self._value_tests[simple_type]
 
-    def _plan(self, binding: Binding, xsi_type: Any, xsi_nil: str | None) -> Plan:
-        if binding.process_contents == "skip":
-            return Plan(binding, is_skipped=True)
-        plan, declaration = Plan(binding), binding.declaration
-        xsd_type = self._certain_type(binding, xsi_type)
+    def _plan(self, attribution: Attribution, xsi_type: Any, xsi_nil: str | None) -> Plan:
+        if attribution.process_contents == "skip":
+            return Plan(attribution, is_skipped=True)
+        plan, declaration = Plan(attribution), attribution.declaration
+        xsd_type = self._certain_type(attribution, xsi_type)
         if xsd_type is None:
             return plan
         fixed = None if declaration is None else declaration.fixed
@@ -153,7 +159,9 @@ class Plans:
         if xsi_nil and XSI_NIL not in declared and declaration is not None and declaration.nillable:
             plan.attributes[XSI_NIL] = _ANY_VALUE
         plan.required = tuple(name for name in declared if declared[name].use == "required")
-        plan.noted = Typed(declaration, xsd_type) if self.grammar.is_noted(xsd_type) else None
+        plan.recorded = (
+            Typed(declaration, xsd_type) if self.grammar.records_type(xsd_type) else None
+        )
         plan.is_unchecked = declaration is None and xsi_type is None
         if xsi_nil == "true":
             plan.text = _EMPTY if fixed is None else None
@@ -165,14 +173,14 @@ class Plans:
                 plan.start, plan.is_mixed = start, xsd_type.mixed
             elif start.is_final:
                 plan.text = _EMPTY
-        if not (plan.required or plan.noted or plan.is_unchecked):
+        if not (plan.required or plan.recorded or plan.is_unchecked):
             plan.leaf = _leaf_test(plan)
         return plan
 
-    def _certain_type(self, binding: Binding, xsi_type: Any) -> Any:
-        declaration = binding.declaration
+    def _certain_type(self, attribution: Attribution, xsi_type: Any) -> Any:
+        declaration = attribution.declaration
         if declaration is None:
-            xsd_type = self.grammar.maps.any_type if binding.process_contents == "lax" else None
+            xsd_type = self.grammar.maps.any_type if attribution.process_contents == "lax" else None
         else:
             xsd_type = (
                 None if declaration.abstract or declaration.alternatives else declaration.type
@@ -181,7 +189,11 @@ class Plans:
             has_constraint = declaration is not None and declaration.value_constraint is not None
             fits = not has_constraint and may_be_named(xsi_type, xsd_type, declaration)
             xsd_type = xsi_type if fits else None
-        if xsd_type is None or xsd_type.abstract or binding.sibling_type not in (None, xsd_type):
+        if (
+            xsd_type is None
+            or xsd_type.abstract
+            or attribution.sibling_type not in (None, xsd_type)
+        ):
             return None
         return None if xsd_type.is_notation() else xsd_type
 

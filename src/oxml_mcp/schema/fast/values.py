@@ -59,7 +59,7 @@ def never(text: str) -> bool:
 
 
 def is_value(simple_type: Any, text: str, scope: Mapping[str, str]) -> bool:
-    """By the plain rules."""
+    """By the full rules."""
     try:
         decode(simple_type, text, scope)
     except InvalidValueError:

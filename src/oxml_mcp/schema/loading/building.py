@@ -15,7 +15,7 @@ from xmlschema.validators import XMLSchemaValidatorError
 from oxml_mcp.errors import LimitError, SchemaError
 from oxml_mcp.schema.assessment.walk import assess
 from oxml_mcp.schema.components.classes import BUILD_FAULTS, meta_maps, schema_class
-from oxml_mcp.schema.components.global_checks import Globals
+from oxml_mcp.schema.components.global_checks import CheckedMaps
 from oxml_mcp.schema.fast.elements import FastCheck
 from oxml_mcp.schema.grammar import Grammar
 from oxml_mcp.schema.loading.composition import Composition
@@ -89,7 +89,7 @@ def _built_maps(trees: list[PartTree], composition: Composition) -> Any:
     # xmlschema gives a schema other maps only if it is not the first schema of its present ones.
     first = create(_empty_schema("first"))
     owner = create(_empty_schema("owner"), global_maps=first.maps)
-    maps = Globals(owner, parent=owner.meta_schema, settings=first.maps.settings)
+    maps = CheckedMaps(owner, parent=owner.meta_schema, settings=first.maps.settings)
     for tree in trees:
         schema = create(tree, namespace=tree.part.namespace, global_maps=maps)
         schema.validation = "lax" if composition.lenient else "strict"

@@ -22,7 +22,7 @@ _NEW_IN_11 = ("assert", "assertion", "alternative", "openContent", "defaultOpenC
 
 
 @dataclass(frozen=True)
-class Validator:
+class SchemaValidator:
     grammar: Grammar
     fast: FastCheck
     hints: list[str]
@@ -38,7 +38,7 @@ class Validator:
 
 def load_validator(
     main: File, locations: Locations, version: str, limits: Limits, lenient: bool = False
-) -> Validator:
+) -> SchemaValidator:
     """ "auto" is 1.0 for a schema that is correct and whole as 1.0, and otherwise 1.1."""
     if version == "auto":
         composition = Composition(main, locations, "1.0", limits, lenient=lenient)
@@ -55,7 +55,7 @@ def _has_elements_of_11(composition: Composition) -> bool:
     return any(root.find(f".//{XS}{tag}") is not None for root in roots for tag in _NEW_IN_11)
 
 
-def _validator(composition: Composition) -> Validator:
+def _validator(composition: Composition) -> SchemaValidator:
     grammar, hints = build(composition), []
     if missing := [str(each) for each in composition.missing if each.location]:
         hints.append(
@@ -67,6 +67,6 @@ def _validator(composition: Composition) -> Validator:
             f"{spell_namespace(copy.namespace)}, and the first one is used."
         )
     reached = (part.file.name for part in composition.parts if part.is_reached)
-    return Validator(
+    return SchemaValidator(
         grammar, FastCheck(grammar), hints, composition.unused, list(dict.fromkeys(reached))
     )

@@ -1,4 +1,4 @@
-"""xmlschema's complaints about a schema, without the Python in them."""
+"""xmlschema's messages about a schema, without the names of Python classes and objects."""
 
 from __future__ import annotations
 

@@ -1,7 +1,7 @@
 """Reads a text as a value of one of xmlschema's simple types.
 
-This stands in for their `raw_decode`, which takes any Unicode space for white space, lets NaN
-and unrelated dates pass a bound, holds `true` equal to `1`, and drops patterns on unions.
+xmlschema's own decoding takes any Unicode space for white space, lets NaN and unrelated dates
+pass a bound, holds `true` equal to `1`, and drops patterns on unions.
 """
 
 from __future__ import annotations
@@ -120,7 +120,7 @@ def quoted_values(facet: Any) -> list[str]:
     return [f'"{truncate(element.get("value"), _LONGEST_FACET)}"' for element in facet]
 
 
-# Each facet's rule gives its complaint, or None when it holds.
+# Each function returns what is wrong, or None if the value meets the facet.
 
 
 def _pattern(facet: Any, decoded: _Decoded) -> str | None:
