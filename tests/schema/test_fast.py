@@ -1,4 +1,4 @@
-"""The fast check finds what the full validator finds, and accepts nothing that other validators reject.
+"""The fast check finds what the full validator finds, and accepts nothing that others reject.
 
 OXML_ROUNDS multiplies the number of mutations.
 """

@@ -61,8 +61,8 @@ class Run(DynamicContext):
         *,
         fast: bool = True,
     ) -> None:
-        super().__init__(resolver=self)
-        self.add(document)
+        super().__init__([document], resolver=self)
+        self.documents = ()  # the body of a function has no context item
         self.program, self.document, self.limits = program, document, limits
         self.version, self.to_text = program.sample.version, program.sample.to_text
         self.globals = Globals(program.lets, self, document.top, self._pattern_variable)

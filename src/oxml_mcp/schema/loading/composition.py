@@ -8,16 +8,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.nodes import is_element, join_name, split_name
-from oxml_mcp.errors import LimitError, truncate
+from oxml_mcp.errors import LimitError
 from oxml_mcp.limits import Limits
 from oxml_mcp.schema.components.classes import is_built_in
 from oxml_mcp.schema.loading.files import SchemaFile, SourceFile
 from oxml_mcp.schema.loading.locations import File, Locations, join_location, quoted
+from oxml_mcp.schema.loading.parts import Definition, Part, definition_of, override, redefine
 from oxml_mcp.schema.loading.soap_encoding import (
     SOAP_ENCODING_NAMESPACE,
     soap_encoding_schema,
@@ -31,37 +31,6 @@ MOST_DOCUMENTS = 990  # xmlschema takes 1,000, its own among them
 _IMPORT, _REDEFINE, _OVERRIDE = XS + "import", XS + "redefine", XS + "override"
 _REFERENCES = (XS + "include", _IMPORT, _REDEFINE, _OVERRIDE)
 _SCHEMA_TAG = re.compile(r"<(?:[\w.-]+:)?(?:schema|definitions|description)\s")
-
-
-@dataclass
-class Definition:
-    """A child of xs:schema, xs:redefine or xs:override."""
-
-    file: SchemaFile
-    element: Element
-    #: Differs from the element's own once the definition has been redefined.
-    name: str
-    #: For a redefinition, the new name of what it redefines.
-    original: str = ""
-
-    @property
-    def key(self) -> tuple[str, str]:
-        return "type" if self.element.tag.endswith("Type") else self.element.tag, self.name
-
-
-@dataclass(eq=False)
-class Part:
-    """A document in one namespace. One without a target namespace may be included in several."""
-
-    file: SchemaFile
-    namespace: str
-    #: Where the main schema's references put it, whatever name it was supplied under.
-    path: str
-    #: False for a supplied schema that no import or include of the main one leads to.
-    is_reached: bool
-    definitions: list[Definition] = field(default_factory=list)
-    imports: set[str] = field(default_factory=set)
-    included: list[Part] = field(default_factory=list)
 
 
 class _Change(NamedTuple):
@@ -190,7 +159,7 @@ class Composition:
                 elif not is_built_in(
                     child.tag, join_name(part.namespace, child.get("name", "")), self.version
                 ):
-                    part.definitions.append(_definition(part.file, child))
+                    part.definitions.append(definition_of(part.file, child))
         new = self.parts[start:]
         defined = {
             (part.namespace, each.key) for part in new for each in part.definitions if each.name
@@ -306,43 +275,15 @@ class Composition:
 
     def _apply(self, change: _Change) -> None:
         part, instruction, target = change
-        replacements = [_definition(part.file, child) for child in self.children(instruction)]
-        if not replacements:
-            return
-        places = {
-            definition.key: (holder, index)
-            for holder in _with_included(target)
-            for index, definition in enumerate(holder.definitions)
-        }
-        for new in replacements:
-            if new.key not in places:
-                if instruction.tag == _REDEFINE:
-                    problem = f'the redefined schema does not define "{truncate(new.name)}".'
-                    raise part.file.error(new.element, problem)
-                continue
-            holder, index = places[new.key]
-            if instruction.tag == _OVERRIDE:
-                holder.definitions[index] = new
-                holder.imports |= part.imports
-            else:
-                original = f"{new.name}.redefined-{self.parts.index(part)}"
-                new.original = holder.definitions[index].name = original
-                part.definitions.append(new)
+        replacements = [definition_of(part.file, child) for child in self.children(instruction)]
+        if replacements and instruction.tag == _OVERRIDE:
+            override(part, replacements, target)
+        elif replacements:
+            redefine(part, replacements, target, f".redefined-{self.parts.index(part)}")
 
 
 def _namespaces(file: SourceFile) -> set[str]:
     return {schema.namespace for schema in file.schemas}
-
-
-def _definition(file: SchemaFile, element: Element) -> Definition:
-    return Definition(file, element, element.get("name", "").strip())
-
-
-def _with_included(start: Part) -> list[Part]:
-    found = [start]
-    for part in found:
-        found += [each for each in dict.fromkeys(part.included) if each not in found]
-    return found
 
 
 def _surely_differ(path: str, other: str) -> bool:

@@ -15,8 +15,9 @@ from xmlschema import XMLResource
 from oxml_mcp.document.characters import SPACE, words
 from oxml_mcp.document.nodes import join_name, split_name
 from oxml_mcp.errors import SchemaError, truncate
-from oxml_mcp.schema.loading.composition import Composition, Definition, Part
+from oxml_mcp.schema.loading.composition import Composition
 from oxml_mcp.schema.loading.files import SchemaFile
+from oxml_mcp.schema.loading.parts import Definition, Part
 from oxml_mcp.schema.names import MODEL_GROUPS, XS, resolve_name
 
 _NAME_LISTS = frozenset(
