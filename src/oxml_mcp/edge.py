@@ -9,22 +9,27 @@ from __future__ import annotations
 
 import gc
 import re
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any
 from urllib.parse import urlsplit
 
 from elementpath.sequence_types import is_sequence_type_restriction, normalize_sequence_type
 from xmlschema.utils.qnames import get_qname, local_name
 
 from oxml_mcp.errors import OxmlError
-from oxml_mcp.json_text import decode_json, encode_json
+from oxml_mcp.json_text import (
+    PIECE_CHARACTERS,
+    decode_json,
+    encode_json,
+    json_pieces,
+    string_pieces,
+)
 from oxml_mcp.limits import EDGE, JSON_DEPTH
 from oxml_mcp.tools import Host, call_tool, error_result, instructions, list_tools
 from oxml_mcp.version import __version__
 
 _HOST = Host(limits=EDGE)
-_PIECE_CHARACTERS = 65_536
-_PIECE_ITEMS = 100
+_STRUCTURED = ',"structuredContent":{'
 # The libraries' own caches that a caller's input reaches. Ours end with the call.
 _LIBRARY_CACHES: tuple[Any, ...] = (
     urlsplit,
@@ -62,88 +67,41 @@ def answer(name: str, read: Callable[[], bytes], write: Callable[[bytes], object
 def _answer(name: str, read: Callable[[], bytes], write: Callable[[bytes], object]) -> bool:
     try:
         arguments = decode_json(read().decode(), JSON_DEPTH + 1)
-        result = call_tool(name, arguments, _HOST, join_lines=_Lines)
+        result = call_tool(name, arguments, _HOST, join_lines=list)
     except ValueError:
         return False
     except OxmlError as error:
         result = error_result(error.cause)
-    match result:
-        case {
-            "structuredContent": {"value": dict() | list()} as data,
-            "content": [{"text": _Lines([first, *_])}],
-        }:
-            # xml_transform's text begins with its value, in which numbers have all their digits.
-            data["value"] = _Json(first)
-    writer = _PieceWriter(write)
-    writer.members(result)
-    writer.flush()
+    pending = bytearray()
+    for piece in _members(result):
+        pending += piece.encode("utf-8", "backslashreplace")  # a lone surrogate's JSON escape
+        if len(pending) >= PIECE_CHARACTERS:
+            write(bytes(pending))
+            pending.clear()
+    write(bytes(pending))
     return True
 
 
-class _Lines(NamedTuple):
-    """A text that is never joined, which would copy it."""
-
-    lines: list[str]
-
-
-class _Json(NamedTuple):
-    """A value that is already encoded."""
-
-    text: str
-
-
-class _PieceWriter:
-    """`encode_json` a little at a time: one wide character could make the whole text 32 MiB."""
-
-    def __init__(self, write: Callable[[bytes], object]) -> None:
-        self._write = write
-        self._pending = bytearray()
-
-    def members(self, value: dict[str, object]) -> None:
-        for index, (key, member) in enumerate(value.items()):
-            self._add(f"{',' if index else ''}{encode_json(key)}:")
-            self._value(member)
-
-    def flush(self) -> None:
-        self._write(bytes(self._pending))
-        self._pending.clear()
-
-    def _value(self, value: object) -> None:
-        match value:
-            case _Json(text):
-                for start in range(0, len(text), _PIECE_CHARACTERS):
-                    self._add(text[start : start + _PIECE_CHARACTERS])
-            case _Lines(lines):
-                for index, line in enumerate(lines):
-                    self._slices("\\n" if index else '"', line, _PIECE_CHARACTERS, "", "")
-                self._add('"')
-            case dict():
-                self._add("{")
-                self.members(value)
-                self._add("}")
-            case [only]:
-                self._add("[")
-                self._value(only)
-                self._add("]")
-            case list():
-                self._slices("[", value, _PIECE_ITEMS, ",", "]")
-            case str():
-                self._slices('"', value, _PIECE_CHARACTERS, "", '"')
-            case _:
-                self._add(encode_json(value))
-
-    def _slices(
-        self, opening: str, value: Sequence[object], size: int, separator: str, closing: str
-    ) -> None:
-        self._add(opening)
-        for start in range(0, len(value), size):
-            self._add((separator if start else "") + encode_json(value[start : start + size])[1:-1])
-        self._add(closing)
-
-    def _add(self, text: str) -> None:
-        self._pending += text.encode("utf-8", "backslashreplace")  # a lone surrogate's JSON escape
-        if len(self._pending) >= _PIECE_CHARACTERS:
-            self.flush()
+def _members(result: dict[str, Any]) -> Iterator[str]:
+    """The result's JSON without its braces. Its text may be a list of lines, left unjoined."""
+    text = result["content"][0]["text"]
+    lines = [text] if isinstance(text, str) else text
+    yield '"content":[{"type":"text","text":"'
+    for index, line in enumerate(lines):
+        yield "\\n" if index else ""
+        yield from string_pieces(line)
+    yield '"}]'
+    if data := result.get("structuredContent"):
+        for index, (key, member) in enumerate(data.items()):
+            yield f"{',' if index else _STRUCTURED}{encode_json(key)}:"
+            if key == "value" and not isinstance(member, str):
+                # xml_transform's first line is its value, in which numbers have all their digits.
+                starts = range(0, len(lines[0]), PIECE_CHARACTERS)
+                yield from (lines[0][start : start + PIECE_CHARACTERS] for start in starts)
+            else:
+                yield from json_pieces(member)
+        yield "}"
+    yield f',"isError":{encode_json(result["isError"])}'
 
 
 def _forget() -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
+from collections.abc import Iterator
 from decimal import Decimal
 from itertools import accumulate
 from typing import Any
@@ -14,6 +15,10 @@ from oxml_mcp.limits import JSON_DEPTH, NUMBER_DIGITS
 
 JSON_STRING = r'"(?:[^"\\]++|\\.)*+"?'  # the closing quote may be missing
 _NO_BRACKETS = re.compile(rf'(?:[^"\[\]{{}}]++|{JSON_STRING})++', re.DOTALL)
+PIECE_CHARACTERS = 65_536
+_PIECE_ITEMS = 50
+_LEVELS_IN_PIECES = 4  # below these, Python's pace would count for more than the memory
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 _encode_scalar = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
@@ -60,7 +65,33 @@ def decode_json(text: str, depth: int = JSON_DEPTH) -> Any:
 
 def encode_json(value: object) -> str:
     """Compact JSON, with every character as itself."""
-    return json.dumps(value, ensure_ascii=False, check_circular=False, separators=(",", ":"))
+    return _encode(value)
+
+
+def json_pieces(value: object, levels: int = _LEVELS_IN_PIECES) -> Iterator[str]:
+    """`encode_json` a little at a time. One wide character makes a text four times larger."""
+    if isinstance(value, str):
+        yield '"'
+        yield from string_pieces(value)
+        yield '"'
+    elif not levels or not value or not isinstance(value, dict | list):
+        yield encode_json(value)
+    elif isinstance(value, dict):
+        for index, (key, member) in enumerate(value.items()):
+            yield f"{',' if index else '{'}{encode_json(key)}:"
+            yield from json_pieces(member, levels - 1)
+        yield "}"
+    else:
+        for start in range(0, len(value), _PIECE_ITEMS):
+            yield "," if start else "["
+            yield encode_json(value[start : start + _PIECE_ITEMS])[1:-1]
+        yield "]"
+
+
+def string_pieces(text: str) -> Iterator[str]:
+    """A JSON string without its quotes."""
+    for start in range(0, len(text), PIECE_CHARACTERS):
+        yield encode_json(text[start : start + PIECE_CHARACTERS])[1:-1]
 
 
 def encode_json_exactly(value: object) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from oxml_mcp.errors import LimitError
-from oxml_mcp.json_text import encode_json
+from oxml_mcp.json_text import json_pieces
 from oxml_mcp.limits import UNLIMITED, Limits, check_output_size, utf8_size
 from oxml_mcp.remedies import Remedy
 
@@ -27,6 +27,15 @@ class OutputLimit:
 
     def encode(self, value: object) -> str:
         """The value as compact JSON text, whose size is what the limit is about."""
-        text = encode_json(value)
+        # Growing in place, by a sixteenth, needs little more than the text. The edge has no more.
+        text, pending, length = "", [], 0
+        for piece in json_pieces(value):
+            pending.append(piece)
+            length += len(piece)
+            if 16 * (length - len(text)) > length:
+                self.check(length)
+                text += "".join(pending)
+                pending.clear()
+        text += "".join(pending)
         self.check(utf8_size(text))
         return text
