@@ -33,12 +33,18 @@ def _xsd(case, judge):
     return judge["xsd_ok"](case, result.get("structuredContent", {}).get("valid")), result
 
 
-def _qt3(case, judge):
+def _dtd(case, judge):
+    arguments = {"xml": case["xml"], "schemas": case["schemas"], "dtd": True}
+    result = call_tool("xml_validate", arguments)
+    return result.get("structuredContent", {}).get("valid") == case["valid"], result
+
+
+def _qt3(case, judge, version="3.1"):
     arguments = {
         "xml": case["xml"] or "<empty/>",
         "xpath": case["xpath"],
         "namespaces": case["namespaces"],
-        "xpath_version": "3.1",
+        "xpath_version": version,
     }
     values, offset = [], 0
     while offset is not None:
@@ -50,7 +56,13 @@ def _qt3(case, judge):
     return judge["qt3_ok"](case, values), result
 
 
-SUITES = {"xmlconf": _xmlconf, "xsd": _xsd, "qt3": _qt3}
+SUITES = {
+    "xmlconf": _xmlconf,
+    "xsd": _xsd,
+    "qt3": _qt3,
+    "flwor": partial(_qt3, version="3.1+flwor"),
+    "dtd": _dtd,
+}
 
 
 def load_suite(folder, suite):

@@ -1,66 +1,53 @@
-"""What both XPath versions give their callers."""
+"""The earlier interface, until its callers have moved to `XPath`."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeAlias
+from typing import Any
 
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.document.tree import Document
-from oxml_mcp.errors import ExpressionError, LimitError, truncate
-from oxml_mcp.limits import EXPRESSION_DEPTH
+from oxml_mcp.limits import NATIVE, Limits
+from oxml_mcp.xpath.static_context import StaticContext
 
 
 @dataclass(frozen=True)
 class Foreign:
-    """A node that the expression built, as `parse-xml` does, with the document that holds it."""
-
     document: Document
     node: Node
 
 
-#: A `str` is an atomic value, a map or an array, already spelled.
-Item: TypeAlias = Node | str | Foreign
+class CompiledXPath:
+    def __init__(
+        self,
+        expression: str,
+        namespaces: Mapping[str, str] | None = None,
+        version: str = "auto",
+        limits: Limits = NATIVE,
+    ) -> None:
+        from oxml_mcp.xpath import XPath
 
+        self.xpath = XPath(expression, StaticContext(namespaces or {}, version, limits=limits))
+        self.version, self.names = self.xpath.version, self.xpath.names
 
-@dataclass(frozen=True)
-class NameUse:
-    """An element or attribute name that a step tests for, written at `expression[start:end]`."""
+    def evaluate(self, document: Document) -> Sequence[Any]:
+        from oxml_mcp.xpath import DynamicContext, is_node
 
-    uri: str
-    local: str
-    is_attribute: bool
-    start: int
-    end: int
-
-
-class CompiledXPath(Protocol):
-    """Cached between calls, so it keeps nothing of a document."""
-
-    @property
-    def version(self) -> str: ...
-
-    @property
-    def names(self) -> Sequence[NameUse]:
-        """Every name test without a wildcard."""
-
-    def evaluate(self, document: Document) -> Sequence[Item]:
-        """The result, which the caller must not change."""
+        context = DynamicContext([document])
+        items = self.xpath.evaluate(context)
+        self._non_number = context.notes.non_number
+        return [
+            self.xpath.to_text(item)
+            if not is_node(item)
+            else item
+            if context.document_of(item) is document
+            else Foreign(context.document_of(item), item)
+            for item in items
+        ]
 
     def first_non_number(self, document: Document) -> str | None:
-        """After a NaN result: the text that caused it, "" for an empty match, None if neither."""
+        return self._non_number
 
 
-class UnboundPrefixError(ExpressionError):
-    def __init__(self, prefix: str, expression: str, offset: int) -> None:
-        self.prefix = prefix
-        cause = f"the prefix `{truncate(prefix)}` is not bound in `namespaces`."
-        super().__init__(cause, expression, offset)
-
-
-def too_deep() -> LimitError:
-    return LimitError(
-        f"The XPath expression is nested more than {EXPRESSION_DEPTH} deep, the limit. "
-        "Split it into simpler queries."
-    )
+compile_xpath = CompiledXPath

@@ -3,7 +3,7 @@
 import os
 import random
 
-from oxml_mcp.xpath.v1.axes import AXES
+from oxml_mcp.xpath.axes import AXES
 
 NAMESPACES = {"p": "urn:p", "d": "urn:d"}
 ELEMENTS = ["a", "a", "b", "b", "div", "p:a", "or", "x.y"]

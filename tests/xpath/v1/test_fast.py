@@ -4,16 +4,16 @@ import gc
 import weakref
 
 import pytest
+from oxml_mcp.xpath.v1.compiler import Compiler
 
 from oxml_mcp.document import parse
 from oxml_mcp.document.nodes import string_value
 from oxml_mcp.limits import NATIVE
 from oxml_mcp.xpath import compile_xpath
+from oxml_mcp.xpath.axes import AXES
+from oxml_mcp.xpath.fast import FastCompiler, bounds, compiler
+from oxml_mcp.xpath.fast.axis_ranges import AXES_WITH_STRETCHES
 from oxml_mcp.xpath.v1 import XPath1
-from oxml_mcp.xpath.v1.axes import AXES
-from oxml_mcp.xpath.v1.compiler import Compiler
-from oxml_mcp.xpath.v1.fast import FastCompiler, bounds, compiler
-from oxml_mcp.xpath.v1.fast.stretches import AXES_WITH_STRETCHES
 from tests.xpath.v1.generators import COMPARISONS, DATES, NAMESPACES, TEXTS, random_cases
 
 WIDE_DOCUMENT = (

@@ -2,7 +2,7 @@
 
 import re
 
-from oxml_mcp.xpath.v1.axes import AXES
+from oxml_mcp.xpath.axes import AXES
 
 #: Each `<rule>` is replaced by one of its options. Deep down, only the first few are chosen.
 #: No query can fail, and none depends on an order that the specification leaves open.

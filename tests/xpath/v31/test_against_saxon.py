@@ -5,14 +5,14 @@ import random
 import re
 
 import pytest
+from oxml_mcp.xpath.v31.parser import Parser
 from saxonche import PySaxonApiError, PySaxonProcessor
 
 from oxml_mcp.document import parse
 from oxml_mcp.errors import ExpressionError
 from oxml_mcp.limits import NATIVE
+from oxml_mcp.xpath.functions import DECLARED
 from oxml_mcp.xpath.v31 import compile_31
-from oxml_mcp.xpath.v31.functions import DECLARED
-from oxml_mcp.xpath.v31.parser import Parser
 from tests.xpath.v1.generators import NAMESPACES, random_document
 from tests.xpath.v31.generators import random_query, random_value
 

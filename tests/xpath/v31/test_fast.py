@@ -4,12 +4,12 @@ import itertools
 import random
 
 import pytest
+from oxml_mcp.xpath.v31.tokens.operators import GeneralComparison
 
 from oxml_mcp.document import parse
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.limits import NATIVE
 from oxml_mcp.xpath.v31 import compile_31
-from oxml_mcp.xpath.v31.tokens.operators import GeneralComparison
 from tests.xpath.v1.generators import NAMESPACES, random_document
 from tests.xpath.v31.generators import random_query
 

@@ -8,7 +8,6 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.schema.assessment.findings import Findings, Typed
 from oxml_mcp.schema.assessment.fragments import Fragment
 from oxml_mcp.schema.values.builtins import InvalidValueError
-from oxml_mcp.xpath.v31.values.items import TYPED_VALUES
 
 
 def check_assertions(findings: Findings) -> None:
@@ -22,10 +21,6 @@ def _check(findings: Findings, element: Element, typed: Typed) -> None:
     content = findings.content(element, typed)
     value = content and content.value()
     fragment = Fragment(findings, element)
-    before = TYPED_VALUES.set(fragment.typed_value)
-    try:
-        for test in typed.type.tests:
-            if fault := test.fault(fragment, value):
-                findings.report(element, f"{findings.tag(element)} {fault}.")
-    finally:
-        TYPED_VALUES.reset(before)
+    for test in typed.type.tests:
+        if fault := test.fault(fragment, value):
+            findings.report(element, f"{findings.tag(element)} {fault}.")

@@ -12,8 +12,8 @@ from oxml_mcp.schema.assessment.findings import Findings, Literal
 from oxml_mcp.schema.components.assertion_xpath import as_items
 from oxml_mcp.schema.names import spell_name
 from oxml_mcp.schema.values.builtins import InvalidValueError
-from oxml_mcp.xpath.v31.faults import Fault
-from oxml_mcp.xpath.v31.values.items import Items
+from oxml_mcp.xpath.faults import Fault
+from oxml_mcp.xpath.values.items import Items
 
 
 class Fragment(Document):

@@ -18,7 +18,7 @@ from oxml_mcp.schema.names import spell_list
 from oxml_mcp.schema.values.builtins import InvalidValueError, Value, comparable
 from oxml_mcp.schema.values.decoding import decode, quoted_values
 from oxml_mcp.schema.values.patterns import compile_pattern
-from oxml_mcp.xpath.v31.faults import Fault
+from oxml_mcp.xpath.faults import Fault
 
 
 class _AnyPrefix(dict[str, str]):

@@ -13,10 +13,10 @@ from typing import Any, TypeAlias
 from elementpath.datatypes import AbstractDateTime, Duration
 
 from oxml_mcp.errors import LimitError, truncate
-from oxml_mcp.xpath.v31.faults import Fault
-from oxml_mcp.xpath.v31.values.atomic import CLASSES, PRIMITIVES, QName, Untyped
-from oxml_mcp.xpath.v31.values.casting import cast, resolve_qname
-from oxml_mcp.xpath.v31.values.comparing import map_key
+from oxml_mcp.xpath.faults import Fault
+from oxml_mcp.xpath.values.atomic import CLASSES, PRIMITIVES, QName, Untyped
+from oxml_mcp.xpath.values.casting import cast, resolve_qname
+from oxml_mcp.xpath.values.comparing import map_key
 
 #: An atomic value of XPath's, a Notation, or a list of them.
 Value: TypeAlias = Any

@@ -31,7 +31,7 @@ from oxml_mcp.schema.values.builtins import (
     in_order,
     read_builtin,
 )
-from oxml_mcp.xpath.v31.values.atomic import QName, Untyped
+from oxml_mcp.xpath.values.atomic import QName, Untyped
 
 PATTERN = XS + "pattern"
 ENUMERATION = XS + "enumeration"

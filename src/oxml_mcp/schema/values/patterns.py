@@ -9,8 +9,8 @@ import re
 
 from oxml_mcp.errors import LimitError, truncate
 from oxml_mcp.limits import KIB, spell_size
-from oxml_mcp.xpath.v31.faults import Fault
-from oxml_mcp.xpath.v31.functions.regexes import Translator
+from oxml_mcp.xpath.faults import Fault
+from oxml_mcp.xpath.regexes import Translator
 
 _LONGEST_PATTERN = 64 * KIB  # translating takes quadratic time
 

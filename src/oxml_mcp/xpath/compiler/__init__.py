@@ -1,0 +1,9 @@
+"""Syntax tree to closures, as plainly as the specifications read.
+
+This defines what an expression means. `fast` overrides parts of it, and must agree with it.
+"""
+
+from oxml_mcp.xpath.compiler import calls, collections, flwor, operators, paths  # noqa: F401
+from oxml_mcp.xpath.compiler.base import Compiler
+
+__all__ = ["Compiler"]

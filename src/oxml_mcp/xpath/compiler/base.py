@@ -1,0 +1,203 @@
+"""The forms in which a closure can give a value. The other modules add a rule for each node."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Literal, TypeAlias, TypeVar
+
+from oxml_mcp.document.nodes import string_value
+from oxml_mcp.xpath import syntax
+from oxml_mcp.xpath.compiler.memo import memoize
+from oxml_mcp.xpath.context import Environment, Evaluate, Frame
+from oxml_mcp.xpath.faults import FAILURES, located
+from oxml_mcp.xpath.static_types import BOOLEAN
+from oxml_mcp.xpath.syntax import Memo, Syntax, is_positional
+from oxml_mcp.xpath.values.atomic import NUMBERS, Atomic
+from oxml_mcp.xpath.values.items import NODES, Item, Items, atomize, truth
+from oxml_mcp.xpath.values.types import wrong_value
+
+T = TypeVar("T")
+Rule = TypeVar("Rule", bound=Callable[..., Any])
+
+#: A sequence; an item or None, where the static type allows no more; the effective boolean value.
+Form: TypeAlias = Literal["items", "single", "boolean"]
+#: Turns one sequence into the next, as a step or a predicate does.
+Stage: TypeAlias = Callable[[Items, Frame], Items]
+
+_RULES: dict[type, tuple[Callable[..., Any], Form | None]] = {}
+
+
+def rule(cls: type[Syntax], gives: Form | None = None) -> Callable[[Rule], Rule]:
+    """Declares how a node is compiled. Without `gives`, the rule takes the wanted form too."""
+
+    def declare(build: Rule) -> Rule:
+        _RULES[cls] = build, gives
+        return build
+
+    return declare
+
+
+def guarded(evaluate: Evaluate[T], node: Syntax) -> Evaluate[T]:
+    """Gives the node's place to errors. Closures in inner loops do the same without this call."""
+
+    def guard(item: Item, frame: Frame) -> T:
+        try:
+            return evaluate(item, frame)
+        except FAILURES as error:
+            raise located(error, node.offset) from None
+
+    return guard
+
+
+class Compiler:
+    def __init__(self, environment: Environment) -> None:
+        self.environment = environment
+        self.dialect = environment.dialect
+        self._compiled: dict[tuple[int, Form], tuple[Syntax, Evaluate[Any]]] = {}
+
+    def compile(self, node: Syntax, form: Form) -> Evaluate[Any]:
+        """Once for each node: a rule may ask twice, and that would double with each level."""
+        key = id(node), form
+        if key not in self._compiled:
+            self._compiled[key] = node, self.build(node, form)
+        return self._compiled[key][1]
+
+    def build(self, node: Syntax, form: Form) -> Evaluate[Any]:
+        build, gives = _RULES[type(node)]
+        if gives is None:
+            return build(self, node, form)  # type: ignore[no-any-return]
+        return self.adapt(build(self, node), node, gives, form)
+
+    def adapt(
+        self, evaluate: Evaluate[Any], node: Syntax, given: Form, form: Form
+    ) -> Evaluate[Any]:
+        kind = node.type.kind
+        if given == form or (form == "boolean" and given == "single" and node.type == BOOLEAN):
+            return evaluate
+        if form == "items":
+            return lambda item, frame: [] if (one := evaluate(item, frame)) is None else [one]
+        if form == "single":
+            return lambda item, frame: found[0] if (found := evaluate(item, frame)) else None
+        if given == "single" and kind == "node":
+            return lambda item, frame: evaluate(item, frame) is not None
+        if kind == "node" or (given == "single" and kind in ("string", "boolean")):
+            return lambda item, frame: bool(evaluate(item, frame))
+        items = self.adapt(evaluate, node, given, "items")
+        return guarded(lambda item, frame: truth(items(item, frame)), node)
+
+    def is_text(self, node: Syntax) -> bool:
+        """Whether its values are known to be the texts of nodes. A schema's assertion has types."""
+        return False
+
+    def values(self, node: Syntax) -> Evaluate[Items]:
+        """Atomised."""
+        if isinstance(node, Memo):
+            return self.memoized(node.inputs, self.values(node.operand))
+        items = self.compile(node, "items")
+        if node.type.is_atomic:
+            return items
+        return guarded(
+            lambda item, frame: atomize(items(item, frame), frame.context.typed_value), node
+        )
+
+    def item(self, node: Syntax, role: str) -> Evaluate[Item]:
+        """One item at most. `role` names it in the error for several."""
+        if not node.type.many:
+            return self.compile(node, "single")
+        items, choose = self.compile(node, "items"), self.chooser(node, role)
+
+        def one(item: Item, frame: Frame) -> Item:
+            found = items(item, frame)
+            return choose(found, frame) if len(found) > 1 else found[0] if found else None
+
+        return one
+
+    def atomic(self, node: Syntax, role: str) -> Evaluate[Atomic]:
+        """One atomic value at most."""
+        if node.type.is_atomic:
+            return self.item(node, role)
+        items, choose = self.compile(node, "items"), self.chooser(node, role)
+        takes_first = self.dialect.takes_first
+
+        def one(item: Item, frame: Frame) -> Atomic:
+            found = items(item, frame)
+            if takes_first and len(found) > 1:
+                found = [choose(found, frame)]
+            values = atomize(found, frame.context.typed_value)
+            return choose(values, frame) if len(values) > 1 else values[0] if values else None
+
+        return one
+
+    def text(self, node: Syntax, role: str, default: str | None) -> Evaluate[Any]:
+        """The string value of one node at most."""
+        one = self.item(node, role)
+        return lambda item, frame: (
+            default if (found := one(item, frame)) is None else string_value(found)
+        )
+
+    def operand(self, node: Syntax, role: str) -> Evaluate[Atomic]:
+        """Of arithmetic: as `atomic`, with text turned into a number."""
+        value, convert = self.atomic(node, role), self.dialect.operand
+        if node.type.kind == "number":
+            return value
+        return lambda item, frame: (
+            None if (found := value(item, frame)) is None else convert(found, frame.context.notes)
+        )
+
+    def chooser(self, node: Syntax, role: str) -> Callable[[Iterable[Item], Frame], Item]:
+        """What becomes of several items where one is wanted."""
+        dialect = self.dialect
+
+        def choose(several: Iterable[Item], frame: Frame) -> Item:
+            if dialect.takes_first and not dialect.is_auto:
+                return next(iter(several))
+            if dialect.takes_first and (
+                node.type.kind == "node" or all(type(each) in NODES for each in several)
+            ):
+                return frame.context.notes.first_of(several, node.span)
+            found = several if isinstance(several, Sequence) else list(several)
+            raise located(wrong_value(role, "one value", found), node.span[0])
+
+        return choose
+
+    def predicates(self, predicates: Sequence[Syntax]) -> Stage:
+        """Positions count in the order in which the items are given."""
+        stages = [self.predicate(predicate) for predicate in predicates]
+
+        def keep(items: Items, frame: Frame) -> Items:
+            for stage in stages:
+                items = stage(items, frame)
+            return items
+
+        return stages[0] if len(stages) == 1 else keep
+
+    def predicate(self, predicate: Syntax) -> Stage:
+        if predicate.type.may_be_number:
+            verdict = self.compile(predicate, "items")
+            holds = guarded(
+                lambda item, frame: selects(verdict(item, frame), frame.position), predicate
+            )
+        else:
+            holds = self.compile(predicate, "boolean")
+        if not is_positional(predicate):
+            return lambda items, frame: [item for item in items if holds(item, frame)]
+
+        def keep(items: Items, outer: Frame) -> Items:
+            frame = outer.over(len(items))
+            return [item for frame.position, item in enumerate(items, 1) if holds(item, frame)]
+
+        return keep
+
+    def memoized(self, inputs: syntax.Inputs, evaluate: Evaluate[T]) -> Evaluate[T]:
+        """`evaluate`, run again only when one of the inputs has changed."""
+        return memoize(inputs, evaluate, lambda anchor: self.compile(anchor, "items"))
+
+    def in_document_order(self, nodes: set[Item], frame: Frame) -> Items:
+        return frame.context.in_document_order(nodes)
+
+
+def selects(verdict: Items, position: int) -> bool:
+    """A predicate's value is a position, or else true or false."""
+    if len(verdict) == 1 and type(verdict[0]) in NUMBERS:
+        return bool(verdict[0] == position)
+    return truth(verdict)

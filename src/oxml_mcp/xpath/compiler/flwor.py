@@ -1,0 +1,219 @@
+"""FLWOR expressions and quantifiers.
+
+`for`, `let` and `where` pass each binding of the variables on at once. `group by`, `order by` and
+`count` first gather all the bindings as rows.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+from oxml_mcp.xpath import syntax
+from oxml_mcp.xpath.compiler.base import Compiler, Form, guarded, rule
+from oxml_mcp.xpath.context import Evaluate, Frame
+from oxml_mcp.xpath.faults import FAILURES, located
+from oxml_mcp.xpath.syntax import Clause, Count, For, GroupBy, Let, OrderBy, Syntax, Where
+from oxml_mcp.xpath.values.atomic import Atomic, Untyped
+from oxml_mcp.xpath.values.collations import folded
+from oxml_mcp.xpath.values.items import Item, Items
+from oxml_mcp.xpath.values.sorting import group_numbers, sort_keys
+
+#: Runs the remaining clauses for the variables as they are bound now, and adds to the list.
+_Continuation: TypeAlias = Callable[[Item, Frame, list[Any]], None]
+#: The value of each variable, and then each key.
+_Row: TypeAlias = list[Any]
+
+
+@rule(syntax.Quantified, "single")
+def _quantified(compiler: Compiler, node: syntax.Quantified) -> Evaluate[bool]:
+    source, holds = compiler.compile(node.source, "items"), compiler.compile(node.test, "boolean")
+    slot, decisive = node.slot, not node.is_every
+
+    def decide(item: Item, frame: Frame) -> bool:
+        variables = frame.variables
+        for each in source(item, frame):
+            variables[slot] = [each]
+            if holds(item, frame) == decisive:
+                return decisive
+        return not decisive
+
+    return decide
+
+
+@rule(syntax.Flwor)
+def _flwor(compiler: Compiler, node: syntax.Flwor, form: Form) -> Evaluate[Any]:
+    lets = [clause for clause in node.clauses if isinstance(clause, Let)]
+    if len(lets) < len(node.clauses):
+        return compiler.adapt(guarded(_loop(compiler, node), node), node, "items", form)
+    values = [(let.slot, compiler.compile(let.value, "items")) for let in lets]
+    result = compiler.compile(node.result, form)
+
+    def bind(item: Item, frame: Frame) -> Any:
+        for slot, value in values:
+            frame.variables[slot] = value(item, frame)
+        return result(item, frame)
+
+    return bind
+
+
+def _loop(compiler: Compiler, node: syntax.Flwor) -> Evaluate[Items]:
+    stages = []
+    pending: list[Clause] = []
+    bound: list[int] = []
+    for index, clause in enumerate(node.clauses):
+        if isinstance(clause, For | Let | Where):
+            pending.append(clause)
+            bound += clause.slots
+            continue
+        read = frozenset[Any]().union(*map(syntax.reads, (*node.clauses[index + 1 :], node.result)))
+        bound = [slot for slot in bound if slot in read]
+        keys: Sequence[Syntax] = ()
+        if isinstance(clause, GroupBy | OrderBy):
+            keys = clause.keys if isinstance(clause, GroupBy) else [key.key for key in clause.keys]
+        gather = _chain(compiler, pending, _gatherer(compiler, bound, keys))
+        pending, bound = [], [*bound, *clause.slots]
+        stages.append((gather, clause, tuple(bound)))
+    finish = _chain(compiler, pending, _emitter(compiler, node.result))
+
+    def evaluate(item: Item, frame: Frame) -> Items:
+        rows: list[_Row] = [[]]
+        slots: Sequence[int] = ()
+        for run, clause, next_slots in (*stages, (finish, None, ())):
+            found: list[Any] = []
+            for row in rows:
+                frame.variables.update(zip(slots, row, strict=False))
+                run(item, frame, found)
+            rows, slots = (
+                _arrange(clause, next_slots, found, frame) if clause else found,
+                next_slots,
+            )
+        return rows
+
+    return evaluate
+
+
+def _chain(compiler: Compiler, clauses: Sequence[Clause], last: _Continuation) -> _Continuation:
+    holds = None
+    for clause in reversed(clauses):
+        if isinstance(clause, For):
+            last, holds = _for(compiler, clause, holds, last), None
+        elif isinstance(clause, Let):
+            last, holds = _let(compiler, clause, _where(holds, last)), None
+        elif isinstance(clause, Where):
+            last, holds = _where(holds, last), compiler.compile(clause.condition, "boolean")
+    return _where(holds, last)
+
+
+def _for(
+    compiler: Compiler, clause: For, holds: Evaluate[bool] | None, rest: _Continuation
+) -> _Continuation:
+    source = compiler.compile(clause.source, "items")
+    slot, position_slot = clause.slot, clause.position_slot
+    limit = compiler.environment.limits.range_items
+
+    def run(item: Item, frame: Frame, found: list[Any]) -> None:
+        items, variables = source(item, frame), frame.variables
+        for position, each in enumerate(items, 1):
+            variables[slot] = [each]
+            if position_slot is not None:
+                variables[position_slot] = [position]
+            if holds is None or holds(item, frame):
+                rest(item, frame, found)
+                if len(found) > limit:
+                    frame.check_items(len(found))
+        if clause.allows_empty and not items:
+            variables[slot], variables[position_slot] = [], [0]
+            _where(holds, rest)(item, frame, found)
+
+    return run
+
+
+def _let(compiler: Compiler, clause: Let, rest: _Continuation) -> _Continuation:
+    slot, value = clause.slot, compiler.compile(clause.value, "items")
+
+    def run(item: Item, frame: Frame, found: list[Any]) -> None:
+        frame.variables[slot] = value(item, frame)
+        rest(item, frame, found)
+
+    return run
+
+
+def _where(holds: Evaluate[bool] | None, rest: _Continuation) -> _Continuation:
+    if holds is None:
+        return rest
+    return lambda item, frame, found: rest(item, frame, found) if holds(item, frame) else None
+
+
+def _emitter(compiler: Compiler, result: Syntax) -> _Continuation:
+    evaluate = compiler.compile(result, "single" if result.type.is_one else "items")
+    if result.type.is_one:
+        return lambda item, frame, found: found.append(evaluate(item, frame))
+
+    def emit(item: Item, frame: Frame, found: list[Any]) -> None:
+        items = evaluate(item, frame)
+        if len(items) > 1:
+            frame.check_items(len(found) + len(items))
+        found += items
+
+    return emit
+
+
+def _gatherer(compiler: Compiler, slots: Sequence[int], keys: Sequence[Syntax]) -> _Continuation:
+    readers = [compiler.atomic(key, "a key") for key in keys]
+
+    def gather(item: Item, frame: Frame, rows: list[Any]) -> None:
+        row = list(map(frame.variables.__getitem__, slots))
+        for read in readers:
+            row.append(read(item, frame))
+        rows.append(row)
+
+    return gather
+
+
+def _arrange(clause: Clause, slots: Sequence[int], rows: list[_Row], frame: Frame) -> list[_Row]:
+    if isinstance(clause, Count):
+        return [[*row, [number]] for number, row in enumerate(rows, 1)]
+    if isinstance(clause, GroupBy):
+        return _grouped(clause, slots, rows, frame)
+    assert isinstance(clause, OrderBy)
+    # Each sort is stable, so the first key goes last.
+    for column, key in reversed(list(enumerate(clause.keys, len(slots)))):
+        try:
+            ranks = _ranks(key, [row[column] for row in rows], frame)
+        except FAILURES as error:
+            raise located(error, key.offset) from None
+        order = sorted(range(len(rows)), key=ranks.__getitem__, reverse=key.is_descending)
+        rows = [rows[index] for index in order]
+    return rows
+
+
+def _ranks(key: syntax.SortKey, values: list[Atomic], frame: Frame) -> Sequence[Any]:
+    """Empty keys go at one end, and next to them NaN and whatever else has no place."""
+    present = [value for value in values if value is not None]
+    notes = frame.context.notes if frame.environment.dialect.is_auto else None
+    keys = sort_keys(present, key.collation, notes, key.span)
+    if len(present) == len(values) and type(None) not in map(type, keys):
+        return keys
+    side = 1 if key.empty_is_greatest else -1
+    ranks = iter([(side,) if each is None else (0, each) for each in keys])
+    return [(2 * side,) if value is None else next(ranks) for value in values]
+
+
+def _grouped(clause: GroupBy, slots: Sequence[int], rows: list[_Row], frame: Frame) -> list[_Row]:
+    columns = {key.slot: column for column, key in enumerate(clause.keys, len(slots))}
+    numbers = [
+        group_numbers(folded([row[column] for row in rows], collation))
+        for column, collation in enumerate(clause.collations, len(slots))
+    ]
+    groups: dict[object, list[_Row]] = {}
+    for number, row in zip(zip(*numbers, strict=True), rows, strict=True):
+        groups.setdefault(number, []).append(row)
+
+    def value(group: list[_Row], column: int, slot: int) -> Items:
+        if slot not in columns:
+            return frame.concatenated([row[column] for row in group])
+        key = group[0][columns[slot]]
+        return [] if key is None else [str(key) if type(key) is Untyped else key]
+
+    return [[value(group, *place) for place in enumerate(slots)] for group in groups.values()]

@@ -1,0 +1,235 @@
+"""The context item, variables, steps, filters, `/` and `!`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+from oxml_mcp.document.nodes import DOCUMENT, Node
+from oxml_mcp.xpath import syntax
+from oxml_mcp.xpath.axes import AXES, node_matcher
+from oxml_mcp.xpath.compiler.base import Compiler, Form, Stage, guarded, rule
+from oxml_mcp.xpath.context import Evaluate, Frame
+from oxml_mcp.xpath.faults import Fault, located
+from oxml_mcp.xpath.syntax import POSITION, SIZE, Path, Step, Syntax
+from oxml_mcp.xpath.values.index import FEW, ValueIndex
+from oxml_mcp.xpath.values.items import NODES, Item, Items, context_item, context_node, describe
+
+
+@rule(syntax.Literal)
+def _literal(compiler: Compiler, node: syntax.Literal, form: Form) -> Evaluate[Any]:
+    value = [node.value] if form == "items" else node.value
+    return compiler.adapt(
+        lambda item, frame: value, node, "items" if form == "items" else "single", form
+    )
+
+
+@rule(syntax.ContextItem, "single")
+def _context_item(compiler: Compiler, node: Syntax) -> Evaluate[Item]:
+    return lambda item, frame: item if item is not None else context_item(item)
+
+
+@rule(syntax.FocusNumber, "single")
+def _focus_number(compiler: Compiler, node: syntax.FocusNumber) -> Evaluate[Item]:
+    if node.name == POSITION:
+        return lambda item, frame: frame.position if item is not None else context_item(item)
+    return lambda item, frame: frame.size if item is not None else context_item(item)
+
+
+@rule(syntax.Root, "single")
+def _root(compiler: Compiler, node: Syntax) -> Evaluate[Item]:
+    def root(item: Item, frame: Frame) -> Item:
+        top = frame.context.document_of(item if type(item) in NODES else start_node(item, node)).top
+        if top.tag != DOCUMENT:
+            cause = "a test sees only its own element, so start the path with `.`"
+            raise located(Fault("XPDY0050", cause), node.offset)
+        return top
+
+    return root
+
+
+def start_node(item: Item, place: Syntax) -> Node:
+    try:
+        return context_node(item)
+    except Fault as fault:
+        raise located(fault, place.offset) from None
+
+
+@rule(syntax.Variable)
+def _variable(compiler: Compiler, node: syntax.Variable, form: Form) -> Evaluate[Any]:
+    slot = node.slot
+    if isinstance(slot, str):
+        name = slot[1:]
+        return compiler.adapt(lambda item, frame: frame.external[name], node, "items", form)
+    if form == "single" and node.type.is_one:
+        return lambda item, frame: frame.variables[slot][0]
+    return compiler.adapt(lambda item, frame: frame.variables[slot], node, "items", form)
+
+
+@rule(Path, "items")
+def _path(compiler: Compiler, path: Path) -> Evaluate[Items]:
+    return pipeline(compiler, path, [_step(compiler, step) for step in path.steps])
+
+
+def pipeline(compiler: Compiler, path: Path, stages: Sequence[Stage]) -> Evaluate[Items]:
+    """Each stage takes and gives nodes of one document, in document order."""
+    known = path.source.type
+
+    def advance(nodes: Items, frame: Frame) -> Items:
+        for stage in stages:
+            if not nodes:
+                break
+            nodes = stage(nodes, frame)
+        return nodes
+
+    if isinstance(path.source, syntax.ContextItem):
+        return lambda item, frame: advance(
+            [item if type(item) in NODES else start_node(item, path)], frame
+        )
+    begin = compiler.compile(path.source, "items")
+
+    def select(item: Item, frame: Frame) -> Items:
+        nodes, context = begin(item, frame), frame.context
+        if known.kind != "node":
+            _require_nodes(nodes, path)
+        if len(nodes) < 2:
+            return advance(nodes, frame)
+        if known.order != "document":
+            nodes = _in_document_order(nodes, path, known.order, frame)
+        if context.only:
+            return advance(nodes, frame)
+        documents = groupby(nodes, context.document_of)
+        return [node for _, own in documents for node in advance(list(own), frame)]
+
+    return select
+
+
+def _step(compiler: Compiler, step: Step) -> Stage:
+    axis, matches = AXES[step.axis], node_matcher(*step.test)
+    keep = compiler.predicates(step.predicates)
+
+    def advance(nodes: Items, frame: Frame) -> Items:
+        document = frame.context.document_of(nodes[0])
+        found: set[Node] = set()
+        for node in nodes:
+            found.update(keep(list(filter(matches, axis(document, node))), frame))
+        return frame.context.in_document_order(found)
+
+    return advance
+
+
+def _require_nodes(items: Items, place: Syntax) -> Items:
+    for item in items:
+        if type(item) not in NODES:
+            cause = f"`/` goes on from nodes, not from {describe(item)}. For values, use `!`"
+            raise located(Fault("XPTY0019", cause), place.offset)
+    return items
+
+
+def _in_document_order(nodes: Items, slash: Syntax, order: str | None, frame: Frame) -> Items:
+    ordered = frame.context.in_document_order(nodes)
+    if order == "sorted" and ordered != list(dict.fromkeys(nodes)):
+        frame.context.notes.unsorted[slash.offset] = None
+    return ordered
+
+
+@rule(syntax.Filter, "items")
+def _filter(compiler: Compiler, node: syntax.Filter) -> Evaluate[Items]:
+    source, keep = compiler.compile(node.source, "items"), compiler.predicates(node.predicates)
+    return lambda item, frame: keep(source(item, frame), frame)
+
+
+def _mapping(compiler: Compiler, action: Syntax) -> Stage:
+    """The results of `action` with each item as the context item."""
+    many = action.type.many
+    evaluate = compiler.compile(action, "items" if many else "single")
+    counts = not action.inputs.isdisjoint((POSITION, SIZE))
+
+    def each(items: Items, frame: Frame) -> Items:
+        if counts:
+            frame = frame.over(len(items))
+            results = (evaluate(item, frame) for frame.position, item in enumerate(items, 1))
+        elif many:
+            results = (evaluate(item, frame) for item in items)
+        else:
+            return [one for item in items if (one := evaluate(item, frame)) is not None]
+        return frame.concatenated(results) if many else [one for one in results if one is not None]
+
+    return each
+
+
+@rule(syntax.SimpleMap, "items")
+def _simple_map(compiler: Compiler, node: syntax.SimpleMap) -> Evaluate[Items]:
+    source, each = compiler.compile(node.left, "items"), _mapping(compiler, node.right)
+    return lambda item, frame: each(source(item, frame), frame)
+
+
+@rule(syntax.Slash, "items")
+def _slash(compiler: Compiler, node: syntax.Slash) -> Evaluate[Items]:
+    source, each = compiler.compile(node.left, "items"), _mapping(compiler, node.right)
+    left, right = node.left.type, node.right.type
+
+    def select(item: Item, frame: Frame) -> Items:
+        starts = source(item, frame)
+        found = each(starts if left.kind == "node" else _require_nodes(starts, node), frame)
+        if right.is_atomic or NODES.isdisjoint(map(type, found)):
+            return found
+        if not NODES.issuperset(map(type, found)):
+            raise Fault("XPTY0018", "the last step of a path gives both nodes and values. Use `!`")
+        return _in_document_order(found, node, left.order, frame)
+
+    return guarded(select, node)
+
+
+@rule(syntax.Memo)
+def _memo(compiler: Compiler, node: syntax.Memo, form: Form) -> Evaluate[Any]:
+    return compiler.memoized(node.inputs, compiler.compile(node.operand, form))
+
+
+@rule(syntax.SiblingFilter, "items")
+def _sibling_filter(compiler: Compiler, node: syntax.SiblingFilter) -> Evaluate[Items]:
+    source, keep = compiler.compile(node.source, "items"), compiler.predicates(node.predicates)
+
+    def select(item: Item, frame: Frame) -> Items:
+        nodes = source(item, frame)
+        families: dict[object, list[Node]] = {}
+        for each in nodes:
+            families.setdefault(frame.context.document_of(each).parent(each), []).append(each)
+        kept = {each for siblings in families.values() for each in keep(siblings, frame)}
+        return [each for each in nodes if each in kept]
+
+    return select
+
+
+@rule(syntax.IndexLookup, "items")
+def _index_lookup(compiler: Compiler, node: syntax.IndexLookup) -> Evaluate[Items]:
+    source = compiler.compile(node.source, "items")
+    key, probe, slot = compiler.values(node.key), compiler.values(node.probe), node.slot
+    bound = node.binds("key")
+    inputs = node.source.inputs.union(i for i in node.key.inputs if syntax.origin(i) not in bound)
+    # The items, how often they have been searched, and their index.
+    state: Evaluate[list[Any]]
+    state = compiler.memoized(inputs, lambda item, frame: [source(item, frame), 0, None])
+
+    def keys_of(each: Item, item: Item, frame: Frame) -> Items:
+        if slot is None:
+            return key(each, frame)
+        frame.variables[slot] = [each]
+        return key(item, frame)
+
+    def look_up(item: Item, frame: Frame) -> Items:
+        kept = state(item, frame)
+        items: Items = kept[0]
+        kept[1] += 1
+        try:
+            # One search is quicker without. A range takes no memory, and its index would.
+            if kept[1] == 2 and len(items) > FEW and not isinstance(items, range):
+                keys = (keys_of(each, item, frame) for each in items)
+                kept[2] = ValueIndex(keys, compiler.dialect.read_number)
+            places = kept[2] and kept[2].candidates(probe(item, frame))
+        except Fault:
+            return items  # the test itself may never meet this fault
+        return items if places is None else [items[place] for place in places]
+
+    return look_up

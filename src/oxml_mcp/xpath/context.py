@@ -1,0 +1,190 @@
+"""What an expression is evaluated in: the caller's dynamic context, and each part's frame."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any, Protocol, TypeAlias, TypeVar
+from xml.etree.ElementTree import Element
+
+from oxml_mcp.document.nodes import Node
+from oxml_mcp.document.tree import Document
+from oxml_mcp.errors import LimitError
+from oxml_mcp.limits import Limits, spell_size
+from oxml_mcp.xpath.dialects import Dialect
+from oxml_mcp.xpath.notes import Notes
+from oxml_mcp.xpath.values.items import FunctionItem, Item, Items
+
+T = TypeVar("T")
+
+
+class DocumentResolver(Protocol):
+    """The only way from `doc()` and `collection()` to a document. It raises for an unknown name."""
+
+    def doc(self, name: str, /) -> Document: ...
+
+    def collection(self, glob: str, /) -> Sequence[Document]: ...
+
+
+class DynamicContext:
+    """`documents` together are the context item, unless an evaluation is given another.
+
+    Evaluations that share a context share its memoised values, its clock and its hints.
+    `typed_value` gives the values that validation gave a node, or None for plain text.
+    """
+
+    def __init__(
+        self,
+        documents: Sequence[Document] = (),
+        *,
+        variables: Mapping[str, Items] | None = None,
+        resolver: DocumentResolver | None = None,
+        typed_value: Callable[[Node], Items | None] | None = None,
+    ) -> None:
+        self.documents = documents
+        self.variables = {} if variables is None else variables
+        self.resolver = resolver
+        self.typed_value = typed_value
+        self.memo: dict[object, Any] = {}
+        self.call_depth = 0
+        #: The document of every node, while there is just one.
+        self.only = documents[0] if len(documents) == 1 else None
+        self._ranks: dict[Document, tuple[str, int]] = {}
+        self._owners: dict[Element, Document] = {}
+        self._unindexed: list[Document] = []
+        if not self.only:
+            for document in documents:
+                self.add(document)
+
+    @cached_property
+    def notes(self) -> Notes:
+        return Notes()
+
+    @cached_property
+    def now(self) -> datetime:
+        return datetime.now(UTC)
+
+    @property
+    def hints(self) -> list[str]:
+        """What may mislead in the results so far."""
+        return [hint for _, hint in self.notes.hints()]
+
+    @property
+    def hints_by_source(self) -> list[tuple[str, str]]:
+        """Each hint after the text of the expression that it is about."""
+        return self.notes.hints()
+
+    def fork(self, documents: Sequence[Document]) -> DynamicContext:
+        """A context for other documents, with the same variables, resolver, clock and hints."""
+        fork = DynamicContext(documents, variables=self.variables, resolver=self.resolver)
+        fork.notes, fork.now = self.notes, self.now
+        return fork
+
+    def add(self, document: Document) -> None:
+        """Makes the nodes of another document usable here."""
+        if document is self.only or document in self._ranks:
+            return
+        for new in (self.only, document) if self.only else (document,):
+            self._ranks[new] = new.name or "", len(self._ranks)
+            self._owners[new.top] = new
+            self._unindexed.append(new)
+        self.only = None
+
+    def document_of(self, node: Node) -> Document:
+        if self.only:
+            return self.only
+        element = node if isinstance(node, Element) else node.owner
+        while element not in self._owners:
+            document = self._unindexed.pop()
+            self._owners.update(dict.fromkeys(document.top.iter(), document))
+        return self._owners[element]
+
+    def order_key(self, node: Node) -> tuple[tuple[str, int], int, int, int | str]:
+        """Documents are in the order of their names."""
+        document = self.document_of(node)
+        return self._ranks.get(document) or (document.name or "", 0), *document.order_key(node)
+
+    def in_document_order(self, nodes: Iterable[Node]) -> list[Node]:
+        """Also drops duplicates."""
+        distinct = list(dict.fromkeys(nodes))
+        if len(distinct) > 1:
+            distinct.sort(key=self.only.order_key if self.only else self.order_key)
+        return distinct
+
+
+@dataclass(frozen=True)
+class Environment:
+    """The part of the static context that evaluation needs."""
+
+    dialect: Dialect
+    namespaces: Mapping[str, str]
+    limits: Limits
+    #: For function-lookup(): takes a frame, the context item, a URI, a local name and an arity.
+    find_function: Callable[[Frame, Item, str, str, int], FunctionItem | None]
+
+
+@dataclass(slots=True)
+class Frame:
+    """All that a closure needs beside the context item. A loop rebinds its variable in place."""
+
+    context: DynamicContext
+    environment: Environment
+    #: The caller's variables by name, and the expression's own by slot.
+    external: Mapping[str, Items]
+    variables: dict[Any, Items]
+    position: int = 1
+    size: int = 1
+
+    def over(self, size: int) -> Frame:
+        """For a loop that sets the position."""
+        return Frame(self.context, self.environment, self.external, self.variables, 1, size)
+
+    def with_variables(self, variables: dict[Any, Items]) -> Frame:
+        position, size = self.position, self.size
+        return Frame(self.context, self.environment, self.external, variables, position, size)
+
+    @property
+    def limits(self) -> Limits:
+        return self.environment.limits
+
+    def adopt(self, document: Document) -> Element:
+        """Takes in a document that the expression built, and returns its document node."""
+        memo = self.context.memo
+        memo[Document] = memo.get(Document, 0) + len(document.tree_nodes)
+        self.check_items(memo[Document])
+        self.context.add(document)
+        return document.top
+
+    def check_items(self, count: int) -> None:
+        """Called before a sequence grows to this length."""
+        if count > self.environment.limits.range_items:
+            raise LimitError(
+                f"A range or sequence has more than {self.limits.range_items:,} items, the limit."
+            )
+
+    def check_text(self, length: int) -> None:
+        """Called before a string of this length is made."""
+        if length > self.environment.limits.output_bytes:
+            raise LimitError(
+                "The expression builds a string longer than the output limit of "
+                f"{spell_size(self.limits.output_bytes)}."
+            )
+
+    def concatenated(self, parts: Iterable[Items]) -> list[Item]:
+        items: list[Item] = []
+        limit = self.environment.limits.range_items
+        for part in parts:
+            if len(items) + len(part) > limit:
+                self.check_items(len(items) + len(part))
+            items += part
+        return items
+
+    def joined(self, texts: Sequence[str], separator: str = "") -> str:
+        self.check_text(sum(map(len, texts)) + len(separator) * (len(texts) - 1))
+        return separator.join(texts)
+
+
+#: A compiled expression. It takes the context item, which is None where there is none.
+Evaluate: TypeAlias = Callable[[Item, Frame], T]

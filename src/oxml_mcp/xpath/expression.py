@@ -1,0 +1,229 @@
+"""A compiled expression: text is parsed to a syntax tree, optimised, and compiled to closures."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from decimal import getcontext, setcontext
+from functools import cached_property
+from typing import Any
+
+from oxml_mcp.document.characters import FORBIDDEN, NCNAME
+from oxml_mcp.document.nodes import XML_NAMESPACE, Node
+from oxml_mcp.errors import ArgumentError, ExpressionError, LimitError, truncate
+from oxml_mcp.limits import spell_size, utf8_size
+from oxml_mcp.remedies import Remedy
+from oxml_mcp.xpath import dialects, hints
+from oxml_mcp.xpath.compiler import Compiler
+from oxml_mcp.xpath.compiler.base import Form
+from oxml_mcp.xpath.compiler.calls import function_reference, too_recursive
+from oxml_mcp.xpath.context import DynamicContext, Environment, Evaluate, Frame
+from oxml_mcp.xpath.fast import FastCompiler
+from oxml_mcp.xpath.faults import FAILURES, located
+from oxml_mcp.xpath.functions.documents import READERS
+from oxml_mcp.xpath.functions.json_writing import JsonWriter
+from oxml_mcp.xpath.functions.registry import find_function, look_up
+from oxml_mcp.xpath.functions.serializing import spell_function
+from oxml_mcp.xpath.optimizer import optimize
+from oxml_mcp.xpath.parsing.builder import DOCUMENTS
+from oxml_mcp.xpath.parsing.grammar import Grammar
+from oxml_mcp.xpath.static_context import VERSIONS, StaticContext, too_deep
+from oxml_mcp.xpath.syntax import CURRENT, Call, FunctionReference, Syntax
+from oxml_mcp.xpath.values.arithmetic import EXACT
+from oxml_mcp.xpath.values.items import NODES, Array, FunctionItem, Item, Items, Map, string_of
+
+_DIALECTS = {"auto": dialects.AUTO_31, "1.0": dialects.XPATH_1}
+_DEFAULT = StaticContext()
+
+
+class XPath:
+    """Keeps nothing of a document, so it can be cached. Without `fast`, it runs as written."""
+
+    def __init__(self, source: str, static: StaticContext = _DEFAULT, *, fast: bool = True) -> None:
+        _check(source, static)
+        self.source, self.static, self._fast = source, static, fast
+        parser, self.tree = self._parse(over_many=False)
+        #: Every name test without a wildcard.
+        self.names = parser.names
+        self.version, dialect = static.version, parser.dialect
+        if static.version == "auto":
+            self.version = (
+                "1.0" if parser.is_xpath1 else "3.1+flwor" if parser.uses_xquery else "3.1"
+            )
+            dialect = dialects.AUTO_1 if parser.is_xpath1 else dialect
+        self._environment = Environment(dialect, parser.namespaces, static.limits, self._function)
+        #: As it was parsed. `tree` may be a part of it.
+        self.whole_tree = self.tree
+        self._closures: dict[tuple[Form, str, bool], Evaluate[Any]] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return XPath, (self.source, self.static)
+
+    def with_tree(self, tree: Syntax) -> XPath:
+        """A part or a rewriting of this expression, for one document or one item at a time."""
+        other = copy_of(self)
+        other.tree, other._closures = tree, {}
+        return other
+
+    @cached_property
+    def reads_documents(self) -> bool:
+        """Whether it may call doc() or collection()."""
+        calls = (each for each in self.tree.walk() if isinstance(each, Call | FunctionReference))
+        return any(call.function.name in (*READERS, "function-lookup") for call in calls)
+
+    def evaluate(
+        self,
+        context: DynamicContext,
+        item: Item = None,
+        variables: Mapping[str, Items] | None = None,
+    ) -> Items:
+        """The result, which the caller must not change. `variables` replace the context's."""
+        items: Items = self._run("items", context, item, variables)
+        if "notes" in vars(context):  # made only when evaluation noticed something
+
+            def rerun(tree: Syntax, trial: DynamicContext) -> Items:
+                expression = trial.memo.get(XPath) or trial.memo.setdefault(
+                    XPath, self.with_tree(tree)
+                )
+                return expression._run("items", trial, item, variables)  # type: ignore[no-any-return]
+
+            hints.explain(
+                self.source, self.whole_tree, self._tree(context, item), items, context, rerun
+            )
+        return items
+
+    def test(
+        self,
+        context: DynamicContext,
+        item: Item = None,
+        variables: Mapping[str, Items] | None = None,
+    ) -> bool:
+        """The effective boolean value."""
+        return self._run("boolean", context, item, variables)  # type: ignore[no-any-return]
+
+    def string(
+        self,
+        context: DynamicContext,
+        item: Item = None,
+        variables: Mapping[str, Items] | None = None,
+    ) -> str:
+        """As XSLT's value-of: under 1.0 the first item, and else all with spaces between."""
+        items = self._run("items", context, item, variables)
+        return " ".join(map(self.to_text, items[:1] if self.version == "1.0" else items))
+
+    def to_text(self, item: Item, node_json: Callable[[Node], str] | None = None) -> str:
+        """A map or an array becomes JSON, with `node_json` or else the text of each node in it."""
+        if type(item) in NODES:
+            return string_of(item)
+        if isinstance(item, FunctionItem):
+            return spell_function(item)
+        if not isinstance(item, Map | Array):
+            return self._environment.dialect.spell(item)
+        try:
+            frame = Frame(DynamicContext(), self._environment, {}, {})
+            return JsonWriter(frame, node_json).write([item])
+        except FAILURES as error:
+            raise self._error(error) from None
+
+    def _run(
+        self, form: Form, context: DynamicContext, item: Item, variables: Mapping[str, Items] | None
+    ) -> Any:
+        mode = "each"
+        bound: dict[int, Items] = {}
+        if item is None:
+            mode = "once"
+            if len(context.documents) == 1:
+                item = context.documents[0].top
+            elif context.documents:
+                mode = "many"
+                bound[DOCUMENTS] = context.in_document_order(each.top for each in context.documents)
+                item = bound[DOCUMENTS][0]
+        if self.static.xslt_current:
+            bound[CURRENT] = [item]
+        external = context.variables if variables is None else variables
+        key, outer = (form, mode, context.typed_value is None), getcontext()
+        setcontext(EXACT)
+        try:
+            evaluate = self._closures.get(key) or self._compile(*key)
+            return evaluate(item, Frame(context, self._environment, external, bound))
+        except RecursionError:
+            raise too_recursive() from None
+        except FAILURES as error:
+            raise self._error(error) from None
+        finally:
+            setcontext(outer)
+
+    def _tree(self, context: DynamicContext, item: Item) -> Syntax:
+        return self._tree_over_many if item is None and len(context.documents) > 1 else self.tree
+
+    @cached_property
+    def _tree_over_many(self) -> Syntax:
+        return self._parse(over_many=True)[1] if self.tree is self.whole_tree else self.tree
+
+    def _compile(self, form: Form, mode: str, is_untyped: bool) -> Evaluate[Any]:
+        tree = self._tree_over_many if mode == "many" else self.tree
+        # The fast paths take a node's value for its text, and after validation it has a type.
+        compiler = (FastCompiler if self._fast and is_untyped else Compiler)(self._environment)
+        try:
+            tree = optimize(tree, is_repeated=mode == "each") if self._fast else tree
+            evaluate = self._closures[form, mode, is_untyped] = compiler.compile(tree, form)
+        except RecursionError:
+            raise too_deep() from None
+        return evaluate
+
+    def _parse(self, *, over_many: bool) -> tuple[Grammar, Syntax]:
+        dialect = _DIALECTS.get(self.static.version, dialects.XPATH_31)
+        try:
+            parser = Grammar(self.source, self.static, dialect, find_function, over_many=over_many)
+            return parser, parser.read()
+        except RecursionError:
+            raise too_deep() from None
+        except FAILURES as error:
+            raise self._error(error) from None
+
+    def _function(
+        self, frame: Frame, item: Item, uri: str, local: str, arity: int
+    ) -> FunctionItem | None:
+        found = look_up(self.static, uri, local)
+        if found is None or arity not in found.counts:
+            return None
+        return function_reference(Compiler(self._environment), FunctionReference(found, arity))(
+            item, frame
+        )
+
+    def _error(self, error: Exception) -> ExpressionError:
+        fault = located(error, 0)
+        return ExpressionError(str(fault), self.source, fault.offset or 0)
+
+
+def copy_of(expression: XPath) -> XPath:
+    """`copy.copy` would go through `__reduce__`, and parse again."""
+    other = object.__new__(XPath)
+    vars(other).update(vars(expression))
+    vars(other).pop("_tree_over_many", None)
+    vars(other).pop("reads_documents", None)
+    return other
+
+
+def _check(source: str, static: StaticContext) -> None:
+    if static.version not in VERSIONS:
+        raise ArgumentError(f"The XPath version must be one of: {', '.join(VERSIONS)}.")
+    if (size := utf8_size(source)) > static.expression_bytes:
+        raise LimitError(
+            f"The XPath expression is {size:,} bytes, over the limit of "
+            f"{spell_size(static.expression_bytes)}. Split it into shorter queries."
+        )
+    if forbidden := FORBIDDEN.search(source):
+        cause = f"U+{ord(forbidden[0]):04X} is not an XML character. Remove it."
+        raise ExpressionError(cause, source, forbidden.start())
+    for prefix, uri in static.namespaces.items():
+        if prefix and not NCNAME.fullmatch(prefix):
+            problem = "is not a prefix. Each key is a name without a colon, and its value a URI"
+        elif prefix and not uri:
+            problem = "has an empty URI. A name without a prefix matches no namespace"
+        elif prefix == "xml" and uri != XML_NAMESPACE:
+            problem = f"is always bound to {XML_NAMESPACE}. Use another prefix"
+        elif FORBIDDEN.search(uri):
+            problem = "has a URI with a character that XML forbids. Remove it"
+        else:
+            continue
+        raise ArgumentError(f'"{truncate(prefix)}" {problem}.', Remedy("Correct {namespaces}."))

@@ -1,0 +1,264 @@
+"""Reads texts without making nodes of them, and compares with sets in place of every pair."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from decimal import Decimal
+from itertools import chain
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from oxml_mcp.document.nodes import string_value
+from oxml_mcp.xpath.compiler.base import Form, guarded
+from oxml_mcp.xpath.compiler.operators import any_pair, compares_existence, pair_test
+from oxml_mcp.xpath.context import Evaluate, Frame
+from oxml_mcp.xpath.fast import axis_ranges, calls, shortcuts
+from oxml_mcp.xpath.fast.analysis import simplified, split_predicates
+from oxml_mcp.xpath.fast.comparisons import RightSide
+from oxml_mcp.xpath.fast.paths import CONTEXT_NODE, PathCompiler
+from oxml_mcp.xpath.faults import FAILURES, located
+from oxml_mcp.xpath.syntax import (
+    ANY_NODE,
+    Call,
+    Comparison,
+    ContextItem,
+    Filter,
+    Literal,
+    Memo,
+    Path,
+    Step,
+    Syntax,
+)
+from oxml_mcp.xpath.values.atomic import Atomic, Untyped
+from oxml_mcp.xpath.values.comparing import COMPARISONS, MIRRORED, ORDERINGS
+from oxml_mcp.xpath.values.index import FEW
+from oxml_mcp.xpath.values.items import Item, Items
+
+
+class FastCompiler(PathCompiler):
+    def build(self, node: Syntax, form: Form) -> Evaluate[Any]:
+        if parts := self.rebased(node):
+            start, onward = parts[0], self.compile(parts[1], form)
+            return lambda item, frame: onward(start(item, frame), frame)
+        if isinstance(node, Path):
+            if form == "boolean":
+                return shortcuts.exists(node) or self._exists(node)
+            return self.adapt(self.path(node), node, "items", form)
+        if isinstance(node, Filter):
+            return self.adapt(self.filter(node), node, "items", form)
+        found = None
+        if isinstance(node, Comparison) and not compares_existence(self, node):
+            found = self._comparison(node)
+        elif isinstance(node, Call):
+            found = calls.specialized(self, node)
+        if found is None:
+            return super().build(node, form)
+        return self.adapt(found, node, "items" if node.type.many else "single", form)
+
+    def _exists(self, path: Path) -> Evaluate[bool]:
+        nodes = self.unordered(path)
+        return lambda item, frame: next(iter(nodes(item, frame)), None) is not None
+
+    def is_text(self, node: Syntax) -> bool:
+        return node.type.kind == "node" and (node.type.untyped or self.dialect.converts)
+
+    def texts(self, node: Syntax) -> Evaluate[list[str]]:
+        """The string values of nodes."""
+        if isinstance(node, Memo):
+            return self.memoized(node.inputs, self.texts(node.operand))
+        if parts := self.rebased(node):
+            start, onward = parts[0], self.texts(parts[1])
+            return lambda item, frame: onward(start(item, frame), frame)
+        if not node.type.many:
+            one = self.text(node, "", None)
+            return lambda item, frame: [] if (text := one(item, frame)) is None else [text]
+        steps = simplified(node.steps) if isinstance(node, Path) else []
+        if steps[1:] and (name := shortcuts.attribute_name(Path(CONTEXT_NODE, (steps[-1],)))):
+            owners = self.compile(replace(node, steps=tuple(steps[:-1])), "items")  # type: ignore[call-arg]
+            return lambda item, frame: [
+                text
+                for owner in owners(item, frame)
+                if type(owner) is Element and (text := owner.get(name)) is not None
+            ]
+        nodes = self.compile(node, "items")
+        if isinstance(node, Path) and node.steps[-1].test.kind == "element":
+            return lambda item, frame: [
+                string_value(each) if len(each) else each.text or "" for each in nodes(item, frame)
+            ]
+        return lambda item, frame: list(map(string_value, nodes(item, frame)))
+
+    def values(self, node: Syntax) -> Evaluate[Items]:
+        if isinstance(node, Memo) or not node.type.untyped:
+            return super().values(node)
+        texts = self.texts(node)
+        return lambda item, frame: list(map(Untyped, texts(item, frame)))
+
+    def item(self, node: Syntax, role: str) -> Evaluate[Item]:
+        if not (isinstance(node, Path) and node.type.many):
+            return super().item(node, role)
+        nodes, choose = self.ordered(node), self.chooser(node, role)
+        if self._ignores_later_nodes:
+            return lambda item, frame: next(iter(nodes(item, frame)), None)
+
+        def one(item: Item, frame: Frame) -> Item:
+            found = iter(nodes(item, frame))
+            first, second = next(found, None), next(found, None)
+            return first if second is None else choose(chain((first, second), found), frame)
+
+        return one
+
+    def text(self, node: Syntax, role: str, default: str | None) -> Evaluate[Any]:
+        if isinstance(node, Memo):
+            return self.memoized(node.inputs, self.text(node.operand, role, default))
+        if parts := self.rebased(node):
+            start, onward = parts[0], self.text(parts[1], role, default)
+            return lambda item, frame: onward(start(item, frame), frame)
+        choose = None if self._ignores_later_nodes else self.chooser(node, role)
+        return shortcuts.text(node, default, choose) or super().text(node, role, default)
+
+    def atomic(self, node: Syntax, role: str) -> Evaluate[Atomic]:
+        if not node.type.untyped:
+            return super().atomic(node, role)
+        one = self.text(node, role, None)
+        return lambda item, frame: None if (text := one(item, frame)) is None else Untyped(text)
+
+    def operand(self, node: Syntax, role: str) -> Evaluate[Atomic]:
+        if isinstance(node, Memo):
+            return self.memoized(node.inputs, self.operand(node.operand, role))
+        if not self.is_text(node):
+            return super().operand(node, role)
+        one, read, convert = (
+            self.text(node, role, None),
+            self.dialect.read_number,
+            self.dialect.operand,
+        )
+
+        def number(item: Item, frame: Frame) -> Atomic:
+            if (text := one(item, frame)) is None:
+                return None
+            found = read(text)
+            return found if found == found else convert(Untyped(text), frame.context.notes)
+
+        return number
+
+    @property
+    def _ignores_later_nodes(self) -> bool:
+        return self.dialect.takes_first and not self.dialect.is_auto
+
+    def _comparison(self, node: Comparison) -> Evaluate[bool]:
+        if _steadiness(node.left) > _steadiness(node.right):
+            node = replace(node, symbol=MIRRORED[node.symbol], left=node.right, right=node.left)
+        left, right = node.left, node.right
+        if node.symbol == "=" and self.is_text(left) + self.is_text(right):
+            for near, far in ((left, right), (right, left)):
+                if joined := self._join_along_axis(near, far):
+                    return joined
+        if _steadiness(right) and self.is_text(left):
+            return self._texts_against(node)
+        if not (left.type.many or right.type.many or "item" in (left.type.kind, right.type.kind)):
+            return self._one_pair(node)
+        test, lefts, rights = pair_test(self, node), self.values(left), self.values(right)
+        prepared = self._prepared(node) if _steadiness(right) else None
+
+        def holds(item: Item, frame: Frame) -> bool:
+            values, notes = lefts(item, frame), frame.context.notes
+            if prepared:
+                side = prepared(item, frame)
+            elif min(len(values), len(others := rights(item, frame))) > FEW:
+                side = RightSide(node.symbol, others, self.dialect, test)
+            else:
+                return any_pair(test, values, others, notes)
+            return any(side.holds(value, notes) for value in values)
+
+        return guarded(holds, node)
+
+    def _prepared(self, node: Comparison) -> Evaluate[RightSide]:
+        right = node.right.operand if isinstance(node.right, Memo) else node.right
+        test, values = pair_test(self, node), self.values(right)
+        return self.memoized(
+            node.right.inputs,
+            lambda item, frame: RightSide(node.symbol, values(item, frame), self.dialect, test),
+        )
+
+    def _texts_against(self, node: Comparison) -> Evaluate[bool]:
+        """The left side is nodes, and the right side stays the same."""
+
+        def full_test(side: RightSide, text: str, frame: Frame) -> bool:
+            try:
+                return side.holds(Untyped(text), frame.context.notes)
+            except FAILURES as error:
+                raise located(error, node.offset) from None
+
+        if isinstance(node.right, Literal):
+            side = RightSide(node.symbol, [node.right.value], self.dialect, pair_test(self, node))
+            start, path = self.rebased(node.left) or (None, node.left)
+            direct = shortcuts.has_value(path, side.accepts, lambda *given: full_test(side, *given))
+            if direct and start:
+                return lambda item, frame: direct(start(item, frame), frame)
+            if direct:
+                return direct
+        prepared, texts = self._prepared(node), self._lazy_texts(node.left)
+
+        def holds(item: Item, frame: Frame) -> bool:
+            side = None
+            for text in texts(item, frame):
+                side = side or prepared(item, frame)
+                verdict = side.accepts(text)
+                if verdict or (verdict is None and full_test(side, text, frame)):
+                    return True
+            return False
+
+        return holds
+
+    def _lazy_texts(self, node: Syntax) -> Evaluate[Iterable[str]]:
+        """In any order. A search along a long axis stops at its first match."""
+        if not isinstance(node, Path) or all(s.axis in ("child", "attribute") for s in node.steps):
+            return self.texts(node)
+        nodes = self.unordered(node)
+        return lambda item, frame: map(string_value, nodes(item, frame))
+
+    def _one_pair(self, node: Comparison) -> Evaluate[bool]:
+        test, holds = pair_test(self, node), COMPARISONS[node.symbol]
+        left, right = self.atomic(node.left, ""), self.atomic(node.right, "")
+        # The pairs of classes that Python compares as XPath does.
+        exact, texts = (int, Decimal), (str, Untyped)
+        plain: set[tuple[type, type]]
+        plain = {(float, float), *((one, other) for one in exact for other in exact)}
+        if node.symbol not in ORDERINGS:
+            plain.update((one, other) for one in texts for other in texts)
+        if isinstance(node.right, Literal) and type(bound := node.right.value) in (int, float):
+            plain.update([(float, int), (int, float)] if abs(bound) < 2**53 else [])
+
+        def decide(item: Item, frame: Frame) -> bool:
+            first, second = left(item, frame), right(item, frame)
+            if (type(first), type(second)) in plain and first == first and second == second:
+                return holds(first, second)
+            try:
+                return (
+                    first is not None
+                    and second is not None
+                    and test(first, second, frame.context.notes)
+                )
+            except FAILURES as error:
+                raise located(error, node.offset) from None
+
+        return decide
+
+    def _join_along_axis(self, near: Syntax, far: Syntax) -> Evaluate[bool] | None:
+        """For `near = preceding::a/@id` and its like."""
+        match far:
+            case Path(ContextItem(), (first, *rest)) if (
+                first.axis in axis_ranges.AXES_WITH_RANGES
+                and not split_predicates(first.predicates)[1]
+                and not any(step.inputs for step in far.steps)
+                and (self.is_text(near) or near.type.kind == "string")
+            ):
+                along = self.unordered(replace(far, steps=(replace(first, predicates=()),)))
+                onward = Path(CONTEXT_NODE, (Step("self", ANY_NODE, first.predicates), *rest))
+                return axis_ranges.join(self.values(near), along, self.texts(onward))
+        return None
+
+
+def _steadiness(side: Syntax) -> int:
+    return 2 if isinstance(side, Literal) else isinstance(side, Memo)

@@ -1,0 +1,112 @@
+"""The children or attributes of many nodes in one list, with no call for each node."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias
+from xml.etree.ElementTree import Element
+
+from oxml_mcp.document.nodes import Attribute, Node, Text
+from oxml_mcp.xpath.axes import node_matcher
+from oxml_mcp.xpath.syntax import ANY_NODE, NodeTest
+
+Lister: TypeAlias = Callable[[Iterable[Node]], list[Node]]
+
+# Element.findall() takes anything else for a path.
+_FINDABLE = re.compile(r"(?:\{[^{}*][^{}]*\})?[^{}.]+")
+_new: Any = tuple.__new__  # a NamedTuple's own constructor takes twice as long
+
+
+def element_name(test: NodeTest) -> str | None:
+    return test.name if test.kind == "element" else None
+
+
+def findable_name(test: NodeTest) -> str | None:
+    name = element_name(test)
+    return name if name and _FINDABLE.fullmatch(name) else None
+
+
+def matcher(test: NodeTest) -> Callable[[Node], bool]:
+    if name := element_name(test):
+        return lambda node: isinstance(node, Element) and node.tag == name
+    return node_matcher(*test)
+
+
+def child_lister(test: NodeTest) -> Lister:
+    if name := findable_name(test):
+        return lambda nodes: [
+            child for node in nodes if isinstance(node, Element) for child in node.findall(name)
+        ]
+    if test in _CHILD_LISTERS:
+        return _CHILD_LISTERS[test]
+    matches, candidates = matcher(test), _elements if test.kind == "element" else all_children
+    return lambda nodes: list(filter(matches, candidates(nodes)))
+
+
+def attribute_lister(test: NodeTest) -> Lister:
+    if test.kind == "attribute" and (name := test.name):
+        return lambda nodes: [
+            _new(Attribute, (node, name))
+            for node in nodes
+            if isinstance(node, Element) and node.get(name) is not None
+        ]
+    if test in (ANY_NODE, NodeTest("attribute")):
+        return _attributes
+    matches = matcher(test)
+    return lambda nodes: list(filter(matches, _attributes(nodes)))
+
+
+def count_attributes(nodes: Iterable[Node]) -> int:
+    return sum([len(node.keys()) for node in nodes if isinstance(node, Element)])
+
+
+def all_children(nodes: Iterable[Node]) -> list[Node]:
+    found = []
+    for node in nodes:
+        if isinstance(node, Element):
+            if node.text and isinstance(node.tag, str):
+                found.append(_new(Text, (node, False)))
+            for child in node[:]:
+                found.append(child)
+                if child.tail:
+                    found.append(_new(Text, (child, True)))
+    return found
+
+
+def _texts(nodes: Iterable[Node]) -> list[Node]:
+    found = []
+    for node in nodes:
+        if isinstance(node, Element):
+            if node.text and isinstance(node.tag, str):
+                found.append(_new(Text, (node, False)))
+            for child in node[:]:
+                if child.tail:
+                    found.append(_new(Text, (child, True)))
+    return found
+
+
+def _elements(nodes: Iterable[Node]) -> list[Node]:
+    return [
+        child
+        for node in nodes
+        if isinstance(node, Element)
+        for child in node[:]
+        if isinstance(child.tag, str)
+    ]
+
+
+def _attributes(nodes: Iterable[Node]) -> list[Node]:
+    return [
+        _new(Attribute, (node, name))
+        for node in nodes
+        if isinstance(node, Element)
+        for name in node.keys()  # noqa: SIM118 (iterating over an element gives its children)
+    ]
+
+
+_CHILD_LISTERS: dict[NodeTest, Lister] = {
+    ANY_NODE: all_children,
+    NodeTest("text"): _texts,
+    NodeTest("element"): _elements,
+}

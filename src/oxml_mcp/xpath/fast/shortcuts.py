@@ -1,0 +1,145 @@
+"""Reads `.`, `text()`, `@name` and `name`, which most predicates are made of, directly.
+
+Each function gives None where it has no shortcut. `start_node` raises for an item that is no node.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias
+from xml.etree.ElementTree import Element
+
+from oxml_mcp.document.nodes import string_value
+from oxml_mcp.xpath.compiler.paths import start_node
+from oxml_mcp.xpath.context import Evaluate, Frame
+from oxml_mcp.xpath.fast.lists import findable_name
+from oxml_mcp.xpath.syntax import ContextItem, NodeTest, Path, Step, Syntax
+from oxml_mcp.xpath.values.items import Item, Items
+
+#: Whether a text passes a test. None if only the slower, full test can tell.
+Accepts: TypeAlias = Callable[[str], bool | None]
+FullTest: TypeAlias = Callable[[str, Frame], bool]
+
+_TEXTS = (Step("child", NodeTest("text")),)
+
+
+def children(path: Path) -> Evaluate[Items] | None:
+    """For `a` and `a/b/c`."""
+    names = _child_names(path)
+    if not names:
+        return None
+    first, *rest = names
+
+    def select(node: Item, frame: Frame) -> Items:
+        if type(node) is not Element:
+            return _nothing(node, path, [])  # type: ignore[no-any-return]
+        found = node.findall(first)
+        for name in rest:
+            if not found:
+                break
+            if len(found) == 1:
+                found = found[0].findall(name)
+            else:
+                found = [child for parent in found for child in parent.findall(name)]
+        return found
+
+    return select
+
+
+def exists(path: Syntax) -> Evaluate[bool] | None:
+    if name := attribute_name(path):
+        return lambda node, frame: (
+            node.get(name) is not None if type(node) is Element else _nothing(node, path, False)
+        )
+    if tag := _child_name(path):
+        return lambda node, frame: (
+            node.find(tag) is not None if type(node) is Element else _nothing(node, path, False)
+        )
+    return None
+
+
+def text(
+    path: Syntax, default: str | None, choose: Callable[[Iterable[Item], Frame], Item] | None
+) -> Evaluate[Any] | None:
+    """The string value of one node. Without `choose`, the first of several is taken."""
+    if isinstance(path, ContextItem):
+        return lambda node, frame: node.text or "" if _is_leaf_element(node) else string_value(node)
+    if name := attribute_name(path):
+        return lambda node, frame: (
+            node.get(name, default) if type(node) is Element else _nothing(node, path, default)
+        )
+    if not (tag := _child_name(path)):
+        return None
+
+    def of_child(node: Item, frame: Frame) -> Any:
+        if type(node) is not Element:
+            return _nothing(node, path, default)
+        if choose is None:
+            child = node.find(tag)
+        elif len(found := node.findall(tag)) == 1:
+            child = found[0]
+        else:
+            child = choose(found, frame) if found else None
+        if child is None:
+            return default
+        return string_value(child) if len(child) else child.text or ""
+
+    return of_child
+
+
+def has_value(path: Syntax, accepts: Accepts, full: FullTest) -> Evaluate[bool] | None:
+    """Whether the path has a node whose string value passes."""
+    name, tag = attribute_name(path) or "", _child_name(path) or ""
+
+    def of_self(node: Item, frame: Frame) -> bool:
+        value = string_value(node)
+        return full(value, frame) if (verdict := accepts(value)) is None else verdict
+
+    def of_attribute(node: Item, frame: Frame) -> bool:
+        value = node.get(name) if type(node) is Element else _nothing(node, path, None)
+        if value is None:
+            return False
+        return full(value, frame) if (verdict := accepts(value)) is None else verdict
+
+    def of_children(node: Item, frame: Frame) -> bool:
+        for child in node.findall(tag) if type(node) is Element else _nothing(node, path, ()):
+            value = string_value(child) if len(child) else child.text or ""
+            if (verdict := accepts(value)) or (verdict is None and full(value, frame)):
+                return True
+        return False
+
+    if isinstance(path, ContextItem):
+        return of_self
+    return of_attribute if name else of_children if tag else None
+
+
+def attribute_name(path: Syntax) -> str | None:
+    match path:
+        case Path(ContextItem(), (Step("attribute", NodeTest("attribute") as test, ()),)):
+            return test.name
+    return None
+
+
+def _is_leaf_element(node: Any) -> bool:
+    return type(node) is Element and not len(node) and type(node.tag) is str
+
+
+def _nothing(item: Item, path: Syntax, result: Any) -> Any:
+    """Other nodes than elements have neither children nor attributes."""
+    start_node(item, path)
+    return result
+
+
+def _child_names(path: Syntax) -> list[str]:
+    if not (isinstance(path, Path) and isinstance(path.source, ContextItem)):
+        return []
+    names = [
+        step.axis == "child" and not step.predicates and findable_name(step.test)
+        for step in path.steps
+    ]
+    return names if all(names) else []  # type: ignore[return-value]
+
+
+def _child_name(path: Syntax) -> str | None:
+    names = _child_names(path)
+    return names[0] if len(names) == 1 else None

@@ -1,0 +1,166 @@
+"""format-integer and format-number (Functions and Operators, sections 4.6 and 4.7)."""
+
+from __future__ import annotations
+
+import math
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import ROUND_HALF_EVEN, Decimal
+
+from elementpath.xpath30 import xpath30_helpers as numerals
+
+from oxml_mcp.errors import truncate
+from oxml_mcp.xpath.faults import Fault
+from oxml_mcp.xpath.functions.registry import function
+from oxml_mcp.xpath.values.arithmetic import calculate, rounded
+from oxml_mcp.xpath.values.atomic import Number, is_nan, shortest_decimal, spell
+
+_MODIFIER = re.compile(r"(?:[co](?:\(.+\))?)?[at]?")
+#: Optional digits, then mandatory ones, with single separators that are no letters between them.
+_DIGIT_PATTERN = re.compile(r"(?:#(?:[^\w#]|_)?)*\d(?:(?:[^\w#]|_)?\d)*")
+_SUB_PICTURE = re.compile(
+    r"(?P<prefix>[^0-9#.,]*)(?P<whole>[#,]*[0-9,]*)(?:\.(?P<fraction>[0-9,]*[#,]*))?"
+    r"(?:e(?P<exponent>[0-9]+))?(?P<suffix>[^0-9#.,]*)"
+)
+#: The first of a run of characters that count from 1, and how far they go.
+_NUMBERINGS = {"①": 20, "⑴": 20, "⒈": 20}
+_LARGEST_ROMAN = 4999
+_LARGEST_IN_WORDS = 10**15
+
+
+@dataclass(frozen=True)
+class Digits:
+    """A run of digit signs. Places are counted from its right end."""
+
+    mandatory: int
+    total: int
+    zero: str
+    separators: Mapping[int, str]
+
+    @classmethod
+    def read(cls, pattern: str) -> Digits:
+        total, separators = 0, {}
+        for sign in reversed(pattern):
+            if sign == "#" or sign.isdecimal():
+                total += 1
+            else:
+                separators[total] = sign
+        digits = [sign for sign in pattern if sign.isdecimal()]
+        zeros = {chr(ord(digit) - unicodedata.decimal(digit)) for digit in digits}
+        if len(zeros) > 1:
+            raise wrong_picture(pattern)
+        return cls(len(digits), total, "".join(zeros) or "0", separators)
+
+    @classmethod
+    def read_checked(cls, pattern: str) -> Digits:
+        if not _DIGIT_PATTERN.fullmatch(pattern):
+            raise wrong_picture(pattern)
+        return cls.read(pattern)
+
+    def write(self, digits: str, *, repeat: bool = True) -> str:
+        """Pads and groups. With `repeat`, evenly spaced separators go on to the left."""
+        digits, separators = digits.zfill(self.mandatory), self.separators
+        size = min(separators, default=0)
+        if repeat and size and separators == self._every(size, self.total):
+            separators = self._every(size, len(digits))
+        signs = [
+            chr(ord(self.zero) + int(digit)) + (separators.get(place, "") if place else "")
+            for place, digit in enumerate(reversed(digits))
+        ]
+        return "".join(reversed(signs))
+
+    def _every(self, size: int, length: int) -> Mapping[int, str]:
+        end = max(length, max(self.separators) + 1)
+        return dict.fromkeys(range(size, end, size), self.separators[size])
+
+
+def wrong_picture(picture: str) -> Fault:
+    return Fault("FODF1310", f'the picture "{truncate(picture)}" is not valid')
+
+
+@function("format-integer(xs:integer?, xs:string, xs:string?) as xs:string")
+def _format_integer(number: int | None, picture: str, language: str | None = None) -> str:
+    """Words are English, which the specification allows for a language that is not supported."""
+    token, modifier = picture.rsplit(";", 1) if ";" in picture else (picture, "")
+    if not token or not _MODIFIER.fullmatch(modifier):
+        raise wrong_picture(picture)
+    if number is None:
+        return ""
+    return "-" * (number < 0) + numeral(abs(number), token, ordinal=modifier.startswith("o"))
+
+
+def numeral(number: int, token: str, *, ordinal: bool = False) -> str:
+    """A number that is not negative. Digits stand in where the token's numbering has no sign."""
+    suffix = numerals.ordinal_suffix(number) if ordinal else ""
+    if any(sign.isdecimal() for sign in token):
+        return Digits.read_checked(token).write(spell(number)) + suffix
+    if token in ("w", "W", "Ww") and number < _LARGEST_IN_WORDS:
+        text = numerals.int_to_words(number, "en", "o" * ordinal)
+        return text.title().replace(" And ", " and ") if token == "Ww" else _cased(text, token)
+    if token in ("i", "I") and 0 < number <= _LARGEST_ROMAN:
+        return _cased(numerals.int_to_roman(number), token)
+    if token in ("a", "A", "α", "Α") and number:
+        return _cased(numerals.int_to_alphabetic(number, "en" if token.isascii() else "el"), token)
+    if 0 < number <= _NUMBERINGS.get(token, 0):
+        return chr(ord(token) + number - 1)
+    return spell(number) + suffix
+
+
+def _cased(text: str, token: str) -> str:
+    return text.upper() if token.isupper() else text.lower()
+
+
+@function("format-number(xs:numeric?, xs:string, xs:string?) as xs:string")
+def _format_number(number: Number | None, picture: str, format_name: str | None = None) -> str:
+    if format_name is not None:
+        raise Fault("FODF1280", "there are no named decimal formats. Use translate() on the result")
+    positive, *negative = [_read_sub_picture(part) for part in picture.split(";")]
+    if len(negative) > 1:
+        raise wrong_picture(picture)
+    if number is None or is_nan(number):
+        return "NaN"
+    is_negative = math.copysign(1, number) < 0 if isinstance(number, float) else number < 0
+    parts = negative[0] if is_negative and negative else positive
+    prefix, suffix = "-" * (is_negative and not negative) + parts["prefix"], parts["suffix"]
+    scale = 100 if "%" in prefix + suffix else 1000 if "‰" in prefix + suffix else 1
+    scaled = calculate("*", number, scale)
+    if isinstance(scaled, float) and math.isinf(scaled):
+        return f"{prefix}Infinity{suffix}"
+    return prefix + _write_number(abs(shortest_decimal(scaled)), parts) + suffix
+
+
+def _read_sub_picture(picture: str) -> dict[str, str]:
+    match = _SUB_PICTURE.fullmatch(picture)
+    parts = match.groupdict("") if match else {}
+    scalings = picture.count("%") + picture.count("‰")
+    if (
+        not parts
+        or not (parts["whole"] + parts["fraction"]).strip(",")
+        or parts["whole"].endswith(",")
+        or any(pair in picture for pair in (",,", ".,"))
+        or scalings + bool(parts["exponent"]) > 1
+    ):
+        raise wrong_picture(picture)
+    return parts
+
+
+def _write_number(number: Decimal, parts: Mapping[str, str]) -> str:
+    whole, fraction = Digits.read(parts["whole"]), Digits.read(parts["fraction"][::-1])
+    least_whole, least_places, most_places = whole.mandatory, fraction.mandatory, fraction.total
+    if not least_whole and not most_places:
+        least_whole, least_places, most_places = (0, 1, 1) if parts["exponent"] else (1, 0, 0)
+    if parts["exponent"] and whole.total:
+        least_whole = least_whole or 1
+    if not least_whole and not least_places:
+        least_places = 1
+    power = number.adjusted() + 1 - whole.mandatory if parts["exponent"] and number else 0
+    mantissa = spell(rounded(number.scaleb(-power), most_places, ROUND_HALF_EVEN))
+    before, _, after = mantissa.partition(".")
+    text = whole.write(before.lstrip("0").zfill(least_whole))
+    if after := after.ljust(least_places, "0"):
+        text += "." + fraction.write(after[::-1], repeat=False)[::-1]
+    if parts["exponent"]:
+        text += f"e{'-' * (power < 0)}{abs(power):0{len(parts['exponent'])}}"
+    return text

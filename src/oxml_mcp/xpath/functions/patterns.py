@@ -1,0 +1,142 @@
+"""The functions that use regular expressions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+
+from elementpath.namespaces import XPATH_FUNCTIONS_NAMESPACE
+
+from oxml_mcp.document import parse
+from oxml_mcp.document.characters import words
+from oxml_mcp.document.nodes import Node
+from oxml_mcp.document.writer import escape_text
+from oxml_mcp.errors import truncate
+from oxml_mcp.lru import Lru
+from oxml_mcp.xpath.context import Frame
+from oxml_mcp.xpath.faults import Fault
+from oxml_mcp.xpath.functions.registry import function
+from oxml_mcp.xpath.regexes import Regex, compile_regex
+
+_KEPT_PATTERNS = 64
+_REPLACEMENT = re.compile(
+    r"(?P<text>[^\\$]+)|\\(?P<escaped>[\\$])|\$(?P<digits>[0-9]+)|.", re.DOTALL
+)
+
+
+def _regex(frame: Frame, pattern: str, flags: str) -> Regex:
+    memo = frame.context.memo
+    if Regex not in memo:
+        memo[Regex] = Lru(_KEPT_PATTERNS)
+    kept: Lru[tuple[str, str], Regex] = memo[Regex]
+    return kept.get((pattern, flags)) or kept.put((pattern, flags), compile_regex(pattern, flags))
+
+
+def _matcher(pattern: str, flags: str = "") -> Callable[[str], bool]:
+    search = compile_regex(pattern, flags).pattern.search
+    return lambda text: search(text) is not None
+
+
+@function(
+    "matches(xs:string?, xs:string, xs:string) as xs:boolean", given="frame", prepare=_matcher
+)
+def _matches(frame: Frame, text: str | None, pattern: str, flags: str = "") -> bool:
+    return _regex(frame, pattern, flags).pattern.search(text or "") is not None
+
+
+@function("replace(xs:string?, xs:string, xs:string, xs:string) as xs:string", given="frame")
+def _replace(
+    frame: Frame, text: str | None, pattern: str, replacement: str, flags: str = ""
+) -> str:
+    regex = _never_empty(frame, pattern, flags).pattern
+    if "$" not in replacement and "\\" not in replacement and len(replacement) <= 1:
+        return str(regex.sub(replacement, text or ""))  # which cannot grow
+    template = [replacement] if "q" in flags else list(_template(replacement, regex.groups))
+    length = len(text or "")
+
+    def expand(match: re.Match[str]) -> str:
+        nonlocal length
+        new = frame.joined(
+            [part if isinstance(part, str) else match[part] or "" for part in template]
+        )
+        length += len(new) - len(match[0])
+        frame.check_text(length)
+        return new
+
+    return str(regex.sub(expand, text or ""))
+
+
+@function("tokenize(xs:string?, xs:string, xs:string) as xs:string*", given="frame")
+def _tokenize(
+    frame: Frame, text: str | None, pattern: str | None = None, flags: str = ""
+) -> list[str]:
+    if pattern is None:
+        return words(text or "")
+    regex = _never_empty(frame, pattern, flags).pattern
+    if not text:
+        return []
+    stride = regex.groups + 1  # split() puts each separator's groups between the tokens
+    tokens = regex.split(str(text), min(frame.limits.range_items, len(text)))[::stride]
+    frame.check_items(len(tokens))
+    return tokens
+
+
+@function(
+    "analyze-string(xs:string?, xs:string, xs:string) as element(fn:analyze-string-result)",
+    given="frame",
+)
+def _analyze_string(frame: Frame, text: str | None, pattern: str, flags: str = "") -> Node:
+    regex, text = _never_empty(frame, pattern, flags), text or ""
+    pieces, done = [f'<analyze-string-result xmlns="{XPATH_FUNCTIONS_NAMESPACE}">'], 0
+    for match in regex.pattern.finditer(text):
+        pieces += (
+            _non_match(text[done : match.start()]),
+            f"<match>{_group(regex, match, 0)}</match>",
+        )
+        done = match.end()
+        frame.check_items(len(pieces))
+    pieces += _non_match(text[done:]), "</analyze-string-result>"
+    document = parse(frame.joined(pieces), frame.limits)
+    frame.adopt(document)
+    return document.root
+
+
+def _non_match(text: str) -> str:
+    return f"<non-match>{escape_text(text)}</non-match>" if text else ""
+
+
+def _group(regex: Regex, match: re.Match[str], number: int) -> str:
+    """The markup of a group's content."""
+    done, end = match.span(number)
+    inner = [group for group, outer in regex.outer_groups.items() if outer == number]
+    markup = ""
+    for group in sorted(inner, key=match.span):
+        if done <= match.start(group) and match.end(group) <= end:
+            markup += escape_text(match.string[done : match.start(group)])
+            markup += f'<group nr="{group}">{_group(regex, match, group)}</group>'
+            done = match.end(group)
+    return markup + escape_text(match.string[done:end])
+
+
+def _never_empty(frame: Frame, pattern: str, flags: str) -> Regex:
+    regex = _regex(frame, pattern, flags)
+    if regex.pattern.match(""):
+        raise Fault("FORX0003", f'the pattern "{truncate(pattern)}" must not match an empty string')
+    return regex
+
+
+def _template(replacement: str, groups: int) -> Iterator[str | int]:
+    """A replacement's texts and group numbers."""
+    for part in _REPLACEMENT.finditer(replacement):
+        if part.lastgroup is None:
+            raise Fault(
+                "FORX0004", r"in a replacement, write a group as $1, `$` as \$ and `\` as \\"
+            )
+        if part.lastgroup != "digits":
+            yield part[part.lastgroup]
+            continue
+        digits = part["digits"][:9]
+        while int(digits) > max(groups, 9):
+            digits = digits[:-1]
+        yield int(digits) if int(digits) <= groups else ""
+        yield part["digits"][len(digits) :]

@@ -1,0 +1,72 @@
+"""What evaluation notices that may mislead a reader of the result, and the hints for it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import islice
+from typing import TypeAlias
+
+from oxml_mcp.document.nodes import string_value
+from oxml_mcp.errors import truncate
+from oxml_mcp.xpath.values.items import Item
+
+#: The span of a part of the expression.
+Span: TypeAlias = tuple[int, int]
+
+_LATER_NODES = 1_000  # bounds the search for a node that differs, which may be inside a loop
+
+
+class Notes:
+    def __init__(self) -> None:
+        #: The first text that became NaN, or "" for an empty match.
+        self.non_number: str | None = None
+        #: Operands that had several nodes, of which the first was taken.
+        self.several: dict[Span, None] = {}
+        #: The operand at which a later node is taken instead, to see whether that matters.
+        self.trial: Span | None = None
+        #: Paths that put sorted nodes back into document order, with the offset of their `/`.
+        self.unsorted: dict[int, None] = {}
+        #: Finished hints, by what they are about, so that each is given once.
+        self.given: dict[object, str] = {}
+        self._sources: dict[object, str] = {}
+        self._incomparable: Counter[Span] = Counter()
+        self._examples: dict[Span, tuple[str, str]] = {}
+
+    def saw_non_number(self, text: str) -> None:
+        if self.non_number is None:
+            self.non_number = str(text)
+
+    def saw_incomparable(self, place: Span, value: str, other: str) -> None:
+        self._incomparable[place] += 1
+        if not self._examples.get(place, ("",))[0]:
+            self._examples[place] = value, other
+
+    def first_of(self, nodes: Iterable[Item], place: Span) -> Item:
+        """XPath 1.0 takes the first of several nodes where one is wanted."""
+        first = chosen = next(nodes := iter(nodes))
+        if place != self.trial:
+            self.several[place] = None
+            return first
+        for chosen in islice(nodes, _LATER_NODES):
+            if string_value(chosen) != string_value(first):
+                break
+        return chosen
+
+    def attribute_to(self, source: str) -> None:
+        """Whatever is new was noticed in this expression."""
+        for key in (*self.given, *self._incomparable):
+            self._sources.setdefault(key, source)
+
+    def hints(self) -> list[tuple[str, str]]:
+        """Each with the expression that it is about."""
+        hints = dict(self.given)
+        # Two bounds of one range meet the same values, so only the larger count is told.
+        for place, count in self._incomparable.most_common(1):
+            value, other = (truncate(text, 60) for text in self._examples[place])
+            hints[place] = (
+                f"{count:,} value(s) could not be compared and were passed over, such as "
+                f'"{value}" against "{other}". Convert them first, as with '
+                "translate(., ',', '') for a thousands separator, or filter them out."
+            )
+        return [(self._sources.get(key, ""), hint) for key, hint in hints.items()]

@@ -1,0 +1,102 @@
+"""Memoises what does not change from one turn of a loop to the next."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TypeAlias
+
+from oxml_mcp.xpath import syntax
+from oxml_mcp.xpath.optimizer.joins import with_index, with_indexed_source
+from oxml_mcp.xpath.syntax import (
+    CURRENT,
+    FOCUS,
+    ROOT,
+    UPWARD_AXES,
+    Call,
+    Clause,
+    Flwor,
+    Inputs,
+    Memo,
+    Path,
+    Step,
+    Syntax,
+    origin,
+    reads,
+)
+
+#: What changes in each loop around a node, outermost first.
+_Loops: TypeAlias = tuple[Inputs, ...]
+
+_TRIVIAL = (
+    *(syntax.Literal, syntax.Variable, syntax.ContextItem, syntax.Root, syntax.FocusNumber),
+    *(syntax.Placeholder, syntax.SortKey, Step),
+)
+
+
+def optimize(tree: Syntax, *, is_repeated: bool) -> Syntax:
+    """`is_repeated` says that the caller evaluates it at one item after another."""
+    if not is_repeated:
+        return _hoist(tree, ())
+    external = frozenset(slot for slot in reads(tree) if str(slot).startswith("$"))
+    each_item = FOCUS - {ROOT} | {CURRENT}
+    return _hoist(tree, (external, each_item) if external else (each_item,))
+
+
+def _hoist(node: Syntax, loops: _Loops, *, is_searched: bool = False) -> Syntax:
+    """A side of a comparison `is_searched`: it is prepared once, even if it is cheap to read."""
+    is_steady = bool(loops) and node.inputs.isdisjoint(loops[-1])
+    anchors = is_steady and {each for each in node.inputs if origin(each) in loops[-1]}
+    if is_steady and _is_worth_keeping(node, bool(anchors), is_searched):
+        if anchors:
+            loops = (*loops[:-1], loops[-1] | anchors)
+        while loops and reads(node).isdisjoint(loops[-1]):
+            loops = loops[:-1]
+        return Memo(_hoist_below(node, loops), span=node.span, offset=node.offset)
+    return _hoist_below(node, loops)
+
+
+def _hoist_below(node: Syntax, loops: _Loops) -> Syntax:
+    if isinstance(node, Flwor):
+        return _hoist_clauses(node, loops)
+    if loops:
+        node = with_index(node, loops[-1])
+    searches = isinstance(node, syntax.Comparison) or (
+        isinstance(node, Call) and node.function.name == "index-of"
+    )
+    return node.rewrite(
+        lambda child, bound: _hoist(
+            child, (*loops, bound - {ROOT}) if bound else loops, is_searched=searches
+        )
+    )
+
+
+def _hoist_clauses(flwor: Flwor, loops: _Loops) -> Syntax:
+    clauses: list[Clause] = []
+    own: Inputs = frozenset()
+    for index, clause in enumerate(flwor.clauses):
+        if loops and isinstance(clause, syntax.For):
+            clause = with_indexed_source(
+                clause, flwor.clauses[index + 1 :], flwor.result, loops[-1]
+            )
+        slots, read = frozenset(clause.slots), reads(clause)
+        is_grouping = isinstance(clause, syntax.GroupBy)
+        clauses.append(clause if is_grouping else _hoist_below(clause, loops))  # type: ignore[arg-type]
+        own |= slots
+        if isinstance(clause, syntax.Let):
+            loops = tuple(loop if read.isdisjoint(loop) else loop | slots for loop in loops)
+        elif not isinstance(clause, syntax.Where):
+            loops = (*loops, slots if isinstance(clause, syntax.For) else own)
+    return replace(flwor, clauses=tuple(clauses), result=_hoist(flwor.result, loops))
+
+
+def _is_worth_keeping(node: Syntax, has_anchors: bool, is_searched: bool) -> bool:
+    if has_anchors:
+        own_axes = (*UPWARD_AXES, "self", "attribute")
+        return not isinstance(node, Step) and any(
+            isinstance(part, Step) and part.axis not in own_axes for part in node.walk()
+        )
+    if is_searched:
+        return not isinstance(node, syntax.Literal)
+    if isinstance(node, Path) and isinstance(node.source, _TRIVIAL) and not node.type.many:
+        return node.steps[0].axis != "attribute" or bool(node.steps[0].predicates)
+    return not (isinstance(node, _TRIVIAL) or (isinstance(node, Call) and not node.arguments))

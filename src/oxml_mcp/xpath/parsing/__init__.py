@@ -1,0 +1,1 @@
+"""Text to syntax tree: `lexer`, then `grammar` with `flwor` and `types`, all on `reader`."""

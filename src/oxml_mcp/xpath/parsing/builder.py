@@ -1,0 +1,106 @@
+"""What all rules of the grammar share: making nodes, and the variables and focus in scope."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from itertools import count
+from typing import Any, TypeAlias, TypeVar
+
+from oxml_mcp.document.nodes import join_name
+from oxml_mcp.xpath import static_types
+from oxml_mcp.xpath.dialects import Dialect
+from oxml_mcp.xpath.parsing.reader import SINGLE, Reader, Token
+from oxml_mcp.xpath.static_context import NameUse, StaticContext
+from oxml_mcp.xpath.static_types import StaticType
+from oxml_mcp.xpath.syntax import Concatenation, ContextItem, Root, Syntax, Variable
+
+S = TypeVar("S", bound=Syntax)
+
+#: Takes a name's token, its URI and local part, and an arity. Gives a `Function`, or raises.
+FindFunction: TypeAlias = Callable[[Token, str, str, int], Any]
+
+#: The slot of the document nodes, when several documents are the context.
+DOCUMENTS = -2
+
+
+class Builder(Reader):
+    def __init__(
+        self,
+        source: str,
+        static: StaticContext,
+        powers: Mapping[str, int],
+        dialect: Dialect,
+        find_function: FindFunction,
+        *,
+        over_many: bool,
+    ) -> None:
+        super().__init__(source, static, powers)
+        self.dialect = dialect
+        self.find_function = find_function
+        self.names: list[NameUse] = []
+        #: Each declaration has a slot of its own, so evaluation never meets shadowing.
+        self.scope: dict[str, Variable] = {}
+        #: The type of the context item. None where it is several documents.
+        self.focus: StaticType | None = None if over_many else static_types.ONE_ITEM
+        self._slots = count()
+
+    def node(self, cls: type[S], place: Token, *fields: Any) -> S:
+        """It spans from the start of the operand being read to the last token."""
+        return cls(*fields, span=(self.start, self.token.end), offset=place.start)
+
+    def single(self) -> Syntax:
+        return self.expression(SINGLE)  # type: ignore[no-any-return]
+
+    def enclosed(self, closer: str) -> Syntax:
+        """An expression, which may be left out, and then `closer`."""
+        is_empty = self.next_token.text == closer
+        if is_empty:
+            self.needs_xpath3(self.next_token, "expected an expression before this")
+        inner = self.node(Concatenation, self.token, ()) if is_empty else self.expression()
+        self.expect(closer)
+        return inner
+
+    def predicates(self, focus: StaticType) -> tuple[Syntax, ...]:
+        outer, self.focus, found = self.focus, focus.one, []
+        while self.accept("["):
+            found.append(self.expression())
+            self.expect("]")
+        self.focus = outer
+        return tuple(found)
+
+    def context_item(self, place: Token, *, as_root: bool = False) -> Syntax:
+        span = place.start, place.start + (place.text == ".")
+        if self.focus is None:
+            documents = static_types.nodes("element", many=True)
+            return Variable(DOCUMENTS, documents, span=span, offset=place.start)
+        if as_root:
+            return Root(span=(place.start, place.start + 1), offset=place.start)
+        return ContextItem(self.focus, span=span, offset=place.start)
+
+    def variable_name(self) -> str:
+        self.expect("$")
+        return join_name(*self.read_name(""))
+
+    def declare(self, name: str, known: StaticType) -> int:
+        slot = next(self._slots)
+        self.scope = {**self.scope, name: Variable(slot, known)}
+        return slot
+
+    def refuse_operator(self, binding: int) -> None:
+        """For a place where no operator that binds this tightly may follow."""
+        if self.next_token.lbp >= binding:
+            raise self.next_token.fails("put parentheses around what comes before this operator")
+
+    def refuse_inside(self, binding: int, opening: Token) -> None:
+        """For an expression that cannot be the operand of an operator that binds this tightly."""
+        if self.binding >= binding:
+            raise opening.fails(
+                f"here, an expression that starts with `{opening.text}` needs parentheses"
+            )
+
+    def wants_nodes(self, operand: Syntax, user: str) -> None:
+        """XPath 1.0 has no sequences of other things."""
+        if self.is_xpath1 and operand.type.is_atomic:
+            kind = "string" if operand.type.kind == "atomic" else operand.type.kind
+            place = Token(self, "mark", "", operand.span[0])
+            self.needs_xpath3(place, f"{user} needs nodes, but this is a {kind}")

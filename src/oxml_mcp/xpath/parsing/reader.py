@@ -1,0 +1,204 @@
+"""The tokens of one expression, read by elementpath's Pratt parser, and the names in scope."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from elementpath import tdop
+from elementpath.namespaces import XMLNS_NAMESPACE
+
+from oxml_mcp.document.characters import normalize_space
+from oxml_mcp.document.nodes import XML_NAMESPACE
+from oxml_mcp.errors import ExpressionError, truncate
+from oxml_mcp.limits import EXPRESSION_DEPTH
+from oxml_mcp.remedies import Remedy
+from oxml_mcp.xpath.parsing.lexer import scan
+from oxml_mcp.xpath.static_context import StaticContext, UnboundPrefixError, too_deep
+
+T = TypeVar("T")
+
+FUNCTIONS_NAMESPACE = "http://www.w3.org/2005/xpath-functions"
+#: What XPath 3.1 binds without being asked.
+STANDARD_PREFIXES = {
+    "xml": XML_NAMESPACE,
+    "xs": "http://www.w3.org/2001/XMLSchema",
+    "xsi": "http://www.w3.org/2001/XMLSchema-instance",
+    "err": "http://www.w3.org/2005/xqt-errors",
+    "fn": FUNCTIONS_NAMESPACE,
+    **{name: f"{FUNCTIONS_NAMESPACE}/{name}" for name in ("math", "map", "array")},
+}
+#: The binding power of any expression without a comma.
+SINGLE = 2
+
+_NESTED_OPERATORS = 4 * EXPRESSION_DEPTH
+_ADVICE = {
+    "&": "Write the expression without XML escapes, and `and` for `&&`",
+    "{": "For a name in a namespace, bind a prefix and write prefix:name",
+    **dict.fromkeys("‘’“”", "Strings take straight quotes"),
+}
+
+
+@dataclass(slots=True)
+class Token:
+    """As in any Pratt parser, `nud` reads an expression that the token starts, `led` one that it
+    continues, and `lbp` says how tightly it binds."""
+
+    parser: Reader
+    kind: str
+    text: str
+    start: int
+    lbp: int = 0
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def string(self) -> str:
+        """A string literal's value."""
+        return self.text[1:-1].replace(self.text[0] * 2, self.text[0])
+
+    def nud(self) -> Any:
+        return self.parser.read_prefix(self)
+
+    def led(self, left: Any) -> Any:
+        self.parser.count_operator()
+        return self.parser.read_infix(self, left)
+
+    def fails(self, cause: str, remedy: Remedy | None = None) -> ExpressionError:
+        return ExpressionError(f"{cause}.", self.parser.source, self.start, remedy=remedy)
+
+    def out_of_place(self, wanted: str) -> ExpressionError:
+        found = f"found `{truncate(self.text, 40)}`" if self.text else "the expression ends"
+        if self.kind == "mark" and not self.text.isascii():
+            name = unicodedata.name(self.text, "character").lower()
+            found += f", a {name} (U+{ord(self.text):04X})"
+        advice = f". {_ADVICE[self.text]}" if self.text in _ADVICE else ""
+        return self.fails(f"expected {wanted}, but {found}{advice}")
+
+
+class Reader(tdop.Parser[Any]):
+    token: Token
+    next_token: Token
+
+    def __init__(self, source: str, static: StaticContext, powers: Mapping[str, int]) -> None:
+        self.source = source
+        self.static = static
+        self.namespaces = {**STANDARD_PREFIXES, **static.namespaces}
+        self.default_namespace = self.namespaces.get("", "")
+        #: Whether all that was read so far is XPath 1.0.
+        self.is_xpath1 = static.version in ("auto", "1.0")
+        #: The first prefix that XPath 1.0 would lack.
+        self.unbound_in_xpath1: UnboundPrefixError | None = None
+        #: Of the operator whose operand is being read, and where that operand starts.
+        self.binding = self.start = 0
+        self._depth, self._operators = -1, 0
+        self._end = self.next_token = Token(self, "end", "", len(source))
+        self._ahead: deque[Token] = deque()
+        for kind, text, start in scan(source):
+            token = Token(self, kind, text, start, powers.get(text, 0))
+            if kind == "comment":
+                self.needs_xpath3(token, "XPath 1.0 has no comments")
+            else:
+                self._ahead.append(token)
+        self.advance()
+
+    def read_prefix(self, token: Token) -> Any:
+        raise NotImplementedError
+
+    def read_infix(self, token: Token, left: Any) -> Any:
+        raise NotImplementedError
+
+    def advance(self, *symbols: str, message: str | None = None) -> Token:
+        self.token = self.next_token
+        self.next_token = self._ahead.popleft() if self._ahead else self._end
+        return self.token
+
+    def peek(self) -> Token:
+        """The token after `next_token`."""
+        return self._ahead[0] if self._ahead else self._end
+
+    def expression(self, rbp: int = 0) -> Any:
+        outer = self.start, self._depth, self._operators
+        self.binding, self.start = rbp, self.next_token.start
+        self._depth += rbp <= SINGLE  # an operand is no deeper than its operator
+        if self._depth > EXPRESSION_DEPTH:
+            raise too_deep()
+        found = super().expression(rbp)
+        self.start, self._depth, self._operators = outer
+        return found
+
+    def count_operator(self) -> None:
+        """`1 = 1 = 1` and `a ! b ! c` nest without any brackets."""
+        self._operators += 1
+        if self._operators > _NESTED_OPERATORS:
+            raise too_deep()
+
+    @contextmanager
+    def nested(self) -> Iterator[None]:
+        self._depth += 1
+        if self._depth > EXPRESSION_DEPTH:
+            raise too_deep()
+        yield
+        self._depth -= 1
+
+    def needs_xpath3(self, token: Token, cause: str = "") -> None:
+        """Called for each construct that XPath 1.0 lacks."""
+        self.is_xpath1 = False
+        if self.static.version == "1.0":
+            cause = cause or f"XPath 1.0 has no `{truncate(token.text, 40)}`"
+            raise token.fails(cause, Remedy(xpath_version="auto"))
+
+    def accept(self, text: str) -> bool:
+        found = self.next_token.text == text
+        if found:
+            self.advance()
+        return found
+
+    def expect(self, text: str) -> Token:
+        if not self.accept(text):
+            raise self.next_token.out_of_place(f"`{text}`")
+        return self.token
+
+    def read_list(self, closer: str, read_item: Callable[[], T]) -> tuple[T, ...]:
+        """Items with commas between them, up to and including `closer`."""
+        items: list[T] = []
+        while not self.accept(closer):
+            if items and not self.accept(","):
+                raise self.next_token.out_of_place(f"`,` or `{closer}`")
+            items.append(read_item())
+        return tuple(items)
+
+    def read_name(self, default_uri: str) -> tuple[str, str]:
+        uri, local = self.resolve(self.advance(), default_uri)
+        if uri is None or local is None:
+            raise self.token.out_of_place("a name")
+        return uri, local
+
+    def resolve(self, name: Token, default_uri: str) -> tuple[str | None, str | None]:
+        """A name's URI and local part. None stands for a wildcard."""
+        if name.kind != "name":
+            raise name.out_of_place("a name")
+        uri: str | None
+        if name.text.startswith(("Q{", "*:")):
+            self.needs_xpath3(name)
+        if name.text.startswith("Q{"):
+            braced, local = name.text[2:].split("}")
+            uri = normalize_space(braced)
+            if uri == XMLNS_NAMESPACE:
+                raise name.fails("no name is in this namespace. Use the namespace:: axis")
+        else:
+            prefix, _, local = name.text.rpartition(":")
+            if prefix not in ("", "*", "xml") and prefix not in self.static.namespaces:
+                unbound = UnboundPrefixError(prefix, self.source, name.start)
+                if prefix not in self.namespaces:
+                    raise unbound
+                self.unbound_in_xpath1 = self.unbound_in_xpath1 or unbound
+            is_any = name.text.startswith("*")
+            uri = None if is_any else self.namespaces[prefix] if prefix else default_uri
+        return uri, None if local == "*" else local

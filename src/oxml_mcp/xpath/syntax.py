@@ -1,0 +1,619 @@
+"""The syntax tree of every XPath version. It is immutable, and names in it are resolved.
+
+Each node knows its static `type` and its `inputs`. Chains such as `a + b - c` and `a/b/c` are flat,
+so that a long one is not deep.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
+
+from oxml_mcp.document.nodes import join_name
+from oxml_mcp.xpath import static_types as types
+from oxml_mcp.xpath.static_types import StaticType
+from oxml_mcp.xpath.values.types import SequenceType, Signature
+
+#: A number for each variable that the expression binds, and `$name` for each of the caller's.
+Slot: TypeAlias = int | str
+#: A slot, a part of the focus, or an anchor: a `Path` such as `..` or `$a/ancestor::b`. What is
+#: computed from an anchor changes only when the anchor does, which is less often than its start.
+Input: TypeAlias = "Slot | Path"
+Inputs: TypeAlias = frozenset[Input]
+
+ITEM, POSITION, SIZE, ROOT = ".", "position()", "last()", "/"
+FOCUS: Inputs = frozenset((ITEM, POSITION, SIZE, ROOT))
+NOTHING: Inputs = frozenset()
+#: The slot of `current()`.
+CURRENT = -1
+
+UPWARD_AXES = frozenset({"parent", "ancestor", "ancestor-or-self"})
+
+
+@dataclass(frozen=True)
+class Syntax:
+    """Nodes are equal when they say the same, wherever they are written."""
+
+    #: The characters of the source, and the place of its errors. Parentheses around it are outside.
+    span: tuple[int, int] = field(default=(0, 0), kw_only=True, compare=False, repr=False)
+    offset: int = field(default=0, kw_only=True, compare=False, repr=False)
+    type: StaticType = field(init=False, compare=False, repr=False)
+    #: All that its value depends on, outside itself.
+    inputs: Inputs = field(init=False, compare=False, repr=False)
+
+    #: The fields that are evaluated with a focus of their own.
+    refocuses: ClassVar[tuple[str, ...]] = ()
+
+    def __post_init__(self) -> None:
+        vars(self).update(type=self._type(), inputs=self._inputs())
+
+    def children(self) -> Iterator[Syntax]:
+        return (child for _, child in self._fields())
+
+    def walk(self) -> Iterator[Syntax]:
+        """This node and all below it, each before its children."""
+        pending: list[Syntax] = [self]
+        while pending:
+            yield pending[-1]
+            pending += reversed([*pending.pop().children()])
+
+    def rewrite(self, change: Callable[[Any, Inputs], Syntax]) -> Self:
+        """With `change(child, what this node binds for it)` in place of each child."""
+        changes: dict[str, Any] = {}
+        name: str
+        for name in self.__match_args__:
+            value = getattr(self, name)
+            if isinstance(value, Syntax):
+                if (new := change(value, self.binds(name))) is not value:
+                    changes[name] = new
+            elif type(value) is tuple and value and isinstance(value[0], Syntax):
+                parts = []
+                for part in value:
+                    parts.append(change(part, self.binds(name)))
+                    if parts[-1] is not part:
+                        changes[name] = parts
+                if name in changes:
+                    changes[name] = tuple(parts)
+        return replace(self, **changes) if changes else self
+
+    def binds(self, field: str) -> Inputs:
+        return FOCUS if field in self.refocuses else NOTHING
+
+    def _fields(self) -> Iterator[tuple[str, Syntax]]:
+        name: str
+        for name in self.__match_args__:
+            value = getattr(self, name)
+            for part in value if type(value) is tuple else (value,):
+                if isinstance(part, Syntax):
+                    yield name, part
+
+    def _type(self) -> StaticType:
+        return types.ANYTHING
+
+    def _inputs(self) -> Inputs:
+        found = NOTHING
+        for name, child in self._fields():
+            found |= _without(child.inputs, self.binds(name))
+        return found
+
+
+def origin(read: Input) -> Slot:
+    """For an anchor, what it starts from."""
+    if isinstance(read, Path):
+        return read.source.slot if isinstance(read.source, Variable) else ITEM
+    return read
+
+
+def reads(node: Syntax) -> frozenset[Slot]:
+    """The variables and the parts of the focus that a node reads from outside itself."""
+    return frozenset(map(origin, node.inputs))
+
+
+def _without(inputs: Inputs, bound: Inputs) -> Inputs:
+    return frozenset([read for read in inputs if origin(read) not in bound]) if bound else inputs
+
+
+def _picks_one(predicates: tuple[Syntax, ...]) -> bool:
+    return any(
+        each.type.kind == "number" and reads(each).isdisjoint((ITEM, POSITION, ROOT))
+        for each in predicates
+    )
+
+
+class _Test(Syntax):
+    def _type(self) -> StaticType:
+        return types.BOOLEAN
+
+
+@dataclass(frozen=True)
+class Literal(Syntax):
+    value: Any
+
+    def _type(self) -> StaticType:
+        return types.STRING if isinstance(self.value, str) else types.NUMBER
+
+
+@dataclass(frozen=True)
+class ContextItem(Syntax):
+    #: What is known of it from the step or the filter around it.
+    known: StaticType = field(default=types.ONE_ITEM, compare=False)
+
+    def _type(self) -> StaticType:
+        return self.known
+
+    def _inputs(self) -> Inputs:
+        return frozenset([ITEM])
+
+
+@dataclass(frozen=True)
+class FocusNumber(Syntax):
+    """`position()` or `last()`."""
+
+    name: str
+
+    def _type(self) -> StaticType:
+        return types.NUMBER
+
+    def _inputs(self) -> Inputs:
+        return frozenset([self.name])
+
+
+@dataclass(frozen=True)
+class Root(Syntax):
+    def _type(self) -> StaticType:
+        return types.ONE_NODE
+
+    def _inputs(self) -> Inputs:
+        return frozenset([ROOT])
+
+
+@dataclass(frozen=True)
+class Variable(Syntax):
+    slot: Slot
+    known: StaticType = field(default=types.ANYTHING, compare=False)
+
+    def _type(self) -> StaticType:
+        return self.known
+
+    def _inputs(self) -> Inputs:
+        return frozenset([self.slot])
+
+
+class NodeTest(NamedTuple):
+    """None matches any URI or name. An instruction's target is its `local` name."""
+
+    #: node, element, attribute, namespace, text, comment or processing-instruction
+    kind: str
+    uri: str | None = None
+    local: str | None = None
+
+    @property
+    def name(self) -> str | None:
+        """The one name that matches, as the tree spells it. None for a wildcard."""
+        if self.uri is None or self.local is None:
+            return None
+        return join_name(self.uri, self.local)
+
+
+@dataclass(frozen=True)
+class Step(Syntax):
+    """A part of a `Path`. Its type is that of its result from one node."""
+
+    axis: str
+    test: NodeTest
+    predicates: tuple[Syntax, ...] = ()
+    refocuses = ("predicates",)
+
+    def _type(self) -> StaticType:
+        is_single = self.axis in ("self", "parent") or (self.axis == "attribute" and self.test.name)
+        return types.nodes(self.test.kind, many=not is_single and not _picks_one(self.predicates))
+
+
+ANY_NODE = NodeTest("node")
+#: What `//` stands for.
+ANY_DEPTH = Step("descendant-or-self", ANY_NODE)
+
+
+@dataclass(frozen=True)
+class Path(Syntax):
+    """Axis steps from the nodes of `source`, which is a `ContextItem` for a relative path."""
+
+    source: Syntax
+    steps: tuple[Step, ...]
+
+    def _type(self) -> StaticType:
+        many = self.source.type.many or any(step.type.many for step in self.steps)
+        return self.steps[-1].type._replace(many=many)
+
+    def _inputs(self) -> Inputs:
+        upward = 0
+        if isinstance(self.source, ContextItem | Variable) and not self.source.type.many:
+            for step in self.steps:
+                if step.axis not in UPWARD_AXES or step.inputs:
+                    break
+                upward += 1
+        if not upward:
+            return super()._inputs()
+        anchor = self if upward == len(self.steps) else Path(self.source, self.steps[:upward])
+        return frozenset([anchor]).union(*[step.inputs for step in self.steps])
+
+
+@dataclass(frozen=True)
+class Slash(Syntax):
+    """`left/right`, where `right` is no axis step."""
+
+    left: Syntax
+    right: Syntax
+    refocuses = ("right",)
+
+    def _type(self) -> StaticType:
+        mapped = types.mapped(self.left.type, self.right.type)
+        return mapped._replace(order="document") if mapped.kind == "node" else mapped
+
+
+@dataclass(frozen=True)
+class SimpleMap(Syntax):
+    left: Syntax
+    right: Syntax
+    refocuses = ("right",)
+
+    def _type(self) -> StaticType:
+        return types.mapped(self.left.type, self.right.type)
+
+
+@dataclass(frozen=True)
+class Filter(Syntax):
+    source: Syntax
+    predicates: tuple[Syntax, ...]
+    refocuses = ("predicates",)
+
+    def _type(self) -> StaticType:
+        many = self.source.type.many and not _picks_one(self.predicates)
+        return self.source.type._replace(many=many, optional=True)
+
+
+def is_positional(predicate: Syntax) -> bool:
+    """Whether an item's place among the others may decide."""
+    return predicate.type.may_be_number or not predicate.inputs.isdisjoint((POSITION, SIZE))
+
+
+@dataclass(frozen=True)
+class Concatenation(Syntax):
+    """`(a, b)`, and with no operands `()`."""
+
+    operands: tuple[Syntax, ...]
+
+    def _type(self) -> StaticType:
+        joined = types.either(*[operand.type for operand in self.operands])
+        return joined._replace(many=bool(self.operands), order=None)
+
+
+@dataclass(frozen=True)
+class Range(Syntax):
+    first: Syntax
+    last: Syntax
+
+    def _type(self) -> StaticType:
+        return StaticType("number", many=True, optional=True)
+
+
+@dataclass(frozen=True)
+class SetOperation(Syntax):
+    """`union`, `intersect` and `except` from left to right, with a symbol between two operands."""
+
+    symbols: tuple[str, ...]
+    operands: tuple[Syntax, ...]
+
+    def _type(self) -> StaticType:
+        untyped = all(operand.type.untyped for operand in self.operands)
+        return types.nodes("element" if untyped else "node", many=True)
+
+
+@dataclass(frozen=True)
+class Logic(_Test):
+    symbol: str
+    operands: tuple[Syntax, ...]
+
+
+@dataclass(frozen=True)
+class Comparison(_Test):
+    """A general comparison, such as `=`."""
+
+    symbol: str
+    left: Syntax
+    right: Syntax
+
+
+@dataclass(frozen=True)
+class ValueComparison(Syntax):
+    """`eq` and its like, by the symbol of the general one; and `is`, `<<` and `>>`."""
+
+    symbol: str
+    left: Syntax
+    right: Syntax
+
+    def _type(self) -> StaticType:
+        return StaticType("boolean", optional=True)
+
+
+@dataclass(frozen=True)
+class Arithmetic(Syntax):
+    """From left to right, with a symbol between two operands."""
+
+    symbols: tuple[str, ...]
+    operands: tuple[Syntax, ...]
+
+    def _type(self) -> StaticType:
+        may_be_dates = any(each.type.kind in ("item", "atomic") for each in self.operands)
+        return StaticType("atomic" if may_be_dates else "number", optional=True)
+
+
+@dataclass(frozen=True)
+class Signed(Syntax):
+    is_negated: bool
+    operand: Syntax
+
+    def _type(self) -> StaticType:
+        return StaticType("number", optional=True)
+
+
+@dataclass(frozen=True)
+class If(Syntax):
+    condition: Syntax
+    then: Syntax
+    otherwise: Syntax
+
+    def _type(self) -> StaticType:
+        return types.either(self.then.type, self.otherwise.type)
+
+
+@dataclass(frozen=True)
+class Quantified(_Test):
+    is_every: bool
+    slot: int
+    source: Syntax
+    test: Syntax
+
+    def binds(self, field: str) -> Inputs:
+        return frozenset([self.slot]) if field == "test" else NOTHING
+
+
+class Clause(Syntax):
+    @property
+    def slots(self) -> tuple[int, ...]:
+        """The variables that it binds for the clauses after it."""
+        return ()
+
+
+@dataclass(frozen=True)
+class For(Clause):
+    slot: int
+    source: Syntax
+    position_slot: int | None = None
+    allows_empty: bool = False
+
+    @property
+    def slots(self) -> tuple[int, ...]:
+        return (self.slot,) if self.position_slot is None else (self.slot, self.position_slot)
+
+
+@dataclass(frozen=True)
+class Let(Clause):
+    slot: int
+    value: Syntax
+
+    @property
+    def slots(self) -> tuple[int, ...]:
+        return (self.slot,)
+
+
+@dataclass(frozen=True)
+class Where(Clause):
+    condition: Syntax
+
+
+@dataclass(frozen=True)
+class Count(Clause):
+    slot: int
+
+    @property
+    def slots(self) -> tuple[int, ...]:
+        return (self.slot,)
+
+
+@dataclass(frozen=True)
+class GroupBy(Clause):
+    """`group by $k := e` is read as `let $k := e group by $k`. Variables keep their slots."""
+
+    keys: tuple[Variable, ...]
+    collations: tuple[str | None, ...]
+
+
+@dataclass(frozen=True)
+class SortKey(Syntax):
+    key: Syntax
+    is_descending: bool = False
+    empty_is_greatest: bool = False
+    collation: str | None = None
+
+
+@dataclass(frozen=True)
+class OrderBy(Clause):
+    keys: tuple[SortKey, ...]
+
+
+@dataclass(frozen=True)
+class Flwor(Syntax):
+    """Also XPath's own `for` and `let`."""
+
+    clauses: tuple[Clause, ...]
+    result: Syntax
+
+    def _type(self) -> StaticType:
+        kinds = set(map(type, self.clauses))
+        if kinds == {Let}:
+            return self.result.type
+        order = "sorted" if OrderBy in kinds else None
+        return self.result.type._replace(many=True, optional=True, order=order)
+
+    def _inputs(self) -> Inputs:
+        found = self.result.inputs
+        for clause in reversed(self.clauses):
+            found = _without(found, frozenset(clause.slots)) | clause.inputs
+        return found
+
+
+@dataclass(frozen=True)
+class Call(Syntax):
+    """An argument that stands for the context item is written out."""
+
+    #: A `functions.Function`.
+    function: Any
+    arguments: tuple[Syntax, ...]
+
+    def _type(self) -> StaticType:
+        return self.function.result_type([each.type for each in self.arguments])  # type: ignore[no-any-return]
+
+    def _inputs(self) -> Inputs:
+        return super()._inputs() | (FOCUS if self.function.given == "item" else NOTHING)
+
+
+@dataclass(frozen=True)
+class FunctionReference(Syntax):
+    function: Any
+    arity: int
+
+    def _type(self) -> StaticType:
+        return types.ONE_ITEM
+
+    def _inputs(self) -> Inputs:
+        return FOCUS if self.function.given == "item" or self.function.omitted else NOTHING
+
+
+@dataclass(frozen=True)
+class Placeholder(Syntax):
+    """A `?` that stands for an argument."""
+
+
+@dataclass(frozen=True)
+class DynamicCall(Syntax):
+    target: Syntax
+    arguments: tuple[Syntax, ...]
+
+
+@dataclass(frozen=True)
+class InlineFunction(Syntax):
+    slots: tuple[int, ...]
+    signature: Signature
+    body: Syntax
+
+    def binds(self, field: str) -> Inputs:
+        return FOCUS.union(self.slots)
+
+    def _type(self) -> StaticType:
+        return types.ONE_ITEM
+
+
+@dataclass(frozen=True)
+class InstanceOf(_Test):
+    operand: Syntax
+    wanted: SequenceType
+
+
+@dataclass(frozen=True)
+class Treat(Syntax):
+    """Also checks a variable that is declared with `as`."""
+
+    operand: Syntax
+    wanted: SequenceType
+
+    def _type(self) -> StaticType:
+        return self.operand.type
+
+
+@dataclass(frozen=True)
+class Cast(Syntax):
+    operand: Syntax
+    target: str
+    allows_empty: bool
+
+
+@dataclass(frozen=True)
+class Castable(_Test):
+    operand: Syntax
+    target: str
+    allows_empty: bool
+
+
+@dataclass(frozen=True)
+class MapConstructor(Syntax):
+    keys: tuple[Syntax, ...]
+    values: tuple[Syntax, ...]
+
+    def _type(self) -> StaticType:
+        return types.ONE_ITEM
+
+
+@dataclass(frozen=True)
+class ArrayConstructor(Syntax):
+    """`[a, b]` has a member for each operand, and `array { a, b }` one for each item."""
+
+    operands: tuple[Syntax, ...]
+    is_curly: bool
+
+    def _type(self) -> StaticType:
+        return types.ONE_ITEM
+
+
+@dataclass(frozen=True)
+class Lookup(Syntax):
+    source: Syntax
+    #: None for `?*`.
+    keys: Syntax | None
+
+
+# Only the optimiser makes the nodes below.
+
+
+@dataclass(frozen=True)
+class Memo(Syntax):
+    """Gives its operand's earlier value again while the inputs are the same."""
+
+    operand: Syntax
+
+    def _type(self) -> StaticType:
+        return self.operand.type
+
+
+@dataclass(frozen=True)
+class IndexLookup(Syntax):
+    """Leaves out items of `source` whose `key` cannot equal `probe`. The test itself still runs.
+
+    `key` has the item in `slot`, or else as its context item.
+    """
+
+    source: Syntax
+    slot: int | None
+    key: Syntax
+    probe: Syntax
+
+    def binds(self, field: str) -> Inputs:
+        if field != "key":
+            return NOTHING
+        return FOCUS if self.slot is None else frozenset([self.slot])
+
+    def _type(self) -> StaticType:
+        return self.source.type._replace(optional=True)
+
+
+@dataclass(frozen=True)
+class SiblingFilter(Syntax):
+    """A filter on nodes in document order, whose positions count among those with one parent."""
+
+    source: Syntax
+    predicates: tuple[Syntax, ...]
+    refocuses = ("predicates",)
+
+    def _type(self) -> StaticType:
+        return self.source.type

@@ -1,5 +1,0 @@
-"""Faster ways to the plain compiler's results. A test holds the two equal."""
-
-from oxml_mcp.xpath.v1.fast.compiler import FastCompiler
-
-__all__ = ["FastCompiler"]

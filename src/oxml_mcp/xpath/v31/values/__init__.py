@@ -1,1 +1,0 @@
-"""XPath 3.1's values and what its operators do to them. Nothing here knows the syntax."""

@@ -1,0 +1,168 @@
+"""Casts between atomic types (Functions and Operators, section 19)."""
+
+from __future__ import annotations
+
+import base64
+import math
+import re
+from collections.abc import Mapping
+from decimal import Decimal
+from functools import cache
+from typing import TypeAlias
+
+from elementpath.datatypes import Base64Binary, Duration
+
+from oxml_mcp.document.characters import (
+    NAME_PART,
+    NAME_START,
+    NCNAME,
+    SPACE,
+    normalize_space,
+    words,
+)
+from oxml_mcp.errors import truncate
+from oxml_mcp.xpath.faults import Fault
+from oxml_mcp.xpath.values.atomic import (
+    CLASSES,
+    NUMBERS,
+    PRIMITIVES,
+    Atomic,
+    QName,
+    Uri,
+    describe_atomic,
+    is_nan,
+    spell,
+    to_double,
+    to_single,
+    within_digits,
+)
+from oxml_mcp.xpath.values.temporal import MOMENTS, rebuilt
+
+Namespaces: TypeAlias = Mapping[str, str]
+
+#: The list types, each with the type of its items.
+LIST_TYPES = {"NMTOKENS": "NMTOKEN", "IDREFS": "IDREF", "ENTITIES": "ENTITY"}
+TARGETS = frozenset([*CLASSES, *LIST_TYPES, "numeric"])
+
+_DECIMAL = r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)"
+_DOUBLE = re.compile(rf"[{SPACE}]*(?:{_DECIMAL}(?:[eE][+-]?[0-9]+)?|[+-]?INF|NaN)[{SPACE}]*")
+#: What text must look like, where Python's or elementpath's reader would take more.
+_LEXICAL_FORMS = {
+    "boolean": "true|false|1|0",
+    "decimal": _DECIMAL,
+    "integer": "[+-]?[0-9]+",
+    "hexBinary": "(?:[0-9a-fA-F]{2})*+",
+    "yearMonthDuration": "[!-~][^DT]*",
+    "dayTimeDuration": "[^YM]*(?:T.*)?",
+    "language": "[a-zA-Z]{1,8}(?:-[a-zA-Z0-9]{1,8})*",
+    "NMTOKEN": f"[:{NAME_PART}]+",
+    "Name": f"[:{NAME_START}][:{NAME_PART}]*",
+} | dict.fromkeys(("NCName", "ID", "IDREF", "ENTITY"), NCNAME.pattern)
+_SPACES = str.maketrans(SPACE, " " * len(SPACE))
+
+
+def cast_to_sequence(value: Atomic, target: str, namespaces: Namespaces) -> list[Atomic]:
+    """`cast`, and the casts that only an expression can ask for: to a QName or a list."""
+    is_text = isinstance(value, str) and type(value) is not Uri
+    if target == "QName" and is_text:
+        return [resolve_qname(value, namespaces)]
+    if target in LIST_TYPES:
+        tokens = (words(value) or [value]) if is_text else None
+        if tokens is None:
+            raise _no_cast(value, target)
+        return [cast(token, LIST_TYPES[target]) for token in tokens]
+    return [cast(value, target)]
+
+
+def cast(value: Atomic, target: str) -> Atomic:
+    if target == "numeric":
+        return value if type(value) in NUMBERS else cast(value, "double")
+    cls = CLASSES[target]
+    if type(value) is cls:
+        return value
+    source, primitive = PRIMITIVES[type(value)], PRIMITIVES[cls]
+    try:
+        if target in ("string", "untypedAtomic"):
+            return cls(spell(value))
+        if primitive == "string" or source in ("string", "untypedAtomic"):
+            return _from_text(spell(value), target)
+        if (type(value) in NUMBERS or source == "boolean") and (cls in NUMBERS or cls is bool):
+            return _from_number(value, target)
+    except ValueError:
+        raise _invalid(value, target) from None
+    if source == primitive == "duration":
+        return Duration(value.months, value.seconds) if cls is Duration else cls.make(value)
+    if target in MOMENTS and (source == "dateTime" or (source == "date" and target != "time")):
+        return rebuilt(cls, value)
+    if isinstance(value, bytes) and issubclass(cls, bytes):
+        return cls(value)
+    raise _no_cast(value, target)
+
+
+def text_to_double(text: str) -> float:
+    if not _DOUBLE.fullmatch(text):
+        raise Fault("FORG0001", f"{describe_atomic(text)} is not a number")
+    return float(text)
+
+
+def resolve_qname(text: str, namespaces: Namespaces) -> QName:
+    match = QName.pattern.match(text.strip(SPACE))
+    if match is None:
+        raise _invalid(text, "QName")
+    prefix = match["prefix"] or ""
+    if prefix and prefix not in namespaces:
+        raise Fault("FONS0004", f"the prefix `{truncate(prefix)}` is not bound to a namespace")
+    return QName(namespaces.get(prefix), match[0])
+
+
+def _from_text(text: str, target: str) -> Atomic:
+    cls = CLASSES[target]
+    if issubclass(cls, float):
+        return _from_number(text_to_double(text), target)
+    text = text.translate(_SPACES) if target == "normalizedString" else normalize_space(text)
+    is_integer = issubclass(cls, int) and cls is not bool
+    form = "integer" if is_integer else target
+    if form in _LEXICAL_FORMS and not _lexical_pattern(form).fullmatch(text):
+        raise ValueError(text)
+    if issubclass(cls, str):
+        return str.__new__(cls, text)  # elementpath's constructors know other white space
+    if cls in NUMBERS:
+        return _from_number(within_digits(Decimal(text)), target)
+    match target:
+        case "boolean":
+            return text in ("true", "1")
+        case "hexBinary":
+            return cls.fromhex(text)
+        case "base64Binary":
+            Base64Binary.validate(text)
+            return cls(base64.b64decode(text))
+        case "QName":
+            raise Fault("XPTY0117", "text is not taken as a QName here. Use xs:QName()")
+    return cls.fromstring(text)
+
+
+@cache
+def _lexical_pattern(name: str) -> re.Pattern[str]:
+    """A pattern of name characters takes milliseconds to compile."""
+    return re.compile(_LEXICAL_FORMS[name])
+
+
+def _from_number(number: Atomic, target: str) -> Atomic:
+    match target:
+        case "boolean":
+            return bool(number) and not is_nan(number)
+        case "double":
+            return to_double(number)
+        case "float":
+            return to_single(number)
+    if isinstance(number, float) and not math.isfinite(number):
+        raise ValueError(number)
+    return Decimal(number) if target == "decimal" else CLASSES[target](int(number))
+
+
+def _invalid(value: Atomic, target: str) -> Fault:
+    return Fault("FORG0001", f"{describe_atomic(value)} is not a valid xs:{target}")
+
+
+def _no_cast(value: Atomic, target: str) -> Fault:
+    return Fault("XPTY0004", f"{describe_atomic(value)} cannot be cast to xs:{target}")
