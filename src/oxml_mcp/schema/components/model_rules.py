@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import combinations
 from typing import Any, TypeVar
 
 from oxml_mcp.document.nodes import join_name, split_name
@@ -24,7 +25,7 @@ def has_competing_particles(model: ContentModel) -> bool:
     wildcards = [leaf.wildcard for leaf in model.leaves if leaf.wildcard is not None]
     if sum(len(leaf.declarations) for leaf in model.leaves) > len(model.declarations):
         return True
-    return len(wildcards) > 1 or any(
+    return any(one.is_overlap(other) for one, other in combinations(wildcards, 2)) or any(
         admits(wildcard, name) for wildcard in wildcards for name in model.declarations
     )
 
