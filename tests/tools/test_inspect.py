@@ -98,7 +98,7 @@ def test_names_come_in_pages(source):
         text, page = inspect(files, **source, offset=offset)
         names, offset = names + page["documents"], page.get("next_offset")
         assert len(text) < 12_000
-        assert page["documents"] == 900
+        assert page["document_count"] == 900
     assert names == list(files)
 
 

@@ -1,0 +1,160 @@
+"""Running totals. Each keeps a few values, on which its function gives the same as on all."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from itertools import chain
+
+from oxml_mcp.streaming.ordering import BatchOrder
+from oxml_mcp.xpath import Function, syntax
+from oxml_mcp.xpath.context import Frame
+from oxml_mcp.xpath.syntax import Syntax
+from oxml_mcp.xpath.values.atomic import Atomic, is_nan, spell
+from oxml_mcp.xpath.values.items import Array, Items
+
+_BATCH = 128  # fewer values are not worth reducing
+
+
+class Aggregate:
+    """One function's values for each group. For `count`, they are counts to add up."""
+
+    def __init__(self, function: Function, argument: Syntax) -> None:
+        self.function, self.argument = function, argument
+        self.groups: list[list[Atomic]] = []
+        self._orders: dict[int, BatchOrder] = {}
+
+    def clear(self) -> None:
+        self.groups, self._orders = [], {}
+
+    def add_each(self, numbers: Iterable[int], values: Iterable[Atomic]) -> None:
+        """Adds each value to the group of the same place in `numbers`."""
+        deque(map(list.append, map(self.groups.__getitem__, numbers), values), maxlen=0)
+
+    def reduce(self, frame: Frame) -> None:
+        for number, values in enumerate(self.groups):
+            if len(values) > _BATCH:
+                self.groups[number] = self._reduced(number, values, frame)
+
+    def values(self, frame: Frame, numbers: Items) -> Items:
+        for number in filter(self._orders.__contains__, numbers):
+            self._orders[number].keys(self.groups[number], frame)  # the last may change the order
+        values = list(chain.from_iterable(map(self.groups.__getitem__, numbers)))
+        return [sum(values)] if self.function.name == "count" else values
+
+    def _reduced(self, number: int, values: list[Atomic], frame: Frame) -> list[Atomic]:
+        name, body = self.function.name, self.function.body
+        if name == "count":
+            return [sum(values)]
+        if name == "distinct-values":
+            return list(body(values))
+        if name != "sum" and frame.environment.dialect.is_auto:
+            order = self._orders.setdefault(number, BatchOrder((0, 0)))
+            return _extremes(values, name, order, frame)
+        # Texts alone are added far sooner, and exact numbers may be added in any order.
+        if name == "sum" and type(values[0]) is Decimal:
+            rest = body(frame, values[1:])
+            values = [values[0], rest] if type(rest) is Decimal else values
+        return [body(frame, values)]
+
+
+def _extremes(values: list[Atomic], name: str, order: BatchOrder, frame: Frame) -> list[Atomic]:
+    """For min() or max() under "auto", where the order depends on all the values."""
+    keys = order.keys(values, frame)
+    placed = [index for index, key in enumerate(keys) if key is not None]
+    kept = list(order.samples)
+    if placed:
+        kept.insert(0, values[(min if name == "min" else max)(placed, key=keys.__getitem__)])
+    if len(placed) < len(values):
+        unplaced = [value for value, key in zip(values, keys, strict=True) if key is None]
+        kept += list(filter(is_nan, unplaced))[:1]
+        for value in order.samples.keys() & unplaced:
+            unplaced.remove(value)  # it stays, and is counted in the end
+        order.pass_over(unplaced, frame)
+    order.has_dropped = order.has_dropped or not order.samples.keys() >= set(values)
+    return kept
+
+
+class Totals:
+    """The aggregates over one source, for each group of it. Without keys there is one group.
+
+    `each_section` gives an array for each group in a section: its keys, then each argument.
+    """
+
+    def __init__(self, key_count: int) -> None:
+        self.each_section: Syntax = syntax.Concatenation(())
+        self.aggregates: list[Aggregate] = []
+        self._key_count = key_count
+        self._numbers: dict[object, int] = {}
+        self._keys: list[Sequence[Items]] = []
+        self._values_until_reduction = 0
+
+    def gather(self, function: Function, argument: Syntax) -> Function:
+        """Gives a function from the numbers of groups to what is left of their values."""
+        same = (a for a in self.aggregates if (a.function, a.argument) == (function, argument))
+        if (aggregate := next(same, None)) is None:
+            self.aggregates.append(aggregate := Aggregate(function, argument))
+        return Function(
+            "values(xs:integer*) as xs:anyAtomicType*", aggregate.values, given="frame", arities=[1]
+        )
+
+    def group_numbers(self) -> Function:
+        return Function(
+            "groups() as xs:integer*", lambda: list(range(len(self._keys))), arities=[0]
+        )
+
+    def key(self, index: int) -> Function:
+        head = "key(xs:integer) as xs:anyAtomicType*"
+        return Function(head, lambda number: self._keys[number][index], arities=[1])
+
+    def start(self) -> None:
+        self._numbers, self._keys, self._values_until_reduction = {}, [], 0
+        for aggregate in self.aggregates:
+            aggregate.clear()
+        if not self._key_count:
+            self._number_of(())
+
+    def add_rows(self, rows: Sequence[Array]) -> int:
+        """Returns how many values were added."""
+        added = 0
+        for row in rows:
+            number = self._number_of(row.members[: self._key_count])
+            arguments = row.members[self._key_count :]
+            for aggregate, values in zip(self.aggregates, arguments, strict=True):
+                aggregate.groups[number] += values
+                added += len(values)
+        return added
+
+    def numbers_of_texts(self, keys: list[tuple[str | None, ...]]) -> list[int]:
+        """The group of each row whose keys are texts, or None where they are empty."""
+        for new in dict.fromkeys(keys):
+            if new not in self._numbers:
+                self._number_of([[] if text is None else [text] for text in new])
+        return list(map(self._numbers.__getitem__, keys))
+
+    def is_due(self, added: int) -> bool:
+        """Whether to reduce. The more is kept, the more seldom, so that the work stays linear."""
+        self._values_until_reduction -= added
+        return self._values_until_reduction < 0
+
+    def reduce(self, frame: Frame) -> None:
+        for aggregate in self.aggregates:
+            aggregate.reduce(frame)
+        kept = sum(sum(map(len, aggregate.groups)) for aggregate in self.aggregates)
+        self._values_until_reduction = kept + len(self._keys) + _BATCH**2 // 4
+
+    def _number_of(self, keys: Sequence[Items]) -> int:
+        number = self._numbers.setdefault(tuple(map(_identity, keys)), len(self._keys))
+        if number == len(self._keys):
+            self._keys.append(keys)
+            for aggregate in self.aggregates:
+                aggregate.groups.append([])
+        return number
+
+
+def _identity(key: Items) -> object:
+    """Never the same for unequal keys."""
+    if not key or type(key[0]) is str:
+        return key[0] if key else None
+    return type(key[0]), spell(key[0]), getattr(key[0], "uri", None)

@@ -1,0 +1,260 @@
+"""Runs a query over one document, or one section of a large document, at a time."""
+
+from __future__ import annotations
+
+from collections import ChainMap
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import chain, islice, repeat
+from typing import Any, TypeAlias, TypeVar
+
+from oxml_mcp.document import Document
+from oxml_mcp.errors import OxmlError
+from oxml_mcp.limits import UNLIMITED
+from oxml_mcp.store import TooLargeError
+from oxml_mcp.streaming.aggregates import Totals
+from oxml_mcp.streaming.ordering import RowOrder
+from oxml_mcp.streaming.origins import with_origins
+from oxml_mcp.streaming.plain_groups import plain_groups
+from oxml_mcp.streaming.records import NO_NODES, Records, Unstreamable
+from oxml_mcp.streaming.refusals import refusal
+from oxml_mcp.streaming.rewriting import REPEATED, Matches, TotalsPlanner, plan_matches, split_slice
+from oxml_mcp.streaming.sections import RecordTooLargeError, StartTag, enclosed
+from oxml_mcp.streaming.stored_document import StoredDocument
+from oxml_mcp.xpath import DynamicContext, Function, Item, XPath, syntax
+from oxml_mcp.xpath.context import Frame
+from oxml_mcp.xpath.values.items import Items
+
+__all__ = ["Plan", "Restart", "plan_query", "refusal"]
+
+R = TypeVar("R")
+MakeContext: TypeAlias = Callable[[Sequence[Document]], DynamicContext]
+OnError: TypeAlias = Callable[[StoredDocument, OxmlError | OSError], None]
+#: A section's context, and the nodes in it that an earlier section had too.
+_Part: TypeAlias = tuple[DynamicContext, Items]
+
+_ROWS_BEFORE_DROPPING = 10_000
+
+
+class Restart(Exception):
+    """A file broke after it had added to the answer. Run again without it."""
+
+
+class Plan:
+    """It keeps the totals of its latest run, so it serves one caller."""
+
+    def __init__(self, xpath: XPath, columns: Sequence[XPath], needs_origins: bool) -> None:
+        """Raises Unstreamable."""
+        self._needs_origins = needs_origins
+        self._xpath, self._columns = xpath, columns
+        self._records = records = Records()
+        sequence, self._slice = split_slice(xpath.tree)
+        self._matches: Matches | None = None
+        try:
+            self._matches = plan_matches(sequence)
+        except Unstreamable:
+            planner, self._slice = TotalsPlanner(records), range(UNLIMITED)
+            self._final = xpath.with_tree(planner.rewritten(xpath.tree))
+            self._totals = planner.totals
+            if not self._totals:
+                raise
+        else:
+            self._follow_matches(self._matches)
+        self._record_paths = [
+            xpath.with_tree(syntax.Path(syntax.Root(), route))
+            for route in records.outermost()
+            if route
+        ]
+
+    def _follow_matches(self, matches: Matches) -> None:
+        records = self._records
+        found = records.nodes(matches.unsorted, NO_NODES)
+        for key in matches.order.keys if matches.order else ():
+            records.nodes(key, NO_NODES)
+        for column in self._columns:
+            records.content(column.tree, found)
+        if not self._columns:
+            records.hold(found)
+
+    def run(
+        self,
+        sources: Iterable[StoredDocument],
+        make_context: MakeContext,
+        render: Callable[[Item, DynamicContext], R],
+        on_error: OnError,
+        keep: int | None = None,
+    ) -> Iterator[Callable[[], R]]:
+        """For each result in order, a function that renders it. Call it before drawing the next.
+
+        Only the first `keep` may be called. `on_error` hears of a file that is skipped.
+        """
+        parts = self._parts(sources, make_context, on_error)
+        if self._matches is None:
+            results = self._aggregated(parts, make_context([]), render)
+        elif self._matches.order:
+            most = min(self._slice.start + (UNLIMITED if keep is None else keep), self._slice.stop)
+            results = self._sorted(self._matches, parts, make_context([]), render, max(most, 1))
+        else:
+            each_section = self._xpath.with_tree(self._matches.each_section)
+            results = (
+                partial(render, item, part[0])
+                for part in parts
+                for item in _evaluate(each_section, part)
+            )
+        yield from islice(results, self._slice.start, self._slice.stop)
+        for _ in parts:  # a fault after the last wanted result still counts
+            pass
+
+    def _aggregated(
+        self,
+        parts: Iterator[_Part],
+        context: DynamicContext,
+        render: Callable[[Item, DynamicContext], R],
+    ) -> Iterator[Callable[[], R]]:
+        adders = [self._adder(totals, context) for totals in self._totals]
+        for part in parts:
+            for add in adders:
+                add(part)
+        return (partial(render, item, context) for item in self._final.evaluate(context))
+
+    def _adder(self, totals: Totals, context: DynamicContext) -> Callable[[_Part], None]:
+        totals.start()
+        xpath = self._xpath
+        each_section, reduce = (
+            xpath.with_tree(totals.each_section),
+            _WithFrame(xpath, totals.reduce),
+        )
+        plain = plain_groups(totals, is_exact=xpath.static.version == "auto")
+        records = xpath.with_tree(plain.records) if plain else each_section
+
+        def add(part: _Part) -> None:
+            added = plain.add(list(_evaluate(records, part))) if plain else None
+            if added is None:
+                added = totals.add_rows(_evaluate(each_section, part))
+            if totals.is_due(added):
+                reduce(context)
+
+        return add
+
+    def _sorted(
+        self,
+        matches: Matches,
+        parts: Iterator[_Part],
+        context: DynamicContext,
+        render: Callable[[Item, DynamicContext], R],
+        most: int,
+    ) -> Iterator[Callable[[], R]]:
+        assert matches.order
+        each_section, order = self._xpath.with_tree(matches.each_section), RowOrder(matches.order)
+        sort = _WithFrame(self._xpath, order.sorted, matches.order.offset)
+        # Each row ends with its rendered results. The first `seen` have been sorted before.
+        kept: list[list[Any]] = []
+        count = seen = 0
+        last: list[Any] | None = None  # no row that sorts after this one is wanted
+        for part in parts:
+            rows = [row.members for row in _evaluate(each_section, part) if row.members[-1]]
+            count += sum(len(row[-1]) for row in rows)
+            if last and rows:
+                indexes = sort(context, [last, *rows], 1)
+                rows = [rows[index - 1] for index in sorted(indexes[: indexes.index(0)][:most])]
+            kept += (
+                [*row[:-1], [render(item, part[0]) for item in row[-1][:most]]] for row in rows
+            )
+            seen = len(kept) if last else 0
+            if len(kept) > max(2 * most, _ROWS_BEFORE_DROPPING):
+                kept = [kept[index] for index in sort(context, kept, seen)[:most]]
+                last, seen = kept[-1], len(kept)
+                order.note_dropped()
+        best = (each for index in sort(context, kept, seen) for each in kept[index][-1])
+        results = [partial(_same, each) for each in islice(best, most)]
+        return chain(results, repeat(_not_kept, count - len(results)))
+
+    def _parts(
+        self, sources: Iterable[StoredDocument], make_context: MakeContext, on_error: OnError
+    ) -> Iterator[_Part]:
+        for source in sources:
+            has_contributed = False
+            trees = self._trees(source)
+            while True:
+                try:
+                    document, repeated = next(trees)
+                except StopIteration:
+                    break
+                except (OxmlError, OSError) as error:
+                    if isinstance(error, TooLargeError | RecordTooLargeError):
+                        raise refusal(self._xpath, self._columns, error) from None
+                    on_error(source, error)
+                    if has_contributed:
+                        raise Restart from None
+                    break
+                has_contributed = True
+                yield make_context([document]), repeated
+
+    def _trees(self, source: StoredDocument) -> Iterator[tuple[Document, Items]]:
+        if self._records.include_the_document:
+            yield source.document(keep=False), ()
+            return
+        splittable = partial(self._splittable, source)
+        sections = source.sections(source.parse_section, splittable)
+        for section, document in with_origins(sections) if self._needs_origins else sections:
+            yield document, section.repeated(document)
+
+    def _splittable(self, source: StoredDocument, prolog: str, tags: list[StartTag]) -> int:
+        if not self._record_paths:
+            return len(tags)
+        try:
+            document = source.parse_section(enclosed(prolog, tags))
+        except OxmlError:
+            return len(tags)  # the section that has these tags tells what is wrong
+        with suppress(OxmlError):
+            context = DynamicContext([document])
+            records = {node for path in self._record_paths for node in path.evaluate(context)}
+            element = document.root
+            for depth in range(len(tags)):
+                if element in records:
+                    return depth
+                element = element[0] if len(element) else element
+            return len(tags)
+        return 0
+
+
+def plan_query(
+    xpath: XPath, columns: Sequence[XPath] = (), *, needs_origins: bool = False
+) -> Plan | None:
+    """None if the query needs all its documents at once. Origins give true lines and paths."""
+    try:
+        return Plan(xpath, columns, needs_origins)
+    except (Unstreamable, RecursionError):
+        return None
+
+
+class _WithFrame:
+    """Calls Python code as the evaluator calls a function, with its arithmetic and errors."""
+
+    def __init__(self, xpath: XPath, body: Callable[..., Any], offset: int = 0) -> None:
+        self._body = body
+        function = Function("step() as item()*", self._call, arities=[0], given="frame")
+        self._xpath = xpath.with_tree(syntax.Call(function, (), offset=offset))
+
+    def __call__(self, context: DynamicContext, *arguments: object) -> Any:
+        self._work: Any = partial(self._body, *arguments)
+        self._xpath.evaluate(context.fork([]))
+        return self._work
+
+    def _call(self, frame: Frame) -> Items:
+        self._work = self._work(frame)
+        return ()
+
+
+def _evaluate(xpath: XPath, part: _Part) -> Items:
+    context, repeated = part
+    return xpath.evaluate(context, None, ChainMap({REPEATED: repeated}, context.variables))  # type: ignore[arg-type]
+
+
+def _same(value: R) -> R:
+    return value
+
+
+def _not_kept() -> Any:
+    raise AssertionError("only the first `keep` results can be rendered")
