@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.nodes import (
@@ -25,9 +25,17 @@ class Paths:
     """Numbers each parent's children once, so keep one of these for all the nodes of a call.
 
     `name_test` spells the test for an element's or attribute's name; by default as it was written.
+    Where `document` is a section of a file, `earlier` has each element that is split, with how many
+    children of each `sibling_kind` came before the section.
     """
 
-    def __init__(self, document: Document, name_test: NameTest | None = None) -> None:
+    def __init__(
+        self,
+        document: Document,
+        name_test: NameTest | None = None,
+        earlier: Mapping[Element, Mapping[str, int]] | None = None,
+    ) -> None:
+        self._earlier = earlier or {}
         self._document = document
         self._name_test = name_test or document.names.qualified
         #: A node's place among its siblings of the same kind; 0 for the only one.
@@ -53,10 +61,19 @@ class Paths:
     def _number_children(self, parent: Element, *, with_texts: bool) -> None:
         kinds: dict[str, list[Element | Text]] = defaultdict(list)
         for child in children(parent) if with_texts else parent:
-            kinds[_kind_test(child) or child.tag].append(child)  # type: ignore[union-attr]
-        for siblings in kinds.values():
-            first = 1 if len(siblings) > 1 else 0
+            kinds[sibling_kind(child)].append(child)
+        before = self._earlier.get(parent)
+        for kind, siblings in kinds.items():
+            if before is None or siblings[0] is self._document.root:
+                first = 1 if len(siblings) > 1 else 0
+            else:
+                first = before.get(kind, 0) + 1
             self._places.update(zip(siblings, range(first, first + len(siblings)), strict=True))
+
+
+def sibling_kind(node: Element | Text) -> str:
+    """Siblings of one kind are numbered together."""
+    return _kind_test(node) or node.tag  # type: ignore[union-attr]
 
 
 def _kind_test(node: Element | Text) -> str | None:
