@@ -51,7 +51,7 @@ class Doctype:
     files: dict[str, File] = field(default_factory=dict)
     standard_names: list[str] = field(default_factory=list)
     unavailable: list[Unavailable] = field(default_factory=list)
-    #: Only when reading for validation: entities that a completely read DTD does not declare.
+    #: Only when reading for validation: entities that the DTD does not declare.
     undeclared: dict[str, Place] = field(default_factory=dict)
     #: The first entity, other than the predefined, that the text after the DOCTYPE refers to.
     first_reference: str | None = None
@@ -196,7 +196,9 @@ class _Entities:
         doctype, dtd = self._doctype, self._dtd
         if dtd.standalone or not dtd.has_external_markup:
             return False
-        if name in dtd.ignored_entities:
+        if self._resolver and self._resolver.validating:
+            doctype.undeclared.setdefault(name, use)
+        elif name in dtd.ignored_entities:
             unread = truncate(dtd.unread[0].location)
             reason = (
                 f'is declared after an unread part of the DTD, "{unread}", which could override it'
@@ -205,8 +207,6 @@ class _Entities:
         elif dtd.unread and f"{name};" in html5:
             if name not in doctype.standard_names:
                 doctype.standard_names.append(name)
-        elif self._resolver and self._resolver.validating:
-            doctype.undeclared.setdefault(name, use)
         elif dtd.unread:
             unread = truncate(dtd.unread[0].location)
             reason = f'is not declared in what was read, and "{unread}" was not supplied'
