@@ -9,8 +9,9 @@ from oxml_mcp.errors import (
     SchemaError,
     TransformError,
 )
-from oxml_mcp.library.document import XmlDocument, parse
-from oxml_mcp.library.query import Matches
+from oxml_mcp.library.document import XmlCollection, XmlDocument, parse
+from oxml_mcp.library.matches import Matches, Node
+from oxml_mcp.library.query import Query
 from oxml_mcp.library.transform import json_to_xml
 from oxml_mcp.library.validate import Reports, Rules, Schema
 from oxml_mcp.remedies import Hint, Remedy
@@ -25,8 +26,10 @@ __all__ = [
     "Hint",
     "LimitError",
     "Matches",
+    "Node",
     "NotWellFormedError",
     "OxmlError",
+    "Query",
     "Remedy",
     "Report",
     "Reports",
@@ -35,6 +38,7 @@ __all__ = [
     "SchemaError",
     "TransformError",
     "Violation",
+    "XmlCollection",
     "XmlDocument",
     "__version__",
     "call_tool",

@@ -1,20 +1,20 @@
-"""xml_query: evaluates XPath and gives one page of the matches."""
+"""xml_query: evaluates XPath and gives one page of values, or of a table's rows."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from oxml_mcp.document import Document
-from oxml_mcp.document.nodes import Node, string_value
-from oxml_mcp.document.paths import Paths
-from oxml_mcp.document.writer import write_node
-from oxml_mcp.errors import ArgumentError
-from oxml_mcp.limits import check_output_size, cut_to_weight, utf8_size
+from oxml_mcp.limits import UNLIMITED, check_output_size, utf8_size
+from oxml_mcp.query import OUTPUTS, Request, Window
+from oxml_mcp.query.csv_text import write_csv
+from oxml_mcp.query.named_documents import NamedDocuments, reraise
+from oxml_mcp.store import Selection
+from oxml_mcp.streaming.stored_document import StoredDocument
 from oxml_mcp.tools.call import Call
 from oxml_mcp.tools.declaration import (
     BOOLEAN,
     DOCUMENT_ARGUMENTS,
+    DTD_FILES,
     INTEGER,
     MAX_CHARACTERS,
     STRING,
@@ -24,133 +24,177 @@ from oxml_mcp.tools.declaration import (
     Json,
     Tool,
 )
-from oxml_mcp.tools.paging import fill_page, paging_note, text_weight
-from oxml_mcp.tools.query_hints import name_hints, nan_hints, with_binding
-from oxml_mcp.transform import NodeConverter
-from oxml_mcp.xpath import VERSIONS, CompiledXPath, Foreign, Item, UnboundPrefixError, compile_xpath
-from oxml_mcp.xpath.spelling import NameTests
+from oxml_mcp.tools.paging import paging_note
+from oxml_mcp.tools.stored import (
+    DOCUMENTS,
+    DOCUMENTS_RESULTS,
+    select_documents,
+    stored_document,
+    with_selection,
+)
+from oxml_mcp.xpath import VERSIONS
+
+if TYPE_CHECKING:
+    from oxml_mcp.query.evaluation import Evaluation
+    from oxml_mcp.query.pages import Page
+    from oxml_mcp.query.rendering import Entry
+    from oxml_mcp.query.stored import StoredQuery
 
 
-@dataclass(frozen=True)
-class Matches:
-    document: Document
-    xpath: CompiledXPath
-    items: Sequence[Item]
+class QueryCall:
+    """The engine is imported late, since listing the tools must not wait for it."""
 
-
-def find_matches(call: Call) -> Matches:
-    document = call.document()
-    expression, namespaces = call.arguments["xpath"], call.arguments.get("namespaces", {})
-    try:
-        xpath = compile_xpath(
-            expression, namespaces, call.arguments["xpath_version"], call.host.limits
+    def __init__(self, call: Call) -> None:
+        arguments, store = call.arguments, call.host.documents
+        self._call = call
+        self._request = Request(
+            arguments["xpath"],
+            arguments.get("namespaces", {}),
+            arguments["xpath_version"],
+            arguments["output"],
+            arguments.get("columns", {}),
+            limits=call.host.limits,
         )
-    except UnboundPrefixError as error:
-        raise with_binding(error, document, expression, namespaces) from None
-    items = xpath.evaluate(document)
-    call.hints += name_hints(document, expression, namespaces, xpath.names)
-    return Matches(document, xpath, items)
+        self._selection = select_documents(call)
+        #: Hears of what `documents` and collection() cannot read.
+        self._skipping = self._selection or (store and Selection(store, []))
+        self._named = NamedDocuments(
+            store, call.parse, self._skipping.skip if self._skipping else reraise
+        )
+
+    def window(self) -> Window:
+        arguments = self._call.arguments
+        limit = arguments.get("limit", UNLIMITED)
+        return Window(arguments["offset"], limit, self._call.page_characters)
+
+    def evaluation(self) -> Evaluation:
+        """All the matches, on whole trees."""
+        stored = self._stored()
+        return stored.on_whole_trees() if stored else self._inline()
+
+    def page(self) -> Page:
+        stored = self._stored() or self._inline()
+        return stored.page(self.window(), with_sources=self._selection is not None)
+
+    def answer(self, page: Page) -> Answer:
+        self._call.hints += page.hints
+        text = _table_text(page) if self._request.is_table else _values_text(page)
+        check_output_size(utf8_size(text), self._request.limits)
+        noun = "rows" if self._request.is_table else "matches"
+        notes = [
+            _truncation_note(page),
+            paging_note(noun, page.window.offset, len(page.entries), page.count),
+        ]
+        answer = Answer(text, page.to_json(), paging_note=" ".join(filter(None, notes)))
+        if not self._skipping or not (self._selection or self._named.collected):
+            return answer
+        self._skipping.names = sorted({*self._skipping.names, *self._named.collected})
+        return with_selection(answer, self._skipping)
+
+    def _stored(self) -> StoredQuery | None:
+        from oxml_mcp.query.compiling import compile_query
+        from oxml_mcp.query.stored import StoredQuery, heads
+
+        call, selection = self._call, self._selection
+        if selection:
+            sources = [
+                StoredDocument(selection.store, name, call.parse) for name in selection.names
+            ]
+        elif document := stored_document(call):
+            sources = [document]
+        else:
+            return None
+        query = compile_query(self._request, call.compiled, heads(sources))
+        return StoredQuery(query, sources, self._named, selection.skip if selection else reraise)
+
+    def _inline(self) -> Evaluation:
+        from oxml_mcp.query.compiling import compile_query
+        from oxml_mcp.query.evaluation import evaluate
+
+        call = self._call
+        documents = [call.document()] if "xml" in call.arguments else []
+        query = compile_query(self._request, call.compiled, documents)
+        if not documents and not query.xpath.reads_documents:
+            call.text()  # raises, and says what is missing
+        return evaluate(query, documents, self._named)
 
 
-def answer(call: Call, matches: Matches) -> Answer:
-    arguments, limits, items = call.arguments, call.host.limits, matches.items
-    offset = arguments["offset"]
-    wanted = range(len(items))[offset:][: arguments.get("limit")]
-    room = call.page_characters
-    render = _renderer(call, matches.document)
-    values = fill_page((render(items[index]) for index in wanted), room, text_weight)
-    page = items[offset : offset + len(values)]
-
-    data: Json = {"count": len(items), "values": values}
-    notes = [paging_note("matches", offset, len(values), len(items))]
-    if values and text_weight(values[0]) > room:
-        data["truncated"] = True
-        whole, values[0] = values[0], cut_to_weight(values[0], room)
-        notes.insert(0, _truncation_note(len(whole), len(values[0])))
-    if offset + len(values) < len(items):
-        data["next_offset"] = offset + len(values)
-    if arguments["xpath_version"] == "auto" and matches.xpath.version != "1.0":
-        data["xpath_version"] = matches.xpath.version
-    if arguments["output"] == "path":
-        line = matches.document.positions.line
-        lines = [None if isinstance(item, str | Foreign) else line(item) for item in page]
-        if any(lines):
-            data["lines"] = lines
-    if "NaN" in page:
-        call.hints += nan_hints(matches.xpath.first_non_number(matches.document))
-
-    text = "\n".join(values) if items else "No nodes matched."
-    check_output_size(utf8_size(text), limits)
-    return Answer(text, data, paging_note=" ".join(filter(None, notes)))
+def _run(call: Call) -> Answer:
+    query = QueryCall(call)
+    return query.answer(query.page())
 
 
-def _renderer(call: Call, queried: Document) -> Callable[[Item], str]:
-    output, limits = call.arguments["output"], call.host.limits
-    converter = NodeConverter(limits)
-    paths = Paths(queried, NameTests(queried, call.arguments.get("namespaces", {})))
-
-    def render_node(document: Document, node: Node) -> str:
-        if output == "text":
-            return string_value(node)
-        if output != "path":
-            return (
-                write_node(document, node, limits)
-                if output == "xml"
-                else converter.to_json(document, node)
-            )
-        if document is not queried:
-            raise ArgumentError(
-                "The expression gives nodes that it built itself, which have no path in the "
-                'document. Use `output` "text", "xml" or "json".'
-            )
-        return paths.path(node)
-
-    def render(item: Item) -> str:
-        if isinstance(item, Foreign):
-            return render_node(item.document, item.node)
-        return item if isinstance(item, str) else render_node(queried, item)
-
-    return render
+def _values_text(page: Page) -> str:
+    if not page.count:
+        return "No nodes matched."
+    lines = [_line(entry, page.with_sources) for entry in page.entries]
+    # Without a count, a reader could not tell where such values begin and end.
+    if any(
+        not each.text.strip() or "\n" in each.text or "\r" in each.text for each in page.entries
+    ):
+        lines.append(f"({len(lines)} value{'s' * (len(lines) != 1)})")
+    return "\n".join(lines)
 
 
-def _truncation_note(length: int, room: int) -> str:
+def _line(entry: Entry, with_source: bool) -> str:
+    source = f"{entry.source}: " if with_source and entry.source else ""
+    place = f" (line {entry.line}{f' of {entry.file}' if entry.file else ''})" if entry.line else ""
+    return f"{source}{entry.text}{place}"
+
+
+def _table_text(page: Page) -> str:
+    return write_csv(page.table()).removesuffix("\n") if page.columns else "No nodes matched."
+
+
+def _truncation_note(page: Page) -> str:
+    if not page.cut_from:
+        return ""
+    what = "row" if page.query.request.is_table else "value"
     return (
-        f"The value is truncated: these are the first {room:,} of its {length:,} characters. "
-        "Select smaller nodes, use substring(), or raise `max_characters`."
+        f"The {what} is truncated: this is {page.entries[0].length:,} of its {page.cut_from:,} "
+        "characters. Select smaller nodes, use substring(), or raise `max_characters`."
     )
+
+
+def _array_of(kind: str) -> Json:
+    return {"type": "array", "items": {"type": [kind, "null"]}}
 
 
 TOOL = Tool(
     name="xml_query",
     title="Query XML with XPath",
     description=(
-        "Evaluate XPath on XML for exact values, counts and sums, such as //book[price>10]/title "
-        "or count(//item). XPath 1.0, and 3.1 for distinct-values, max, matches, for and maps. "
-        "For an unfamiliar document call xml_inspect first: a name in a namespace matches only "
-        "through `namespaces`. Returns `count` (all matches) and a page of `values`."
+        "Evaluate XPath 3.1 on one document or many for exact values, counts, sums and tables: "
+        "//book[price>10]/title, count(//item), or for $t in //test group by $c := $t/@class "
+        "let $s := sum($t/@time) order by $s descending return map {'class': $c, 'time': $s}. "
+        "doc(name) and collection(glob) reach listed files. For unfamiliar XML call xml_inspect "
+        "first: a name in a namespace matches only through `namespaces`."
     ),
     arguments={
         **DOCUMENT_ARGUMENTS,
-        "xpath": {**STRING, "description": "The XPath expression."},
+        "documents": DOCUMENTS,
+        "xpath": STRING,
         "namespaces": {
             **STRING_MAP,
-            "description": (
-                "Prefix to URI, such as xml_inspect's `prefixes`. "
-                'The key "" applies to unprefixed element names.'
-            ),
+            "description": 'Prefix to URI. The key "" applies to unprefixed element names.',
+        },
+        "columns": {
+            **STRING_MAP,
+            "description": 'Makes each match a CSV row. Name to XPath: {"id":"@id"}.',
+        },
+        "output": {
+            **STRING,
+            "enum": list(OUTPUTS),
+            "default": "text",
+            "description": "A node's text, markup, JSON, or path and line. table: maps as rows.",
         },
         "xpath_version": {
             **STRING,
             "enum": list(VERSIONS),
             "default": "auto",
-            "description": "auto reads 1.0 as 1.0, the rest as 3.1, and lets < > order ISO dates.",
+            "description": "auto has exact decimals, and orders dates and versions.",
         },
-        "output": {
-            **STRING,
-            "enum": ["text", "xml", "json", "path"],
-            "default": "text",
-            "description": "Give each node as its text, markup, JSON, or XPath and source line.",
-        },
+        "schemas": DTD_FILES,
         "offset": {**INTEGER, "minimum": 0, "default": 0, "description": "Matches to skip."},
         "limit": {**INTEGER, "minimum": 1, "description": "The most matches to return."},
         "max_characters": MAX_CHARACTERS,
@@ -158,12 +202,16 @@ TOOL = Tool(
     results={
         "count": INTEGER,
         "values": STRINGS,
+        "columns": STRINGS,
+        "rows": {"type": "array", "items": _array_of("string")},
+        "sources": _array_of("string"),
+        "lines": _array_of("integer"),
         "next_offset": INTEGER,
         "truncated": BOOLEAN,
         "xpath_version": STRING,
-        "lines": {"type": "array", "items": {"type": ["integer", "null"]}},
+        **DOCUMENTS_RESULTS,
     },
-    run=lambda call: answer(call, find_matches(call)),
+    run=_run,
     required_arguments=("xpath",),
-    required_results=("count", "values"),
+    required_results=("count",),
 )

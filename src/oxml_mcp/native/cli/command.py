@@ -31,6 +31,8 @@ class Result:
     #: What is wrong with the document, as (line, column, message). Any makes the exit status 1.
     faults: Sequence[tuple[int, int, str]] = ()
     status: int = 0
+    #: Printed before `output`, unless the file before had the same.
+    header: str = ""
     #: Why there is no answer, or only a part of one, as (place, message).
     errors: Sequence[tuple[str, str]] = ()
 

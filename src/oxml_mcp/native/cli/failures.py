@@ -2,7 +2,14 @@
 
 from __future__ import annotations
 
-from oxml_mcp.errors import ExpressionError, LocatedError, NotWellFormedError, OxmlError, truncate
+from oxml_mcp.errors import (
+    ArgumentError,
+    ExpressionError,
+    LocatedError,
+    NotWellFormedError,
+    OxmlError,
+    truncate,
+)
 from oxml_mcp.native.cli.wording import FOR_SHELL
 from oxml_mcp.tools.dispatch import failure_message
 
@@ -28,7 +35,9 @@ def place(name: str, *position: int) -> str:
 
 def exit_status(error: Exception) -> int:
     """Python's own status for an exception is 1, which would pass for a verdict on the document."""
-    is_verdict = isinstance(error, OxmlError) and not isinstance(error, ExpressionError)
+    is_verdict = isinstance(error, OxmlError) and not isinstance(
+        error, ExpressionError | ArgumentError
+    )
     return BAD_DOCUMENT if is_verdict else TROUBLE
 
 
@@ -44,15 +53,4 @@ def describe(name: str, error: Exception) -> tuple[str, str]:
         return place(
             error.file or name, error.line, error.column
         ), f"{verdict}{cause}\n{error.excerpt}"
-    return place(name), with_options_named(failure_message("oxml-mcp", error, FOR_SHELL))
-
-
-def with_options_named(message: str) -> str:
-    """For messages that still name a tool's argument in their prose."""
-    settings = ("namespaces", "schemas", "root_name", "force_list", "xpath_version", "xsd_version")
-    notes = [
-        f"On the command line, `{setting}` is {FOR_SHELL.name(setting)}."
-        for setting in settings
-        if f"`{setting}`" in message
-    ]
-    return "\n".join([message, *notes])
+    return place(name), failure_message("oxml-mcp", error, FOR_SHELL)

@@ -6,6 +6,7 @@ import gc
 from argparse import Namespace
 from collections.abc import Generator
 from contextlib import closing
+from dataclasses import replace
 
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.native.cli.command import STDIN, Command, Result, display_name, result_of
@@ -16,7 +17,6 @@ from oxml_mcp.native.cli.failures import (
     RunStopped,
     describe,
     place,
-    with_options_named,
 )
 from oxml_mcp.native.cli.wording import FOR_SHELL
 from oxml_mcp.remedies import distinct_hints
@@ -51,13 +51,16 @@ def run(command_class: type[Command], options: Namespace) -> int:
 
 
 def _run_files(command: Command, console: Console) -> int:
-    options, status = command.options, 0
+    options, status, header = command.options, 0, ""
     several = len(options.files) > 1
     with closing(_results(command)) as results:
         for number, name in enumerate(map(display_name, options.files), 1):
             counter = f" ({number} of {len(options.files)})" if several else ""
             with console.progress(f"{options.command} {place(name)}{counter}"):
                 result = next(results)
+            if result.header == header:
+                result = replace(result, header="")
+            header = result.header or header
             labelled = several or options.with_filename
             status = max(status, _report(options, console, name, result, labelled=labelled))
     return status
@@ -78,6 +81,8 @@ def _report(
 ) -> int:
     hints = list(map(FOR_SHELL.hint, distinct_hints(result.hints)))
     output = result.output
+    if result.header and not options.json:
+        console.write(result.header.encode())
     if options.json and (result.data or not result.errors):
         label = {"file": place(name)} if labelled else {}
         output = encode_json({**label, **result.data, **({"hints": hints} if hints else {})}) + "\n"
@@ -87,5 +92,5 @@ def _report(
     for line, column, message in result.faults:
         console.error(place(name, line, column), message)
     for hint in () if options.json else hints:
-        console.hint(place(name), with_options_named(hint))
+        console.hint(place(name), hint)
     return max(result.status, BAD_DOCUMENT if result.faults else 0)

@@ -2,32 +2,63 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
-from oxml_mcp.document.cache import DocumentCache
-from oxml_mcp.document.decoding import decode
+from oxml_mcp.document import Document
+from oxml_mcp.document.prefixes import own_namespaces
 from oxml_mcp.errors import OxmlError
-from oxml_mcp.limits import UNPAGED
+from oxml_mcp.json_text import encode_json
+from oxml_mcp.limits import MIB, UNPAGED
+from oxml_mcp.lru import Lru
 from oxml_mcp.native.cli.command import Command, Result, display_name
-from oxml_mcp.native.cli.failures import RunStopped, place
+from oxml_mcp.native.cli.failures import RunStopped, describe, exit_status, place
 from oxml_mcp.native.cli.options import add_namespace_option
-from oxml_mcp.tools import Host
-from oxml_mcp.tools.dispatch import run_tool
-from oxml_mcp.xpath import UnboundPrefixError, compile_xpath
+from oxml_mcp.native.documents.local import LocalStore, expand_paths
+from oxml_mcp.query import Request
+from oxml_mcp.query.compiling import CompiledQuery, compile_query
+from oxml_mcp.query.csv_text import write_csv
+from oxml_mcp.query.hints.names import prefixed_names
+from oxml_mcp.query.named_documents import NamedDocuments, reraise
+from oxml_mcp.query.pages import Page
+from oxml_mcp.query.stored import StoredQuery, heads
+from oxml_mcp.store import Store
+from oxml_mcp.streaming.stored_document import StoredDocument
+from oxml_mcp.xpath import VERSIONS, UnboundPrefixError, from_python
+
+_TABLES = ("csv", "jsonl")
+_COMPILED_BYTES = 32 * MIB
+_COMPACTED_CHARACTERS = MIB  # a smaller tree is gone too soon to repay the time
 
 
 class QueryCommand(Command):
     @staticmethod
     def add_options(parser: ArgumentParser) -> None:
-        parser.add_argument("xpath", metavar="XPATH", help="XPath 1.0 or 3.1")
+        parser.add_argument("xpath", metavar="XPATH", help="XPath 1.0 or 3.1, with FLWOR")
         add_namespace_option(parser)
+        pairs: dict[str, Any] = {"type": _pair, "action": "append", "default": []}
+        parser.add_argument(
+            "-c",
+            "--column",
+            dest="columns",
+            metavar="NAME=XPATH",
+            help="make each match a row, with this column; repeatable",
+            **pairs,
+        )
+        parser.add_argument("--var", metavar="NAME=VALUE", help="bind $NAME; repeatable", **pairs)
+        parser.add_argument(
+            "--together", action="store_true", help="make all the files one context, for totals"
+        )
         parser.add_argument(
             "--output",
-            choices=["text", "xml", "json", "path"],
+            choices=["text", "xml", "json", "path", *_TABLES],
             default="text",
-            help="what a matched node becomes (default: %(default)s)",
+            help="what a matched node becomes, or the form of a table (default: %(default)s)",
         )
-        parser.add_argument("--xpath-version", choices=["auto", "1.0", "3.1"], default="auto")
+        parser.add_argument("--xpath-version", choices=VERSIONS, default="auto")
         parser.add_argument(
             "-H",
             "--with-filename",
@@ -38,27 +69,138 @@ class QueryCommand(Command):
             "-z", "--null", action="store_true", help="end each value with NUL, not a line break"
         )
 
+    @staticmethod
+    def usage_error(options: Namespace) -> str | None:
+        if len(dict(options.columns)) < len(options.columns):
+            return "each column needs a name of its own"
+        if options.null and (options.columns or options.output in _TABLES):
+            return "--null is for values, not for a table"
+        return None
+
+    def __init__(self, options: Namespace) -> None:
+        super().__init__(options)
+        self._variables = {name.lstrip("$"): from_python(value) for name, value in options.var}
+        self._request = Request(
+            options.xpath,
+            version=options.xpath_version,
+            output="table" if options.output in _TABLES else options.output,
+            columns=dict(options.columns),
+            variables=frozenset(self._variables),
+            limits=UNPAGED,
+        )
+        self._compiled: Lru[Hashable, Any] = Lru(_COMPILED_BYTES)
+        self._latest: Document | None = None
+        self._failures: dict[str, OxmlError | OSError] = {}
+
     def answer(self, path: str) -> Result:
-        options, text, trees = self.options, decode(self.read(path)), DocumentCache(0)
-        namespaces = self.namespaces(trees.parse(text, UNPAGED))
+        self._failures = {}
+        source = StoredDocument(self.store, path, self._parse)
+        head = source.head()
+        query = self._compile([head])
+        page = StoredQuery(query, [source], self._named(query), reraise, self._variables).page()
+        is_labelled = self.options.with_filename or (
+            self._request.is_table and len(self.options.files) > 1
+        )
+        page.hints[:0] = head.hints
+        return self._result(page, [path] * len(page.entries) if is_labelled else None)
+
+    def answer_together(self) -> Result | None:
+        if not self.options.together:
+            return None
+        names = sorted(set(self.options.files))
+        sources = [StoredDocument(self.store, name, self._parse) for name in names]
+        query, skip = self._compile(list(self._declaring(sources))), self._failures.__setitem__
+        stored = StoredQuery(query, sources, self._named(query), skip, self._variables)
         try:
-            compile_xpath(options.xpath, namespaces, options.xpath_version, UNPAGED)
+            page = stored.page(with_sources=True)
+        except OxmlError as error:
+            place_and_message = describe("oxml-mcp query", error)
+            return Result("", status=exit_status(error), errors=[place_and_message])
+        is_labelled = page.has_sources if self._request.is_table else self.options.with_filename
+        result = self._result(page, [e.source for e in page.entries] if is_labelled else None)
+        count = len(set(names) - self._failures.keys())
+        if not count:
+            return replace(result, output="", header="", data={})
+        return replace(result, data={**result.data, "document_count": count})
+
+    def _declaring(self, sources: Sequence[StoredDocument]) -> Iterator[Document]:
+        """The first document, and the later ones that declare a prefix which is still unbound."""
+        unbound = {prefix for prefix, _ in prefixed_names(self._request)}
+        unbound -= {"xml", "xs", *dict(self.options.namespaces)}
+        for number, head in enumerate(heads(sources)):
+            if (declared := unbound & own_namespaces(head).keys()) or not number:
+                yield head
+            if not (unbound := unbound - declared):
+                return
+
+    def _compile(self, documents: Sequence[Document]) -> CompiledQuery:
+        """The first document gives the default namespace, and the first binding of a prefix wins."""
+        own = own_namespaces(*documents[:1])
+        for document in documents[1:]:
+            own = {**{key: uri for key, uri in own_namespaces(document).items() if key}, **own}
+        bindings = {**own, **dict(self.options.namespaces)}
+        namespaces = {prefix: uri for prefix, uri in bindings.items() if prefix or uri}
+        request = replace(self._request, namespaces=namespaces, implicit=own)
+        try:
+            return compile_query(request, self._compiled, documents)
         except UnboundPrefixError:
-            pass  # the next file may declare it, and the tool tells what this one declares
+            raise  # the next file may declare it
         except OxmlError as error:
             raise RunStopped("oxml-mcp query", error) from None
-        arguments = {
-            "xml": text,
-            "xpath": options.xpath,
-            "namespaces": namespaces,
-            "xpath_version": options.xpath_version,
-            "output": options.output,
-        }
-        answer, hints = run_tool("xml_query", arguments, Host(UNPAGED, trees=trees))
-        start = f"{place(display_name(path))}:" if options.with_filename else ""
-        end = "\0" if options.null else "\n"
-        lines = "".join(f"{start}{value}{end}" for value in answer.data["values"])
-        return Result(lines, answer.data, hints)
+
+    def _parse(self, text: str, name: str, keep: bool = True) -> Document:
+        """A small file's head is its whole tree, which is then asked for again."""
+        latest = self._latest
+        if latest and latest.name == name and latest.text == text:
+            return latest
+        self._latest = latest = None
+        document = self.parse_text(text, name, keep and len(text) > _COMPACTED_CHARACTERS)
+        self._latest = document if keep else None
+        return document
+
+    def _named(self, query: CompiledQuery) -> NamedDocuments:
+        reads_documents = any(xpath.reads_documents for xpath in query.expressions)
+        store = self._reachable if reads_documents else None
+        return NamedDocuments(store, self.parse_text, self._failures.__setitem__)
+
+    @cached_property
+    def _reachable(self) -> Store:
+        """What doc() and collection() may read: the FILEs, and the XML in --resolve folders."""
+        limit = self.store.file_bytes
+        return LocalStore([*self.options.files, *expand_paths(self.options.resolve, limit)], limit)
+
+    def _result(self, page: Page, sources: Sequence[str | None] | None) -> Result:
+        names = sources and [name and display_name(name) for name in sources]
+        header, output = (
+            self._table(page, names) if page.columns else ("", self._lines(page, names))
+        )
+        errors = [describe(display_name(name), error) for name, error in self._failures.items()]
+        data = page.to_json() if self.options.json else {}
+        if data and errors:
+            pairs = zip(self._failures, errors, strict=True)
+            data["skipped"] = [{"document": name, "message": error[1]} for name, error in pairs]
+        status = max(map(exit_status, self._failures.values()), default=0)
+        return Result(output, data, page.hints, status=status, errors=errors, header=header)
+
+    def _table(self, page: Page, names: Sequence[str | None] | None) -> tuple[str, str]:
+        header, *rows = page.table(names)
+        if self.options.output != "jsonl":
+            return write_csv([header]), write_csv(rows)
+        return "", "".join(f"{encode_json(dict(zip(header, row, strict=True)))}\n" for row in rows)
+
+    def _lines(self, page: Page, names: Sequence[str | None] | None) -> str:
+        end = "\0" if self.options.null else "\n"
+        if not names:
+            return "".join([entry.text + end for entry in page.entries])
+        starts = (f"{place(name)}:" if name else "" for name in names)
+        return "".join(s + entry.text + end for s, entry in zip(starts, page.entries, strict=True))
+
+
+def _pair(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not name or not equals:
+        raise ArgumentTypeError("write a name, then =, then its value")
+    return name, value
 
 
 COMMAND = QueryCommand

@@ -1,0 +1,143 @@
+"""The result of a query, as strings, as rows, and as Python values and nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+from xml.etree.ElementTree import Element
+
+from oxml_mcp.document import Document, nodes
+from oxml_mcp.document.paths import Paths
+from oxml_mcp.document.writer import write_node
+from oxml_mcp.errors import ArgumentError
+from oxml_mcp.limits import UNPAGED
+from oxml_mcp.query.csv_text import labelled_table, write_csv
+from oxml_mcp.xpath.spelling import NameTests
+
+if TYPE_CHECKING:
+    from oxml_mcp.library.query import Query, Querying
+
+
+@dataclass(frozen=True)
+class Matches:
+    #: Each match as a string. A table has `rows` in its place.
+    values: list[str]
+    #: What may mislead in this result, and a query that works.
+    hints: list[str]
+    columns: list[str] = field(default_factory=list)
+    rows: list[list[str | None]] = field(default_factory=list)
+    #: Over a collection: the document of each value or row, and those that could not be read.
+    sources: list[str | None] = field(default_factory=list)
+    skipped: list[dict[str, str]] = field(default_factory=list)
+    _make_items: Callable[[], list[Any]] = field(default=list, repr=False, compare=False)
+
+    @cached_property
+    def items(self) -> list[Any]:
+        """Each match as a `Node`, or a bool, int, Decimal, float, str, date, dict or list."""
+        return self._make_items()
+
+    def to_csv(self) -> str:
+        return write_csv(labelled_table(self.columns, self.rows, self.sources or None))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "items": self.items, "_make_items": list}
+
+
+class Origin:
+    """What the nodes of one result and one document share."""
+
+    def __init__(self, document: Document, namespaces: Mapping[str, str], owner: Querying) -> None:
+        self.document, self.namespaces, self.owner = document, namespaces, owner
+        self.paths = Paths(document, NameTests(document, namespaces))
+
+
+class Node:
+    """A node that a query matched. A pickled one keeps its properties, and leaves its document."""
+
+    _PROPERTIES = ("kind", "name", "text", "xml", "attributes", "line", "path", "document")
+
+    def __init__(self, node: nodes.Node, origin: Origin) -> None:
+        self._node, self._origin = node, origin
+
+    @cached_property
+    def kind(self) -> str:
+        """As in XPath: element, attribute, text, comment, document-node and so on."""
+        from oxml_mcp.xpath.values.items import kind_of
+
+        return kind_of(self._node)
+
+    @cached_property
+    def name(self) -> str:
+        """As XPath's name(): with the prefix that the document writes, or empty."""
+        node = self._node
+        if isinstance(node, nodes.Namespace):
+            return node.prefix
+        if isinstance(node, nodes.Text):
+            return ""
+        if isinstance(node, nodes.Attribute) or nodes.is_element(node):
+            return self._origin.document.names.qualified(node)
+        return nodes.split_instruction(node)[0] if node.tag is nodes.INSTRUCTION else ""
+
+    @cached_property
+    def text(self) -> str:
+        """The string value: for an element, all the text inside it."""
+        return nodes.string_value(self._node)
+
+    @cached_property
+    def xml(self) -> str:
+        return write_node(self._origin.document, self._node, UNPAGED)
+
+    @cached_property
+    def attributes(self) -> dict[str, str]:
+        node, qualified = self._node, self._origin.document.names.qualified
+        pairs = node.items() if isinstance(node, Element) else ()
+        return {qualified(nodes.Attribute(node, name)): value for name, value in pairs}  # type: ignore[arg-type]
+
+    @cached_property
+    def line(self) -> int:
+        return self._origin.document.positions.line(self._node)
+
+    @cached_property
+    def path(self) -> str:
+        """An XPath that selects just this node, under the namespaces of its query."""
+        return self._origin.paths.path(self._node)
+
+    @cached_property
+    def document(self) -> str | None:
+        """The name of its document."""
+        return self._origin.document.name
+
+    def query(
+        self, xpath: str | Query, namespaces: Mapping[str, str] | None = None, **options: Any
+    ) -> Matches:
+        """With this node as the context item. The namespaces are by default those that found it."""
+        node, origin = self.in_document()
+        if namespaces is None and isinstance(xpath, str):
+            namespaces = origin.namespaces
+        return origin.owner._ask(xpath, namespaces, options, origin.document, node)
+
+    def in_document(self) -> tuple[nodes.Node, Origin]:
+        if "_origin" not in vars(self):
+            raise ArgumentError("A node that was pickled has left its document. Parse its `xml`.")
+        return self._node, self._origin
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self._PROPERTIES}
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Node):
+            return NotImplemented
+        if "_node" in vars(self) and "_node" in vars(other):
+            return self._node == other._node
+        return self.__getstate__() == other.__getstate__()
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.line, self.document))
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"<Node {self.path}>"

@@ -1,0 +1,102 @@
+"""Compiles a query's expression and its columns, through its owner's cache."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from oxml_mcp.document import Document
+from oxml_mcp.document.nodes import XINCLUDE_NAMESPACE
+from oxml_mcp.errors import ArgumentError, ExpressionError, truncate
+from oxml_mcp.lru import Lru
+from oxml_mcp.query.hints.diagnosis import Diagnosis
+from oxml_mcp.query.hints.expectations import Expectations
+from oxml_mcp.query.hints.names import suggest_bindings
+from oxml_mcp.query.hints.routes import ANYWHERE, ROOT
+from oxml_mcp.query.request import OUTPUTS, Request
+from oxml_mcp.xpath import StaticContext, UnboundPrefixError, XPath
+
+# Roughly what a compiled expression takes: its syntax tree, its closures and its bindings.
+_BYTES_PER_QUERY = 20_000
+_BYTES_PER_CHARACTER = 500
+_CONSULTED_DOCUMENTS = 20
+
+
+@dataclass(frozen=True)
+class CompiledQuery:
+    request: Request
+    xpath: XPath
+    columns: Mapping[str, XPath]
+    expectations: Expectations
+
+    @property
+    def expressions(self) -> list[XPath]:
+        return [self.xpath, *self.columns.values()]
+
+    def as_asked(self, document: Document) -> Document:
+        """A query that names `xi:include` asks about those elements, not about what they bring."""
+        if document.parts and any(
+            e.name.uri == XINCLUDE_NAMESPACE for e in self.expectations.names
+        ):
+            return document.without_includes
+        return document
+
+    def diagnosis(self, *, has_result: bool, several: bool) -> Diagnosis:
+        return Diagnosis(self.request, self.expectations, has_result=has_result, several=several)
+
+    def hints(self, documents: Sequence[Document], *, has_result: bool) -> list[str]:
+        """What in the query does not fit these documents. See `Diagnosis`."""
+        diagnosis = self.diagnosis(has_result=has_result, several=len(documents) > 1)
+        for document in documents:
+            diagnosis.observe(document)
+        return list(diagnosis.hints())
+
+
+def compile_query(
+    request: Request,
+    cache: Lru[Hashable, Any] | None = None,
+    documents: Iterable[Document] = (),
+    *,
+    at_node: bool = False,
+) -> CompiledQuery:
+    """`documents` only serve to suggest a binding for a prefix that has none.
+
+    `at_node` says that the query will start at some node, and not at a document.
+    """
+    if request.output not in OUTPUTS:
+        raise ArgumentError(f"The output must be one of: {', '.join(OUTPUTS)}.")
+    bindings, columns = tuple(request.namespaces.items()), tuple(request.columns.items())
+    key = ("xpath", request.xpath, bindings, columns, request.version, request.variables)
+    key += (request.limits, at_node)
+    cache = Lru(0) if cache is None else cache
+    if (compiled := cache.get(key)) is None:
+        try:
+            compiled = _compile(request, at_node)
+        except UnboundPrefixError as error:
+            if consulted := list(islice(documents, _CONSULTED_DOCUMENTS)):
+                suggest_bindings(error, request, consulted)
+            raise
+        size = len(request.xpath) + sum(map(len, request.columns.values())) + len(bindings)
+        texts = sum(len(name) + len(text) for name, text in (*bindings, *columns))
+        cache.put(key, compiled, _BYTES_PER_QUERY + size * _BYTES_PER_CHARACTER + 4 * texts)
+    return CompiledQuery(request, *compiled)
+
+
+def _compile(request: Request, at_node: bool) -> tuple[XPath, dict[str, XPath], Expectations]:
+    static = StaticContext(
+        dict(request.namespaces), request.version, request.variables, limits=request.limits
+    )
+    xpath, columns = XPath(request.xpath, static), {}
+    for name, source in request.columns.items():
+        try:
+            columns[name] = XPath(source, static)
+        except ExpressionError as error:
+            blame_column(error, name)
+            raise
+    return xpath, columns, Expectations(xpath, columns, ANYWHERE if at_node else ROOT)
+
+
+def blame_column(error: ExpressionError, name: str) -> None:
+    error.file = f'the column "{truncate(name)}"'

@@ -1,0 +1,101 @@
+"""Evaluates a query on whole trees, and gives a page of its matches."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from oxml_mcp.document import Document
+from oxml_mcp.document.nodes import Node
+from oxml_mcp.query.compiling import CompiledQuery
+from oxml_mcp.query.named_documents import NamedDocuments
+from oxml_mcp.query.pages import Page
+from oxml_mcp.query.rendering import Renderer
+from oxml_mcp.query.request import EVERYTHING, Window
+from oxml_mcp.remedies import Hint, Remedy
+from oxml_mcp.xpath import DynamicContext, is_node, syntax
+from oxml_mcp.xpath.values.items import Items
+
+_BLANK = ("", "0", "false", "NaN")
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """All the matches of a query. `context.document_of(node)` gives a node's document."""
+
+    query: CompiledQuery
+    items: Items
+    context: DynamicContext
+    named: NamedDocuments | None
+
+    def page(
+        self, window: Window = EVERYTHING, *, with_sources: bool = False, keep_matches: bool = False
+    ) -> Page:
+        query, items, context = self.query, self.items, self.context
+        with_sources = with_sources or bool(self.named and self.named.collected)
+        render = Renderer(query, with_sources=with_sources, keep_matches=keep_matches)
+        page = Page(query, window, with_sources, len(items))
+        if query.request.is_table:
+            keys = (key for item in items for key in render.keys(item, context))
+            page.set_columns(known_columns(query) or dict.fromkeys(keys))
+        wanted = range(len(items))[window.offset :][: window.limit]
+        page.fill(render(items[index], context) for index in wanted)
+        page.hints += (*self._diagnosis, *evaluation_hints(query, context), *render.hints())
+        return page
+
+    @cached_property
+    def _diagnosis(self) -> list[str]:
+        items, xpath = self.items, self.query.xpath
+        is_blank = not items or (
+            len(items) == 1
+            and not is_node(items[0])
+            and not self.query.request.is_table
+            and xpath.to_text(items[0]) in _BLANK
+        )
+        loaded = self.named.loaded.values() if self.named else ()
+        return self.query.hints([*self.context.documents, *loaded], has_result=not is_blank)
+
+
+def evaluate(
+    query: CompiledQuery,
+    documents: Sequence[Document],
+    named: NamedDocuments | None = None,
+    variables: Mapping[str, Items] | None = None,
+    *,
+    node: Node | None = None,
+    others: Sequence[Document] = (),
+) -> Evaluation:
+    """`node` is where to start, in place of the documents. `others` hold the variables' nodes."""
+    documents = documents if node is not None else list(map(query.as_asked, documents))
+    if named:
+        named.share(documents)
+    context = DynamicContext(documents, variables=variables, resolver=named)
+    for document in others:
+        context.add(document)
+    return Evaluation(query, query.xpath.evaluate(context, node), context, named)
+
+
+def known_columns(query: CompiledQuery) -> list[str]:
+    """The columns, if they can be told without the matches. Then an empty table has them too."""
+    result = query.xpath.tree
+    while isinstance(result, syntax.Flwor | syntax.SimpleMap | syntax.Slash):
+        result = result.result if isinstance(result, syntax.Flwor) else result.right
+    if query.columns or not isinstance(result, syntax.MapConstructor):
+        return list(query.columns)
+    keys = [key.value for key in result.keys if isinstance(key, syntax.Literal)]
+    spelled = dict.fromkeys(map(query.xpath.to_text, keys))
+    return list(spelled) if len(keys) == len(result.keys) else []
+
+
+def evaluation_hints(query: CompiledQuery, context: DynamicContext) -> Iterator[str]:
+    """The engine suggests an `xpath`. Where the expression is a column's, that is what changes."""
+    request = query.request
+    for source, hint in context.hints_by_source:
+        remedy = hint.remedy if isinstance(hint, Hint) else None
+        if source == request.xpath or not remedy or "xpath" not in remedy.settings:
+            yield hint
+            continue
+        better = remedy.settings["xpath"]
+        columns = {name: better if old == source else old for name, old in request.columns.items()}
+        yield Hint(hint.cause, Remedy(remedy.advice, columns=columns))

@@ -1,0 +1,100 @@
+"""Holds a query's expectations against the documents, which may pass by one at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from oxml_mcp.document import Document
+from oxml_mcp.document.nodes import XINCLUDE_NAMESPACE
+from oxml_mcp.query.hints.expectations import Expectations, ExpectedName
+from oxml_mcp.query.hints.names import near_name_hint
+from oxml_mcp.query.hints.namespaces import OtherNamespaces, rebound_prefix_hints
+from oxml_mcp.query.hints.places import Places
+from oxml_mcp.query.hints.rewriting import Rewrite
+from oxml_mcp.query.hints.unread import bearing_on, unread_hints
+from oxml_mcp.query.hints.values import ValueSearch
+from oxml_mcp.query.request import Request
+from oxml_mcp.remedies import Hint
+from oxml_mcp.xpath.vocabulary import Name, occurs
+
+_SAMPLE_CHARACTERS = 2_000_000  # of the documents in which a near name is looked for
+_EXPLAINED = 3
+
+
+class Diagnosis:
+    """With `has_result`, what the result proves is not checked again, which is most of it."""
+
+    def __init__(
+        self, request: Request, expectations: Expectations, *, has_result: bool, several: bool
+    ) -> None:
+        self._request, self._expectations = request, expectations
+        #: What no document has met so far. A step is kept with a document that has its name.
+        self._steps: dict[ExpectedName, Document | None] = {
+            each: None for each in expectations.names if not (has_result and each.role.is_required)
+        }
+        self._missing: dict[Name, None] = {each.name: None for each in self._steps}
+        self._searches = [
+            ValueSearch(each)
+            for each in expectations.values
+            if not (has_result and each.role.is_required)
+        ]
+        self._others = OtherNamespaces(expectations.names) if several else None
+        self._samples: list[Document] = []
+        self._sample_room = _SAMPLE_CHARACTERS
+        self._unread: dict[tuple[str, str], str] = {}
+        self._rebound: list[Hint] = []
+
+    def observe(self, document: Document) -> None:
+        if self._steps:
+            self._observe_steps(document)
+        self._searches = [search for search in self._searches if not search.finds(document)]
+        if self._others:
+            self._others.observe(document)
+        names = self._expectations.names
+        if document.unread and all(each.name.uri != XINCLUDE_NAMESPACE for each in names):
+            for part in bearing_on(self._expectations, document):
+                self._unread[part.kind, part.location] = part.reason
+        if self._request.implicit and not self._rebound:
+            self._rebound += rebound_prefix_hints(self._request, names, document)
+
+    def _observe_steps(self, document: Document) -> None:
+        for step, sample in list(self._steps.items()):
+            if step.route and step.route.reaches_any(document.top):
+                del self._steps[step]
+                self._missing.pop(step.name, None)
+            elif sample is None and occurs(document, step.name):
+                self._steps[step] = document
+                self._missing.pop(step.name, None)
+        if self._missing and self._sample_room > 0:
+            self._samples.append(document)
+            self._sample_room -= len(document.text)
+
+    def hints(self) -> Iterator[Hint]:
+        request, missing = self._request, list(self._missing)
+        names = self._expectations.names
+        if (
+            self._samples
+            and missing
+            and (hint := near_name_hint(request, self._samples, names, missing))
+        ):
+            yield hint
+        elif self._steps or self._searches:
+            yield from self._corrections()
+        if self._others:
+            yield from self._others.hints(request, missing)
+        yield from self._rebound
+        yield from unread_hints(self._unread)
+
+    def _corrections(self) -> Iterator[Hint]:
+        """One hint, since one expression should have all the corrections."""
+        rewrite, causes = Rewrite(self._request), []
+        places: dict[Document, Places] = {}
+        for step, document in self._steps.items():
+            if document and step.is_downward and step.route and (start := step.route.previous):
+                if document not in places:
+                    places[document] = Places(document, self._request.namespaces)
+                causes.append(places[document].redirect(step, start, rewrite))
+        if not any(causes):
+            causes = [search.correct(rewrite) for search in self._searches]
+        if told := list(dict.fromkeys(filter(None, causes))):
+            yield Hint(" ".join(told[:_EXPLAINED]), rewrite.remedy())

@@ -1,0 +1,92 @@
+"""A literal that matches no value, although some differ from it only by case or spaces."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Mapping
+from itertools import islice
+
+from oxml_mcp.document import Document
+from oxml_mcp.document.nodes import string_value
+from oxml_mcp.errors import truncate
+from oxml_mcp.json_text import encode_json
+from oxml_mcp.query.hints.expectations import ExpectedValue
+from oxml_mcp.query.hints.rewriting import Rewrite
+from oxml_mcp.xpath.spelling import string_literal
+
+_TESTS: Mapping[str, Callable[[str, str], bool]] = {
+    "=": operator.eq,
+    "contains": operator.contains,
+    "starts-with": str.startswith,
+    "ends-with": str.endswith,
+}
+_VARIANTS = 4
+_LONGEST_LITERAL = 200
+
+
+class ValueSearch:
+    """Looks for one literal in one document after another."""
+
+    def __init__(self, expected: ExpectedValue) -> None:
+        self._expected = expected
+        self._variants: dict[str, None] = {}
+
+    def finds(self, document: Document) -> bool:
+        """Whether a value passes the test as it is written."""
+        literal, test = self._expected.literal, _TESTS[self._expected.test]
+        values = []
+        for value in map(string_value, self._expected.route.reach(document.top)):
+            if test(value, literal):
+                return True
+            values.append(value)
+        if folded := _folded(literal):
+            near = (value for value in dict.fromkeys(values) if test(_folded(value), folded))
+            self._variants.update(
+                dict.fromkeys(islice(near, max(0, _VARIANTS - len(self._variants))))
+            )
+        return False
+
+    def correct(self, rewrite: Rewrite) -> str | None:
+        """Makes the test match the near values, and says what they are."""
+        expected, variants = self._expected, list(self._variants)
+        if not variants:
+            return None
+        column, (start, end) = expected.column, expected.operand_span
+        operand = rewrite.source(column)[start:end]
+        is_plain = len(variants[0]) <= _LONGEST_LITERAL and variants[0].isprintable()
+        if expected.test == "=" and len(variants) == 1 and is_plain:
+            rewrite.replace(column, expected.literal_span, string_literal(variants[0]))
+        else:
+            normalized, literal = self._normalizing(rewrite.request.version)
+            each = normalized if operand == "." else f"{operand}/{normalized}"
+            if expected.test != "=" or rewrite.request.version == "1.0":
+                each = normalized.replace("(.", f"({operand}", 1)
+            rewrite.replace(column, expected.operand_span, each)
+            rewrite.replace(column, expected.literal_span, string_literal(literal))
+        shown = ", ".join(encode_json(truncate(variant)) for variant in variants[:3])
+        verb = "is" if expected.test == "=" else expected.test.replace("-", " ")
+        return (
+            f"No value of `{truncate(operand)}` {verb} {encode_json(truncate(expected.literal))}, "
+            f"but apart from case or spaces these do: {shown}."
+        ).replace("these do", "these are" if verb == "is" else "these do")
+
+    def _normalizing(self, version: str) -> tuple[str, str]:
+        """An expression of `.` under which the near values pass, and the literal for it."""
+        literal, test = " ".join(self._expected.literal.split()), _TESTS[self._expected.test]
+        # normalize-space() knows only XML's four spaces, and not the no-break space.
+        odd = "".join(
+            sorted({c for v in self._variants for c in v if c.isspace()} - set(" \t\r\n"))
+        )
+        text = f"translate(., '{odd}', '{' ' * len(odd)}')" if odd else "."
+        text = f"normalize-space({text})"
+        if all(test(" ".join(variant.split()), literal) for variant in self._variants):
+            return text, literal
+        literal = literal.lower()
+        if version != "1.0":
+            return f"lower-case({text})", literal
+        letters = "".join(sorted({c for c in literal if len(c.upper()) == 1 and c.upper() != c}))
+        return f"translate({text}, '{letters.upper()}', '{letters}')", literal
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.lower().split())

@@ -1,0 +1,147 @@
+"""Turns each match into text: one value, or the cells of one row."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+from oxml_mcp.document import Document
+from oxml_mcp.document.nodes import Attribute, Node, is_element, string_value
+from oxml_mcp.document.paths import Paths
+from oxml_mcp.document.writer import write_node
+from oxml_mcp.errors import ArgumentError, ExpressionError, truncate
+from oxml_mcp.json_text import encode_json
+from oxml_mcp.limits import check_output_size
+from oxml_mcp.query.compiling import CompiledQuery, blame_column
+from oxml_mcp.remedies import Hint, Remedy
+from oxml_mcp.transform import NodeConverter
+from oxml_mcp.xpath import DynamicContext, Item, Map, XPath, is_node
+from oxml_mcp.xpath.spelling import NameTests
+from oxml_mcp.xpath.values.items import Items
+
+_SUGGESTED_COLUMNS = 5
+
+
+class Entry(NamedTuple):
+    """A value has `text`, and a row has `cells`."""
+
+    text: str = ""
+    cells: dict[str, str | None] | None = None
+    #: The name of the match's document, if it is a node.
+    source: str | None = None
+    #: For the output "path". A node from an included file has its line in that `file`.
+    line: int | None = None
+    file: str | None = None
+    #: The match with its context, for a caller that asked to keep it.
+    match: tuple[Item, DynamicContext] | None = None
+
+    @property
+    def length(self) -> int:
+        return len(self.text) + sum(len(cell or "") for cell in (self.cells or {}).values())
+
+
+class Renderer:
+    """Make one for all the matches of a query."""
+
+    def __init__(self, query: CompiledQuery, *, with_sources: bool, keep_matches: bool = False):
+        self._query, self._request = query, query.request
+        self._output = "text" if query.request.output == "table" else query.request.output
+        self._with_sources, self._keep_matches = with_sources, keep_matches
+        self._converter = NodeConverter(query.request.limits)
+        self._paths: tuple[Document, Paths] | None = None  # the latest document's
+        self._joined: Counter[str] = Counter()
+
+    def __call__(self, item: Item, context: DynamicContext) -> Entry:
+        source = line = file = None
+        if (self._with_sources or self._output == "path") and is_node(item):
+            document = context.document_of(item)
+            source = document.name
+            if self._output == "path":
+                line, file = document.positions.line(item), document.positions.file(item)
+        match = (item, context) if self._keep_matches else None
+        if self._request.is_table:
+            return Entry("", self._cells(item, context), source, match=match)
+        return Entry(self._text(item, self._query.xpath, context), None, source, line, file, match)
+
+    def hints(self) -> Iterator[str]:
+        yield from self._converter.hints
+        if self._joined:
+            columns = ", ".join(f'"{truncate(name)}"' for name in list(self._joined)[:5])
+            yield Hint(
+                f"{self._joined.total():,} cell(s) of {columns} have several values, "
+                'joined by "; ".',
+                Remedy("(…)[1] keeps the first, and string-join() sets the separator."),
+            )
+
+    def keys(self, item: Item, context: DynamicContext) -> list[str]:
+        """The columns of a map's row."""
+        return [self._query.xpath.to_text(key) for key, _ in self._as_map(item, context).items()]
+
+    def _cells(self, item: Item, context: DynamicContext) -> dict[str, str | None]:
+        query, cells = self._query, {}
+        for name, column in query.columns.items():
+            try:
+                cells[name] = self._cell(name, column.evaluate(context, item), column, context)
+            except ExpressionError as error:
+                blame_column(error, name)
+                raise
+        if not query.columns:
+            members: dict[str, list[Item]] = {}
+            for key, items in self._as_map(item, context).items():
+                members.setdefault(query.xpath.to_text(key), []).extend(items)
+            for name, items in members.items():
+                cells[name] = self._cell(name, items, query.xpath, context)
+        return cells
+
+    def _cell(self, name: str, items: Items, xpath: XPath, context: DynamicContext) -> str | None:
+        if len(items) < 2:
+            return self._text(items[0], xpath, context) if items else None
+        self._joined[name] += 1
+        texts, size = [], 0
+        for item in items:
+            texts.append(self._text(item, xpath, context))
+            size += len(texts[-1]) + len("; ")
+            check_output_size(size, self._request.limits)
+        return "; ".join(texts)
+
+    def _text(self, item: Item, xpath: XPath, context: DynamicContext) -> str:
+        if is_node(item):
+            return string_value(item) if self._output == "text" else self._node(item, context)
+        if self._output == "text":
+            return xpath.to_text(item)
+        if self._output == "json":
+            return xpath.to_text(item, lambda node: self._node(node, context))
+        return xpath.to_text(item, lambda node: encode_json(self._node(node, context)))
+
+    def _node(self, node: Node, context: DynamicContext) -> str:
+        document = context.document_of(node)
+        if self._output == "xml":
+            return write_node(document, node, self._request.limits)
+        if self._output == "json":
+            return self._converter.to_json(document, node)
+        if document.name is None and document not in context.documents:
+            raise ArgumentError(
+                "The expression gives nodes that it built itself, which have no path in the "
+                "document.",
+                Remedy("Choose text, xml or json as the {output}."),
+            )
+        if not self._paths or self._paths[0] is not document:
+            self._paths = document, Paths(document, NameTests(document, self._request.namespaces))
+        return self._paths[1].path(node)
+
+    def _as_map(self, item: Item, context: DynamicContext) -> Map:
+        if isinstance(item, Map):
+            return item
+        columns = {"value": "."}
+        if isinstance(item, Element) and is_element(item):
+            spell = NameTests(context.document_of(item), self._request.namespaces)
+            steps = [f"@{spell(Attribute(item, name))}" for name in item.attrib]
+            steps += (spell(child) for child in item if is_element(child))
+            fields = list(dict.fromkeys(steps))[:_SUGGESTED_COLUMNS]
+            columns = {truncate(step.lstrip("@")): step for step in fields} or columns
+        raise ArgumentError(
+            "A table needs columns, or else matches that are maps, and this match is no map.",
+            Remedy(columns=columns),
+        )

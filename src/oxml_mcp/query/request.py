@@ -1,0 +1,44 @@
+"""A query as its caller wrote it, and the part of the answer that is wanted."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from oxml_mcp.limits import NATIVE, UNLIMITED, Limits
+
+OUTPUTS = ("text", "xml", "json", "path", "table")
+
+
+@dataclass(frozen=True)
+class Request:
+    xpath: str
+    namespaces: Mapping[str, str] = field(default_factory=dict)
+    version: str = "auto"
+    #: One of OUTPUTS. With `columns`, it is the form of each cell.
+    output: str = "text"
+    #: A name and an expression for each column, which is evaluated at each match.
+    columns: Mapping[str, str] = field(default_factory=dict)
+    #: The names of the variables that the caller will give.
+    variables: frozenset[str] = frozenset()
+    limits: Limits = NATIVE
+    #: The bindings that the host took from the document, which a remedy need not repeat.
+    implicit: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def is_table(self) -> bool:
+        return bool(self.columns) or self.output == "table"
+
+    def explicit(self, namespaces: Mapping[str, str]) -> dict[str, str]:
+        return {key: uri for key, uri in namespaces.items() if self.implicit.get(key) != uri}
+
+
+class Window(NamedTuple):
+    offset: int = 0
+    limit: int = UNLIMITED
+    #: As `limits.text_weight` counts them.
+    characters: int = UNLIMITED
+
+
+EVERYTHING = Window()
