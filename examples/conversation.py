@@ -8,7 +8,7 @@ from typing import Any
 
 from mcp import Client, StdioServerParameters
 
-LONGEST_ARGUMENT = 90
+LONGEST_ARGUMENT = 160
 
 
 def connect(*options: str) -> Client:

@@ -20,9 +20,12 @@ def exchanges(script):
 
 def test_the_demo_gets_the_right_answers():
     answers = exchanges("demo.py")
-    assert answers["How many order lines are there?"] == "> 5"
+    slowest = answers["Which test classes are slowest, over all the reports?"]
+    assert slowest == "> class,seconds\n> Checkout,12.75\n> Search,2.95\n> Basket,0.3"
+    assert (
+        "> browser.xml,suggests as you type," in answers["Which tests failed, and in which report?"]
+    )
     assert answers["Which orders were placed in 2026?"] == "> A-101\n> A-102"
-    assert answers["Which towns ordered?"] == "> Malmö\n> Lyon"
     assert answers["What is it all worth?"] == "> 156.25"
     assert "/orders/order[3]/line[1]/@quantity" in answers["Is it valid?"]
     assert ">   <missing>twine</missing>" in answers["Indent it."]
@@ -38,3 +41,14 @@ def test_each_error_names_its_cause():
     for answer, cause in zip(answers.values(), causes, strict=True):
         assert answer.startswith("! ")
         assert cause in answer
+
+
+def test_a_corpus_runs_on_a_local_dask_cluster(tmp_path):
+    output = subprocess.run(
+        [sys.executable, ROOT / "examples/dask_totals.py", ROOT / "examples/reports"],
+        capture_output=True,
+        check=True,
+        text=True,
+        env={**os.environ, "DASK_TEMPORARY_DIRECTORY": str(tmp_path)},
+    ).stdout
+    assert output == "Checkout 12.75\nSearch 2.95\nBasket 0.3\n"

@@ -16,15 +16,28 @@ def error_of(tool, arguments, host=None):
 
 def test_the_listing_is_small_and_complete():
     tools = list_tools()
-    paid_for = [
-        {key: tool[key] for key in ("name", "description", "inputSchema")} for tool in tools
-    ]
-    assert len(tools) == 6
-    assert len(encode_json(paid_for).encode()) < 7000
+    assert len(tools) == 8
+    assert len(encode_json(tools).encode()) < 14_000
     for tool in tools:
         assert tool["title"]
         assert "hints" in tool["outputSchema"]["properties"]
         assert tool["annotations"]["readOnlyHint"] and not tool["annotations"]["openWorldHint"]
+
+
+def untyped_properties(schema):
+    for name, member in schema.get("properties", {}).items():
+        yield from [] if "type" in member else [name]
+        yield from untyped_properties(member)
+    for keyword in ("items", "additionalProperties"):
+        if isinstance(schema.get(keyword), dict):
+            yield from untyped_properties(schema[keyword])
+
+
+@pytest.mark.parametrize("kind", ["inputSchema", "outputSchema"])
+def test_schemas_are_plain_enough_for_every_client(kind):
+    for tool in list_tools():
+        assert not {"anyOf", "oneOf", "allOf", "not", "if"} & tool[kind].keys()
+        assert list(untyped_properties(tool[kind])) == [], tool["name"]
 
 
 @pytest.mark.parametrize("indent", [1, "1", 1.0])

@@ -4,8 +4,9 @@ import pytest
 
 from oxml_mcp.document import parse
 from oxml_mcp.limits import MIB, NATIVE, UNPAGED
-from oxml_mcp.tools import Host, call_tool, query
-from oxml_mcp.xpath import compile_xpath
+from oxml_mcp.query import rendering
+from oxml_mcp.tools import Host, call_tool
+from oxml_mcp.xpath import DynamicContext, StaticContext, XPath
 from tests.xpath.v1.generators import random_cases
 
 EVERY_NODE = "/ | //node() | //@* | /*/namespace::*"
@@ -20,11 +21,13 @@ def data(xml, xpath, limits=NATIVE, **arguments):
 
 
 def assert_paths_select_their_nodes(xml, namespaces, version="auto", xpath=EVERY_NODE):
-    document = parse(xml, NATIVE)
-    nodes = compile_xpath(xpath).evaluate(document)
+    context = DynamicContext([parse(xml, NATIVE)])
+    nodes = XPath(xpath, StaticContext()).evaluate(context)
     paths = data(xml, xpath, UNPAGED, output="path", namespaces=namespaces)["values"]
     for node, path in zip(nodes, paths, strict=True):
-        assert list(compile_xpath(path, namespaces, version).evaluate(document)) == [node], path
+        assert list(XPath(path, StaticContext(namespaces, version)).evaluate(context)) == [node], (
+            path
+        )
 
 
 BINDINGS = [{}, {"": "urn:d"}, {"q": "urn:p", "p": "urn:d"}, {"": "urn:p", "p": "urn:other"}]
@@ -87,7 +90,7 @@ def test_an_offset_past_the_end_says_so():
 
 def test_only_the_page_is_rendered(monkeypatch):
     rendered = []
-    monkeypatch.setattr(query, "string_value", lambda node: rendered.append(node) or "x" * 97)
+    monkeypatch.setattr(rendering, "string_value", lambda node: rendered.append(node) or "x" * 97)
     ask(MANY, "//a", offset=100)
     assert len(rendered) == 401  # and the first that does not fit
 

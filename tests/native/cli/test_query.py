@@ -1,4 +1,5 @@
 import json
+import shlex
 
 import pytest
 
@@ -93,3 +94,71 @@ def test_a_document_gives_the_same_answer_however_it_is_saved(oxml, save):
     ]
     paths = [save(f"{number}.xml", copy) for number, copy in enumerate(copies)]
     assert oxml("query", "//v", *paths).out == "grün\n¥\n" * len(copies)
+
+
+@pytest.fixture
+def reports(save):
+    save("r/b.xml", '<s><t n="z" s="0.2"/></s>')
+    save("r/a.xml", '<s><t n="x,y" s="10.1"/><t n="=1+1"/></s>')
+
+
+@pytest.mark.parametrize("files", [["r"], ["r/*.xml"], ["r/b.xml", "r/a.xml", "r/b.xml"]])
+def test_together_makes_one_context(oxml, reports, files):
+    assert oxml("query", "--together", "sum(//@s)", *files).out == "10.3\n"
+
+
+def test_together_goes_on_past_a_bad_file_and_says_so(oxml, save, reports):
+    save("r/c.xml", "<s><t>")
+    done = oxml("query", "--together", "--json", "//@s", "r")
+    result = json.loads(done.out)
+    assert (done.returncode, result["document_count"]) == (1, 2)
+    assert (result["sources"], len(result["skipped"])) == (["r/a.xml", "r/b.xml"], 1)
+    assert done.err.startswith("r/c.xml:1:")
+    assert oxml("query", "--together", "count(//t)", "r/c.xml").out == ""
+
+
+@pytest.mark.parametrize("how", [[], ["--together"], ["--jobs", "2"]])
+def test_many_files_make_one_table(oxml, reports, how):
+    done = oxml("query", "//t", "-c", "name=@n", "-c", "s=@s", *how, "r")
+    rows = ["document,name,s", 'r/a.xml,"x,y",10.1', "r/a.xml,'=1+1,", "r/b.xml,z,0.2"]
+    assert (done.out.splitlines(), done.err) == (rows, "")
+
+
+def test_json_lines_are_never_altered(oxml, reports):
+    done = oxml("query", "//t ! map {'n': @n, 's': @s}", "--output", "jsonl", "r/a.xml")
+    rows = [{"n": "x,y", "s": "10.1"}, {"n": "=1+1", "s": None}]
+    assert list(map(json.loads, done.out.splitlines())) == rows
+
+
+def test_jobs_keep_the_order_the_messages_and_the_status(oxml, save):
+    for number in range(40):
+        save(f"d/{number:02}.xml", f"<v>{number}</v>" if number % 9 else "<v>")
+    alone, shared = (oxml("query", "-H", "/v", "d", "-j", jobs) for jobs in "13")
+    assert (shared.out, shared.err, shared.returncode) == (alone.out, alone.err, 1)
+    assert len(shared.out.splitlines()) == 35
+    assert oxml("query", "/v[", "d", "-j", "2").err.count("XPath") == 1
+
+
+def test_a_variable_is_text_that_also_compares_as_a_number(oxml, reports):
+    variables = ["--var", "least=9", "--var", "name=x,y"]
+    assert oxml("query", "//t[@s > $least and @n = $name]/@s", *variables, "r").out == "10.1\n"
+
+
+def test_doc_reaches_only_what_the_command_was_given(oxml, reports):
+    query = ["query", "doc('r/b.xml')//@n", "r/a.xml"]
+    assert (oxml(*query).returncode, oxml(*query).out) == (2, "")
+    assert oxml(*query, "--resolve", "r").out == "z\n"
+
+
+@pytest.mark.parametrize(
+    ("xml", "xpath"),
+    [
+        ('<r><p:v xmlns:p="urn:1">1</p:v><p:v xmlns:p="urn:2">2</p:v></r>', "//p:v"),
+        ('<r xmlns="urn:1"><v>1</v><v xmlns="urn:2">2</v></r>', "//v"),
+        ('<r xmlns="urn:1"><a><v>1</v><v>2</v></a></r>', "/r/v"),
+    ],
+)
+def test_a_hint_gives_arguments_to_type(oxml, xml, xpath):
+    suggested = shlex.split(oxml("query", xpath, stdin=xml).err.partition("Try: ")[2])
+    done = oxml("query", *suggested, stdin=xml)
+    assert (done.out, done.err) == ("1\n2\n", "")
