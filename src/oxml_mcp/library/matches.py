@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document, nodes
-from oxml_mcp.document.paths import Paths
 from oxml_mcp.document.writer import write_node
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.limits import UNPAGED
 from oxml_mcp.query.csv_text import labelled_table, write_csv
-from oxml_mcp.xpath.spelling import NameTests
 
 if TYPE_CHECKING:
     from oxml_mcp.library.query import Query, Querying
@@ -49,8 +47,11 @@ class Origin:
     """What the nodes of one result and one document share."""
 
     def __init__(self, document: Document, namespaces: Mapping[str, str], owner: Querying) -> None:
+        from oxml_mcp.query.rendering import line_of, paths_in  # loaded by now, but slow at first
+
         self.document, self.namespaces, self.owner = document, namespaces, owner
-        self.paths = Paths(document, NameTests(document, namespaces))
+        self.paths = paths_in(document, namespaces)
+        self.line_of = partial(line_of, document)
 
 
 class Node:
@@ -97,7 +98,7 @@ class Node:
 
     @cached_property
     def line(self) -> int:
-        return self._origin.document.positions.line(self._node)
+        return self._origin.line_of(self._node)
 
     @cached_property
     def path(self) -> str:

@@ -125,7 +125,6 @@ class Querying:
             query, [document], named, variables.items, node=node, others=variables.documents
         )
         page = found.page()
-        page.hints[:0] = document.hints if node is None else ()
         return self._matches(
             page, lambda: ((item, found.context) for item in found.items), selection
         )

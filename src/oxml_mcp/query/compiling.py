@@ -8,7 +8,6 @@ from itertools import islice
 from typing import Any
 
 from oxml_mcp.document import Document
-from oxml_mcp.document.nodes import XINCLUDE_NAMESPACE
 from oxml_mcp.errors import ArgumentError, ExpressionError, truncate
 from oxml_mcp.lru import Lru
 from oxml_mcp.query.hints.diagnosis import Diagnosis
@@ -35,13 +34,10 @@ class CompiledQuery:
     def expressions(self) -> list[XPath]:
         return [self.xpath, *self.columns.values()]
 
-    def as_asked(self, document: Document) -> Document:
-        """A query that names `xi:include` asks about those elements, not about what they bring."""
-        if document.parts and any(
-            e.name.uri == XINCLUDE_NAMESPACE for e in self.expectations.names
-        ):
-            return document.without_includes
-        return document
+    @property
+    def asks_about_includes(self) -> bool:
+        """A query that names `xi:include` wants those elements, not what they bring."""
+        return self.expectations.names_xinclude
 
     def diagnosis(self, *, has_result: bool, several: bool) -> Diagnosis:
         return Diagnosis(self.request, self.expectations, has_result=has_result, several=several)

@@ -14,8 +14,7 @@ from oxml_mcp.query.pages import Page
 from oxml_mcp.query.rendering import Renderer
 from oxml_mcp.query.request import EVERYTHING, Window
 from oxml_mcp.remedies import Hint, Remedy
-from oxml_mcp.xpath import DynamicContext, is_node, syntax
-from oxml_mcp.xpath.values.items import Items
+from oxml_mcp.xpath import DynamicContext, Items, is_node, syntax
 
 _BLANK = ("", "0", "false", "NaN")
 
@@ -40,7 +39,10 @@ class Evaluation:
             keys = (key for item in items for key in render.keys(item, context))
             page.set_columns(known_columns(query) or dict.fromkeys(keys))
         wanted = range(len(items))[window.offset :][: window.limit]
-        page.fill(render(items[index], context) for index in wanted)
+        for index in wanted:
+            page.add(render(items[index], context))
+            if page.is_full:
+                break
         page.hints += (*self._diagnosis, *evaluation_hints(query, context), *render.hints())
         return page
 
@@ -67,7 +69,8 @@ def evaluate(
     others: Sequence[Document] = (),
 ) -> Evaluation:
     """`node` is where to start, in place of the documents. `others` hold the variables' nodes."""
-    documents = documents if node is not None else list(map(query.as_asked, documents))
+    if node is None and query.asks_about_includes:
+        documents = [document.without_includes for document in documents]
     if named:
         named.share(documents)
     context = DynamicContext(documents, variables=variables, resolver=named)

@@ -35,17 +35,26 @@ class Page:
     cut_from: int = 0
     hints: list[str] = field(default_factory=list)
 
-    def fill(self, entries: Iterable[Entry]) -> None:
-        """Takes the leading entries that fit, and always the first. Draws no more than that."""
-        room = self.window.characters
-        if room == UNLIMITED:
-            self.entries += entries
-            return
-        for entry in entries:
-            room -= self._weight(entry)
-            if room < 0 and self.entries:
-                return
-            self.entries.append(entry if room >= 0 else self._cut(entry))
+    def __post_init__(self) -> None:
+        self._room = self.window.characters
+
+    @property
+    def is_full(self) -> bool:
+        return self._room < 0
+
+    @property
+    def most_entries(self) -> int:
+        """No more than this are added before it is full."""
+        return self.window.characters // _SEPARATOR_CHARACTERS + 1
+
+    def add(self, entry: Entry) -> None:
+        """An entry that does not fit makes the page full. The first is then cut, not left out."""
+        if self._room != UNLIMITED:
+            self._room -= self._weight(entry)
+        if self._room >= 0:
+            self.entries.append(entry)
+        elif not self.entries:
+            self.entries.append(self._cut(entry))
 
     def set_columns(self, columns: Iterable[str]) -> None:
         self.columns = list(columns)

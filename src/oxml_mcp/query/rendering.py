@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -16,10 +15,10 @@ from oxml_mcp.json_text import encode_json
 from oxml_mcp.limits import check_output_size
 from oxml_mcp.query.compiling import CompiledQuery, blame_column
 from oxml_mcp.remedies import Hint, Remedy
+from oxml_mcp.streaming.origins import origin_of
 from oxml_mcp.transform import NodeConverter
-from oxml_mcp.xpath import DynamicContext, Item, Map, XPath, is_node
+from oxml_mcp.xpath import DynamicContext, Item, Items, Map, XPath, is_node
 from oxml_mcp.xpath.spelling import NameTests
-from oxml_mcp.xpath.values.items import Items
 
 _SUGGESTED_COLUMNS = 5
 
@@ -42,6 +41,17 @@ class Entry(NamedTuple):
         return len(self.text) + sum(len(cell or "") for cell in (self.cells or {}).values())
 
 
+def line_of(document: Document, node: Node) -> int:
+    """In the file, also where `document` is one section of it."""
+    origin = origin_of(document)
+    return origin.line(document, node) if origin else document.positions.line(node)
+
+
+def paths_in(document: Document, namespaces: Mapping[str, str]) -> Paths:
+    origin = origin_of(document)
+    return Paths(document, NameTests(document, namespaces), origin.earlier if origin else None)
+
+
 class Renderer:
     """Make one for all the matches of a query."""
 
@@ -51,7 +61,7 @@ class Renderer:
         self._with_sources, self._keep_matches = with_sources, keep_matches
         self._converter = NodeConverter(query.request.limits)
         self._paths: tuple[Document, Paths] | None = None  # the latest document's
-        self._joined: Counter[str] = Counter()
+        self._joined: dict[str, None] = {}
 
     def __call__(self, item: Item, context: DynamicContext) -> Entry:
         source = line = file = None
@@ -59,7 +69,7 @@ class Renderer:
             document = context.document_of(item)
             source = document.name
             if self._output == "path":
-                line, file = document.positions.line(item), document.positions.file(item)
+                line, file = line_of(document, item), document.positions.file(item)
         match = (item, context) if self._keep_matches else None
         if self._request.is_table:
             return Entry("", self._cells(item, context), source, match=match)
@@ -70,8 +80,7 @@ class Renderer:
         if self._joined:
             columns = ", ".join(f'"{truncate(name)}"' for name in list(self._joined)[:5])
             yield Hint(
-                f"{self._joined.total():,} cell(s) of {columns} have several values, "
-                'joined by "; ".',
+                f'Some cells of {columns} have several values, joined by "; ".',
                 Remedy("(…)[1] keeps the first, and string-join() sets the separator."),
             )
 
@@ -98,7 +107,7 @@ class Renderer:
     def _cell(self, name: str, items: Items, xpath: XPath, context: DynamicContext) -> str | None:
         if len(items) < 2:
             return self._text(items[0], xpath, context) if items else None
-        self._joined[name] += 1
+        self._joined[name] = None
         texts, size = [], 0
         for item in items:
             texts.append(self._text(item, xpath, context))
@@ -128,7 +137,7 @@ class Renderer:
                 Remedy("Choose text, xml or json as the {output}."),
             )
         if not self._paths or self._paths[0] is not document:
-            self._paths = document, Paths(document, NameTests(document, self._request.namespaces))
+            self._paths = document, paths_in(document, self._request.namespaces)
         return self._paths[1].path(node)
 
     def _as_map(self, item: Item, context: DynamicContext) -> Map:

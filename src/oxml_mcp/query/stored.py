@@ -8,14 +8,19 @@ from dataclasses import dataclass, field
 
 from oxml_mcp.document import Document
 from oxml_mcp.errors import OxmlError
+from oxml_mcp.limits import MIB, UNLIMITED
 from oxml_mcp.query.compiling import CompiledQuery
-from oxml_mcp.query.evaluation import Evaluation, evaluate
+from oxml_mcp.query.evaluation import Evaluation, evaluate, evaluation_hints, known_columns
 from oxml_mcp.query.named_documents import NamedDocuments, Skip
 from oxml_mcp.query.pages import Page
+from oxml_mcp.query.rendering import Renderer
 from oxml_mcp.query.request import EVERYTHING, Window
 from oxml_mcp.store import TooLargeError
+from oxml_mcp.streaming.queries import Plan, Restart, plan_query, refusal
 from oxml_mcp.streaming.stored_document import StoredDocument
-from oxml_mcp.xpath.values.items import Items
+from oxml_mcp.xpath import DynamicContext, Items
+
+_ALL_AT_ONCE_BYTES = 4 * MIB  # the trees of more would crowd a host's cache
 
 
 @dataclass(frozen=True)
@@ -31,20 +36,88 @@ class StoredQuery:
     def page(
         self, window: Window = EVERYTHING, *, with_sources: bool = False, keep_matches: bool = False
     ) -> Page:
-        return self.on_whole_trees().page(
-            window, with_sources=with_sources, keep_matches=keep_matches
+        query = self.query
+        needs_origins = keep_matches or query.request.output == "path"
+        plan = self._is_worth_one_pass() and plan_query(
+            query.xpath, list(query.columns.values()), needs_origins=needs_origins
         )
+        if not plan:
+            found = self.on_whole_trees()
+            return found.page(window, with_sources=with_sources, keep_matches=keep_matches)
+        skipped: set[str] = set()
+        while True:
+            with suppress(Restart):
+                return self._in_one_pass(
+                    plan, Page(query, window, with_sources), keep_matches, skipped
+                )
 
     def on_whole_trees(self) -> Evaluation:
-        documents = []
+        query, documents = self.query, []
         for source in self.sources:
             try:
                 documents.append(source.document())
-            except TooLargeError:
-                raise
+            except TooLargeError as error:
+                # It is not skipped: a total without it would be wrong, and another form can read it.
+                raise refusal(query.xpath, list(query.columns.values()), error) from None
             except (OxmlError, OSError) as error:
                 self.skip(source.name, error)
-        return evaluate(self.query, documents, self.named, self.variables, others=self.others)
+        return evaluate(query, documents, self.named, self.variables, others=self.others)
+
+    def _is_worth_one_pass(self) -> bool:
+        if self.query.asks_about_includes:
+            return False
+        # In one pass, a node of doc() is never identical to one of the context.
+        wants_trees = any(xpath.reads_documents for xpath in self.query.expressions)
+        several = len(self.sources) > 1 and not wants_trees
+        if several and sum(source.size for source in self.sources) > _ALL_AT_ONCE_BYTES:
+            return True
+        unpacked = 0
+        for source in self.sources:
+            with suppress(OxmlError, OSError):  # it fails again when it is read
+                if not isinstance(content := source.content(), str):
+                    return True
+                unpacked += len(content)
+            if several and unpacked > _ALL_AT_ONCE_BYTES:
+                return True
+        return False
+
+    def _in_one_pass(self, plan: Plan, page: Page, keep_matches: bool, skipped: set[str]) -> Page:
+        query, window = self.query, page.window
+        render = Renderer(query, with_sources=page.with_sources, keep_matches=keep_matches)
+        diagnosis = query.diagnosis(has_result=False, several=len(self.sources) > 1)
+        shared = DynamicContext(variables=self.variables, resolver=self.named)
+
+        def make_context(documents: Sequence[Document]) -> DynamicContext:
+            context = shared.fork(documents)
+            for document in documents:
+                diagnosis.observe(document)
+            for document in (*self.others, *self.named.loaded.values()):
+                context.add(document)
+            return context
+
+        def skip(source: StoredDocument, error: OxmlError | OSError) -> None:
+            self.skip(source.name, error)
+            skipped.add(source.name)
+
+        columns = dict.fromkeys(known_columns(query))
+        finds_columns = query.request.is_table and not columns
+        most = None if finds_columns else window.offset + min(window.limit, page.most_entries)
+        sources = [source for source in self.sources if source.name not in skipped]
+        results = plan.run(sources, make_context, render, skip, most and min(most, UNLIMITED))
+
+        for count, result in enumerate(results, 1):
+            page.count = count
+            is_wanted = not page.is_full and 0 < count - window.offset <= window.limit
+            if is_wanted or finds_columns:
+                entry = result()
+                columns.update(dict.fromkeys(entry.cells or ()) if finds_columns else ())
+                if is_wanted:
+                    page.add(entry)
+        page.set_columns(columns)
+        for document in self.named.loaded.values():
+            diagnosis.observe(document)
+        page.hints += (*diagnosis.hints(), *evaluation_hints(query, shared), *render.hints())
+        return page
 
 
 def heads(sources: Sequence[StoredDocument]) -> Iterator[Document]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from oxml_mcp.document import Document
-from oxml_mcp.document.nodes import XINCLUDE_NAMESPACE
 from oxml_mcp.query.hints.expectations import Expectations, ExpectedName
 from oxml_mcp.query.hints.names import near_name_hint
 from oxml_mcp.query.hints.namespaces import OtherNamespaces, rebound_prefix_hints
@@ -43,15 +42,17 @@ class Diagnosis:
         self._sample_room = _SAMPLE_CHARACTERS
         self._unread: dict[tuple[str, str], str] = {}
         self._rebound: list[Hint] = []
+        self._from_reader: list[str] = []
 
     def observe(self, document: Document) -> None:
+        self._from_reader += document.hints
         if self._steps:
             self._observe_steps(document)
         self._searches = [search for search in self._searches if not search.finds(document)]
         if self._others:
             self._others.observe(document)
         names = self._expectations.names
-        if document.unread and all(each.name.uri != XINCLUDE_NAMESPACE for each in names):
+        if document.unread and not self._expectations.names_xinclude:
             for part in bearing_on(self._expectations, document):
                 self._unread[part.kind, part.location] = part.reason
         if self._request.implicit and not self._rebound:
@@ -69,7 +70,8 @@ class Diagnosis:
             self._samples.append(document)
             self._sample_room -= len(document.text)
 
-    def hints(self) -> Iterator[Hint]:
+    def hints(self) -> Iterator[str]:
+        yield from dict.fromkeys(self._from_reader)
         request, missing = self._request, list(self._missing)
         names = self._expectations.names
         if (

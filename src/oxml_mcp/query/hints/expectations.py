@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from oxml_mcp.document.nodes import XINCLUDE_NAMESPACE
 from oxml_mcp.query.hints.routes import ANYWHERE, ROOT, Route
 from oxml_mcp.xpath import NameUse, XPath, syntax
 from oxml_mcp.xpath.syntax import Syntax
@@ -73,6 +74,7 @@ class Expectations:
         matches = self._add(None, xpath, start, Role(is_required=True))
         results = [self._add(name, column, matches, Role()) for name, column in columns.items()]
         self.read += filter(None, results or [matches])
+        self.names_xinclude = any(each.name.uri == XINCLUDE_NAMESPACE for each in self.names)
 
     def _add(
         self, column: str | None, xpath: XPath, focus: Route | None, role: Role

@@ -39,7 +39,8 @@ class ValueSearch:
             if test(value, literal):
                 return True
             values.append(value)
-        if folded := _folded(literal):
+        folded = _folded(literal)
+        if folded and folded.split()[0] in "".join(values).lower():  # far quicker than folding each
             near = (value for value in dict.fromkeys(values) if test(_folded(value), folded))
             self._variants.update(
                 dict.fromkeys(islice(near, max(0, _VARIANTS - len(self._variants))))

@@ -95,13 +95,11 @@ class QueryCommand(Command):
     def answer(self, path: str) -> Result:
         self._failures = {}
         source = StoredDocument(self.store, path, self._parse)
-        head = source.head()
-        query = self._compile([head])
+        query = self._compile([source.head()])
         page = StoredQuery(query, [source], self._named(query), reraise, self._variables).page()
         is_labelled = self.options.with_filename or (
             self._request.is_table and len(self.options.files) > 1
         )
-        page.hints[:0] = head.hints
         return self._result(page, [path] * len(page.entries) if is_labelled else None)
 
     def answer_together(self) -> Result | None:
@@ -134,7 +132,7 @@ class QueryCommand(Command):
                 return
 
     def _compile(self, documents: Sequence[Document]) -> CompiledQuery:
-        """The first document gives the default namespace, and the first binding of a prefix wins."""
+        """The first document gives the default namespace, and a prefix has its first URI."""
         own = own_namespaces(*documents[:1])
         for document in documents[1:]:
             own = {**{key: uri for key, uri in own_namespaces(document).items() if key}, **own}
