@@ -216,9 +216,9 @@ class _Variables:
 
         #: Those of the nodes among the values.
         self.documents: list[Document] = []
-        self.items = {name: from_python(self._unwrapped(value)) for name, value in values.items()}
+        self.items = {name: from_python(value, self._unwrapped) for name, value in values.items()}
 
-    def _unwrapped(self, value: Any) -> Any:
+    def _unwrapped(self, value: Any) -> nodes.Node | None:
         if isinstance(value, Node):
             node, origin = value.in_document()
             self.documents.append(origin.document)
@@ -226,9 +226,7 @@ class _Variables:
         if isinstance(value, Parsed):
             self.documents.append(tree_of(value))
             return tree_of(value).top
-        if isinstance(value, Mapping):
-            return {key: self._unwrapped(member) for key, member in value.items()}
-        return list(map(self._unwrapped, value)) if isinstance(value, list | tuple) else value
+        return None
 
 
 def _request(

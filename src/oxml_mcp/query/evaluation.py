@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 
 from oxml_mcp.document import Document
@@ -14,9 +15,9 @@ from oxml_mcp.query.pages import Page
 from oxml_mcp.query.rendering import Renderer
 from oxml_mcp.query.request import EVERYTHING, Window
 from oxml_mcp.remedies import Hint, Remedy
-from oxml_mcp.xpath import DynamicContext, Items, is_node, syntax
+from oxml_mcp.xpath import DynamicContext, Items, syntax
 
-_BLANK = ("", "0", "false", "NaN")
+_SCALARS = (str, int, float, Decimal)
 
 
 @dataclass(frozen=True)
@@ -48,12 +49,12 @@ class Evaluation:
 
     @cached_property
     def _diagnosis(self) -> list[str]:
-        items, xpath = self.items, self.query.xpath
+        items = self.items
+        # Nothing, 0, false, "" and NaN are what a query gives when it has found nothing.
         is_blank = not items or (
             len(items) == 1
-            and not is_node(items[0])
-            and not self.query.request.is_table
-            and xpath.to_text(items[0]) in _BLANK
+            and isinstance(items[0], _SCALARS)
+            and (not items[0] or items[0] != items[0])
         )
         loaded = self.named.loaded.values() if self.named else ()
         return self.query.hints([*self.context.documents, *loaded], has_result=not is_blank)

@@ -57,7 +57,7 @@ class StoredQuery:
             try:
                 documents.append(source.document())
             except TooLargeError as error:
-                # It is not skipped: a total without it would be wrong, and another form can read it.
+                # Not skipped: a total without it would be wrong, and another form can read it.
                 raise refusal(query.xpath, list(query.columns.values()), error) from None
             except (OxmlError, OSError) as error:
                 self.skip(source.name, error)
