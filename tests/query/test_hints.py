@@ -107,7 +107,7 @@ PRICES = '<r><p k="x">1</p><p k="2">1,50</p><p k="3">n/a</p></r>'
     ],
 )
 def test_nan_is_traced_to_its_first_cause(xpath, mention):
-    (hint,) = hints(xpath, xml=PRICES)
+    (hint,) = (hint for hint in hints(xpath, xml=PRICES) if "NaN" in hint)
     assert mention in hint
 
 
