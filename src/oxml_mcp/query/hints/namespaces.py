@@ -53,9 +53,9 @@ def rebound_prefix_hints(
     """For a host that binds the document's own prefixes, of which one may have several URIs."""
     used = {"", *(prefix for prefix, _ in prefixed_names(request))} & request.implicit.keys()
     for prefix in sorted(used):
-        bound = request.namespaces[prefix]
+        bound = request.namespaces.get(prefix)
         others = [uri for its, uri in document.bindings if its == prefix and uri != bound]
-        if bound != request.implicit[prefix] or not others:
+        if not others or bound is None or bound != request.implicit[prefix]:
             continue
         tags = {each.tag for each in document.root.iter()}
         affected = [each for each in expected if each.name.uri == bound]
