@@ -64,8 +64,8 @@ def compile_query(
     if request.output not in OUTPUTS:
         raise ArgumentError(f"The output must be one of: {', '.join(OUTPUTS)}.")
     bindings, columns = tuple(request.namespaces.items()), tuple(request.columns.items())
-    key = ("xpath", request.xpath, bindings, columns, request.version, request.variables)
-    key += (request.limits, at_node)
+    settings = request.version, request.variables, request.limits, at_node
+    key = "xpath", request.xpath, bindings, columns, settings
     cache = Lru(0) if cache is None else cache
     if (compiled := cache.get(key)) is None:
         try:

@@ -96,10 +96,11 @@ def evaluation_hints(query: CompiledQuery, context: DynamicContext) -> Iterator[
     """The engine suggests an `xpath`. Where the expression is a column's, that is what changes."""
     request = query.request
     for source, hint in context.hints_by_source:
-        remedy = hint.remedy if isinstance(hint, Hint) else None
-        if source == request.xpath or not remedy or "xpath" not in remedy.settings:
+        if source == request.xpath or not isinstance(hint, Hint) or not hint.remedy:
             yield hint
             continue
-        better = remedy.settings["xpath"]
-        columns = {name: better if old == source else old for name, old in request.columns.items()}
-        yield Hint(hint.cause, Remedy(remedy.advice, columns=columns))
+        settings = dict(hint.remedy.settings)
+        if better := settings.pop("xpath", None):
+            columns = request.columns.items()
+            settings["columns"] = {name: better if old == source else old for name, old in columns}
+        yield Hint(hint.cause, Remedy(hint.remedy.advice, **settings))

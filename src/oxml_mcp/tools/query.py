@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
 
 from oxml_mcp.limits import UNLIMITED, check_output_size, utf8_size
 from oxml_mcp.query import OUTPUTS, Request, Window
@@ -117,6 +118,24 @@ class QueryCall:
         if not documents and not query.xpath.reads_documents:
             call.text()  # raises, and says what is missing
         return evaluate(query, documents, self._named)
+
+
+def find_matches(call: Call) -> Any:
+    """For the playground, until it uses QueryCall."""
+    from oxml_mcp.xpath import is_node
+
+    found = QueryCall(call).evaluation()
+    xpath, (document,) = found.query.xpath, found.context.documents
+    items = [
+        item if is_node(item) and found.context.document_of(item) is document else ""
+        for item in found.items
+    ]
+    return SimpleNamespace(document=document, xpath=xpath, items=items, found=found)
+
+
+def answer(call: Call, matches: Any) -> Answer:
+    query = QueryCall(call)
+    return query.answer(matches.found.page(query.window()))
 
 
 def _run(call: Call) -> Answer:
