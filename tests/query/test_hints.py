@@ -117,8 +117,10 @@ def test_no_nan_hint_where_no_text_is_to_blame(xpath):
 
 
 SHOP = """<shop><name>S</name><shelf lang="en">
-  <book id="1" state="Sold"><title> The  Sea </title><offer><price unit="EUR">5</price></offer></book>
-  <book id="2" state="SOLD"><title>It's\u00a0Me</title><used><price>3</price></used><tag>New</tag></book>
+  <book id="1" state="Sold"><title> The  Sea </title>
+    <offer><price unit="EUR">5</price></offer></book>
+  <book id="2" state="SOLD"><title>It's\u00a0Me</title>
+    <used><price>3</price></used><tag>New</tag></book>
 </shelf></shop>"""
 
 

@@ -21,3 +21,5 @@ class Host:
     trees: DocumentCache | None = None
     #: Expressions, schemas, rules and DTDs, with their sizes in bytes. A key begins with its kind.
     compiled: Lru[Hashable, Any] | None = None
+    #: Whether it takes xml_transform's JSON in pieces, to spare the memory of the whole text.
+    takes_json_pieces: bool = False
