@@ -19,6 +19,7 @@ from xmlschema.utils.qnames import get_qname, local_name
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.json_text import (
     PIECE_CHARACTERS,
+    JsonPieces,
     decode_json,
     encode_json,
     json_pieces,
@@ -28,8 +29,7 @@ from oxml_mcp.limits import EDGE, JSON_DEPTH
 from oxml_mcp.tools import Host, call_tool, error_result, instructions, list_tools
 from oxml_mcp.version import __version__
 
-_HOST = Host(limits=EDGE)
-_STRUCTURED = ',"structuredContent":{'
+_HOST = Host(limits=EDGE, takes_json_pieces=True)
 # The libraries' own caches that a caller's input reaches. Ours end with the call.
 _LIBRARY_CACHES: tuple[Any, ...] = (
     urlsplit,
@@ -67,7 +67,7 @@ def answer(name: str, read: Callable[[], bytes], write: Callable[[bytes], object
 def _answer(name: str, read: Callable[[], bytes], write: Callable[[bytes], object]) -> bool:
     try:
         arguments = decode_json(read().decode(), JSON_DEPTH + 1)
-        result = call_tool(name, arguments, _HOST, join_lines=list)
+        result = call_tool(name, arguments, _HOST, join_lines=_unjoined)
     except ValueError:
         return False
     except OxmlError as error:
@@ -83,25 +83,23 @@ def _answer(name: str, read: Callable[[], bytes], write: Callable[[bytes], objec
 
 
 def _members(result: dict[str, Any]) -> Iterator[str]:
-    """The result's JSON without its braces. Its text may be a list of lines, left unjoined."""
-    text = result["content"][0]["text"]
-    lines = [text] if isinstance(text, str) else text
+    """The result's JSON without its braces. Its text is a string, or the parts of one."""
+    text, data = result["content"][0]["text"], result.get("structuredContent")
+    parts = [text] if isinstance(text, str) else text
+    if data and isinstance(data.get("value"), JsonPieces):
+        parts = [*data["value"].pieces, *parts]  # xml_transform's text begins with its value
     yield '"content":[{"type":"text","text":"'
-    for index, line in enumerate(lines):
-        yield "\\n" if index else ""
-        yield from string_pieces(line)
+    for part in parts:
+        yield from string_pieces(part)
     yield '"}]'
-    if data := result.get("structuredContent"):
-        for index, (key, member) in enumerate(data.items()):
-            yield f"{',' if index else _STRUCTURED}{encode_json(key)}:"
-            if key == "value" and not isinstance(member, str):
-                # xml_transform's first line is its value, in which numbers have all their digits.
-                starts = range(0, len(lines[0]), PIECE_CHARACTERS)
-                yield from (lines[0][start : start + PIECE_CHARACTERS] for start in starts)
-            else:
-                yield from json_pieces(member)
-        yield "}"
+    if data is not None:
+        yield ',"structuredContent":'
+        yield from json_pieces(data)
     yield f',"isError":{encode_json(result["isError"])}'
+
+
+def _unjoined(lines: list[str]) -> list[str]:
+    return [lines[0], *(f"\n{line}" for line in lines[1:])]
 
 
 def _forget() -> None:

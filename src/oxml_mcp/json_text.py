@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
 from oxml_mcp.errors import ArgumentError, LimitError, truncate
 from oxml_mcp.limits import JSON_DEPTH, NUMBER_DIGITS
@@ -37,6 +37,12 @@ class JsonNumber(float):
 
     def __reduce__(self) -> tuple[type[JsonNumber], tuple[str]]:
         return JsonNumber, (self.text,)
+
+
+class JsonPieces(NamedTuple):
+    """A value that is already encoded."""
+
+    pieces: list[str]
 
 
 def too_deep() -> LimitError:
@@ -70,7 +76,10 @@ def encode_json(value: object) -> str:
 
 def json_pieces(value: object, levels: int = _LEVELS_IN_PIECES) -> Iterator[str]:
     """`encode_json` a little at a time. One wide character makes a text four times larger."""
-    if isinstance(value, str):
+    if isinstance(value, JsonPieces):
+        for piece in value.pieces:
+            yield from _slices(piece)
+    elif isinstance(value, str):
         yield '"'
         yield from string_pieces(value)
         yield '"'
@@ -90,8 +99,11 @@ def json_pieces(value: object, levels: int = _LEVELS_IN_PIECES) -> Iterator[str]
 
 def string_pieces(text: str) -> Iterator[str]:
     """A JSON string without its quotes."""
-    for start in range(0, len(text), PIECE_CHARACTERS):
-        yield encode_json(text[start : start + PIECE_CHARACTERS])[1:-1]
+    return (encode_json(piece)[1:-1] for piece in _slices(text))
+
+
+def _slices(text: str) -> Iterator[str]:
+    return (text[at : at + PIECE_CHARACTERS] for at in range(0, len(text), PIECE_CHARACTERS))
 
 
 def encode_json_exactly(value: object) -> str:

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from oxml_mcp.document import parse
-from oxml_mcp.document.formatting import format_document
+from oxml_mcp.document.formatting import checked_source, format_document
 from oxml_mcp.errors import LimitError
 from oxml_mcp.limits import NATIVE, Limits
 from tests.document.random_documents import documents, lxml_root
@@ -53,6 +53,11 @@ def test_only_layout_changes_and_twice_equals_once(text, indent, style):
         ),
         ("\ufeff<r>\r\n<a\r\n x = '1'>b\r\nc</a >\r\n</r>", "<r>\n  <a x='1'>b\nc</a>\n</r>"),
         ("<r><a><!--c--></a><a> </a></r>", "<r>\n  <a><!--c--></a>\n  <a> </a>\n</r>"),
+        (
+            "<r><a x='\"' y = \"'\" /><a><![CDATA[><b>]]></a><a>>\n</a><a>1>2</a></r>",
+            "<r>\n  <a x='\"' y=\"'\"/>\n  <a><![CDATA[><b>]]></a>\n"
+            "  <a>>\n</a>\n  <a>1>2</a>\n</r>",
+        ),
         ("<r>\n<!--c--></r>", "<r>\n  <!--c-->\n</r>"),
         ("<r><a/>&#10;<a/></r>", "<r><a/>&#10;<a/></r>"),
         ("<r><a/>\xa0\n<a/></r>", "<r><a/>\xa0\n<a/></r>"),
@@ -69,3 +74,15 @@ def test_exact_output(text, expected):
 def test_indentation_counts_against_the_output_limit():
     with pytest.raises(LimitError, match="1 KiB"):
         formatted("<r>" + "<a/>" * 10 + "</r>", 255, limits=Limits(output_bytes=1024))
+
+
+@pytest.mark.parametrize("depth", [257, 50_000])
+def test_depth_is_limited_without_a_tree(depth):
+    def minified(depth):
+        return format_document(
+            checked_source("<a>" * depth + "<!---->" + "</a>" * depth, NATIVE), NATIVE
+        )
+
+    assert minified(256).count("<a>") == 256
+    with pytest.raises(LimitError, match="256"):
+        minified(depth)

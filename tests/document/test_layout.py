@@ -8,7 +8,7 @@ import pytest
 from oxml_mcp.document import parse
 from oxml_mcp.document.formatting import format_document
 from oxml_mcp.limits import NATIVE
-from oxml_mcp.transform import node_to_json, xml_to_json
+from oxml_mcp.transform import NodeConverter, xml_to_json
 
 TWO = "<{0}>one</{0}>\n<{1}>two</{1}>".format
 XHTML = 'xmlns="http://www.w3.org/1999/xhtml"'
@@ -59,7 +59,7 @@ def test_prose_stays_and_its_surroundings_are_indented(outside, prose):
     assert value != xml_to_json(text, lossless=False)
     assert value == xml_to_json(formatted(text, 2))
     document = parse(text)
-    assert json.loads(node_to_json(document, document.top, NATIVE)) == value
+    assert json.loads(NodeConverter(NATIVE).to_json(document, document.top)) == value
 
 
 @pytest.mark.parametrize("text", DATA)

@@ -4,7 +4,7 @@ from oxml_mcp.document import parse
 from oxml_mcp.document.nodes import Attribute, Text
 from oxml_mcp.errors import LimitError
 from oxml_mcp.limits import NATIVE
-from oxml_mcp.transform import matches, node_to_json
+from oxml_mcp.transform import NodeConverter, matches
 
 
 def test_each_kind_of_node():
@@ -13,7 +13,7 @@ def test_each_kind_of_node():
     )
     element = document.root[0]
     nodes = [element, Attribute(element, "k"), Text(element, True), element[0]]
-    assert [node_to_json(document, node, NATIVE) for node in nodes] == [
+    assert [NodeConverter(NATIVE).to_json(document, node) for node in nodes] == [
         '{"p:a":{"@k":"1","#text":"Ey"}}',
         '"1"',
         '"z"',
@@ -24,14 +24,16 @@ def test_each_kind_of_node():
 @pytest.mark.parametrize("start", ['<r xml:space="preserve">', "<r>text"])
 def test_an_ancestor_makes_white_space_count(start):
     document = parse(f"{start}<a>\n<b/></a></r>")
-    assert node_to_json(document, document.root[0], NATIVE) == '{"a":{"b":"","#text":"\\n"}}'
+    assert (
+        NodeConverter(NATIVE).to_json(document, document.root[0]) == '{"a":{"b":"","#text":"\\n"}}'
+    )
 
 
 def test_many_matches_read_the_whole_document_once(monkeypatch):
     readings = []
     monkeypatch.setattr(matches, "prose_names_in", lambda root: readings.append(root) or set())
     document = parse("<r>" + "<a><b/></a>" * 50 + "</r>")
-    converter = matches.NodeConverter(NATIVE)
+    converter = NodeConverter(NATIVE)
     assert {converter.to_json(document, node) for node in document.root} == {'{"a":{"b":""}}'}
     assert len(readings) == 1
 
@@ -39,4 +41,4 @@ def test_many_matches_read_the_whole_document_once(monkeypatch):
 def test_depth_is_limited():
     document = parse("<a>" * 256 + "</a>" * 256)
     with pytest.raises(LimitError, match="150"):
-        node_to_json(document, document.root, NATIVE)
+        NodeConverter(NATIVE).to_json(document, document.root)

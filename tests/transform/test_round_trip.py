@@ -12,7 +12,7 @@ from oxml_mcp.document.decoding import decode
 from oxml_mcp.document.formatting import prose_names_in_source
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.limits import NATIVE
-from oxml_mcp.transform import json_to_xml, node_to_json, xml_to_json
+from oxml_mcp.transform import NodeConverter, json_to_xml, xml_to_json
 from tests.outside_data import REAL, needs_real
 
 TAGS = ["a", "b", "c", "p:a", "q:é"]
@@ -113,8 +113,8 @@ def test_order_is_recorded_only_where_it_is_needed(xml):
 def test_a_match_has_the_mapping_that_it_has_in_the_whole(xml):
     document = parse(xml)
     whole = xml_to_json(xml)
-    assert json.loads(node_to_json(document, document.top, NATIVE)) == whole
-    ((tag, match),) = json.loads(node_to_json(document, document.root[0], NATIVE)).items()
+    assert json.loads(NodeConverter(NATIVE).to_json(document, document.top)) == whole
+    ((tag, match),) = json.loads(NodeConverter(NATIVE).to_json(document, document.root[0])).items()
     assert match == whole["r"][tag]
 
 

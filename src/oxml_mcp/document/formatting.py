@@ -10,14 +10,18 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain, compress, count, repeat
 from operator import is_not
 from typing import Literal
+from xml.parsers.expat import ExpatError
 
 from oxml_mcp.document import tokens
 from oxml_mcp.document.characters import SPACE
+from oxml_mcp.document.diagnosis import too_deep
+from oxml_mcp.document.expat_input import create_parser
 from oxml_mcp.document.layout import (
     Usage,
     are_line_breaks,
@@ -26,18 +30,22 @@ from oxml_mcp.document.layout import (
     prose_names,
 )
 from oxml_mcp.document.reader import collector_paused, parse
-from oxml_mcp.document.skim import skim
-from oxml_mcp.document.source import Source
+from oxml_mcp.document.source import Source, prepare
 from oxml_mcp.document.tokens import CDATA, COMMENT, INSTRUCTION, LITERAL, NAME, TAG, S
-from oxml_mcp.limits import Limits, check_output_size, utf8_size
+from oxml_mcp.limits import ELEMENT_DEPTH, Limits, check_output_size, utf8_size
 
 EmptyElements = Literal["self-closing", "spaced", "expanded"]
 
 _TIDY_ATTRIBUTES = f"(?: {NAME}={LITERAL})*+"
-_TEXT_AND_END_TAG = f">{S}*+[^<>]++</{NAME}>"
+_MOST_ROUGH_DEPTH = 20_000  # comments count towards it
+# The text does not end as a tag does, so that it is never taken for a separator.
+_TEXT_AND_END_TAG = f">{S}*+[^<>]++(?:>++{S}*+[^<>]++)*+</{NAME}>"
+_CDATA_LEAF = rf"(?![!?]){NAME}{_TIDY_ATTRIBUTES}><!\[CDATA\[(?>.*?\]\]>)</{NAME}>"
 _OTHER_MARKUP = "|".join(markup[1:] for markup in (COMMENT, INSTRUCTION, CDATA, TAG))
 _START_NAME = re.compile("<([^/ >]++)")
-_LEAF_TEXT = re.compile("[^>]</")
+_NAMES = re.compile(NAME)
+_LITERALS = re.compile(f"({LITERAL})")
+_LEAF_TEXT = re.compile(rf"[^>]</|<!\[CDATA\[{S}*+(?!\]\]>)")
 _LINE_END = re.compile("\r\n?|\n")
 _DECLARED_MIXED = re.compile(rf"<!ELEMENT{S}++({NAME}){S}++\({S}*+#PCDATA{S}*+\|")
 
@@ -51,8 +59,8 @@ def _token_pattern(leaf_ending: str) -> re.Pattern[str]:
     """
     leaf = f"<(?![!?]){NAME}{_TIDY_ATTRIBUTES}(?:{leaf_ending})"
     row = rf"(?:((?:\r?\n[ \t]*+)?+){leaf}(?:\3{leaf})*+)?+"
-    tidy = f"(?![!?])({NAME}){_TIDY_ATTRIBUTES}(?:(?:{leaf_ending}){row}|>())"
-    return re.compile(f"(<(?:{tidy}|()(?:/[^>]++>|{_OTHER_MARKUP})))", re.DOTALL)
+    tidy = f"(?![!?])({NAME}){_TIDY_ATTRIBUTES}(?:(?:{leaf_ending}){row}|>(?!<!\\[)())"
+    return re.compile(f"(<(?:{tidy}|()(?:/[^>]++>|{_CDATA_LEAF}|{_OTHER_MARKUP})))", re.DOTALL)
 
 
 _TOKEN_WITH_EMPTY_LEAVES = _token_pattern(f"{_TEXT_AND_END_TAG}|/>")
@@ -71,7 +79,23 @@ class Style:
 
 def checked_source(text: str, limits: Limits) -> Source:
     """All that formatting needs of a parse. Raises if the text is not well-formed."""
-    return (skim(text, limits) or parse(text, limits, need_values=False, compact=False)).source
+    with suppress(ExpatError):  # `parse` names the fault
+        source = prepare(text, limits)
+        if not source.doctype.entities and _is_well_formed(source):
+            return source
+    return parse(text, limits, need_values=False, compact=False).source
+
+
+def _is_well_formed(source: Source) -> bool:
+    """By expat alone, which is quicker than a tree. False where it could need much memory."""
+    parser, rough_depth = create_parser(), 0
+    for data in source.encoded():
+        rough_depth += data.count(b"<") - 2 * data.count(b"</") - data.count(b"/>")
+        if rough_depth > _MOST_ROUGH_DEPTH:
+            return False
+        parser.Parse(data)
+    parser.Parse(b"", True)
+    return True
 
 
 def format_document(
@@ -126,6 +150,7 @@ class _Markup:
         #: The spans whose white space stays, whatever their name.
         self._kept: list[tuple[int, int]] = []
         self._usage = Usage()
+        self._tidied: dict[tuple[str, ...], tuple[str, list[str]]] = {}
         self._read(columns[2::6], columns[4::6], columns[5::6])
 
         self.prose = prose_names(self._usage, find_bindings(text))
@@ -168,10 +193,15 @@ class _Markup:
                     if markup.startswith("<!["):
                         runs.add(markup)
                     continue
-                name, opening = _name_and_opening(markup)
-                start_mark = None if markup[-2] == "/" else ""
-                markup = self._empty(name, opening) if start_mark is None else opening + ">"
-                all_markup[index] = markup
+                if (cdata := markup.find("<![")) > 0:
+                    markup = markup[:cdata]  # a leaf, of which only the name is to be noted
+                else:
+                    name, opening = self._name_and_opening(markup)
+                    start_mark = None if markup[-2] == "/" else ""
+                    markup = self._empty(name, opening) if start_mark is None else opening + ">"
+                    all_markup[index] = markup
+            if depth >= ELEMENT_DEPTH:
+                raise too_deep()
             add_depth(depth)
             tags.append(markup)
             newest = index
@@ -198,6 +228,15 @@ class _Markup:
                 return
         self._kept.append((start, end))
 
+    def _name_and_opening(self, tag: str) -> tuple[str, str]:
+        """A start tag's name, and the tag with single spaces and no closing bracket."""
+        parts = tag.split('"') if "'" not in tag else _LITERALS.split(tag)
+        between = tuple(parts[0::2])
+        if (tidy := self._tidied.get(between)) is None:
+            tidy = self._tidied[between] = _tidy(between)
+        name, parts[0::2] = tidy
+        return name, ("" if "'" in tag else '"').join(parts)
+
     def _empty(self, name: str, opening: str) -> str:
         if self._style.empty_elements == "expanded":
             return f"{opening}></{name}>"
@@ -205,24 +244,23 @@ class _Markup:
 
     def _note_each_element(self, name: str) -> None:
         for start, end in self._spans.get(name, ()):
-            runs, leaves = self._content(start, end)
+            runs, children = self._content(start, end)
             if len(runs) > 1:
-                self._usage.note_runs(name, runs, partial(any, leaves))
+                self._usage.note_runs(name, runs, partial(self._has_text_leaf, children))
             if name in self._usage.mixed:
                 return
 
-    def _content(self, start: int, end: int) -> tuple[list[str], list[bool]]:
-        """The text around an element's child elements, and whether each is a leaf with text."""
+    def _content(self, start: int, end: int) -> tuple[list[str], list[tuple[int, int]]]:
+        """The text around an element's child elements, and the first and last token of each."""
         runs: list[list[str]] = [[]]
-        leaves = []
+        children = []
         index = start + 1
         while index < end:
             markup = self._markup[index]
             runs[-1].append(self._runs[index])
             if markup[1] not in "!?":
                 last = self._ends.get(index, index)
-                text = self._runs[last] if last == index + 1 else ""
-                leaves.append(bool(text.strip(SPACE) or _LEAF_TEXT.search(markup)))
+                children.append((index, last))
                 if (separator := self._separators[index]) is not None:
                     runs.append([separator])
                 runs.append([])
@@ -231,7 +269,18 @@ class _Markup:
                 runs[-1].append(markup)
             index += 1
         runs[-1].append(self._runs[end])
-        return list(map("".join, runs)), leaves
+        return list(map("".join, runs)), children
+
+    def _has_text_leaf(self, children: list[tuple[int, int]]) -> bool:
+        for start, end in children:
+            inside = range(start + 1, end)
+            if all(self._markup[index][1] in "!?" for index in inside):
+                cdata = (self._markup[index] for index in inside if self._markup[index][2] == "[")
+                if "".join(self._runs[start + 1 : end + 1]).strip(SPACE) or any(
+                    map(_LEAF_TEXT.search, (self._markup[start], *cdata))
+                ):
+                    return True
+        return False
 
     @cached_property
     def _ends(self) -> dict[int, int]:
@@ -285,8 +334,9 @@ def _preserves_space(tag: str) -> bool:
     )
 
 
-def _name_and_opening(tag: str) -> tuple[str, str]:
-    """A start tag's name, and the tag with single spaces and no closing bracket."""
-    name = tokens.TAG_NAME.findall(tag)[0]
-    attributes = "".join(f" {key}={value}" for key, value in tokens.ATTRIBUTE.findall(tag))
-    return name, f"<{name}{attributes}"
+def _tidy(between_values: tuple[str, ...]) -> tuple[str, list[str]]:
+    """The name, and what a tidy start tag has around the same attribute values."""
+    name = tokens.TAG_NAME.findall(between_values[0])[0]
+    keys = [_NAMES.findall(part)[-1] for part in between_values[:-1]]
+    tidy = [*(f" {key}=" for key in keys), ""]
+    return name, [f"<{name}{tidy[0]}", *tidy[1:]]

@@ -11,7 +11,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.tokens import S
@@ -125,26 +124,3 @@ def _members(
     if prefixes := {prefix for prefix, uri in bindings if uri.startswith(vocabulary.namespaces)}:
         members.update(name for name in local if name.rpartition(":")[0] in prefixes)
     return members
-
-
-def is_mixed(runs: Sequence[str]) -> bool:
-    """`runs` is the text before an element's first child and after each child."""
-    if "".join(runs).strip(SPACE):
-        return True
-    if runs[0]:
-        return False
-    between_siblings = "".join(runs[1:-1])  # as in <p><b>a</b> <i>b</i></p>
-    return bool(between_siblings) and not between_siblings.strip(" ")
-
-
-def mixed_tags(root: Element) -> set[str]:
-    """The tag of each element that has child elements and mixed content."""
-    mixed: set[str] = set()
-    for parent in filter(len, root.iter()):
-        if (
-            parent.tag not in mixed
-            and is_mixed([parent.text or "", *[child.tail or "" for child in parent]])
-            and any(isinstance(child.tag, str) for child in parent)
-        ):
-            mixed.add(parent.tag)
-    return mixed

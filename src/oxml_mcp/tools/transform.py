@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from oxml_mcp.errors import ArgumentError
-from oxml_mcp.json_text import decode_json
+from oxml_mcp.json_text import JsonPieces, decode_json
 from oxml_mcp.limits import UNLIMITED, check_output_size, utf8_size
 from oxml_mcp.tools.call import Call
 from oxml_mcp.tools.declaration import (
@@ -40,18 +40,20 @@ def _run(call: Call) -> Answer:
     # A named document is converted whole, so that its refusal can give the size.
     is_named = "document" in arguments
     unbounded = replace(options, max_output_bytes=UNLIMITED) if is_named else options
-    value, slot_json, hints = convert(given, unbounded, limits, _typed_mapping(call))
-    if is_named:
-        refuse_oversized(call, slot_json, is_xml=False)
-        OutputLimit(limits, options.max_output_bytes).check(utf8_size(slot_json))
+    value, pieces, hints = convert(given, unbounded, limits, _typed_mapping(call))
     call.hints += hints
-    if options.pointer:
-        # What lies outside the slot goes back to the caller too.
-        text = encode_sendable(value, "`value`")
-        check_output_size(utf8_size(text), limits)
-    else:
-        # The server sends this text as the structured value too, so it stays bare JSON.
-        text = value if isinstance(value, str) else slot_json
+    if isinstance(value, str):
+        return Answer(value, {"value": value})
+    if options.pointer:  # what lies outside the slot goes back to the caller too
+        pieces = [encode_sendable(value, "`value`")]
+        check_output_size(utf8_size(pieces[0]), limits)
+    if call.host.takes_json_pieces:
+        return Answer("", {"value": JsonPieces(pieces)})
+    # The server sends this text as the structured value too, so it stays bare JSON.
+    text = "".join(pieces)
+    if is_named:
+        refuse_oversized(call, text, is_xml=False)
+        OutputLimit(limits, options.max_output_bytes).check(utf8_size(text))
     return Answer(text, {"value": value})
 
 

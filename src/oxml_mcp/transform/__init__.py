@@ -11,7 +11,7 @@ from oxml_mcp.transform.hooks import (
     transform_arguments,
     transform_result,
 )
-from oxml_mcp.transform.matches import NodeConverter, node_to_json
+from oxml_mcp.transform.matches import NodeConverter
 from oxml_mcp.transform.to_json import xml_to_json
 
 __all__ = [
@@ -21,7 +21,6 @@ __all__ = [
     "NodeConverter",
     "Unchanged",
     "json_to_xml",
-    "node_to_json",
     "run_chain",
     "run_step",
     "transform_arguments",

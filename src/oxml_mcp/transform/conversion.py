@@ -19,8 +19,8 @@ from oxml_mcp.transform.values import kind_of
 class Conversion(NamedTuple):
     #: The input with its slot replaced.
     value: Any
-    #: What is now in the slot, as JSON text.
-    slot_json: str
+    #: What is now in the slot, as the pieces of its JSON text.
+    slot_json: list[str]
     hints: list[str]
 
 

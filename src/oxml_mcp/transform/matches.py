@@ -53,7 +53,7 @@ class NodeConverter:
         element = self._as_written(document, node)
         keeps_space = len(element) > 0 and self._inherits_space(document, node)
         limit = OutputLimit(self._limits)
-        return limit.encode(Mapper(self._prose, limit).wrapped(element, keeps_space))
+        return "".join(limit.encode(Mapper(self._prose, limit).wrapped(element, keeps_space)))
 
     def _inherits_space(self, document: Document, element: Element) -> bool:
         while element is not document.root:
@@ -83,8 +83,3 @@ class NodeConverter:
         for child, tail in zip(copy, tails, strict=True):
             child.tail = tail
         return copy
-
-
-def node_to_json(document: Document, node: Node, limits: Limits) -> str:
-    """For a single node."""
-    return NodeConverter(limits).to_json(document, node)

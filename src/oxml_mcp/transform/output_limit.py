@@ -25,17 +25,10 @@ class OutputLimit:
             )
         check_output_size(size, self._limits)
 
-    def encode(self, value: object) -> str:
-        """The value as compact JSON text, whose size is what the limit is about."""
-        # Growing in place, by a sixteenth, needs little more than the text. The edge has no more.
-        text, pending, length = "", [], 0
+    def encode(self, value: object) -> list[str]:
+        """The pieces of the value's compact JSON text, whose size is what the limit is about."""
+        pieces, size = [], 0
         for piece in json_pieces(value):
-            pending.append(piece)
-            length += len(piece)
-            if 16 * (length - len(text)) > length:
-                self.check(length)
-                text += "".join(pending)
-                pending.clear()
-        text += "".join(pending)
-        self.check(utf8_size(text))
-        return text
+            self.check(size := size + utf8_size(piece))
+            pieces.append(piece)
+        return pieces

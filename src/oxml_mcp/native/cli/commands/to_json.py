@@ -36,7 +36,8 @@ class ToJsonCommand(ConversionCommand):
             force_list=self.options.force_list,
             lossless=not self.options.lossy,
         )
-        value, text, hints = convert(decode(self.read(path)), options, UNPAGED, self.typed)
+        value, pieces, hints = convert(decode(self.read(path)), options, UNPAGED, self.typed)
+        text = "".join(pieces)
         if self.options.indent:
             text = json.dumps(value, ensure_ascii=False, indent=self.options.indent)
         return Result(f"{text}\n", {"value": value}, hints)
