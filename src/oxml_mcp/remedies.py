@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 _PLACEHOLDER = re.compile(r"\{([a-z_]+)\}")
@@ -69,8 +69,10 @@ class Wording:
         return self.explain(hint.cause, hint.remedy) if isinstance(hint, Hint) else hint
 
 
-def distinct_hints(hints: Iterable[str]) -> list[str]:
+def distinct_hints(hints: Sequence[str]) -> list[str]:
     """Each hint once, and only a few that begin alike, as those about many files do."""
+    if len(hints) < 2:
+        return list(hints)
     alike: Counter[str] = Counter()
     kept = []
     for hint in dict.fromkeys(hints):

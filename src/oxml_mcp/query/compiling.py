@@ -44,6 +44,13 @@ class CompiledQuery:
 
     def hints(self, documents: Sequence[Document], *, has_result: bool) -> list[str]:
         """What in the query does not fit these documents. See `Diagnosis`."""
+        if (
+            has_result
+            and self.expectations.are_required
+            and len(documents) == 1
+            and not (self.request.implicit or documents[0].unread)
+        ):
+            return list(documents[0].hints)  # the usual case: the result proves all the rest
         diagnosis = self.diagnosis(has_result=has_result, several=len(documents) > 1)
         for document in documents:
             diagnosis.observe(document)

@@ -40,10 +40,14 @@ class Evaluation:
             keys = (key for item in items for key in render.keys(item, context))
             page.set_columns(known_columns(query) or dict.fromkeys(keys))
         wanted = range(len(items))[window.offset :][: window.limit]
-        for index in wanted:
-            page.add(render(items[index], context))
-            if page.is_full:
-                break
+        matches = map(items.__getitem__, wanted)
+        if render.gives_plain_text:
+            page.add_texts(map(query.xpath.to_text, matches))
+        else:
+            for item in matches:
+                page.add(render(item, context))
+                if page.is_full:
+                    break
         page.hints += (*self._diagnosis, *evaluation_hints(query, context), *render.hints())
         return page
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from oxml_mcp.errors import LimitError
@@ -55,6 +55,17 @@ class Page:
             self.entries.append(entry)
         elif not self.entries:
             self.entries.append(self._cut(entry))
+
+    def add_texts(self, texts: Iterable[str]) -> None:
+        """As `add` for each plain value until the page is full, in a third of the time."""
+        room, entries = self._room, self.entries
+        for text in texts:
+            room -= (len(text) if text.isascii() else text_weight(text)) + _SEPARATOR_CHARACTERS
+            if room < 0:
+                entries += [] if entries else [self._cut(Entry(text))]
+                break
+            entries.append(Entry(text))
+        self._room = room
 
     def set_columns(self, columns: Iterable[str]) -> None:
         self.columns = list(columns)
@@ -121,14 +132,14 @@ class Page:
         """The short cells stay whole, and the long ones share the rest of the room."""
         room = self.window.characters
         if entry.cells is None:
-            cut = entry._replace(text=cut_to_weight(entry.text, room))
+            cut = replace(entry, text=cut_to_weight(entry.text, room))
         else:
             cells = dict(entry.cells)
             for index, name in enumerate(sorted(cells, key=lambda name: len(cells[name] or ""))):
                 if cell := cells[name]:
                     cells[name] = cell = cut_to_weight(cell, room // (len(cells) - index))
                     room -= text_weight(cell)
-            cut = entry._replace(cells=cells)
+            cut = replace(entry, cells=cells)
         if cut != entry:
             self.cut_from = entry.length
         return cut

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
@@ -23,7 +23,8 @@ from oxml_mcp.xpath.spelling import NameTests
 _SUGGESTED_COLUMNS = 5
 
 
-class Entry(NamedTuple):
+@dataclass(slots=True)
+class Entry:
     """A value has `text`, and a row has `cells`."""
 
     text: str = ""
@@ -59,6 +60,10 @@ class Renderer:
         self._query, self._request = query, query.request
         self._output = "text" if query.request.output == "table" else query.request.output
         self._with_sources, self._keep_matches = with_sources, keep_matches
+        #: Whether an entry is no more than the match's text.
+        self.gives_plain_text = self._output == "text" and not (
+            with_sources or keep_matches or query.request.is_table
+        )
         self._converter = NodeConverter(query.request.limits)
         self._paths: tuple[Document, Paths] | None = None  # the latest document's
         self._joined: dict[str, None] = {}
@@ -76,7 +81,8 @@ class Renderer:
         return Entry(self._text(item, self._query.xpath, context), None, source, line, file, match)
 
     def hints(self) -> Iterator[str]:
-        yield from self._converter.hints
+        if self._output == "json":
+            yield from self._converter.hints
         if self._joined:
             columns = ", ".join(f'"{truncate(name)}"' for name in list(self._joined)[:5])
             yield Hint(

@@ -43,7 +43,7 @@ def check_arguments(tool: Tool, given: object) -> Json:
     for name, schema in tool.arguments.items():
         if name in given and "null" in _types(schema):
             checked[name] = given[name]
-        elif not _is_absent(name, given, tool):
+        elif name in given and not _is_absent(name, given, tool):
             checked[name] = _checked(given[name], schema, f"`{name}`")
         elif "default" in schema:
             checked[name] = schema["default"]

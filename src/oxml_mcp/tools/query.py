@@ -146,13 +146,14 @@ def _run(call: Call) -> Answer:
 def _values_text(page: Page) -> str:
     if not page.count:
         return "No nodes matched."
-    lines = [_line(entry, page.with_sources) for entry in page.entries]
+    lines = values = [entry.text for entry in page.entries]
+    if page.with_sources or page.query.request.output == "path":
+        lines = [_line(entry, page.with_sources) for entry in page.entries]
+    text, count = "\n".join(lines), len(lines)
     # Without a count, a reader could not tell where such values begin and end.
-    if any(
-        not each.text.strip() or "\n" in each.text or "\r" in each.text for each in page.entries
-    ):
-        lines.append(f"({len(lines)} value{'s' * (len(lines) != 1)})")
-    return "\n".join(lines)
+    if count and (text.count("\n") >= count or "\r" in text or not all(map(str.strip, values))):
+        return f"{text}\n({count} value{'s' * (count != 1)})"
+    return text
 
 
 def _line(entry: Entry, with_source: bool) -> str:

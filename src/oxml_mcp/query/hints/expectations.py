@@ -74,6 +74,9 @@ class Expectations:
         matches = self._add(None, xpath, start, Role(is_required=True))
         results = [self._add(name, column, matches, Role()) for name, column in columns.items()]
         self.read += filter(None, results or [matches])
+        self.are_required = all(each.role.is_required for each in self.names) and all(
+            each.role.is_required for each in self.values
+        )
         self.names_xinclude = any(each.name.uri == XINCLUDE_NAMESPACE for each in self.names)
 
     def _add(
