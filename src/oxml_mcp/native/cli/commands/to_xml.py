@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from argparse import ArgumentParser
 
-from oxml_mcp.errors import EncodingError, LocatedError, TransformError
+from oxml_mcp.errors import ArgumentError, EncodingError, LocatedError, TransformError
 from oxml_mcp.json_text import decode_json
 from oxml_mcp.limits import UNLIMITED, UNPAGED
 from oxml_mcp.native.cli.command import Result
@@ -41,6 +41,8 @@ def _read_json(data: bytes) -> object:
         raise EncodingError(cause, before, len(before)) from None
     except json.JSONDecodeError as error:
         raise LocatedError(f"this is not JSON: {error.msg}.", error.doc, error.pos) from None
+    except ArgumentError as error:  # a repeated key is the file's fault, not the command line's
+        raise TransformError(error.cause) from None
     except ValueError as error:
         raise TransformError(f"{error}.") from None
 
