@@ -2,6 +2,8 @@ import pytest
 
 from oxml_mcp.document.cache import DocumentCache
 from oxml_mcp.limits import MIB
+from oxml_mcp.lru import Lru
+from oxml_mcp.store import MemoryStore
 from oxml_mcp.tools import Host, call_tool
 from tests.safety.calls import schema, text_of, validate
 
@@ -122,7 +124,7 @@ def test_a_redefined_type_keeps_the_facets_of_the_original():
 
 
 def test_a_cached_schema_is_not_used_once_an_include_differs():
-    host = Host(trees=DocumentCache(MIB))
+    host = Host(trees=DocumentCache(MIB), compiled=Lru(128 * MIB))
     verdicts = [
         outcome("<r>5</r>", including("t"), schemas={"t": schema(digit_type(most))}, host=host)
         for most in (9, 4, 9)
@@ -158,3 +160,55 @@ def test_keys_are_compared_as_values():
 )
 def test_an_incorrect_schema_gives_no_verdict(xsd, says):
     assert says in outcome("<r/>", xsd)
+
+
+def rules(content):
+    return f'<schema xmlns="http://purl.oclc.org/dsdl/schematron">{content}</schema>'
+
+
+IN_LIST = rules(
+    """<pattern><rule context="n">
+    <assert id="L" test=". = document('list.xml')//n">Not listed.</assert></rule></pattern>"""
+)
+
+
+def listing(files, compiled=None):
+    return Host(documents=MemoryStore(files), compiled=compiled)
+
+
+def test_a_listed_name_in_schemas_finds_its_own_includes():
+    files = {"v2/all.xsd": schema('<xs:include schemaLocation="d"/>'), "v2/d": schema(digit_type())}
+    url = "https://example.com/types.xsd"
+    result = outcome("<r>10</r>", including(url), schemas={url: "v2/all.xsd"}, host=listing(files))
+    assert result["violation_count"] == 1
+
+
+def test_cached_rules_follow_a_listed_code_list():
+    compiled, verdicts = Lru(128 * MIB), []
+    for code in "121":
+        host = listing({"a/r.sch": IN_LIST, "a/list.xml": f"<n>{code}</n>"}, compiled)
+        result = call_tool("xml_validate", {"xml": "<n>1</n>", "rules": "a/r.sch"}, host)
+        verdicts.append(result["structuredContent"]["valid"])
+    assert (verdicts, len(compiled)) == ([True, False, True], 1)
+
+
+def test_many_documents_report_those_that_fail_and_count_the_rest():
+    files = {f"in/{n:03}.xml": f"<r>{'<n>x</n>' * (n % 3)}<n>1</n></r>" for n in range(300)}
+    host = listing({**files, "in/broken.xml": "<r>", "r.xsd": NUMBERS})
+    arguments, found, offset = {"documents": "in/*.xml", "xsd_document": "r.xsd"}, [], 0
+    while offset is not None:
+        result = call_tool("xml_validate", {**arguments, "offset": offset}, host)
+        page = result["structuredContent"]
+        assert len(text_of(result)) < 40_000
+        found += [(each["document"], each["path"]) for each in page["violations"]]
+        offset = page.get("next_offset")
+    assert (page["valid"], page["document_count"], page["failure_count"]) == (False, 300, 200)
+    assert [each["document"] for each in page["skipped"]] == ["in/broken.xml"]
+    assert found == [(f"in/{n:03}.xml", f"/r/n[{k + 1}]") for n in range(300) for k in range(n % 3)]
+    assert "200 of 300 documents are not valid against the schema, and 100 are" in text_of(result)
+
+
+def test_many_documents_are_not_valid_while_one_has_no_verdict():
+    host = listing({"a.xml": "<r><n>1</n></r>", "b.xml": "<r>"})
+    result = call_tool("xml_validate", {"documents": "*.xml", "xsd": NUMBERS}, host)
+    assert (result["isError"], result["structuredContent"]["valid"]) == (True, False)

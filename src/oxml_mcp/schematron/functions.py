@@ -11,12 +11,12 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import Node, split_name, string_value
 from oxml_mcp.errors import SchemaError, truncate
-from oxml_mcp.schematron.expressions import Language, Scope
+from oxml_mcp.schematron.expressions import Scope
 from oxml_mcp.schematron.instructions import compile_body, converting
 from oxml_mcp.schematron.matching import MatchPattern
 from oxml_mcp.schematron.source import SourceElement
 from oxml_mcp.schematron.variables import Compute, Items, Variables
-from oxml_mcp.xpath import Fault, Function, is_node
+from oxml_mcp.xpath import BUILT_IN, Fault, Function, is_node
 
 if TYPE_CHECKING:
     from oxml_mcp.schematron.run import Run
@@ -27,7 +27,7 @@ def define_functions(root: SourceElement, scope: Scope) -> dict[str, list[Key]]:
     language = scope.language
     language.functions.update(_XSLT_FUNCTIONS)
     if language.version == "1.0":
-        language.functions.update(_borrowed_from_31(root, language))
+        language.functions.update({name: BUILT_IN[name] for name in _TAKEN_OVER_BY_XPATH})
     overloads: dict[str, dict[int, SourceElement]] = defaultdict(dict)
     for written in root.children("xsl:function"):
         name, arity = scope.name_of(written), len(list(written.children("xsl:param")))
@@ -75,7 +75,9 @@ def _user_function(name: str, arities: list[int], bodies: dict[int, _Body]) -> F
         return bodies[len(arguments)].call(frame.context, arguments)
 
     parameters = ", ".join(["item()*"] * arities[-1])
-    return Function(f"{split_name(name)[1]}({parameters}) as item()*", call, arities, given="frame")
+    return Function(
+        f"{split_name(name)[1]}({parameters}) as item()*", call, arities=arities, given="frame"
+    )
 
 
 class Key:
@@ -100,7 +102,7 @@ def _key_value(run: Run, item: Any) -> Hashable:
     if run.version == "1.0" or isinstance(item, str) or is_node(item):
         return str(run.to_text(item))
     is_number = isinstance(item, int | float | Decimal) and not isinstance(item, bool)
-    return item if is_number else (type(item), item)
+    return item if is_number else (type(item).__name__, item)
 
 
 def _key(frame: Any, item: Any, name: str, values: Items, top: Node | None = None) -> Items:
@@ -150,28 +152,13 @@ def _document(frame: Any, locations: Items, base: Items = ()) -> Items:
     return run.in_document_order(tops)
 
 
+#: XSLT 1.0 has these, and XPath only from 3.0.
+_TAKEN_OVER_BY_XPATH = ("generate-id", "format-number")
 _XSLT_FUNCTIONS = {
-    "key": Function("key(xs:string, item()*, node()) as node()*", _key, (2, 3), given="item"),
-    "document": Function("document(item()*, node()*) as node()*", _document, (1, 2), given="frame"),
+    "key": Function(
+        "key(xs:string, item()*, node()) as node()*", _key, arities=(2, 3), given="item"
+    ),
+    "document": Function(
+        "document(item()*, node()*) as node()*", _document, arities=(1, 2), given="frame"
+    ),
 }
-
-
-def _borrowed_from_31(root: SourceElement, language: Language) -> dict[str, Function]:
-    """XSLT 1.0 has these two, which XPath took over later."""
-    generate_id = language.compile(root, "generate-id($a[1])", frozenset("a"), "3.1")
-    format_number = language.compile(root, "format-number($a, $b)", frozenset("ab"), "3.1")
-    return {
-        "generate-id": Function(
-            "generate-id(node()*) as xs:string",
-            lambda frame, nodes: generate_id.string(frame.context, None, {"a": nodes}),
-            (0, 1),
-            given="frame",
-            omitted=".",
-        ),
-        "format-number": Function(
-            "format-number(xs:double, xs:string) as xs:string",
-            lambda frame, a, b: format_number.string(frame.context, None, {"a": [a], "b": [b]}),
-            (2,),
-            given="frame",
-        ),
-    }

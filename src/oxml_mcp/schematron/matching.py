@@ -40,7 +40,8 @@ class MatchPattern:
 
     def select(self, run: Run, document: Document, variables: Variables) -> list[Node]:
         """In no order, and with a node once for each alternative that it matches."""
-        features, found = run.features(document), []
+        features = run.features(document)
+        found: list[Node] = []
         for alternative in self._alternatives:
             if features is None or alternative.needed <= features:
                 found += alternative.select(run, document, variables)

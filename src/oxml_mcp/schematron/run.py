@@ -11,7 +11,7 @@ from oxml_mcp.document import Document, parse
 from oxml_mcp.document.characters import normalize_space
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.document.paths import Paths
-from oxml_mcp.errors import ExpressionError, LimitError, SchemaError, truncate
+from oxml_mcp.errors import ArgumentError, ExpressionError, LimitError, truncate
 from oxml_mcp.limits import Limits
 from oxml_mcp.schema.errors import RuleError
 from oxml_mcp.schema.loading.locations import quoted
@@ -23,8 +23,8 @@ from oxml_mcp.schematron.variables import Globals, Items, Local, VariableDeclara
 from oxml_mcp.xpath import DynamicContext, XPath, is_node
 
 
-class MissingDocumentError(SchemaError):
-    """The rules read a file that is out of reach."""
+class MissingDocumentError(ArgumentError):
+    """The rules read a file that is out of reach. For doc-available() that means false."""
 
 
 class Finding(NamedTuple):

@@ -88,3 +88,44 @@ def test_a_hint_names_the_option_that_stands_for_an_argument(oxml, save):
     assert done.returncode == 0
     assert done.err.startswith("<stdin>: hint: ")
     assert "add it with --schemas" in done.err
+
+
+RULES = """<schema xmlns="http://purl.oclc.org/dsdl/schematron"><pattern><rule context="n">
+  <assert id="CODE" test=". = document('codes.xml')//n">Unknown code.</assert>
+  <report role="warning" test="@href">It says <value-of select="document(@href)"/>.</report>
+</rule></pattern></schema>"""
+
+
+def test_rules_find_their_code_lists_and_write_svrl(oxml, save):
+    save("rules/codes.xml", "<n>1</n>")
+    save("rules/r.sch", RULES)
+    done = oxml("validate", "--rules", "rules/r.sch", "--svrl", stdin="<r><n>1</n>\n<n>2</n></r>")
+    assert (done.returncode, done.err) == (1, "<stdin>:2:1: /r/n[2]: [CODE] Unknown code.\n")
+    assert done.out.count("<svrl:fired-rule") == 2
+    assert 'id="CODE" location="/r/n[2]"' in done.out
+
+
+def test_a_document_can_make_rules_read_only_what_resolve_allows(oxml, save):
+    save("codes.xml", "<n>1</n>")
+    save("private/note.xml", "<s>hello</s>")
+    arguments = ["validate", "--rules", save("r.sch", RULES), "a.xml"]
+    save("a.xml", '<n href="private/note.xml">1</n>')
+    refused, allowed = oxml(*arguments), oxml(*arguments, "--resolve", "private")
+    assert (refused.returncode, "hello" in refused.err) == (2, False)
+    assert (allowed.returncode, allowed.err) == (0, "a.xml:1:1: /n: warning: It says hello.\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        (["a.xml"], 0),
+        (["--dtd", "a.xml"], 0),
+        (["a.xml", "--dtd"], 0),
+        (["--dtd", "b.dtd", "a.xml"], 1),
+    ],
+)
+def test_dtd(oxml, save, arguments, status):
+    save("a.xml", '<!DOCTYPE r SYSTEM "a.dtd"><r/>')
+    save("a.dtd", "<!ELEMENT r EMPTY>")
+    save("b.dtd", "<!ELEMENT r (x)>")
+    assert oxml("validate", "--resolve", ".", *arguments).returncode == status
