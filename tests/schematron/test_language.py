@@ -55,7 +55,8 @@ def messages(*given, **options):
             ["/r/comment()", "/r/processing-instruction('p')"],
         ),
         ("b[//a[@id = current()/@ref]]", ["/r/a[2]/b"]),
-        ("*[*[@ref = current()/@ref]][1]//b", ["/r/c/b"]),
+        ("*[*[@ref = current()/@ref]][1]/b", ["/r/a[2]/b", "/r/c/b"]),
+        ("*[@n = current()/../@n]//a", ["/r/a[1]", "/r/a[2]"]),
         ("key('id', 'y')/b", ["/r/a[2]/b"]),
     ],
 )
@@ -105,6 +106,8 @@ def test_a_context_that_fails_on_one_node_still_matches_the_others():
         ("/r/@n = true()", "true", None),
         ("format-number(1234.5, '#,##0.00')", "1,234.50", "1,234.50"),
         ("generate-id(/r) = generate-id(/r/a[1]/..)", "true", "true"),
+        ("generate-id(//a) = generate-id(/r/a[1])", "true", None),
+        ("format-number(/r/@n, '0.0')", "3.0", "3.0"),
         ("count(key('k', //b/@ref))", "1", "1"),
     ],
 )

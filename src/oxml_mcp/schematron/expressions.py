@@ -10,7 +10,7 @@ from oxml_mcp.document.nodes import join_name
 from oxml_mcp.errors import ExpressionError, truncate
 from oxml_mcp.limits import MIB, Limits
 from oxml_mcp.schema.names import XSD_NAMESPACE
-from oxml_mcp.schematron.source import SourceElement
+from oxml_mcp.schematron.source import XSLT_NAMESPACE, SourceElement
 from oxml_mcp.xpath import Function, StaticContext, UnboundPrefixError, XPath
 
 _VERSIONS = {
@@ -18,7 +18,7 @@ _VERSIONS = {
     **dict.fromkeys(("xslt2", "xslt3", "xpath2", "xpath3", "xpath31"), "3.1"),
 }
 # The usual compilers to XSLT bind these, and published rules rely on it.
-_GIVEN_PREFIXES = {"xs": XSD_NAMESPACE, "xsd": XSD_NAMESPACE}
+_GIVEN_PREFIXES = {"xs": XSD_NAMESPACE, "xsd": XSD_NAMESPACE, "xsl": XSLT_NAMESPACE}
 _LONGEST_EXPRESSION = MIB  # whole code lists are written into tests
 _VARIABLE = re.compile(r"\$([\w.-]+)")
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import ChainMap, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 from xml.etree.ElementTree import Element
@@ -27,7 +28,7 @@ def define_functions(root: SourceElement, scope: Scope) -> dict[str, list[Key]]:
     language = scope.language
     language.functions.update(_XSLT_FUNCTIONS)
     if language.version == "1.0":
-        language.functions.update({name: BUILT_IN[name] for name in _TAKEN_OVER_BY_XPATH})
+        language.functions.update(_XSLT_1_FUNCTIONS)
     overloads: dict[str, dict[int, SourceElement]] = defaultdict(dict)
     for written in root.children("xsl:function"):
         name, arity = scope.name_of(written), len(list(written.children("xsl:param")))
@@ -153,7 +154,13 @@ def _document(frame: Any, locations: Items, base: Items = ()) -> Items:
 
 
 #: XSLT 1.0 has these, and XPath only from 3.0.
-_TAKEN_OVER_BY_XPATH = ("generate-id", "format-number")
+_XSLT_1_FUNCTIONS = {
+    "generate-id": replace(BUILT_IN["generate-id"]),
+    "format-number": replace(
+        BUILT_IN["format-number"],
+        head="format-number(xs:double, xs:string, xs:string) as xs:string",
+    ),
+}
 _XSLT_FUNCTIONS = {
     "key": Function(
         "key(xs:string, item()*, node()) as node()*", _key, arities=(2, 3), given="item"

@@ -73,6 +73,15 @@ def _joined(whole: Syntax, starts: list[Syntax], ends: list[Syntax]) -> list[Syn
     return [Path(start.source, start.steps + end.steps) for start in first for end in last]
 
 
+def _tests_for_document(step: Step) -> bool:
+    """At the start of a pattern, `document-node()` means the node itself and not a child."""
+    first = step.predicates[0] if step.predicates else None
+    return (
+        isinstance(first, syntax.InstanceOf)
+        and getattr(first.wanted.item, "kind", "") == "document-node"
+    )
+
+
 class _Alternative:
     def __init__(self, xpath: XPath, tree: Syntax, written: SourceElement) -> None:
         self._xpath, self._tree, self._written = xpath, tree, written
@@ -86,7 +95,11 @@ class _Alternative:
             and isinstance(tree.source, ContextItem | Root)
             and all(step.axis in _DOWNWARD for step in tree.steps)
         ):
-            self._steps = tree.steps if isinstance(tree.source, Root) else (ANY_DEPTH, *tree.steps)
+            first, *others = self._steps = tree.steps
+            if _tests_for_document(first):
+                self._steps = (replace(first, axis="self"), *others)
+            elif isinstance(tree.source, ContextItem):
+                self._steps = (ANY_DEPTH, *tree.steps)
         elif self._uses_current:
             raise written.unsupported("current() in a pattern that is no plain path")
 
