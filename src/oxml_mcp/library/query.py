@@ -13,9 +13,9 @@ from oxml_mcp.errors import ArgumentError
 from oxml_mcp.library.corpus import Corpus
 from oxml_mcp.library.matches import Matches, Node, Origin
 from oxml_mcp.library.parsed import Parsed, tree_of
-from oxml_mcp.limits import MIB, UNPAGED
+from oxml_mcp.limits import MIB, UNLIMITED, UNPAGED
 from oxml_mcp.lru import Lru
-from oxml_mcp.query import Request
+from oxml_mcp.query import Request, Window
 from oxml_mcp.query.named_documents import NamedDocuments
 from oxml_mcp.remedies import Wording, distinct_hints
 from oxml_mcp.store import Selection
@@ -35,6 +35,8 @@ class QueryOptions(TypedDict, total=False):
     columns: Mapping[str, str]
     #: Python values, nodes or documents, by their names without the `$`.
     variables: Mapping[str, Any]
+    #: The most matches to give.
+    limit: int
 
 
 class Query:
@@ -49,6 +51,7 @@ class Query:
         from oxml_mcp.query.compiling import compile_query
 
         self._request = _request(xpath, namespaces, options)
+        self._limit = options.get("limit")
         self._variables = dict(options.get("variables", {}))
         self._compiled: Lru[Hashable, Any] = Lru(_COMPILED_BYTES)
         compile_query(replace(self._request, variables=_EVERY_NAME), self._compiled)
@@ -100,8 +103,8 @@ class Querying:
 
         variables = options.get("variables") or {}
         if isinstance(xpath, Query):
-            if namespaces or options.keys() - {"variables"}:
-                raise ArgumentError("A Query has its options already, and takes only `variables`.")
+            if namespaces or options.keys() - {"variables", "limit"}:
+                raise ArgumentError("A Query has all its options, but `variables` and `limit`.")
             request, cache = xpath._request, xpath._compiled
             variables = {**xpath._variables, **variables}
         else:
@@ -124,9 +127,11 @@ class Querying:
         found = evaluate(
             query, [document], named, variables.items, node=node, others=variables.documents
         )
-        page = found.page()
+        page = found.page(_window(xpath, options))
         return self._matches(
-            page, lambda: ((item, found.context) for item in found.items), selection
+            page,
+            lambda: ((item, found.context) for item in found.items[: len(page.entries)]),
+            selection,
         )
 
     def _matches(
@@ -194,7 +199,7 @@ class CollectionQueryMethods(Querying, Corpus):
             stored = StoredQuery(
                 query, sources, named, selection.skip, variables.items, variables.documents
             )
-            page = stored.page(with_sources=True, keep_matches=True)
+            page = stored.page(_window(xpath, options), with_sources=True, keep_matches=True)
         finally:
             self._store.close()
         if not selection.document_count and selection.errors:
@@ -227,6 +232,13 @@ class _Variables:
             self.documents.append(tree_of(value))
             return tree_of(value).top
         return None
+
+
+def _window(xpath: str | Query, options: Mapping[str, Any]) -> Window:
+    limit = options.get("limit", xpath._limit if isinstance(xpath, Query) else None)
+    if limit is not None and (type(limit) is not int or limit < 1):
+        raise ArgumentError("`limit` must be an integer of at least 1.")
+    return Window(limit=limit or UNLIMITED)
 
 
 def _request(

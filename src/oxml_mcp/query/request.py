@@ -31,7 +31,9 @@ class Request:
         return bool(self.columns) or self.output == "table"
 
     def explicit(self, namespaces: Mapping[str, str]) -> dict[str, str]:
-        return {key: uri for key, uri in namespaces.items() if self.implicit.get(key) != uri}
+        """What a caller must give to arrive at `namespaces`. An empty URI removes a binding."""
+        changed = {key: uri for key, uri in namespaces.items() if self.implicit.get(key) != uri}
+        return {**dict.fromkeys(self.implicit.keys() - namespaces.keys(), ""), **changed}
 
 
 class Window(NamedTuple):

@@ -61,6 +61,8 @@ class StoredQuery:
                 raise refusal(query.xpath, list(query.columns.values()), error) from None
             except (OxmlError, OSError) as error:
                 self.skip(source.name, error)
+        if not documents:  # the host tells why they were all skipped
+            return Evaluation(query, [], DynamicContext(), None)
         return evaluate(query, documents, self.named, self.variables, others=self.others)
 
     def _is_worth_one_pass(self) -> bool:

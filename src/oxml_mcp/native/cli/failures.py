@@ -11,7 +11,6 @@ from oxml_mcp.errors import (
     truncate,
 )
 from oxml_mcp.native.cli.wording import FOR_SHELL
-from oxml_mcp.tools.dispatch import failure_message
 
 BAD_DOCUMENT = 1
 TROUBLE = 2
@@ -53,4 +52,8 @@ def describe(name: str, error: Exception) -> tuple[str, str]:
         return place(
             error.file or name, error.line, error.column
         ), f"{verdict}{cause}\n{error.excerpt}"
-    return place(name), failure_message("oxml-mcp", error, FOR_SHELL)
+    if isinstance(error, OxmlError):
+        return place(name), error.message(FOR_SHELL)
+    from oxml_mcp.tools.dispatch import failure_message  # slow to import, and seldom needed
+
+    return place(name), failure_message("oxml-mcp", error)

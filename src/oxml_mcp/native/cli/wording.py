@@ -30,7 +30,12 @@ class ShellWording(Wording):
 
     def suggest(self, settings: Mapping[str, Any]) -> str:
         words = (word for setting, value in settings.items() for word in _words(setting, value))
-        return f"Try: {shlex.join(words)}"
+        return f"Try: {' '.join(map(_quoted, words))}"
+
+
+def _quoted(word: str) -> str:
+    """XPath is full of single quotes, which are hard to read inside single quotes."""
+    return f'"{word}"' if "'" in word and set(word).isdisjoint('"$`\\!') else shlex.quote(word)
 
 
 def _option(setting: str) -> str:

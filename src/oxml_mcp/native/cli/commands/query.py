@@ -12,13 +12,13 @@ from oxml_mcp.document import Document
 from oxml_mcp.document.prefixes import own_namespaces
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.json_text import encode_json
-from oxml_mcp.limits import MIB, UNPAGED
+from oxml_mcp.limits import MIB, UNLIMITED, UNPAGED
 from oxml_mcp.lru import Lru
 from oxml_mcp.native.cli.command import Command, Result, display_name
 from oxml_mcp.native.cli.failures import RunStopped, describe, exit_status, place
-from oxml_mcp.native.cli.options import add_namespace_option
+from oxml_mcp.native.cli.options import add_namespace_option, integer
 from oxml_mcp.native.documents.local import LocalStore, expand_paths
-from oxml_mcp.query import Request
+from oxml_mcp.query import Request, Window
 from oxml_mcp.query.compiling import CompiledQuery, compile_query
 from oxml_mcp.query.csv_text import write_csv
 from oxml_mcp.query.hints.names import prefixed_names
@@ -58,6 +58,13 @@ class QueryCommand(Command):
             default="text",
             help="what a matched node becomes, or the form of a table (default: %(default)s)",
         )
+        parser.add_argument(
+            "--limit",
+            type=integer(1, UNLIMITED),
+            default=UNLIMITED,
+            metavar="N",
+            help="print only the first N matches",
+        )
         parser.add_argument("--xpath-version", choices=VERSIONS, default="auto")
         parser.add_argument(
             "-H",
@@ -88,6 +95,7 @@ class QueryCommand(Command):
             variables=frozenset(self._variables),
             limits=UNPAGED,
         )
+        self._window = Window(limit=options.limit)
         self._compiled: Lru[Hashable, Any] = Lru(_COMPILED_BYTES)
         self._latest: Document | None = None
         self._failures: dict[str, OxmlError | OSError] = {}
@@ -96,7 +104,9 @@ class QueryCommand(Command):
         self._failures = {}
         source = StoredDocument(self.store, path, self._parse)
         query = self._compile([source.head()])
-        page = StoredQuery(query, [source], self._named(query), reraise, self._variables).page()
+        page = StoredQuery(query, [source], self._named(query), reraise, self._variables).page(
+            self._window
+        )
         is_labelled = self.options.with_filename or (
             self._request.is_table and len(self.options.files) > 1
         )
@@ -110,7 +120,7 @@ class QueryCommand(Command):
         query, skip = self._compile(list(self._declaring(sources))), self._failures.__setitem__
         stored = StoredQuery(query, sources, self._named(query), skip, self._variables)
         try:
-            page = stored.page(with_sources=True)
+            page = stored.page(self._window, with_sources=True)
         except OxmlError as error:
             place_and_message = describe("oxml-mcp query", error)
             return Result("", status=exit_status(error), errors=[place_and_message])
