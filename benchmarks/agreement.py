@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from saxonche import PyXdmValue
+
 from benchmarks import peer_server
-from oxml_mcp.document.nodes import string_value
 
 
-def same_items(ours: Sequence[Any], peer: Any) -> bool:
-    spelled = [item if isinstance(item, str) else string_value(item) for item in ours]
-    return spelled == [
+def same_items(ours: Sequence[str], peer: Any) -> bool:
+    if isinstance(peer, PyXdmValue):
+        return list(ours) == [item.get_string_value("utf-8") for item in peer]
+    return list(ours) == [
         str(item) if type(item) is int else peer_server.spell(getattr(item, "value", item))
         for item in peer_server.as_list(peer)
     ]

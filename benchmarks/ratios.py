@@ -13,6 +13,9 @@ from benchmarks import report, samples, timing
 from benchmarks.documents import SHAPES
 from benchmarks.rows import ROWS, Row, Servers
 
+#: By the name of the document.
+Outcomes = dict[str, list[timing.Outcome]]
+
 _SIZES = ["1KB", "200KB", "1MB", "8MB", "real"]
 _EFFORT_WITHOUT_TARGET = 0.1
 
@@ -24,9 +27,11 @@ def main() -> int:
     for row in (ROWS[name] for name in options.rows):
         for size in _sizes(row, options.sizes):
             if outcomes := _measure(row, size, options):
-                summary.append(_summary_line(row, size, [outcome.ratio for outcome in outcomes]))
-                agreed &= all(outcome.agreed for outcome in outcomes)
-    report.table(["Work", "Peer", "Size", "Ratio", "Worst", "At most", "Target"], summary)
+                summary.append(_summary_line(row, size, outcomes))
+                agreed &= all(each.agreed for shape in outcomes.values() for each in shape)
+    report.table(
+        ["Work", "Peer", "Size", "Ratio", "Worst shape", "Worst case", "At most", "Target"], summary
+    )
     if not agreed:
         print("\nSome answers differ from the peer's, so these ratios do not count.")
     return 0 if agreed else 1
@@ -52,10 +57,10 @@ def _sizes(row: Row, asked: list[str] | None) -> list[str]:
     return [size for size in sizes if size == row.target_size or not row.only_at_target_size]
 
 
-def _measure(row: Row, size: str, options: argparse.Namespace) -> list[timing.Outcome]:
+def _measure(row: Row, size: str, options: argparse.Namespace) -> Outcomes:
     effort = options.effort * (1 if size == row.target_size else _EFFORT_WITHOUT_TARGET)
     generated = (samples.generated(shape, size) for shape in options.shapes)
-    outcomes = []
+    outcomes: Outcomes = {}
     print(f"\n{row.work}, {size}: ours, {row.peer}, ratio")
     with Servers() as servers:
         for sample in samples.real() if size == "real" else generated:
@@ -63,7 +68,7 @@ def _measure(row: Row, size: str, options: argparse.Namespace) -> list[timing.Ou
                 if options.match not in contest.label:
                     continue
                 outcome = timing.run(contest, row.seconds_per_contest * effort, cpu=options.cpu)
-                outcomes.append(outcome)
+                outcomes.setdefault(sample.name, []).append(outcome)
                 print(
                     f"{outcome.ours * 1000:10.3f} ms {outcome.peer * 1000:10.3f} ms "
                     f"{outcome.ratio:7.2f}  {sample.name:8} {contest.label}"
@@ -73,9 +78,11 @@ def _measure(row: Row, size: str, options: argparse.Namespace) -> list[timing.Ou
     return outcomes
 
 
-def _summary_line(row: Row, size: str, ratios: list[float]) -> list[str]:
-    mean, worst = geometric_mean(ratios), max(ratios)
-    measured = [row.work, row.peer, size, f"{mean:.2f}", f"{worst:.2f}"]
+def _summary_line(row: Row, size: str, outcomes: Outcomes) -> list[str]:
+    shapes = [[outcome.ratio for outcome in shape] for shape in outcomes.values()]
+    overall = geometric_mean(ratio for shape in shapes for ratio in shape)
+    mean, worst = max(map(geometric_mean, shapes)), max(map(max, shapes))
+    measured = [row.work, row.peer, size, f"{overall:.2f}", f"{mean:.2f}", f"{worst:.2f}"]
     if size != row.target_size:
         return [*measured, "", ""]
     if row.worst_target is None:

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 from xml.etree import ElementTree
 
@@ -15,16 +15,18 @@ import elementpath
 import xmlschema
 from elementpath.xpath31 import XPath31Parser
 from lxml import etree
+from saxonche import PySaxonProcessor
 
 from benchmarks import agreement, peer_server
 from benchmarks.samples import Sample
 from benchmarks.stdio_client import OXML_MCP, Server, serving
 from benchmarks.timing import Contest
-from oxml_mcp.document import parse
+from oxml_mcp.document import Document, parse
 from oxml_mcp.document.cache import DocumentCache
 from oxml_mcp.limits import MIB, NATIVE
+from oxml_mcp.lru import Lru
 from oxml_mcp.tools import Host, call_tool
-from oxml_mcp.xpath import compile_xpath
+from oxml_mcp.xpath import DynamicContext, StaticContext, XPath
 from tests.outside_data import REAL
 
 _EXPRESSIONS_OVER_STDIO = 3
@@ -60,7 +62,7 @@ class Row:
     work: str
     peer: str
     contests: Callable[[Sample, Servers], Iterator[Contest]]
-    #: For the geometric mean of the contests' ratios, on documents of `target_size`.
+    #: For the geometric mean of each shape's ratios, on documents of `target_size`.
     target: float
     worst_target: float | None = None
     target_size: str = "1MB"
@@ -68,37 +70,49 @@ class Row:
     seconds_per_contest: float = 3
 
 
+def _evaluation(
+    sample: Sample, document: Document, expression: str, version: str, peer: Callable[[], Any]
+) -> Contest:
+    """Each evaluation has a context of its own, so nothing is memoised between them."""
+    ours = XPath(expression, StaticContext(sample.namespaces, version))
+    return Contest(
+        expression,
+        lambda _: list(ours.evaluate(DynamicContext([document]))),
+        lambda _: peer(),
+        lambda items, theirs: agreement.same_items(list(map(ours.to_text, items)), theirs),
+    )
+
+
 def _xpath_1(sample: Sample, _: Servers) -> Iterator[Contest]:
     document, tree = parse(sample.text, NATIVE), peer_server.parse(sample.text)
-
-    def contest(expression: str) -> Contest:
-        ours = compile_xpath(expression, sample.namespaces, "1.0", NATIVE)
+    for expression in sample.xpath:
         peer = etree.XPath(expression, namespaces=sample.namespaces, smart_strings=False)
-        return Contest(
-            expression,
-            lambda _: list(ours.evaluate(document)),
-            lambda _: peer(tree),
-            agreement.same_items,
-        )
-
-    return map(contest, sample.xpath)
+        yield _evaluation(sample, document, expression, "1.0", partial(peer, tree))
 
 
 def _xpath_31(sample: Sample, _: Servers) -> Iterator[Contest]:
     document = parse(sample.text, NATIVE)
     tree = elementpath.get_node_tree(ElementTree.ElementTree(ElementTree.fromstring(sample.text)))
+    for expression in sample.xpath_31:
+        token = XPath31Parser(sample.namespaces).parse(expression)
 
-    def contest(expression: str) -> Contest:
-        ours = compile_xpath(expression, sample.namespaces, "auto", NATIVE)
-        peer = XPath31Parser(sample.namespaces).parse(expression)
-        return Contest(
-            expression,
-            lambda _: list(ours.evaluate(document)),
-            lambda _: list(peer.select(elementpath.XPathContext(tree))),
-            agreement.same_items,
-        )
+        def peer(token: Any = token) -> Any:
+            return list(token.select(elementpath.XPathContext(tree)))
 
-    return map(contest, sample.xpath_31)
+        yield _evaluation(sample, document, expression, "auto", peer)
+
+
+def _everyday(sample: Sample, _: Servers) -> Iterator[Contest]:
+    """Saxon's time includes compiling, which its Python API does not offer apart."""
+    if not sample.everyday:
+        return
+    document, saxon = parse(sample.text, NATIVE), PySaxonProcessor(license=False)
+    tree = saxon.parse_xml(xml_text=sample.text, encoding="utf-8")
+    for expression in sample.everyday:
+        query = saxon.new_xquery_processor()
+        query.set_context(xdm_item=tree)
+        query.set_query_content(expression)
+        yield _evaluation(sample, document, expression, "auto", query.run_query_to_value)
 
 
 def _first_query(sample: Sample, servers: Servers) -> Iterator[Contest]:
@@ -128,7 +142,10 @@ def _validate(sample: Sample, servers: Servers) -> Iterator[Contest]:
 def _three_violations(sample: Sample, _: Servers) -> Iterator[Contest]:
     if not sample.spoil:
         return
-    host, arguments = Host(trees=DocumentCache(64 * MIB)), sample.schema_arguments()
+    host, arguments = (
+        Host(trees=DocumentCache(64 * MIB), compiled=Lru(64 * MIB)),
+        sample.schema_arguments(),
+    )
     schema = xmlschema.XMLSchema(sample.schema, allow="local")
     yield Contest(
         "",
@@ -181,6 +198,9 @@ ROWS = {
     ),
     "xpath31": Row(
         "Common 3.1 on a parsed tree", "elementpath alone", _xpath_31, 0.2, seconds_per_contest=1
+    ),
+    "saxon": Row(
+        "Everyday 3.1 and FLWOR on a parsed tree", "Saxon", _everyday, 3, 10, seconds_per_contest=1
     ),
     "query": Row("`xml_query` over stdio, first call", _LXML_SERVER, _first_query, 1.5),
     "handle": Row("`xml_query` over stdio, by handle", _LXML_SERVER, _query_by_handle, 0.33),

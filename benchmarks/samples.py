@@ -26,6 +26,7 @@ class Sample:
     imports: dict[str, str]
     xpath: Sequence[str]
     xpath_31: Sequence[str] = ()
+    everyday: Sequence[str] = ()
     namespaces: dict[str, str] = field(default_factory=dict)
     spoil: Sequence[str] = ()
 

@@ -18,6 +18,7 @@ from typing import Any
 from benchmarks import report, samples
 from benchmarks.documents import SHAPES
 from benchmarks.work import WORKS, arguments_of, tool_of
+from benchmarks.xpath_growth import LINEAR_FORMS, orders
 from oxml_mcp.document.cache import DocumentCache
 from oxml_mcp.limits import UNPAGED
 from oxml_mcp.tools import Host, call_tool
@@ -67,6 +68,9 @@ def _cases() -> Iterator[Case]:
     ):
         arguments = partial(_siblings_call, xpath, output)
         yield Case(f"`{xpath}` as {output}", "xml_query", arguments, 10_000, "count")
+    for xpath in LINEAR_FORMS:
+        yield Case(f"`{xpath}`", "xml_query", partial(_orders_call, xpath), 2_000)
+    yield Case("paths in as many namespaces", "xml_query", _namespaces_call, 1_000, "count")
     yield Case("every element a violation", "xml_validate", _violations, 10_000, "violation_count")
 
 
@@ -77,6 +81,15 @@ def _shape_call(work: str, shape: str, kilobytes: int) -> Json:
 def _siblings_call(xpath: str, output: str, elements: int) -> Json:
     pairs = "".join(f'<a ref="k{2 * n}"/><b id="k{n}"/>' for n in range(elements // 2))
     return {"xml": f"<r>{pairs}</r>", "xpath": xpath, "output": output}
+
+
+def _orders_call(xpath: str, count: int) -> Json:
+    return {"xml": orders(count), "xpath": xpath}
+
+
+def _namespaces_call(count: int) -> Json:
+    elements = "".join(f'<a xmlns="urn:{n}"/>' for n in range(count))
+    return {"xml": f"<r>{elements}</r>", "xpath": "/r/*", "output": "path"}
 
 
 def _violations(elements: int) -> Json:

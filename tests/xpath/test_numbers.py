@@ -3,7 +3,8 @@ import math
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from oxml_mcp.xpath.numbers import number_to_text, text_to_number
+
+from oxml_mcp.xpath.values.numerals import number_to_text, text_to_number
 
 
 @pytest.mark.parametrize(

@@ -59,8 +59,8 @@ def from_each(step: Step, shape: Shape, select: Evaluate[Iterable[Node]]) -> Sta
     axis, name = step.axis, element_name(step.test)
 
     def advance(nodes: Nodes, frame: Frame) -> Nodes:
-        if len(nodes) == 1:
-            return _in_document_order(select(nodes[0], frame), axis)
+        if len(nodes) < 2:
+            return nodes and _in_document_order(select(nodes[0], frame), axis)
         if axis in _OWN_AXES or (
             axis in _DOWNWARD_AXES and shape.flat_in(frame.context.document_of(nodes[0]))
         ):

@@ -18,9 +18,9 @@ from lxml import etree
 from oxml_mcp.document import parse
 from oxml_mcp.document.nodes import Attribute, Text
 from oxml_mcp.limits import NATIVE
-from oxml_mcp.xpath import compile_xpath
 from tests.outside_data import REAL, needs_real
-from tests.xpath.v1.generators import NAMESPACES, random_cases
+from tests.xpath.asking import results
+from tests.xpath.random_xpath1 import NAMESPACES, random_cases
 
 
 class Twins:
@@ -34,7 +34,7 @@ class Twins:
 
     def assert_agree(self, expression, namespaces):
         """Whether anything matched."""
-        ours = compile_xpath(expression, namespaces, "1.0").evaluate(self.document)
+        ours = results(expression, self.document, namespaces, "1.0")
         theirs = self.tree.xpath(expression, namespaces=namespaces)
         case = f"{expression} on {self.document.text[:3000]}"
         if isinstance(theirs, list):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.xpath.v31.asking import answer, call, check, table
+from tests.xpath.asking import answer, call, check, table
 
 XML = (
     '<r><m>a<i>b<u>c</u>d</i>e</m><t>x<!--c-->z</t><a id="1"><a id="2"><b>8</b></a><b>10</b></a>'
@@ -56,7 +56,7 @@ ERRORS = table("""
     matches('a', '(')                                  ==> !FORX0002
     [1](2)                                             ==> !FOAY0001
     error((), 'told you')                              ==> !told you
-    doc('a.xml')                                       ==> !switched off
+    unparsed-text('a.xml')                             ==> !switched off
 """)
 
 

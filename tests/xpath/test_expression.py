@@ -8,13 +8,18 @@ from oxml_mcp.document import parse
 from oxml_mcp.document.nodes import string_value
 from oxml_mcp.errors import ArgumentError, ExpressionError, LimitError
 from oxml_mcp.limits import EXPRESSION_BYTES, EXPRESSION_DEPTH, NATIVE
-from oxml_mcp.xpath import UnboundPrefixError, compile_xpath
+from oxml_mcp.xpath import StaticContext, UnboundPrefixError, XPath
+from tests.xpath.asking import results
 
 DOCUMENT = parse("<a><a>1</a></a>", NATIVE)
 
 
+def compile_xpath(expression, namespaces=None, version="auto"):
+    return XPath(expression, StaticContext(namespaces or {}, version))
+
+
 def values(expression, version="1.0"):
-    items = compile_xpath(expression, version=version).evaluate(DOCUMENT)
+    items = results(expression, DOCUMENT, version=version)
     return [item if isinstance(item, str) else string_value(item) for item in items]
 
 
@@ -67,11 +72,12 @@ def test_auto_reads_what_10_refuses_as_31(expression, expected):
         ("a | 'b'", 5, "this is a string"),
         ("true()/a", 1, "this is a boolean"),
         ("a/name()", 3, "step"),
-        ("child::child::a", 8, "step"),
-        ("text(1)", 6, "text()"),
+        ("child::child::a", 13, "found `::`"),
+        ("text(1)", 6, "expected `)`"),
+        ("a =\xa0b", 4, "a no-break space (U+00A0)"),
         ("chld::a", 1, "`child`"),
         ("/ /a", 3, "between the slashes"),
-        ("/[1]", 2, "before `[`"),
+        ("/[1]", 2, "found `[`"),
         ("..[1]", 3, "parent::node()"),
         ("a[\n  p:b]", 3, "prefix `p`"),
         ("a\x00", 2, "U+0000"),
@@ -82,7 +88,7 @@ def test_errors_in_10(expression, column, mention):
     with pytest.raises(ExpressionError) as caught:
         compile_xpath(expression, version="1.0")
     assert caught.value.column == column
-    assert mention in caught.value.cause
+    assert mention in str(caught.value)
     assert str(caught.value).endswith("\n" + " " * (column + 1) + "^")
 
 
@@ -128,7 +134,7 @@ def test_nesting_limit(opening, closing):
 )
 def test_operators_that_nest_too_deeply_are_refused(expression):
     with pytest.raises(LimitError, match="64 deep"):
-        compile_xpath(expression)
+        values(expression)
 
 
 @pytest.mark.parametrize(

@@ -4,17 +4,16 @@ import gc
 import weakref
 
 import pytest
-from oxml_mcp.xpath.v1.compiler import Compiler
 
 from oxml_mcp.document import parse
 from oxml_mcp.document.nodes import string_value
 from oxml_mcp.limits import NATIVE
-from oxml_mcp.xpath import compile_xpath
+from oxml_mcp.xpath import DynamicContext, XPath
 from oxml_mcp.xpath.axes import AXES
-from oxml_mcp.xpath.fast import FastCompiler, bounds, compiler
-from oxml_mcp.xpath.fast.axis_ranges import AXES_WITH_STRETCHES
-from oxml_mcp.xpath.v1 import XPath1
-from tests.xpath.v1.generators import COMPARISONS, DATES, NAMESPACES, TEXTS, random_cases
+from oxml_mcp.xpath.fast import comparisons, compiler
+from oxml_mcp.xpath.fast.axis_ranges import AXES_WITH_RANGES
+from tests.xpath.asking import count_calls, results
+from tests.xpath.random_xpath1 import COMPARISONS, DATES, NAMESPACES, TEXTS, random_cases
 
 WIDE_DOCUMENT = (
     '<!--c--><r xmlns:p="urn:p" n="1">t'
@@ -24,9 +23,9 @@ WIDE_DOCUMENT = (
 
 
 def assert_agree(document, expression, *, auto=False):
+    version = "auto" if auto else "1.0"
     plain, fast = (
-        list(XPath1(expression, NAMESPACES, kind(auto=auto)).evaluate(document))
-        for kind in (Compiler, FastCompiler)
+        results(expression, document, NAMESPACES, version, fast=on) for on in (False, True)
     )
     assert fast == plain, f"{expression} on {document.text}"
 
@@ -48,7 +47,7 @@ def test_each_axis_from_each_kind_of_node(axis):
             assert_agree(document, f"{start}[{axis}::{test}]")
 
 
-@pytest.mark.parametrize("axis", AXES_WITH_STRETCHES)
+@pytest.mark.parametrize("axis", AXES_WITH_RANGES)
 def test_counts_and_joins_along_an_axis(axis):
     document, everything = parse(WIDE_DOCUMENT, NATIVE), "(/ | //node() | //@*)"
     for step in (f"{axis}::{test}" for test in ("a", "*", "node()", "text()")):
@@ -68,12 +67,9 @@ def test_counting_attributes(owners):
 
 
 def test_the_first_of_each_value_is_found_without_comparing_every_pair(monkeypatch):
-    read = []
-    monkeypatch.setattr(
-        compiler, "string_value", lambda node: read.append(node) or string_value(node)
-    )
-    found = compile_xpath("//a[not(@id = preceding::a/@id)]").evaluate(parse(RECORDS, NATIVE))
-    assert (len(found), len(read)) == (200, 400)
+    read = count_calls(monkeypatch, compiler, "string_value")
+    found = results("//a[not(b = preceding::a/b/text())]", parse(RECORDS, NATIVE))
+    assert (len(found), len(read)) == (200, 200)
 
 
 @pytest.mark.parametrize("auto", [False, True])
@@ -81,7 +77,23 @@ def test_the_first_of_each_value_is_found_without_comparing_every_pair(monkeypat
 def test_each_comparison(symbol, auto):
     items = "".join(f'<a n="{text}">{text}</a>' for text in [*TEXTS, *DATES, ""] * 2)
     document = parse(f"<r>{items}<b>2</b><b>2023-12-31</b><b>x</b></r>", NATIVE)
-    others = ["//b", "../b[1]", "//none", "2", "0 div 0", "'2'", "'ab'", "'2024-01-01'", "../*[5]"]
+    others = [
+        "//b",
+        "//a",
+        "//a[. > 0]",
+        "//a[starts-with(., 20)]",
+        "true()",
+        "'2.1.0'",
+        "'2024'",
+        "../b[1]",
+        "//none",
+        "2",
+        "0 div 0",
+        "'2'",
+        "'ab'",
+        "'2024-01-01'",
+        "../*[5]",
+    ]
     for one in (".", "@n", "text()", "string(@n)", "number()", "following-sibling::*[1]"):
         for other in others:
             assert_agree(document, f"//a[{one} {symbol} {other}]", auto=auto)
@@ -91,7 +103,7 @@ def test_each_comparison(symbol, auto):
 @pytest.mark.parametrize("uri", ["*", "a/b[1]", "{x", "a b"])
 def test_names_that_element_tree_would_take_for_paths(uri):
     document = parse(f'<r xmlns:p="{uri}"><p:a>1</p:a><a>2</a><p:a.b>3</p:a.b></r>', NATIVE)
-    found = compile_xpath("/r[p:a = 1][p:a.b]/p:a", {"p": uri}).evaluate(document)
+    found = results("/r[p:a = 1][p:a.b]/p:a", document, {"p": uri})
     assert list(map(string_value, found)) == ["1"]
 
 
@@ -104,7 +116,7 @@ RECORDS = "<r>" + "".join(f'<a id="{n}"><b>{n}</b><c/></a>' for n in range(200))
 )
 def test_common_queries_build_no_index_of_all_nodes(expression):
     document = parse(RECORDS, NATIVE)
-    assert compile_xpath(expression).evaluate(document)
+    assert results(expression, document)
     assert not {"order", "parents", "tree_nodes"} & vars(document).keys()
 
 
@@ -120,14 +132,17 @@ def test_common_queries_build_no_index_of_all_nodes(expression):
 )
 def test_comparisons_are_made_only_when_needed(monkeypatch, expression, most):
     converted = []
-    monkeypatch.setattr(bounds, "text_to_number", lambda text: converted.append(text) or int(text))
-    assert compile_xpath(expression).evaluate(parse(RECORDS, NATIVE))
+    monkeypatch.setattr(
+        comparisons, "float", lambda text: converted.append(text) or int(text), False
+    )
+    assert results(expression, parse(RECORDS, NATIVE), version="1.0")
     assert 0 < len(converted) <= most
 
 
 def test_a_cached_expression_keeps_no_document():
     document = parse(RECORDS, NATIVE)
-    compile_xpath("//a[@id = //b]/following-sibling::*[1]").evaluate(document)
+    xpath = XPath("//a[@id = //b]/following-sibling::*[1]")
+    xpath.evaluate(DynamicContext([document]))
     references = [weakref.ref(document), weakref.ref(document.root[3])]
     del document
     gc.collect()

@@ -1,6 +1,21 @@
-"""Asks a query as a user does, through the tool."""
+"""Asks a query as a user does, through the tool, or of the engine itself."""
 
 from oxml_mcp.tools import Host, call_tool
+from oxml_mcp.xpath import DynamicContext, StaticContext, XPath, is_node
+
+
+def results(source, document, namespaces=None, version="auto", *, fast=True):
+    """Nodes as they are, and other items as their text."""
+    xpath = XPath(source, StaticContext(namespaces or {}, version), fast=fast)
+    items = xpath.evaluate(DynamicContext([document]))
+    return [item if is_node(item) else xpath.to_text(item) for item in items]
+
+
+def count_calls(monkeypatch, owner, name):
+    """A list that grows by one with each call."""
+    calls, original = [], getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *given: calls.append(given) or original(*given))
+    return calls
 
 
 def call(xpath, xml="<r/>", host=None, **arguments):

@@ -1,17 +1,17 @@
-"""The fast paths give what the plain tokens give."""
+"""An optimised expression gives what the plain one gives, and its loops stay linear."""
 
 import itertools
 import random
+import sys
 
 import pytest
-from oxml_mcp.xpath.v31.tokens.operators import GeneralComparison
 
+from benchmarks.xpath_growth import LINEAR_FORMS, orders
 from oxml_mcp.document import parse
 from oxml_mcp.errors import OxmlError
-from oxml_mcp.limits import NATIVE
-from oxml_mcp.xpath.v31 import compile_31
-from tests.xpath.v1.generators import NAMESPACES, random_document
-from tests.xpath.v31.generators import random_query
+from tests.xpath.asking import results
+from tests.xpath.random_xpath1 import NAMESPACES, random_document
+from tests.xpath.random_xpath31 import random_query
 
 PAIRS = "<r>" + "".join(f'<a ref="k{n % 40}"/><b id="k{n}"/>' for n in range(60)) + "</r>"
 LOOPS = [
@@ -28,10 +28,8 @@ LOOPS = [
 
 
 def both(expression, document, auto):
-    compiled = (
-        compile_31(expression, NAMESPACES, NATIVE, auto=auto, fast=fast) for fast in (True, False)
-    )
-    return [list(each.evaluate(document)) for each in compiled]
+    version = "auto" if auto else "3.1"
+    return [results(expression, document, NAMESPACES, version, fast=on) for on in (True, False)]
 
 
 @pytest.mark.parametrize("auto", [False, True])
@@ -60,6 +58,8 @@ KEYS = {
     "doubles": "((1 to 12) ! (. div 2e0), 0.1e0, -0e0, number('x'), 9007199254740992e0)",
     "floats": "((1 to 12) ! xs:float(.), xs:float(0.1))",
     "booleans": "(1 to 12) ! (. > 20)",
+    "dates": "(10 to 21) ! xs:date('2024-01-' || .)",
+    "days": "(15 to 26) ! xs:untypedAtomic('2024-01-' || .)",
     "mixed": "(1 to 12, 13e0, 'a')",
 }
 JOINS = [
@@ -70,41 +70,43 @@ JOINS = [
     "some $key in $keys satisfies $k eq $key",
     "some $key in $keys satisfies ($key, $key) eq $k",
     "some $key in $keys satisfies xs:integer($key) = $k",
+    "index-of($keys, $k)",
+    "$k < $keys, $keys <= $k",
     "every $key in $keys satisfies $key = $k",
 ]
 
 
-def outcome(expression, *, fast):
+def outcome(expression, version, *, fast):
     try:
-        compiled = compile_31(expression, {}, NATIVE, auto=False, fast=fast)
-        return list(compiled.evaluate(parse("<r/>")))
-    except OxmlError as error:
-        return str(error)
+        return results(expression, parse("<r/>"), version=version, fast=fast)
+    except OxmlError:
+        return "an error"
 
 
+@pytest.mark.parametrize("version", ["3.1", "auto"])
 @pytest.mark.parametrize("join", JOINS)
-def test_joins_between_values_of_each_type(join):
+def test_joins_between_values_of_each_type(join, version):
     for keys, sought in itertools.product([*KEYS.values(), "1 to 12"], repeat=2):
         query = f"let $keys := {keys} return for $k in {sought} return {join}"
-        assert outcome(query, fast=True) == outcome(query, fast=False), query
+        plain = outcome(query, version, fast=False)
+        # An index may skip the pair that fails, but never changes an answer.
+        assert plain in ("an error", outcome(query, version, fast=True)), query
 
 
-@pytest.mark.parametrize(
-    "expression",
-    [
-        LOOPS[0],
-        "for $n in 1 to 60 return //b[number(substring(@id, 2)) = $n * 1e0]",
-        "//a[xs:integer(substring(@ref, 2)) = //b/xs:integer(substring(@id, 2))]",
-        "//a[some $b in //b satisfies $b/@id = @ref]",
-    ],
-)
-def test_a_join_does_not_compare_every_pair(monkeypatch, expression):
-    comparisons, holds = [], GeneralComparison.holds
+def calls_made(expression, document):
+    """A measure of work that does not depend on the machine."""
+    counter = itertools.count()
+    sys.setprofile(lambda *_: next(counter))
+    try:
+        results(expression, document)
+    finally:
+        sys.setprofile(None)
+    return next(counter)
 
-    def counted(*given):
-        comparisons.append(given)
-        return holds(*given)
 
-    monkeypatch.setattr(GeneralComparison, "holds", counted)
-    compile_31(expression, {}, NATIVE, auto=True).evaluate(parse(PAIRS))
-    assert 0 < sum(len(lefts) * len(rights) for _, lefts, rights in comparisons) <= 60
+@pytest.mark.parametrize("expression", LINEAR_FORMS)
+def test_work_grows_linearly(expression):
+    small = parse(orders(40))
+    fast, plain = both(expression, small, auto=True)
+    assert fast == plain != []
+    assert calls_made(expression, parse(orders(320))) < 8 * 1.2 * calls_made(expression, small)

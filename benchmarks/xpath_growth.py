@@ -1,0 +1,35 @@
+"""Expressions that a naive evaluator takes quadratic time for, and a document to ask them of."""
+
+from __future__ import annotations
+
+LINEAR_FORMS = [
+    "for $c in //c return //o[@c = $c/@id][1]/@id",
+    "let $os := //o return for $c in //c return count($os[@c = $c/@id and @st = 'a'])",
+    "//o[t = max(../o/t)]",
+    "//o[not(@c = ancestor::r//c/@id)], //c[not(@id = ancestor::r//o/@c)]",
+    "for $o in //o, $c in //c return $o[@c = $c/@id]",
+    "for $o in //o, $c in //c where $o/@c = $c/@id return $o",
+    "//c[some $o in //o satisfies $o/@c = @id]",
+    "let $ids := //c/@id return //o[index-of($ids, @c)]/@id, //o[exists(index-of(//c/@id, @c))]",
+    "for $c in //c return //o[xs:date(@on) = xs:date($c/@on)]",
+    "for $n in 1 to count(//c) return //o[@c = $n]",
+    "//o[@on < //c/@on]",
+    "//o/(following-sibling::*)[1]",
+    "for $o in //o return (head($o/following-sibling::*), ($o/preceding-sibling::*)[last()])",
+    "map:size(fold-left(//o, map {}, function($m, $o) { map:put($m, $o/@id, 1) }))",
+    "map:size(fold-left(//o, map {}, function($m, $o) { map:merge(($m, map { $o/@id: 1 })) }))",
+    "count(fold-left(//o, (), function($all, $o) { $all, $o/@id }))",
+    "array:size(fold-left(//o, [], function($all, $o) { array:append($all, $o) }))",
+    "for $o in //o group by $c := $o/@c order by sum($o/t), $c return $c",
+]
+
+
+def orders(count: int) -> str:
+    """As many customers as orders."""
+    days = [f"{2000 + n // 28 // 12}-{n // 28 % 12 + 1:02}-{n % 28 + 1:02}" for n in range(count)]
+    customers = (f'<c id="{n}" on="{day}"/>' for n, day in enumerate(days))
+    placed = (
+        f'<o id="o{n}" c="{n // 2 * 2}" st="{"aab"[n % 3]}" on="{day}"><t>{n % 7}</t></o>'
+        for n, day in enumerate(days)
+    )
+    return f"<r>{''.join(customers)}{''.join(placed)}</r>"
