@@ -40,6 +40,7 @@ def random_flwor(rng):
         return "stable order by " + ", ".join(each + rng.choice(ends) for each in keys)
 
     def group_by():
+        others.remove(group_by)  # Saxon 13.1 mixes up the variables of a second `group by`
         keys = [key() for _ in range(rng.randint(1, 2))]
         names = [declare("values") for _ in keys]
         bindings = ", ".join(f"{name} := {each}" for name, each in zip(names, keys, strict=True))

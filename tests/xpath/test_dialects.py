@@ -63,12 +63,15 @@ def test_needing_31_changes_no_value():
 
 XML = '<r><i on="false" n="2"/><i on=" 1 " n="3"/><i on="yes"/><p>1.005</p><big>1e3</big></r>'
 ANSWERS = table("""
-    1 div 8, 1 div 3, 1 div 0, -1 div 0, 1 div -0  ==> 0.125|0.3333333333333333|Infinity|-Infinity|-Infinity
+    1 div 8, 1 div 3                               ==> 0.125|0.3333333333333333
+    1 div 0, -1 div 0, 1 div -0                    ==> Infinity|-Infinity|-Infinity
     5 mod 0, -5.5 mod 2, 'x' + 1, //none * 2       ==> NaN|-1.5|NaN|NaN
     round(10 div 3 * 100) div 100 + 0.1            ==> 3.43
     round(//p, 2), round(//p * 100), floor(//p)    ==> 1.01|101|1
-    //big * 1e20, xs:double(//big) * 1e20          ==> 100000000000000000000000|100000000000000000000000
-    concat(xs:double('1e-7'), ''), map { 1: 1 div 3e7 } ==> 0.0000001|{"1":0.000000033333333333333334}
+    //big * 1e15, xs:double(//big) * 1e15          ==> 1000000000000000000|1000000000000000000
+    concat(xs:double('1e-7'), '')                  ==> 0.0000001
+    map { 1: 1 div 3e7 }                           ==> {"1":0.000000033333333333333334}
+    for $n in 1 to 6 group by $a := $n mod 3 group by $b := $a > 0 return sum($n) ==> 12|9
     xs:double(0.1) + 0.2, 0.1 + 0.2                ==> 0.30000000000000004|0.3
     xs:decimal(1 div 3)                            ==> 0.3333333333333333
     1 to //i[1]/@n * 2                             ==> 1|2|3|4

@@ -110,7 +110,9 @@ class DynamicContext:
         """Also drops duplicates."""
         distinct = list(dict.fromkeys(nodes))
         if len(distinct) > 1:
-            distinct.sort(key=self.only.order_key if self.only else self.order_key)
+            key: Any = self.only.order_key if self.only else self.order_key
+            are_elements = set(map(type, distinct)) == {Element}
+            distinct.sort(key=self.only.order.__getitem__ if self.only and are_elements else key)
         return distinct
 
 

@@ -199,6 +199,8 @@ class Auto(XPath1):
 
         def test(left: Atomic, right: Atomic, notes: Notes) -> bool:
             pair: tuple[Atomic, Atomic] | None
+            if type(left) is type(right) and not isinstance(left, str | float):
+                return compare(symbol, left, right)
             if type(left) is bool or type(right) is bool:
                 pair = _as_booleans(left, right, orders)
             elif is_nan(left) or is_nan(right):

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from oxml_mcp.xpath.compiler.base import Compiler
 from oxml_mcp.xpath.compiler.calls import invoker, role_of
 from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.fast import axis_ranges
@@ -14,6 +16,7 @@ from oxml_mcp.xpath.fast.paths import PathCompiler
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.functions.registry import BUILT_IN
 from oxml_mcp.xpath.syntax import Call, Filter, Literal, Memo, NodeTest, Path, Step, Syntax
+from oxml_mcp.xpath.values.casting import quick_cast
 from oxml_mcp.xpath.values.comparing import are_equal
 from oxml_mcp.xpath.values.index import ValueIndex
 from oxml_mcp.xpath.values.items import Item, Items
@@ -41,6 +44,10 @@ def specialized(compiler: PathCompiler, call: Call) -> Evaluate[Any] | None:
         return _concat(compiler, call)
     if name == "index-of" and isinstance(first, Memo) and len(arguments) == 2:
         return _index_of(compiler, call, first)
+    if name == "number" and compiler.is_text(first):
+        return _number(compiler, call)
+    if name.startswith("xs:") and first.type.untyped and (cast := quick_cast(name[3:])):
+        return _constructor(compiler, call, cast)
     if call.function.prepare and all(isinstance(each, Literal) for each in arguments[1:]):
         return _prepared(compiler, call)
     return None
@@ -76,6 +83,23 @@ def _concat(compiler: PathCompiler, call: Call) -> Evaluate[str]:
     ]
     join = [lambda item, frame: frame.joined([part(item, frame) for part in parts])]
     return invoker(str, join, call.offset)
+
+
+def _number(compiler: PathCompiler, call: Call) -> Evaluate[Any]:
+    text, number = compiler.text(call.arguments[0], role_of(call, 0), ""), compiler.dialect.number
+    return lambda item, frame: number(text(item, frame), frame.context.notes)
+
+
+def _constructor(compiler: PathCompiler, call: Call, cast: Callable[[str], Any]) -> Evaluate[Any]:
+    text_of = compiler.text(call.arguments[0], role_of(call, 0), None)
+    ordinary = Compiler.build(compiler, call, "single")
+
+    def construct(item: Item, frame: Frame) -> Any:
+        text = text_of(item, frame)
+        value = None if text is None else cast(text)
+        return ordinary(item, frame) if value is None else value
+
+    return construct
 
 
 def _prepared(compiler: PathCompiler, call: Call) -> Evaluate[Any] | None:

@@ -29,6 +29,7 @@ from oxml_mcp.xpath.syntax import (
     Path,
     Step,
     Syntax,
+    Variable,
 )
 from oxml_mcp.xpath.values.atomic import Atomic, Untyped
 from oxml_mcp.xpath.values.comparing import COMPARISONS, MIRRORED, ORDERINGS
@@ -193,6 +194,8 @@ class FastCompiler(PathCompiler):
         if isinstance(node.right, Literal):
             side = RightSide(node.symbol, [node.right.value], self.dialect, pair_test(self, node))
             start, path = self.rebased(node.left) or (None, node.left)
+            if isinstance(path, Variable) and path.type.is_one:
+                start, path = self.compile(path, "single"), CONTEXT_NODE
             direct = shortcuts.has_value(path, side.accepts, lambda *given: full_test(side, *given))
             if direct and start:
                 return lambda item, frame: direct(start(item, frame), frame)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import chain, repeat
 from typing import Any, TypeAlias
 from xml.etree.ElementTree import Element
 
@@ -35,9 +37,7 @@ def matcher(test: NodeTest) -> Callable[[Node], bool]:
 
 def child_lister(test: NodeTest) -> Lister:
     if name := findable_name(test):
-        return lambda nodes: [
-            child for node in nodes if isinstance(node, Element) for child in node.findall(name)
-        ]
+        return partial(_named_children, name)
     if test in _CHILD_LISTERS:
         return _CHILD_LISTERS[test]
     matches, candidates = matcher(test), _elements if test.kind == "element" else all_children
@@ -72,6 +72,13 @@ def all_children(nodes: Iterable[Node]) -> list[Node]:
                 if child.tail:
                     found.append(_new(Text, (child, True)))
     return found
+
+
+def _named_children(name: str, nodes: Iterable[Any]) -> list[Node]:
+    try:
+        return list(chain.from_iterable(map(Element.findall, nodes, repeat(name))))
+    except TypeError:  # some are attributes or texts
+        return _named_children(name, [node for node in nodes if isinstance(node, Element)])
 
 
 def _texts(nodes: Iterable[Node]) -> list[Node]:

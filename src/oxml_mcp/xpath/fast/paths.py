@@ -48,7 +48,7 @@ class PathCompiler(Compiler):
         )
 
     def path(self, path: Path) -> Evaluate[Items]:
-        if shortcut := shortcuts.children(path):
+        if shortcut := shortcuts.nodes(path):
             return shortcut
         stages, steps = [], simplified(path.steps)
         shape = Shape(is_flat=not path.source.type.many)
@@ -69,7 +69,7 @@ class PathCompiler(Compiler):
         if kept := window(predicate):
             return lambda items, frame: items[kept]
         if not reads(predicate).isdisjoint((ITEM, POSITION, ROOT)):
-            return super().predicate(predicate)
+            return shortcuts.attribute_filter(predicate) or super().predicate(predicate)
         # It is the same for every item, as in `$items[$i]` or `$items[last() - 1]`.
         verdict_of = self.compile(predicate, "items")
 
@@ -107,7 +107,7 @@ class PathCompiler(Compiler):
         if parts := self.rebased(node):
             start, onward = parts[0], self.ordered(parts[1])
             return lambda item, frame: onward(start(item, frame), frame)
-        if isinstance(node, Path) and not shortcuts.children(node):
+        if isinstance(node, Path) and not shortcuts.nodes(node):
             *before, last = simplified(node.steps)
             if (
                 isinstance(node.source, ContextItem)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import TypeAlias
 from xml.etree.ElementTree import Element
 
@@ -50,8 +51,14 @@ class Shape:
             return Shape(self.is_flat, self.tags[:1] + own)
         return Shape(tags=own)
 
-    def flat_in(self, document: Document) -> bool:
-        return self.is_flat or any(not nests(document, tag) for tag in self.tags)
+    def holds_flat(self, nodes: Nodes, frame: Frame) -> bool:
+        if self.is_flat:
+            return True
+        document, tags = frame.context.document_of(nodes[0]), self.tags
+        if not tags and set(map(type, nodes)) == {Element}:  # as those of a variable may be
+            found = set(map(attrgetter("tag"), nodes))
+            tags = tuple(found) if len(found) == 1 else ()
+        return any(not nests(document, tag) for tag in tags)
 
 
 def from_each(step: Step, shape: Shape, select: Evaluate[Iterable[Node]]) -> Stage:
@@ -61,9 +68,7 @@ def from_each(step: Step, shape: Shape, select: Evaluate[Iterable[Node]]) -> Sta
     def advance(nodes: Nodes, frame: Frame) -> Nodes:
         if len(nodes) < 2:
             return nodes and _in_document_order(select(nodes[0], frame), axis)
-        if axis in _OWN_AXES or (
-            axis in _DOWNWARD_AXES and shape.flat_in(frame.context.document_of(nodes[0]))
-        ):
+        if axis in _OWN_AXES or (axis in _DOWNWARD_AXES and shape.holds_flat(nodes, frame)):
             return [found for node in nodes for found in select(node, frame)]
         united: set[Node] = set()
         for node in nodes:
@@ -138,7 +143,7 @@ def _children(step: Step, shape: Shape) -> Stage:
 
     def advance(nodes: Nodes, frame: Frame) -> Nodes:
         found = list_children(nodes)
-        if shape.flat_in(frame.context.document_of(nodes[0])):
+        if shape.holds_flat(nodes, frame):
             return found
         return in_order(frame.context.document_of(nodes[0]), set(found), name)
 

@@ -1,4 +1,4 @@
-"""Reads `.`, `text()`, `@name` and `name`, which most predicates are made of, directly.
+"""Reads `.`, `@name` and `name`, which most predicates are made of, directly.
 
 Each function gives None where it has no shortcut. `start_node` raises for an item that is no node.
 """
@@ -9,22 +9,23 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document.nodes import string_value
+from oxml_mcp.document.nodes import Attribute, string_value
+from oxml_mcp.xpath.compiler.base import Stage
 from oxml_mcp.xpath.compiler.paths import start_node
 from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.fast.lists import findable_name
-from oxml_mcp.xpath.syntax import ContextItem, NodeTest, Path, Step, Syntax
+from oxml_mcp.xpath.syntax import Comparison, ContextItem, Literal, NodeTest, Path, Step, Syntax
 from oxml_mcp.xpath.values.items import Item, Items
 
 #: Whether a text passes a test. None if only the slower, full test can tell.
 Accepts: TypeAlias = Callable[[str], bool | None]
 FullTest: TypeAlias = Callable[[str, Frame], bool]
 
-_TEXTS = (Step("child", NodeTest("text")),)
 
-
-def children(path: Path) -> Evaluate[Items] | None:
-    """For `a` and `a/b/c`."""
+def nodes(path: Path) -> Evaluate[Items] | None:
+    """For `@a`, `a` and `a/b/c`."""
+    if (name := attribute_name(path)) and (has := exists(path)):
+        return lambda node, frame: [Attribute(node, name)] if has(node, frame) else []
     names = _child_names(path)
     if not names:
         return None
@@ -34,13 +35,13 @@ def children(path: Path) -> Evaluate[Items] | None:
         if type(node) is not Element:
             return _nothing(node, path, [])  # type: ignore[no-any-return]
         found = node.findall(first)
-        for name in rest:
+        for tag in rest:
             if not found:
                 break
             if len(found) == 1:
-                found = found[0].findall(name)
+                found = found[0].findall(tag)
             else:
-                found = [child for parent in found for child in parent.findall(name)]
+                found = [child for parent in found for child in parent.findall(tag)]
         return found
 
     return select
@@ -111,6 +112,18 @@ def has_value(path: Syntax, accepts: Accepts, full: FullTest) -> Evaluate[bool] 
     if isinstance(path, ContextItem):
         return of_self
     return of_attribute if name else of_children if tag else None
+
+
+def attribute_filter(predicate: Syntax) -> Stage | None:
+    """For `[@a = 'text']`, the commonest predicate, with no call for each node."""
+    match predicate:
+        case Comparison("=", Path(source) as path, Literal(str(wanted))) if (
+            source.type.kind == "node" and (name := attribute_name(path))
+        ):
+            return lambda items, frame: [
+                node for node in items if type(node) is Element and node.get(name) == wanted
+            ]
+    return None
 
 
 def attribute_name(path: Syntax) -> str | None:

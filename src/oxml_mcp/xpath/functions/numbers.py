@@ -25,6 +25,7 @@ from oxml_mcp.xpath.values.atomic import (
 from oxml_mcp.xpath.values.casting import cast
 from oxml_mcp.xpath.values.collations import folding
 from oxml_mcp.xpath.values.items import Items
+from oxml_mcp.xpath.values.numerals import texts_to_decimals
 from oxml_mcp.xpath.values.sorting import sort_keys
 
 
@@ -80,6 +81,8 @@ def _extreme(
     if not values:
         return None
     notes = frame.context.notes if frame.environment.dialect.is_auto else None
+    if notes and type(values[0]) is Untyped and (numbers := texts_to_decimals(values)):
+        return choose(numbers)
     if not notes:
         try:
             values = [text_as_number(value) for value in values]

@@ -55,6 +55,8 @@ DOUBLE_OPERATORS = {**_PLAIN, "div": _divide, "mod": _remainder}
 
 def calculate(symbol: str, left: Atomic, right: Atomic) -> Atomic:
     """As XPath 3.1 says, once a document's text has become a number."""
+    if symbol in _PLAIN and type(left) in _EXACT_CLASSES and type(right) in _EXACT_CLASSES:
+        return within_digits(_PLAIN[symbol](left, right))
     if type(left) is float is type(right) and symbol != "idiv":
         return DOUBLE_OPERATORS[symbol](left, right)
     if type(left) not in NUMBERS or type(right) not in NUMBERS:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from functools import cache
 from typing import TypeAlias
@@ -58,6 +58,15 @@ _LEXICAL_FORMS = {
     "NMTOKEN": f"[:{NAME_PART}]+",
     "Name": f"[:{NAME_START}][:{NAME_PART}]*",
 } | dict.fromkeys(("NCName", "ID", "IDREF", "ENTITY"), NCNAME.pattern)
+_USUAL_FORMS: dict[str, tuple[str, Callable[[str], Atomic]]] = {
+    "integer": (r"-?\d{1,18}", int),
+    "decimal": (r"-?\d{1,18}(?:\.\d{1,18})?", Decimal),
+    "double": (r"-?\d+(?:\.\d+)?", float),
+    "date": (
+        r"[1-9]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])",
+        lambda text: CLASSES["date"](int(text[:4]), int(text[5:7]), int(text[8:])),
+    ),
+}
 _SPACES = str.maketrans(SPACE, " " * len(SPACE))
 
 
@@ -97,6 +106,15 @@ def cast(value: Atomic, target: str) -> Atomic:
     if isinstance(value, bytes) and issubclass(cls, bytes):
         return cls(value)
     raise _no_cast(value, target)
+
+
+def quick_cast(target: str) -> Callable[[str], Atomic | None] | None:
+    """A fast path for the usual spellings of the usual types. It gives None for other texts."""
+    if target not in _USUAL_FORMS:
+        return None
+    pattern, convert = _USUAL_FORMS[target]
+    matches = re.compile(pattern, re.ASCII).fullmatch
+    return lambda text: convert(text) if matches(text) else None
 
 
 def text_to_double(text: str) -> float:

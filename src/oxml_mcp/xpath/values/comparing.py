@@ -9,6 +9,7 @@ from typing import Any
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.values.arithmetic import promoted
 from oxml_mcp.xpath.values.atomic import (
+    CLASSES,
     NUMBERS,
     PRIMITIVES,
     TYPE_NAMES,
@@ -28,6 +29,7 @@ COMPARISONS: Mapping[str, Callable[[Any, Any], bool]] = {
 }
 #: The symbol that says the same with the sides swapped.
 MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_DATE = CLASSES["date"]
 _UNORDERED = frozenset(("duration", "QName", "gYearMonth", "gYear", "gMonthDay", "gMonth", "gDay"))
 
 
@@ -65,6 +67,9 @@ def compare(symbol: str, left: Atomic, right: Atomic) -> bool:
     """A value comparison, for which a document's text is a string."""
     if type(left) in NUMBERS and type(right) in NUMBERS:
         return COMPARISONS[symbol](*promoted(left, right))
+    if type(left) is type(right) is _DATE and left.tzinfo is right.tzinfo is None:
+        days = (left.year, left.month, left.day), (right.year, right.month, right.day)
+        return COMPARISONS[symbol](*days)
     (family, left_key), (other_family, right_key) = comparable(left), comparable(right)
     if family != other_family or (symbol in ORDERINGS and not _are_ordered(left, right)):
         cause = f"{describe_atomic(left)} cannot be compared with {describe_atomic(right)}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from oxml_mcp.document.nodes import children
 from oxml_mcp.xpath.axes import expanded_name
@@ -187,12 +188,11 @@ class Signature(ItemType):
         return [self._coerced(as_function(item)) for item in items]
 
     def convert_arguments(self, arguments: Sequence[Items]) -> list[Items]:
-        return [
-            parameter.convert(argument, f"argument {number}")
-            for number, (parameter, argument) in enumerate(
-                zip(self.parameters, arguments, strict=True), 1
-            )
-        ]
+        return list(map(SequenceType.convert, self.parameters, arguments, self._roles))
+
+    @cached_property
+    def _roles(self) -> list[str]:
+        return [f"argument {number + 1}" for number in range(len(self.parameters))]
 
     def _coerced(self, function: FunctionItem) -> FunctionItem:
         def call(arguments: Sequence[Items]) -> Items:
@@ -221,6 +221,8 @@ class SequenceType:
 
     def convert(self, items: Items, role: str) -> Items:
         """The function conversion rules. `role` names the value in the error."""
+        if type(self.item) is not Signature and self.matches(items):
+            return items
         converted = self.item.convert(items)
         if self.matches(converted):
             return converted
