@@ -180,7 +180,7 @@ def _day(value: Atomic, key: Any, other: Atomic) -> str:
 
 def _version(text: str) -> Version | None:
     match = _VERSION.fullmatch(text)
-    if match is None:
+    if match is None or (match[2] and "." not in match[1]):
         return None
     parts = list(map(int, match[1].split(".")))
     while parts and not parts[-1]:
