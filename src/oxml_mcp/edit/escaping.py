@@ -1,0 +1,62 @@
+"""Writes new values so that they read back exactly, in a document's encoding and line ends."""
+
+from __future__ import annotations
+
+import re
+
+from oxml_mcp.document.decoding import Encoding
+from oxml_mcp.document.writer import escape_attribute, escape_text
+from oxml_mcp.edit.request import Refusal
+
+_NOT_ASCII_LETTER = re.compile(r"[^\w \t\r\n]", re.ASCII)
+
+
+class Escaper:
+    def __init__(self, encoding: Encoding, line_end: str) -> None:
+        self.line_end = line_end
+        self._encoding = encoding
+        self._has_all = encoding.codec.startswith("utf")
+        self._spellings: dict[str, str] = {}
+
+    def text(self, value: str) -> str:
+        return self.with_references(escape_text(value)).replace("\n", self.line_end)
+
+    def attribute(self, value: str, quote: str) -> str:
+        escaped = escape_attribute(value)
+        if quote == "'":
+            escaped = escaped.replace("&quot;", '"').replace("'", "&apos;")
+        return self.with_references(escaped)
+
+    def cdata(self, value: str) -> str:
+        """The section is interrupted for what it cannot hold."""
+        value = value.replace("]]>", "]]]]><![CDATA[>")
+
+        def spell(match: re.Match[str]) -> str:
+            spelled = "&#13;" if match[0] == "\r" else self.with_references(match[0])
+            return match[0] if spelled == match[0] else f"]]>{spelled}<![CDATA["
+
+        inside = re.sub("\r" if self._has_all else r"[^\t\n -Z\[\]a-z]", spell, value)
+        return f"<![CDATA[{inside}]]>".replace("\n", self.line_end)
+
+    def verbatim(self, value: str, kind: str) -> str:
+        """For a name, a comment or an instruction, where a reference is not read as one."""
+        if "\r" in value:
+            raise Refusal(f"{kind} cannot hold a carriage return, which would read as a line feed.")
+        if self.with_references(value) != value:
+            missing = next(each for each in value if self.with_references(each) != each)
+            raise Refusal(
+                f"{kind} cannot hold {missing} (U+{ord(missing):04X}): the document's encoding, "
+                f"{self._encoding.label}, lacks it, and no reference can stand there."
+            )
+        return value.replace("\n", self.line_end)
+
+    def with_references(self, markup: str) -> str:
+        """With a character reference for each character that the encoding lacks."""
+        return markup if self._has_all else _NOT_ASCII_LETTER.sub(self._spell, markup)
+
+    def _spell(self, match: re.Match[str]) -> str:
+        character = match[0]
+        if character not in self._spellings:
+            is_there = self._encoding.has(character)
+            self._spellings[character] = character if is_there else f"&#{ord(character)};"
+        return self._spellings[character]

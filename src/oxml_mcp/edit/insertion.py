@@ -1,0 +1,117 @@
+"""The actions that add markup: replace, before, after, prepend and append."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable
+from xml.etree.ElementTree import Element
+
+from oxml_mcp.document import Document
+from oxml_mcp.document.characters import SPACE
+from oxml_mcp.document.nodes import Attribute, Namespace, Node, Text, is_element
+from oxml_mcp.edit.editable import EditableSpans, kind_of
+from oxml_mcp.edit.escaping import Escaper
+from oxml_mcp.edit.indentation import Indentation, Lines
+from oxml_mcp.edit.markup import Markup
+from oxml_mcp.edit.naming import Naming
+from oxml_mcp.edit.request import Refusal
+from oxml_mcp.edit.splices import Splice
+
+_SPACE = re.compile(f"[{SPACE}]*+")
+
+
+class MarkupActions:
+    def __init__(
+        self,
+        document: Document,
+        spans: EditableSpans,
+        lines: Lines,
+        naming: Naming,
+        escaper: Escaper,
+    ) -> None:
+        self._document = document
+        self._spans = spans
+        self._lines = lines
+        self._naming = naming
+        self._escaper = escaper
+        self._written: dict[Hashable, str] = {}
+
+    def beside(self, node: Node, action: str, markup: Markup) -> Splice:
+        """For replace, before and after."""
+        parent = self._document.parent(node)
+        if isinstance(node, Attribute | Namespace) or parent is None:
+            advice = "Select the root element." if parent is None else "Use set or set_attribute."
+            raise Refusal(f"{action} adds markup, and cannot apply to {kind_of(node)}. {advice}")
+        if parent is self._document.top:
+            self._check_beside_root(markup, replaces_root=action == "replace" and is_element(node))
+        start, end = self._spans.span(node)
+        is_free = markup.is_block and not isinstance(node, Text)
+        indentation = self._lines.indentation(start, parent) if is_free else None
+        written = self._write(markup, parent, indentation)
+        new_line = indentation.new_line if indentation else ""
+        if action == "replace":
+            return start, end, written
+        return (
+            (start, start, written + new_line)
+            if action == "before"
+            else (end, end, new_line + written)
+        )
+
+    def inside(self, node: Node, action: str, markup: Markup) -> Splice:
+        """For prepend and append."""
+        if not isinstance(node, Element) or not is_element(node):
+            raise Refusal(
+                f"{action} needs an element, and this is {kind_of(node)}. Use before or after."
+            )
+        content = self._spans.content(node)
+        if not content or not len(node):
+            return self._first_child(node, action, markup)
+        start, end = content
+        first = self._space_end(start)
+        indentation = self._lines.indentation(first, node) if markup.is_block else None
+        if action == "append" and markup.is_block:
+            last = self._spans.start(node[-1])
+            indentation = self._lines.indentation(last, node) or indentation
+        written = self._write(markup, node, indentation)
+        if not indentation:
+            return (start, start, written) if action == "prepend" else (end, end, written)
+        if action == "prepend":
+            return first, first, written + indentation.new_line
+        end = self._lines.space_start(end, SPACE)
+        return end, end, indentation.new_line + written
+
+    def _first_child(self, element: Element, action: str, markup: Markup) -> Splice:
+        content = self._spans.content(element)
+        is_blank = not content or self._space_end(content[0]) == content[1]
+        outer = self._lines.indentation_of_empty(element) if is_blank and markup.is_block else None
+        written = self._write(markup, element, outer and outer.deeper())
+        if outer:
+            has_line_break = "\n" in (element.text or "")
+            written = outer.deeper().new_line + written + ("" if has_line_break else outer.new_line)
+        if not content:
+            return self._spans.fill_empty(element, written)
+        if outer and not has_line_break:
+            return *content, written
+        place = content[0] if outer or action == "prepend" else content[1]
+        return place, place, written
+
+    def _write(self, markup: Markup, parent: Element, indentation: Indentation | None) -> str:
+        has_scope = markup.depends_on_scope and parent is not self._document.top
+        scope = self._document.names.in_scope(parent) if has_scope else {}
+        key = markup, indentation, *scope.items()
+        if key not in self._written:
+            self._written[key] = markup.write(scope, indentation, self._naming, self._escaper)
+        return self._written[key]
+
+    def _space_end(self, offset: int) -> int:
+        space = _SPACE.match(self._document.text, offset)
+        assert space  # it may be empty
+        return space.end()
+
+    @staticmethod
+    def _check_beside_root(markup: Markup, *, replaces_root: bool) -> None:
+        if markup.has_text or markup.top_elements != replaces_root:
+            raise Refusal(
+                "A document has exactly one root element, with only comments and instructions "
+                "beside it. To add to the root, use prepend or append."
+            )

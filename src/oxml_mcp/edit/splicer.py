@@ -1,0 +1,111 @@
+"""Turns one edit of one document into splices of its text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
+from operator import itemgetter
+
+from oxml_mcp.document import Document
+from oxml_mcp.document.decoding import Encoding, line_end
+from oxml_mcp.document.nodes import Node
+from oxml_mcp.edit.deletion import deletion, with_layout
+from oxml_mcp.edit.editable import EditableSpans
+from oxml_mcp.edit.escaping import Escaper
+from oxml_mcp.edit.indentation import Lines
+from oxml_mcp.edit.insertion import MarkupActions
+from oxml_mcp.edit.markup import Markup
+from oxml_mcp.edit.naming import Naming
+from oxml_mcp.edit.request import MARKUP_ACTIONS, Edit, Refusal
+from oxml_mcp.edit.splices import Splice
+from oxml_mcp.edit.values import ValueActions
+from oxml_mcp.limits import Limits, check_output_size
+
+#: The text, name or markup for a node, and whether it is a copy of nodes.
+ValueAt = Callable[[Node], tuple[str, bool]]
+
+_LONE_CARRIAGE_RETURN = re.compile("\r(?!\n)")
+
+
+class Splicer:
+    def __init__(
+        self, document: Document, encoding: Encoding, namespaces: Mapping[str, str], limits: Limits
+    ) -> None:
+        self._document = document
+        self._limits = limits
+        escaper = Escaper(encoding, line_end(document.text) if "\r" in document.text else "\n")
+        naming = Naming(document, namespaces, escaper)
+        self._spans = spans = EditableSpans(document)
+        self._lines = Lines(document, escaper.line_end)
+        self.values = ValueActions(document, spans, naming, escaper)
+        self._insertions = MarkupActions(document, spans, self._lines, naming, escaper)
+        self._markups: dict[tuple[str, bool], Markup] = {}
+        #: The node in hand, for the place of a refusal.
+        self.node: Node | None = None
+
+    def splices(self, edit: Edit, nodes: Sequence[Node], value_at: ValueAt) -> list[Splice]:
+        """In order, and without those that would change nothing."""
+        text, act = self._document.text, self._action(edit, value_at)
+        found: list[tuple[Splice, Node]] = []
+        added = 0
+        for self.node in nodes:
+            self._spans.check_written(self.node)
+            for splice in act(self.node):
+                found.append((splice, self.node))
+                added += len(splice[2])
+            if added > self._limits.output_bytes:
+                check_output_size(added, self._limits)
+        found.sort(key=itemgetter(0))
+        self._check_apart(nodes, found)
+        self.node = None
+        if edit.action == "delete":
+            splices = with_layout(text, self._lines, found)
+        else:
+            splices = [one for one, _ in found if text[one[0] : one[1]] != one[2]]
+        has_lone_return = "\r" in text and _LONE_CARRIAGE_RETURN.search(text)
+        return _with_line_ends_apart(text, splices) if has_lone_return else splices
+
+    def _action(self, edit: Edit, value_at: ValueAt) -> Callable[[Node], list[Splice]]:
+        action, values = edit.action, self.values
+        if action in MARKUP_ACTIONS:
+            is_inside = action in ("prepend", "append")
+            insert = self._insertions.inside if is_inside else self._insertions.beside
+            return lambda node: [insert(node, action, self._markup(value_at(node)))]
+        if action == "delete":
+            return lambda node: [deletion(self._document, self._spans, node)]
+        if action == "set_attribute":
+            return lambda node: values.set_attribute(node, edit.name or "", value_at(node)[0])
+        change = values.rename if action == "rename" else values.set
+        return lambda node: change(node, value_at(node)[0])
+
+    def _markup(self, value: tuple[str, bool]) -> Markup:
+        if value not in self._markups:
+            self._markups[value] = Markup(value[0], self._limits, is_copy=value[1])
+        return self._markups[value]
+
+    def _check_apart(self, nodes: Sequence[Node], found: list[tuple[Splice, Node]]) -> None:
+        if len(set(nodes)) < len(nodes):
+            seen: set[Node] = set()
+            for self.node in nodes:
+                if self.node in seen:
+                    raise Refusal("The targets overlap: the expression gives this node twice.")
+                seen.add(self.node)
+        for (previous, _), (splice, self.node) in pairwise(found):
+            if splice[0] < previous[1]:
+                raise Refusal(
+                    "The targets overlap: this node is inside another one. Select only the "
+                    "outer ones, as with outermost(…), or use one edit for each."
+                )
+
+
+def _with_line_ends_apart(text: str, splices: list[Splice]) -> list[Splice]:
+    """A CR and an LF that a splice brought together would read as one line end, not two."""
+    kept = []
+    for start, end, new in splices:
+        if text[start - 1 : start] == "\r" and (new or text[end : end + 1]).startswith("\n"):
+            new = "\n" + new
+        if new.endswith("\r") and text.startswith("\n", end):
+            new += "\n"
+        kept.append((start, end, new))
+    return kept

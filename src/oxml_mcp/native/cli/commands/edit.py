@@ -1,0 +1,190 @@
+"""oxml-mcp edit. All the files are read and edited before any is written."""
+
+from __future__ import annotations
+
+import os
+from argparse import Action, ArgumentParser, Namespace
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from oxml_mcp.document.decoding import decode_file
+from oxml_mcp.document.signature import SIGNATURE_HINT, SignedDocumentError, is_signed
+from oxml_mcp.edit import Draft, Edit, EditError, Editor
+from oxml_mcp.errors import OxmlError
+from oxml_mcp.limits import UNPAGED
+from oxml_mcp.native.cli.command import STDIN, Command, Result, display_name
+from oxml_mcp.native.cli.console import CYAN, GREEN, RED, coloured, wants_colour
+from oxml_mcp.native.cli.failures import BAD_DOCUMENT, describe, exit_status
+from oxml_mcp.native.cli.options import add_namespace_option, integer
+from oxml_mcp.native.cli.rewriting import Replacement, check_replaceable, replace_files
+
+# Each action's short option, its arguments after the XPath, and its help.
+_ACTIONS = {
+    "set": (["-s"], ["TEXT"], "set an element's text, or another node's value"),
+    "set_attribute": (["-a"], ["NAME", "TEXT"], "add or change an attribute"),
+    "rename": (["-r"], ["NAME"], "rename elements or attributes"),
+    "delete": (["-d"], [], "delete nodes"),
+    "replace": ([], ["MARKUP"], "put markup in place of each node"),
+    "before": ([], ["MARKUP"], "insert markup before each node"),
+    "after": ([], ["MARKUP"], "insert markup after each node"),
+    "prepend": ([], ["MARKUP"], "insert markup as the first child"),
+    "append": ([], ["MARKUP"], "insert markup as the last child"),
+}
+_PATCH_COLOURS = {"+": GREEN, "-": RED, "@": CYAN}
+
+
+class _AddEdit(Action):
+    def __call__(self, parser: Any, options: Namespace, values: Any, option: Any = None) -> None:
+        xpath, *rest = values
+        edit = Edit(xpath, self.const, rest.pop() if rest else None, name=rest[0] if rest else None)
+        options.edits = [*options.edits, edit]
+
+
+class _QualifyEdit(Action):
+    def __call__(self, parser: Any, options: Namespace, count: Any, option: Any = None) -> None:
+        if not options.edits:
+            parser.error(f"{option} goes after the edit that it applies to")
+        last = options.edits.pop()
+        if self.dest == "expect":
+            options.edits.append(replace(last, expect=count))
+        else:
+            options.edits.append(replace(last, value=None, value_xpath=last.value))
+
+
+class EditCommand(Command):
+    @staticmethod
+    def add_options(parser: ArgumentParser) -> None:
+        parser.set_defaults(edits=[])
+        edits = parser.add_argument_group("edits, which apply in order, all or none")
+        for action, (short, arguments, purpose) in _ACTIONS.items():
+            edits.add_argument(
+                *short,
+                f"--{action.replace('_', '-')}",
+                action=_AddEdit,
+                const=action,
+                nargs=1 + len(arguments),
+                metavar=("XPATH", *arguments),
+                help=purpose,
+            )
+        edits.add_argument(
+            "-x",
+            "--computed",
+            action=_QualifyEdit,
+            nargs=0,
+            help="the last edit's value is an XPath, evaluated at each node",
+        )
+        edits.add_argument(
+            "--expect",
+            action=_QualifyEdit,
+            type=integer(0, 2**31),
+            metavar="N",
+            help="the last edit must select N nodes in all the files (default: at least one)",
+        )
+        add_namespace_option(parser)
+        parser.add_argument(
+            "-i", "--in-place", action="store_true", help="check all the files, then replace each"
+        )
+        parser.add_argument(
+            "-p",
+            "--patch",
+            action="store_true",
+            help="print a patch and not the document; the default for several files",
+        )
+        parser.add_argument(
+            "--force",
+            action="store_true",
+            help="with -i, also replace a signed document or a file with other hard links",
+        )
+
+    @staticmethod
+    def usage_error(options: Namespace) -> str | None:
+        return None if options.edits else "give an edit, such as --set XPATH TEXT"
+
+    def answer(self, path: str) -> Result:
+        raise NotImplementedError  # `answer_together` always answers
+
+    def answer_together(self) -> Result:
+        options = self.options
+        drafts: dict[str, Draft] = {}
+        failures: list[tuple[str, Exception]] = []
+        for path in {os.path.realpath(path): path for path in options.files}.values():
+            try:
+                drafts[path] = self._read(path)
+            except (OxmlError, OSError) as error:
+                failures.append((path, error))
+        if failures:
+            return _failure(failures)
+        editor = Editor(
+            list(drafts.values()),
+            dict(options.namespaces),
+            UNPAGED,
+            resolver=self.resolver,
+            store=self.store,
+            own_namespaces=self.namespaces,
+        )
+        try:
+            hints = editor.apply(options.edits)
+        except EditError as error:
+            status = max(exit_status(error.reason), BAD_DOCUMENT)
+            return Result("", status=status, errors=[describe("oxml-mcp edit", error)])
+        hints += [hint for draft in drafts.values() for hint in draft.original.hints]
+        changed = {path: draft for path, draft in drafts.items() if draft.is_changed}
+        if signed := [path for path, draft in changed.items() if is_signed(draft.original)]:
+            if options.in_place and not options.force:
+                return _failure([(path, SignedDocumentError()) for path in signed])
+            hints.append(SIGNATURE_HINT)
+        if options.in_place:
+            replacements = [Replacement(path, *_bytes(draft)) for path, draft in changed.items()]
+            replace_files(replacements, force=options.force)
+        return self._result(list(drafts.values()), hints)
+
+    def _read(self, path: str) -> Draft:
+        if self.options.in_place:
+            check_replaceable(path)
+            if self.store.is_packed(path):
+                raise OSError("--in-place cannot change a compressed file or an archive")
+        saved = decode_file(self.read(path))
+        return Draft(self.parse_text(saved.text, path), _patch_name(path), saved)
+
+    def _result(self, drafts: Sequence[Draft], hints: Sequence[str]) -> Result:
+        options = self.options
+        prints_patch = options.patch or (len(drafts) > 1 and not options.in_place)
+        patch = "".join(draft.patch() for draft in drafts) if prints_patch or options.json else ""
+        data: dict[str, Any] = {"changes": sum(draft.changes for draft in drafts), "patch": patch}
+        if prints_patch:
+            return Result(_coloured(patch) if wants_colour() else patch, data, hints)
+        if options.in_place:
+            return Result("", data, hints)
+        return Result(_bytes(drafts[0])[1], {**data, "xml": drafts[0].text}, hints)
+
+
+def _bytes(draft: Draft) -> tuple[bytes, bytes]:
+    """Before and after."""
+    assert draft.saved
+    return draft.saved.data, draft.saved.encode(draft.text)
+
+
+def _patch_name(path: str) -> str:
+    """From the current folder if the file is below it, as `git apply` takes no other."""
+    if path == STDIN:
+        return "stdin"
+    absolute, here = Path(os.path.abspath(path)), Path.cwd()
+    return (absolute.relative_to(here) if absolute.is_relative_to(here) else Path(path)).as_posix()
+
+
+def _failure(failures: Sequence[tuple[str, Exception]]) -> Result:
+    errors = [describe(display_name(path), error) for path, error in failures]
+    status = max(exit_status(error) for _, error in failures)
+    return Result("", status=status, errors=[*errors, ("oxml-mcp edit", "Nothing was changed.")])
+
+
+def _coloured(patch: str) -> str:
+    return "\n".join(
+        coloured(line, _PATCH_COLOURS[line[0]]) if line[:1] in _PATCH_COLOURS else line
+        for line in patch.split("\n")
+    )
+
+
+COMMAND = EditCommand
