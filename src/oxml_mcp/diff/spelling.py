@@ -1,0 +1,52 @@
+"""A fast path: siblings that are written with the same characters need no closer look.
+
+Two versions of a file share most of their text, so few nodes are ever fingerprinted.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from xml.etree.ElementTree import Element
+
+from oxml_mcp.diff.content import Child
+from oxml_mcp.diff.matching import Matching
+from oxml_mcp.document import Document
+from oxml_mcp.document.characters import SPACE
+from oxml_mcp.document.spans import Spans
+
+
+class Spellings:
+    def __init__(self, document: Document, other: Document) -> None:
+        self._documents = document, other
+
+    @staticmethod
+    def can_decide(document: Document, other: Document) -> bool:
+        """Whether the same characters make the same nodes in both documents."""
+        doctypes = document.source.doctype, other.source.doctype
+        return (
+            Spans(document).is_all_written
+            and Spans(other).is_all_written
+            and doctypes[0].entities == doctypes[1].entities
+            and doctypes[0].attributes == doctypes[1].attributes
+        )
+
+    def pair(self, matching: Matching, old: Element, new: Element) -> list[int]:
+        """Pairs the children of `old` and `new` that are spelled alike, and gives the new ones."""
+        document, other = self._documents
+        if old is document.top or document.names.in_scope(old) != other.names.in_scope(new):
+            return []
+        spellings = {
+            matching.old: _spellings(document, old, matching.old.children),
+            matching.new: _spellings(other, new, matching.new.children),
+        }
+        return matching.pair_unique(lambda side, index: spellings[side][index])
+
+
+def _spellings(document: Document, parent: Element, children: Sequence[Child]) -> list[str | None]:
+    """Each runs to the next sibling, as starts are much quicker to find than ends."""
+    if not len(parent):
+        return [None] * len(children)
+    text, starts = document.text, list(map(document.positions.start, parent))
+    ends = [*starts[1:], Spans(document).end(parent[-1])]
+    written = [text[start:end].rstrip(SPACE) for start, end in zip(starts, ends, strict=True)]
+    return list(map(dict[Child, str](zip(parent, written, strict=True)).get, children))
