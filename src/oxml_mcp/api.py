@@ -1,5 +1,7 @@
 """The public names of `oxml_mcp`."""
 
+from oxml_mcp.diff import Change
+from oxml_mcp.edit import Edit, EditError
 from oxml_mcp.errors import (
     ArgumentError,
     ExpressionError,
@@ -9,7 +11,9 @@ from oxml_mcp.errors import (
     SchemaError,
     TransformError,
 )
+from oxml_mcp.library.diff import Diff
 from oxml_mcp.library.document import XmlCollection, XmlDocument, parse
+from oxml_mcp.library.edit import Edited, EditedCollection
 from oxml_mcp.library.matches import Matches, Node
 from oxml_mcp.library.query import Query
 from oxml_mcp.library.transform import json_to_xml
@@ -22,6 +26,12 @@ from oxml_mcp.version import __version__
 
 __all__ = [
     "ArgumentError",
+    "Change",
+    "Diff",
+    "Edit",
+    "EditError",
+    "Edited",
+    "EditedCollection",
     "ExpressionError",
     "Hint",
     "LimitError",

@@ -8,6 +8,8 @@ from typing import Any
 from oxml_mcp import document
 from oxml_mcp.document.decoding import Decoded, decode_file
 from oxml_mcp.document.resolver import Resolver
+from oxml_mcp.library.diff import DiffMethods
+from oxml_mcp.library.edit import CollectionEditMethods, EditMethods
 from oxml_mcp.library.format import FormatMethods
 from oxml_mcp.library.inspect import CorpusInspectMethods, InspectMethods
 from oxml_mcp.library.query import CollectionQueryMethods, QueryMethods
@@ -16,7 +18,15 @@ from oxml_mcp.library.validate import ValidateManyMethods, ValidateMethods
 from oxml_mcp.limits import UNPAGED
 
 
-class XmlDocument(QueryMethods, InspectMethods, ValidateMethods, FormatMethods, TransformMethods):
+class XmlDocument(
+    QueryMethods,
+    InspectMethods,
+    ValidateMethods,
+    FormatMethods,
+    TransformMethods,
+    EditMethods,
+    DiffMethods,
+):
     """A parsed document. Made by `parse`."""
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -24,7 +34,9 @@ class XmlDocument(QueryMethods, InspectMethods, ValidateMethods, FormatMethods, 
         return _parse, (self._document.text, self._document.name, self._saved, self._resolver)
 
 
-class XmlCollection(CollectionQueryMethods, CorpusInspectMethods, ValidateManyMethods):
+class XmlCollection(
+    CollectionQueryMethods, CorpusInspectMethods, ValidateManyMethods, CollectionEditMethods
+):
     """Many documents for one question. Compressed files and zip archives are read too."""
 
 

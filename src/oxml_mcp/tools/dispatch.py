@@ -18,7 +18,7 @@ from oxml_mcp.tools.wording import FOR_MODELS
 # A tool's module is imported on first use, so that a check does not wait for the XPath engine.
 _MODULES = {
     f"xml_{name}": f"oxml_mcp.tools.{name}"
-    for name in ("query", "inspect", "check", "validate", "format", "transform")
+    for name in ("query", "inspect", "check", "validate", "format", "transform", "edit", "diff")
 }
 _PLAIN_HOST = Host()
 _log = logging.getLogger("oxml_mcp")

@@ -12,6 +12,8 @@ COMMANDS = {
     "check": "check that a document is well-formed",
     "validate": "validate a document against an XSD schema, Schematron rules or a DTD",
     "format": "indent or minify a document, changing only its layout",
+    "edit": "change nodes by XPath, and keep every other byte",
+    "diff": "compare two documents by meaning",
     "to-json": "convert XML to JSON",
     "to-xml": "convert JSON to XML",
 }
