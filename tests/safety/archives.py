@@ -33,8 +33,8 @@ def patched(archive, offset, data):
 
 
 def bomb(codec):
-    """10 GiB of elements. Each of these formats allows one stream to follow another."""
-    return codec.compress(b"<r>") + codec.compress(b"<a/>" * (MIB // 4)) * 10_240
+    """10 GiB of XML. Each of these formats allows one stream to follow another."""
+    return codec.compress(b"<r>") + codec.compress(b"<a/>".ljust(MIB)) * 10_240
 
 
 def entity_bomb():
@@ -151,7 +151,7 @@ def attempts(base):
     """
     found = {}
     for title, (name, make, _) in HARMFUL.items():
-        if "large" not in title and title != "gzip bomb":  # which only take longer
+        if "large" not in title:  # which only take longer
             host = Host(documents=MemoryStore({file_of(name): make()}, FILE_BYTES))
             found |= {
                 f"{title}, {tool}, {given}": (tool, given, host) for tool, given in calls(name)

@@ -131,3 +131,11 @@ def test_a_file_that_cannot_be_read_does_not_stop_the_rest(tmp_path):
     assert second == '"c.xml" cannot be read: No such file or directory.'
     assert "cut off" in third
     assert selection.document_count == 1
+
+
+def test_a_member_can_be_read_on_after_another_archive_was_opened():
+    data = b"".join(b"<a>%d</a>" % number for number in range(100_000))
+    store = MemoryStore({"a.zip": zipped({"a.xml": data}), "r.docx": DOCX})
+    stream = store.load("a.zip!/a.xml", whole_bytes=0)
+    assert store.read("r.docx!/word/part") == "<part/>"
+    assert b"".join(stream) == data

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import re
+import weakref
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
@@ -32,7 +33,9 @@ _MAC_METADATA = "__MACOSX/"
 
 class Archive:
     def __init__(self, name: str, file: IO[bytes], limit: int) -> None:
-        self.name, self._file, self._limit = name, file, limit
+        """Closes the file when neither its owner nor a member that is being read needs it."""
+        weakref.finalize(self, file.close)
+        self.name, self._limit = name, limit
         with damage_reported(name):
             if file.read(len(_COMPOUND_FILE)) == _COMPOUND_FILE:
                 raise _encrypted(name)
@@ -44,9 +47,6 @@ class Archive:
         names = [entry.filename.replace("\\", "/") for entry in entries]
         self._entries = dict(zip(names, entries, strict=True))
         self._uses = Counter(names)
-
-    def close(self) -> None:
-        self._file.close()
 
     @cached_property
     def members(self) -> list[str]:

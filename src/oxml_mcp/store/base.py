@@ -112,10 +112,8 @@ class Store(ABC):
                 return is_packed(file.read(FIRST_BYTES))
 
     def close(self) -> None:
-        """Lets go of an open archive. The store can still be used."""
-        if self._archive:
-            self._archive.close()
-            self._archive = None
+        """Lets go of what served one question, such as an open archive."""
+        self._archive = None
 
     def whole(self, content: str | Stream) -> str:
         """What `load` gave, for a caller that turns out to need the text."""
@@ -197,11 +195,7 @@ class Store(ABC):
                 file = self.open_file(name)
             if file is None:
                 raise UnknownNameError(name)
-            try:
-                self._archive = Archive(name, file, self.file_bytes)
-            except BaseException:
-                file.close()
-                raise
+            self._archive = Archive(name, file, self.file_bytes)
         return self._archive
 
     # Names and globs

@@ -89,7 +89,7 @@ def file_pieces(name: str, file: IO[bytes], limit: int) -> Iterator[Piece]:
     if codec is None:
         while first:
             yield Piece(first)
-            first = file.read(PIECE_BYTES)
+            first = file.read(PIECE_BYTES) if len(first) == PIECE_BYTES else b""
         return
     packed, size = PackedBytes(file, first), 0
     with damage_reported(name), import_module(codec).open(packed) as content:

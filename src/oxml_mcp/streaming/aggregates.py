@@ -41,7 +41,8 @@ class Aggregate:
         for number in filter(self._orders.__contains__, numbers):
             self._orders[number].keys(self.groups[number], frame)  # the last may change the order
         values = list(chain.from_iterable(map(self.groups.__getitem__, numbers)))
-        return [sum(values)] if self.function.name == "count" else values
+        is_total = values and self.function.name in ("count", "sum")
+        return self._reduced(numbers[0], values, frame) if is_total else values
 
     def _reduced(self, number: int, values: list[Atomic], frame: Frame) -> list[Atomic]:
         name, body = self.function.name, self.function.body

@@ -7,7 +7,7 @@ It reads a field for all of a section's records at once, with no Python for each
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from itertools import chain, compress, repeat
 from operator import attrgetter, is_not
 from typing import Any, NamedTuple
@@ -36,17 +36,18 @@ class PlainGroups(NamedTuple):
     records: Syntax
     keys: list[_Key]
     fields: list[tuple[Step, ...]]
+    is_exact: bool
 
     def add(self, records: list[Element]) -> int | None:
         """How many values were added. None if a key has several, and nothing was."""
-        columns = []
+        columns, every_place = [], range(len(records))
         for steps, default in self.keys:
-            places, texts = _read(records, range(len(records)), steps)
-            if len(texts) != len(records) or len(set(places)) != len(texts):
+            places, texts = _read(records, every_place, steps)
+            if places is not every_place:
                 by_place = dict(zip(places, texts, strict=True))
                 if len(by_place) < len(texts):
                     return None
-                texts = list(map(by_place.get, range(len(records)), repeat(default)))
+                texts = list(map(by_place.get, every_place, repeat(default)))
             columns.append(texts)
         numbers, added = self.totals.numbers_of_texts(list(zip(*columns, strict=True))), 0
         for aggregate, steps in zip(self.totals.aggregates, self.fields, strict=True):
@@ -54,13 +55,15 @@ class PlainGroups(NamedTuple):
             owners, texts = (
                 _read(records, numbers, steps) if steps or not is_count else (numbers, [])
             )
-            aggregate.add_each(owners, repeat(1) if is_count else map(Untyped, texts))
+            is_added_as_text = self.is_exact and aggregate.function.name == "sum"
+            values = texts if is_added_as_text else map(Untyped, texts)
+            aggregate.add_each(owners, repeat(1) if is_count else values)
             added += len(owners)
         return added
 
 
 def plain_groups(totals: Totals, *, is_exact: bool) -> PlainGroups | None:
-    """`is_exact` says that the order of a sum's values cannot matter."""
+    """`is_exact` is for "auto", which adds any texts, and to the same sum in any order."""
     match totals.each_section:
         case syntax.Flwor(
             (
@@ -92,7 +95,9 @@ def plain_groups(totals: Totals, *, is_exact: bool) -> PlainGroups | None:
     has_where = any(isinstance(clause, syntax.Where) for clause in middle)
     last = max((i for i, each in enumerate(middle) if isinstance(each, syntax.Where)), default=0)
     filtered = syntax.Flwor((first, *middle[: last + 1]), syntax.Variable(slot, source.type.one))
-    return PlainGroups(totals, filtered if has_where else source, list(filter(None, keys)), fields)
+    return PlainGroups(
+        totals, filtered if has_where else source, list(filter(None, keys)), fields, is_exact
+    )
 
 
 def _gives_elements(node: Syntax) -> bool:
@@ -129,15 +134,18 @@ def _steps(node: Syntax, record: int, values: Mapping[Any, Syntax]) -> tuple[Ste
 
 
 def _read(
-    elements: list[Element], labels: Iterable[int], steps: tuple[Step, ...]
-) -> tuple[list[int], list[Any]]:
-    """The texts at the end of the steps, each with the label of the element that it is from."""
+    elements: list[Element], labels: Sequence[int], steps: tuple[Step, ...]
+) -> tuple[Sequence[int], list[Any]]:
+    """The texts at the end of the steps, each with the label of the element that it is from.
+
+    These are `labels` itself if each element has just one text.
+    """
     for step in steps:
         names = repeat(step.test.name or "")
         if step.axis == "attribute":
             texts = list(map(Element.get, elements, names))
             if None not in texts:
-                return list(labels), texts
+                return labels, texts
             present = list(map(is_not, texts, repeat(None)))
             return list(compress(labels, present)), list(compress(texts, present))
         found = list(map(Element.findall, elements, names))
@@ -148,4 +156,4 @@ def _read(
     texts = list(map(attrgetter("text"), elements))
     if None in texts or any(map(len, elements)):
         texts = list(map(string_value, elements))
-    return list(labels), texts
+    return labels, texts

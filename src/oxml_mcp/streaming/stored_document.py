@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from copy import copy
 from functools import cached_property
 from typing import TypeAlias, TypeVar
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.decoding import decode_chunks
 from oxml_mcp.document.expansion import too_much_expansion
+from oxml_mcp.errors import OxmlError
 from oxml_mcp.limits import MIB, NATIVE, UNLIMITED
 from oxml_mcp.store import Store, Stream
 from oxml_mcp.streaming.sections import Section, Splitter, StartTag
@@ -28,6 +30,7 @@ class StoredDocument:
         self.store, self.name, self._parse = store, name, parse
         self._whole_bytes = whole_bytes
         self._content: str | Stream | None = None
+        self._failure: OxmlError | None = None
 
     @cached_property
     def size(self) -> int:
@@ -39,8 +42,14 @@ class StoredDocument:
         return isinstance(self.content(), Stream)
 
     def content(self, *, keep: bool = True) -> str | Stream:
+        if self._failure:  # a pipe would seem empty the second time
+            raise copy(self._failure)
         if self._content is None:
-            self._content = self.store.load(self.name, self._whole_bytes, keep=keep)
+            try:
+                self._content = self.store.load(self.name, self._whole_bytes, keep=keep)
+            except OxmlError as error:
+                self._failure = copy(error)
+                raise
         return self._content
 
     def document(self, *, keep: bool = True) -> Document:

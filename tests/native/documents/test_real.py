@@ -1,4 +1,4 @@
-"""Real documents through all six tools, sent inline and named as listed files."""
+"""Real documents through the tools, sent inline and named as listed files."""
 
 import pytest
 from lxml import etree
@@ -16,6 +16,8 @@ SCHEMAS = {
 }
 DOCUMENTS = [*SCHEMAS, "rss/feed.xml", "svg/mascot.svg", "jats/article.xml", "android/layout.xml"]
 UNRELATED = '<schema xmlns="http://www.w3.org/2001/XMLSchema"><element name="other"/></schema>'
+
+WHOLE = {"max_characters": 1_000_000}
 
 either_way = pytest.mark.parametrize("is_inline", [True, False], ids=["inline", "listed"])
 
@@ -63,11 +65,13 @@ def test_the_answers_are_those_of_libxml2(call, name, is_inline):
         expected = [
             node.xpath("string()") for node in oracle.xpath(entry["path"], namespaces=prefixes)
         ]
-        found = call("xml_query", **document, xpath=entry["path"], namespaces=prefixes, limit=9999)
+        found = call("xml_query", **document, xpath=entry["path"], namespaces=prefixes, **WHOLE)
         assert (entry["count"], found["values"]) == (len(expected), expected)
 
-    formatted = call("xml_format", **document, indent=2)["xml"]
-    value = call("xml_transform", **given(name, is_inline, "value"), direction="xml_to_json")
+    formatted = call("xml_format", **document, indent=2, **WHOLE)["xml"]
+    value = call(
+        "xml_transform", **given(name, is_inline, "value"), direction="xml_to_json", **WHOLE
+    )
     written = call("xml_transform", value=value["value"], direction="json_to_xml")["value"]
     assert content(formatted) == content(written) == content(text_of(name))
 

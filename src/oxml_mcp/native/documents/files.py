@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import io
 import os
 import stat
 import sys
 import time
-from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import BinaryIO, NamedTuple, TypeAlias
 
 Version: TypeAlias = tuple[int, ...]
 
@@ -16,8 +16,7 @@ _COARSE_TICK_SECONDS = 2  # of the file systems whose times are whole seconds
 _FINE_TICK_SECONDS = 0.1
 
 
-@dataclass(frozen=True)
-class ListedFile:
+class ListedFile(NamedTuple):
     """Where a file really is: `root` is what the operator listed, and no step is a link."""
 
     root: Path
@@ -33,7 +32,7 @@ class ListedFile:
         if not stat.S_ISREG(os.fstat(descriptor).st_mode):
             os.close(descriptor)
             raise FileNotFoundError
-        return open(descriptor, "rb")
+        return io.BufferedReader(io.FileIO(descriptor))
 
     def _descriptor(self) -> int:
         if sys.platform == "win32":  # which cannot open a name relative to an open folder

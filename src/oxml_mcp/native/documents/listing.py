@@ -11,10 +11,11 @@ import os
 import stat
 import sys
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -60,6 +61,7 @@ class Listing:
             elif root not in self._folders:
                 self._folders.append(root)
         self._scan: _Scan | None = None
+        self._matched: dict[str, ListedFile] = {}
         self._closed_folders: set[str] = set()
         self._is_xml: dict[str, tuple[Version | None, bool]] = {}
 
@@ -68,8 +70,10 @@ class Listing:
         for path in self.paths:
             if not os.access(path, os.R_OK):
                 raise ArgumentError(f"--documents {path} does not exist or cannot be read")
-        names = list(self._files) if len(self._folders) < 2 else sorted(self._walk(_EVERYTHING, {}))
-        repeated = {first for first, second in pairwise(names) if first == second}
+        walked = self._walk(_EVERYTHING, {}) if self._folders[1:] else ()
+        repeated = {
+            name for name, count in Counter(name for name, _ in walked).items() if count > 1
+        }
         for name in sorted(repeated.union(self._files)):
             if kind_of(name) in _LISTED_BY_NAME and len(files := self._find_all(name)) > 1:
                 raise ArgumentError(
@@ -121,6 +125,8 @@ class Listing:
         return 0
 
     def _find_all(self, name: str) -> list[ListedFile]:
+        if name in self._matched:
+            return [self._matched[name]]
         files = [file for file in self._files.get(name, ()) if os.path.isfile(file.path)]
         steps = name.split("/")
         if all(map(_is_visible, steps)) and not any(map(name.__contains__, _NOT_IN_STEPS)):
@@ -142,9 +148,15 @@ class Listing:
     def match(self, glob: Glob) -> list[str]:
         """With each folder that may hold matches but cannot be read, so that it is reported."""
         closed: list[str] = []
-        names = set(self._walk(glob, {}, closed))
+        found = dict(self._walk(glob, {}, closed))
         self._closed_folders.update(closed)
-        return [*filter(self._is_listed, names), *closed]
+        if len(self.paths) == 1:  # else a name may clash
+            self._matched |= found
+        return [*filter(self._is_listed, found), *closed]
+
+    def forget_matches(self) -> None:
+        """Until then, the files that globs have found are not looked up again."""
+        self._matched, self._closed_folders = {}, set()
 
     def near(self, name: str) -> list[str]:
         return list(filter(self.has, self._current_scan().near.find(name)))
@@ -155,7 +167,7 @@ class Listing:
     def _current_scan(self) -> _Scan:
         if self._scan is None or not self._scan.is_current():
             folders = {str(file.root): current_version(file.path) for file in self._own_files()}
-            names = sorted(set(self._walk(_EVERYTHING, folders)))
+            names = sorted({name for name, _ in self._walk(_EVERYTHING, folders)})
             self._scan = _Scan(folders, names, NearNames(names))
         return self._scan
 
@@ -164,9 +176,10 @@ class Listing:
 
     def _walk(
         self, glob: Glob, versions: dict[str, Version | None], closed: list[str] | None = None
-    ) -> Iterator[str]:
-        """The matching names that may be listed. `versions` gets those of the folders read."""
-        yield from (name for name in self._files if glob.matches(name) and self._find_all(name))
+    ) -> Iterator[tuple[str, ListedFile]]:
+        """The matching files that may be listed. `versions` gets those of the folders read."""
+        for name in filter(glob.matches, self._files):
+            yield from ((name, file) for file in self._find_all(name))
         # A folder's name, its real place, whether a link led there, and the glob's states in it
         pending = [("", ListedFile(root, ()), False, glob.start) for root in self._folders]
         while pending:
@@ -186,7 +199,7 @@ class Listing:
                     continue
                 if child.is_file():
                     if glob.accepts(states, name) and kind_of(name) is not Kind.OTHER:
-                        yield prefix + name
+                        yield prefix + name, ListedFile(folder.root, target)
                 elif child.is_dir() and (inside := glob.enter(states, name)):
                     # Links to a folder above, or from one linked folder to the next, are endless.
                     if is_link and (is_linked or folder.steps[: len(target)] == target):

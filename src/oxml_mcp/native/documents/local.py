@@ -93,13 +93,10 @@ def _below(path: str, unpack: bool) -> list[str]:
 def _members(name: str, file_bytes: int) -> list[str]:
     if kind_of(name) is not Kind.ZIP and _file_of(name) == name:
         return [name]
-    store = LocalStore([name], file_bytes)
     try:
-        return store.select([name])
+        return LocalStore([name], file_bytes).select([name])
     except (OxmlError, OSError):
         return [name]
-    finally:
-        store.close()
 
 
 def _file_of(name: str) -> str:

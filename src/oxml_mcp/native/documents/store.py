@@ -61,6 +61,10 @@ class WorkerStore(Store):
     def near_files(self, name: str) -> list[str]:
         return self._listing.near(name)
 
+    def close(self) -> None:
+        super().close()
+        self._listing.forget_matches()
+
     def count_read(self, size: int, *, is_new_file: bool) -> None:
         self._on_read(size, is_new_file)
 

@@ -1,0 +1,165 @@
+"""One pass and the whole tree give the same answers."""
+
+import os
+import random
+
+import pytest
+
+from oxml_mcp.document import parse
+from oxml_mcp.document.writer import write_node
+from oxml_mcp.errors import ExpressionError, LimitError
+from oxml_mcp.limits import NATIVE, UNLIMITED
+from oxml_mcp.store import MemoryStore
+from oxml_mcp.streaming import aggregates, ordering, queries
+from oxml_mcp.streaming.queries import Restart, plan_query
+from oxml_mcp.streaming.stored_document import StoredDocument
+from oxml_mcp.xpath import DynamicContext, StaticContext, XPath, is_node
+from tests.streaming.random_queries import export, query
+
+ROUNDS = int(os.environ.get("OXML_ROUNDS", "1"))
+ORDERS = "".join(
+    f'<day on="{n % 3}"><order c="{n % 2}"><total>{n}.10</total></order></day>' for n in range(30)
+)
+EXPORT = f'<export by="x">{ORDERS}</export>'
+
+
+@pytest.fixture(autouse=True)
+def tiny_batches(monkeypatch):
+    monkeypatch.setattr(aggregates, "_BATCH", 2)
+    monkeypatch.setattr(ordering, "_SAMPLES", 3)
+    monkeypatch.setattr(queries, "_ROWS_BEFORE_DROPPING", 0)
+
+
+class Asked:
+    def __init__(self, expression, columns=(), version="auto"):
+        static = StaticContext({"p": "urn:p"}, version)
+        self.xpath = XPath(expression, static)
+        self.columns = [XPath(column, static) for column in columns]
+        self.plan = plan_query(self.xpath, self.columns)
+        self.skipped, self.sections = [], 0
+
+    def render(self, item, context):
+        if self.columns:
+            return [list(map(each.to_text, each.evaluate(context, item))) for each in self.columns]
+        if is_node(item):
+            document = context.document_of(item)
+            return document.name, write_node(document, item, NATIVE)
+        return self.xpath.to_text(item)
+
+    def on_trees(self, texts, keep=None):
+        self.context = DynamicContext([parse(text, name=str(n)) for n, text in enumerate(texts)])
+        items = self.xpath.evaluate(self.context)
+        return len(items), [self.render(item, self.context) for item in items[:keep]]
+
+    def in_one_pass(self, texts, keep=None, limit=UNLIMITED):
+        store = MemoryStore({str(n): text.encode() for n, text in enumerate(texts)}, limit)
+        sources = [
+            StoredDocument(store, name, lambda text, name, _: parse(text, name=name), whole_bytes=0)
+            for name in store.names()
+        ]
+        self.context = DynamicContext()
+
+        def make_context(documents):
+            self.sections += len(documents)
+            return self.context.fork(documents)
+
+        def skip(source, _):
+            self.skipped.append(source.name)
+
+        results = self.plan.run(sources, make_context, self.render, skip, keep)
+        shown = [result() if keep is None or n < keep else None for n, result in enumerate(results)]
+        return len(shown), shown[:keep]
+
+
+@pytest.mark.parametrize("version", ["auto", "3.1+flwor", "1.0"])
+def test_random_queries(version):
+    split = 0
+    for seed in range(250 * ROUNDS):
+        chance = random.Random(f"{version}{seed}")
+        texts = [export(chance) for _ in range(chance.choice([1, 1, 3]))]
+        (expression, columns), keep = query(chance), chance.choice([None, 2])
+        try:
+            asked = Asked(expression, columns, version)
+            expected = asked.on_trees(texts, keep)
+        except ExpressionError:
+            continue
+        if asked.plan:
+            assert asked.in_one_pass(texts, keep) == expected, (seed, expression, columns, texts)
+            split += asked.sections > len(texts)
+    assert split > 30 * ROUNDS
+
+
+@pytest.mark.parametrize(
+    ("expression", "columns"),
+    [
+        ("//order[total > 27][../@on = 1]", ()),
+        ("//order", ("total", "ancestor::export/@by", "document-uri(/)")),
+        ("/export/@by", ()),
+        ("//*", ("name()",)),
+        ("(//order)[2]", ()),
+        ("count(//*)", ()),
+        ("distinct-values(/export/*/name())", ()),
+        ("sum(//total) div count(//order)", ()),
+        ("round(avg(//*[local-name() = 'total']), 1)", ()),
+        ("let $t := //total return max($t) - min($t)", ()),
+        ("//order/map { 'on': ../@on, 'total': total }", ()),
+        ("for $o in //order where $o/@c = 1 order by $o/total descending return $o", ()),
+        (
+            "for $o in //order group by $c := $o/@c, $on := $o/../@on let $sum := sum($o/total) "
+            "where count($o) > 1 order by $sum count $rank return [$rank, $sum div sum(//total)]",
+            (),
+        ),
+    ],
+)
+def test_these_hold_only_a_record_at_a_time(expression, columns):
+    asked = Asked(expression, columns)
+    assert asked.in_one_pass([EXPORT], limit=150) == asked.on_trees([EXPORT])
+
+
+@pytest.mark.parametrize(
+    ("expression", "suggested"),
+    [
+        ("//order[total > avg(//total)]", "count(//order)"),
+        ("/export/day[last()]/order", "count(/export/day/order)"),
+        ("//order/following::total", "count(//order)"),
+        ("//total[../../following-sibling::day]", "count(//total)"),
+        ("/export", None),
+    ],
+)
+def test_these_are_refused_with_a_form_that_works(expression, suggested):
+    with pytest.raises(LimitError, match=r"--max-document-mib.*group by") as raised:
+        Asked(expression).in_one_pass([EXPORT], limit=150)
+    assert raised.value.remedy.settings.get("xpath") == suggested
+
+
+@pytest.mark.parametrize(
+    "expression",
+    ["reverse(//order)", "(//order)[last()]", "//order[@c = collection()//@on]", "string(//total)"],
+)
+def test_these_need_all_documents_at_once(expression):
+    assert Asked(expression).plan is None
+
+
+def test_a_broken_file_adds_nothing():
+    asked = Asked("count(//order)")
+    assert asked.in_one_pass(["<a", EXPORT]) == (1, ["30"])
+    with pytest.raises(Restart):
+        asked.in_one_pass([EXPORT, EXPORT[:-3]])
+    assert asked.skipped == ["0", "1"]
+
+
+def values(*texts):
+    return ["<r>" + "".join(f"<v>{text}</v>" for text in texts) + "</r>"]
+
+
+@pytest.mark.parametrize(
+    "expression", ["max(//v)", "for $v in //v order by $v descending return $v"]
+)
+def test_the_order_is_that_of_all_the_values_or_else_refused(expression):
+    asked = Asked(expression)
+    some_missing = values(*range(5, 20), *["n/a"] * 9, 3, "n/a")
+    expected, hints = asked.on_trees(some_missing, 1), asked.context.hints
+    assert asked.in_one_pass(some_missing, 1) == expected
+    assert [hint[:11] for hint in asked.context.hints] == [hint[:11] for hint in hints] != []
+    with pytest.raises(LimitError, match="change in kind"):
+        asked.in_one_pass(values(*(f"2.{minor}" for minor in range(20)), "2.3.1"), 1)
