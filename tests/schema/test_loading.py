@@ -40,7 +40,7 @@ GOOD, BAD = '<r xmlns="urn:a">1</r>', '<r xmlns="urn:a">x</r>'
 
 
 class Files(dict):
-    read = dict.get
+    read, is_listed = dict.get, dict.__contains__
 
     def names(self):
         return list(self)

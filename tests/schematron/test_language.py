@@ -284,7 +284,7 @@ def test_a_rule_that_raises_an_error_is_named():
         (rule('<assert test="p:a"/>'), 'prefix "p" is not declared by an <ns>'),
         (rule("<assert/>"), "lacks the attribute test"),
         (rule('<assert test="1" diagnostics="d"/>'), 'no diagnostic with the id "d"'),
-        ('<include href="gone.sch"/>', 'missing: "gone.sch"'),
+        ('<include href="a.sch"/><include href="b.sch"/>', 'missing: "a.sch" and "b.sch"'),
         (
             '<pattern><rule id="r" context="a"><extends rule="r"/></rule></pattern>',
             "extends itself",

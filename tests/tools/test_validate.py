@@ -212,3 +212,11 @@ def test_many_documents_are_not_valid_while_one_has_no_verdict():
     host = listing({"a.xml": "<r><n>1</n></r>", "b.xml": "<r>"})
     result = call_tool("xml_validate", {"documents": "*.xml", "xsd": NUMBERS}, host)
     assert (result["isError"], result["structuredContent"]["valid"]) == (True, False)
+
+
+def test_rules_sent_as_text_reach_no_listed_file():
+    host = listing({"list.xml": "<n>1</n>", "other.xml": "<n/>"})
+    arguments = {"xml": "<n>1</n>", "rules": IN_LIST, "schemas": {"other": "other.xml"}}
+    assert '"list.xml", which is missing' in text_of(call_tool("xml_validate", arguments, host))
+    arguments["schemas"] = {"list.xml": "list.xml"}
+    assert not call_tool("xml_validate", arguments, host)["isError"]

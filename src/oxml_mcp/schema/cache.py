@@ -8,14 +8,14 @@ from typing import Any, Protocol, TypeVar
 from oxml_mcp.document.cache import estimated_memory
 from oxml_mcp.limits import MIB, Limits
 from oxml_mcp.lru import Lru
-from oxml_mcp.schema.loading.locations import File, Files, Locations
+from oxml_mcp.schema.loading.locations import Answers, File, Files, Locations
 from oxml_mcp.schema.schema import Schema
 
 _BYTES_PER_ENTRY = 4 * MIB  # the look-up tables that validation fills in
 
 
 class _Loaded(Protocol):
-    sources: dict[tuple[str, str], File | None]
+    sources: Answers
 
 
 T = TypeVar("T", bound=_Loaded)

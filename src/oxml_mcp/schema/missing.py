@@ -11,7 +11,7 @@ from oxml_mcp.schema.loading.locations import quoted
 from oxml_mcp.schema.names import spell_list, spell_namespace
 
 SUPPLY_IT = Remedy(
-    "No URL is ever fetched. Supply it with {schemas}, under its location as written or its "
+    "Nothing is fetched. Supply each with {schemas}, under its location as written or its "
     "file name."
 )
 

@@ -46,7 +46,10 @@ def needed_to_select(tree: syntax.Syntax) -> Features:
 
 
 def needed_to_differ(tree: syntax.Syntax, outcome: bool) -> Features:
-    """The test has this outcome, with no error, in a document that lacks any of these."""
+    """The test has this outcome in a document that lacks any of these.
+
+    A predicate on the way might raise an error, which XPath lets us skip (3.1, section 2.3.4).
+    """
     match tree:
         case syntax.Call(function, (argument,)) if function.name in ("not", "boolean"):
             return needed_to_differ(argument, outcome != (function.name == "not"))

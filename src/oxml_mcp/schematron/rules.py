@@ -12,7 +12,7 @@ from oxml_mcp.document.resolver import File, Reference, Resolver
 from oxml_mcp.errors import ArgumentError, LimitError, truncate
 from oxml_mcp.limits import NATIVE, Limits
 from oxml_mcp.schema import Report
-from oxml_mcp.schema.loading.locations import Files, Locations, quoted
+from oxml_mcp.schema.loading.locations import Files, FilesByUse, Locations, quoted
 from oxml_mcp.schema.names import spell_list
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class Rules:
         schemas: Mapping[str, str | File] | None = None,
         limits: Limits = NATIVE,
         name: str = "",
-        files: Files | None = None,
+        files: Files | FilesByUse | None = None,
         require_phase: bool = True,
     ) -> None:
         locations = Locations(schemas or {}, files)
@@ -76,12 +76,14 @@ class Rules:
                 self._program = load_program(root, self.phase, self._limits)
         except RecursionError:
             raise LimitError(_TOO_DEEP) from None
-        # A location that the rules spell out is found as an include is.
+        # Literal locations are found now, so that a cache knows all that the rules depend on.
         self._named = {"": self._main}
         for written in root.walk():
             for _, location in _LITERAL_LOCATION.findall(" ".join(written.element.attrib.values())):
                 for base in (written.origin.file.name, self._main.name):
-                    if location not in self._named and (file := locations.find(base, location)):
+                    if location not in self._named and (
+                        file := locations.find(base, location, "code_list")
+                    ):
                         self._named[location] = file
         self._code_lists: dict[File, Document] = {}
 

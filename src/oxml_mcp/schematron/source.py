@@ -13,6 +13,7 @@ from oxml_mcp.limits import ELEMENT_DEPTH, Limits
 from oxml_mcp.schema.loading.files import error_at, parse_source
 from oxml_mcp.schema.loading.locations import EntityResolver, File, Locations, quoted
 from oxml_mcp.schema.missing import SUPPLY_IT
+from oxml_mcp.schema.names import spell_list
 
 SCHEMATRON_NAMESPACE = "http://purl.oclc.org/dsdl/schematron"
 XSLT_NAMESPACE = "http://www.w3.org/1999/XSL/Transform"
@@ -94,6 +95,7 @@ class SourceReader:
         self._locations, self._limits = locations, limits
         self._files: dict[File, RuleFile] = {}
         self._open: list[Element] = []
+        self._missing: list[str] = []
         self._count = 0
 
     def read(self, main: File) -> SourceElement:
@@ -106,6 +108,11 @@ class SourceReader:
         if root.kind != "schema":
             raise root.error(
                 f'its root is <{root.name}>, not <schema> in "{SCHEMATRON_NAMESPACE}".'
+            )
+        if self._missing:
+            names = spell_list(map(quoted, self._missing), "and")
+            raise SchemaError(
+                f"No verdict, because the rules include files that are missing: {names}.", SUPPLY_IT
             )
         return root
 
@@ -156,13 +163,10 @@ class SourceReader:
         location, _, fragment = reference.require("href").strip().partition("#")
         origin = reference.origin
         if location:
-            file = self._locations.find(origin.file.name, location)
+            file = self._locations.find(origin.file.name, location, "rules")
             if file is None:
-                raise SchemaError(
-                    f"No verdict, because a part of the rules is missing: {quoted(location)}, "
-                    f"which {reference.place} includes.",
-                    SUPPLY_IT,
-                )
+                self._missing.append(location)
+                return SourceElement("library", reference.element, origin, [])
             origin = self._file(file)
         target: Element | None = origin.document.root
         if fragment:

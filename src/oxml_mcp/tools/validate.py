@@ -83,9 +83,16 @@ def load_schema(call: Call) -> Schema:
     """The schema in the arguments `xsd` or `xsd_document`, `schemas` and `xsd_version`."""
     host, version = call.host, call.arguments.get("xsd_version", "auto")
     name = call.arguments.get("xsd_document", "")
-    main = File("" if name.startswith(HANDLE_PREFIX) else name, call.text("xsd", "xsd_document"))
+    if name or "xsd" not in call.arguments:
+        main = File(
+            "" if name.startswith(HANDLE_PREFIX) else name, call.text("xsd", "xsd_document")
+        )
+    else:
+        main = _file(call, "", call.arguments["xsd"], "`xsd`")
     schemas = _supplied(call)
-    files = host.documents if name or any(each.listed for each in schemas.values()) else None
+    files = (
+        host.documents if name or any(each.listed for each in (main, *schemas.values())) else None
+    )
     return cached_schema(call.compiled, main, schemas, files, version, host.limits)
 
 

@@ -129,3 +129,25 @@ def test_dtd(oxml, save, arguments, status):
     save("a.dtd", "<!ELEMENT r EMPTY>")
     save("b.dtd", "<!ELEMENT r (x)>")
     assert oxml("validate", "--resolve", ".", *arguments).returncode == status
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        RULES.replace("document(@href)", "document('../private/note.xml')"),
+        '<!DOCTYPE schema [<!ENTITY e SYSTEM "../private/note.xml">]>'
+        + RULES.replace("It says", "&e;").replace("document(@href)", "1"),
+    ],
+)
+def test_rules_read_outside_their_folder_only_with_resolve(oxml, save, rules):
+    save("rules/codes.xml", "<n>1</n>")
+    save("private/note.xml", '<s xmlns="">hello</s>')
+    arguments = [
+        "validate",
+        "--rules",
+        save("rules/r.sch", rules),
+        save("a.xml", '<n href="">1</n>'),
+    ]
+    refused, allowed = oxml(*arguments), oxml(*arguments, "--resolve", "private")
+    assert (refused.returncode, "hello" in refused.err) == (2, False)
+    assert (allowed.returncode, "hello" in allowed.err) == (0, True)

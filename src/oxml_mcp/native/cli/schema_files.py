@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -35,7 +35,7 @@ class SchemaFiles:
         if name not in self._texts:
             with stopping_the_run(path):
                 self._texts[name] = LocalStore([name], self._file_bytes).text(name)
-        return File(name, self._texts[name])
+        return File(name, self._texts[name], listed=True)
 
     def is_listed(self, name: str) -> bool:
         # On Windows, even to look at //host/share is to connect to that host.
@@ -47,6 +47,22 @@ class SchemaFiles:
 
     def names(self) -> Sequence[str]:
         return ()
+
+
+class FilesWithin:
+    """Those of `files` that are inside `folders`. No link may lead out of them."""
+
+    def __init__(self, files: SchemaFiles, folders: Iterable[str | Path]) -> None:
+        self._files, self._folders = files, [Path(folder).resolve() for folder in folders]
+        self.names = files.names
+
+    def is_listed(self, name: str) -> bool:
+        return self._files.is_listed(name) and any(
+            map(Path(name).resolve().is_relative_to, self._folders)
+        )
+
+    def read(self, name: str) -> str | None:
+        return self._files.read(name) if self.is_listed(name) else None
 
 
 @contextmanager

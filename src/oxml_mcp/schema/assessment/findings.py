@@ -23,7 +23,7 @@ class Typed(NamedTuple):
     type: Any
 
 
-class Literal(NamedTuple):
+class TypedText(NamedTuple):
     """The text that an attribute or a simple element has, or gets by default."""
 
     type: Any
@@ -65,28 +65,28 @@ class Findings:
     def children(self, element: Element) -> list[Element]:
         return [child for child in element if is_element(child) and child not in self.left_out]
 
-    def content(self, element: Element, typed: Typed) -> Literal | None:
+    def content(self, element: Element, typed: Typed) -> TypedText | None:
         """None unless the element has simple content and is not nil."""
         declaration, simple_type = typed.declaration, typed.type.simple_type
         if simple_type is None or is_nil(element, declaration):
             return None
         text = own_text(element)
         if text or declaration is None or declaration.value_constraint is None:
-            return Literal(simple_type, text, self.scope(element))
-        return Literal(simple_type, declaration.value_constraint, constraint_scope(declaration))
+            return TypedText(simple_type, text, self.scope(element))
+        return TypedText(simple_type, declaration.value_constraint, constraint_scope(declaration))
 
-    def attributes(self, element: Element, xsd_type: Any) -> Iterator[tuple[str, Any, Literal]]:
+    def attributes(self, element: Element, xsd_type: Any) -> Iterator[tuple[str, Any, TypedText]]:
         """Each attribute that has a declaration, with it. Defaults are among them."""
         for name, text in element.items():
             if (declaration := self.grammar.attribute(xsd_type, name)) is not None:
-                yield name, declaration, Literal(declaration.type, text, self.scope(element))
+                yield name, declaration, TypedText(declaration.type, text, self.scope(element))
         for name, declaration in self.grammar.defaulted_attributes(xsd_type):
             if element.get(name) is None:
                 default = declaration.value_constraint
                 yield (
                     name,
                     declaration,
-                    Literal(declaration.type, default, constraint_scope(declaration)),
+                    TypedText(declaration.type, default, constraint_scope(declaration)),
                 )
 
 

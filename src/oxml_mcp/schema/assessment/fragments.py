@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document import Document
 from oxml_mcp.document.names import Names
 from oxml_mcp.document.nodes import DOCUMENT, XML_NAMESPACE, Attribute, Node, is_element
-from oxml_mcp.schema.assessment.findings import Findings, Literal
+from oxml_mcp.schema.assessment.findings import Findings, TypedText
 from oxml_mcp.schema.components.assertion_xpath import as_items
 from oxml_mcp.schema.names import spell_name
 from oxml_mcp.schema.values.builtins import InvalidValueError
@@ -24,7 +24,7 @@ class Fragment(Document):
     ) -> None:
         self._findings = findings
         self._originals: dict[Element, Element] = {}
-        self._literals: dict[Node, Literal | None] = {}
+        self._literals: dict[Node, TypedText | None] = {}
         top = self._copy(element) if attributes is None else Element(element.tag, dict(attributes))
         self._originals[top] = element
         holder = Element(DOCUMENT)

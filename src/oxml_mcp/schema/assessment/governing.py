@@ -10,9 +10,9 @@ from oxml_mcp.errors import truncate
 from oxml_mcp.schema.assessment.findings import Findings
 from oxml_mcp.schema.assessment.fragments import Fragment
 from oxml_mcp.schema.components.derivation import is_derived, may_be_named
-from oxml_mcp.schema.grammar import Attribution
+from oxml_mcp.schema.grammar import Attribution, Grammar
 from oxml_mcp.schema.loading.locations import quoted
-from oxml_mcp.schema.names import XSI_TYPE, resolve_name, spell_list, spell_name, spell_namespace
+from oxml_mcp.schema.names import XSI_TYPE, resolve_name, spell_list, spell_namespace
 
 
 def governing_type(findings: Findings, element: Element, attribution: Attribution) -> Any:
@@ -70,19 +70,24 @@ def _report_undeclared(findings: Findings, element: Element) -> None:
     if namesakes:
         message += f" in {spell_namespace(uri)}, but does in {spell_list(namesakes, 'and')}."
     elif element is findings.document.root and grammar.elements:
-        scope = findings.scope(element)
-        declared = spell_list(
-            (
-                f"<{spell_name(name, scope)}>"
-                for name, declaration in grammar.elements.items()
-                if not grammar.unreached_file(declaration)
-            ),
-            "and",
-        )
-        message += f". It declares {declared}." if declared else "."
+        message += f" in {spell_namespace(uri)}.{_declared_roots(grammar)}"
     else:
         message += f" in {spell_namespace(uri)}." if uri else "."
     findings.report(element, message)
+
+
+def _declared_roots(grammar: Grammar) -> str:
+    """Those of the first namespace, which is the main schema's if that declares any."""
+    names = [
+        split_name(name)
+        for name, each in grammar.elements.items()
+        if not grammar.unreached_file(each)
+    ]
+    if not names:
+        return ""
+    first = names[0][0]
+    tags = spell_list((f"<{truncate(local)}>" for uri, local in names if uri == first), "and")
+    return f" It declares {tags} in {spell_namespace(first)}."
 
 
 def _selected_type(findings: Findings, element: Element, declaration: Any) -> Any:

@@ -15,7 +15,7 @@ from xmlschema.validators import XsdKeyref
 
 from oxml_mcp.document.nodes import Attribute, split_name
 from oxml_mcp.errors import truncate
-from oxml_mcp.schema.assessment.findings import Findings, Literal, place_of
+from oxml_mcp.schema.assessment.findings import Findings, TypedText, place_of
 from oxml_mcp.schema.components.identity_paths import IdentityPath, Subtree
 from oxml_mcp.schema.values.builtins import InvalidValueError, comparable
 
@@ -34,7 +34,7 @@ class _Table(NamedTuple):
 
 class _Field(NamedTuple):
     node: Element | Attribute
-    literal: Literal
+    literal: TypedText
 
 
 class _FieldError(Exception):
@@ -145,7 +145,7 @@ def _field(
 
 def _field_nodes(
     findings: Findings, start: Element, path: IdentityPath
-) -> Iterator[tuple[Element | Attribute, Literal | None]]:
+) -> Iterator[tuple[Element | Attribute, TypedText | None]]:
     for element, attribute_test in path.matches(Subtree(start)):
         if (typed := findings.typed.get(element)) is None:
             continue

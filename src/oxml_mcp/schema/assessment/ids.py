@@ -13,7 +13,7 @@ from elementpath import datatypes
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.nodes import Attribute
 from oxml_mcp.errors import truncate
-from oxml_mcp.schema.assessment.findings import Findings, Literal, place_of
+from oxml_mcp.schema.assessment.findings import Findings, TypedText, place_of
 from oxml_mcp.schema.values.builtins import InvalidValueError, Notation
 
 _ROLES = {datatypes.Id: "ID", datatypes.Idref: "IDREF", datatypes.Entity: "ENTITY"}
@@ -42,7 +42,7 @@ def check_ids(findings: Findings) -> None:
     _check_known(findings, uses["NOTATION"], notations, "notation of the schema")
 
 
-def _literals(findings: Findings) -> Iterator[tuple[_Use, Literal]]:
+def _literals(findings: Findings) -> Iterator[tuple[_Use, TypedText]]:
     id_role = findings.grammar.id_role
     for element, typed in findings.typed.items():
         for name, _, literal in findings.attributes(element, typed.type):
@@ -52,7 +52,7 @@ def _literals(findings: Findings) -> Iterator[tuple[_Use, Literal]]:
             yield _Use(element, None), content
 
 
-def _names(findings: Findings, literal: Literal) -> Iterator[tuple[str, str]]:
+def _names(findings: Findings, literal: TypedText) -> Iterator[tuple[str, str]]:
     role = findings.grammar.id_role(literal.type)
     if role in _ROLES.values():
         yield role, literal.text.strip(SPACE)

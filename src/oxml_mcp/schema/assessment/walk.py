@@ -26,6 +26,11 @@ from oxml_mcp.schema.report import Report, Violation
 #: An element with the declaration or the type to validate it against.
 Root: TypeAlias = tuple[Element, Any]
 
+_SOAP_ENVELOPES = (
+    "{http://schemas.xmlsoap.org/soap/envelope/}Envelope",
+    "{http://www.w3.org/2003/05/soap-envelope}Envelope",
+)
+
 
 class FastPath(Protocol):
     def doubtful(
@@ -71,6 +76,15 @@ def assess(
             f"The schema does not declare the root {findings.tag(document.root)}. "
             "It was checked only against the type that its own xsi:type names."
         )
+    if (
+        roots is None
+        and document.root.tag in _SOAP_ENVELOPES
+        and document.root.tag not in grammar.elements
+    ):
+        advice = (
+            "Give the envelope's schema with {xsd}, and the body's schema or WSDL with {schemas}."
+        )
+        hints.append(Hint("This is a SOAP message.", Remedy(advice)))
     return Report(violations, hints)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterable, Mapping
+from typing import Literal, NamedTuple, TypeAlias
 
 from oxml_mcp.document.locations import is_absolute, is_url, join_location, match_by_suffix
 from oxml_mcp.document.resolver import File, Files, Reference, Resolver
@@ -11,33 +12,59 @@ from oxml_mcp.errors import SchemaError, truncate
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.schema.names import spell_list
 
-__all__ = ["EntityResolver", "File", "Files", "Locations", "join_location", "quoted"]
+__all__ = [
+    "Answers",
+    "EntityResolver",
+    "File",
+    "Files",
+    "FilesByUse",
+    "Locations",
+    "join_location",
+    "quoted",
+]
 
 _LONGEST_LOCATION = 300
+
+#: What a file is wanted as. The last three are parts of a Schematron rule set.
+Use: TypeAlias = Literal["schema", "rules", "code_list", "entity"]
+#: The name of the referring file, the location as written, and the use.
+Answers: TypeAlias = dict[tuple[str, str, Use], File | None]
+
+
+class FilesByUse(NamedTuple):
+    """For a host that lets a rule set reach fewer files with document() than with an include."""
+
+    rules: Files
+    code_list: Files
+    entity: Files
 
 
 class Locations:
     """`supplied` is the `schemas` argument. `files` is there when the schema is one of them."""
 
-    def __init__(self, supplied: Mapping[str, str | File], files: Files | None = None) -> None:
+    def __init__(
+        self, supplied: Mapping[str, str | File], files: Files | FilesByUse | None = None
+    ) -> None:
         self.supplied = {
             name: File(name, given) if isinstance(given, str) else given
             for name, given in supplied.items()
         }
         self.files = files
         #: Every answer given, so that a cache can tell whether a listed file has changed.
-        self.answers: dict[tuple[str, str], File | None] = {}
+        self.answers: Answers = {}
 
     def main(self, name: str, text: str) -> File:
         """A text without a name takes the one under which it is also supplied."""
         twin = next((each for each in self.supplied.values() if each.text == text), None)
         return twin if twin and not name else File(name, text)
 
-    def find(self, base: str, location: str) -> File | None:
+    def find(self, base: str, location: str, use: Use = "schema") -> File | None:
         """What `location` means in the file named `base`."""
-        if (base, location) not in self.answers:
-            self.answers[base, location] = self._find(base, location)
-        return self.answers[base, location]
+        if (base, location, use) not in self.answers:
+            self.answers[base, location, use] = self._find(
+                base, location, self._files_for(base, use)
+            )
+        return self.answers[base, location, use]
 
     def is_exact(self, base: str, location: str, found: File) -> bool:
         """Whether `found` has the location's whole name, and not only its file name."""
@@ -48,7 +75,14 @@ class Locations:
         """A copy keeps the answers and not the files, which belong to one process."""
         return {**vars(self), "files": None}
 
-    def _find(self, base: str, location: str) -> File | None:
+    def _files_for(self, base: str, use: Use) -> Files | None:
+        """Rules can put a file's text in a message, so those sent as text reach no listed file."""
+        texts = (each.name for each in self.supplied.values() if not each.listed)
+        if use != "schema" and (not base or base in texts):
+            return None
+        return getattr(self.files, use) if isinstance(self.files, FilesByUse) else self.files
+
+    def _find(self, base: str, location: str, files: Files | None) -> File | None:
         path = join_location(base, location)
         exact = [name for name in self.supplied if join_location("", name) == path]
         if exact or location in self.supplied:
@@ -56,7 +90,12 @@ class Locations:
                 exact[0] if exact and not (base == "" and location in exact) else location
             ]
         is_relative = not is_absolute(join_location("", location)) and not is_url(base)
-        if self.files and is_relative and (text := self.files.read(path)) is not None:
+        if (
+            files
+            and is_relative
+            and files.is_listed(path)
+            and (text := files.read(path)) is not None
+        ):
             return File(path, text)
         if name := _only_match(location, path, self.supplied):
             return self.supplied[name]
@@ -66,15 +105,15 @@ class Locations:
         ):
             return self.supplied[name]
         # Inside the listed folder a path means itself, and a file elsewhere would be a guess.
-        if self.files and (not is_relative or path.startswith("../")):
-            name = _only_match(location, path, self.files.names())
-            if name and (text := self.files.read(name)) is not None:
+        if files and (not is_relative or path.startswith("../")):
+            name = _only_match(location, path, files.names())
+            if name and (text := files.read(name)) is not None:
                 return File(name, text)
         return None
 
 
 class EntityResolver(Resolver):
-    """Finds the external entities and XIncludes of a rule set as its includes are found."""
+    """Finds the external entities and XIncludes of a rule set."""
 
     def __init__(self, locations: Locations) -> None:
         super().__init__()
@@ -84,7 +123,7 @@ class EntityResolver(Resolver):
         return True
 
     def find(self, reference: Reference) -> File | None:
-        return self._locations.find(reference.base.name, reference.location)
+        return self._locations.find(reference.base.name, reference.location, "entity")
 
 
 def _only_match(location: str, path: str, names: Iterable[str]) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from oxml_mcp.document import parse
@@ -14,11 +15,13 @@ from oxml_mcp.native.cli.command import Command, Result, display_name
 from oxml_mcp.native.cli.failures import BAD_DOCUMENT, TROUBLE, describe, place
 from oxml_mcp.native.cli.resolving import FolderResolver
 from oxml_mcp.native.cli.schema_files import (
+    FilesWithin,
     SchemaFiles,
     add_xsd_options,
     load_xsd,
     stopping_the_run,
 )
+from oxml_mcp.schema.loading.locations import FilesByUse
 from oxml_mcp.schematron import Rules
 from oxml_mcp.schematron.rules import check_phase
 from oxml_mcp.validation import Validator, verdict_of
@@ -68,10 +71,13 @@ class ValidateCommand(Command):
 
     def __init__(self, options: Namespace) -> None:
         super().__init__(options)
-        files, rules = SchemaFiles(options), []
-        self._resolver = FolderResolver(options.resolve or (), files.supplied)
+        files, folders, rules = SchemaFiles(options), options.resolve or [], []
+        self._resolver = FolderResolver(folders, files.supplied)
         schema = load_xsd(options, files) if options.xsd else None
         for name, text, _ in map(files.load, dict.fromkeys(options.rules)):
+            # A code list lies beside its rules. An entity needs --resolve, as in any document.
+            beside = FilesWithin(files, [Path(name).parent, *folders])
+            reach = FilesByUse(files, beside, FilesWithin(files, folders))
             with stopping_the_run(name):
                 rules.append(
                     Rules(
@@ -80,14 +86,14 @@ class ValidateCommand(Command):
                         schemas=files.supplied,
                         limits=UNPAGED,
                         name=name,
-                        files=files,
+                        files=reach,
                         require_phase=False,
                     )
                 )
         check_phase(options.phase, rules)
         dtd: bool | File | None = None if options.dtd is None else True
         if options.dtd:
-            dtd = files.load(options.dtd)._replace(listed=bool(options.resolve))
+            dtd = files.load(options.dtd)
         self._validator = Validator(schema, rules, dtd)
         self._reading = self._validator.reading(self._resolver)
 
