@@ -111,8 +111,9 @@ class DynamicContext:
         distinct = list(dict.fromkeys(nodes))
         if len(distinct) > 1:
             key: Any = self.only.order_key if self.only else self.order_key
-            are_elements = set(map(type, distinct)) == {Element}
-            distinct.sort(key=self.only.order.__getitem__ if self.only and are_elements else key)
+            if self.only and set(map(type, distinct)) == {Element}:
+                key = self.only.order.__getitem__
+            distinct.sort(key=key)
         return distinct
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from decimal import Decimal
 from functools import reduce
 from operator import add
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.xpath.faults import Fault
@@ -55,6 +55,15 @@ _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 _FORMATTED_NUMBER = re.compile(r"\s*[^\w\s]?\s?\d[\d.,' \xa0]*[^\w\s]?\s*")
 
 
+def _read_double(text: str) -> Number:
+    try:
+        if type(text) is not Uri and not text.strip(PLAIN_NUMERAL):
+            return float(text)
+        return cast(text, "double")  # type: ignore[no-any-return]
+    except (Fault, ValueError):
+        return math.nan
+
+
 class Dialect:
     """XPath 3.1."""
 
@@ -67,6 +76,8 @@ class Dialect:
 
     spell = staticmethod(spell)
     calculate = staticmethod(calculate)
+    #: Gives NaN for text that is no number.
+    read_number: Any = staticmethod(_read_double)
 
     def literal(self, numeral: str) -> Number:
         if "e" in numeral.lower():
@@ -74,20 +85,10 @@ class Dialect:
         number: Decimal = within_digits(Decimal(numeral))
         return number if "." in numeral else int(number)
 
-    @staticmethod
-    def read_number(text: str) -> Number:
-        """NaN for text that is no number."""
-        try:
-            if type(text) is not Uri and not text.strip(PLAIN_NUMERAL):
-                return float(text)
-            return cast(text, "double")  # type: ignore[no-any-return]
-        except (Fault, ValueError):
-            return math.nan
-
     def number(self, value: Atomic | None, notes: Notes) -> Number:
         """What number() gives."""
         if value is None or isinstance(value, str):
-            number = self.read_number(value or "")
+            number: Number = self.read_number(value or "")
             if number != number:
                 notes.saw_non_number(value or "")
             return number
@@ -128,7 +129,7 @@ class Dialect:
 class XPath1(Dialect):
     converts = takes_first = True
 
-    read_number: Callable[[str], Number] = staticmethod(text_to_number)
+    read_number: Any = staticmethod(text_to_number)
 
     def literal(self, numeral: str) -> Number:
         return float(numeral)

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from oxml_mcp.document.characters import FORBIDDEN, NCNAME
-from oxml_mcp.document.nodes import XML_NAMESPACE, Node
+from oxml_mcp.document.nodes import XML_NAMESPACE, Node, string_value
 from oxml_mcp.errors import ArgumentError, ExpressionError, LimitError, truncate
 from oxml_mcp.limits import spell_size, utf8_size
 from oxml_mcp.remedies import Remedy
@@ -29,7 +29,7 @@ from oxml_mcp.xpath.parsing.grammar import Grammar
 from oxml_mcp.xpath.static_context import VERSIONS, StaticContext, too_deep
 from oxml_mcp.xpath.syntax import CURRENT, Call, FunctionReference, Syntax
 from oxml_mcp.xpath.values.arithmetic import EXACT
-from oxml_mcp.xpath.values.items import NODES, Array, FunctionItem, Item, Items, Map, string_of
+from oxml_mcp.xpath.values.items import NODES, Array, FunctionItem, Item, Items, Map
 
 _DIALECTS = {"auto": dialects.AUTO_31, "1.0": dialects.XPATH_1}
 _DEFAULT = StaticContext()
@@ -60,8 +60,9 @@ class XPath:
 
     def with_tree(self, tree: Syntax) -> XPath:
         """A part or a rewriting of this expression, for one document or one item at a time."""
-        other = copy_of(self)
-        other.tree, other._closures = tree, {}
+        other = object.__new__(XPath)  # copy() would parse again, as unpickling does
+        vars(other).update(vars(self), tree=tree, _closures={})
+        vars(other).pop("reads_documents", None)
         return other
 
     @cached_property
@@ -113,7 +114,9 @@ class XPath:
     def to_text(self, item: Item, node_json: Callable[[Node], str] | None = None) -> str:
         """A map or an array becomes JSON, with `node_json` or else the text of each node in it."""
         if type(item) in NODES:
-            return string_of(item)
+            return string_value(item)
+        if isinstance(item, str):
+            return str(item)
         if isinstance(item, FunctionItem):
             return spell_function(item)
         if not isinstance(item, Map | Array):
@@ -153,14 +156,17 @@ class XPath:
             setcontext(outer)
 
     def _tree(self, context: DynamicContext, item: Item) -> Syntax:
-        return self._tree_over_many if item is None and len(context.documents) > 1 else self.tree
+        is_over_many = item is None and len(context.documents) > 1 and self.tree is self.whole_tree
+        return self._tree_over_many if is_over_many else self.tree
 
     @cached_property
     def _tree_over_many(self) -> Syntax:
-        return self._parse(over_many=True)[1] if self.tree is self.whole_tree else self.tree
+        return self._parse(over_many=True)[1]
 
     def _compile(self, form: Form, mode: str, is_untyped: bool) -> Evaluate[Any]:
-        tree = self._tree_over_many if mode == "many" else self.tree
+        tree = (
+            self._tree_over_many if mode == "many" and self.tree is self.whole_tree else self.tree
+        )
         # The fast paths take a node's value for its text, and after validation it has a type.
         compiler = (FastCompiler if self._fast and is_untyped else Compiler)(self._environment)
         try:
@@ -193,15 +199,6 @@ class XPath:
     def _error(self, error: Exception) -> ExpressionError:
         fault = located(error, 0)
         return ExpressionError(str(fault), self.source, fault.offset or 0)
-
-
-def copy_of(expression: XPath) -> XPath:
-    """`copy.copy` would go through `__reduce__`, and parse again."""
-    other = object.__new__(XPath)
-    vars(other).update(vars(expression))
-    vars(other).pop("_tree_over_many", None)
-    vars(other).pop("reads_documents", None)
-    return other
 
 
 def _check(source: str, static: StaticContext) -> None:

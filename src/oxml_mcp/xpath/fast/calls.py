@@ -12,7 +12,7 @@ from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.fast import axis_ranges
 from oxml_mcp.xpath.fast.analysis import simplified
 from oxml_mcp.xpath.fast.lists import count_attributes
-from oxml_mcp.xpath.fast.paths import PathCompiler
+from oxml_mcp.xpath.fast.texts import TextCompiler
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.functions.registry import BUILT_IN
 from oxml_mcp.xpath.syntax import Call, Filter, Literal, Memo, NodeTest, Path, Step, Syntax
@@ -25,7 +25,7 @@ from oxml_mcp.xpath.values.types import wrong_value
 _ALL_ATTRIBUTES = Step("attribute", NodeTest("attribute"))
 
 
-def specialized(compiler: PathCompiler, call: Call) -> Evaluate[Any] | None:
+def specialized(compiler: TextCompiler, call: Call) -> Evaluate[Any] | None:
     """None where the ordinary call is as good."""
     name, arguments = call.function.name, call.arguments
     if not arguments or name not in BUILT_IN or call.function is not BUILT_IN[name]:
@@ -44,6 +44,14 @@ def specialized(compiler: PathCompiler, call: Call) -> Evaluate[Any] | None:
         return _concat(compiler, call)
     if name == "index-of" and isinstance(first, Memo) and len(arguments) == 2:
         return _index_of(compiler, call, first)
+    if (
+        name == "sum"
+        and len(arguments) == 1
+        and compiler.dialect.converts
+        and compiler.is_text(first)
+    ):
+        texts = compiler.texts(first)  # they need not be marked as untyped
+        return invoker(call.function.body, [lambda item, frame: frame, texts], call.offset)
     if name == "number" and compiler.is_text(first):
         return _number(compiler, call)
     if name.startswith("xs:") and first.type.untyped and (cast := quick_cast(name[3:])):
@@ -53,7 +61,7 @@ def specialized(compiler: PathCompiler, call: Call) -> Evaluate[Any] | None:
     return None
 
 
-def _count(compiler: PathCompiler, path: Path) -> Evaluate[int] | None:
+def _count(compiler: TextCompiler, path: Path) -> Evaluate[int] | None:
     *before, last = simplified(path.steps)
     if not before and last.axis in axis_ranges.AXES_WITH_RANGES and not last.predicates:
         nodes = compiler.unordered(path)
@@ -64,13 +72,13 @@ def _count(compiler: PathCompiler, path: Path) -> Evaluate[int] | None:
     return None
 
 
-def _string(compiler: PathCompiler, node: Syntax, role: str) -> Evaluate[str] | None:
+def _string(compiler: TextCompiler, node: Syntax, role: str) -> Evaluate[str] | None:
     if compiler.is_text(node):
         return compiler.text(node, role, "")
     return compiler.compile(node, "single") if node.type == Literal("").type else None
 
 
-def _concat(compiler: PathCompiler, call: Call) -> Evaluate[str]:
+def _concat(compiler: TextCompiler, call: Call) -> Evaluate[str]:
     spell = compiler.dialect.spell
 
     def spelled(node: Syntax, role: str) -> Evaluate[str]:
@@ -85,12 +93,12 @@ def _concat(compiler: PathCompiler, call: Call) -> Evaluate[str]:
     return invoker(str, join, call.offset)
 
 
-def _number(compiler: PathCompiler, call: Call) -> Evaluate[Any]:
+def _number(compiler: TextCompiler, call: Call) -> Evaluate[Any]:
     text, number = compiler.text(call.arguments[0], role_of(call, 0), ""), compiler.dialect.number
     return lambda item, frame: number(text(item, frame), frame.context.notes)
 
 
-def _constructor(compiler: PathCompiler, call: Call, cast: Callable[[str], Any]) -> Evaluate[Any]:
+def _constructor(compiler: TextCompiler, call: Call, cast: Callable[[str], Any]) -> Evaluate[Any]:
     text_of = compiler.text(call.arguments[0], role_of(call, 0), None)
     ordinary = Compiler.build(compiler, call, "single")
 
@@ -102,7 +110,7 @@ def _constructor(compiler: PathCompiler, call: Call, cast: Callable[[str], Any])
     return construct
 
 
-def _prepared(compiler: PathCompiler, call: Call) -> Evaluate[Any] | None:
+def _prepared(compiler: TextCompiler, call: Call) -> Evaluate[Any] | None:
     literals: Any = call.arguments[1:]
     parameters = call.function.parameters(len(call.arguments))[1:]
     try:
@@ -119,7 +127,7 @@ def _prepared(compiler: PathCompiler, call: Call) -> Evaluate[Any] | None:
     return lambda item, frame: body(text(item, frame))
 
 
-def _index_of(compiler: PathCompiler, call: Call, many: Memo) -> Evaluate[Items]:
+def _index_of(compiler: TextCompiler, call: Call, many: Memo) -> Evaluate[Items]:
     values_of, role = compiler.values(many.operand), role_of(call, 1)
 
     def index_of(item: Item, frame: Frame) -> tuple[Items, ValueIndex]:

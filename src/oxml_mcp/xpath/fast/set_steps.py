@@ -23,7 +23,7 @@ from oxml_mcp.xpath.fast.lists import (
     matcher,
 )
 from oxml_mcp.xpath.fast.node_steps import last_within, walk
-from oxml_mcp.xpath.syntax import Step
+from oxml_mcp.xpath.syntax import UPWARD_AXES, Step
 
 Nodes: TypeAlias = Sequence[Node]
 _Reduction: TypeAlias = Callable[[Document, Nodes], Nodes]
@@ -104,7 +104,7 @@ def _together(step: Step, shape: Shape, one_by_one: Stage) -> Stage:
         return lambda nodes, frame: list_attributes(nodes)
     if step.axis == "child":
         return _children(step, shape)
-    if step.axis in ("ancestor", "ancestor-or-self"):
+    if step.axis in UPWARD_AXES:
         return _ancestors(step)
     if reduce := _REDUCTIONS.get(step.axis):
         return lambda nodes, frame: one_by_one(
@@ -157,10 +157,10 @@ def _ancestors(step: Step) -> Stage:
         document = frame.context.document_of(nodes[0])
         seen: set[Node] = set()
         for node in nodes:
-            ancestor = document.parent(node) if step.axis == "ancestor" else node
+            ancestor = node if step.axis == "ancestor-or-self" else document.parent(node)
             while ancestor is not None and ancestor not in seen:
                 seen.add(ancestor)
-                ancestor = document.parent(ancestor)
+                ancestor = None if step.axis == "parent" else document.parent(ancestor)
         return in_order(document, set(filter(matches, seen)), name)
 
     return advance

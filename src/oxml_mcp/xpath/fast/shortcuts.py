@@ -64,7 +64,7 @@ def text(
 ) -> Evaluate[Any] | None:
     """The string value of one node. Without `choose`, the first of several is taken."""
     if isinstance(path, ContextItem):
-        return lambda node, frame: node.text or "" if _is_leaf_element(node) else string_value(node)
+        return lambda node, frame: string_value(node)
     if name := attribute_name(path):
         return lambda node, frame: (
             node.get(name, default) if type(node) is Element else _nothing(node, path, default)
@@ -93,7 +93,8 @@ def has_value(path: Syntax, accepts: Accepts, full: FullTest) -> Evaluate[bool] 
     name, tag = attribute_name(path) or "", _child_name(path) or ""
 
     def of_self(node: Item, frame: Frame) -> bool:
-        value = string_value(node)
+        is_leaf = type(node) is Element and not len(node) and type(node.tag) is str
+        value = node.text or "" if is_leaf else string_value(node)
         return full(value, frame) if (verdict := accepts(value)) is None else verdict
 
     def of_attribute(node: Item, frame: Frame) -> bool:
@@ -131,10 +132,6 @@ def attribute_name(path: Syntax) -> str | None:
         case Path(ContextItem(), (Step("attribute", NodeTest("attribute") as test, ()),)):
             return test.name
     return None
-
-
-def _is_leaf_element(node: Any) -> bool:
-    return type(node) is Element and not len(node) and type(node.tag) is str
 
 
 def _nothing(item: Item, path: Syntax, result: Any) -> Any:

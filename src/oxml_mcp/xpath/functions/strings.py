@@ -159,13 +159,15 @@ def _contains(text: str | None, part: str | None, collation: str | None = None) 
 @function(
     f"starts-with{_SEARCH} as xs:boolean",
     xpath1=_TWO,
-    prepare=lambda part: methodcaller("startswith", part),
+    prepare=lambda part: lambda text: text.startswith(part),
 )
 def _starts_with(text: str | None, part: str | None, collation: str | None = None) -> bool:
     return str.startswith(*_both(text, part, collation))
 
 
-@function(f"ends-with{_SEARCH} as xs:boolean", prepare=lambda part: methodcaller("endswith", part))
+@function(
+    f"ends-with{_SEARCH} as xs:boolean", prepare=lambda part: lambda text: text.endswith(part)
+)
 def _ends_with(text: str | None, part: str | None, collation: str | None = None) -> bool:
     return str.endswith(*_both(text, part, collation))
 

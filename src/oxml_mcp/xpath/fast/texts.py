@@ -1,0 +1,109 @@
+"""Reads the texts of nodes without making the nodes, or atomic values, first."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from oxml_mcp.document.nodes import string_value
+from oxml_mcp.xpath.context import Evaluate, Frame
+from oxml_mcp.xpath.fast import shortcuts
+from oxml_mcp.xpath.fast.analysis import simplified
+from oxml_mcp.xpath.fast.paths import CONTEXT_NODE, PathCompiler
+from oxml_mcp.xpath.syntax import (
+    Memo,
+    Path,
+    Syntax,
+)
+from oxml_mcp.xpath.values.atomic import Atomic, Untyped
+from oxml_mcp.xpath.values.items import Item, Items
+
+
+class TextCompiler(PathCompiler):
+    def is_text(self, node: Syntax) -> bool:
+        return node.type.kind == "node" and (node.type.untyped or self.dialect.converts)
+
+    def texts(self, node: Syntax) -> Evaluate[list[str]]:
+        """The string values of nodes."""
+        if isinstance(node, Memo):
+            return self.memoized(node.inputs, self.texts(node.operand))
+        if parts := self.rebased(node):
+            start, onward = parts[0], self.texts(parts[1])
+            return lambda item, frame: onward(start(item, frame), frame)
+        if not node.type.many:
+            one = self.text(node, "", None)
+            return lambda item, frame: [] if (text := one(item, frame)) is None else [text]
+        steps = simplified(node.steps) if isinstance(node, Path) else []
+        if steps[1:] and (name := shortcuts.attribute_name(Path(CONTEXT_NODE, (steps[-1],)))):
+            owners = self.compile(replace(node, steps=tuple(steps[:-1])), "items")  # type: ignore[call-arg]
+            return lambda item, frame: [
+                text
+                for owner in owners(item, frame)
+                if type(owner) is Element and (text := owner.get(name)) is not None
+            ]
+        nodes = self.compile(node, "items")
+        if isinstance(node, Path) and node.steps[-1].test.kind == "element":
+            return lambda item, frame: [
+                string_value(each) if len(each) else each.text or "" for each in nodes(item, frame)
+            ]
+        return lambda item, frame: list(map(string_value, nodes(item, frame)))
+
+    def values(self, node: Syntax) -> Evaluate[Items]:
+        if isinstance(node, Memo) or not node.type.untyped:
+            return super().values(node)
+        texts = self.texts(node)
+        return lambda item, frame: list(map(Untyped, texts(item, frame)))
+
+    def item(self, node: Syntax, role: str) -> Evaluate[Item]:
+        if not (isinstance(node, Path) and node.type.many):
+            return super().item(node, role)
+        nodes, choose = self.ordered(node), self.chooser(node, role)
+        if self._ignores_later_nodes:
+            return lambda item, frame: next(iter(nodes(item, frame)), None)
+
+        def one(item: Item, frame: Frame) -> Item:
+            found = iter(nodes(item, frame))
+            first, second = next(found, None), next(found, None)
+            return first if second is None else choose(chain((first, second), found), frame)
+
+        return one
+
+    def text(self, node: Syntax, role: str, default: str | None) -> Evaluate[Any]:
+        if isinstance(node, Memo):
+            return self.memoized(node.inputs, self.text(node.operand, role, default))
+        if parts := self.rebased(node):
+            start, onward = parts[0], self.text(parts[1], role, default)
+            return lambda item, frame: onward(start(item, frame), frame)
+        choose = None if self._ignores_later_nodes else self.chooser(node, role)
+        return shortcuts.text(node, default, choose) or super().text(node, role, default)
+
+    def atomic(self, node: Syntax, role: str) -> Evaluate[Atomic]:
+        if not node.type.untyped:
+            return super().atomic(node, role)
+        one = self.text(node, role, None)
+        return lambda item, frame: None if (text := one(item, frame)) is None else Untyped(text)
+
+    def operand(self, node: Syntax, role: str) -> Evaluate[Atomic]:
+        if isinstance(node, Memo):
+            return self.memoized(node.inputs, self.operand(node.operand, role))
+        if not self.is_text(node):
+            return super().operand(node, role)
+        one, read, convert = (
+            self.text(node, role, None),
+            self.dialect.read_number,
+            self.dialect.operand,
+        )
+
+        def number(item: Item, frame: Frame) -> Atomic:
+            if (text := one(item, frame)) is None:
+                return None
+            found = read(text)
+            return found if found == found else convert(Untyped(text), frame.context.notes)
+
+        return number
+
+    @property
+    def _ignores_later_nodes(self) -> bool:
+        return self.dialect.takes_first and not self.dialect.is_auto
