@@ -29,8 +29,8 @@ GRAMMAR = {
         ; <key> = <values> ; <test> and <test> ; not(<test>) ; (<test> or <test>) ; <key> != <key>
         ; (some $b in <nodes> satisfies <test>) ; <values> >= <key> ; @k = preceding::o[<test>]/@j
         ; position() = <key> ; exists(index-of(<values>, string(@k))) ; @k eq $b[1]/@j""",
-    "key": """@k ; $a/@k ; $b/@j ; @j ; v ; $b/v ; $k ; ../@k ; count(<nodes>) ; number(@k) ; 2 ; '1'
-        ; $a/../@k ; string($b/@k) ; max(../o/@k) ; /r/@k ; last() ; $x""",
+    "key": """@k ; $a/@k ; $b/@j ; @j ; v ; $b/v ; $k ; ../@k ; count(<nodes>) ; number(@k) ; 2
+        ; '1' ; $a/../@k ; string($b/@k) ; max(../o/@k) ; /r/@k ; last() ; $x""",
     "values": "//o/@k ; $s/@j ; <nodes>/v ; <nodes>/number(@k) ; ancestor::g//o/@j ; <key>",
 }
 OPTIONS = {rule: re.split(r"\s+;\s+", options) for rule, options in GRAMMAR.items()}

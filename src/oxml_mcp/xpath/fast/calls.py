@@ -9,7 +9,7 @@ from typing import Any
 from oxml_mcp.xpath.compiler.base import Compiler
 from oxml_mcp.xpath.compiler.calls import invoker, role_of
 from oxml_mcp.xpath.context import Evaluate, Frame
-from oxml_mcp.xpath.fast import axis_ranges
+from oxml_mcp.xpath.fast import axis_ranges, shortcuts
 from oxml_mcp.xpath.fast.analysis import simplified
 from oxml_mcp.xpath.fast.lists import count_attributes
 from oxml_mcp.xpath.fast.texts import TextCompiler
@@ -124,7 +124,7 @@ def _prepared(compiler: TextCompiler, call: Call) -> Evaluate[Any] | None:
     text = _string(compiler, call.arguments[0], role_of(call, 0))
     if text is None or body is str:
         return text
-    return lambda item, frame: body(text(item, frame))
+    return shortcuts.of_text(call.arguments[0], body, text)
 
 
 def _index_of(compiler: TextCompiler, call: Call, many: Memo) -> Evaluate[Items]:

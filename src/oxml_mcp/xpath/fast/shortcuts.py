@@ -88,6 +88,19 @@ def text(
     return of_child
 
 
+def of_text(path: Syntax, body: Callable[[str], Any], text: Evaluate[str]) -> Evaluate[Any]:
+    """`body` of the path's `text`, which is read in the same call for one simple child."""
+    if not (tag := _child_name(path)):
+        return lambda item, frame: body(text(item, frame))
+
+    def of_child(node: Item, frame: Frame) -> Any:
+        if type(node) is Element and len(found := node.findall(tag)) == 1 and not len(found[0]):
+            return body(found[0].text or "")
+        return body(text(node, frame))
+
+    return of_child
+
+
 def has_value(path: Syntax, accepts: Accepts, full: FullTest) -> Evaluate[bool] | None:
     """Whether the path has a node whose string value passes."""
     name, tag = attribute_name(path) or "", _child_name(path) or ""
