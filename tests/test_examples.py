@@ -51,4 +51,4 @@ def test_a_corpus_runs_on_a_local_dask_cluster(tmp_path):
         text=True,
         env={**os.environ, "DASK_TEMPORARY_DIRECTORY": str(tmp_path)},
     ).stdout
-    assert output == "Checkout 12.75\nSearch 2.95\nBasket 0.3\n"
+    assert output == "Checkout 12.75\nSearch 2.95\nBasket 0.30\n"

@@ -14,7 +14,7 @@ from oxml_mcp.errors import (
 from oxml_mcp.library.diff import Diff
 from oxml_mcp.library.document import XmlCollection, XmlDocument, parse
 from oxml_mcp.library.edit import Edited, EditedCollection
-from oxml_mcp.library.matches import Matches, Node
+from oxml_mcp.library.matches import Matches, XmlNode
 from oxml_mcp.library.query import Query
 from oxml_mcp.library.transform import json_to_xml
 from oxml_mcp.library.validate import Reports, Rules, Schema
@@ -36,7 +36,6 @@ __all__ = [
     "Hint",
     "LimitError",
     "Matches",
-    "Node",
     "NotWellFormedError",
     "OxmlError",
     "Query",
@@ -50,6 +49,7 @@ __all__ = [
     "Violation",
     "XmlCollection",
     "XmlDocument",
+    "XmlNode",
     "__version__",
     "call_tool",
     "json_to_xml",

@@ -17,6 +17,7 @@ def error_of(tool, arguments, host=None):
 
 def test_the_listing_is_small_and_complete():
     tools = list_tools()
+    assert len(tools) == 8
     assert len(encode_json(tools).encode()) < 14_000
     for tool in tools:
         assert tool["title"]

@@ -33,7 +33,7 @@ class Matches:
 
     @cached_property
     def items(self) -> list[Any]:
-        """Each match as a `Node`, or a bool, int, Decimal, float, str, date, dict or list."""
+        """Each match as an `XmlNode`, or a bool, int, Decimal, float, str, date, dict or list."""
         return self._make_items()
 
     def to_csv(self) -> str:
@@ -43,7 +43,7 @@ class Matches:
         return {**vars(self), "items": self.items, "_make_items": list}
 
 
-class Origin:
+class NodeScope:
     """What the nodes of one result and one document share."""
 
     def __init__(self, document: Document, namespaces: Mapping[str, str], owner: Querying) -> None:
@@ -54,13 +54,13 @@ class Origin:
         self.line_of = partial(line_of, document)
 
 
-class Node:
+class XmlNode:
     """A node that a query matched. A pickled one keeps its properties, and leaves its document."""
 
     _PROPERTIES = ("kind", "name", "text", "xml", "attributes", "line", "path", "document")
 
-    def __init__(self, node: nodes.Node, origin: Origin) -> None:
-        self._node, self._origin = node, origin
+    def __init__(self, node: nodes.Node, scope: NodeScope) -> None:
+        self._node, self._scope = node, scope
 
     @cached_property
     def kind(self) -> str:
@@ -78,7 +78,7 @@ class Node:
         if isinstance(node, nodes.Text):
             return ""
         if isinstance(node, nodes.Attribute) or nodes.is_element(node):
-            return self._origin.document.names.qualified(node)
+            return self._scope.document.names.qualified(node)
         return nodes.split_instruction(node)[0] if node.tag is nodes.INSTRUCTION else ""
 
     @cached_property
@@ -88,47 +88,47 @@ class Node:
 
     @cached_property
     def xml(self) -> str:
-        return write_node(self._origin.document, self._node, UNPAGED)
+        return write_node(self._scope.document, self._node, UNPAGED)
 
     @cached_property
     def attributes(self) -> dict[str, str]:
-        node, qualified = self._node, self._origin.document.names.qualified
+        node, qualified = self._node, self._scope.document.names.qualified
         pairs = node.items() if isinstance(node, Element) else ()
         return {qualified(nodes.Attribute(node, name)): value for name, value in pairs}  # type: ignore[arg-type]
 
     @cached_property
     def line(self) -> int:
-        return self._origin.line_of(self._node)
+        return self._scope.line_of(self._node)
 
     @cached_property
     def path(self) -> str:
         """An XPath that selects just this node, under the namespaces of its query."""
-        return self._origin.paths.path(self._node)
+        return self._scope.paths.path(self._node)
 
     @cached_property
     def document(self) -> str | None:
         """The name of its document."""
-        return self._origin.document.name
+        return self._scope.document.name
 
     def query(
         self, xpath: str | Query, namespaces: Mapping[str, str] | None = None, **options: Any
     ) -> Matches:
         """With this node as the context item. The namespaces are by default those that found it."""
-        node, origin = self.in_document()
+        node, scope = self.in_document()
         if namespaces is None and isinstance(xpath, str):
-            namespaces = origin.namespaces
-        return origin.owner._ask(xpath, namespaces, options, origin.document, node)
+            namespaces = scope.namespaces
+        return scope.owner._ask(xpath, namespaces, options, scope.document, node)
 
-    def in_document(self) -> tuple[nodes.Node, Origin]:
-        if "_origin" not in vars(self):
+    def in_document(self) -> tuple[nodes.Node, NodeScope]:
+        if "_scope" not in vars(self):
             raise ArgumentError("A node that was pickled has left its document. Parse its `xml`.")
-        return self._node, self._origin
+        return self._node, self._scope
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self._PROPERTIES}
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Node):
+        if not isinstance(other, XmlNode):
             return NotImplemented
         if "_node" in vars(self) and "_node" in vars(other):
             return self._node == other._node
@@ -141,4 +141,4 @@ class Node:
         return self.text
 
     def __repr__(self) -> str:
-        return f"<Node {self.path}>"
+        return f"<XmlNode {self.path}>"

@@ -11,7 +11,7 @@ from oxml_mcp.document import Document, nodes
 from oxml_mcp.document.prefixes import suggested_prefixes
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.library.corpus import Corpus
-from oxml_mcp.library.matches import Matches, Node, Origin
+from oxml_mcp.library.matches import Matches, NodeScope, XmlNode
 from oxml_mcp.library.parsed import Parsed, tree_of
 from oxml_mcp.limits import MIB, UNLIMITED, UNPAGED
 from oxml_mcp.lru import Lru
@@ -58,7 +58,7 @@ class Query:
 
     def evaluate(
         self,
-        target: QueryMethods | CollectionQueryMethods | Node,
+        target: QueryMethods | CollectionQueryMethods | XmlNode,
         *,
         variables: Mapping[str, Any] | None = None,
     ) -> Matches:
@@ -153,13 +153,13 @@ class Querying:
     ) -> list[Any]:
         from oxml_mcp.xpath import to_python
 
-        origins: dict[Document, Origin] = {}
+        scopes: dict[Document, NodeScope] = {}
 
-        def wrap(context: Any, node: nodes.Node) -> Node:
+        def wrap(context: Any, node: nodes.Node) -> XmlNode:
             document = context.document_of(node)
-            if document not in origins:
-                origins[document] = Origin(document, namespaces, self)
-            return Node(node, origins[document])
+            if document not in scopes:
+                scopes[document] = NodeScope(document, namespaces, self)
+            return XmlNode(node, scopes[document])
 
         return [to_python(item, partial(wrap, context)) for item, context in matched()]
 
@@ -224,9 +224,9 @@ class _Variables:
         self.items = {name: from_python(value, self._unwrapped) for name, value in values.items()}
 
     def _unwrapped(self, value: Any) -> nodes.Node | None:
-        if isinstance(value, Node):
-            node, origin = value.in_document()
-            self.documents.append(origin.document)
+        if isinstance(value, XmlNode):
+            node, scope = value.in_document()
+            self.documents.append(scope.document)
             return node
         if isinstance(value, Parsed):
             self.documents.append(tree_of(value))

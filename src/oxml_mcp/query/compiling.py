@@ -42,8 +42,14 @@ class CompiledQuery:
     def diagnosis(self, *, has_result: bool, several: bool) -> Diagnosis:
         return Diagnosis(self.request, self.expectations, has_result=has_result, several=several)
 
-    def hints(self, documents: Sequence[Document], *, has_result: bool) -> list[str]:
-        """What in the query does not fit these documents. See `Diagnosis`."""
+    def hints(
+        self, documents: Sequence[Document], *, has_result: bool, several: bool | None = None
+    ) -> list[str]:
+        """What in the query does not fit these documents. See `Diagnosis`.
+
+        `several` says that they are alike, as a glob's are. By default any two are.
+        """
+        several = len(documents) > 1 if several is None else several
         if (
             has_result
             and self.expectations.are_required
@@ -51,7 +57,7 @@ class CompiledQuery:
             and not (self.request.implicit or documents[0].unread)
         ):
             return list(documents[0].hints)  # the usual case: the result proves all the rest
-        diagnosis = self.diagnosis(has_result=has_result, several=len(documents) > 1)
+        diagnosis = self.diagnosis(has_result=has_result, several=several)
         for document in documents:
             diagnosis.observe(document)
         return list(diagnosis.hints())

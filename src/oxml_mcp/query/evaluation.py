@@ -28,6 +28,8 @@ class Evaluation:
     items: Items
     context: DynamicContext
     named: NamedDocuments | None
+    #: The documents of the variables' nodes.
+    others: Sequence[Document] = ()
 
     def page(
         self, window: Window = EVERYTHING, *, with_sources: bool = False, keep_matches: bool = False
@@ -61,7 +63,9 @@ class Evaluation:
             and (not items[0] or items[0] != items[0])
         )
         loaded = self.named.loaded.values() if self.named else ()
-        return self.query.hints([*self.context.documents, *loaded], has_result=not is_blank)
+        several = len(self.context.documents) > 1 or bool(self.named and self.named.collected)
+        documents = [*self.context.documents, *loaded, *self.others]
+        return self.query.hints(documents, has_result=not is_blank, several=several)
 
 
 def evaluate(
@@ -81,7 +85,7 @@ def evaluate(
     context = DynamicContext(documents, variables=variables, resolver=named)
     for document in others:
         context.add(document)
-    return Evaluation(query, query.xpath.evaluate(context, node), context, named)
+    return Evaluation(query, query.xpath.evaluate(context, node), context, named, others)
 
 
 def known_columns(query: CompiledQuery) -> list[str]:

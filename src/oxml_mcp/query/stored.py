@@ -116,7 +116,7 @@ class StoredQuery:
                 if is_wanted:
                     page.add(entry)
         page.set_columns(columns)
-        for document in self.named.loaded.values():
+        for document in (*self.others, *self.named.loaded.values()):
             diagnosis.observe(document)
         page.hints += (*diagnosis.hints(), *evaluation_hints(query, shared), *render.hints())
         return page

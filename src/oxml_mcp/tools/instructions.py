@@ -13,7 +13,8 @@ _BASICS = (
     "Exact answers about XML. Use these tools instead of reading or counting XML by eye. "
     "Inspect first, then query: xml_inspect gives a document's outline, with paths that work, "
     "and the `prefixes` to pass to xml_query as `namespaces`. Let XPath do the counting, summing "
-    "and filtering. Read any hints in a result: they tell why a query matched nothing. "
+    "and filtering. Read any hints in a result: they tell what may mislead. "
+    "To change XML, use xml_edit and apply its patch. To compare, use xml_diff. "
     "No tool opens a path or URL."
 )
 _HANDLES = (
@@ -30,6 +31,7 @@ def instructions(*, keeps_documents: bool = False, names: Sequence[str] = ()) ->
         more = f" and {len(names) - len(fitting)} more" if len(fitting) < len(names) else ""
         parts.append(
             f"These files can be passed by name as `document`: {encode_json(fitting)}{more}. "
-            "xml_inspect with no arguments lists them."
+            "xml_inspect with no arguments lists them. To ask about many at once, pass globs as "
+            "`documents`, and give xml_query `columns` for a table."
         )
     return "\n\n".join(parts)

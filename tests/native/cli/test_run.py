@@ -10,6 +10,8 @@ import pytest
 from oxml_mcp.limits import MIB
 from tests.servers import COMMAND, PATIENCE
 
+ENDLESS = "some $i in 1 to 1000000 * string-length(), $j in 1 to 1000000 satisfies $i * $j < 0"
+
 
 @pytest.mark.parametrize("command", [["query", "/a"], ["inspect"], ["check"], ["to-json"]])
 def test_a_bad_document_exits_1_with_its_place_and_the_rest_still_run(oxml, save, command):
@@ -105,3 +107,17 @@ def test_starts_without_the_sdk_or_engines_that_it_does_not_need(oxml, command, 
     imported = set(re.findall(r"\| +(\w+)", done.err))
     assert "oxml_mcp" in imported
     assert not imported & {"mcp", "mcp_types", "pydantic", "anyio", *unneeded}
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_no_worker_outlives_the_command(save, ending):
+    paths = [save("0.xml", "<a/>"), *(save(f"{n}.xml", "<a>x</a>") for n in range(1, 5))]
+    with subprocess.Popen(
+        [*COMMAND, "query", "--jobs", "2", "--xpath-version", "3.1", ENDLESS, *paths],
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        **dict.fromkeys(["stdout", "stderr"], subprocess.PIPE),
+    ) as process:
+        process.stdout.readline()
+        process.send_signal(ending)
+        # The workers share these pipes, which end only when all of them have.
+        assert process.communicate(timeout=PATIENCE) == (b"", b"")

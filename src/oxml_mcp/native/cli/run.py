@@ -71,7 +71,7 @@ def _results(command: Command) -> Generator[Result, None, None]:
     if options.jobs > 1 and len(options.files) > 1 and STDIN not in options.files:
         from oxml_mcp.native.cli.parallel import results_in_parallel  # slow to import
 
-        yield from results_in_parallel(type(command), options)
+        yield from results_in_parallel(command)
     else:
         yield from (result_of(command, path) for path in options.files)
 

@@ -83,8 +83,11 @@ class Places:
             return next(each for each in self._ancestors(target) if each in heights)
 
         target = min(targets, key=lambda each: heights[turn(each)])
-        steps = [".."] * heights[turn(target)] + self._way_down({turn(target): None}, target)
-        return steps or ["."]
+        up, down = heights[turn(target)], self._way_down({turn(target): None}, target)
+        # The last step keeps its predicates, which `..` and `.` cannot have in XPath 1.0.
+        return (
+            [".."] * up + down if down else [*[".."] * (up - 1), "parent::*" if up else "self::*"]
+        )
 
     @staticmethod
     def _replace_step(expected: ExpectedName, path: str, rewrite: Rewrite) -> None:
