@@ -145,3 +145,12 @@ def test_an_explicit_version_follows_its_specification():
     assert ask("//v[1] < //v[2]", "2023-12-31", "2024-01-01", version="1.0") == (["false"], [])
     assert ask("//v[1] < //v[2]", "10", "9", version="3.1") == (["true"], [])
     assert ask("sort(//v)", "9", "10", version="3.1") == (["10", "9"], [])
+
+
+def test_a_date_in_words_is_no_word():
+    values, (hint,) = ask("//v[. > 'March 2026']", "2026-04-01", "Tue, 03 Feb 2026 09:00:00 GMT")
+    assert values == [] and "2026-03-01" in hint
+
+
+def test_a_chain_of_comparisons_gets_a_hint():
+    assert "a < b and b < c" in ask("//v[1 < . < 10]", "50")[1][0]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
@@ -15,6 +16,16 @@ from oxml_mcp.xpath.values.items import Item
 Span: TypeAlias = tuple[int, int]
 
 _LATER_NODES = 1_000  # bounds the search for a node that differs, which may be inside a loop
+
+
+def _advice(value: str, other: str) -> str:
+    if other in ("true", "false"):
+        return "Only true, false, 1 and 0 are booleans. Compare the text instead."
+    if re.match(r"\d{4}\D\d", value) or re.match(r"\d{4}\D\d\d?\D", other):
+        return "Dates are ordered when both are written as 2026-03-01, or as in a feed."
+    if re.search(r"\d[,' ]\d", value):
+        return "Use translate(., ',', '') for 1,250.00, and translate(., ',.', '.') for 1.250,00."
+    return "Convert them, or filter them out."
 
 
 class Notes:
@@ -42,6 +53,10 @@ class Notes:
         if not self._examples.get(place, ("",))[0]:
             self._examples[place] = value, other
 
+    def saw_chain(self) -> bool:
+        self.given["chain"] = "`a < b < c` compares true or false with c. Write a < b and b < c."
+        return False
+
     def first_of(self, nodes: Iterable[Item], place: Span) -> Item:
         """XPath 1.0 takes the first of several nodes where one is wanted."""
         first = chosen = next(nodes := iter(nodes))
@@ -66,7 +81,6 @@ class Notes:
             value, other = (truncate(text, 60) for text in self._examples[place])
             hints[place] = (
                 f"{count:,} value(s) could not be compared and were passed over, such as "
-                f'"{value}" against "{other}". Convert them first, as with '
-                "translate(., ',', '') for a thousands separator, or filter them out."
+                f'"{value}" against "{other}". {_advice(value, other)}'
             )
         return [(self._sources.get(key, ""), hint) for key, hint in hints.items()]

@@ -18,7 +18,7 @@ from oxml_mcp.xpath.values.arithmetic import in_type_of
 from oxml_mcp.xpath.values.atomic import NUMBERS, Atomic
 from oxml_mcp.xpath.values.comparing import COMPARISONS, ORDERINGS, compare
 from oxml_mcp.xpath.values.items import NODES, Item, Items, appended, describe_all
-from oxml_mcp.xpath.values.ordering import LOCAL_DATE_ADVICE, classify, is_local_date
+from oxml_mcp.xpath.values.ordering import LOCAL_DATE_ADVICE, is_local_date
 from oxml_mcp.xpath.values.types import ANY_NODE, AtomicType, optional, several, wrong_value
 
 _INTEGER = optional(AtomicType("integer"), "an xs:integer")
@@ -73,6 +73,11 @@ def pair_test(compiler: Compiler, node: Comparison | ValueComparison) -> PairTes
     test = compiler.dialect.pair_test(node.symbol, node.span, compiler.environment.namespaces)
     if not (compiler.dialect.is_auto and node.symbol in ORDERINGS):
         return test
+    if any(
+        isinstance(side, Comparison) and side.symbol in ORDERINGS
+        for side in (node.left, node.right)
+    ):
+        return lambda left, right, notes: notes.saw_chain() or test(left, right, notes)
     literals = [side for side in (node.left, node.right) if isinstance(side, Literal)]
     texts = [side for side in literals if isinstance(side.value, str)]
     for side in texts:
@@ -91,7 +96,7 @@ def pair_test(compiler: Compiler, node: Comparison | ValueComparison) -> PairTes
 
 def is_word(literal: str) -> bool:
     """`title < 'M'` asks for the order of texts, in which the title "1984" has a place too."""
-    return literal[:1].isalpha() and classify(literal)[0] == "text"
+    return literal[:1].isalpha() and not any(map(str.isdigit, literal))
 
 
 @rule(Comparison, "single")
