@@ -3,7 +3,7 @@ BIN := $(CURDIR)/.venv/bin
 RUNTIME := .venv/.runtime
 DEV := .venv/.dev
 
-.PHONY: demo test lint test-python conformance
+.PHONY: demo test lint test-python dtd-oracle conformance
 
 demo: $(RUNTIME)
 	@$(BIN)/python examples/demo.py
@@ -16,7 +16,13 @@ lint: $(DEV)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test-python: $(DEV)
+# The DTD tests compare with xmllint on DocBook and XHTML, and skip where apt cannot install them.
+dtd-oracle:
+	@test -d /usr/share/xml/docbook/schema/dtd -a -d /usr/share/xml/w3c-sgml-lib || oracle=missing; \
+	sh wasm-build/require.sh "xmllint and the DocBook and XHTML DTDs" \
+		"libxml2-utils docbook-xml w3c-sgml-lib" "$${oracle:-xmllint}" || true
+
+test-python: $(DEV) dtd-oracle
 	$(BIN)/pytest -n 2 --dist loadfile --ignore tests/wasm --ignore tests/edge --ignore tests/protocol
 
 CASES ?= ../shared/w3c
