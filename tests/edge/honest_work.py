@@ -40,12 +40,19 @@ def large_calls():
             "xml_validate",
             {"xml": re.sub("<price>.", "<price>x", records, count=1000), "xsd": xsd},
         ),
+        "rules": ("xml_validate", {"xml": records, "rules": _PRICE_RULE}),
+        "edit": ("xml_edit", {"xml": records, "edits": [_NEW_STOCK]}),
+        "diff": ("xml_diff", {"xml": records, "other_xml": records.replace("Oslo", "Riga", 3)}),
+        "typed JSON": ("xml_transform", {"xml": records, "xsd": xsd, **to_json}),
         "to JSON": ("xml_transform", {"value": records, **to_json}),
         "prose to JSON": ("xml_transform", {"value": prose, **to_json}),
         "to XML": ("xml_transform", {"value": value, "direction": "json_to_xml", **roomy}),
     }
 
 
+_PRICE_RULE = """<schema xmlns="http://purl.oclc.org/dsdl/schematron" queryBinding="xslt2"><pattern>
+<rule context="record"><assert test="price > 1.1">Too cheap</assert></rule></pattern></schema>"""
+_NEW_STOCK = {"xpath": "//record[@id = 'r7']/stock", "action": "set", "value": "99"}
 _TOTALS_BY_TOWN = "for $t in distinct-values(//town) return sum(//record[town = $t]/stock)"
 _MATCHING_TITLES = "count(//record[matches(upper-case(title), '^(RIVER|STONE) \\w+')])"
 

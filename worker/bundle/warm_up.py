@@ -12,6 +12,8 @@ XML = "<r><a n='1'>x</a></r>"
 XSD = """<schema xmlns="http://www.w3.org/2001/XMLSchema" elementFormDefault="qualified" id="s">
 <element name="r"><complexType><choice><element name="a" type="anyType" maxOccurs="2"/></choice>
 <attribute name="n" type="int" use="optional"/></complexType></element></schema>"""
+RULES = """<schema xmlns="http://purl.oclc.org/dsdl/schematron" queryBinding="xslt2">
+<pattern><rule context="a"><assert test="@n = 1">x</assert></rule></pattern></schema>"""
 CALLS = [
     ("xml_check", {"xml": XML}),
     ("xml_inspect", {"xml": XML}),
@@ -20,7 +22,10 @@ CALLS = [
     ("xml_query", {"xml": XML, "xpath": "distinct-values(//a[matches(., '\\w')])"}),
     ("xml_validate", {"xml": XML, "xsd": XSD, "xsd_version": "1.0"}),
     ("xml_validate", {"xml": XML, "xsd": XSD, "xsd_version": "1.1"}),
-    ("xml_transform", {"value": XML, "direction": "xml_to_json"}),
+    ("xml_validate", {"xml": XML, "rules": RULES}),
+    ("xml_transform", {"xml": XML, "direction": "xml_to_json"}),
+    ("xml_edit", {"xml": XML, "edits": [{"xpath": "//a", "action": "set", "value": "y"}]}),
+    ("xml_diff", {"xml": XML, "other_xml": "<r/>"}),
 ]
 
 

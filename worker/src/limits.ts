@@ -8,7 +8,7 @@ export const BODY_BYTES = 8 * MIB;
 export const ENVELOPE_BYTES = 256 * 1024;
 
 /** An isolate has 128 MB. What this and the next leave is for the bundle's code and data. */
-export const HEAP_BYTES = 84 * MIB;
+export const HEAP_BYTES = 80 * MIB;
 
 /** For the bodies and the unread replies of all requests together. */
 export const IN_FLIGHT_BYTES = 10 * MIB;
