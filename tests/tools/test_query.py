@@ -7,7 +7,7 @@ from oxml_mcp.limits import MIB, NATIVE, UNPAGED
 from oxml_mcp.query import rendering
 from oxml_mcp.tools import Host, call_tool
 from oxml_mcp.xpath import DynamicContext, StaticContext, XPath
-from tests.xpath.v1.generators import random_cases
+from tests.xpath.random_xpath1 import random_cases
 
 EVERY_NODE = "/ | //node() | //@* | /*/namespace::*"
 

@@ -130,7 +130,7 @@ class Querying:
         page = found.page(_window(xpath, options))
         return self._matches(
             page,
-            lambda: ((item, found.context) for item in found.items[: len(page.entries)]),
+            lambda: ((item, found.context) for item in found.items[: len(page.texts)]),
             selection,
         )
 
@@ -139,7 +139,7 @@ class Querying:
     ) -> Matches:
         is_table = page.query.request.is_table
         return Matches(
-            [] if is_table else [entry.text for entry in page.entries],
+            [] if is_table else page.texts,
             distinct_hints(page.hints),
             page.columns,
             page.rows() if is_table else [],

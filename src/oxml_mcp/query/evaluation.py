@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
 
 from oxml_mcp.document import Document
-from oxml_mcp.document.nodes import Node
+from oxml_mcp.document.nodes import Node, string_value
 from oxml_mcp.query.compiling import CompiledQuery
 from oxml_mcp.query.named_documents import NamedDocuments
 from oxml_mcp.query.pages import Page
 from oxml_mcp.query.rendering import Renderer
 from oxml_mcp.query.request import EVERYTHING, Window
 from oxml_mcp.remedies import Hint, Remedy
-from oxml_mcp.xpath import DynamicContext, Items, syntax
+from oxml_mcp.xpath import DynamicContext, Item, Items, syntax
+from oxml_mcp.xpath.values.items import NODES
 
 _SCALARS = (str, int, float, Decimal)
 
@@ -36,24 +36,27 @@ class Evaluation:
     ) -> Page:
         query, items, context = self.query, self.items, self.context
         with_sources = with_sources or bool(self.named and self.named.collected)
-        render = Renderer(query, with_sources=with_sources, keep_matches=keep_matches)
         page = Page(query, window, with_sources, len(items))
-        if query.request.is_table:
-            keys = (key for item in items for key in render.keys(item, context))
-            page.set_columns(known_columns(query) or dict.fromkeys(keys))
-        wanted = range(len(items))[window.offset :][: window.limit]
-        matches = map(items.__getitem__, wanted)
-        if render.gives_plain_text:
-            page.add_texts(map(query.xpath.to_text, matches))
+        matches = map(items.__getitem__, range(len(items))[window.offset :][: window.limit])
+        if with_sources or keep_matches or query.request.output != "text" or query.columns:
+            render = Renderer(query, with_sources=with_sources, keep_matches=keep_matches)
+            self._fill(page, matches, render)
         else:
-            for item in matches:
-                page.add(render(item, context))
-                if page.is_full:
-                    break
-        page.hints += (*self._diagnosis, *evaluation_hints(query, context), *render.hints())
+            to_text = query.xpath.to_text
+            page.add_texts(string_value(m) if type(m) in NODES else to_text(m) for m in matches)
+        page.hints[:0] = (*self._diagnosis(), *evaluation_hints(query, context))
         return page
 
-    @cached_property
+    def _fill(self, page: Page, matches: Iterable[Item], render: Renderer) -> None:
+        if self.query.request.is_table:
+            keys = (key for item in self.items for key in render.keys(item, self.context))
+            page.set_columns(known_columns(self.query) or dict.fromkeys(keys))
+        for item in matches:
+            page.add(render(item, self.context))
+            if page.is_full:
+                break
+        page.hints += render.hints()
+
     def _diagnosis(self) -> list[str]:
         items = self.items
         # Nothing, 0, false, "" and NaN are what a query gives when it has found nothing.

@@ -28,7 +28,8 @@ class Page:
     with_sources: bool
     #: Of all the matches.
     count: int = 0
-    entries: list[Entry] = field(default_factory=list)
+    #: The text of each entry on the page, which is empty for a row.
+    texts: list[str] = field(default_factory=list)
     #: The same on every page. Empty unless the query is for a table.
     columns: list[str] = field(default_factory=list)
     #: The length of the one entry before it was cut, if it was.
@@ -37,6 +38,12 @@ class Page:
 
     def __post_init__(self) -> None:
         self._room = self.window.characters
+        self._entries: list[Entry] = []
+
+    @property
+    def entries(self) -> list[Entry]:
+        """Plain values have theirs made only on demand."""
+        return self._entries or list(map(Entry, self.texts))
 
     @property
     def is_full(self) -> bool:
@@ -51,20 +58,19 @@ class Page:
         """An entry that does not fit makes the page full. The first is then cut, not left out."""
         if self._room != UNLIMITED:
             self._room -= self._weight(entry)
-        if self._room >= 0:
-            self.entries.append(entry)
-        elif not self.entries:
-            self.entries.append(self._cut(entry))
+        if self._room >= 0 or not self.texts:
+            self._entries.append(entry if self._room >= 0 else self._cut(entry))
+            self.texts.append(self._entries[-1].text)
 
     def add_texts(self, texts: Iterable[str]) -> None:
         """As `add` for each plain value until the page is full, in a third of the time."""
-        room, entries = self._room, self.entries
+        room, kept = self._room, self.texts
         for text in texts:
             room -= (len(text) if text.isascii() else text_weight(text)) + _SEPARATOR_CHARACTERS
             if room < 0:
-                entries += [] if entries else [self._cut(Entry(text))]
+                kept += [] if kept else [self._cut(Entry(text)).text]
                 break
-            entries.append(Entry(text))
+            kept.append(text)
         self._room = room
 
     def set_columns(self, columns: Iterable[str]) -> None:
@@ -77,7 +83,7 @@ class Page:
 
     @property
     def next_offset(self) -> int | None:
-        end = self.window.offset + len(self.entries)
+        end = self.window.offset + len(self.texts)
         return end if end < self.count else None
 
     @property
@@ -98,12 +104,12 @@ class Page:
         return labelled_table(self.columns, self.rows(), sources)
 
     def to_json(self) -> dict[str, Any]:
-        request, entries = self.query.request, self.entries
+        request, entries = self.query.request, self._entries
         data: dict[str, Any] = {"count": self.count}
         if request.is_table:
             data |= {"columns": self.columns, "rows": self.rows()}
         else:
-            data["values"] = [entry.text for entry in entries]
+            data["values"] = self.texts
         if self.has_sources:
             data["sources"] = [entry.source for entry in entries]
         if self.cut_from:

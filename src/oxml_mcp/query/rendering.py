@@ -60,10 +60,6 @@ class Renderer:
         self._query, self._request = query, query.request
         self._output = "text" if query.request.output == "table" else query.request.output
         self._with_sources, self._keep_matches = with_sources, keep_matches
-        #: Whether an entry is no more than the match's text.
-        self.gives_plain_text = self._output == "text" and not (
-            with_sources or keep_matches or query.request.is_table
-        )
         self._converter = NodeConverter(query.request.limits)
         self._paths: tuple[Document, Paths] | None = None  # the latest document's
         self._joined: dict[str, None] = {}

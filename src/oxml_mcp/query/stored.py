@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from oxml_mcp.document import Document
 from oxml_mcp.errors import OxmlError
@@ -71,7 +72,8 @@ class StoredQuery:
         # In one pass, a node of doc() is never identical to one of the context.
         wants_trees = any(xpath.reads_documents for xpath in self.query.expressions)
         several = len(self.sources) > 1 and not wants_trees
-        if several and sum(source.size for source in self.sources) > _ALL_AT_ONCE_BYTES:
+        totals = accumulate(source.size for source in self.sources)
+        if several and any(total > _ALL_AT_ONCE_BYTES for total in totals):
             return True
         unpacked = 0
         for source in self.sources:

@@ -84,7 +84,7 @@ class QueryCall:
         noun = "rows" if self._request.is_table else "matches"
         notes = [
             _truncation_note(page),
-            paging_note(noun, page.window.offset, len(page.entries), page.count),
+            paging_note(noun, page.window.offset, len(page.texts), page.count),
         ]
         answer = Answer(text, page.to_json(), paging_note=" ".join(filter(None, notes)))
         if not self._skipping or not (self._selection or self._named.collected):
@@ -146,7 +146,7 @@ def _run(call: Call) -> Answer:
 def _values_text(page: Page) -> str:
     if not page.count:
         return "No nodes matched."
-    lines = values = [entry.text for entry in page.entries]
+    lines = values = page.texts
     if page.with_sources or page.query.request.output == "path":
         lines = [_line(entry, page.with_sources) for entry in page.entries]
     text, count = "\n".join(lines), len(lines)

@@ -110,7 +110,7 @@ class QueryCommand(Command):
         is_labelled = self.options.with_filename or (
             self._request.is_table and len(self.options.files) > 1
         )
-        return self._result(page, [path] * len(page.entries) if is_labelled else None)
+        return self._result(page, [path] * len(page.texts) if is_labelled else None)
 
     def answer_together(self) -> Result | None:
         if not self.options.together:
@@ -199,9 +199,9 @@ class QueryCommand(Command):
     def _lines(self, page: Page, names: Sequence[str | None] | None) -> str:
         end = "\0" if self.options.null else "\n"
         if not names:
-            return "".join([entry.text + end for entry in page.entries])
+            return "".join([text + end for text in page.texts])
         starts = (f"{place(name)}:" if name else "" for name in names)
-        return "".join(s + entry.text + end for s, entry in zip(starts, page.entries, strict=True))
+        return "".join(start + text + end for start, text in zip(starts, page.texts, strict=True))
 
 
 def _pair(text: str) -> tuple[str, str]:
