@@ -74,3 +74,19 @@ class Draft:
         for start, end, _, _ in (*self.regions, (len(text), 0, 0, 0)):
             yield text[done:start].encode(self.encoding.codec, "replace")
             done = end
+
+
+def summary(drafts: Sequence[Draft]) -> str:
+    """One sentence on what the edits did."""
+    count = sum(draft.changes for draft in drafts)
+    changed = sum(draft.is_changed for draft in drafts)
+    if not changed:
+        return (
+            f"Nothing changed: {counted_nodes(count)} matched{', already as asked' * bool(count)}."
+        )
+    where = f" in {changed:,} of {len(drafts):,} documents" if len(drafts) > 1 else ""
+    return f"Changed {counted_nodes(count)}{where}."
+
+
+def counted_nodes(count: int) -> str:
+    return f"{count:,} node{'s' * (count != 1)}"

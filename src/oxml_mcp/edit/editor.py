@@ -2,28 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from oxml_mcp.document import Document, parse
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.document.paths import Paths
 from oxml_mcp.document.reader import collector_paused
+from oxml_mcp.document.resolver import Resolver
 from oxml_mcp.document.skim import skim
-from oxml_mcp.edit.draft import Draft
+from oxml_mcp.edit.batch import Batch, Reads, is_batchable, reads_of
+from oxml_mcp.edit.draft import Draft, counted_nodes
 from oxml_mcp.edit.request import Edit, EditError, FieldError, Refusal, check_edit
 from oxml_mcp.edit.splicer import Splicer
+from oxml_mcp.edit.splices import Splice
+from oxml_mcp.edit.targets import Targets
 from oxml_mcp.errors import ArgumentError, LocatedError, OxmlError, truncate
-from oxml_mcp.limits import Limits, check_output_size, utf8_size
+from oxml_mcp.limits import MIB, Limits, check_output_size, utf8_size
+from oxml_mcp.lru import Lru
 from oxml_mcp.query import Request
+from oxml_mcp.query.compiling import compile_query
 from oxml_mcp.query.named_documents import NamedDocuments, reraise
 from oxml_mcp.remedies import Hint, Remedy
 from oxml_mcp.store import Store
-
-if TYPE_CHECKING:
-    from oxml_mcp.document.resolver import Resolver
-    from oxml_mcp.edit.targets import Targets
 
 _NAMED_NODES = 5
 _EXPLAINED_FILES = 20
@@ -64,6 +69,9 @@ class Editor:
         self._own_namespaces = own_namespaces
         self._hints: list[str] = []
         self._failed_at = ""
+        self._compiled: Lru[Hashable, Any] = Lru(MIB)
+        self._pending: dict[Draft, list[Splice]] = defaultdict(list)
+        self._batch = Batch()
 
     def apply(self, edits: Sequence[Edit]) -> list[str]:
         """Changes the drafts, and gives the hints."""
@@ -72,58 +80,80 @@ class Editor:
         for index, edit in enumerate(edits):
             try:
                 check_edit(edit)
-                tasks = self._tasks(edit)
-                for task in tasks:
-                    self._perform(edit, task, is_last=index + 1 == len(edits))
-                for targets in dict.fromkeys(task.targets for task in tasks):
-                    self._hints += targets.hints()
+                self._apply(edit, is_last=index + 1 == len(edits))
             except FieldError as error:
                 raise EditError(index, error.reason, error.field, self._failed_at) from None
             except OxmlError as error:
                 raise EditError(index, error, None, self._failed_at) from None
         return list(dict.fromkeys(self._hints))
 
-    def _tasks(self, edit: Edit) -> list[_Task]:
-        evaluated = self._evaluate(edit)
-        found = [(*each, targets) for targets in evaluated for each in targets.nodes.items()]
-        tasks = [
-            _Task(draft, *one) for draft, one in zip(self._drafts, found, strict=True) if one[1]
+    def _apply(self, edit: Edit, *, is_last: bool) -> None:
+        requests = self._requests(edit)
+        reads = self._reads(edit, requests[0])
+        if self._batch.is_noticed_by(reads):
+            self._commit()
+        evaluated, tasks = self._select(edit, requests)
+        if any(self._batch.has_touched(edit, task.nodes) for task in tasks):
+            self._commit()
+            evaluated, tasks = self._select(edit, requests)
+        self._check_count(edit, evaluated, tasks)
+        for task in tasks:
+            self._splice(edit, task)
+        for targets in dict.fromkeys(task.targets for task in tasks):
+            self._hints += targets.hints()
+        if is_last or reads is None:
+            self._commit(needs_trees=not is_last)
+        else:
+            for task in tasks:
+                self._batch.add(edit, task.nodes, task.document)
+
+    def _requests(self, edit: Edit) -> list[Request]:
+        """The edit's XPath as one query of all the documents, or as one for each."""
+        if not self._own_namespaces:
+            return [Request(edit.xpath, self._namespaces, limits=self._limits)]
+        own = [self._own_namespaces(draft.document) for draft in self._drafts]
+        # A file that lacks a prefix may still have its namespace under another.
+        shared = {prefix: uri for each in own[::-1] for prefix, uri in each.items() if prefix}
+        requests = []
+        for namespaces in ({**shared, **bindings} for bindings in own):
+            implicit = {key: uri for key, uri in namespaces.items() if key not in self._namespaces}
+            requests.append(Request(edit.xpath, namespaces, limits=self._limits, implicit=implicit))
+        return requests
+
+    def _reads(self, edit: Edit, request: Request) -> Reads | None:
+        """None for an edit that cannot be part of a batch."""
+        if is_batchable(edit, (draft.document for draft in self._drafts)):
+            with suppress(OxmlError):  # `Targets` reports it
+                return reads_of(compile_query(request, self._compiled).xpath.tree)
+        return None
+
+    def _select(self, edit: Edit, requests: list[Request]) -> tuple[list[Targets], list[_Task]]:
+        documents = [draft.document for draft in self._drafts]
+        contexts = [[document] for document in documents] if self._own_namespaces else [documents]
+        evaluated = [
+            Targets(edit, context, request, self._named, self._compiled)
+            for context, request in zip(contexts, requests, strict=True)
         ]
+        found = [(*each, targets) for targets in evaluated for each in targets.nodes.items()]
+        tasks = [_Task(draft, *each) for draft, each in zip(self._drafts, found, strict=True)]
+        return evaluated, [task for task in tasks if task.nodes]
+
+    def _check_count(self, edit: Edit, evaluated: list[Targets], tasks: list[_Task]) -> None:
         count = sum(len(task.nodes) for task in tasks)
         if not count and edit.expect != 0:
             raise FieldError("xpath", _nothing_found(evaluated))
         if edit.expect is not None and count != edit.expect:
             places = (self._place(task, node) for task in tasks for node in task.nodes)
             named = "; ".join(islice(places, _NAMED_NODES)) + "; …" * (count > _NAMED_NODES)
-            cause = f"The expression selects {_nodes(count)}, not {edit.expect:,}: {named}."
+            cause = f"The expression selects {counted_nodes(count)}, not {edit.expect:,}: {named}."
             raise FieldError("xpath", Refusal(cause, Remedy("Correct it, or {expect}.")))
-        return tasks
 
-    def _evaluate(self, edit: Edit) -> list[Targets]:
-        from oxml_mcp.edit.targets import Targets  # XPath is slow to import
-
-        documents = [draft.document for draft in self._drafts]
-        if not self._own_namespaces:
-            request = Request(edit.xpath, self._namespaces, limits=self._limits)
-            return [Targets(edit, documents, request, self._named)]
-        own = list(map(self._own_namespaces, documents))
-        # A file that lacks a prefix may still have its namespace under another.
-        shared = {prefix: uri for each in own[::-1] for prefix, uri in each.items() if prefix}
-        evaluated = []
-        for document, bindings in zip(documents, own, strict=True):
-            namespaces = {**shared, **bindings}
-            implicit = {key: uri for key, uri in namespaces.items() if key not in self._namespaces}
-            request = Request(edit.xpath, namespaces, limits=self._limits, implicit=implicit)
-            evaluated.append(Targets(edit, [document], request, self._named))
-        return evaluated
-
-    def _perform(self, edit: Edit, task: _Task, *, is_last: bool) -> None:
+    def _splice(self, edit: Edit, task: _Task) -> None:
         draft = task.draft
         splicer = Splicer(task.document, draft.encoding, self._namespaces, self._limits)
         try:
             with collector_paused():
-                draft.splice(splicer.splices(edit, task.nodes, task.targets.value_at))
-            self._parse_again(draft, needs_tree=not is_last)
+                self._pending[draft] += splicer.splices(edit, task.nodes, task.targets.value_at)
         except OxmlError:
             self._failed_at = self._place(task, splicer.node)
             raise
@@ -134,23 +164,35 @@ class Editor:
                 "default one of its place. Give the name a prefix to keep the namespace."
             )
 
-    def _parse_again(self, draft: Draft, *, needs_tree: bool) -> None:
-        text = draft.text
-        check_output_size(utf8_size(text), self._limits)
-        if text == draft.document.text or (not needs_tree and skim(text, self._limits)):
-            return
-        try:
-            draft.document = self._parse(text, draft.original.name)
-        except LocatedError as error:
-            cause = f"The result could not be read, at its line {error.line}: {error.cause}"
-            raise Refusal(f"{cause}\n{error.excerpt}") from None
+    def _commit(self, *, needs_trees: bool = True) -> None:
+        """Makes the pending splices, and parses each changed text again."""
+        for draft, splices in self._pending.items():
+            check_output_size(sum(len(splice[2]) for splice in splices), self._limits)
+            with collector_paused():
+                draft.splice(sorted(splices, key=itemgetter(0, 1)))
+            text = draft.text
+            check_output_size(utf8_size(text), self._limits)
+            if not splices or (not needs_trees and skim(text, self._limits)):
+                continue
+            try:
+                draft.document = self._parse(text, draft.original.name)
+            except LocatedError as error:
+                self._failed_at = self._file(draft)
+                cause = f"The result could not be read, at its line {error.line}: {error.cause}"
+                raise Refusal(f"{cause}\n{error.excerpt}") from None
+        self._pending.clear()
+        self._batch = Batch()
 
     def _parse(self, text: str, name: str | None) -> Document:
         return parse(text, self._limits, name=name, resolver=self._resolver, compact=False)
 
+    def _file(self, draft: Draft) -> str:
+        """The name, where there could be a doubt."""
+        is_needed = len(self._drafts) > 1 or self._own_namespaces
+        return truncate(draft.name, _LONGEST_PLACE) if is_needed else ""
+
     def _place(self, task: _Task, node: Node | None) -> str:
-        names_file = len(self._drafts) > 1 or self._own_namespaces
-        file = truncate(task.draft.name, _LONGEST_PLACE) if names_file else ""
+        file = self._file(task.draft)
         if node is None:
             return file
         positions = task.document.positions
@@ -159,22 +201,8 @@ class Editor:
         return f"{truncate(Paths(task.document).path(node), _LONGEST_PLACE)} ({line})"
 
 
-def summary(drafts: Sequence[Draft]) -> str:
-    """One sentence on what the edits did."""
-    count = sum(draft.changes for draft in drafts)
-    changed = sum(draft.is_changed for draft in drafts)
-    if not changed:
-        return f"Nothing changed: {_nodes(count)} matched{', already as asked' * bool(count)}."
-    where = f" in {changed:,} of {len(drafts):,} documents" if len(drafts) > 1 else ""
-    return f"Changed {_nodes(count)}{where}."
-
-
 def _nothing_found(evaluated: Sequence[Targets]) -> Refusal:
     hints = next(filter(None, (targets.hints() for targets in evaluated[:_EXPLAINED_FILES])), [])
     causes = [hint.cause if isinstance(hint, Hint) else hint for hint in hints]
     remedy = next((hint.remedy for hint in hints if isinstance(hint, Hint) and hint.remedy), None)
     return Refusal(" ".join(["The expression selects no node.", *causes]), remedy)
-
-
-def _nodes(count: int) -> str:
-    return f"{count:,} node{'s' * (count != 1)}"

@@ -89,6 +89,9 @@ def _blocks(old: str, new: str, regions: Sequence[Region]) -> Iterator[_Block]:
         if after and before.find("\n", 0, -1) == after.find("\n", 0, -1) == -1:
             yield line, 1, [after]
             continue
+        if before[-1] == "\n" and after.startswith(before):
+            yield line + before.count("\n"), 0, _lines(after[len(before) :])
+            continue
         removed, added = _lines(before), _lines(after)
         while removed and added and removed[-1] == added[-1]:
             del removed[-1], added[-1]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from typing import Any
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
@@ -11,6 +12,7 @@ from oxml_mcp.document.nodes import Node, is_element, split_name, string_value
 from oxml_mcp.document.writer import escape_text, write_node
 from oxml_mcp.edit.request import MARKUP_ACTIONS, Edit, FieldError, Refusal, check_characters
 from oxml_mcp.errors import OxmlError, truncate
+from oxml_mcp.lru import Lru
 from oxml_mcp.query import Request
 from oxml_mcp.query.compiling import CompiledQuery, compile_query
 from oxml_mcp.query.named_documents import NamedDocuments
@@ -22,7 +24,12 @@ class Targets:
     """The nodes of one edit in some documents, which together are the context."""
 
     def __init__(
-        self, edit: Edit, documents: Sequence[Document], request: Request, named: NamedDocuments
+        self,
+        edit: Edit,
+        documents: Sequence[Document],
+        request: Request,
+        named: NamedDocuments,
+        cache: Lru[Hashable, Any],
     ) -> None:
         """`request` is the edit's XPath as a query."""
         self._edit = edit
@@ -31,7 +38,7 @@ class Targets:
         self._has_blank_value = False
         field = "xpath"
         try:
-            self._query = compile_query(request, None, documents)
+            self._query = compile_query(request, cache, documents)
             if self._query.asks_about_includes:
                 documents = [document.without_includes for document in documents]
             named.share(documents)
@@ -40,7 +47,7 @@ class Targets:
             self.nodes = self._select(documents)
             if edit.value_xpath:
                 field, request = "value_xpath", replace(request, xpath=edit.value_xpath)
-                self._value_query = compile_query(request, None, documents, at_node=True)
+                self._value_query = compile_query(request, cache, documents, at_node=True)
         except OxmlError as error:
             raise FieldError(field, error) from None
 

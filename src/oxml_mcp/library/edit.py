@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from oxml_mcp.document.decoding import decode_file, encode_as_declared
 from oxml_mcp.document.resolver import Resolver
 from oxml_mcp.document.signature import SIGNATURE_HINT, is_signed
-from oxml_mcp.edit import Draft, Edit, Editor
+from oxml_mcp.edit import Draft, Edit
 from oxml_mcp.library.corpus import Corpus
 from oxml_mcp.library.parsed import Parsed
 from oxml_mcp.limits import UNPAGED
@@ -85,6 +85,8 @@ def _apply(
     resolver: Resolver | None,
     store: Store | None = None,
 ) -> list[str]:
+    from oxml_mcp.edit import Editor  # slow to import
+
     given = [edits] if isinstance(edits, Edit | Mapping) else edits
     editor = Editor(drafts, namespaces or {}, UNPAGED, resolver=resolver, store=store)
     return editor.apply([each if isinstance(each, Edit) else Edit(**each) for each in given])

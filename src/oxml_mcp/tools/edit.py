@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from oxml_mcp.document.decoding import decode_file
 from oxml_mcp.document.signature import SIGNATURE_HINT, is_signed
-from oxml_mcp.edit import ACTIONS, Draft, Edit, Editor, summary
+from oxml_mcp.edit import ACTIONS, Draft, Edit, summary
 from oxml_mcp.errors import truncate
 from oxml_mcp.limits import MOST_PAGE_CHARACTERS, text_weight
 from oxml_mcp.tools.call import Call
@@ -44,6 +44,8 @@ def _draft(call: Call, name: str | None) -> Draft:
 
 
 def _edit(call: Call, drafts: Sequence[Draft]) -> Answer:
+    from oxml_mcp.edit import Editor  # slow to import
+
     arguments = call.arguments
     editor = Editor(
         drafts,

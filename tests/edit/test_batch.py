@@ -1,0 +1,39 @@
+"""Edits that share a parse give what they give one at a time."""
+
+import os
+from random import Random
+
+from oxml_mcp.edit import Edit, EditError, Editor
+from tests.edit.editing import edited
+
+ROUNDS = 200 * int(os.environ.get("OXML_ROUNDS", 1))
+XML = "<r>\n<a k='1'><v>1</v><w/></a>\n<a k='2' n='1'><v>2</v><w>1</w></a>\n<b><v/></b></r>"
+TESTS = ["", "[1]", "[2]", "[@k='1']", "[@k='2']", "[@n]", "[v='1']", "[w='2' or @n='2']"]
+PATHS = ["//a{}/v", "//a{}/w", "/r/a{}/@k", "//a{}/@n", "/r[b='1']/a{}/v", "//v{}", "//b/v{}"]
+
+
+def random_edit(random):
+    xpath, value = random.choice(PATHS).format(random.choice(TESTS)), random.choice("12")
+    if "/@" in xpath or random.random() < 0.6:
+        return Edit(xpath, "set", value)
+    return Edit(xpath.removesuffix("/w"), "set_attribute", value, name=random.choice("kn"))
+
+
+def test_a_batch_equals_its_edits_one_at_a_time():
+    for seed in range(ROUNDS):
+        random, text, edits = Random(seed), XML, []
+        for edit in (random_edit(random) for _ in range(8)):
+            try:
+                draft = edited(text, edit)
+            except EditError:
+                edits.append(Edit(**{**vars(edit), "expect": 0}))
+            else:
+                text = draft.text
+                edits.append(Edit(**{**vars(edit), "expect": draft.changes}))
+        assert edited(XML, *edits).text == text, edits
+
+
+def test_independent_edits_are_not_parsed_in_between(monkeypatch):
+    monkeypatch.setattr(Editor, "_parse", None)
+    edits = [Edit(f"//a[@k='{k}']/{name}", "set", "x") for k in "12" for name in "vw"]
+    assert edited(XML, *edits).text.count(">x<") == 4
