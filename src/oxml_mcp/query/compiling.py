@@ -15,7 +15,7 @@ from oxml_mcp.query.hints.expectations import Expectations
 from oxml_mcp.query.hints.names import suggest_bindings
 from oxml_mcp.query.hints.routes import ANYWHERE, ROOT
 from oxml_mcp.query.request import OUTPUTS, Request
-from oxml_mcp.xpath import StaticContext, UnboundPrefixError, XPath
+from oxml_mcp.xpath import StaticContext, UnboundPrefixError, XPath, syntax
 
 # Roughly what a compiled expression takes: its syntax tree, its closures and its bindings.
 _BYTES_PER_QUERY = 20_000
@@ -38,6 +38,11 @@ class CompiledQuery:
     def asks_about_includes(self) -> bool:
         """A query that names `xi:include` wants those elements, not what they bring."""
         return self.expectations.names_xinclude
+
+    @property
+    def numbers_rows(self) -> bool:
+        """Whether a column calls position() or last()."""
+        return any(column.tree is not column.whole_tree for column in self.columns.values())
 
     def diagnosis(self, *, has_result: bool, several: bool) -> Diagnosis:
         return Diagnosis(self.request, self.expectations, has_result=has_result, several=several)
@@ -100,11 +105,26 @@ def _compile(request: Request, at_node: bool) -> tuple[XPath, dict[str, XPath], 
     xpath, columns = XPath(request.xpath, static), {}
     for name, source in request.columns.items():
         try:
-            columns[name] = XPath(source, static)
+            columns[name] = _with_row_numbers(XPath(source, static))
         except ExpressionError as error:
             blame_column(error, name)
             raise
     return xpath, columns, Expectations(xpath, columns, ANYWHERE if at_node else ROOT)
+
+
+def _with_row_numbers(column: XPath) -> XPath:
+    """In a column, position() and last() count the rows. They become variables of those names."""
+
+    def rewritten(node: syntax.Syntax, bound: syntax.Inputs = syntax.NOTHING) -> syntax.Syntax:
+        if syntax.POSITION in bound:
+            return node
+        if isinstance(node, syntax.FocusNumber):
+            return syntax.Variable(f"${node.name}", node.type, span=node.span, offset=node.offset)
+        return node.rewrite(rewritten)
+
+    if column.tree.inputs.isdisjoint((syntax.POSITION, syntax.SIZE)):
+        return column
+    return column.with_tree(rewritten(column.tree))
 
 
 def blame_column(error: ExpressionError, name: str) -> None:

@@ -51,7 +51,11 @@ class Evaluation:
         if self.query.request.is_table:
             keys = (key for item in self.items for key in render.keys(item, self.context))
             page.set_columns(known_columns(self.query) or dict.fromkeys(keys))
-        for item in matches:
+        numbers_rows = self.query.numbers_rows
+        for number, item in enumerate(matches, page.window.offset + 1):
+            if numbers_rows:
+                focus = {syntax.POSITION: [number], syntax.SIZE: [page.count]}
+                render.variables = {**self.context.variables, **focus}
             page.add(render(item, self.context))
             if page.is_full:
                 break

@@ -17,7 +17,7 @@ from oxml_mcp.query.compiling import CompiledQuery, blame_column
 from oxml_mcp.remedies import Hint, Remedy
 from oxml_mcp.streaming.origins import origin_of
 from oxml_mcp.transform import NodeConverter
-from oxml_mcp.xpath import DynamicContext, Item, Items, Map, XPath, is_node
+from oxml_mcp.xpath import Array, DynamicContext, Item, Items, Map, XPath, is_node
 from oxml_mcp.xpath.spelling import NameTests
 
 _SUGGESTED_COLUMNS = 5
@@ -60,6 +60,8 @@ class Renderer:
         self._query, self._request = query, query.request
         self._output = "text" if query.request.output == "table" else query.request.output
         self._with_sources, self._keep_matches = with_sources, keep_matches
+        #: For the columns, in place of the context's.
+        self.variables: Mapping[str, Items] | None = None
         self._converter = NodeConverter(query.request.limits)
         self._paths: tuple[Document, Paths] | None = None  # the latest document's
         self._joined: dict[str, None] = {}
@@ -94,7 +96,8 @@ class Renderer:
         query, cells = self._query, {}
         for name, column in query.columns.items():
             try:
-                cells[name] = self._cell(name, column.evaluate(context, item), column, context)
+                items = column.evaluate(context, item, self.variables)
+                cells[name] = self._cell(name, items, column, context)
             except ExpressionError as error:
                 blame_column(error, name)
                 raise
@@ -145,6 +148,9 @@ class Renderer:
     def _as_map(self, item: Item, context: DynamicContext) -> Map:
         if isinstance(item, Map):
             return item
+        if isinstance(item, Array):
+            cause = "A table's rows are separate maps, and this match is an array."
+            raise ArgumentError(cause, Remedy(xpath=f"({self._request.xpath})?*"))
         columns = {"value": "."}
         if isinstance(item, Element) and is_element(item):
             spell = NameTests(context.document_of(item), self._request.namespaces)

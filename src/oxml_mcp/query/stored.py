@@ -67,7 +67,7 @@ class StoredQuery:
         return evaluate(query, documents, self.named, self.variables, others=self.others)
 
     def _is_worth_one_pass(self) -> bool:
-        if self.query.asks_about_includes:
+        if self.query.asks_about_includes or self.query.numbers_rows:
             return False
         # In one pass, a node of doc() is never identical to one of the context.
         wants_trees = any(xpath.reads_documents for xpath in self.query.expressions)

@@ -11,6 +11,7 @@ from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any
 
+from oxml_mcp.document.characters import FORBIDDEN
 from oxml_mcp.errors import ArgumentError, truncate
 from oxml_mcp.json_text import decode_json
 from oxml_mcp.tools.declaration import Json, Tool
@@ -104,6 +105,9 @@ def _checked(value: Any, schema: Json, label: str) -> Any:
         return _checked_fields(value, schema, label)
     if isinstance(value, dict) and "additionalProperties" in schema:
         member = schema["additionalProperties"]
+        # A key may be echoed in the result, which must be sendable.
+        if key := next(filter(FORBIDDEN.search, value), None):
+            raise ArgumentError(f'"{truncate(key)}" in {label} has a character that XML forbids.')
         return {
             key: _checked(item, member, f'"{truncate(key)}" in {label}')
             for key, item in value.items()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, islice
 
 from oxml_mcp.document import Document
@@ -89,8 +89,7 @@ def near_name_hint(
     for each in expected:
         if each.name in meant:
             renaming.rename(each, meant[each.name][0])
-    explanations = [_explain(*pair) for pair in islice(meant.items(), _EXPLAINED)]
-    return Hint(" ".join(explanations), renaming.remedy())
+    return Hint(" ".join(islice(_explanations(meant), _EXPLAINED)), renaming.remedy())
 
 
 def in_any_namespace(request: Request, expected: Sequence[ExpectedName]) -> Remedy:
@@ -109,6 +108,17 @@ def describe_namespace(uri: str) -> str:
 
 def _suggested(documents: Sequence[Document]) -> dict[str, str]:
     return prefixes_for(binding for document in documents for binding in document.bindings)
+
+
+def _explanations(meant: Mapping[Name, Sequence[Name]]) -> Iterator[str]:
+    """Elements that lack the same namespace share a sentence, since a URI is long."""
+    moved: dict[object, list[Name]] = {}
+    for name, (first, *others) in meant.items():
+        only_moved = not (others or name.is_attribute) and first == name._replace(uri=first.uri)
+        moved.setdefault((name.uri, first.uri) if only_moved else name, []).append(name)
+    for name, *alike in moved.values():
+        more = ", ".join(f"`{truncate(each.local)}`" for each in alike[:_EXPLAINED])
+        yield _explain(name, meant[name]) + (f" The same goes for {more}." if more else "")
 
 
 def _explain(name: Name, candidates: Sequence[Name]) -> str:
