@@ -19,7 +19,7 @@ def run(*command, **settings):
 
 
 def tool(name):
-    """uv, geckodriver, actionlint or shellcheck."""
+    """uv, uvx, geckodriver, actionlint or shellcheck."""
     return _conda("tools", "uv", "geckodriver", "actionlint", "shellcheck") / "bin" / name
 
 

@@ -1,6 +1,7 @@
 """Runs the tests on other platforms, from Linux. Name some of the parts, or none for all."""
 
 import argparse
+import json
 import signal
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from tests.platforms.environments import (
     tool,
     windows_python,
 )
+from tests.servers import OPENING, as_line, tool_call
 
 PYTHONS = ("3.12", "3.13", "3.14", "3.15")
 SYSTEMS = (
@@ -61,6 +63,15 @@ def wheels():
                 raise subprocess.CalledProcessError(1, resolve)
 
 
+def uvx():
+    """The README's line, with this repository's last commit as the git URL."""
+    command = [tool("uvx"), "--quiet", "--from", f"git+{ROOT.as_uri()}", "oxml-mcp"]
+    sent = [*OPENING, tool_call(1, "xml_query", xml="<r><n>2</n><n>3</n></r>", xpath="sum(//n)")]
+    replies = run(*command, input=b"".join(map(as_line, sent)), stdout=subprocess.PIPE).stdout
+    if json.loads(replies.splitlines()[-1])["result"]["structuredContent"]["values"] != ["5"]:
+        raise subprocess.CalledProcessError(1, command)
+
+
 def workflow():
     run(tool("actionlint"), "-shellcheck", tool("shellcheck"), cwd=ROOT)
 
@@ -68,6 +79,7 @@ def workflow():
 PARTS = {
     "workflow": workflow,
     "wheels": wheels,
+    "uvx": uvx,
     **{f"python-{version}": partial(python, version) for version in PYTHONS},
     "wine": wine,
     "firefox": firefox,

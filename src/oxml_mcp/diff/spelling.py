@@ -18,6 +18,7 @@ from oxml_mcp.document.spans import Spans
 class Spellings:
     def __init__(self, document: Document, other: Document) -> None:
         self._documents = document, other
+        self._spans = Spans(document), Spans(other)
 
     @staticmethod
     def can_decide(document: Document, other: Document) -> bool:
@@ -36,17 +37,19 @@ class Spellings:
         if old is document.top or document.names.in_scope(old) != other.names.in_scope(new):
             return []
         spellings = {
-            matching.old: _spellings(document, old, matching.old.children),
-            matching.new: _spellings(other, new, matching.new.children),
+            matching.old: _spellings(document.text, self._spans[0], old, matching.old.children),
+            matching.new: _spellings(other.text, self._spans[1], new, matching.new.children),
         }
         return matching.pair_unique(lambda side, index: spellings[side][index])
 
 
-def _spellings(document: Document, parent: Element, children: Sequence[Child]) -> list[str | None]:
+def _spellings(
+    text: str, spans: Spans, parent: Element, children: Sequence[Child]
+) -> list[str | None]:
     """Each runs to the next sibling, as starts are much quicker to find than ends."""
     if not len(parent):
         return [None] * len(children)
-    text, starts = document.text, list(map(document.positions.start, parent))
-    ends = [*starts[1:], Spans(document).end(parent[-1])]
+    starts = list(map(spans.start, parent))
+    ends = [*starts[1:], spans.end(parent[-1])]
     written = [text[start:end].rstrip(SPACE) for start, end in zip(starts, ends, strict=True)]
     return list(map(dict[Child, str](zip(parent, written, strict=True)).get, children))
