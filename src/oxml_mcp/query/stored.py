@@ -103,7 +103,7 @@ class StoredQuery:
             self.skip(source.name, error)
             skipped.add(source.name)
 
-        columns = dict.fromkeys(known_columns(query))
+        columns = dict.fromkeys(known_columns(query) if query.request.is_table else ())
         finds_columns = query.request.is_table and not columns
         most = None if finds_columns else window.offset + min(window.limit, page.most_entries)
         sources = [source for source in self.sources if source.name not in skipped]

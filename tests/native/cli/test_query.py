@@ -162,3 +162,12 @@ def test_a_hint_gives_arguments_to_type(oxml, xml, xpath):
     suggested = shlex.split(oxml("query", xpath, stdin=xml).err.partition("Try: ")[2])
     done = oxml("query", *suggested, stdin=xml)
     assert (done.out, done.err) == ("1\n2\n", "")
+
+
+@pytest.mark.parametrize(
+    ("output", "printed"), [("text", '{"n":"1"}\n{"n":"2"}\n'), ("csv", "n\n1\n2\n")]
+)
+def test_maps_are_a_table_only_when_asked_in_one_pass_too(oxml, output, printed):
+    large = f"<r><a>1</a>{('<b/>' + ' ' * 1000) * 2000}<a>2</a></r>"
+    options = ["--max-document-mib", "1", "--output", output]
+    assert oxml("query", "for $a in //a return map {'n': $a}", *options, stdin=large).out == printed
