@@ -2,44 +2,44 @@
 
     python -m tests.conformance.runner FOLDER [--suite NAME] [--match REGEX] [--jobs N]
 
-FOLDER holds xmlconf.jsonl.gz, xsd.jsonl.gz, qt3.jsonl.gz and the judge.py that decides each case.
+FOLDER holds a SUITE.jsonl.gz for each suite, as make_cases.py writes them.
 """
 
 import argparse
 import gzip
 import json
 import re
-import runpy
 import sys
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 from oxml_mcp.tools import call_tool
 from oxml_mcp.tools.dispatch import INTERNAL_FAULT
+from tests.conformance import judge
 
 KNOWN_FAILURES = Path(__file__).parent / "known_failures"
 
 
-def _xmlconf(case, judge):
+def _xmlconf(case):
     result = call_tool("xml_check", {"xml": case["xml"]})
     verdict = result.get("structuredContent", {}).get("well_formed")
-    return verdict is not None and judge["xmlconf_ok"](case, not verdict), result
+    return verdict is not None and judge.xmlconf_ok(case, not verdict), result
 
 
-def _xsd(case, judge):
+def _xsd(case):
     arguments = {key: case.get(key) for key in ("xml", "xsd", "schemas")}
     result = call_tool("xml_validate", {**arguments, "xsd_version": case["version"]})
-    return judge["xsd_ok"](case, result.get("structuredContent", {}).get("valid")), result
+    return judge.xsd_ok(case, result.get("structuredContent", {}).get("valid")), result
 
 
-def _dtd(case, judge):
+def _dtd(case):
     arguments = {"xml": case["xml"], "schemas": case["schemas"], "dtd": True}
     result = call_tool("xml_validate", arguments)
     return result.get("structuredContent", {}).get("valid") == case["valid"], result
 
 
-def _qt3(case, judge, version="3.1"):
+def _qt3(case, version="3.1"):
     arguments = {
         "xml": case["xml"] or "<empty/>",
         "xpath": case["xpath"],
@@ -50,10 +50,10 @@ def _qt3(case, judge, version="3.1"):
     while offset is not None:
         result = call_tool("xml_query", {**arguments, "offset": offset, "max_characters": 2**20})
         if result["isError"]:
-            return judge["qt3_ok"](case, None), result
+            return judge.qt3_ok(case, None), result
         values += result["structuredContent"]["values"]
         offset = result["structuredContent"].get("next_offset")
-    return judge["qt3_ok"](case, values), result
+    return judge.qt3_ok(case, values), result
 
 
 SUITES = {
@@ -76,14 +76,9 @@ def known_failures(suite):
     return dict(line.split("\t") for line in lines if line)
 
 
-@cache
-def _judge(folder):
-    return runpy.run_path(str(folder / "judge.py"))
-
-
-def failure_of(folder, suite, case):
+def failure_of(suite, case):
     """The tool's answer if it fails the case, else None. A fault of ours never passes."""
-    passed, result = SUITES[suite](case, _judge(folder))
+    passed, result = SUITES[suite](case)
     text = result["content"][0]["text"]
     return None if passed and text != INTERNAL_FAULT else text
 
@@ -110,7 +105,7 @@ def main():
     for suite in options.suite or SUITES:
         cases = [c for c in load_suite(options.folder, suite) if re.search(options.match, c["id"])]
         with ProcessPoolExecutor(options.jobs) as pool:
-            run = partial(failure_of, options.folder, suite)
+            run = partial(failure_of, suite)
             failures = list(pool.map(run, cases, chunksize=50))
         for line in surprises(suite, cases, failures):
             print(line)
