@@ -1,6 +1,6 @@
-"""Time and peak memory of a query on a listed file of records, through the real server.
+"""Time and peak memory of the tree of a listed file of records, through the real server.
 
-Memory is what the query adds to the peak resident sets of all the server's processes, as
+Memory is what the calls add to the peak resident sets of all the server's processes, as
 Linux reports them. Each size gets a new server with the default limits.
 """
 
@@ -26,7 +26,7 @@ _XPATH = "//record[@lang='fr']/title"
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", nargs="+", default=["1MB", "10MB", "100MB"])
-    headings = ["File", "First query", "Per MB", "Second query", "Idle", "Added", "Times the file"]
+    headings = ["File", "Inspect", "Per MB", "Then a query", "Idle", "Added", "Times the file"]
     report.table([*headings, f"Under {_MOST_TIMES_THE_FILE}"], _lines(parser.parse_args().sizes))
 
 
@@ -40,12 +40,15 @@ def _measure(path: Path, size: int) -> list[str]:
     text = RECORDS.document(size)
     path.write_text(text, "utf-8")
     matches = text.count('lang="fr"')
-    time.sleep(2)  # a file changed more recently than this is read again on each call
+    time.sleep(0.2)  # a file changed more recently than this is read again on each call
     with serving(OXML_MCP, "--documents", str(path)) as server:
         server.call("xml_query", xml="<catalogue/>", xpath=_XPATH)
-        idle = _peak_bytes(server)
-        first, second = (_query_seconds(server, path.name, matches) for _ in range(2))
-        added = _peak_bytes(server) - idle
+        idle = peak_bytes(server)
+        before = time.perf_counter()
+        server.call("xml_inspect", document=path.name)
+        first = time.perf_counter() - before
+        second = _query_seconds(server, path.name, matches)
+        added = peak_bytes(server) - idle
     return [
         f"{first * 1000:,.0f} ms",
         f"{first * 1000 / (size / 1e6):,.0f} ms",
@@ -64,7 +67,7 @@ def _query_seconds(server: Server, name: str, matches: int) -> float:
     return time.perf_counter() - before
 
 
-def _peak_bytes(server: Server) -> int:
+def peak_bytes(server: Server) -> int:
     parent = psutil.Process(server.process.pid)
     statuses = "".join(
         Path(f"/proc/{process.pid}/status").read_text()

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from benchmarks import report
 from benchmarks.documents import RECORDS, parse_size
-from benchmarks.large_files import _peak_bytes
+from benchmarks.large_files import peak_bytes
 from benchmarks.stdio_client import OXML_MCP, serving
 
 _MOST_TIMES_LXML = 2.5
@@ -80,7 +80,7 @@ def _measure(path: Path) -> list[str]:
 def _ask_server(path: Path) -> tuple[list[list[str]], int]:
     with serving(OXML_MCP, "--documents", str(path)) as server:
         result = server.call("xml_query", document=path.name, xpath=_XPATH, output="table")
-        return result["rows"], _peak_bytes(server)
+        return result["rows"], peak_bytes(server)
 
 
 def _children_seconds(work: Callable[[], object]) -> tuple[float, object]:

@@ -97,7 +97,18 @@ def query(chance: random.Random):
 
     def plainly_grouped():
         fields = ["$o/@n", "$o/item", "$o/item/@n", "$i", "$i/@n"]
-        key = pick(["$o/@k", "$o/p:note", "string($o/p:note)", "$o/@p:k, $b := $o/@n", "$o/item"])
+        key = pick(
+            [
+                "$o/@k",
+                "$o/p:note",
+                "string($o/p:note)",
+                "$o/@p:k, $b := $o/@n",
+                "$o/item",
+                "$o/../@k",
+                "$o/ancestor::day/@k",
+                "$o/parent::day/../@n",
+            ]
+        )
         where = pick(["", f"where {at('$o/', _CONDITIONS)}"])
         return (
             f"for $o in {source()} let $i := $o/item {where} group by $a := {key} "

@@ -134,7 +134,14 @@ def test_these_are_refused_with_a_form_that_works(expression, suggested):
 
 @pytest.mark.parametrize(
     "expression",
-    ["reverse(//order)", "(//order)[last()]", "//order[@c = collection()//@on]", "string(//total)"],
+    [
+        "reverse(//order)",
+        "(//order)[last()]",
+        "//order[@c = collection()//@on]",
+        "count(//order/doc(@c)//a)",
+        "for $o in //order let $p := doc('p')//p group by $c := $o/@c return count($p/@id)",
+        "string(//total)",
+    ],
 )
 def test_these_need_all_documents_at_once(expression):
     assert Asked(expression).plan is None

@@ -13,6 +13,7 @@ from operator import attrgetter, is_not
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
+from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import string_value
 from oxml_mcp.streaming.aggregates import Totals
 from oxml_mcp.streaming.records import NEW_NODES
@@ -22,6 +23,7 @@ from oxml_mcp.xpath.values.atomic import Untyped
 
 # Element.findall() would read other names as paths of its own.
 _FINDABLE = re.compile(r"(?:\{(?!\*\})[^{}]+\})?[^.{}]+")
+_UPWARD = ("parent", "ancestor")
 
 
 class _Key(NamedTuple):
@@ -38,11 +40,11 @@ class PlainGroups(NamedTuple):
     fields: list[tuple[Step, ...]]
     is_exact: bool
 
-    def add(self, records: list[Element]) -> int | None:
+    def add(self, document: Document, records: list[Element]) -> int | None:
         """How many values were added. None if a key has several, and nothing was."""
         columns, every_place = [], range(len(records))
         for steps, default in self.keys:
-            places, texts = _read(records, every_place, steps)
+            places, texts = _read(document, records, every_place, steps)
             if places is not every_place:
                 by_place = dict(zip(places, texts, strict=True))
                 if len(by_place) < len(texts):
@@ -53,7 +55,7 @@ class PlainGroups(NamedTuple):
         for aggregate, steps in zip(self.totals.aggregates, self.fields, strict=True):
             is_count = aggregate.function.name == "count"
             owners, texts = (
-                _read(records, numbers, steps) if steps or not is_count else (numbers, [])
+                _read(document, records, numbers, steps) if steps or not is_count else (numbers, [])
             )
             is_added_as_text = self.is_exact and aggregate.function.name == "sum"
             values = texts if is_added_as_text else map(Untyped, texts)
@@ -89,6 +91,8 @@ def plain_groups(totals: Totals, *, is_exact: bool) -> PlainGroups | None:
         )
         if steps is None or (has_order and steps and steps[0].axis == "child"):
             return None
+        if any(step.axis in _UPWARD for step in steps):  # members may share what they reach
+            return None
         fields.append(steps)
     if None in keys or syntax.Variable(slot) in by.keys:
         return None
@@ -116,7 +120,7 @@ def _key(node: Syntax, record: int, values: Mapping[Any, Syntax]) -> _Key | None
 
 
 def _steps(node: Syntax, record: int, values: Mapping[Any, Syntax]) -> tuple[Step, ...] | None:
-    """From the record, if they are named children and then perhaps a named attribute."""
+    """From the record, if they lead to named elements and then perhaps to a named attribute."""
     if isinstance(node, syntax.Variable):
         if node.slot in values:
             return _steps(values[node.slot], record, values)
@@ -124,17 +128,20 @@ def _steps(node: Syntax, record: int, values: Mapping[Any, Syntax]) -> tuple[Ste
     if not isinstance(node, syntax.Path) or (before := _steps(node.source, record, values)) is None:
         return None
     *leading, last = steps = (*before, *node.steps)
-    is_plain = all(step.test.name and not step.predicates for step in steps)
-    is_down = all((step.axis, step.test.kind) == ("child", "element") for step in leading)
-    ends_well = (last.axis, last.test.kind) in (("child", "element"), ("attribute", "attribute"))
-    is_findable = all(
-        step.axis == "attribute" or _FINDABLE.fullmatch(step.test.name or "") for step in steps
-    )
-    return steps if is_plain and is_down and ends_well and is_findable else None
+    is_attribute = last.axis == last.test.kind == "attribute" and last.test.name
+    is_plain = all(map(_is_plain, leading)) and (is_attribute or _is_plain(last))
+    return steps if is_plain and not any(step.predicates for step in steps) else None
+
+
+def _is_plain(step: Step) -> bool:
+    is_named = step.test.kind == "element" and _FINDABLE.fullmatch(step.test.name or "")
+    if step.axis in _UPWARD:
+        return bool(is_named) or step.test == syntax.ANY_NODE
+    return step.axis == "child" and bool(is_named)
 
 
 def _read(
-    elements: list[Element], labels: Sequence[int], steps: tuple[Step, ...]
+    document: Document, elements: list[Element], labels: Sequence[int], steps: tuple[Step, ...]
 ) -> tuple[Sequence[int], list[Any]]:
     """The texts at the end of the steps, each with the label of the element that it is from.
 
@@ -148,12 +155,26 @@ def _read(
                 return labels, texts
             present = list(map(is_not, texts, repeat(None)))
             return list(compress(labels, present)), list(compress(texts, present))
-        found = list(map(Element.findall, elements, names))
-        children = list(chain.from_iterable(found))
-        if len(children) != len(elements) or not all(found):
+        if step.axis == "child":
+            found = list(map(Element.findall, elements, names))
+        else:
+            parents = list(map(document.parents.get, elements))
+            above = {parent: _upwards(document, parent, step) for parent in set(parents)}
+            found = list(map(above.__getitem__, parents))
+        reached = list(chain.from_iterable(found))
+        if len(reached) != len(elements) or not all(found):
             labels = list(chain.from_iterable(map(repeat, labels, map(len, found))))
-        elements = children
+        elements = reached
     texts = list(map(attrgetter("text"), elements))
     if None in texts or any(map(len, elements)):
         texts = list(map(string_value, elements))
     return labels, texts
+
+
+def _upwards(document: Document, parent: Element | None, step: Step) -> list[Element]:
+    found = []
+    while parent is not None:
+        if step.test.name in (None, parent.tag):
+            found.append(parent)
+        parent = document.parents.get(parent) if step.axis == "ancestor" else None
+    return found

@@ -129,7 +129,8 @@ class Plan:
         records = xpath.with_tree(plain.records) if plain else each_section
 
         def add(part: _Part) -> None:
-            added = plain.add(list(_evaluate(records, part))) if plain else None
+            document = part[0].documents[0]
+            added = plain.add(document, list(_evaluate(records, part))) if plain else None
             if added is None:
                 added = totals.add_rows(_evaluate(each_section, part))
             if totals.is_due(added):

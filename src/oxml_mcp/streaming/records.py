@@ -72,7 +72,15 @@ class Records:
         self.routes.update(route for route in routes if not _is_leaf(route))
         return routes
 
-    def hold_together(self, routes: Routes) -> None:
+    def hold_merged(self, node: Syntax, focus: Routes, scope: Syntax) -> Routes:
+        """For the result of a `/`. `scope` is all that its nodes may come from."""
+        routes = self.nodes(node, focus)
+        if not routes or _reads_documents(scope):  # any section may reach another document's nodes
+            raise Unstreamable
+        self._hold_together(routes)
+        return routes
+
+    def _hold_together(self, routes: Routes) -> None:
         """For nodes that may be reached from several others, and must be found only once."""
         for route in routes:
             self.hold(_parents(route) if _is_leaf(route) else frozenset([route]))
@@ -160,9 +168,8 @@ class Records:
                 return self._joined(map(self._crossing, node.operands))
             case syntax.Slash():
                 left = self._crossing(node.left)
-                self.hold_together(left)
-                self.hold_together(right := self.nodes(node.right, left))
-                return right
+                self._hold_together(left)
+                return self.hold_merged(node.right, left, node.right)
         return DOCUMENT
 
     def _steps(self, routes: Routes, steps: Sequence[Step], *, crosses: bool) -> Routes:
@@ -173,7 +180,7 @@ class Records:
             routes = self._joined(self._step(route, step) for route in routes)
             routes = self._filtered(routes, step.predicates)
             if crosses and step.axis not in DOWNWARD_AXES:
-                self.hold_together(routes)
+                self._hold_together(routes)
         return routes
 
     def _step(self, route: Route, step: Step) -> Routes:

@@ -14,8 +14,7 @@ from typing import NamedTuple, cast
 from oxml_mcp.limits import UNLIMITED
 from oxml_mcp.streaming.aggregates import Totals
 from oxml_mcp.streaming.records import DOWNWARD_AXES, NEW_NODES, NO_NODES, Records, Unstreamable
-from oxml_mcp.xpath import static_types, syntax
-from oxml_mcp.xpath.functions.registry import BUILT_IN
+from oxml_mcp.xpath import BUILT_IN, static_types, syntax
 from oxml_mcp.xpath.syntax import Call, Flwor, Syntax, Variable
 
 #: The variable that holds the nodes which a section repeats.
@@ -165,7 +164,7 @@ class TotalsPlanner:
         )
         self._add(totals, Flwor((*rows.clauses, group_by), row))
         for path in merged_paths:
-            self._records.hold_together(self._records.nodes(path, NO_NODES))
+            self._records.hold_merged(path, NO_NODES, totals.each_section)
 
         # Grouping once more merges keys that are equal but spelled differently, as 1 and 1.0 are.
         assert isinstance(groups.slot, int)

@@ -21,7 +21,7 @@ from oxml_mcp.limits import ELEMENT_DEPTH, KIB, spell_size
 
 T = TypeVar("T")
 
-SECTION_CHARACTERS = 256 * KIB  # its tree stays in the processor's cache
+SECTION_CHARACTERS = 64 * KIB  # its tree stays in the processor's cache
 _RUN_PER_CONTEXT = 8  # so that what every section repeats is a small part of the work
 _EXCERPT_CHARACTERS = 100
 

@@ -77,17 +77,19 @@ class StoredDocument:
     ) -> Iterator[tuple[Section, T]]:
         """As `Splitter` gives them. A small document is one section."""
         content = self.content(keep=False)
-        self._content, limit = None, self.store.file_bytes
-        if isinstance(content, str):
+        self._content = None
+        if isinstance(content, str) and len(content) <= WHOLE_BYTES:
             yield Section.whole(content), read(content)
             return
-        try:
-            added = 0
-            for section, value in Splitter(decode_chunks(content), read, limit, splittable):
-                # Each section is within the expansion limit. The whole may double, besides.
-                added += value.added_bytes if isinstance(value, Document) else 0
-                if added > NATIVE.expansion_bytes + section.place.offset + len(section.run):
-                    raise too_much_expansion(NATIVE)
-                yield section, value
-        finally:
-            content.close()
+        if isinstance(content, str):
+            texts: Iterator[str] = (content[n : n + MIB] for n in range(0, len(content), MIB))
+            largest = max(len(content), self.store.file_bytes)
+        else:
+            texts, largest = decode_chunks(content), self.store.file_bytes
+        added = 0
+        for section, value in Splitter(texts, read, largest, splittable):
+            # Each section is within the expansion limit. The whole may double, besides.
+            added += value.added_bytes if isinstance(value, Document) else 0
+            if added > NATIVE.expansion_bytes + section.place.offset + len(section.run):
+                raise too_much_expansion(NATIVE)
+            yield section, value

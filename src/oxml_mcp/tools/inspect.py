@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from oxml_mcp.inspection.outline import Outline
 from oxml_mcp.inspection.summary import describe, summarize
 from oxml_mcp.limits import UNLIMITED
 from oxml_mcp.store import ArchiveError, Selection, Store
+from oxml_mcp.streaming.stored_document import StoredDocument
 from oxml_mcp.tools.call import Call
 from oxml_mcp.tools.declaration import (
     DOCUMENT_ARGUMENTS,
@@ -51,7 +53,7 @@ def _run(call: Call) -> Answer:
         assert store
         return _list_members(call, store, archive)
     if stored:
-        outline = Outline.read(stored) if stored.is_large else Outline.of(stored.document())
+        outline = _outline(stored)
         name: str | None = stored.name
     else:
         document = call.document()
@@ -61,6 +63,13 @@ def _run(call: Call) -> Answer:
         return answer
     text = f"{answer.text}\nPass this as `document` in place of `xml`: {name}"
     return Answer(text, {**answer.data, "document": name})
+
+
+def _outline(stored: StoredDocument) -> Outline:
+    if not stored.is_large:
+        with suppress(MemoryError):  # one pass needs no room for a tree
+            return Outline.of(stored.document())
+    return Outline.read(stored)
 
 
 def _summary(call: Call, outline: Outline, characters: int) -> Answer:

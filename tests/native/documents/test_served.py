@@ -90,7 +90,7 @@ def test_a_file_gives_the_same_answers_however_it_was_saved(
     ask, folder, codec, label, word, newline
 ):
     (folder / "saved.xml").write_text(TEXT.format(label, word), codec, newline=newline)
-    assert query(ask, "saved.xml", "concat(//t/@a, '|', //t)") == f"1 2|one\n{word}"
+    assert query(ask, "saved.xml", "concat(//t/@a, '|', //t)") == f"1 2|one\n{word}\n(1 value)"
 
 
 def test_bytes_that_do_not_fit_get_their_place_and_encoding(ask, folder):
@@ -98,11 +98,11 @@ def test_bytes_that_do_not_fit_get_their_place_and_encoding(ask, folder):
     assert "line 2, column 4: the bytes 0xE9 are not UTF-8" in query(ask, "wrong.xml")
 
 
-def test_a_file_is_read_up_to_the_limit(ask, folder):
+def test_a_file_is_held_whole_up_to_the_limit(ask, folder):
     (folder / "large.xml").write_text("<a>fits</a>".ljust(MIB))
-    assert query(ask, "large.xml") == "fits"
+    assert query(ask, "large.xml", "string(/)") == "fits"
     (folder / "large.xml").write_text("<a>fits</a>".ljust(MIB + 1))
-    assert "1 MiB for a file (--max-document-mib)" in query(ask, "large.xml")
+    assert "1 MiB for a file (--max-document-mib)" in query(ask, "large.xml", "string(/)")
 
 
 def test_an_evicted_handle_asks_for_the_text_although_a_worker_has_its_tree(ask):
