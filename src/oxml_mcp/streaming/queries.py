@@ -13,6 +13,7 @@ from oxml_mcp.document import Document
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.limits import UNLIMITED
 from oxml_mcp.store import TooLargeError
+from oxml_mcp.store.errors import quote_names
 from oxml_mcp.streaming.aggregates import Totals
 from oxml_mcp.streaming.ordering import RowOrder
 from oxml_mcp.streaming.origins import with_origins
@@ -183,6 +184,8 @@ class Plan:
                 except StopIteration:
                     break
                 except (OxmlError, OSError) as error:
+                    if isinstance(error, RecordTooLargeError):
+                        error.cause = f"In {quote_names(source.name)}, {error.cause}"
                     if isinstance(error, TooLargeError | RecordTooLargeError):
                         raise refusal(self._xpath, self._columns, error) from None
                     on_error(source, error)

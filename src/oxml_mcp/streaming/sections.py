@@ -148,7 +148,7 @@ class Splitter(Generic[T]):
         excess = f"is larger than {limit} (--max-document-mib)."
         if record := self._record:
             element = f"<{truncate(record.name)}> at line {record.place.line:,}"
-            return RecordTooLargeError(f"The element {element} is needed whole, and {excess}")
+            return RecordTooLargeError(f"the element {element} is needed whole, and {excess}")
         return LimitError(f"A text, comment or tag from line {self._place.line:,} on {excess}")
 
     def _run_characters(self) -> int:

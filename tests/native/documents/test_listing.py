@@ -1,4 +1,5 @@
 import os
+import re
 import sys
 
 import pytest
@@ -66,6 +67,16 @@ def test_a_glob_reads_only_the_folders_that_can_match(folder, opened):
     (folder / "other").mkdir()
     assert Listing([folder]).match(Glob("sub/*.xml")) == []
     assert opened == ["in", "sub"]
+
+
+def test_a_search_opens_only_what_it_finds_and_sees_new_files_in_the_next_question(folder, opened):
+    listing, pattern = Listing([folder]), re.compile(r"\.xml$")
+    assert listing.search(pattern) == ["a.xml"]
+    assert opened == ["in", "sub"]
+    (folder / "b.xml").touch()
+    os.utime(folder, (1, 1))  # since the clock may not have ticked
+    listing.end_question()
+    assert listing.search(pattern) == ["a.xml", "b.xml"]
 
 
 def test_a_folder_that_cannot_be_read_is_reported(folder, monkeypatch):

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import errno
 import os
+import re
 import stat
 import sys
 from bisect import bisect_right
@@ -21,6 +22,7 @@ from typing import BinaryIO
 
 from oxml_mcp.document.decoding import begins_as_xml
 from oxml_mcp.errors import ArgumentError, truncate
+from oxml_mcp.lru import Lru
 from oxml_mcp.native.documents.files import ListedFile, Version, current_version
 from oxml_mcp.store.content import FIRST_BYTES
 from oxml_mcp.store.globs import Glob
@@ -28,6 +30,7 @@ from oxml_mcp.store.kinds import Kind, kind_of
 from oxml_mcp.store.near_names import NearNames
 
 _LISTED_BY_NAME = (Kind.XML, Kind.DTD, Kind.ZIP)
+_REMEMBERED_SEARCHES = 100
 _EVERYTHING = Glob("**")
 # In a step of a name, Windows would take these for a folder, a drive or a stream.
 _NOT_IN_STEPS = "\0\\:" if sys.platform == "win32" else "\0"
@@ -40,6 +43,7 @@ class _Scan:
     folders: dict[str, Version | None]
     names: list[str]
     near: NearNames
+    searches: Lru[re.Pattern[str], list[str]]
 
     def is_current(self) -> bool:
         return all(
@@ -61,6 +65,7 @@ class Listing:
             elif root not in self._folders:
                 self._folders.append(root)
         self._scan: _Scan | None = None
+        self._searched: _Scan | None = None
         self._matched: dict[str, ListedFile] = {}
         self._closed_folders: set[str] = set()
         self._is_xml: dict[str, tuple[Version | None, bool]] = {}
@@ -154,9 +159,14 @@ class Listing:
             self._matched |= found
         return [*filter(self._is_listed, found), *closed]
 
-    def forget_matches(self) -> None:
-        """Until then, the files that globs have found are not looked up again."""
-        self._matched, self._closed_folders = {}, set()
+    def search(self, pattern: re.Pattern[str]) -> list[str]:
+        scan = self._searched = self._searched or self._current_scan()
+        found = scan.searches.get_or_make(pattern, lambda: list(filter(pattern.search, scan.names)))
+        return list(filter(self._is_listed, found))
+
+    def end_question(self) -> None:
+        """Until then, what `match` and `search` have seen of the folders is taken to hold."""
+        self._matched, self._closed_folders, self._searched = {}, set(), None
 
     def near(self, name: str) -> list[str]:
         return list(filter(self.has, self._current_scan().near.find(name)))
@@ -168,7 +178,7 @@ class Listing:
         if self._scan is None or not self._scan.is_current():
             folders = {str(file.root): current_version(file.path) for file in self._own_files()}
             names = sorted({name for name, _ in self._walk(_EVERYTHING, folders)})
-            self._scan = _Scan(folders, names, NearNames(names))
+            self._scan = _Scan(folders, names, NearNames(names), Lru(_REMEMBERED_SEARCHES))
         return self._scan
 
     def _own_files(self) -> Iterator[ListedFile]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import IO, Any
 
@@ -58,12 +59,15 @@ class WorkerStore(Store):
     def match_files(self, glob: Glob) -> Iterable[str]:
         return self._listing.match(glob)
 
+    def search_names(self, pattern: re.Pattern[str]) -> list[str]:
+        return self._listing.search(pattern)
+
     def near_files(self, name: str) -> list[str]:
         return self._listing.near(name)
 
     def close(self) -> None:
         super().close()
-        self._listing.forget_matches()
+        self._listing.end_question()
 
     def count_read(self, size: int, *, is_new_file: bool) -> None:
         self._on_read(size, is_new_file)
