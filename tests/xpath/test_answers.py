@@ -73,3 +73,7 @@ def test_auto_says_when_it_chose_31():
 def test_auto_compares_text_as_numbers_where_31_itself_compares_strings():
     xpath = "exists(//a[@id = 1][a/b < b])"
     assert (answer(xpath, XML, xpath_version="auto"), answer(xpath, XML)) == ("true", "false")
+
+
+def test_an_empty_operand_spares_the_other_its_cast():
+    assert answer("count(//none * //m)", XML) == "0"

@@ -73,6 +73,7 @@ ANSWERS = table("""
     map { 1: 1 div 3e7 }                           ==> {"1":0.000000033333333333333334}
     for $n in 1 to 6 group by $a := $n mod 3 group by $b := $a > 0 return sum($n) ==> 12|9
     xs:double(0.1) + 0.2, 0.1 + 0.2                ==> 0.30000000000000004|0.3
+    xs:float('NaN'), map { xs:float(1e-7): 1 }     ==> NaN|{"0.0000001":1}
     xs:decimal(1 div 3)                            ==> 0.3333333333333333
     1 to //i[1]/@n * 2                             ==> 1|2|3|4
     sum(//i/(xs:decimal(@n) * 2))                  ==> 10

@@ -17,7 +17,6 @@ from oxml_mcp.xpath.values.arithmetic import (
     DOUBLE_OPERATORS,
     calculate,
     calculate_exactly,
-    text_as_number,
 )
 from oxml_mcp.xpath.values.atomic import (
     NUMBERS,
@@ -100,7 +99,11 @@ class Dialect:
         """A value as arithmetic takes it."""
         if self.converts and isinstance(value, str | bool):
             return self.number(value, notes)
-        return text_as_number(value)
+        if type(value) is not Untyped:
+            return value
+        # Text that is no number fails only when it is used: an empty operand comes first.
+        number = self.read_number(value)
+        return value if number != number and value.strip(SPACE) != "NaN" else number
 
     def total(self, values: Items, notes: Notes) -> Atomic:
         for value in (addends := [self.operand(value, notes) for value in values]):

@@ -60,7 +60,8 @@ class JsonWriter:
         self._counted("[]")
         if isinstance(item, Array):
             return f"[{','.join([self.write(member, depth + 1) for member in item.members])}]"
-        members = {self.string(spell(key)): value for key, value in item.entries.values()}
+        write = self.frame.environment.dialect.spell
+        members = {self.string(write(key)): value for key, value in item.entries.values()}
         if len(members) < len(item.entries):
             raise Fault("SERE0022", "two keys of a map would be the same string in JSON")
         pairs = [f"{self._counted(key)}:{self.write(v, depth + 1)}" for key, v in members.items()]

@@ -119,9 +119,9 @@ for _name, _safe in (
 @function("normalize-unicode(xs:string?, xs:string) as xs:string", given="frame")
 def _normalize_unicode(frame: Frame, text: str | None, form: str = "NFC") -> str:
     form = form.strip(SPACE).upper()
-    if form not in ("", "NFC", "NFD", "NFKC", "NFKD"):
+    if text and form not in ("", "NFC", "NFD", "NFKC", "NFKD"):
         raise Fault("FOCH0003", f'"{truncate(form)}" is none of NFC, NFD, NFKC and NFKD')
-    normal = unicodedata.normalize(form, text or "") if form else text or ""  # type: ignore[arg-type]
+    normal = unicodedata.normalize(form, text or "") if form and text else text or ""  # type: ignore[arg-type]
     frame.check_text(len(normal))
     return normal
 

@@ -60,7 +60,7 @@ def calculate(symbol: str, left: Atomic, right: Atomic) -> Atomic:
     if type(left) is float is type(right) and symbol != "idiv":
         return DOUBLE_OPERATORS[symbol](left, right)
     if type(left) not in NUMBERS or type(right) not in NUMBERS:
-        return _calculate_temporal(symbol, left, right)
+        return _calculate_temporal(symbol, text_as_number(left), text_as_number(right))
     left, right = promoted(left, right)
     if not isinstance(left, float):
         return within_digits(_calculate_exact(symbol, left, right))

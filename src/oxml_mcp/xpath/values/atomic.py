@@ -170,7 +170,7 @@ def describe_atomic(value: Atomic) -> str:
 
 def shortest_decimal(number: Number) -> Decimal:
     """The decimal with the fewest digits that stands for this finite number."""
-    if isinstance(number, Single):
+    if isinstance(number, Single) and math.isfinite(number):
         spellings = (f"{number:.{places}e}" for places in range(9))
         return Decimal(next(text for text in spellings if to_single(float(text)) == number))
     return Decimal(repr(number) if isinstance(number, float) else number)
