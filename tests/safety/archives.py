@@ -33,8 +33,8 @@ def patched(archive, offset, data):
 
 
 def bomb(codec):
-    """10 GiB of XML. Each of these formats allows one stream to follow another."""
-    return codec.compress(b"<r>") + codec.compress(b"<a/>".ljust(MIB)) * 10_240
+    """10 GiB of elements. Each of these formats allows one stream to follow another."""
+    return codec.compress(b"<r>") + codec.compress(b"<a/>" * (MIB // 4)) * 10_240
 
 
 def entity_bomb():

@@ -140,9 +140,9 @@ class Store(ABC):
             first.append(piece)
             size += len(piece)
             # What may be a bomb is unpacked on to the limit, which is far quicker than parsing it.
-            if size > self.file_bytes or (size > whole_bytes and not may_be_bomb):
+            if size > min(whole_bytes, self.file_bytes) and not may_be_bomb:
                 return Stream(name, first, pieces)
-        return b"".join(first)
+        return b"".join(first) if size <= self.file_bytes else Stream(name, first, pieces)
 
     def _pieces(self, name: str) -> Generator[Piece]:
         with self.system_errors_reported(name):

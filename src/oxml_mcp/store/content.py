@@ -23,6 +23,8 @@ ZIP_MAGIC = (b"PK\3\4", b"PK\5\6")
 # The first bytes tell, not the name: browsers unpack a download and leave its name as it was.
 _CODECS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ\0": "lzma"}
 _PACKED_MAGIC = (*_CODECS, *ZIP_MAGIC)
+_READ_AHEAD = 8 * KIB  # what a decompressor may have read and not yet unpacked
+_DOUBT = 4 * LARGEST_RATIO * _READ_AHEAD
 
 
 class ZipFound(Exception):
@@ -31,7 +33,7 @@ class ZipFound(Exception):
 
 class Piece(NamedTuple):
     data: bytes
-    #: Whether the content so far is packed more tightly than the limit allows of a large file.
+    #: Whether a little more unpacking may show that the content is packed too tightly.
     may_be_bomb: bool = False
 
 
@@ -98,7 +100,7 @@ def file_pieces(name: str, file: IO[bytes], limit: int) -> Iterator[Piece]:
                 _check_unpacked(name, piece)
             size += len(piece)
             check_ratio(name, size, packed.count, limit)
-            yield Piece(piece, size > LARGEST_RATIO * packed.count)
+            yield Piece(piece, LARGEST_RATIO * (packed.count - _READ_AHEAD) < size < limit + _DOUBT)
 
 
 def check_ratio(name: str, size: int, packed_size: int, limit: int) -> None:
