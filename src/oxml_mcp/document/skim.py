@@ -29,7 +29,7 @@ _QUOTES_IN_TEXT = re.compile(rb">[\"'\0]*[\"']")
 
 class Skimmed(NamedTuple):
     source: Source
-    #: The bytes, with a stand-in for each comment, instruction and CDATA section.
+    #: The bytes, with a placeholder for each comment, instruction and CDATA section.
     tags_and_text: bytes
     marks: bytes
     namespace_declarations: int
@@ -51,7 +51,7 @@ def skim(text: str, limits: Limits) -> Skimmed | None:
     source = prepare(text, limits)
     declaration = XML_DECLARATION.match(text, start)
     data = encode(text[declaration.end() if declaration else start :])
-    tags_and_text = _UNPARSED.sub(_stand_in, data) if b"!" in data or b"?" in data else data
+    tags_and_text = _UNPARSED.sub(_placeholder, data) if b"!" in data or b"?" in data else data
     marks = _marks(tags_and_text)
     if marks is None:
         return None
@@ -77,7 +77,7 @@ def _marks(data: bytes) -> bytes | None:
     return marks if max(accumulate(steps)) <= ELEMENT_DEPTH else None
 
 
-def _stand_in(unparsed: re.Match[bytes]) -> bytes:
+def _placeholder(unparsed: re.Match[bytes]) -> bytes:
     if not unparsed[0].startswith(b"<!["):
         return _OTHER_NODE
     return b"" if unparsed[0] == b"<![CDATA[]]>" else b"text"

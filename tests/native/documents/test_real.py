@@ -87,3 +87,22 @@ def test_validation(call, name, is_inline):
     if is_inline and name.startswith("ubl/"):
         schema["schemas"] = {path.name: text_of(path) for path in REAL.glob("ubl/common/*.xsd")}
     assert call("xml_validate", **document, **schema)["valid"]
+
+
+def test_which_modules_use_guava(call):
+    table = call(
+        "xml_query",
+        documents="gson/**/pom.xml",
+        xpath="//*:dependency[*:groupId = 'com.google.guava']",
+        columns={"artifact": "*:artifactId", "version": "*:version"},
+    )
+    expected = [
+        (
+            path.relative_to(REAL).as_posix(),
+            [node.findtext("{*}artifactId"), node.findtext("{*}version")],
+        )
+        for path in sorted(REAL.glob("gson/**/pom.xml"), key=str)
+        for node in etree.parse(path).iterfind(".//{*}dependency")
+        if node.findtext("{*}groupId") == "com.google.guava"
+    ]
+    assert list(zip(table["sources"], table["rows"], strict=True)) == expected != []

@@ -53,7 +53,7 @@ async def test_repeat_questions_find_the_tree_that_the_first_one_parsed(pool, ha
     # Until there are two workers, and the one without the tree would be the next in line.
     while (await nap_twice_at_once())[1] == first[0]:
         pass
-    answers = await asyncio.gather(*(pool.run(question, patience=PATIENCE) for _ in range(3)))
+    answers = await asyncio.gather(*(pool.run(question, wait_seconds=PATIENCE) for _ in range(3)))
     assert answers == [first] * 3
 
 

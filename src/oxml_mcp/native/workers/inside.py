@@ -89,7 +89,7 @@ class _Worker:
                     outcome = self._run(job)
                     self._send(frame(outcome))
                 del job, outcome  # freed now that nobody waits
-                collector.tidy()
+                collector.collect_between_calls()
         self._send(_OUT_OF_MEMORY)
 
     def _run(self, job: Job) -> Done | Refused:
@@ -137,8 +137,8 @@ class _Collector:
         gc.enable()
         self._full_collection_due = 0.0
 
-    def tidy(self) -> None:
-        """For between calls. Full collections take a twentieth of the worker's time at most."""
+    def collect_between_calls(self) -> None:
+        """Full collections take a twentieth of the worker's time at most."""
         start = time.process_time()
         if start < self._full_collection_due:
             gc.collect(0)

@@ -71,42 +71,44 @@ class Pool:
         self._starting: set[Worker] = set()
         self._idle: list[Worker] = []  # the most recently used is last
         self._has_idle = asyncio.Event()
-        self._seats = asyncio.Semaphore(size)
-        self._turns: WeakValueDictionary[tuple[str, ...], asyncio.Lock] = WeakValueDictionary()
+        self._free_slots = asyncio.Semaphore(size)
+        self._document_locks: WeakValueDictionary[tuple[str, ...], asyncio.Lock] = (
+            WeakValueDictionary()
+        )
         self._calls = 0
-        self._chores: set[asyncio.Task[None]] = set()
+        self._background_tasks: set[asyncio.Task[None]] = set()
         self._is_closed = False
 
     async def open(self) -> None:
         """Returns when the first process exists. It warms up while the caller goes on."""
-        worker = self._enlist()
+        worker = self._new_worker()
         await worker.spawn()
-        self._in_background(self._admit(worker))
+        self._in_background(self._idle_when_ready(worker))
 
     async def close(self) -> None:
         self._is_closed = True
         for worker in self._workers:
             worker.kill()
-        while self._chores:
-            await asyncio.wait(self._chores)
+        while self._background_tasks:
+            await asyncio.wait(self._background_tasks)
         await asyncio.gather(*(worker.wait_until_gone() for worker in self._idle))
 
     async def run(
-        self, job: Job, patience: float = 0, on_progress: OnProgress | None = None
+        self, job: Job, wait_seconds: float = 0, on_progress: OnProgress | None = None
     ) -> Any:
         """The job's result. Raises OxmlError for its own refusal, and for any limit.
 
-        It waits up to `patience` seconds for other jobs on the same documents, since the worker
+        It waits up to `wait_seconds` seconds for other jobs on the same documents, since the worker
         that has parsed them then answers sooner than another could.
         """
         if self._refuses_when_busy and self._calls >= self._size + QUEUE_LENGTH:
             raise _busy(f"its queue of {QUEUE_LENGTH} calls is full")
         self._calls += 1
         try:
-            async with self._turn(job, patience), self._seat():
+            async with self._document_lock(job, wait_seconds), self._slot():
                 if self._wait_for_room:
                     await self._wait_for_room()
-                outcome = await self._run_seated(job, on_progress)
+                outcome = await self._run_with_retries(job, on_progress)
         finally:
             self._calls -= 1
         if isinstance(outcome, Refused):
@@ -120,28 +122,28 @@ class Pool:
                 self._discard(worker)
 
     @asynccontextmanager
-    async def _turn(self, job: Job, patience: float) -> AsyncIterator[None]:
+    async def _document_lock(self, job: Job, wait_seconds: float) -> AsyncIterator[None]:
         async with AsyncExitStack() as held:
-            if patience:
-                turn = self._turns.setdefault(job.documents, asyncio.Lock())
+            if wait_seconds:
+                lock = self._document_locks.setdefault(job.documents, asyncio.Lock())
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(patience):
-                        await held.enter_async_context(turn)
+                    async with asyncio.timeout(wait_seconds):
+                        await held.enter_async_context(lock)
             yield
 
     @asynccontextmanager
-    async def _seat(self) -> AsyncIterator[None]:
+    async def _slot(self) -> AsyncIterator[None]:
         try:
             async with asyncio.timeout(_LONGEST_WAIT_SECONDS if self._refuses_when_busy else None):
-                await self._seats.acquire()
+                await self._free_slots.acquire()
         except TimeoutError:
             raise _busy(f"no worker came free in {_LONGEST_WAIT_SECONDS} s") from None
         try:
             yield
         finally:
-            self._seats.release()
+            self._free_slots.release()
 
-    async def _run_seated(self, job: Job, on_progress: OnProgress | None) -> Done | Refused:
+    async def _run_with_retries(self, job: Job, on_progress: OnProgress | None) -> Done | Refused:
         """A job has no side effects, so it is run again if its worker may have been at fault."""
         limits = self._settings.limits
         worker = await self._take(job)
@@ -201,9 +203,9 @@ class Pool:
 
     def _grow(self) -> None:
         if len(self._workers) < self._size and not self._is_closed:
-            self._in_background(self._start(self._enlist()))
+            self._in_background(self._start(self._new_worker()))
 
-    def _enlist(self) -> Worker:
+    def _new_worker(self) -> Worker:
         worker = Worker(self._settings, self._keeper)
         self._workers.add(worker)
         self._starting.add(worker)
@@ -213,9 +215,9 @@ class Pool:
         await worker.spawn()
         if self._is_closed:
             worker.kill()
-        await self._admit(worker)
+        await self._idle_when_ready(worker)
 
-    async def _admit(self, worker: Worker) -> None:
+    async def _idle_when_ready(self, worker: Worker) -> None:
         await worker.wait_until_ready()
         self._starting.remove(worker)
         self._idle.insert(0, worker)  # behind those with something in their caches
@@ -228,10 +230,10 @@ class Pool:
         if not self._idle:
             self._grow()
 
-    def _in_background(self, chore: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.create_task(chore)
-        self._chores.add(task)
-        task.add_done_callback(self._chores.discard)
+    def _in_background(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._background_tasks.add(task)
+        task.add_done_callback(self._background_tasks.discard)
 
 
 def _busy(cause: str) -> LimitError:
