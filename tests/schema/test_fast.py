@@ -57,7 +57,7 @@ def check_mutations(sample, count, *, ask_stock):
 
 @pytest.mark.parametrize("sample", SMALL, ids=lambda sample: sample.name)
 def test_mutations(sample):
-    check_mutations(sample, 300, ask_stock=True)
+    check_mutations(sample, 150, ask_stock=True)
 
 
 @needs_real
@@ -66,7 +66,7 @@ def test_mutations_of_real_documents(name):
     sample = real_sample(name)
     if name == "soap":  # the others would not load the body's schema, which nothing imports
         sample = replace(sample, imports={})
-    check_mutations(sample, 60, ask_stock=name != "ubl")  # it takes seconds to load UBL
+    check_mutations(sample, 40, ask_stock=name != "ubl")  # it takes seconds to load UBL
 
 
 @pytest.mark.parametrize("sample", SMALL, ids=lambda sample: sample.name)

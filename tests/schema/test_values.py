@@ -44,3 +44,14 @@ def test_value(base, facets, good, bad, says):
     assert not accepted["isError"], text_of(accepted)
     [violation] = refused["structuredContent"]["violations"]
     assert says in violation["message"]
+
+
+def test_xsd_1_1_has_a_year_zero():
+    facets = (
+        '<xs:minInclusive value="-0001-12-31"/><xs:assertion test="month-from-date($value) = 2"/>'
+    )
+    restriction = f'<xs:restriction base="xs:date">{facets}</xs:restriction>'
+    xsd = schema(f'<xs:element name="r"><xs:simpleType>{restriction}</xs:simpleType></xs:element>')
+    dates = ("0000-02-29", "-0001-02-01", "0000-03-01")
+    refused = [call_tool(*validate(f"<r>{date}</r>", xsd))["isError"] for date in dates]
+    assert refused == [False, True, True]

@@ -7,7 +7,7 @@ from lxml import etree, isoschematron
 
 from oxml_mcp.document import parse
 from oxml_mcp.document.resolver import Resolver
-from oxml_mcp.errors import ArgumentError, LimitError, SchemaError
+from oxml_mcp.errors import ArgumentError, SchemaError
 from oxml_mcp.schema.errors import RuleError
 from oxml_mcp.schematron import Rules
 from oxml_mcp.schematron.svrl import write_svrl
@@ -304,8 +304,10 @@ def test_other_refusals():
         Rules(schema(rule(saying("upper-case(.)")), "xslt"))
     with pytest.raises(ArgumentError, match=r'no phase "b"\. They have "a"'):
         Rules(schema('<phase id="a"/>'), phase="b")
-    with pytest.raises(LimitError):
+    with pytest.raises(RuleError, match="too deep"):
         messages(function('<xsl:sequence select="f:f($v)"/>') + rule(saying("f:f(1)")))
+    with pytest.raises(RuleError, match="does not fit the type of <xsl:function> f:f"):
+        messages(function("x", "xs:date") + rule(saying("f:f(1)")))
     with pytest.raises(SchemaError, match="defined by itself"):
         messages('<let name="a" value="$b"/><let name="b" value="$a"/>' + rule(saying("$a")))
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from oxml_mcp.document.nodes import join_name
-from oxml_mcp.errors import ExpressionError, truncate
+from oxml_mcp.errors import ArgumentError, ExpressionError, truncate
 from oxml_mcp.limits import MIB, Limits
 from oxml_mcp.schema.names import XSD_NAMESPACE
 from oxml_mcp.schematron.source import XSLT_NAMESPACE, SourceElement
@@ -85,6 +85,8 @@ class Language:
                 raise written.error(_unbound(error.prefix)) from None
             except ExpressionError as error:
                 raise written.error(self._unreadable(written, error, static.version)) from None
+            except ArgumentError as error:
+                raise written.error(f"in an <ns> element, {error.cause}") from None
         return self._compiled[key]
 
     def _unreadable(self, written: SourceElement, error: ExpressionError, version: str) -> str:

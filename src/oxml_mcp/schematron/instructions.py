@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.nodes import Attribute, Text, children, string_value
 from oxml_mcp.document.writer import escape_attribute, escape_text, write_node
+from oxml_mcp.errors import ExpressionError, truncate
 from oxml_mcp.limits import check_output_size
 from oxml_mcp.schematron.expressions import Scope
 from oxml_mcp.schematron.source import FOREIGN, SourceElement
@@ -76,7 +77,17 @@ def converting(owner: SourceElement, scope: Scope, compute: Compute) -> Compute:
         return compute
     call = f"(function($value as {wanted}) {{ $value }})($value)"
     convert = scope.language.compile(owner, call, frozenset(["value"]), "3.1").evaluate
-    return lambda run, item, variables: convert(run, None, {"value": compute(run, item, variables)})
+
+    def converted(run: Run, item: Any, variables: Variables) -> Items:
+        value = compute(run, item, variables)
+        try:
+            return convert(run, None, {"value": value})
+        except ExpressionError as error:
+            name = truncate(owner.get("name") or "")
+            cause = f"a value does not fit the type of <{owner.name}> {name} at {owner.place}"
+            raise ExpressionError(f"{cause}: {error.cause}", wanted, 0) from None
+
+    return converted
 
 
 def compile_text(

@@ -130,7 +130,7 @@ class Run(DynamicContext):
                 if step.test.test(self, node, variables) == step.fires_on:
                     findings.append(self._finding(rule, step, node, variables))
             return FiredRule(rule, node, self._labels(rule.labels, node, variables), findings)
-        except (ExpressionError, MissingDocumentError) as error:
+        except (ExpressionError, MissingDocumentError, LimitError) as error:
             raise self._failure("rule", written, node, error) from None
 
     def _finding(

@@ -80,7 +80,8 @@ def _read(builtin: Any, text: str, scope: Mapping[str, str]) -> Value:
         if value.tzinfo is None:
             raise ValueError
     elif name in _WITH_YEAR and not is_older and text.startswith(("-", "0000")):
-        value = builtin.to_python(text)  # XSD 1.1 has a year 0
+        # XSD 1.1 has a year 0, which XPath's classes cannot read. They hold the same fields.
+        value = builtin.to_python(text)
         value.__class__ = CLASSES[name]
     elif name == "error" or (is_older and text == "+INF" and name in ("float", "double")):
         raise ValueError
