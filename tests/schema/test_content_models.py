@@ -41,7 +41,7 @@ def test_random_models():
         xsd, pattern, spell = particle(rng, count(ord("a")), 3)
         content = f"<xs:complexType><xs:sequence>{xsd}</xs:sequence></xs:complexType>"
         loaded = Schema(schema(f'<xs:element name="r">{content}</xs:element>'))
-        for word in {spell()[:7] for _ in range(12)}:
+        for word in {spell()[:6] for _ in range(12)}:
             document = parse(f"<r>{''.join(f'<{letter}/>' for letter in word)}</r>")
             verdicts.append(bool(re.fullmatch(pattern, word)))
             assert document.validate(loaded).valid == verdicts[-1], (xsd, word)

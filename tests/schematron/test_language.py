@@ -88,6 +88,11 @@ def test_only_the_first_matching_rule_of_a_pattern_fires():
     assert messages(f"<group>{rules}</group>") == ["2", "1", "2"]
 
 
+def test_a_function_that_fails_on_a_sibling_does_not_stop_a_match():
+    body = function('<xsl:sequence select="$v > 1"/>') + rule(saying("@n"), "a[f:f(@n)]")
+    assert messages(body, xml='<r><a n="bad"/><a n="2"/></r>') == ["2"]
+
+
 def test_a_context_that_fails_on_one_node_still_matches_the_others():
     rules = (
         f'<rule context="a[@n > 1]">{saying("@id")}</rule><rule context="a">{saying("0")}</rule>'

@@ -220,3 +220,11 @@ def test_rules_sent_as_text_reach_no_listed_file():
     assert '"list.xml", which is missing' in text_of(call_tool("xml_validate", arguments, host))
     arguments["schemas"] = {"list.xml": "list.xml"}
     assert not call_tool("xml_validate", arguments, host)["isError"]
+
+
+def test_a_url_stands_for_the_listed_file_whose_name_it_ends_in():
+    files = {"r.xsd": including("https://example.com/v1/t.xsd"), "v1/t.xsd": schema(digit_type())}
+    result = call_tool(
+        "xml_validate", {"xml": "<r>10</r>", "xsd_document": "r.xsd"}, listing(files)
+    )
+    assert result["structuredContent"]["violation_count"] == 1

@@ -120,12 +120,14 @@ class _Alternative:
                 if self._steps or all(map(is_node, found)):
                     return found
                 raise self._written.error("the pattern gives values, and must match nodes.")
-        found = []
-        for node in (
-            self._candidates.evaluate(run, document.top, variables)
-            if self._steps or self._is_relative
-            else [document.top]
-        ):
+        return self._select_one_by_one(run, document, variables)
+
+    def _select_one_by_one(self, run: Run, document: Document, variables: Variables) -> list[Node]:
+        found: list[Node] = []
+        candidates: Sequence[Node] = [document.top]
+        if self._steps or self._is_relative:
+            candidates = self._candidates.evaluate(run, document.top, variables)
+        for node in candidates:
             try:
                 found += self._matched_at(run, node, variables)
             except ExpressionError as error:
@@ -142,23 +144,14 @@ class _Alternative:
             return self._as_written.evaluate(run, node, variables)
         document = run.document_of(node)
         reached = [node]
-        for step, from_origin, on_node in reversed(self._step_tests):
-
-            def selects(xpath: XPath, start: Node, wanted: Node) -> bool:
-                return wanted in xpath.evaluate(run, node, ChainMap({_START: [start]}, variables))  # type: ignore[arg-type]
-
-            reached = list(
-                dict.fromkeys(
-                    origin
-                    for each in reached
-                    for origin in _origins(document, each, step.axis)
-                    if (
-                        selects(from_origin, origin, each)
-                        if from_origin
-                        else selects(on_node, each, each)
-                    )
-                )
+        for test in reversed(self._step_tests):
+            origins = (
+                origin
+                for each in reached
+                for origin in _origins(document, each, test.axis)
+                if test.selects(run, origin, each, node, variables)
             )
+            reached = list(dict.fromkeys(origins))
         return [node] if document.top in reached else []
 
     @cached_property
@@ -166,20 +159,38 @@ class _Alternative:
         return self._xpath.with_tree(self._tree)
 
     @cached_property
-    def _step_tests(self) -> list[tuple[Step, XPath | None, XPath]]:
-        """A step is taken from its origin if positions count, and else tested on the node."""
+    def _step_tests(self) -> list[_StepTest]:
+        return [_StepTest(self._xpath, step) for step in self._steps]
 
-        def from_start(step: Step) -> XPath:
-            return self._xpath.with_tree(Path(syntax.Variable(f"${_START}"), (step,)))
 
-        return [
-            (
-                step,
-                from_start(step) if any(map(syntax.is_positional, step.predicates)) else None,
-                from_start(replace(step, axis="self")),
-            )
-            for step in self._steps
-        ]
+class _StepTest:
+    """A step is taken from its origin if positions may count, and else tested on the node."""
+
+    def __init__(self, xpath: XPath, step: Step) -> None:
+        start, predicates = syntax.Variable(f"${_START}"), step.predicates
+        self.axis = step.axis
+        self._from_origin = xpath.with_tree(Path(start, (step,)))
+        self._on_node = xpath.with_tree(Path(start, (replace(step, axis="self"),)))
+        self._may_count = any(map(syntax.is_positional, predicates))
+        self._counts = any(
+            each.type.kind == "number" or not each.inputs.isdisjoint((syntax.POSITION, syntax.SIZE))
+            for each in predicates
+        )
+
+    def selects(
+        self, run: Run, origin: Node, node: Node, current: Node, variables: Variables
+    ) -> bool:
+        def selected_from(start: Node, xpath: XPath) -> bool:
+            scope = ChainMap({_START: [start]}, variables)  # type: ignore[arg-type]
+            return node in xpath.evaluate(run, current, scope)
+
+        if self._may_count:
+            try:
+                return selected_from(origin, self._from_origin)
+            except ExpressionError:  # perhaps a sibling's
+                if self._counts:
+                    raise
+        return selected_from(node, self._on_node)
 
 
 def _origins(document: Document, node: Node, axis: str) -> Iterator[Node]:

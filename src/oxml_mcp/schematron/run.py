@@ -156,14 +156,10 @@ class Run(DynamicContext):
     def _labels(
         self, labels: Mapping[str, str | XPath], node: Node, variables: Variables
     ) -> Mapping[str, str]:
-        return (
-            {
-                name: label if isinstance(label, str) else label.string(self, node, variables)
-                for name, label in labels.items()
-            }
-            if labels
-            else {}
-        )
+        return {
+            name: label if isinstance(label, str) else label.string(self, node, variables)
+            for name, label in labels.items()
+        }
 
     # Variables
 

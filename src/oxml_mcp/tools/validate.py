@@ -175,12 +175,8 @@ def _answer_many(call: Call, selection: Selection) -> Answer:
     }
     failed = ", ".join(each["document"] for each in listed)
     more = f" and {len(failures) - len(listed)} more" if len(listed) < len(failures) else ""
-    return with_selection(
-        _paged(
-            call, [headline], data, kept, total, f"Not valid: {failed}{more}." if failures else ""
-        ),
-        selection,
-    )
+    overview = f"Not valid: {failed}{more}." if failures else ""
+    return with_selection(_paged(call, [headline], data, kept, total, overview), selection)
 
 
 def _about(names: list[str], hint: str) -> str:
