@@ -120,6 +120,7 @@ REFUSALS = [
     ("<r><a/></r>", Edit("//a", "after", "</r><r>"), "end tag has no start tag"),
     ("<r><a/></r>", Edit("//a", "append", "</value><value>"), "not well-formed"),
     ("<r/>", Edit("/r", "append", "<a>"), "<a> is not closed"),
+    ("<r/>", Edit("/r", "append", "<a><b></a>"), "column 7: this end tag comes while <b> is"),
     ("<r/>", Edit("/r", "append", "a & b"), "not well-formed at line 1, column 3"),
     ("<r/>", Edit("/r", "append", "&nbsp;"), "result could not be read"),
     ("<r/>", Edit("/r", "append", '<?xml version="1.0"?><a/>'), "XML declaration"),

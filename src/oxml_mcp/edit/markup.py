@@ -13,7 +13,7 @@ from oxml_mcp.edit.escaping import Escaper
 from oxml_mcp.edit.indentation import Indentation
 from oxml_mcp.edit.naming import Naming
 from oxml_mcp.edit.request import Refusal
-from oxml_mcp.errors import LocatedError, NotWellFormedError
+from oxml_mcp.errors import LocatedError, NotWellFormedError, truncate
 from oxml_mcp.limits import Limits
 
 _TOKEN = re.compile(f"({COMMENT}|{INSTRUCTION}|{CDATA}|{TAG})", re.DOTALL)
@@ -143,7 +143,7 @@ def _check_well_formed(text: str, limits: Limits) -> None:
 
 
 def _cause(text: str, offset: int) -> str | None:
-    """For faults of nesting, which the reader would blame on the element around the markup."""
+    """For faults of nesting, whose message from the reader would count the element around them."""
     names: list[str] = []
     for token in _TOKEN.finditer(text):
         name = tokens.TAG_NAME.match(token[0])
@@ -151,11 +151,13 @@ def _cause(text: str, offset: int) -> str | None:
             continue
         if token[0][1] != "/":
             names.append(name[1])
-        elif not names and token.start() <= offset:
-            return "this end tag has no start tag in the markup."
-        elif names:
+        elif names and names[-1] == name[1]:
             names.pop()
-    return f"<{names[-1][:80]}> is not closed." if names and offset >= len(text) else None
+        elif token.start() <= offset:
+            if names:
+                return f"this end tag comes while <{truncate(names[-1])}> is still open."
+            return "this end tag has no start tag in the markup."
+    return f"<{truncate(names[-1])}> is not closed." if names and offset >= len(text) else None
 
 
 def _find_layout(parts: list[str]) -> tuple[list[int], set[int]]:
