@@ -40,8 +40,8 @@ function offlinePage(): string {
   const source = app.script.replace(/<(?=\/script|!--)/gi, "\\x3C");
   const hash = createHash("sha256").update(source).digest("base64");
   return page(`script-src 'sha256-${hash}' 'wasm-unsafe-eval'`, [
+    `<script type="module">${source}</script>`, // first, so that it can tell of a file cut short
     ...parts.map(({ name, bytes }) => partTag(name, "", bytes.toString("base64"))),
-    `<script type="module">${source}</script>`,
   ]);
 }
 

@@ -14,7 +14,7 @@ playground: web
 lint-web: $(WEB_MODULES) $(ENGINE)
 	cd web && $(LINT_TYPESCRIPT)
 
-test-web: lint-web web chromium
+test-web: lint-web web chromium $(RUNTIME)
 	cd web && npx playwright test --project tests
 
 bench-web: web chromium

@@ -3,6 +3,13 @@ import json
 import pytest
 
 from oxml_mcp.browser import Session
+from oxml_mcp.tools import Host, call_tool
+
+_DEFAULTS = {
+    "table": {"namespaces": {}, "columns": []},
+    "validate": {"xsd_version": "auto", "dtd": "auto"},
+    "edit": {"namespaces": {}},
+}
 
 
 class Page:
@@ -19,9 +26,29 @@ class Page:
         assert "value" in reply, reply["error"]
         return reply["value"]
 
-    def run(self, tool, xml, offset=0, **arguments):
-        self.ask("keep", text=xml)
-        return self.ask("run", call={"tool": tool, "arguments": arguments}, offset=offset)
+    def keep(self, documents, schemas=None, other=None, scope=None):
+        """Each is a mapping of name to text. A text alone stands for `document.xml`."""
+        documents = {"document.xml": documents} if isinstance(documents, str) else documents
+        groups = {"documents": documents, "schemas": schemas or {}, "other": other or {}}
+        files = {
+            group: [{"name": name, "text": text} for name, text in texts.items()]
+            for group, texts in groups.items()
+        }
+        return self.ask("keep", **files, scope=scope or list(documents))
+
+    def run(self, tab, offset=0, **arguments):
+        return self.ask("run", call=self.call(tab, **arguments), offset=offset)
+
+    def on_server(self, tab, offset=0, host=None, **arguments):
+        """The result of the call that "Copy MCP call" gives."""
+        line = self.ask("mcp_request", call=self.call(tab, **arguments), offset=offset, id=2)[
+            "line"
+        ]
+        return call_tool(**json.loads(line)["params"], host=host or Host())["structuredContent"]
+
+    @staticmethod
+    def call(tab, **arguments):
+        return {"tab": tab, "arguments": _DEFAULTS.get(tab, {}) | arguments}
 
     @staticmethod
     def marked(text, span):

@@ -14,7 +14,7 @@ export async function toBase64(blob: Blob): Promise<string> {
   await new Promise((resolve, reject) => {
     reader.onload = resolve;
     reader.onerror = () => {
-      reject(new Error("It cannot be read. Is it a folder?"));
+      reject(new Error("It cannot be read."));
     };
     reader.readAsDataURL(blob);
   });

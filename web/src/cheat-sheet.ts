@@ -44,6 +44,10 @@ function cheats({ record, field, attribute }: Sample): Record<string, [string, s
       [`sort(//${field} ! string())`, "Sort"],
       [`for $each in //${record} return count($each/*)`, "A loop"],
       [`map { 'count': count(//${record}) }`, "Build JSON"],
+      [
+        `for $e in //* group by $name := name($e) return map { 'name': $name, 'count': count($e) }`,
+        "Group",
+      ],
     ],
   };
 }
@@ -55,6 +59,7 @@ export class CheatSheet {
 
   constructor(query: (xpath: string) => void) {
     this.#query = query;
+    byId("cheat-sheet", HTMLDetailsElement).open = matchMedia("(height >= 700px)").matches;
     this.show();
   }
 

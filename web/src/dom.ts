@@ -12,7 +12,7 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
 }
 
 export function button(className: string, onclick: () => void, ...children: Child[]) {
-  return element("button", { className, onclick }, ...children);
+  return element("button", { className, onclick: () => onclick() }, ...children);
 }
 
 export function removeButton(name: string, remove: () => void) {
@@ -28,4 +28,13 @@ export function byId<Found extends HTMLElement>(id: string, kind: new () => Foun
   const found = document.getElementById(id);
   if (!(found instanceof kind)) throw new Error(`The page has no ${kind.name} #${id}.`);
   return found;
+}
+
+export function textField(ariaLabel: string, placeholder: string, value = ""): HTMLInputElement {
+  const typing = { spellcheck: false, autocapitalize: "off" };
+  return element("input", { ariaLabel, placeholder, value, ...typing });
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -1,12 +1,13 @@
-/** What helps to write an expression: completion, the cheat sheet and the path at the cursor. */
+/** What helps to write an expression: completion, the cheat sheet and the node at the cursor. */
 
 import { CheatSheet } from "./cheat-sheet.ts";
 import { byId } from "./dom.ts";
-import type { Vocabulary } from "./editors/xpath.ts";
+import type { Vocabulary } from "./editors/completion.ts";
 import type { Engine } from "./engine/engine.ts";
 import { readOptions } from "./inputs/options.ts";
 import type { Workspace } from "./inputs/workspace.ts";
 import { Latest } from "./latest.ts";
+import { attempt } from "./notice.ts";
 
 export class Guides {
   readonly #workspace: Workspace;
@@ -23,10 +24,16 @@ export class Guides {
     this.#path.onclick = () => {
       workspace.query(this.#path.textContent);
     };
+    byId("cursor-column", HTMLButtonElement).onclick = this.#addColumn.bind(this);
+    workspace.documents.editor.view.contentDOM.addEventListener("click", ({ detail }) => {
+      const isPicking = workspace.tab === "table" && byId("picking", HTMLInputElement).checked;
+      const isSelecting = !workspace.documents.editor.view.state.selection.main.empty;
+      if (isPicking && detail === 1 && !isSelecting) this.#addColumn();
+    });
   }
 
   readonly vocabulary: Vocabulary = () => {
-    const version = String(readOptions("xml_query").xpath_version);
+    const version = String(readOptions("query").xpath_version);
     return Promise.all([this.#names(), this.#engine.ask("keywords", { version })]);
   };
 
@@ -34,7 +41,7 @@ export class Guides {
   refresh(): void {
     if (this.#workspace.takesJson) return;
     this.followCursor();
-    if (this.#workspace.tool !== "xml_query") return;
+    if (this.#workspace.tab !== "query") return;
     this.#latestNames.schedule(0, async (signal) => {
       const names = await this.#names(signal);
       if (names) this.#cheatSheet.show(names.sample);
@@ -42,13 +49,10 @@ export class Guides {
   }
 
   followCursor(): void {
-    const { document, bindings } = this.#workspace;
     this.#latestPath.schedule(0, async (signal) => {
-      const request = {
-        offset: document.view.state.selection.main.head,
-        namespaces: bindings.value,
-      };
-      const path = await this.#engine.ask("path_at", request, { about: document.doc, signal });
+      const { contents, bindings } = this.#workspace;
+      const request = { ...this.#cursor, namespaces: bindings.value };
+      const path = await this.#engine.ask("path_at", request, { about: contents, signal });
       this.#path.textContent = path;
       this.#path.hidden = !path;
       this.#path.disabled = false;
@@ -62,12 +66,23 @@ export class Guides {
     this.#path.disabled = true;
   }
 
+  get #cursor() {
+    const { openFile, editor } = this.#workspace.documents;
+    return { file: openFile.name, offset: editor.pointedAt };
+  }
+
+  #addColumn(): void {
+    const { contents: about, columns } = this.#workspace;
+    const call = this.#workspace.call();
+    if (typeof call === "string") return;
+    const request = { ...this.#cursor, call };
+    attempt("Finding the column…", async () => {
+      columns.add([await this.#engine.ask("column_at", request, { about, limitSeconds: 30 })]);
+    });
+  }
+
   #names(signal?: AbortSignal) {
-    const { document, bindings } = this.#workspace;
-    return this.#engine.ask(
-      "names",
-      { namespaces: bindings.value },
-      { about: document.doc, signal },
-    );
+    const { contents, bindings } = this.#workspace;
+    return this.#engine.ask("names", { namespaces: bindings.value }, { about: contents, signal });
   }
 }

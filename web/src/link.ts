@@ -1,15 +1,15 @@
-/** Shared links: `#v1.` and the state as JSON, deflated, in base64url. See docs/playground.md. */
+/** Shared links: `#v2.` and the state as JSON, deflated, in base64url. See docs/playground.md. */
 
 import { counting, fromBase64, LIMIT_BYTES, LIMIT_MIB, toBase64 } from "./bytes.ts";
-import { TOOLS } from "./engine/protocol.ts";
+import { READERS } from "./link-formats.ts";
 import type { State } from "./state.ts";
 
-const VERSION = "1";
+const VERSION = "2";
 const LINK = /^#v(\d+)\.(.*)$/;
 const LONGEST_FRAGMENT = 1_000_000; // Firefox opens no address beyond 1 MiB
 
 export async function toFragment(state: State): Promise<string> {
-  const json = new Blob([JSON.stringify(state)]);
+  const json = new Blob([JSON.stringify(state, withoutOriginals)]);
   const deflated = json.stream().pipeThrough(new CompressionStream("deflate"));
   const base64 = await toBase64(await new Response(deflated).blob());
   if (json.size > LIMIT_BYTES || base64.length > LONGEST_FRAGMENT) {
@@ -22,16 +22,16 @@ export async function toFragment(state: State): Promise<string> {
 export async function fromFragment(fragment: string): Promise<State | null> {
   const [, version, payload = ""] = LINK.exec(fragment) ?? [];
   if (!version) return null;
-  if (version !== VERSION) throw new Error("This link needs a newer release of the playground.");
+  const readState = READERS[version];
+  if (!readState) throw new Error("This link needs a newer release of the playground.");
   let size = 0;
   const bounded = counting((total) => {
     if ((size = total) > LIMIT_BYTES) throw new RangeError();
   });
-  const state = await inflate(payload, bounded).catch(() => null);
+  const state = readState(await inflate(payload, bounded).catch(() => null));
   if (size > LIMIT_BYTES)
     throw new Error(`This link holds more than the limit of ${LIMIT_MIB} MiB.`);
-  if (!isState(state))
-    throw new Error("This link is damaged. Was it cut short when it was copied?");
+  if (!state) throw new Error("This link is damaged. Was it cut short when it was copied?");
   return state;
 }
 
@@ -41,33 +41,7 @@ async function inflate(payload: string, bounded: ReturnType<typeof counting>): P
   return new Response(inflated.pipeThrough(bounded)).json();
 }
 
-function isState(value: unknown): value is State {
-  if (!isObject(value)) return false;
-  const {
-    tool,
-    xml = "",
-    json = "",
-    xpath = "",
-    namespaces = {},
-    schemas = [],
-    options = {},
-  } = value;
-  return (
-    TOOLS.some((known) => known === tool) &&
-    [xml, json, xpath].every(isText) &&
-    isObject(namespaces) &&
-    Object.values(namespaces).every(isText) &&
-    Array.isArray(schemas) &&
-    schemas.every((file) => isObject(file) && isText(file.name) && isText(file.text)) &&
-    isObject(options) &&
-    Object.values(options).every((option) => isText(option) || typeof option === "boolean")
-  );
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-function isText(value: unknown): value is string {
-  return typeof value === "string";
+/** A link holds a file's text, and not its bytes as well. */
+function withoutOriginals(this: object, key: string, value: unknown): unknown {
+  return key === "original" && "text" in this && "name" in this ? undefined : value;
 }

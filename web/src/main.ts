@@ -5,7 +5,8 @@ import "./styles/results.css";
 import { startEngine } from "./engine/status.ts";
 import { connectExamples } from "./examples/examples.ts";
 import { Guides } from "./guides.ts";
-import { acceptFiles } from "./inputs/files.ts";
+import { acceptFiles } from "./inputs/opening.ts";
+import { connectSaving } from "./inputs/saving.ts";
 import { Workspace } from "./inputs/workspace.ts";
 import { Runner } from "./results/runner.ts";
 import { connectSharing, forgetLink } from "./sharing.ts";
@@ -23,6 +24,10 @@ const workspace: Workspace = new Workspace({
     guides.suspend();
     runner.refresh(pauseMs(typedLength));
   },
+  onOpen() {
+    runner.markEditors();
+    guides.followCursor();
+  },
   onCursor() {
     guides.followCursor();
   },
@@ -33,4 +38,5 @@ const runner = new Runner(workspace, engine, guides.refresh.bind(guides));
 
 connectSharing(workspace, connectExamples(workspace));
 acceptFiles(workspace, engine);
+connectSaving(workspace, engine);
 connectThemeButton();

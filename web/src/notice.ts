@@ -1,34 +1,66 @@
-import { byId, element, removeButton } from "./dom.ts";
+import { button, byId, element, removeButton } from "./dom.ts";
 
-const CONFIRMATION_MS = 5000;
+const CONFIRMATION_MS = 8000;
+const PROGRESS_DELAY_MS = 300;
+
+export interface Action {
+  label: string;
+  run: () => void;
+}
 
 const notice = byId("notice", HTMLElement);
 let timer: number | undefined;
 
-export function confirmDone(message: string): void {
-  show("done", message);
+export function confirmDone(message: string, action?: Action): void {
+  show("done", message, action);
   timer = window.setTimeout(clearNotice, CONFIRMATION_MS);
 }
 
-/** Runs something the user asked for. A failure stays on screen until it is dismissed. */
-export function attempt(action: () => Promise<void>): void {
+/** Stays on screen until it is dismissed. */
+export function warn(message: string, action?: Action): void {
+  show("failed", message, action);
+}
+
+/** Runs something the user asked for. If that takes a while, `progress` says what is going on. */
+export function attempt(progress: string, work: () => Promise<void>, stop?: () => void): void {
   clearNotice();
-  action().catch((error: unknown) => {
-    show("failed", messageOf(error));
-  });
+  let shown: HTMLElement | undefined;
+  const delay = setTimeout(() => {
+    shown = show("done", progress, stop && { label: "Cancel", run: stop });
+    shown.prepend(element("progress", { ariaLabel: progress }));
+  }, PROGRESS_DELAY_MS);
+  work()
+    .finally(() => {
+      clearTimeout(delay);
+      shown?.remove();
+    })
+    .catch((error: unknown) => {
+      warn(messageOf(error));
+    });
 }
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-function show(className: string, message: string): void {
-  clearNotice();
-  const text = element("p", {}, message);
-  notice.append(element("div", { className }, text, removeButton("Dismiss", clearNotice)));
-}
-
-function clearNotice(): void {
+export function clearNotice(): void {
   clearTimeout(timer);
   notice.replaceChildren();
+}
+
+function show(className: string, message: string, action?: Action): HTMLElement {
+  clearNotice();
+  const act = () => {
+    clearNotice();
+    action?.run();
+  };
+  return notice.appendChild(
+    element(
+      "div",
+      { className },
+      element("p", {}, message),
+      action ? button("small", act, action.label) : null,
+      removeButton("Dismiss", clearNotice),
+    ),
+  );
 }

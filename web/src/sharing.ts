@@ -1,36 +1,57 @@
 import { byId } from "./dom.ts";
 import type { Workspace } from "./inputs/workspace.ts";
 import { fromFragment, toFragment } from "./link.ts";
-import { attempt } from "./notice.ts";
-import { copy } from "./results/panel.ts";
+import { attempt, confirmDone } from "./notice.ts";
+import { copy } from "./transfer.ts";
+
+/** A link and nothing else. Every zlib stream begins with one of these letters in base64. */
+const PASTED_LINK = /^(?:(?:https?|file):[^\s#]+)?(#v\d+\.[eaWSOKGC][\w-]{20,})$/;
+const CARE = "It holds the files that this tab works on, so share it with care.";
 
 /** The address holds a link only from a click on Share until the next change. */
 export function connectSharing(workspace: Workspace, otherwise: () => void): void {
-  const open = (fallback?: () => void) => {
-    const fragment = location.hash;
-    attempt(async () => {
+  const open = (fragment: string, isFirst = false) => {
+    attempt("Opening the link…", async () => {
       const state = await fromFragment(fragment).catch((error: unknown) => {
-        fallback?.();
+        if (isFirst) otherwise();
         throw error;
       });
-      if (!state) return fallback?.();
-      workspace.load(state);
+      if (!state) return isFirst ? otherwise() : undefined;
+      if (isFirst) workspace.load(state);
+      else workspace.replace("Opened a link", workspace.load.bind(workspace, state), true);
       history.replaceState(null, "", fragment);
     });
   };
-  open(otherwise);
+  open(location.hash, true);
   addEventListener("hashchange", () => {
-    open();
+    open(location.hash);
   });
+  const openPasted = (event: ClipboardEvent) => {
+    const [, fragment] = PASTED_LINK.exec(event.clipboardData?.getData("text").trim() ?? "") ?? [];
+    if (!fragment) return;
+    event.preventDefault();
+    event.stopPropagation();
+    open(fragment);
+  };
+  addEventListener("paste", openPasted, { capture: true });
   byId("share", HTMLButtonElement).onclick = () => {
-    const link = toFragment(workspace.save()).then((fragment) => {
-      history.replaceState(null, "", fragment);
-      return location.href;
-    });
-    attempt(() => copy(link, "Link copied. It holds the text on show, so share it with care."));
+    attempt("Making the link…", share.bind(null, workspace));
   };
 }
 
 export function forgetLink(): void {
   if (location.hash) history.replaceState(null, "", location.pathname + location.search);
+}
+
+async function share(workspace: Workspace): Promise<void> {
+  // The address of a file names the sender's folders, and exists on no other machine.
+  const isFile = location.protocol === "file:";
+  await copy(
+    toFragment(workspace.save()).then((fragment) => {
+      history.replaceState(null, "", fragment);
+      return isFile ? fragment : location.href;
+    }),
+  );
+  const use = isFile ? " To open it, paste it anywhere in another copy of this page." : "";
+  confirmDone(`Link copied.${use} ${CARE}`);
 }

@@ -1,20 +1,30 @@
-import type { Namespaces, Tool } from "./engine/protocol.ts";
-
-export interface SchemaFile {
-  name: string;
-  text: string;
-}
+import type {
+  Column,
+  Edit,
+  Namespaces,
+  Options,
+  Sort,
+  SourceFile,
+  Tab,
+} from "./engine/protocol.ts";
 
 /** What an example or a link puts on the page. Whatever is absent is empty or at its default. */
 export interface State {
-  tool: Tool;
-  xml?: string;
+  tab: Tab;
+  documents?: SourceFile[];
+  /** The second side of a comparison. */
+  other?: SourceFile[];
   json?: string;
   xpath?: string;
-  /** When absent, they are filled in from the document. */
+  /** When absent, they are filled in from the documents. */
   namespaces?: Namespaces;
-  /** The main schema comes first. */
-  schemas?: SchemaFile[];
+  schemas?: SourceFile[];
+  /** The name of the main XSD, or "" for none. When absent, the page picks one. */
+  main?: string;
+  phase?: string;
+  columns?: Column[];
+  sort?: Sort;
+  edits?: Edit[];
   /** By the name of the tool's argument. */
-  options?: Record<string, string | boolean>;
+  options?: Options;
 }

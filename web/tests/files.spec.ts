@@ -1,4 +1,4 @@
-import { expect, test } from "./playground.ts";
+import { expect, test, underlined } from "./playground.ts";
 
 const declaring = (encoding: string, text: string) =>
   `<?xml version="1.0" encoding="${encoding}"?><r>${text}</r>`;
@@ -27,7 +27,7 @@ test("a file is opened with the button, and its matches downloaded", async ({ ap
   await app.paste(app.xpath, "//a");
   await app.open({ "two.xml": "\ufeff<r>\r\n<a>é</a>\r\n<a>2</a></r>" });
   await expect(app.values).toHaveText(["é", "2"]);
-  await expect(app.page.getByText("two.xml")).toBeVisible();
+  await expect(app.menu("Open document")).toHaveValue("two.xml");
   expect(await app.download()).toEqual({ name: "result.txt", bytes: Buffer.from("é\n2\n") });
 });
 
@@ -40,7 +40,7 @@ test("text that the declared encoding lacks is not downloaded as something else"
   app,
 }) => {
   await app.tab("Format");
-  await app.paste(app.document, declaring("ISO-8859-1", "<!-- € -->"));
+  await app.paste(app.document, declaring("ISO-8859-1", "<!-- 日 -->"));
   await app.settled();
   await app.button("Download").click();
   await expect(app.notice).toContainText("ISO-8859-1");
@@ -51,7 +51,28 @@ test("a file that cannot be read is refused by name, and the document stays", as
   await expect(app.notice).toContainText(/latin\.xml was not opened.*0xE9/s);
   await app.open({ "huge.xml": Buffer.alloc(32 * 1024 * 1024 + 1, " ") });
   await expect(app.notice).toContainText("huge.xml was not opened. It is over the limit of 32 MiB");
-  await app.drop({ "a.xml": "<a/>", "b.xml": "<b/>" });
-  await expect(app.notice).toContainText("one document at a time");
   await expect(app.document).toContainText("Harbour notices");
 });
+
+const BROKEN = declaring("UTF-16", "\r\n<a>é</b>\r\n");
+
+for (const [kind, text, encode] of [
+  [
+    "UTF-16 with a mark",
+    `\ufeff${BROKEN}`,
+    (text: string) => Buffer.from(text, "utf16le").swap16(),
+  ],
+  ["UTF-8 with a mark", "\ufeff<r  >\r\n<a>é</b>\r\n</r>", (text: string) => Buffer.from(text)],
+  ["mixed line ends", "<r>\r\n<a>é</b>\n\r</r>\r\n", (text: string) => Buffer.from(text)],
+] as const) {
+  test(`a mended document in ${kind} is saved with every other byte`, async ({ app }) => {
+    await app.tab("Check");
+    await app.drop({ "mine.xml": encode(text) });
+    await expect(underlined(app.document)).toContainText("b");
+    expect(await app.download("Save")).toEqual({ name: "mine.xml", bytes: encode(text) });
+    await app.document.getByText("b", { exact: true }).dblclick();
+    await app.page.keyboard.type("a");
+    await expect(app.summary).toContainText("is well-formed");
+    expect((await app.download("Save")).bytes).toEqual(encode(text.replace("</b>", "</a>")));
+  });
+}

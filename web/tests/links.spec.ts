@@ -1,16 +1,14 @@
 import { randomBytes } from "node:crypto";
 import { deflateSync, inflateSync } from "node:zlib";
-import stored from "./fixtures/links-v1.json" with { type: "json" };
-import { expect, type Playground, test } from "./playground.ts";
+import version1 from "./fixtures/links-v1.json" with { type: "json" };
+import version2 from "./fixtures/links-v2.json" with { type: "json" };
+import { expect, schema, test } from "./playground.ts";
 
-const fragmentOf = (json: string) => `#v1.${deflateSync(json).toString("base64url")}`;
+const fragmentOf = (json: string, version = 1) =>
+  `#v${version}.${deflateSync(json).toString("base64url")}`;
 
 function stateIn(link: string): unknown {
-  return JSON.parse(String(inflateSync(Buffer.from(link.split("#v1.")[1] ?? "", "base64url"))));
-}
-
-async function follow(app: Playground, fragment: string): Promise<void> {
-  await app.page.evaluate((hash) => (location.hash = hash), fragment);
+  return JSON.parse(String(inflateSync(Buffer.from(link.split("#v2.")[1] ?? "", "base64url"))));
 }
 
 test("a link is made only on request, and opens the same view", async ({ app, unopened }) => {
@@ -35,26 +33,71 @@ test("a link holds nothing that is out of sight", async ({ app }) => {
   await app.choose("Examples", "Invoice with schema");
   await app.tab("Check");
   await app.paste(app.document, "<a/>");
-  expect(stateIn(await app.copy("Share"))).toEqual({ tool: "xml_check", xml: "<a/>", options: {} });
+  expect(stateIn(await app.copy("Share"))).toEqual({
+    tab: "check",
+    documents: [{ name: "document.xml", text: "<a/>" }],
+    options: {},
+  });
 });
 
-// People keep links. Add to this file, and never change what is in it.
-test("stored links of version 1 still open", async ({ app }) => {
-  for (const { fragment, shows } of stored) {
-    await follow(app, fragment);
-    await expect(app.results).toContainText(shows);
-  }
+// People keep links. Add to these files, and never change what is in them.
+for (const [index, stored] of [version1, version2].entries()) {
+  test(`stored links of version ${index + 1} still open`, async ({ app }) => {
+    for (const { fragment, shows } of stored) {
+      await app.follow(fragment);
+      await expect(app.results).toContainText(shows);
+    }
+  });
+}
+
+test("a link of version 1 brings every one of its inputs", async ({ app }) => {
+  const inputs = { xml: "<r xmlns='urn:a'>1</r>", xpath: "/q:r", namespaces: { q: "urn:a" } };
+  const schemas = ["xs:date", "xs:int"].map((type, index) => ({
+    name: `${index}.xsd`,
+    text: schema(`<xs:element name="r" type="${type}"/>`, 'targetNamespace="urn:a"'),
+  }));
+  const options = { output: "path", xpath_version: "3.1", indent: "7" };
+  const state = { tool: "xml_query", ...inputs, json: "[8]", schemas, options };
+  await app.follow(fragmentOf(JSON.stringify(state)));
+  await expect(app.values).toHaveText(["/q:r"]);
+  await expect(app.summary).toContainText("XPath 3.1");
+  await app.tab("Validate");
+  await expect(app.menu("Main schema")).toHaveValue("0.xsd");
+  await expect(app.menu("Open schema").locator("option")).toHaveText(["0.xsd", "1.xsd"]);
+  await app.tab("Format");
+  await expect(app.page.getByRole("spinbutton", { name: "Indent" })).toHaveValue("7");
+  await app.tab("Convert");
+  await app.choose("Direction", "JSON to XML");
+  await expect(app.json).toHaveText("[8]");
 });
+
+for (const example of [
+  "Test reports as a table",
+  "Invoice with rules",
+  "Logbook with a DTD",
+  "Edit a version",
+  "Compare two builds",
+]) {
+  test(`the inputs of "${example}" travel in a link`, async ({ app }) => {
+    await app.example(example);
+    const shown = await app.results.textContent();
+    const link = await app.copy("Share");
+    await app.example("Atom feed");
+    await app.paste(app.xpath, link);
+    await expect(app.results).toHaveText(shown!);
+  });
+}
 
 test("a link that cannot be opened says why, and changes nothing", async ({ app }) => {
   const oversized = JSON.stringify({ tool: "xml_check", xml: " ".repeat(33 * 1024 * 1024) });
   for (const [fragment, message] of [
     [fragmentOf('{"tool": "xml_check", "xml": "<a/>"}').slice(0, -5), "damaged"],
-    ["#v2.abc", "newer release"],
+    ["#v3.abc", "newer release"],
     [fragmentOf('{"tool": "xml_check", "xml": 7}'), "damaged"],
+    [fragmentOf('{"tab": "edit", "edits": [{"xpath": "/", "action": "?"}]}', 2), "damaged"],
     [fragmentOf(oversized), "limit of 32 MiB"],
   ] as const) {
-    await follow(app, fragment);
+    await app.follow(fragment);
     await expect(app.notice).toContainText(message);
     await expect(app.document).toContainText("Harbour notices");
   }

@@ -31,7 +31,9 @@ test("bindings can be changed, removed and added, and stay so", async ({ app }) 
   await app.page.keyboard.type("g");
   await app.page.keyboard.press("Tab");
   await app.page.keyboard.type("urn:garden");
-  await app.query(SHED.replace("4", "5"), "//g:tool/@cost:eur");
+  await app.paste(app.xpath, "//g:tool/@cost:eur");
+  await app.document.getByText('"4"').dblclick();
+  await app.page.keyboard.type("5");
   await expect(app.values).toHaveText(["5"]);
   expect(await bindings(app)).toEqual(["cost=urn:price", "garden=urn:garden", "g=urn:garden"]);
 });
@@ -39,4 +41,16 @@ test("bindings can be changed, removed and added, and stay so", async ({ app }) 
 test("a default namespace does not hide the elements that have none", async ({ app }) => {
   await app.query('<r><a>plain</a><a xmlns="urn:inner">inner</a></r>', "/r/a | /r/inner:a");
   await expect(app.values).toHaveText(["plain", "inner"]);
+});
+
+test("a removal does not outlive its document", async ({ app }) => {
+  const pom = (version: number) =>
+    `<project xmlns="urn:pom"><version>${version}</version></project>`;
+  await app.paste(app.xpath, "//version");
+  for (const version of [1, 2]) {
+    await app.button("Remove binding").first().click();
+    await expect(app.summary).toContainText("No nodes matched");
+    await app.paste(app.document, pom(version));
+    await expect(app.values).toHaveText([String(version)]);
+  }
 });

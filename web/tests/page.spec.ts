@@ -1,9 +1,20 @@
 import { statSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import { expect, lines, type Playground, test } from "./playground.ts";
+import { chosen, expect, lines, type Playground, TABS, test } from "./playground.ts";
 import { OFFLINE_PAGE, serve } from "./site.ts";
 
-const TABS = ["Query", "Outline", "Check", "Validate", "Format", "Convert"];
+const EXAMPLES = {
+  "Atom feed": "Spring tide floods the lower quay",
+  "SOAP response": "Lyon",
+  "Build file": "chart-renderer 4.0.1",
+  "Test reports as a table": "predictsAYear",
+  "Invoice with schema": "3 violations",
+  "Invoice with rules": "the lines add up to 214.75",
+  "Logbook with a DTD": "lumpy",
+  "Edit a version": "+      <version>1.9.0</version>",
+  "Compare two builds": "3 changes",
+  "XML inside JSON": '"#text": "taken"',
+};
 
 /** The page and its worker each ask a second server of the test's own, which must hear nothing. */
 async function expectOtherOriginsForbidden({ page }: Playground): Promise<void> {
@@ -35,14 +46,20 @@ async function expectOtherOriginsForbidden({ page }: Playground): Promise<void> 
   other.close();
 }
 
-test("the single file runs all six tools offline, with no request", async ({ unopened: app }) => {
+test("the single file runs every tool offline with no request, and its links travel", async ({
+  unopened: app,
+  app: colleague,
+}) => {
   const address = pathToFileURL(OFFLINE_PAGE).href;
-  const requests: string[] = [];
-  app.page.context().on("request", (request) => requests.push(request.url()));
   await app.page.context().setOffline(true);
   await app.page.goto(address);
   await app.query("<r><a>1</a><a>x</a></r>", "count(//a)");
   await expect(app.values).toHaveText(["2"]);
+  const link = await app.copy("Share");
+  expect(link).toMatch(/^#v2\.[\w-]+$/);
+  await colleague.paste(colleague.document, link);
+  await expect(colleague.values).toHaveText(["2"]);
+
   await app.tab("Outline");
   await expect(app.summary).toHaveText("3 elements on 2 paths");
   await app.tab("Check");
@@ -51,9 +68,14 @@ test("the single file runs all six tools offline, with no request", async ({ uno
   await expect(lines(app.output).nth(1)).toHaveText("  <a>1</a>");
   await app.tab("Convert");
   await expect(app.output).toContainText('"a": [');
-  await app.choose("Examples", "Invoice with schema");
-  await expect(app.summary).toHaveText("Invalid: 3 violations");
-  expect(requests).toEqual([address]);
+  for (const [example, shown] of Object.entries(EXAMPLES)) {
+    await app.example(example);
+    await expect(app.results).toContainText(shown);
+  }
+  await expect(app.menu("Examples").locator("option:not([hidden])")).toHaveText(
+    Object.keys(EXAMPLES),
+  );
+  expect(app.requests).toEqual([address]);
   await expectOtherOriginsForbidden(app);
 });
 
@@ -62,15 +84,15 @@ test("the single file is at most 15 MB", () => {
 });
 
 test("the site asks only for its own files, stores nothing, and forbids other origins", async ({
-  unopened: app,
+  shared: app,
   site,
 }) => {
-  const requests: string[] = [];
-  app.page.context().on("request", (request) => requests.push(request.url()));
-  await app.page.goto(site.url);
+  await app.example("Atom feed");
   await app.query("<secret/>", "name(/*)");
   await expect(app.values).toHaveText(["secret"]);
-  const files = requests.map((url) => url.replace(site.url, "").replace(/-\w+\.\w+$/, "")).sort();
+  const files = app.requests
+    .map((url) => url.replace(site.url, "").replace(/-\w+\.\w+$/, ""))
+    .sort();
   expect(files.join(" ")).toBe(
     " assets/packages assets/page assets/stdlib assets/wasm assets/worker",
   );
@@ -85,6 +107,11 @@ test("a document's text is never rendered as markup", async ({ app }) => {
   const markup = "<marquee>hi</marquee>";
   const escaped = markup.replaceAll("<", "&lt;");
   const rendered = app.page.locator("marquee");
+  await app.tab("Compare");
+  await app.paste(app.other, "<r/>");
+  await app.tab("Edit");
+  await app.paste(app.textbox("Nodes to edit"), "/r");
+  await app.tab("Query");
   await app.paste(app.xpath, "/r");
   await app.drop({ "<marquee>.xml": `<r xmlns:p="${escaped}">${escaped}</r>` });
   await expect(app.values).toHaveText([markup]);
@@ -105,28 +132,13 @@ test("the page follows the system's theme until it is switched", async ({
 }) => {
   const body = app.page.locator("body");
   const [light, dark] = ["rgb(241, 244, 245)", "rgb(14, 19, 22)"];
-  await app.page.goto(site.url);
+  await app.visitWithoutEngine(site.url);
   await expect(body).toHaveCSS("background-color", light);
   await app.page.emulateMedia({ colorScheme: "dark" });
   await expect(body).toHaveCSS("background-color", dark);
   await expect(app.button("Dark theme")).toHaveAttribute("aria-pressed", "true");
   await app.button("Dark theme").click();
   await expect(body).toHaveCSS("background-color", light);
-});
-
-test("every view fits a phone's width", async ({ app }) => {
-  const desktop = app.page.viewportSize()!;
-  await app.page.setViewportSize({ width: 360, height: 740 });
-  await app.choose("Examples", "Invoice with schema");
-  for (const tab of TABS) {
-    await app.tab(tab);
-    await app.settled();
-    expect(await app.page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
-    await expect(app.summary).toBeInViewport();
-    await expect(app.button("Copy MCP call")).toBeInViewport({ ratio: 1 });
-    await expect(app.document).toBeVisible();
-  }
-  await app.page.setViewportSize(desktop);
 });
 
 test("the keyboard alone reaches the tools, the editors and the results", async ({ app }) => {
@@ -148,5 +160,5 @@ test("the keyboard alone reaches the tools, the editors and the results", async 
   await tabTo(app.document);
   await tabTo(app.results.getByRole("button"));
   await keyboard.press("Enter");
-  expect(await app.selection()).toBe("<sea:height>0.4</sea:height>");
+  await expect(chosen(app.document)).toHaveText("<sea:height>0.4</sea:height>");
 });

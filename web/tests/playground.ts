@@ -9,6 +9,21 @@ export { expect };
 /** XPath 1.0 that would take years on a few hundred elements. */
 export const RUNAWAY = "count(//*[(.|//*)[(.|//*)[(.|//*)[(.|//*)[(.|//*)[@no]]]]]])";
 
+export const TABS = [
+  "Query",
+  "Table",
+  "Outline",
+  "Check",
+  "Validate",
+  "Edit",
+  "Compare",
+  "Format",
+  "Convert",
+];
+
+export const schema = (body: string, attributes = "") =>
+  `<xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema" ${attributes}>${body}</xs:schema>`;
+
 export type Files = Record<string, Buffer | string>;
 
 export class Playground {
@@ -16,22 +31,31 @@ export class Playground {
   readonly document: Locator;
   readonly xpath: Locator;
   readonly json: Locator;
+  readonly schema: Locator;
+  readonly other: Locator;
   readonly results: Locator;
   readonly summary: Locator;
   readonly values: Locator;
   readonly output: Locator;
   readonly notice: Locator;
+  readonly entries: Locator;
+  /** Every address that the page has asked for. */
+  readonly requests: string[] = [];
 
   constructor(page: Page) {
     this.page = page;
     this.document = this.textbox("XML document");
     this.xpath = this.textbox("XPath");
     this.json = this.textbox("JSON value");
+    this.schema = this.textbox("Schema");
+    this.other = this.textbox("Other document");
     this.output = this.textbox("Output");
     this.results = page.getByRole("region", { name: "Results", exact: true });
     this.summary = this.results.getByRole("status");
     this.values = this.results.locator(".value");
+    this.entries = this.results.locator(".entry");
     this.notice = page.getByRole("alert");
+    page.context().on("request", (request) => this.requests.push(request.url()));
   }
 
   textbox(name: string): Locator {
@@ -46,8 +70,33 @@ export class Playground {
     await this.page.getByRole("tab", { name }).click();
   }
 
+  menu(name: string): Locator {
+    return this.page.getByRole("combobox", { name, exact: true });
+  }
+
   async choose(name: string, label: string): Promise<void> {
-    await this.page.getByRole("combobox", { name }).selectOption({ label });
+    await this.menu(name).selectOption({ label });
+  }
+
+  async example(name: string): Promise<void> {
+    await this.choose("Examples", name);
+    await this.settled();
+  }
+
+  async undo(): Promise<void> {
+    await this.page.getByRole("banner").getByRole("button", { name: "Undo" }).click();
+  }
+
+  /** Opens a link in the running page, as following one to the same address does. */
+  async follow(fragment: string): Promise<void> {
+    await this.page.evaluate((hash) => (location.hash = hash), fragment);
+  }
+
+  /** For tests that need no results, and so no wait for Python. */
+  async visitWithoutEngine(address: string): Promise<void> {
+    await this.page.route("**/wasm-*", () => undefined);
+    await this.page.goto(address);
+    await expect(this.document).toContainText("Harbour notices");
   }
 
   /** Replaces an editor's text as a paste does. */
@@ -101,15 +150,38 @@ export class Playground {
     return this.page.evaluate(() => navigator.clipboard.readText());
   }
 
-  async download(): Promise<{ name: string; bytes: Buffer }> {
+  async download(button = "Download"): Promise<{ name: string; bytes: Buffer }> {
     const started = this.page.waitForEvent("download");
-    await this.button("Download").click();
+    await this.button(button).click();
     const download = await started;
     return { name: download.suggestedFilename(), bytes: await readFile(await download.path()) };
   }
 
-  selection(): Promise<string> {
-    return this.page.evaluate(() => String(getSelection()));
+  /** A point in the first character of a text in the document, `across` its width. */
+  pointAt(text: string, across = 0.3): Promise<readonly [number, number]> {
+    return this.document.evaluate(
+      (editor, { text, across }) => {
+        const nodes = document.createTreeWalker(editor, NodeFilter.SHOW_TEXT);
+        let offset = editor.textContent.indexOf(text);
+        while (offset >= (nodes.nextNode() as Text).length)
+          offset -= (nodes.currentNode as Text).length;
+        const range = new Range();
+        range.setStart(nodes.currentNode, offset);
+        range.setEnd(nodes.currentNode, offset + 1);
+        const { x, y, width, height } = range.getBoundingClientRect();
+        return [x + width * across, y + height / 2] as const;
+      },
+      { text, across },
+    );
+  }
+
+  /** The table's cells, row by row. */
+  rows(): Promise<string[][]> {
+    return this.results
+      .locator("tbody tr")
+      .evaluateAll((rows) =>
+        rows.map((row) => [...row.querySelectorAll("td")].map((cell) => cell.textContent)),
+      );
   }
 }
 
@@ -118,8 +190,13 @@ export function lines(editor: Locator): Locator {
   return editor.locator(".cm-line");
 }
 
-export function underlined(editor: Locator): Locator {
-  return editor.locator(".cm-lintRange-error");
+export function underlined(editor: Locator, severity = "error"): Locator {
+  return editor.locator(`.cm-lintRange-${severity}`);
+}
+
+/** The node that the last click on a result went to. */
+export function chosen(editor: Locator): Locator {
+  return editor.locator(".chosen");
 }
 
 export const test = base.extend<
@@ -139,16 +216,18 @@ export const test = base.extend<
     async ({ browser, site }, use, { project }) => {
       const { viewport, permissions } = project.use;
       const page = await browser.newPage({ viewport, permissions });
+      const playground = new Playground(page);
       await page.goto(site.url);
-      await use(new Playground(page));
+      await use(playground);
       await page.close();
     },
     { scope: "worker" },
   ],
   /** One page serves most tests, because starting Python takes seconds. An example resets it. */
-  app: async ({ shared }, use) => {
-    await shared.choose("Examples", "Atom feed");
-    await shared.settled();
+  app: async ({ shared, viewport }, use) => {
+    await shared.page.setViewportSize(viewport!);
+    await shared.example("Atom feed");
+    await shared.button("Dismiss").evaluateAll((buttons: HTMLElement[]) => buttons[0]?.click());
     await withoutErrors(shared.page, () => use(shared));
   },
   unopened: async ({ page }, use) => {

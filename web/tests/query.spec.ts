@@ -1,4 +1,4 @@
-import { expect, lines, test, underlined } from "./playground.ts";
+import { chosen, expect, lines, test, underlined } from "./playground.ts";
 
 const SHELF = `<shelf>
   <book id="b1"><title>Dune</title><price>9</price></book>
@@ -37,8 +37,7 @@ test("matches are highlighted, after emoji and CR LF line ends too", async ({ ap
 test("a click on a result goes to its source", async ({ app }) => {
   await app.query(`<r>\n${"<pad>😀</pad>\n".repeat(400)}<last>here</last></r>`, "//last");
   await app.results.getByRole("button", { name: "here last · line 402" }).click();
-  await expect(app.document).toBeFocused();
-  expect(await app.selection()).toBe("<last>here</last>");
+  await expect(chosen(app.document)).toHaveText("<last>here</last>");
   await expect(app.document.locator(".match")).toBeInViewport();
 });
 
@@ -48,6 +47,39 @@ test("the path of the node at the cursor is shown, and runs on a click", async (
   await app.button("/shelf/book[2]/@id").click();
   await expect(app.xpath).toHaveText("/shelf/book[2]/@id");
   await expect(app.values).toHaveText(["b2"]);
+});
+
+test("the node at the cursor is the one that was clicked", async ({ app }) => {
+  const path = app.page.getByTitle("Query this node");
+  await app.query("<Weight>5<Unit>kg</Unit>net<b/></Weight>", "/");
+  await app.page.mouse.click(...(await app.pointAt("5", 0.8)));
+  await expect(path).toHaveText("/Weight/text()[1]");
+  await app.page.mouse.dblclick(...(await app.pointAt("et<")));
+  await expect(path).toHaveText("/Weight/text()[2]");
+  await app.page.mouse.click(...(await app.pointAt("<Unit")));
+  await expect(path).toHaveText("/Weight/Unit");
+});
+
+test("Enter leaves a finished expression as it is", async ({ app }) => {
+  await app.query('<r xmlns:c="urn:c"><c:InvoiceLine a="1"/><andes/><total/></r>', "/");
+  await app.page.keyboard.type("/");
+  await expect(app.page.getByRole("listbox")).toBeVisible(); // the offers are loaded from here on
+  for (const [start, end] of [
+    ["//*:", "InvoiceLine"],
+    ["for $l in //r return $", "l"],
+    ["map {'a': 1}?", "a"],
+    ["//r[1 ", "and"],
+    ["1 instance of xs:", "int"],
+    ["//r[. = '", "to"],
+    ["", "/"],
+  ] as const) {
+    await app.xpath.fill(start);
+    await app.page.keyboard.type(end);
+    await app.settled();
+    await app.page.waitForTimeout(250); // the list opens, and takes Enter, only after a moment
+    await app.page.keyboard.press("Enter");
+    await expect(app.xpath).toHaveText(start + end, { timeout: 1000 });
+  }
 });
 
 test("completion offers the document's names and the engine's functions", async ({ app }) => {
@@ -81,10 +113,27 @@ test("an error is underlined where it is", async ({ app }) => {
   await expect(app.results).toContainText("not well-formed");
 });
 
-test("a name that nearly matches gets the engine's hint", async ({ app }) => {
+test("a name that nearly matches gets a button that corrects it", async ({ app }) => {
   await app.query(SHELF, "//titel");
   await expect(app.summary).toContainText("No nodes matched");
-  await expect(app.results.locator(".hint")).toContainText("//title");
+  await expect(app.results).not.toContainText("Send");
+  await app.button("Did you mean //title?").click();
+  await expect(app.values).toHaveText(["Dune", "Germinal"]);
+});
+
+test("a missing binding is added with a button", async ({ app }) => {
+  await app.query('<r xmlns:p="urn:p"><p:a>1</p:a></r>', "//p:a");
+  await app.button("Remove binding").click();
+  await app.results.getByRole("button", { name: "p = urn:p" }).click();
+  await expect(app.values).toHaveText(["1"]);
+});
+
+test("a no-break space is shown and named", async ({ app }) => {
+  await app.query(SHELF, "//book[price\u00a0> 10]");
+  await expect(app.xpath.getByRole("img", { name: "No-break space (U+00A0)" })).toBeVisible();
+  await expect(app.results).toContainText("no-break space");
+  await app.query('<r\u00a0a="1"/>', "/");
+  await expect(app.results).toContainText("no-break space");
 });
 
 test("every entry of the cheat sheet runs on the document, by its own names", async ({ app }) => {

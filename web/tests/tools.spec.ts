@@ -1,15 +1,18 @@
-import { expect, lines, test, underlined } from "./playground.ts";
+import { askServer } from "./server.ts";
+import { chosen, expect, lines, test, underlined } from "./playground.ts";
 
-const schema = (body: string) =>
-  `<xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema">${body}</xs:schema>`;
-
-test("the outline is a tree that folds, and a click queries a path", async ({ app }) => {
+test("the outline is a tree that keeps its folds, and a click queries a path", async ({ app }) => {
   await app.button("Remove binding").last().click();
   await app.tab("Outline");
   await expect(app.summary).toHaveText("22 elements on 8 paths");
   const fold = app.button("Children").last();
   await fold.click();
   await expect(app.button("@term")).toBeHidden();
+  await app.tab("Check");
+  await app.document.press("ControlOrMeta+End");
+  await app.document.press("Enter");
+  await app.tab("Outline");
+  await expect(fold).toHaveAttribute("aria-expanded", "false");
   await fold.click();
   await app.button("@term").click();
   await expect(app.xpath).toHaveText("/atom:feed/atom:entry/atom:category/@term");
@@ -20,52 +23,12 @@ test("a well-formedness error is marked on its line", async ({ app }) => {
   await app.tab("Check");
   await app.paste(app.document, "<r>\n<a>😀</a>\n<a>😀 &nope; </a>\n</r>");
   await expect(underlined(lines(app.document).nth(2))).toHaveText("&nope;");
-  await expect(app.page.locator("#document .cm-lint-marker-error")).toHaveCount(1);
+  await expect(app.page.locator("#documents .cm-lint-marker-error")).toHaveCount(1);
   await expect(app.results).toContainText("line 3, column 6");
   await app.button("Go to the error").click();
-  expect(await app.selection()).toBe("&nope;");
+  await expect(chosen(app.document)).toHaveText("&nope;");
   await app.paste(app.document, "<a/>");
   await expect(app.summary).toHaveText("The document is well-formed (2 nodes).");
-  await expect(underlined(app.document)).toHaveCount(0);
-});
-
-test("violations are marked on their lines, against several dropped schemas", async ({ app }) => {
-  await app.drop({
-    "sizes.xsd": schema(`<xs:simpleType name="Size"><xs:restriction base="xs:int">
-      <xs:maxInclusive value="9"/></xs:restriction></xs:simpleType>`),
-    "order.xml": '<order rush="maybe">\n<size>3</size>\n<size>12</size>\n</order>',
-    "order.xsd": schema(`<xs:include schemaLocation="parts/sizes.xsd"/>
-      <xs:element name="order"><xs:complexType>
-      <xs:sequence><xs:element name="size" type="Size" maxOccurs="9"/></xs:sequence>
-      <xs:attribute name="rush" type="xs:boolean"/></xs:complexType></xs:element>`),
-  });
-  await expect(app.summary).toHaveText("Invalid: 2 violations");
-  await expect(app.page.getByRole("combobox", { name: "Main schema" })).toHaveValue("order.xsd");
-  await expect(underlined(lines(app.document).nth(0))).toHaveText('rush="maybe"');
-  await expect(underlined(lines(app.document).nth(1))).toHaveCount(0);
-  await app.results.getByRole("button", { name: "/order/size[2]" }).click();
-  expect(await app.selection()).toBe("<size>12</size>");
-
-  await app.button("sizes.xsd").click();
-  await app.paste(
-    app.textbox("XSD schema"),
-    schema('<xs:simpleType name="Size"><xs:restriction base="xs:int"/></xs:simpleType>'),
-  );
-  await expect(app.summary).toHaveText("Invalid: 1 violation");
-  await app.button("Remove sizes.xsd").click();
-  await expect(app.summary).toHaveText("No result");
-  await expect(app.results).toContainText("sizes.xsd");
-});
-
-test("a schema can be picked as a file, and its own error is not put on the document", async ({
-  app,
-}) => {
-  await app.tab("Validate");
-  await app.paste(app.document, "<n>1</n>");
-  await app.open({ "n.txt": schema('<xs:element name="n" type="xs:int"/>') }, "Add schemas");
-  await expect(app.summary).toHaveText("The document is valid against the schema.");
-  await app.paste(app.textbox("XSD schema"), "<a></b>");
-  await expect(app.results).toContainText("not well-formed");
   await expect(underlined(app.document)).toHaveCount(0);
 });
 
@@ -100,7 +63,7 @@ test("a pointer converts one slot, and no integer is rounded", async ({ app }) =
   await app.settled();
   const { name, bytes } = await app.download();
   expect([name, String(bytes).replace(/\s/g, "")]).toEqual(["result.json", converted]);
-  expect(await app.copy("Copy MCP call")).toContain('"id": 12345678901234567890123,');
+  expect(await app.copy("Copy MCP call")).toContain('"id":12345678901234567890123,');
 
   await app.textbox("Pointer").clear();
   await app.choose("Direction", "JSON to XML");
@@ -111,35 +74,29 @@ test("a pointer converts one slot, and no integer is rounded", async ({ app }) =
   await expect(underlined(app.json)).toHaveText("oops");
 });
 
-test("the current call is copied as an MCP request", async ({ app }) => {
-  const xml = '<r xmlns:p="urn:p"><p:a/></r>';
-  await app.query(xml, "//p:a");
-  expect(JSON.parse(await app.copy("Copy MCP call"))).toEqual({
-    jsonrpc: "2.0",
-    id: 1,
-    method: "tools/call",
-    params: {
-      name: "xml_query",
-      arguments: {
-        xml,
-        xpath: "//p:a",
-        namespaces: { p: "urn:p" },
-        xpath_version: "auto",
-        output: "text",
-      },
-    },
-  });
+test("copied calls run on the real server, each for the page on show", async ({ app }) => {
+  const numbers = Array.from({ length: 150 }, (_, index) => `<p:n>${index}</p:n>`);
+  await app.query(`<r xmlns:p="urn:p">\n${numbers.join("\n")}</r>`, "//p:n");
+  await app.button("Next").click();
+  await expect(app.values.first()).toHaveText("100");
+  const copied = [await app.copy("Copy MCP call")];
+  for (const example of [
+    "Invoice with rules",
+    "Logbook with a DTD",
+    "Edit a version",
+    "Compare two builds",
+    "XML inside JSON",
+  ]) {
+    await app.example(example);
+    copied.push(await app.copy("Copy MCP call"));
+  }
+  const replies = askServer(copied);
+  expect(replies).toMatchObject([
+    { count: 150, values: numbers.slice(100).map((_, index) => String(100 + index)) },
+    { valid: false, violation_count: 4 },
+    { valid: false, violation_count: 2 },
+    { changes: 1 },
+    { change_count: 3 },
+    { value: expect.any(Object) as unknown },
+  ]);
 });
-
-for (const [example, shown] of [
-  ["Atom feed", "Spring tide floods the lower quay"],
-  ["SOAP response", "Lyon"],
-  ["Build file", "chart-renderer 4.0.1"],
-  ["Invoice with schema", "Invalid: 3 violations"],
-  ["XML inside JSON", '"#text": "taken"'],
-] as const) {
-  test(`the example "${example}" gives its result`, async ({ app }) => {
-    await app.choose("Examples", example);
-    await expect(app.results).toContainText(shown);
-  });
-}

@@ -1,77 +1,95 @@
-"""A call of the page's as a model would send it, and its whole result to copy or download."""
+"""A tab's call: to show, to copy or download whole, or as a model would send it."""
 
 from __future__ import annotations
 
-import json
-import re
-from base64 import b64encode
-from dataclasses import replace
-from typing import Any
+from importlib import import_module
 
-from oxml_mcp.browser.kept import Kept
+from oxml_mcp.browser.files import download
+from oxml_mcp.browser.tabs.base import Tab
+from oxml_mcp.browser.wording import fix_for, wording_for
+from oxml_mcp.browser.workspace import PlacedError, Workspace
 from oxml_mcp.document.decoding import encode_as_declared
-from oxml_mcp.errors import LocatedError
-from oxml_mcp.json_text import JSON_STRING, decode_json
-from oxml_mcp.limits import BROWSER, UNLIMITED
-from oxml_mcp.tools.declaration import Answer, Json
-from oxml_mcp.tools.dispatch import run_tool
+from oxml_mcp.errors import OxmlError
+from oxml_mcp.json_text import encode_json_exactly
+from oxml_mcp.tools.declaration import Json
+from oxml_mcp.tools.dispatch import failure_message
 
-# The output limit still holds, so a result is whole or refused, never cut.
-_ONE_PAGE = replace(BROWSER, page_characters=UNLIMITED)
-_UNTIL_CONSTANT = re.compile(f'(?:[^"NI]++|{JSON_STRING})++')
-
-
-class JsonError(LocatedError):
-    headline = "The value is not JSON"
-
-
-def tool_arguments(kept: Kept, call: Json) -> Json:
-    given = {name: value for name, value in call["arguments"].items() if value not in ({}, [])}
-    if call["tool"] != "xml_transform":
-        return {**given, "xml": kept.text}
-    value = _json_value(given["value"]) if "value" in given else kept.text
-    return {**given, "value": value, "max_output_bytes": BROWSER.output_bytes}
+_HEADINGS = {
+    "documents": "Error in the document",
+    "other": "Error in the other document",
+    "schemas": "Error in a schema",
+    "xpath": "Error in the expression",
+    "edits": "Error in an edit",
+    "json": "Error in the JSON",
+}
 
 
-def mcp_request(kept: Kept, call: Json) -> str:
-    params = {"name": call["tool"], "arguments": tool_arguments(kept, call)}
-    return _indented({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
-
-
-def result_text(kept: Kept, call: Json) -> str:
-    return _whole_result(kept, call)[0]
-
-
-def result_file(kept: Kept, call: Json) -> Json:
-    text, extension = _whole_result(kept, call)
-    data = encode_as_declared(text) if extension == "xml" else text.encode()
-    return {"name": f"result.{extension}", "base64": b64encode(data).decode()}
-
-
-def output(tool: str, arguments: Json, answer: Answer) -> tuple[str, str]:
-    """An answer as the text of a file, and that file's extension."""
-    if tool not in ("xml_format", "xml_transform"):
-        return answer.text + "\n" if answer.data.get("count") != 0 else "", "txt"
-    if arguments.get("direction") == "xml_to_json" or arguments.get("pointer"):
-        return _indented(answer.data["value"]), "json"
-    return answer.text, "xml"
-
-
-def _whole_result(kept: Kept, call: Json) -> tuple[str, str]:
-    arguments = tool_arguments(kept, call)
-    answer, _ = run_tool(call["tool"], arguments, replace(kept.host, limits=_ONE_PAGE))
-    return output(call["tool"], arguments, answer)
-
-
-def _json_value(text: str) -> Any:
+def run(workspace: Workspace, call: Json, offset: int) -> Json:
     try:
-        return decode_json(text)
-    except json.JSONDecodeError as error:
-        raise JsonError(f"{error.msg.removesuffix(' at')}.", text, error.pos) from None
-    except ValueError as error:  # NaN or Infinity, of which the decoder gives no place
-        before = _UNTIL_CONSTANT.match(text)
-        raise JsonError(f"{error}.", text, before.end() if before else 0) from None
+        return _tab(workspace, call).outcome(offset)
+    except Exception as error:
+        return _failure(error, call)
 
 
-def _indented(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, indent=2)
+def result_text(workspace: Workspace, call: Json) -> str:
+    return _tab(workspace, call).whole_result()[0]
+
+
+def result_file(workspace: Workspace, call: Json) -> Json:
+    text, extension = _tab(workspace, call).whole_result()
+    data = encode_as_declared(text) if extension == "xml" else text.encode()
+    return download(f"result.{extension}", data)
+
+
+def mcp_request(workspace: Workspace, call: Json, offset: int, id: int) -> Json:
+    """One line, since that is how a server on stdio tells messages apart."""
+    tab = _tab(workspace, call)
+    arguments = {
+        name: value
+        for name, value in (tab.tool_arguments() | {"offset": offset or None}).items()
+        if name == "value" or value not in (None, {}, [])
+    }
+    params = {"name": tab.tool, "arguments": arguments}
+    request = {"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params}
+    notes = ["Send it after initialize."]
+    if "documents" in arguments:
+        notes.append("It names the files, so start the server with --documents and their folder.")
+    if call["arguments"].get("sort"):
+        notes.append("Its rows come in the order of the matches: sorting is the page's own.")
+    return {"line": encode_json_exactly(request) + "\n", "note": " ".join(notes)}
+
+
+def edited_files(workspace: Workspace, call: Json) -> list[Json]:
+    from oxml_mcp.browser.tabs.edit import EditTab
+
+    return EditTab(workspace, call["arguments"]).edited_files()
+
+
+def column_at(workspace: Workspace, file: str, offset: int, call: Json) -> Json:
+    from oxml_mcp.browser.tabs.table import TableTab
+
+    return TableTab(workspace, call["arguments"]).column_at(file, offset)
+
+
+def _tab(workspace: Workspace, call: Json) -> Tab:
+    # A tab's module is imported on first use, so that the first answer waits for no other.
+    name = call["tab"]
+    module = import_module(f"oxml_mcp.browser.tabs.{name}")
+    tab: Tab = getattr(module, f"{name.capitalize()}Tab")(workspace, call["arguments"])
+    return tab
+
+
+def _failure(error: Exception, call: Json) -> Json:
+    placed = error if isinstance(error, PlacedError) else None
+    place = placed.place if placed else None
+    remedy = error.remedy if isinstance(error, OxmlError) else None
+    return {
+        "kind": "failure",
+        "summary": _HEADINGS[place["input"]] if place else "No result",
+        "tone": "bad",
+        "message": failure_message(call["tab"], error, wording_for(call["arguments"])),
+        "place": place,
+        "fix": fix_for(remedy, call["arguments"]),
+        "marks": placed.marks() if placed else [],
+        "hints": [],
+    }

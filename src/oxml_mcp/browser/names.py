@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import XML_NAMESPACE, split_name
-from oxml_mcp.document.outline import Branch, levels
-from oxml_mcp.document.prefixes import suggested_prefixes
+from oxml_mcp.document.prefixes import own_namespaces
+from oxml_mcp.inspection.outline import Outline, OutlinePath
 from oxml_mcp.tools.declaration import Json
-from oxml_mcp.xpath.v1.axes import AXES
-from oxml_mcp.xpath.v1.functions import FUNCTIONS
+from oxml_mcp.xpath import AXIS_NAMES, function_signatures
 
 _NODE_TESTS = ("node", "text", "comment", "processing-instruction")
 _MOST_BINDINGS = 200  # each is two fields on the page
@@ -19,61 +19,59 @@ _MOST_NAMES = 5_000
 
 
 class DocumentNames:
-    def __init__(self, document: Document) -> None:
-        self._document = document
+    def __init__(self, documents: Sequence[Document]) -> None:
+        self._documents = documents
 
-    def bindings(self) -> dict[str, str]:
-        """xml_inspect's prefixes, and the default namespace unless that would hide an element."""
-        bindings = dict(list(suggested_prefixes(self._document).items())[:_MOST_BINDINGS])
-        default = next((uri for prefix, uri in self._document.bindings if not prefix), "")
-        if default and all(branch.tag.startswith("{") for branch in self._branches):
-            return {"": default, **bindings}
-        return bindings
+    @cached_property
+    def bindings(self) -> dict[str, str] | None:
+        """None while no document can be read, so that the page keeps those it has."""
+        if not self._documents:
+            return None
+        return dict(islice(own_namespaces(*self._documents).items(), _MOST_BINDINGS))
 
-    def spelled(self, namespaces: Mapping[str, str]) -> Json:
+    def spelled(self, namespaces: Mapping[str, str]) -> Json | None:
         """The names that these bindings can reach, as an expression writes them."""
+        if not self._documents:
+            return None
         prefixed = {uri: f"{prefix}:" for prefix, uri in namespaces.items() if prefix}
         prefixed[XML_NAMESPACE] = "xml:"
         for_elements = {**prefixed, namespaces.get("", ""): ""}
         for_attributes = {**prefixed, "": ""}
         record = self._record
-        fields = (branch.tag for branch in self._branches if branch.parent is record)
         sample = {
             "record": _spell([record.tag], for_elements),
-            "field": _spell(fields, for_elements),
-            "attribute": _spell(self._attributes[record], for_attributes),
+            "field": _spell(record.children, for_elements),
+            "attribute": _spell(record.attributes, for_attributes),
         }
-        attributes = (name for names in self._attributes.values() for name in names)
+        attributes = (name for path in self._paths for name in path.attributes)
         return {
-            "elements": _spell((branch.tag for branch in self._branches), for_elements),
+            "elements": _spell((path.tag for path in self._paths), for_elements),
             "attributes": _spell(attributes, for_attributes),
             "sample": {role: names[0] if names else "*" for role, names in sample.items()},
         }
 
     @cached_property
-    def _branches(self) -> list[Branch]:
-        return [branch for level in levels(self._document) for branch in level]
+    def _paths(self) -> list[OutlinePath]:
+        return [path for level in merged_outline(self._documents).levels() for path in level]
 
     @cached_property
-    def _attributes(self) -> dict[Branch, list[str]]:
-        return {branch: branch.attribute_names() for branch in self._branches}
-
-    @cached_property
-    def _record(self) -> Branch:
+    def _record(self) -> OutlinePath:
         """The most repeated element that has children."""
-        parents = [branch.parent for branch in self._branches if branch.parent]
-        return max(parents or self._branches, key=lambda branch: len(branch.elements))
+        parents = [path for path in self._paths if path.children]
+        return max(parents or self._paths, key=lambda path: path.count)
+
+
+def merged_outline(documents: Iterable[Document]) -> Outline:
+    outline = Outline()
+    for document in documents:
+        outline.merge(Outline.of(document))
+    return outline
 
 
 def keywords(version: str) -> Json:
     """The functions of an XPath version with their signatures, and the axes."""
-    functions = {name: function.signature for name, function in FUNCTIONS.items()}
-    if version != "1.0":
-        from oxml_mcp.xpath.v31 import function_signatures  # slow to import
-
-        later = function_signatures()
-        functions = later if version == "3.1" else later | functions
-    return {"functions": functions | dict.fromkeys(_NODE_TESTS, "()"), "axes": list(AXES)}
+    functions = function_signatures(version) | dict.fromkeys(_NODE_TESTS, "()")
+    return {"functions": functions, "axes": list(AXIS_NAMES)}
 
 
 def _spell(names: Iterable[str], prefix_of: Mapping[str, str]) -> list[str]:

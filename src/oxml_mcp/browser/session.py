@@ -1,53 +1,67 @@
-"""The worker's one object: it keeps the editor's document, and answers the page's requests."""
+"""The worker's one object: it keeps the page's files, and answers its requests."""
 
 from __future__ import annotations
 
 import json
-from base64 import b64decode
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any
 
-from oxml_mcp.browser import calls, views
-from oxml_mcp.browser.kept import Kept
+from oxml_mcp.browser import calls, files
 from oxml_mcp.browser.names import keywords
-from oxml_mcp.browser.schema_files import main_schema
-from oxml_mcp.document.cache import DocumentCache
-from oxml_mcp.document.decoding import decode
+from oxml_mcp.browser.tabs.schemas import schema_choices
+from oxml_mcp.browser.wording import ON_THE_PAGE
+from oxml_mcp.browser.workspace import GROUPS, PageFile, Workspace
+from oxml_mcp.limits import MIB
+from oxml_mcp.lru import Lru
 from oxml_mcp.tools.declaration import Json
 from oxml_mcp.tools.dispatch import failure_message
 
-_ABOUT_THE_DOCUMENT: Mapping[str, Callable[..., object]] = {
-    "run": views.show,
+_ABOUT_THE_WORKSPACE: Mapping[str, Callable[..., object]] = {
+    "run": calls.run,
     "result_text": calls.result_text,
     "result_file": calls.result_file,
     "mcp_request": calls.mcp_request,
-    "path_at": Kept.path_at,
-    "names": Kept.names,
-    "main_schema": main_schema,
+    "edited_files": calls.edited_files,
+    "column_at": calls.column_at,
+    "path_at": Workspace.path_at,
+    "names": Workspace.names,
+    "schema_choices": schema_choices,
+}
+_SELF_CONTAINED: Mapping[str, Callable[..., object]] = {
+    "keywords": keywords,
+    "select_files": files.select_files,
+    "decode_files": files.decode_files,
+    "encode_files": files.encode_files,
 }
 
 
 class Session:
     def __init__(self) -> None:
-        # One cache for the whole session, because compiled schemas last as long as it does.
-        self._trees = DocumentCache(budget_bytes=0)
-        self._kept = Kept("", self._trees)
+        self._compiled: Lru[Hashable, Any] = Lru(128 * MIB)
+        self._workspace = Workspace([], [], self._compiled)
 
     def handle(self, method: str, request: str) -> str:
         """A request's JSON in, and `{"value": ...}` or `{"error": message}` out."""
         try:
             return json.dumps({"value": self._answer(method, json.loads(request))})
         except Exception as error:
-            return json.dumps({"error": failure_message(method, error)})
+            return json.dumps({"error": failure_message(method, error, ON_THE_PAGE)})
 
     def _answer(self, method: str, request: Json) -> object:
-        match method:
-            case "keep":
-                # The heap never shrinks, so the old tree goes first.
-                self._kept = Kept("", self._trees)
-                self._kept = Kept(request["text"], self._trees)
-                return self._kept.facts()
-            case "keywords":
-                return keywords(request["version"])
-            case "decode_file":
-                return decode(b64decode(request["base64"]))
-        return _ABOUT_THE_DOCUMENT[method](self._kept, **request)
+        if method == "keep":
+            self._keep(request)
+            return self._workspace.facts()
+        if method in _SELF_CONTAINED:
+            return _SELF_CONTAINED[method](**request)
+        return _ABOUT_THE_WORKSPACE[method](self._workspace, **request)
+
+    def _keep(self, request: Json) -> None:
+        known, scope = self._workspace.files, request["scope"]
+        kept = [
+            PageFile(group, source) if "text" in source else known[group, source["name"]]
+            for group in GROUPS
+            for source in request[group]
+        ]
+        had_scope = [file.name for file in self._workspace.scope]
+        if kept != list(known.values()) or sorted(scope) != had_scope:
+            self._workspace = Workspace(kept, scope, self._compiled)

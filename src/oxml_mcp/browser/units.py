@@ -1,36 +1,58 @@
-"""Python counts code points. JavaScript, and so the editor, counts UTF-16 units."""
+"""Python counts code points. The editor counts UTF-16 units, and one for any line end."""
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from functools import cached_property
+from itertools import chain, islice
 
-from oxml_mcp.errors import LocatedError
 from oxml_mcp.tools.declaration import Json
 
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
-_WORD = re.compile(r"[</&@$]{0,2}[\w.:-]{1,80};?|.")
+_CR_LF = re.compile("\r\n")
+_LINE_END = re.compile("\r\n?|\n")
+_WORD = re.compile(r"[</&@$]{0,2}[\w.:-]{1,80};?|[^\r\n]")
 
 
 class Units:
-    """Converts the offsets of one text."""
+    """Converts the offsets of one text. `line_end` is what the editor shows as a line break."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, line_end: str = "\n") -> None:
         self._text = text
-        self._wide = [] if text.isascii() else [wide.start() for wide in _TWO_UNITS.finditer(text)]
+        self._line_end = line_end
 
-    def span(self, start: int, end: int) -> Json:
-        wide = self._wide
-        return {"from": start + bisect_left(wide, start), "to": end + bisect_left(wide, end)}
+    def unit(self, offset: int) -> int:
+        return (
+            offset + bisect_left(self._wide, offset) - bisect_left(self._carriage_returns, offset)
+        )
 
     def code_point(self, unit: int) -> int:
-        wide = self._wide
-        return unit - bisect_left(range(len(wide)), unit, key=lambda index: wide[index] + index)
+        """The character that holds this unit, which may be the second of a pair."""
+        offset = bisect_left(range(len(self._text)), unit, key=self.unit)
+        return offset - (self.unit(offset) > unit)
+
+    def span(self, start: int, end: int) -> Json:
+        return {"from": self.unit(start), "to": self.unit(end)}
 
     def word(self, offset: int) -> Json:
         """The span to underline. At the end of a line there is no word, only a point."""
         word = _WORD.match(self._text, offset)
         return self.span(offset, word.end() if word else offset)
 
-    def problem(self, error: LocatedError) -> Json:
-        return {**self.word(error.offset), "message": error.cause}
+    def offset_of(self, line: int, column: int) -> int:
+        """Both count from 1."""
+        ends = map(re.Match.end, _LINE_END.finditer(self._text))
+        start = next(islice(chain([0], ends), max(line - 1, 0), None), len(self._text))
+        return min(start + max(column - 1, 0), len(self._text))
+
+    @cached_property
+    def _wide(self) -> list[int]:
+        return [] if self._text.isascii() else self._starts(_TWO_UNITS)
+
+    @cached_property
+    def _carriage_returns(self) -> list[int]:
+        return self._starts(_CR_LF) if self._line_end == "\r\n" else []
+
+    def _starts(self, pattern: re.Pattern[str]) -> list[int]:
+        return list(map(re.Match.start, pattern.finditer(self._text)))

@@ -3,9 +3,17 @@ import { foldGutter, HighlightStyle, syntaxHighlighting } from "@codemirror/lang
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
 import { EditorState, type Extension, type Text } from "@codemirror/state";
-import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
+import {
+  EditorView,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+  type ViewUpdate,
+} from "@codemirror/view";
 import { tags } from "@lezer/highlight";
-import type { Problem, Span } from "../engine/protocol.ts";
+import { element } from "../dom.ts";
+import type { Mark, Span } from "../engine/protocol.ts";
+import { chosen, results } from "./marks.ts";
 
 const colours = HighlightStyle.define([
   { tag: [tags.tagName, tags.propertyName], color: "var(--syntax-name)" },
@@ -13,7 +21,23 @@ const colours = HighlightStyle.define([
   { tag: [tags.attributeValue, tags.string], color: "var(--syntax-string)" },
   { tag: [tags.number, tags.bool, tags.keyword, tags.character], color: "var(--syntax-keyword)" },
   { tag: [tags.comment, tags.meta, tags.angleBracket, tags.operator], color: "var(--quiet)" },
+  { tag: tags.inserted, class: "added" },
+  { tag: tags.deleted, class: "removed" },
 ]);
+
+const NO_BREAK_SPACES = /[\u00a0\u2007\u202f]/;
+
+/** A no-break space looks like a space and is none to XML or XPath, so it is shown and named. */
+const invisibleCharacters = highlightSpecialChars({
+  addSpecialChars: NO_BREAK_SPACES,
+  render(code, description, symbol) {
+    const isSpace = NO_BREAK_SPACES.test(String.fromCodePoint(code));
+    const number = code.toString(16).toUpperCase().padStart(4, "0");
+    const title = `${isSpace ? "No-break space" : description} (U+${number})`;
+    const properties = { className: "invisible", role: "img", title, ariaLabel: title };
+    return element("span", properties, isSpace ? "⍽" : symbol);
+  },
+});
 
 /** What an editor of many lines adds. */
 export const multiline: Extension = [
@@ -27,19 +51,25 @@ export const multiline: Extension = [
 export class Editor {
   readonly view: EditorView;
   readonly #extensions: Extension;
-  onChange?: () => void;
+  /** How often the text has been edited. */
+  edits = 0;
+  onChange?: (update: ViewUpdate) => void;
 
   constructor(parent: HTMLElement, accessibleName: string, extensions: Extension) {
     this.#extensions = [
       extensions,
       history(),
-      highlightSpecialChars(),
+      invisibleCharacters,
+      chosen.extension,
+      results.extension,
       syntaxHighlighting(colours),
       keymap.of([...defaultKeymap, ...historyKeymap]),
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": accessibleName, tabindex: "0" }),
-      EditorView.updateListener.of(({ docChanged }) => {
-        if (docChanged) this.onChange?.();
+      EditorView.updateListener.of((update) => {
+        if (!update.docChanged) return;
+        this.edits++;
+        this.onChange?.(update);
       }),
     ];
     this.view = new EditorView({ parent, extensions: this.#extensions });
@@ -53,31 +83,43 @@ export class Editor {
     return this.doc.toString();
   }
 
-  /** An edit, so it can be undone. */
-  replace(text: string, cursor = 0): void {
+  /** The character that the user means: a selection's first, or the one that was clicked. */
+  get pointedAt(): number {
+    const { from, empty, assoc } = this.view.state.selection.main;
+    return empty && assoc < 0 ? Math.max(from - 1, 0) : from;
+  }
+
+  /** An edit, so Ctrl-Z reverses it. */
+  replace(insert: string | Text, cursor = 0): void {
     this.view.dispatch({
-      changes: { from: 0, to: this.doc.length, insert: text },
+      changes: { from: 0, to: this.doc.length, insert },
       selection: { anchor: cursor },
       scrollIntoView: true,
     });
   }
 
   /** Another text altogether, with no history. It does not count as a change. */
-  reset(text: string): void {
-    this.view.setState(EditorState.create({ doc: text, extensions: this.#extensions }));
+  reset(doc: string | Text): void {
+    this.view.setState(EditorState.create({ doc, extensions: this.#extensions }));
   }
 
-  underline(problems: Problem[]): void {
-    const diagnostics = problems.map((problem) => ({ ...problem, severity: "error" as const }));
-    this.view.dispatch(setDiagnostics(this.view.state, diagnostics));
+  mark(marks: Mark[]): void {
+    const problems = marks.filter((mark) => "message" in mark);
+    const diagnostics = problems.map((problem) => ({ ...problem, severity: problem.kind }));
+    this.view.dispatch(setDiagnostics(this.view.state, diagnostics), {
+      effects: [results.set.of(marks.filter((mark) => !("message" in mark))), chosen.set.of([])],
+    });
   }
 
+  /** Takes no focus and selects nothing, so that the next key cannot delete what is shown. */
   reveal({ from, to }: Span): void {
     this.view.dispatch({
-      selection: { anchor: to, head: from },
-      effects: EditorView.scrollIntoView(from, { y: "center" }),
+      selection: { anchor: from },
+      effects: [
+        chosen.set.of([{ from, to, kind: "chosen" }]),
+        EditorView.scrollIntoView(from, { y: "center" }),
+      ],
     });
-    this.view.focus();
     this.view.dom.scrollIntoView({ block: "nearest" });
   }
 }

@@ -3,15 +3,18 @@
  * more can still be dropped. Python cannot be interrupted, so stopping it means a new worker.
  */
 
-import type { Text } from "@codemirror/state";
-import type { Method, Parts, ReplyOf, RequestOf } from "./protocol.ts";
+import { type TextFile, toSourceFile } from "../text-file.ts";
+import type { FileUpdate, Group, Method, Parts, ReplyOf, RequestOf } from "./protocol.ts";
 import { Thread } from "./thread.ts";
 
 export class Stopped extends Error {}
 
+/** The page's files at one moment, and the names of the documents that its tab works on. */
+export type Contents = Record<Group, readonly TextFile[]> & { scope: string[] };
+
 interface Terms {
-  /** The document that the request is about. It is sent and parsed only when it has changed. */
-  about?: Text;
+  /** What the request is about. A file is sent and parsed only when it has changed. */
+  about?: Contents;
   /** Aborted once the reply is not wanted. The request then rejects, even if it has finished. */
   signal?: AbortSignal;
   limitSeconds?: number;
@@ -22,7 +25,7 @@ interface Terms {
 export class Engine {
   readonly #parts: Promise<Parts>;
   #thread?: Thread;
-  #kept?: { text: Text; facts: ReplyOf<"keep"> };
+  #kept?: { contents: Contents; facts: ReplyOf<"keep"> };
   #queue: Promise<unknown> = Promise.resolve();
   #working = false;
   #bootMs = 0;
@@ -36,9 +39,9 @@ export class Engine {
     await this.#inTurn(undefined, () => Promise.resolve());
   }
 
-  /** What the engine makes of a document by itself. */
-  facts(text: Text, signal: AbortSignal): Promise<ReplyOf<"keep">> {
-    return this.#inTurn(signal, (thread) => this.#keep(thread, text));
+  /** What the engine makes of the documents by themselves. */
+  facts(contents: Contents, signal: AbortSignal): Promise<ReplyOf<"keep">> {
+    return this.#inTurn(signal, (thread) => this.#keep(thread, contents));
   }
 
   ask<Name extends Method>(method: Name, request: RequestOf<Name>, terms: Terms = {}) {
@@ -75,19 +78,27 @@ export class Engine {
       const parts = await this.#parts;
       const began = performance.now();
       this.#kept = undefined;
+      this.#keepMs = 0;
       this.#thread = await Thread.start(parts);
       this.#bootMs = performance.now() - began;
     }
     return this.#thread;
   }
 
-  async #keep(thread: Thread, text: Text): Promise<ReplyOf<"keep">> {
-    if (this.#kept?.text !== text) {
+  async #keep(thread: Thread, contents: Contents): Promise<ReplyOf<"keep">> {
+    if (this.#kept?.contents !== contents) {
       const began = performance.now();
+      const sent = this.#kept?.contents;
+      const request: RequestOf<"keep"> = {
+        documents: updates(contents.documents, sent?.documents),
+        schemas: updates(contents.schemas, sent?.schemas),
+        other: updates(contents.other, sent?.other),
+        scope: contents.scope,
+      };
       this.#kept = undefined;
-      const facts = await thread.send({ method: "keep", request: { text: text.toString() } });
-      this.#kept = { text, facts: facts as ReplyOf<"keep"> };
-      this.#keepMs = performance.now() - began;
+      const facts = await thread.send({ method: "keep", request });
+      this.#kept = { contents, facts: facts as ReplyOf<"keep"> };
+      this.#keepMs = Math.max(this.#keepMs, performance.now() - began);
     }
     return this.#kept.facts;
   }
@@ -109,4 +120,13 @@ export class Engine {
       timers.forEach(clearTimeout);
     };
   }
+}
+
+function updates(files: readonly TextFile[], sent: readonly TextFile[] = []): FileUpdate[] {
+  const known = new Map(sent.map(({ name, doc }) => [name, doc]));
+  return files.map((file) =>
+    known.get(file.name) === file.doc
+      ? { name: file.name }
+      : { ...toSourceFile(file), lineEnd: file.lineEnd },
+  );
 }

@@ -1,9 +1,10 @@
 import { counting, fromBase64 } from "../bytes.ts";
-import type { Parts } from "./protocol.ts";
+import { PARTS, type Parts } from "./protocol.ts";
 
 /** The build lists each part in the page: by address on the site, as base64 in the offline file. */
 export async function loadParts(onProgress: (fraction: number) => void): Promise<Parts> {
   const listed = [...document.querySelectorAll<HTMLElement>("[data-part]")];
+  if (listed.length < PARTS.length) throw new Error("The page is cut short.");
   const total = sum(listed.map((part) => Number(part.dataset.size)));
   const loaded = listed.map(() => 0);
   const entries = listed.map(async ({ dataset, textContent }, index) => {
@@ -19,9 +20,8 @@ export async function loadParts(onProgress: (fraction: number) => void): Promise
   return Object.fromEntries(await Promise.all(entries)) as Parts;
 }
 
-export function unzipped(part: Blob, type = "application/octet-stream"): Response {
-  const stream = part.stream().pipeThrough(new DecompressionStream("gzip"));
-  return new Response(stream, { headers: { "content-type": type } });
+export function unzipped(part: Blob): Response {
+  return new Response(part.stream().pipeThrough(new DecompressionStream("gzip")));
 }
 
 async function download(address: string, onTotal: (bytes: number) => void): Promise<Blob> {

@@ -3,7 +3,7 @@ import { messageOf } from "../notice.ts";
 import { Engine } from "./engine.ts";
 import { loadParts } from "./parts.ts";
 
-/** Starts the engine, and shows its progress at the foot of the page. */
+/** Starts the engine, and shows its progress beside the tabs. */
 export function startEngine(): Engine {
   const status = byId("engine-status", HTMLElement);
   const progress = byId("engine-progress", HTMLProgressElement);

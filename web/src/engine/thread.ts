@@ -9,11 +9,16 @@ export class Thread {
   ended = false;
 
   static async start(parts: Parts): Promise<Thread> {
-    // Only a data: address both starts from file:// and puts the worker under the page's policy.
-    const source = await toBase64(await unzipped(parts.worker).blob());
-    const thread = new Thread(`data:text/javascript;base64,${source}`);
-    await thread.send({ parts });
-    return thread;
+    try {
+      // Only a data: address both starts from file:// and puts the worker under the page's policy.
+      const source = await toBase64(await unzipped(parts.worker).blob());
+      const thread = new Thread(`data:text/javascript;base64,${source}`);
+      await thread.send({ parts });
+      return thread;
+    } catch (cause) {
+      const advice = "Reload the page, or get a new copy of it.";
+      throw new Error(`The engine's files are damaged, or memory is short. ${advice}`, { cause });
+    }
   }
 
   private constructor(address: string) {

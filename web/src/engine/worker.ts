@@ -27,11 +27,18 @@ async function reply(message: ToWorker): Promise<FromWorker> {
 }
 
 async function boot(parts: Parts): Promise<void> {
-  const wasm = unzipped(parts.wasm, "application/wasm");
-  const stdlib = unzipped(parts.stdlib);
-  self.fetch = (address) =>
-    Promise.resolve(new Request(address).url.endsWith(".wasm") ? wasm : stdlib);
-  const packages = new Uint8Array(await unzipped(parts.packages).arrayBuffer());
+  // Pyodide waits for ever on a damaged file, so each is first read to its checksum.
+  const read = async (part: Blob) => new Uint8Array(await unzipped(part).arrayBuffer());
+  const [wasm, stdlib, packages] = await Promise.all([
+    read(parts.wasm),
+    read(parts.stdlib),
+    read(parts.packages),
+  ]);
+  if (!WebAssembly.validate(wasm)) throw new Error("The engine is not WebAssembly.");
+  self.fetch = (address) => {
+    const body = new Request(address).url.endsWith(".wasm") ? wasm : stdlib;
+    return Promise.resolve(new Response(body, { headers: { "content-type": "application/wasm" } }));
+  };
   const pyodide = await loadPyodide({
     createPyodideModule,
     indexURL: INDEX_URL,

@@ -1,42 +1,86 @@
 import { byId } from "../dom.ts";
+import type { SourceFile } from "../engine/protocol.ts";
 import type { Workspace } from "../inputs/workspace.ts";
 import type { State } from "../state.ts";
-import build from "./build.xml?raw";
-import envelope from "./envelope.json?raw";
-import feed from "./feed.xml?raw";
-import invoice from "./invoice.xml?raw";
-import invoiceSchema from "./invoice.xsd?raw";
-import moneySchema from "./money.xsd?raw";
-import soap from "./soap.xml?raw";
+
+const TEXTS = import.meta.glob<string>("./*.{xml,xsd,sch,dtd,json}", {
+  query: "?raw",
+  import: "default",
+  eager: true,
+});
+
+function files(...names: string[]): SourceFile[] {
+  return names.map((name) => ({ name, text: TEXTS[`./${name}`] ?? "" }));
+}
+
+/** Under a plain name, since people paste their own text over it. */
+function lone(example: string, name = "document.xml"): SourceFile[] {
+  return files(example).map(({ text }) => ({ name, text }));
+}
+
+const FIRST: State = {
+  tab: "query",
+  documents: lone("feed.xml"),
+  xpath: "//entry[category/@term = 'tides']/title",
+};
 
 const EXAMPLES: Record<string, State> = {
-  "Atom feed": {
-    tool: "xml_query",
-    xml: feed,
-    xpath: "//entry[category/@term = 'tides']/title",
-  },
+  "Atom feed": FIRST,
   "SOAP response": {
-    tool: "xml_query",
-    xml: soap,
+    tab: "query",
+    documents: lone("soap.xml"),
     xpath: "/soap:Envelope/soap:Body//track:Scan[last()]/track:Place",
   },
   "Build file": {
-    tool: "xml_query",
-    xml: build,
+    tab: "query",
+    documents: lone("build.xml"),
     xpath: "//dependency[not(scope = 'test')] ! concat(artifactId, ' ', version)",
   },
+  "Test reports as a table": {
+    tab: "table",
+    documents: files("charts-report.xml", "tides-report.xml"),
+    xpath: "//testcase",
+    columns: [
+      { name: "test", xpath: "@name" },
+      { name: "seconds", xpath: "@time" },
+    ],
+    sort: { column: "seconds", descending: true },
+  },
   "Invoice with schema": {
-    tool: "xml_validate",
-    xml: invoice,
+    tab: "validate",
+    documents: lone("invoice.xml"),
     xpath: "sum(//line/amount)",
-    schemas: [
-      { name: "invoice.xsd", text: invoiceSchema },
-      { name: "money.xsd", text: moneySchema },
+    schemas: files("invoice.xsd", "money.xsd"),
+  },
+  "Invoice with rules": {
+    tab: "validate",
+    documents: lone("invoice-with-total.xml"),
+    xpath: "sum(//line/amount)",
+    schemas: files("invoice.sch", "invoice.xsd", "money.xsd"),
+  },
+  "Logbook with a DTD": {
+    tab: "validate",
+    documents: lone("logbook.xml"),
+    xpath: "//watch",
+    schemas: files("logbook.dtd"),
+  },
+  "Edit a version": {
+    tab: "edit",
+    documents: lone("build.xml"),
+    xpath: "//version",
+    edits: [
+      { xpath: "//dependency[artifactId = 'harmonics']/version", action: "set", value: "1.9.0" },
     ],
   },
+  "Compare two builds": {
+    tab: "compare",
+    documents: lone("build.xml"),
+    other: lone("build-next.xml", "other.xml"),
+    xpath: "//version",
+  },
   "XML inside JSON": {
-    tool: "xml_transform",
-    json: envelope,
+    tab: "convert",
+    json: TEXTS["./envelope.json"],
     options: { pointer: "/body" },
   },
 };
@@ -44,14 +88,19 @@ const EXAMPLES: Record<string, State> = {
 /** Fills the menu. Returns what loads the first example. */
 export function connectExamples(workspace: Workspace): () => void {
   const menu = byId("examples", HTMLSelectElement);
-  const load = (name: string) => {
-    const example = EXAMPLES[name];
-    if (example) workspace.load(example, `Example: ${name}`);
-  };
   menu.append(...Object.keys(EXAMPLES).map((name) => new Option(name)));
   menu.onchange = () => {
-    load(menu.value);
+    const [name, example] = [menu.value, EXAMPLES[menu.value]];
+    const label = `Opened the example “${name}”`;
+    if (example) workspace.replace(label, workspace.load.bind(workspace, example), true);
     menu.value = "";
   };
-  return load.bind(null, "Atom feed");
+  // On a closed menu these keys would pick an example unseen.
+  menu.onkeydown = (event) => {
+    const picks = /^(?:Arrow.*|Page.*|Home|End|\S)$/.test(event.key);
+    if (!picks || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    if ("showPicker" in menu) menu.showPicker();
+  };
+  return workspace.load.bind(workspace, FIRST);
 }

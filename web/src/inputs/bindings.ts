@@ -1,7 +1,9 @@
-/** The namespace bindings: the document's own, less those the user removed, plus the user's. */
+/** The namespace bindings: the documents' own, less those the user removed, plus the user's. */
 
-import { byId, element, removeButton } from "../dom.ts";
+import { byId, element, removeButton, textField } from "../dom.ts";
 import type { Namespaces } from "../engine/protocol.ts";
+import type { Changes } from "./changes.ts";
+import type { Restore } from "./history.ts";
 
 interface Row {
   item: HTMLLIElement;
@@ -13,16 +15,16 @@ interface Row {
 
 export class Bindings {
   readonly #list = byId("bindings", HTMLUListElement);
-  readonly #onChange: () => void;
+  readonly #changes: Changes;
   #rows: Row[] = [];
-  /** Prefixes that are not filled in again, because the user changed or removed them. */
-  #dismissed = new Set<string>();
+  /** Bindings that are not filled in again, because the user changed or removed them. */
+  #dismissed = new Map<string, string>();
   #suggested: Namespaces | null = null;
   /** Set while a link's bindings wait to be compared with the document's. */
   #fromLink = false;
 
-  constructor(onChange: () => void) {
-    this.#onChange = onChange;
+  constructor(changes: Changes) {
+    this.#changes = changes;
     byId("add-binding", HTMLButtonElement).onclick = () => {
       this.#add("", "", true).prefix.focus();
     };
@@ -39,7 +41,7 @@ export class Bindings {
     return this.#suggested !== null || this.#rows.length > 0;
   }
 
-  /** For a new document. With `exactly`, the document adds nothing to those bindings. */
+  /** For new files. With `exactly`, the documents add nothing to those bindings. */
   reset(exactly?: Namespaces): void {
     this.#drop(() => true);
     this.#dismissed.clear();
@@ -48,12 +50,19 @@ export class Bindings {
     for (const [prefix, uri] of Object.entries(exactly ?? {})) this.#add(prefix, uri, true);
   }
 
+  /** For a text pasted over the last. The user's prefixes stay, as the expression may use them. */
+  forgetDocument(): void {
+    this.#dismissed.clear();
+    this.#fromLink = false;
+    this.#drop(({ own, prefix }) => own && !prefix.value.trim());
+  }
+
   follow(suggested: Namespaces): void {
     const bound = new Map(Object.entries(suggested));
     const isSuggested = (row: Row) => bound.get(row.prefix.value) === row.uri.value;
     if (this.#fromLink) {
       for (const row of this.#rows) row.own = !isSuggested(row);
-      this.#dismissed = new Set(bound.keys());
+      this.#dismissed = new Map(bound);
       for (const row of this.#rows) this.#dismissed.delete(row.prefix.value);
       this.#fromLink = false;
     }
@@ -61,12 +70,20 @@ export class Bindings {
     this.#drop((row) => !row.own && !isSuggested(row));
     const present = new Set(this.#rows.map((row) => row.prefix.value));
     for (const [prefix, uri] of bound) {
-      if (!present.has(prefix) && !this.#dismissed.has(prefix)) this.#add(prefix, uri, false);
+      if (!present.has(prefix) && this.#dismissed.get(prefix) !== uri)
+        this.#add(prefix, uri, false);
     }
   }
 
-  /** Brings back the document's bindings, which the outline's paths are written for. */
-  restore(): void {
+  bind(namespaces: Namespaces): void {
+    this.#drop(({ prefix }) => Object.hasOwn(namespaces, prefix.value.trim()));
+    for (const [prefix, uri] of Object.entries(namespaces)) {
+      this.#add(prefix, uri, this.#suggested?.[prefix] !== uri);
+    }
+  }
+
+  /** Brings back the documents' bindings, which the outline's paths are written for. */
+  useSuggested(): void {
     const suggested = this.#suggested ?? {};
     this.#drop(
       ({ prefix }) => !prefix.value.trim() || Object.hasOwn(suggested, prefix.value.trim()),
@@ -75,26 +92,43 @@ export class Bindings {
     this.follow(suggested);
   }
 
+  checkpoint(): Restore {
+    const rows = this.#rows.map(({ prefix, uri, own }) => [prefix.value, uri.value, own] as const);
+    const [dismissed, suggested, fromLink] = [
+      [...this.#dismissed],
+      this.#suggested,
+      this.#fromLink,
+    ];
+    return () => {
+      this.reset();
+      for (const row of rows) this.#add(...row);
+      this.#dismissed = new Map(dismissed);
+      this.#suggested = suggested;
+      this.#fromLink = fromLink;
+    };
+  }
+
   #add(prefix: string, uri: string, own: boolean): Row {
     const row: Row = {
-      item: element("li", { className: "chip" }),
-      prefix: field("Prefix", "default", prefix),
-      uri: field("Namespace URI", "URI", uri),
+      item: element("li", { className: "chip", title: uri }),
+      prefix: textField("Prefix", "default", prefix),
+      uri: textField("Namespace URI", "URI", uri),
       own,
     };
-    const takeOver = () => {
-      if (!row.own) this.#dismissed.add(prefix);
-      row.own = true;
-      this.#onChange();
-    };
     const remove = removeButton("Remove binding", () => {
-      if (row.uri.value) this.#dismissed.add(row.prefix.value);
-      this.#drop((other) => other === row);
-      takeOver();
+      this.#changes.replace("Removed a binding", () => {
+        if (row.uri.value) this.#dismissed.set(row.prefix.value, row.uri.value);
+        this.#drop((other) => other === row);
+      });
       byId("add-binding", HTMLButtonElement).focus();
     });
     row.item.append(row.prefix, row.uri, remove);
-    row.item.oninput = takeOver;
+    row.item.oninput = () => {
+      if (!row.own) this.#dismissed.set(prefix, uri);
+      row.own = true;
+      row.item.title = row.uri.value;
+      this.#changes.entered();
+    };
     this.#list.append(row.item);
     this.#rows.push(row);
     return row;
@@ -104,14 +138,4 @@ export class Bindings {
     for (const row of this.#rows.filter(unwanted)) row.item.remove();
     this.#rows = this.#rows.filter((row) => row.item.isConnected);
   }
-}
-
-function field(ariaLabel: string, placeholder: string, value: string): HTMLInputElement {
-  return element("input", {
-    ariaLabel,
-    placeholder,
-    value,
-    spellcheck: false,
-    autocapitalize: "off",
-  });
 }

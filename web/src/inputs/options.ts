@@ -1,17 +1,17 @@
 /** The tools' options: the fields of index.html, each named after its argument. */
 
-import type { Tool } from "../engine/protocol.ts";
-import type { State } from "../state.ts";
+import type { Options, Tab } from "../engine/protocol.ts";
 
-type Field = HTMLInputElement | HTMLSelectElement;
-type Options = NonNullable<State["options"]>;
+type Field = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
 
 const fields = [...document.querySelectorAll<Field>("#options [name]")];
 const defaults = new Map(fields.map((field) => [field, valueOf(field)]));
 
-/** The options of one tool, as the user left them. */
-export function readOptions(tool: Tool): Options {
-  const own = fields.filter((field) => field.closest(`[data-for="${tool}"]`));
+/** The options of one tab or of all, as the user left them. */
+export function readOptions(tab?: Tab): Options {
+  const belongs = (field: Field) =>
+    field.closest(`[data-for~="${tab}"]`) && !field.closest(`[data-except="${tab}"]`);
+  const own = tab ? fields.filter(belongs) : fields;
   return Object.fromEntries(own.map((field) => [field.name, valueOf(field)]));
 }
 
@@ -25,7 +25,7 @@ export function writeOptions(options: Options): void {
   for (const field of fields) {
     const value = options[field.name];
     if (value === undefined) continue;
-    if (field.type === "checkbox") field.checked = value === true;
+    if (isCheckbox(field)) field.checked = value === true;
     else field.value = String(value);
   }
 }
@@ -35,10 +35,15 @@ export function resetOptions(): void {
 }
 
 function valueOf(field: Field): string | boolean {
-  return field.type === "checkbox" ? field.checked : field.value;
+  return isCheckbox(field) ? field.checked : field.value;
+}
+
+function isCheckbox(field: Field): field is HTMLInputElement & { type: "checkbox" } {
+  return field.type === "checkbox";
 }
 
 function argumentOf(field: Field): unknown {
   if (field.name === "force_list") return field.value.split(/[\s,]+/).filter(Boolean);
+  if (field.type === "textarea") return field.value.split("\n").filter((line) => line.trim());
   return field.type === "number" ? Number(field.value) : valueOf(field);
 }

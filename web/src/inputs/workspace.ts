@@ -1,159 +1,284 @@
-/** Everything that the user has entered, and the tool call that it amounts to. */
+/** Everything that the user has entered, and the call that it amounts to. */
 
 import { jsonLanguage } from "@codemirror/lang-json";
-import { xmlLanguage } from "@codemirror/lang-xml";
 import { EditorView, placeholder } from "@codemirror/view";
 import { byId } from "../dom.ts";
+import type { Vocabulary } from "../editors/completion.ts";
 import { Editor, multiline } from "../editors/editor.ts";
-import { highlights } from "../editors/highlights.ts";
-import { type Vocabulary, xpathSupport } from "../editors/xpath.ts";
-import type { Call, Tool } from "../engine/protocol.ts";
+import { xpathSupport } from "../editors/xpath.ts";
+import type { Contents } from "../engine/engine.ts";
+import type { Call, Fix, Tab } from "../engine/protocol.ts";
+import { confirmDone } from "../notice.ts";
 import type { State } from "../state.ts";
+import { toSourceFile } from "../text-file.ts";
 import { Bindings } from "./bindings.ts";
+import type { Changes } from "./changes.ts";
+import { Columns } from "./columns.ts";
+import { Edits } from "./edits.ts";
+import { FilePane } from "./file-pane.ts";
+import { History, type Restore } from "./history.ts";
 import { optionArguments, readOptions, resetOptions, writeOptions } from "./options.ts";
-import { Schemas } from "./schemas.ts";
+import { SchemaChoice } from "./schema-choice.ts";
 import { listenToTabs, markTab } from "./tabs.ts";
+
+const TABS_FOR_MANY_FILES: Tab[] = ["query", "table", "outline", "check", "validate", "edit"];
+const TABS_WITH_BINDINGS: Tab[] = ["query", "table", "edit", "compare"];
 
 interface Listeners {
   /** `typedLength` is the length of the text being typed in, or 0 for any other change. */
   onChange: (typedLength: number) => void;
+  /** A pane shows another file, and the call is the same. */
+  onOpen: () => void;
   onCursor: () => void;
   vocabulary: Vocabulary;
 }
 
-export class Workspace {
-  readonly document: Editor;
+export class Workspace implements Changes {
+  readonly documents: FilePane;
+  readonly schemas: FilePane;
+  readonly other: FilePane;
   readonly json: Editor;
   readonly xpath: Editor;
   readonly bindings: Bindings;
-  readonly schemas: Schemas;
-  readonly #onChange: Listeners["onChange"];
-  readonly #fileName = byId("file-name", HTMLElement);
-  #tool: Tool = "xml_query";
+  readonly schemaChoice: SchemaChoice;
+  readonly columns: Columns;
+  readonly edits: Edits;
+  /** True once the page has held anything of the user's, which Undo may still hold. */
+  hasWork = false;
+  readonly #listeners: Listeners;
+  readonly #history = new History(this.#checkpoint.bind(this));
+  readonly #allFiles = byId("all-files", HTMLInputElement);
+  #tab: Tab = "query";
+  #contents?: Contents;
 
-  constructor({ onChange, onCursor, vocabulary }: Listeners) {
-    this.#onChange = onChange;
-    const changed = () => {
-      this.choose(this.#tool);
-    };
-    this.document = new Editor(byId("document", HTMLElement), "XML document", [
-      multiline,
-      xmlLanguage,
-      highlights,
-      placeholder("Paste XML, or drop a file here"),
-      EditorView.updateListener.of(({ selectionSet, docChanged }) => {
-        if (docChanged) this.#fileName.textContent = "";
-        else if (selectionSet) onCursor();
-      }),
-    ]);
+  constructor(listeners: Listeners) {
+    this.#listeners = listeners;
+    const { onOpen, onCursor, vocabulary } = listeners;
+    const cursorListener = EditorView.updateListener.of(({ selectionSet, docChanged }) => {
+      if (selectionSet && !docChanged) onCursor();
+    });
+    this.documents = new FilePane("documents", this, cursorListener);
+    this.schemas = new FilePane("schemas", this);
+    this.other = new FilePane("other", this);
     this.json = new Editor(byId("json", HTMLElement), "JSON value", [
       multiline,
       jsonLanguage,
       placeholder("Paste JSON, or drop a file here"),
     ]);
-    this.xpath = new Editor(byId("xpath", HTMLElement), "XPath", xpathSupport(vocabulary));
-    for (const editor of [this.document, this.json, this.xpath]) {
+    const support = xpathSupport(vocabulary, "An XPath expression, such as //title");
+    this.xpath = new Editor(byId("xpath", HTMLElement), "XPath", support);
+    this.bindings = new Bindings(this);
+    this.schemaChoice = new SchemaChoice(this);
+    this.columns = new Columns(this);
+    this.edits = new Edits(this, vocabulary);
+
+    for (const editor of [this.json, this.xpath]) {
       editor.onChange = () => {
-        onChange(editor.doc.length);
+        this.entered(editor.doc.length);
       };
     }
-    this.bindings = new Bindings(changed);
-    this.schemas = new Schemas(changed);
-    byId("options", HTMLElement).oninput = ({ target }) => {
-      if (target instanceof HTMLElement && target.closest("label")) changed();
+    this.documents.onOverwrite = this.bindings.forgetDocument.bind(this.bindings);
+    this.documents.onOpen = () => {
+      if (this.#takesAllFiles) onOpen();
+      else this.choose(this.#tab);
+    };
+    this.schemas.onOpen = onOpen;
+    this.other.onOpen = () => {
+      this.choose(this.#tab);
+    };
+    this.schemas.onRename = (from, to) => {
+      if (this.schemaChoice.main === from) this.schemaChoice.main = to;
+    };
+    byId("workspace", HTMLElement).oninput = ({ target }) => {
+      if (target instanceof Element && target.matches("[name], #all-files")) this.choose(this.#tab);
     };
     listenToTabs(this.choose.bind(this));
+    addEventListener("beforeunload", (event) => {
+      if (this.hasWork) event.preventDefault();
+    });
   }
 
-  get tool(): Tool {
-    return this.#tool;
+  get tab(): Tab {
+    return this.#tab;
   }
 
   /** A pointer leads into a JSON value, even on the way from XML. */
   get takesJson(): boolean {
-    const { direction, pointer } = readOptions("xml_transform");
-    return this.#tool === "xml_transform" && (direction === "json_to_xml" || pointer !== "");
+    const { direction, pointer } = readOptions("convert");
+    return this.#tab === "convert" && (direction === "json_to_xml" || pointer !== "");
   }
 
-  /** Shows the parts of the page that this tool needs, and no others. */
-  choose(tool: Tool): void {
-    this.#tool = tool;
-    markTab(tool);
-    const { direction } = readOptions("xml_transform");
-    const wanted = [tool, direction, this.takesJson ? "json" : "document"];
-    for (const part of document.querySelectorAll<HTMLElement>("[data-for]")) {
-      part.hidden = !wanted.includes(part.dataset.for);
+  get contents(): Contents {
+    return (this.#contents ??= {
+      documents: this.documents.files,
+      schemas: this.schemas.files,
+      other: [this.other.openFile],
+      scope: this.#scope.map(({ name }) => name),
+    });
+  }
+
+  /** Grows with each edit of a text that an opened file could replace. */
+  get textRevision(): number {
+    const editors = [this.documents.editor, this.schemas.editor, this.other.editor, this.json];
+    return editors.reduce((total, { edits }) => total + edits, 0);
+  }
+
+  get #takesAllFiles(): boolean {
+    return this.#allFiles.checked && TABS_FOR_MANY_FILES.includes(this.#tab);
+  }
+
+  get #scope() {
+    return this.#takesAllFiles ? this.documents.files : [this.documents.openFile];
+  }
+
+  readonly entered = (length = 0): void => {
+    this.hasWork = true;
+    this.#changed(length);
+  };
+
+  readonly replace = (label: string, change: () => void, announce = false): void => {
+    const hadWork = this.hasWork;
+    this.#history.record(label);
+    change();
+    this.choose(this.#tab);
+    if (announce && hadWork) confirmDone(`${label}.`, { label: "Undo", run: this.#history.undo });
+  };
+
+  /** Shows the parts of the page that this tab needs, and no others. */
+  choose(tab: Tab): void {
+    this.#tab = tab;
+    markTab(tab);
+    const wanted = [
+      tab,
+      readOptions("convert").direction,
+      this.takesJson ? "json" : "documents",
+      TABS_FOR_MANY_FILES.includes(tab) ? "many-files" : "one-file",
+      TABS_WITH_BINDINGS.includes(tab) && "bindings",
+    ];
+    for (const part of document.querySelectorAll<HTMLElement>("[data-for], [data-except]")) {
+      const { for: purposes = tab, except } = part.dataset;
+      part.hidden = except === tab || !purposes.split(" ").some((each) => wanted.includes(each));
     }
-    this.#onChange(0);
+    this.#changed(0);
   }
 
-  query(xpath: string): void {
-    this.xpath.replace(xpath);
-    this.choose("xml_query");
+  /** Runs an expression in Query, or in Table if that is on show. */
+  query(xpath: string, prepare?: () => void): void {
+    this.replace("Changed the expression", () => {
+      prepare?.();
+      this.xpath.replace(xpath);
+      if (this.#tab !== "table") this.#tab = "query";
+    });
     this.xpath.reveal({ from: this.xpath.doc.length, to: this.xpath.doc.length });
+    this.xpath.view.focus();
   }
 
-  openDocument(name: string, text: string): void {
-    this.bindings.reset();
-    this.document.replace(text);
-    this.#fileName.textContent = name;
+  applyFix({ xpath, columns, namespaces = {}, options = {} }: Fix): void {
+    this.replace("Took a suggestion", () => {
+      if (xpath !== undefined) this.xpath.replace(xpath);
+      if (columns) this.columns.set(columns, this.columns.sort);
+      this.bindings.bind(namespaces);
+      writeOptions(options);
+    });
   }
 
   /** Makes an output the input. A conversion turns round. */
   reuse(text: string): void {
-    if (this.#tool === "xml_transform") {
-      const toJson = readOptions("xml_transform").direction === "xml_to_json";
-      // The output names its own root.
-      writeOptions({ direction: toJson ? "json_to_xml" : "xml_to_json", root_name: "" });
-    }
-    (this.takesJson ? this.json : this.document).replace(text);
-    this.choose(this.#tool);
+    const change = () => {
+      if (this.#tab === "convert") {
+        const toJson = readOptions("convert").direction === "xml_to_json";
+        // The output names its own root.
+        writeOptions({ direction: toJson ? "json_to_xml" : "xml_to_json", root_name: "" });
+      }
+      if (this.takesJson) this.json.replace(text);
+      else this.documents.rewrite([{ name: this.documents.openFile.name, text }]);
+    };
+    this.replace("Made the output the input", change, true);
   }
 
   /** The call, or else what the user must enter first. */
   call(): Call | string {
-    const tool = this.#tool;
-    const call = (own = {}): Call => ({ tool, arguments: { ...own, ...optionArguments() } });
+    const tab = this.#tab;
+    const call = (own = {}): Call => ({ tab, arguments: { ...own, ...optionArguments() } });
     if (this.takesJson) {
       return this.json.doc.length ? call({ value: this.json.text }) : "Enter a JSON value.";
     }
-    if (!this.document.doc.length) return "Paste a document, open a file or pick an example.";
-    if (tool === "xml_query") {
-      const xpath = this.xpath.text;
-      if (!xpath.trim()) return "Type an expression, or pick one from the cheat sheet.";
-      return call({ xpath, namespaces: this.bindings.value });
+    if (this.documents.isBlank) return "Paste a document, open a file or pick an example.";
+    const [xpath, namespaces] = [this.xpath.text, this.bindings.value];
+    switch (tab) {
+      case "query":
+        if (!xpath.trim()) return "Type an expression, or pick one from the cheat sheet.";
+        return call({ xpath, namespaces });
+      case "table":
+        if (!xpath.trim()) return "Type an expression for the rows, such as //entry.";
+        return call({ xpath, namespaces, columns: this.columns.value, sort: this.columns.sort });
+      case "validate":
+        return call({ main: this.schemaChoice.main, phase: this.schemaChoice.phase });
+      case "edit":
+        if (!this.edits.value.length)
+          return "Enter an edit. Its patch is shown before it is applied.";
+        return call({ edits: this.edits.value, namespaces });
+      case "compare":
+        return this.other.isBlank ? "Paste or open the other document." : call({ namespaces });
+      default:
+        return call();
     }
-    if (tool === "xml_validate") {
-      const [main, ...others] = this.schemas.files;
-      if (!main) return "Paste a schema, or drop its .xsd files on the page.";
-      const schemas = Object.fromEntries(others.map(({ name, text }) => [name, text]));
-      return call({ xsd: main.text, schemas });
-    }
-    return call();
   }
 
-  /** Only what is on show, so that a link gives away nothing that its maker cannot see. */
+  /** Only what the tab works on, so that a link gives away nothing that its maker cannot see. */
   save(): State {
-    const tool = this.#tool;
-    const state: State = { tool, options: readOptions(tool) };
+    const tab = this.#tab;
+    const state: State = { tab, options: readOptions(tab) };
     if (this.takesJson) state.json = this.json.text;
-    else state.xml = this.document.text;
-    if (tool === "xml_validate") state.schemas = this.schemas.files;
-    if (tool === "xml_query") {
-      state.xpath = this.xpath.text;
-      if (this.bindings.isSettled) state.namespaces = this.bindings.value;
+    else state.documents = this.#scope.map(toSourceFile);
+    if (TABS_WITH_BINDINGS.includes(tab) && this.bindings.isSettled) {
+      state.namespaces = this.bindings.value;
+    }
+    if (tab === "query" || tab === "table") state.xpath = this.xpath.text;
+    if (tab === "table") [state.columns, state.sort] = [this.columns.value, this.columns.sort];
+    if (tab === "edit") state.edits = this.edits.value;
+    if (tab === "compare") state.other = [toSourceFile(this.other.openFile)];
+    if (tab === "validate") {
+      state.schemas = this.schemas.sources;
+      [state.main, state.phase] = [this.schemaChoice.main, this.schemaChoice.phase];
     }
     return state;
   }
 
-  load(state: State, name = ""): void {
-    this.openDocument(name, state.xml ?? "");
-    this.json.replace(state.json ?? "");
-    this.xpath.replace(state.xpath ?? "");
+  load(state: State): void {
+    this.documents.set(state.documents ?? []);
+    this.schemas.set(state.schemas ?? [], state.main);
+    this.other.set(state.other ?? []);
+    this.json.reset(state.json ?? "");
+    this.xpath.reset(state.xpath ?? "");
     this.bindings.reset(state.namespaces);
-    this.schemas.set(state.schemas ?? []);
+    this.schemaChoice.set(state.main, state.phase);
+    this.columns.set(state.columns ?? [], state.sort);
+    this.edits.set(state.edits ?? []);
+    this.#allFiles.checked = true;
     resetOptions();
     writeOptions(state.options ?? {});
-    this.choose(state.tool);
+    this.choose(state.tab);
+  }
+
+  #changed(typedLength: number): void {
+    this.#contents = undefined;
+    this.#listeners.onChange(typedLength);
+  }
+
+  #checkpoint(): Restore {
+    const { documents, schemas, other, bindings, schemaChoice, columns, edits } = this;
+    const parts = [documents, schemas, other, bindings, schemaChoice, columns, edits];
+    const restores = [
+      ...parts.map((part) => part.checkpoint()),
+      ...[this.json, this.xpath].map(({ view }) => view.setState.bind(view, view.state)),
+    ];
+    const [tab, options, allFiles] = [this.#tab, readOptions(), this.#allFiles.checked];
+    return () => {
+      for (const restore of restores) restore();
+      this.#allFiles.checked = allFiles;
+      writeOptions(options);
+      this.choose(tab);
+    };
   }
 }

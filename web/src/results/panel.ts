@@ -1,20 +1,24 @@
 /** The Results region, and the buttons that take a result away. */
 
-import type { Text } from "@codemirror/state";
-import { fromBase64 } from "../bytes.ts";
-import { byId, element } from "../dom.ts";
-import type { Engine } from "../engine/engine.ts";
-import type { Call } from "../engine/protocol.ts";
+import { byId } from "../dom.ts";
+import { type Contents, type Engine, Stopped } from "../engine/engine.ts";
+import type { Call, Tone } from "../engine/protocol.ts";
 import { attempt, confirmDone } from "../notice.ts";
+import { copy, download } from "../transfer.ts";
 
-const REVOKE_AFTER_MS = 60_000;
+/** What gave the content. Copying asks again, for every page of it. */
+interface Origin {
+  call: Call;
+  offset: number;
+  about: Contents;
+  hasResult: boolean;
+}
 
 interface Content {
   summary: string;
-  tone?: "good" | "bad" | "plain";
+  tone?: Tone;
   details?: HTMLElement[];
-  /** What gave this content. Copying asks again, for every page of it. */
-  source?: { call: Call; about?: Text; hasResult: boolean };
+  origin?: Origin;
 }
 
 export class Panel {
@@ -22,6 +26,8 @@ export class Panel {
   readonly #summary = byId("summary", HTMLElement);
   readonly #stop = byId("stop", HTMLButtonElement);
   readonly #engine: Engine;
+  /** A server's session must not see an id twice, even from a page that was reloaded. */
+  #requestId = Date.now();
 
   constructor(engine: Engine, onStop: () => void) {
     this.#engine = engine;
@@ -35,50 +41,39 @@ export class Panel {
     this.#offer(undefined);
   }
 
-  show({ summary, tone, details = [], source }: Content): void {
+  show({ summary, tone = "prompt", details = [], origin }: Content): void {
     const focused = document.activeElement;
     this.#summary.textContent = summary;
-    this.#summary.className = tone ?? "prompt";
+    this.#summary.className = tone;
     byId("details", HTMLElement).replaceChildren(...details);
     this.#region.ariaBusy = "false";
     this.#stop.hidden = true;
-    this.#offer(source);
+    this.#offer(origin);
     // A page turned by keyboard keeps the focus on its button.
     if (focused?.id && !focused.isConnected) document.getElementById(focused.id)?.focus();
   }
 
-  #offer(source: Content["source"]): void {
-    const connect = (id: string, enabled: boolean, action: (call: Call) => Promise<void>) => {
-      const control = byId(id, HTMLButtonElement);
-      control.disabled = !enabled;
-      control.onclick = source ? attempt.bind(null, () => action(source.call)) : null;
+  #offer(origin?: Origin): void {
+    const engine = this.#engine;
+    const cancel = () => {
+      engine.stop(new Stopped("Cancelled."));
     };
-    const terms = { about: source?.about };
-    const hasResult = source?.hasResult ?? false;
-    connect("copy", hasResult, (call) =>
-      copy(this.#engine.ask("result_text", { call }, terms), "Copied the whole result."),
-    );
-    connect("copy-call", source !== undefined, (call) =>
-      copy(this.#engine.ask("mcp_request", { call }, terms), "Copied the call as MCP JSON."),
-    );
-    connect("download", hasResult, async (call) => {
-      const { name, base64 } = await this.#engine.ask("result_file", { call }, terms);
-      const href = URL.createObjectURL(new Blob([fromBase64(base64)]));
-      element("a", { href, download: name }).click();
-      setTimeout(URL.revokeObjectURL.bind(URL, href), REVOKE_AFTER_MS);
+    const connect = (id: string, progress: string, action: (origin: Origin) => Promise<void>) => {
+      const control = byId(id, HTMLButtonElement);
+      control.disabled = !origin || (!origin.hasResult && id !== "copy-call");
+      control.onclick = origin ? attempt.bind(null, progress, () => action(origin), cancel) : null;
+    };
+    connect("copy", "Copying the whole result…", async ({ call, about }) => {
+      await copy(engine.ask("result_text", { call }, { about }));
+      confirmDone("Copied the whole result.");
+    });
+    connect("copy-call", "Copying the call…", async ({ call, offset, about }) => {
+      const request = engine.ask("mcp_request", { call, offset, id: ++this.#requestId }, { about });
+      await copy(request.then(({ line }) => line));
+      confirmDone(`Copied the call as one line of JSON-RPC. ${(await request).note}`);
+    });
+    connect("download", "Preparing the download…", async ({ call, about }) => {
+      download(await engine.ask("result_file", { call }, { about }));
     });
   }
-}
-
-/** Takes a promise, because a browser opens its clipboard only during the click. */
-export async function copy(text: Promise<string>, confirmation: string): Promise<void> {
-  const type = "text/plain";
-  const write = async () => {
-    const blob = text.then((whole) => new Blob([whole], { type }));
-    await navigator.clipboard.write([new ClipboardItem({ [type]: blob })]);
-    return true;
-  };
-  const [, written] = await Promise.all([text, write().catch(() => false)]);
-  if (!written) throw new Error("The browser does not let this page use the clipboard.");
-  confirmDone(confirmation);
 }

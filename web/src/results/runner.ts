@@ -1,24 +1,20 @@
 /** Keeps the results, and their marks in the editors, in step with the workspace. */
 
-import type { Text } from "@codemirror/state";
-import { button, element } from "../dom.ts";
-import { highlight } from "../editors/highlights.ts";
-import { type Engine, Stopped } from "../engine/engine.ts";
-import type { Call, Input, Outcome, Problem, Span } from "../engine/protocol.ts";
+import { button, counted, element } from "../dom.ts";
+import type { Editor } from "../editors/editor.ts";
+import { type Contents, type Engine, Stopped } from "../engine/engine.ts";
+import { type Call, GROUPS, type Input, type Mark, type Place } from "../engine/protocol.ts";
 import type { Workspace } from "../inputs/workspace.ts";
 import { Latest } from "../latest.ts";
-import { messageOf } from "../notice.ts";
+import { attempt, messageOf } from "../notice.ts";
+import type { Actions } from "./actions.ts";
 import { Panel } from "./panel.ts";
 import { render } from "./views.ts";
 
 // Half-typed expressions run away easily. A large schema is slow once, and then cached.
-const QUERY_PATIENCE = { limitSeconds: 10, graceSeconds: 1 };
-const OTHER_PATIENCE = { limitSeconds: 90, graceSeconds: 30 };
+const EXPRESSION_TIME = { limitSeconds: 10, graceSeconds: 1 };
+const OTHER_TIME = { limitSeconds: 90, graceSeconds: 30 };
 const CHARACTERS_PER_EXTRA_SECOND = 500_000;
-
-const TONES = { failure: "bad", violations: "bad", passed: "good" } as const;
-
-type Problems = Partial<Record<Input, Problem[]>>;
 
 interface Run {
   /** The offset of each page so far. The last is the one to show. */
@@ -32,6 +28,9 @@ export class Runner {
   readonly #panel: Panel;
   readonly #latest = new Latest();
   readonly #onSettled: () => void;
+  /** Null while the inputs are newer than the results. */
+  #marks: Mark[] | null = null;
+  #isStopped = false;
 
   constructor(workspace: Workspace, engine: Engine, onSettled: () => void) {
     this.#workspace = workspace;
@@ -47,6 +46,11 @@ export class Runner {
   }
 
   refresh(delayMs: number, run: Run = { offsets: [0] }): void {
+    if (this.#isStopped) {
+      this.#panel.show({ summary: run.unlimited ? "Running with no time limit…" : "Running…" });
+    }
+    this.#isStopped = false;
+    this.#marks = null;
     this.#panel.wait();
     this.#latest.schedule(delayMs, async (signal) => {
       try {
@@ -58,31 +62,50 @@ export class Runner {
     });
   }
 
-  async #run(run: Run, signal: AbortSignal): Promise<void> {
+  /** Each editor gets the marks of the file that it shows. */
+  markEditors(marks = this.#marks): void {
+    if (!(this.#marks = marks)) return;
     const workspace = this.#workspace;
-    const about = workspace.takesJson ? undefined : workspace.document.doc;
-    const facts = about && (await this.#engine.facts(about, signal));
-    if (facts?.namespaces) workspace.bindings.follow(facts.namespaces);
-    const call = workspace.call();
-    if (typeof call === "string") {
-      this.#mark({ document: facts?.problem ? [facts.problem] : [] });
-      this.#panel.show({ summary: call });
-      return;
-    }
-    const terms = { ...patience(call, about, run), about, signal };
-    const outcome = await this.#engine.ask("run", { call, offset: run.offsets.at(-1) ?? 0 }, terms);
-    this.#mark(problemsOf(outcome), outcome.kind === "matches" ? outcome.highlights : []);
-    this.#panel.show({
-      summary: outcome.summary,
-      tone: outcome.kind in TONES ? TONES[outcome.kind as keyof typeof TONES] : "plain",
-      details: this.#render(outcome, run, signal),
-      source: { call, about, hasResult: outcome.kind !== "failure" },
+    const mark = (editor: Editor, input: Input, file?: string) => {
+      editor.mark(marks.filter((each) => each.input === input && each.file === file));
+    };
+    for (const group of GROUPS)
+      mark(workspace[group].editor, group, workspace[group].openFile.name);
+    for (const input of ["xpath", "json"] as const) mark(workspace[input], input);
+    workspace.edits.editors.forEach((editor, index) => {
+      mark(editor, "edits", String(index));
     });
   }
 
-  #render(outcome: Outcome, run: Run, signal: AbortSignal): HTMLElement[] {
+  async #run(run: Run, signal: AbortSignal): Promise<void> {
+    const [workspace, engine] = [this.#workspace, this.#engine];
+    const about = workspace.contents;
+    const facts = await engine.facts(about, signal);
+    if (facts.namespaces) workspace.bindings.follow(facts.namespaces);
+    if (workspace.tab === "validate") {
+      workspace.schemaChoice.follow(await engine.ask("schema_choices", {}, { about, signal }));
+    }
+    const call = workspace.call();
+    if (typeof call === "string") {
+      this.markEditors(facts.marks);
+      this.#panel.show({ summary: call });
+      return;
+    }
+    const offset = run.offsets.at(-1) ?? 0;
+    const terms = { ...timeAllowed(call, about, run), about, signal };
+    const outcome = await engine.ask("run", { call, offset }, terms);
+    this.markEditors(outcome.marks);
+    const hasResult = outcome.kind !== "failure";
+    this.#panel.show({
+      summary: outcome.summary,
+      tone: outcome.tone,
+      details: render(outcome, this.#actions(call, run, signal)),
+      origin: outcome.kind === "prompt" ? undefined : { call, offset, about, hasResult },
+    });
+  }
+
+  #actions(call: Call, run: Run, signal: AbortSignal): Actions {
     const workspace = this.#workspace;
-    const editor = workspace[(outcome.kind === "failure" ? outcome.input : null) ?? "document"];
     const turn = (offsets: number[]) => {
       this.refresh(0, { ...run, offsets });
     };
@@ -92,12 +115,13 @@ export class Runner {
       (...values: Values) => {
         if (!signal.aborted) action(...values);
       };
-    return render(outcome, {
-      reveal: whileCurrent(editor.reveal.bind(editor)),
+    const { columns, bindings } = workspace;
+    return {
+      reveal: whileCurrent(this.#reveal.bind(this)),
       query: whileCurrent((path) => {
-        workspace.bindings.restore();
-        workspace.query(path);
+        workspace.query(path, bindings.useSuggested.bind(bindings));
       }),
+      applyFix: whileCurrent(workspace.applyFix.bind(workspace)),
       turnPage: whileCurrent((offset) => {
         turn([...run.offsets, offset]);
       }),
@@ -105,18 +129,40 @@ export class Runner {
         run.offsets.length > 1
           ? whileCurrent(turn.bind(null, run.offsets.slice(0, -1)))
           : undefined,
-      reuse: {
-        label: workspace.tool === "xml_transform" ? "Convert back" : "Use as document",
-        run: whileCurrent(workspace.reuse.bind(workspace)),
-      },
-    });
+      reuse: whileCurrent(workspace.reuse.bind(workspace)),
+      sort: columns.sort,
+      sortBy: whileCurrent(columns.sortBy.bind(columns)),
+      addColumns: whileCurrent(columns.add.bind(columns)),
+      applyEdits: whileCurrent(() => {
+        attempt("Applying the edits…", () => this.#applyEdits(call, signal));
+      }),
+    };
   }
 
-  #mark(problems: Problems, matches: Span[] = []): void {
-    for (const input of ["document", "xpath", "json"] as const) {
-      this.#workspace[input].underline(problems[input] ?? []);
+  #reveal(place: Place, focus = false): void {
+    const workspace = this.#workspace;
+    const { input, file = "" } = place;
+    let editor: Editor | undefined;
+    if (input === "xpath" || input === "json") editor = workspace[input];
+    else if (input === "edits") editor = workspace.edits.editors[Number(file)];
+    else {
+      if (input === "schemas" && workspace.tab !== "validate") workspace.choose("validate");
+      workspace[input].open(file);
+      editor = workspace[input].editor;
     }
-    highlight(this.#workspace.document.view, matches);
+    editor?.reveal(place);
+    if (focus) editor?.view.focus();
+  }
+
+  async #applyEdits(call: Call, signal: AbortSignal): Promise<void> {
+    const { contents: about, documents, edits, replace } = this.#workspace;
+    const files = await this.#engine.ask("edited_files", { call }, { about });
+    if (signal.aborted) throw new Error("Nothing was applied, because the inputs changed.");
+    const apply = () => {
+      documents.rewrite(files);
+      edits.set([]); // or a second patch, on top of the first, would be shown at once
+    };
+    replace(`Edited ${counted(files.length, "file")}. Save to keep the changes`, apply, true);
   }
 
   #showError(error: unknown): void {
@@ -127,24 +173,20 @@ export class Runner {
       element("p", {}, "Your text is as you left it. Change it to run again."),
       button("small", unlimited, "Run with no time limit"),
     );
-    this.#mark({});
+    this.#isStopped = error instanceof Stopped;
+    this.markEditors([]);
     this.#panel.show({
       summary: messageOf(error),
       tone: "bad",
-      details: error instanceof Stopped ? [advice] : [],
+      details: this.#isStopped ? [advice] : [],
     });
   }
 }
 
-function patience(call: Call, about: Text | undefined, { unlimited }: Run) {
-  const { limitSeconds, graceSeconds } =
-    call.tool === "xml_query" ? QUERY_PATIENCE : OTHER_PATIENCE;
-  const extraSeconds = (about?.length ?? 0) / CHARACTERS_PER_EXTRA_SECOND;
+function timeAllowed({ tab }: Call, { documents }: Contents, { unlimited }: Run) {
+  const takesExpressions = tab === "query" || tab === "table" || tab === "edit";
+  const { limitSeconds, graceSeconds } = takesExpressions ? EXPRESSION_TIME : OTHER_TIME;
+  const characters = documents.reduce((total, { doc }) => total + doc.length, 0);
+  const extraSeconds = characters / CHARACTERS_PER_EXTRA_SECOND;
   return { graceSeconds, limitSeconds: unlimited ? undefined : limitSeconds + extraSeconds };
-}
-
-function problemsOf(outcome: Outcome): Problems {
-  if (outcome.kind === "violations") return { document: outcome.violations };
-  if (outcome.kind !== "failure" || !outcome.input || !outcome.problem) return {};
-  return { [outcome.input]: [outcome.problem] };
 }

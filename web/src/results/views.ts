@@ -2,142 +2,110 @@
 
 import { jsonLanguage } from "@codemirror/lang-json";
 import { xmlLanguage } from "@codemirror/lang-xml";
+import { type Language, StreamLanguage } from "@codemirror/language";
 import { EditorState } from "@codemirror/state";
 import { button, element } from "../dom.ts";
 import { Editor, multiline } from "../editors/editor.ts";
-import type { Branch, Match, Outcome, Page, Span, Violation } from "../engine/protocol.ts";
+import type { Fix, Outcome, Place } from "../engine/protocol.ts";
+import type { Actions } from "./actions.ts";
+import { changeEntry, entryList, findingEntry, matchEntry, pager } from "./lists.ts";
+import { outline } from "./outline.ts";
+import { table } from "./table.ts";
 
-const LONGEST_VALUE = 2000;
+const patchLanguage = StreamLanguage.define({
+  token(stream) {
+    const isHeading = stream.match(/^(?:diff |--- |\+\+\+ |@@|\\)/, false);
+    const sign = stream.peek();
+    stream.skipToEnd();
+    return isHeading ? "meta" : sign === "+" ? "inserted" : sign === "-" ? "deleted" : null;
+  },
+});
 
-/** What a click in the results can do. */
-export interface Actions {
-  reveal: (span: Span) => void;
-  query: (path: string) => void;
-  turnPage: (offset: number) => void;
-  /** Absent on the first page. */
-  turnBack?: () => void;
-  reuse: { label: string; run: (text: string) => void };
-}
-
-const outputs = { xml: outputEditor(xmlLanguage), json: outputEditor(jsonLanguage) };
+const outputs = {
+  xml: outputEditor("Output", xmlLanguage),
+  json: outputEditor("Output", jsonLanguage),
+  patch: outputEditor("Patch", patchLanguage),
+};
 
 export function render(outcome: Outcome, actions: Actions): HTMLElement[] {
-  const hints = outcome.hints.map((hint) => element("p", { className: "hint" }, hint));
-  return [...hints, ...body(outcome, actions)];
+  const hints = outcome.hints.map(({ text, fix }) =>
+    element("p", { className: "hint" }, text, fix && " ", fix && fixButton(fix, actions)),
+  );
+  const pages = "page" in outcome ? pager(outcome.page, actions) : [];
+  return [...hints, ...body(outcome, actions), ...pages];
 }
 
 function body(outcome: Outcome, actions: Actions): HTMLElement[] {
   switch (outcome.kind) {
-    case "passed":
+    case "prompt":
       return [];
     case "failure": {
-      const { message, problem } = outcome;
-      const go = problem && button("small", actions.reveal.bind(null, problem), "Go to the error");
-      return [element("div", { className: "message" }, element("pre", {}, message), go)];
+      const { message, place, fix } = outcome;
+      const offers = [fix && fixButton(fix, actions), place && errorButton(place, actions)];
+      return [element("div", { className: "message" }, element("pre", {}, message), ...offers)];
     }
     case "matches":
-      return paged(
-        outcome.matches.map((match) => matchRow(match, actions)),
-        outcome.page,
-        actions,
-      );
-    case "violations":
-      return paged(
-        outcome.violations.map((violation) => violationRow(violation, actions)),
-        outcome.page,
-        actions,
-      );
+      return entryList(outcome.page, outcome.matches, matchEntry, actions);
+    case "findings":
+      return entryList(outcome.page, outcome.findings, findingEntry, actions);
+    case "changes":
+      return entryList(outcome.page, outcome.changes, changeEntry, actions);
+    case "table":
+      return table(outcome, actions);
     case "outline":
-      return [element("div", { className: "outline" }, branchList(outcome.branches, actions))];
+      return [outline(outcome.branches, actions)];
+    case "patch":
+      if (!outcome.text) return [];
+      return [
+        outputs.patch(outcome.text),
+        foot(button("small primary", actions.applyEdits, "Apply")),
+      ];
     case "output": {
-      const { editor, parent } = outputs[outcome.language];
-      editor.reset(outcome.text);
-      const reuse = button(
-        "small",
-        actions.reuse.run.bind(null, outcome.text),
-        actions.reuse.label,
-      );
-      return [parent, element("div", { className: "bar foot" }, reuse)];
+      const { language, text } = outcome;
+      const label = language === "xml" ? "Use as document" : "Convert back";
+      return [
+        outputs[language](text),
+        foot(button("small", actions.reuse.bind(null, text), label)),
+      ];
     }
   }
 }
 
-function matchRow({ value, place }: Match, actions: Actions): HTMLElement {
-  const clipped = value.length > LONGEST_VALUE;
-  const text = element(
-    "span",
-    { className: "value" },
-    value.slice(0, LONGEST_VALUE),
-    clipped && element("em", {}, " … Copy or download for the rest."),
+function fixButton(fix: Fix, { applyFix }: Actions): HTMLElement {
+  const bindings = Object.entries(fix.namespaces ?? {}).map(
+    ([prefix, uri]) => `${prefix || "default"} = ${uri}`,
   );
-  if (!place) return element("div", { className: "entry" }, text);
-  const where = element("span", { className: "where" }, `${place.name} · line ${place.line}`);
-  return button("entry", actions.reveal.bind(null, place), text, where);
-}
-
-function violationRow(violation: Violation, actions: Actions): HTMLElement {
-  const { path, message, line } = violation;
-  return button(
-    "entry",
-    actions.reveal.bind(null, violation),
-    element("span", { className: "violation" }, element("code", {}, path), message),
-    element("span", { className: "where" }, `line ${line}`),
+  const options = Object.entries(fix.options ?? {}).map(
+    ([name, value]) => `${name.replaceAll("_", " ")} ${value}`,
   );
+  const columns = (fix.columns ?? []).map(({ xpath }) => xpath);
+  const settings = [...columns, ...bindings, ...options].join(", ");
+  const code = (text: string) => element("code", {}, text);
+  const words =
+    fix.xpath === undefined
+      ? ["Use ", code(settings)]
+      : ["Did you mean ", code(fix.xpath), ...(settings ? [" with ", code(settings)] : []), "?"];
+  return button("small fix", applyFix.bind(null, fix), ...words);
 }
 
-function paged(rows: HTMLElement[], page: Page, { turnBack, turnPage }: Actions): HTMLElement[] {
-  const { count, offset, nextOffset } = page;
-  const list = element("ol", { className: "entries", start: offset + 1 });
-  list.style.counterReset = `entry ${offset}`;
-  list.append(...rows.map((row) => element("li", {}, row)));
-  if (rows.length >= count) return [list];
-  const turn = (id: string, label: string, onclick: (() => void) | null) =>
-    element("button", { id, className: "small", onclick, disabled: !onclick }, label);
-  const [first, last, all] = [offset + 1, offset + rows.length, count].map(spell);
-  const pager = element(
-    "nav",
-    { className: "bar foot", ariaLabel: "Pages" },
-    turn("previous-page", "Previous", turnBack ?? null),
-    element("span", { className: "quiet" }, `${first}–${last} of ${all}`),
-    turn("next-page", "Next", nextOffset === null ? null : turnPage.bind(null, nextOffset)),
-  );
-  return [list, pager];
-}
-
-function branchList(branches: Branch[], actions: Actions): HTMLElement {
-  return element("ul", {}, ...branches.map((branch) => branchItem(branch, actions)));
-}
-
-function branchItem(branch: Branch, actions: Actions): HTMLElement {
-  const link = (className: string, { name, path }: { name: string; path: string }) =>
-    element("button", { className, title: path, onclick: actions.query.bind(null, path) }, name);
-  const children = branch.children.length ? branchList(branch.children, actions) : null;
-  const fold = element("button", {
-    className: "fold",
-    ariaLabel: "Children",
-    ariaExpanded: "true",
-  });
-  fold.onclick = () => {
-    if (children) fold.ariaExpanded = String(!children.toggleAttribute("hidden"));
+/** A key pressed twice must not type into the text, so only a pointer moves the focus there. */
+function errorButton(place: Place, { reveal }: Actions): HTMLElement {
+  const onclick = ({ detail }: MouseEvent) => {
+    reveal(place, detail > 0);
   };
-  const line = element(
-    "div",
-    { className: "branch" },
-    children && fold,
-    link("link", branch),
-    element("span", { className: "count" }, spell(branch.count)),
-    ...branch.attributes.map((attribute) => link("link attribute", attribute)),
-    element("span", { className: "sample" }, branch.sample),
-  );
-  return element("li", {}, line, children);
+  return element("button", { className: "small", onclick }, "Go to the error");
 }
 
-function outputEditor(language: typeof xmlLanguage) {
+function foot(control: HTMLElement): HTMLElement {
+  return element("div", { className: "bar foot" }, control);
+}
+
+/** Returns what shows a text in it. */
+function outputEditor(name: string, language: Language): (text: string) => HTMLElement {
   const parent = element("div", { className: "editor" });
-  const editor = new Editor(parent, "Output", [multiline, language, EditorState.readOnly.of(true)]);
-  return { editor, parent };
-}
-
-function spell(count: number): string {
-  return count.toLocaleString("en");
+  const editor = new Editor(parent, name, [multiline, language, EditorState.readOnly.of(true)]);
+  return (text) => {
+    editor.reset(text);
+    return parent;
+  };
 }

@@ -1,0 +1,70 @@
+from __future__ import annotations
+
+from oxml_mcp.browser.tabs.base import Tab, counted, marked_part, page_of
+from oxml_mcp.diff import Result, compare, headline
+from oxml_mcp.diff.comparison import Difference
+from oxml_mcp.document import Document
+from oxml_mcp.limits import BROWSER
+from oxml_mcp.tools.declaration import Json
+
+
+class CompareTab(Tab):
+    tool = "xml_diff"
+
+    def view(self, offset: int) -> Json:
+        result, sides = self._compare()
+        for difference in marked_part(result.differences, offset)[0]:
+            places = filter(None, self._places(difference, sides))
+            self.marks += ({**place, "kind": difference.kind} for place in places)
+        shown, page = page_of(result.differences, offset)
+        return {
+            "kind": "changes",
+            "summary": counted(page["count"], "change") if page["count"] else headline(0),
+            "tone": "plain" if page["count"] else "good",
+            "page": page,
+            "changes": [self._change(each, result, sides) for each in shown],
+        }
+
+    def whole_result(self) -> tuple[str, str]:
+        result, _ = self._compare()
+        lines = [result.describe(each).summary for each in result.differences]
+        return "\n".join([headline(len(lines)), *lines]) + "\n", "txt"
+
+    def tool_arguments(self) -> Json:
+        return super().tool_arguments() | {"other_xml": self.workspace.group("other")[0].text}
+
+    def _compare(self) -> tuple[Result, tuple[Document, Document]]:
+        get = self.arguments.get
+        sides = self.documents()[0], self.workspace.parse(self.workspace.group("other")[0])
+        result = compare(
+            *sides,
+            get("namespaces", {}),
+            BROWSER,
+            ignore=get("ignore", ()),
+            keys=get("keys", ()),
+            ignore_order=get("ignore_order", False),
+        )
+        self.hints += [*sides[1].hints, *result.hints]
+        return result, sides
+
+    def _places(
+        self, difference: Difference, sides: tuple[Document, Document]
+    ) -> list[Json | None]:
+        nodes = difference.node, difference.other_node
+        return [
+            None if node is None else self.workspace.place(node, document)
+            for node, document in zip(nodes, sides, strict=True)
+        ]
+
+    def _change(
+        self, difference: Difference, result: Result, sides: tuple[Document, Document]
+    ) -> Json:
+        change = result.describe(difference)
+        place, other_place = self._places(difference, sides)
+        lines = " → ".join(str(line) for line in (change.line, change.other_line) if line)
+        return {
+            **change.as_json(),
+            "place": place,
+            "otherPlace": other_place,
+            "where": f"line {lines}" if lines else "",
+        }

@@ -1,0 +1,111 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from xml.etree.ElementTree import Element
+
+from oxml_mcp.browser.tabs.base import PAGE_ENTRIES, counted, page_of, page_position
+from oxml_mcp.browser.tabs.columns import column_for, field_columns
+from oxml_mcp.browser.tabs.query import QueryTab
+from oxml_mcp.document import Document
+from oxml_mcp.document.nodes import Node, is_element
+from oxml_mcp.errors import ArgumentError
+from oxml_mcp.limits import BROWSER, MIB
+from oxml_mcp.query import Request, Window
+from oxml_mcp.query.compiling import compile_query
+from oxml_mcp.query.csv_text import write_csv
+from oxml_mcp.query.evaluation import Evaluation
+from oxml_mcp.tools.declaration import Json
+from oxml_mcp.xpath import DynamicContext, Map, StaticContext, Untyped, XPath, is_node
+from oxml_mcp.xpath.spelling import NameTests
+
+Row = Sequence[str | None]
+
+
+class TableTab(QueryTab):
+    def view(self, offset: int) -> Json:
+        found = self._rows()
+        if self.arguments.get("sort"):
+            header, *rows = self.whole_page(found).table()
+            shown, page = page_of(self._order(header, rows), offset)
+            numbered = [(index, rows[index]) for index in shown]
+        else:
+            header, *rows = self.page(found, Window(offset, PAGE_ENTRIES, MIB)).table()
+            page = page_position(len(found.items), offset, len(rows))
+            numbered = list(enumerate(rows, offset))
+        _, note = self.highlight(found, offset)
+        return {
+            "kind": "table",
+            "summary": counted(len(found.items), "row") + note + self.method(found),
+            "page": page,
+            "columns": header,
+            "rows": [
+                {"place": self.place(found.items[index], found), "cells": cells}
+                for index, cells in numbered
+            ],
+            "suggested": [] if self.arguments["columns"] else self._fields(found),
+        }
+
+    def whole_result(self) -> tuple[str, str]:
+        header, *rows = self.whole_page(self._rows()).table()
+        return write_csv([header, *(rows[index] for index in self._order(header, rows))]), "csv"
+
+    def tool_arguments(self) -> Json:
+        request = self.request() if self.arguments["columns"] else self._rows().query.request
+        table = {"columns": request.columns} if request.columns else {"output": "table"}
+        return super().tool_arguments() | {"sort": None, "columns": None} | table
+
+    def request(self) -> Request:
+        columns = {column["name"]: column["xpath"] for column in self.arguments["columns"]}
+        return replace(super().request(), columns=columns)
+
+    def column_at(self, file: str, offset: int) -> Json:
+        document, node = self.workspace.node_at(file, offset)
+        found = self.evaluate(super().request())
+        if not (rows := _nodes_in(document, found)):
+            raise ArgumentError(
+                "A column starts from a row, and the expression selects no node of this file."
+            )
+        paths = self.workspace.paths(document, self.arguments["namespaces"])
+        return column_for(node, rows, document, paths)
+
+    def _rows(self) -> Evaluation:
+        """Until there are columns, maps give their own, and anything else its value."""
+        request = self.request()
+        found = self.evaluate(request)
+        if request.columns:
+            return found
+        if found.items and isinstance(found.items[0], Map):
+            request = replace(request, output="table")
+        else:
+            request = replace(request, columns={"value": "."})
+        return replace(found, query=compile_query(request, self.workspace.compiled))
+
+    def _fields(self, found: Evaluation) -> list[Json]:
+        if not found.items or not is_node(first := found.items[0]):
+            return []
+        document = found.context.document_of(first)
+        nodes = _nodes_in(document, replace(found, items=found.items[:PAGE_ENTRIES]))
+        rows = [node for node in nodes if isinstance(node, Element) and is_element(node)]
+        return field_columns(rows, NameTests(document, self.arguments["namespaces"]))
+
+    def _order(self, header: Row, rows: Sequence[Row]) -> list[int]:
+        """The rows' indexes, as `order by` would have them. Empty cells come last."""
+        sort = self.arguments.get("sort")
+        if not sort or sort["column"] not in header:
+            return list(range(len(rows)))
+        cells = [row[header.index(sort["column"])] for row in rows]
+        filled = [index for index, cell in enumerate(cells) if cell]
+        direction = "descending" if sort["descending"] else "ascending"
+        sorting = XPath(
+            f"for $cell at $n in $cells stable order by $cell {direction} return $n",
+            StaticContext(variables=("cells",), limits=BROWSER),
+        )
+        context = DynamicContext(variables={"cells": [Untyped(cell) for cell in cells if cell]})
+        order = [filled[int(sorting.to_text(n)) - 1] for n in sorting.evaluate(context)]
+        return order + [index for index, cell in enumerate(cells) if not cell]
+
+
+def _nodes_in(document: Document, found: Evaluation) -> list[Node]:
+    nodes = (item for item in found.items if is_node(item))
+    return [node for node in nodes if found.context.document_of(node) is document]

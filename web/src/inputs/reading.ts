@@ -1,0 +1,93 @@
+/** From the browser's files and folders to texts. The engine unpacks and decodes them. */
+
+import { LIMIT_BYTES, LIMIT_MIB, toBase64 } from "../bytes.ts";
+import type { Engine } from "../engine/engine.ts";
+import type { ReplyOf } from "../engine/protocol.ts";
+import { messageOf } from "../notice.ts";
+
+const HEAD_BYTES = 1024;
+/** Folders that hold no work of the user's, and often more files than all the rest. */
+const SKIPPED_FOLDER = /\/(?:\.[^/]*|node_modules)\//;
+const MOST_FILES = 20_000;
+
+/** `name` is the path from the folder that was chosen, that folder included. */
+export interface Chosen {
+  name: string;
+  file: File;
+}
+
+export function pickedFiles(files: Iterable<File>): Chosen[] {
+  return [...files].map((file) => ({ name: file.webkitRelativePath || file.name, file }));
+}
+
+/** Call it during the drop event: afterwards the browser hides the files. */
+export async function droppedFiles(transfer: DataTransfer): Promise<Chosen[]> {
+  const entries = [...transfer.items].flatMap((item) => item.webkitGetAsEntry() ?? []);
+  if (!entries.some((entry) => entry.isDirectory)) return pickedFiles(transfer.files);
+  return (await Promise.all(entries.map(filesUnder))).flat();
+}
+
+export async function read(chosen: Chosen[], engine: Engine): Promise<ReplyOf<"decode_files">> {
+  const refused: string[] = [];
+  const refuse = ({ name }: Chosen, cause: string) => {
+    refused.push(`${name} was not opened. ${cause}`);
+    return [];
+  };
+  const fitting = (await worthOpening(chosen, engine)).flatMap((each) =>
+    each.file.size > LIMIT_BYTES
+      ? refuse(each, `It is over the limit of ${LIMIT_MIB} MiB. Use the command line for it.`)
+      : each,
+  );
+  if (fitting.reduce((total, { file }) => total + file.size, 0) > LIMIT_BYTES) {
+    throw new Error(`Together the files pass the limit of ${LIMIT_MIB} MiB. Use the command line.`);
+  }
+  const files = await Promise.all(
+    fitting.map((each) =>
+      toBase64(each.file).then(
+        (base64) => ({ name: each.name, base64 }),
+        (error: unknown) => refuse(each, messageOf(error)),
+      ),
+    ),
+  );
+  const decoded = await engine.ask("decode_files", { files: files.flat() });
+  return { files: decoded.files, refused: [...refused, ...decoded.refused] };
+}
+
+/** Every file that was chosen by itself, and those of a folder that the server would list. */
+async function worthOpening(chosen: Chosen[], engine: Engine): Promise<Chosen[]> {
+  const loose = chosen.filter(({ name }) => !name.includes("/"));
+  const nested = chosen.filter(({ name }) => name.includes("/") && !SKIPPED_FOLDER.test(name));
+  if (nested.length > MOST_FILES) {
+    const limit = MOST_FILES.toLocaleString("en");
+    throw new Error(`The folder has more than ${limit} files. Use the command line for it.`);
+  }
+  const heads = await Promise.all(
+    nested.map(async ({ name, file }) => ({
+      name,
+      base64: await toBase64(file.slice(0, HEAD_BYTES)).catch(() => ""),
+    })),
+  );
+  const wanted = await engine.ask("select_files", { heads });
+  const selected = nested.filter((_, index) => wanted[index]);
+  // Names are relative to a folder that was chosen alone, as under `--documents`.
+  const isAlone = !loose.length && new Set(nested.map(({ name }) => name.split("/")[0])).size === 1;
+  const named = ({ name, file }: Chosen) => ({ name: name.slice(name.indexOf("/") + 1), file });
+  return [...loose, ...(isAlone ? selected.map(named) : selected)];
+}
+
+async function filesUnder(entry: FileSystemEntry): Promise<Chosen[]> {
+  const name = entry.fullPath.slice(1);
+  if (entry.isFile) {
+    const source = entry as FileSystemFileEntry;
+    return [{ name, file: await new Promise<File>(source.file.bind(source)) }];
+  }
+  if (SKIPPED_FOLDER.test(`${name}/`)) return [];
+  const reader = (entry as FileSystemDirectoryEntry).createReader();
+  const found: Chosen[][] = [];
+  for (;;) {
+    // Each call gives only the next hundred or so.
+    const batch = await new Promise<FileSystemEntry[]>(reader.readEntries.bind(reader));
+    if (!batch.length) return found.flat();
+    found.push(...(await Promise.all(batch.map(filesUnder))));
+  }
+}

@@ -1,0 +1,119 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { chosen, expect, type Files, test, underlined } from "./playground.ts";
+import { askServer } from "./server.ts";
+import { ROOT } from "./site.ts";
+
+const pom = (version: string) =>
+  `<project xmlns="urn:pom">\r\n  <version>${version}</version>\r\n</project>\r\n`;
+
+const PROJECT = {
+  "pom.xml": pom("1"),
+  "core/pom.xml": pom("2"),
+  "README.md": "# Not XML",
+  ".git/hidden.xml": pom("0"),
+};
+
+function folderOf(files: Files): string {
+  const folder = test.info().outputPath("project");
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content);
+  }
+  return folder;
+}
+
+function zipfile(...command: string[]): void {
+  execFileSync(join(ROOT, ".venv/bin/python"), ["-m", "zipfile", ...command]);
+}
+
+test("one query runs over several files, and a result opens its own", async ({ app }) => {
+  await app.paste(app.xpath, "//version");
+  await app.drop({ "b.xml.gz": gzipSync(pom("2")), "a.xml": pom("1"), "c.xml": "<a></b>" });
+  await expect(app.values).toHaveText(["1", "2"]);
+  await expect(app.results.locator(".hint").first()).toContainText("c.xml");
+  await app.entries.filter({ hasText: "b.xml" }).click();
+  await expect(app.menu("Open document")).toHaveValue("b.xml");
+  await expect(chosen(app.document)).toHaveText("<version>2</version>");
+  await app.paste(app.xpath, "sum(//version)");
+  await expect(app.values).toHaveText(["3"]);
+
+  const together = app.page.getByRole("checkbox", { name: "All 3 files" });
+  await together.uncheck();
+  await expect(app.values).toHaveText(["2"]);
+  await together.check();
+  await app.tab("Check");
+  await expect(app.summary).toHaveText("1 of 3 files is not well-formed");
+  await app.entries.click();
+  await expect(underlined(app.document)).toContainText("b");
+});
+
+test("a folder's XML files are opened, and the copied call runs on that folder", async ({
+  app,
+}) => {
+  const folder = folderOf(PROJECT);
+  await app.paste(app.xpath, "//version");
+  const chooser = app.page.waitForEvent("filechooser");
+  await app.button("Open folder").click();
+  await (await chooser).setFiles(folder);
+  await expect(app.values).toHaveText(["2", "1"]);
+  await expect(app.menu("Open document").locator("option")).toHaveText(["core/pom.xml", "pom.xml"]);
+  const [reply] = askServer([await app.copy("Copy MCP call")], "--documents", folder);
+  expect(reply).toMatchObject({ values: ["2", "1"], sources: ["core/pom.xml", "pom.xml"] });
+  await app.tab("Outline");
+  await expect(app.summary).toHaveText("4 elements on 2 paths in 2 files");
+});
+
+test("a folder can be dropped", async ({ app }) => {
+  await app.paste(app.xpath, "//version");
+  const devtools = await app.page.context().newCDPSession(app.page);
+  const data = { items: [], files: [folderOf(PROJECT)], dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "dragOver", "drop"] as const) {
+    await devtools.send("Input.dispatchDragEvent", { type, x: 300, y: 400, data });
+  }
+  await expect(app.values).toHaveText(["2", "1"]);
+});
+
+test("an archive opens as its XML members, and a damaged one is refused", async ({ app }) => {
+  const archive = test.info().outputPath("report.docx");
+  zipfile("-c", archive, folderOf({ "word/document.xml": "<d><p>Hi</p></d>", "a.png": "\x89PNG" }));
+  await app.paste(app.xpath, "//p");
+  await app.drop({ "cut.docx": readFileSync(archive).subarray(0, 200) });
+  await expect(app.notice).toContainText("cut.docx");
+  await app.drop({ "report.docx": readFileSync(archive) });
+  await expect(app.values).toHaveText(["Hi"]);
+  await expect(app.menu("Open document")).toHaveValue("report.docx!/project/word/document.xml");
+});
+
+test("an edit over all files gives a patch that git applies, and the same files", async ({
+  app,
+}) => {
+  const files = {
+    "a.xml": `\ufeff${pom("1").replace("\r\n", "")}`,
+    "b.xml": pom("1"),
+    "c.xml": pom("7"),
+  };
+  const folder = folderOf(files);
+  await app.tab("Edit");
+  await app.drop(files);
+  await app.paste(app.textbox("Nodes to edit"), "//version[. = 1]");
+  await app.textbox("Value").fill("2");
+  await expect(app.summary).toHaveText("2 changes in 2 files, not yet applied");
+  await app.settled();
+  const patch = await app.download();
+  execFileSync("git", ["init", "--quiet"], { cwd: folder });
+  execFileSync("git", ["apply", "--whitespace=nowarn"], { cwd: folder, input: patch.bytes });
+
+  await app.button("Apply").click();
+  await expect(app.document).toContainText("<version>2</version>");
+  const [archive, saved] = ["saved.zip", "saved"].map((name) => test.info().outputPath(name));
+  writeFileSync(archive!, (await app.download("Save all")).bytes);
+  zipfile("-e", archive!, saved!);
+  for (const [name, text] of Object.entries(files)) {
+    for (const place of [folder, saved!]) {
+      expect(readFileSync(join(place, name), "utf8")).toBe(text.replace(">1<", ">2<"));
+    }
+  }
+});
