@@ -24,6 +24,7 @@ from tests.servers import (
     wait_until,
 )
 
+UNDER_WINE = os.name == "nt" and "WINEPREFIX" in os.environ
 CRLF = codecs.BOM_UTF8 + "<r>\r\n\t<v>é</v>\r\n\t<w>\u4e2d</w>\r\n</r>".encode()
 
 
@@ -97,8 +98,12 @@ def test_output_is_utf8_with_plain_line_ends():
     assert "\u4e2d".encode() in oxml("check", stdin="<\u4e2d>".encode(), status=1).stderr
 
 
-def test_globs_and_folders_need_no_shell_and_work_in_parallel():
+def test_globs_need_no_shell():
     assert oxml("query", "//v", os.path.join("**", "*.xml")).stdout == "é\n2\n".encode()
+
+
+@pytest.mark.skipif(UNDER_WINE, reason="under Wine 8, any ProcessPoolExecutor hangs")
+def test_a_folder_is_read_in_parallel():
     assert oxml("query", "--jobs", 2, "//v", ".").stdout == "é\n2\n".encode()
 
 
