@@ -77,7 +77,6 @@ class Substitution:
 
 
 NO_SUBSTITUTION = Substitution({}, {})
-NO_STAND_INS = NO_SUBSTITUTION
 
 
 def choose_substitution(content: str, declared_names: str, xml_version: str) -> Substitution:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import suppress
 from copy import copy
 from functools import cached_property
@@ -23,7 +23,8 @@ from oxml_mcp.lru import Lru
 
 __all__ = ["File", "Files", "Reference", "Resolver"]
 
-_CATALOG_NAME = re.compile(r"catalog.*\.xml\Z", re.IGNORECASE)
+_CATALOG_NAME = re.compile(r"catalog[^/]*\.xml\Z", re.IGNORECASE)
+_LONGEST_PATH = 4_096
 _CACHE_BYTES = 64 * MIB
 
 
@@ -32,7 +33,7 @@ class Files(Protocol):
 
     def read(self, name: str) -> str | None: ...
 
-    def names(self) -> Sequence[str]: ...
+    def search_names(self, pattern: re.Pattern[str], /) -> list[str]: ...
 
     def is_listed(self, name: str) -> bool:
         """False for a handle."""
@@ -52,6 +53,7 @@ class Resolver:
             for key, given in (supplied or {}).items()
         }
         self._files = files
+        self._namesakes: dict[str, list[str]] = {}
         self._catalogs: dict[File, Catalog] = {}
         #: Whether an undeclared entity is left for DTD validation to report.
         self.validating = False
@@ -97,15 +99,8 @@ class Resolver:
         text = self._files.read(path) if self._files and self._files.is_listed(path) else None
         return None if text is None else File(path, text, listed=True)
 
-    def _listed_names(self) -> Sequence[str]:
-        return self._files.names() if self._files is not None else ()
-
-    @cached_property
-    def _listed_by_file_name(self) -> dict[str, list[str]]:
-        names: dict[str, list[str]] = {}
-        for name in self._listed_names():
-            names.setdefault(name.rpartition("/")[2], []).append(name)
-        return names
+    def _search_listed(self, pattern: re.Pattern[str]) -> list[str]:
+        return self._files.search_names(pattern) if self._files else []
 
     @cached_property
     def _supplied_paths(self) -> dict[str, File]:
@@ -119,9 +114,17 @@ class Resolver:
         if keys:
             return self._supplied[keys[0]] if len(keys) == 1 else None
         # Among listed files a relative path means itself, and content is never taken on a guess.
-        if reference.base.listed and reference.kind == "dtd" and is_absolute(path):
-            alike = self._listed_by_file_name.get(posixpath.basename(path), ())
-            names = match_by_suffix(path, alike)
+        if (
+            reference.base.listed
+            and reference.kind == "dtd"
+            and is_absolute(path)
+            and len(path) < _LONGEST_PATH
+        ):
+            file_name = posixpath.basename(path)
+            if file_name not in self._namesakes:
+                pattern = re.compile(rf"(?:^|/){re.escape(file_name)}\Z")
+                self._namesakes[file_name] = self._search_listed(pattern)
+            names = match_by_suffix(path, self._namesakes[file_name])
             return self._read_listed(names[0]) if len(names) == 1 else None
         return None
 
@@ -162,12 +165,11 @@ class Resolver:
     def _listed_catalogs(self) -> list[File]:
         """Only files with a telling name are opened, since there may be thousands of others."""
         found = []
-        for file_name, names in self._listed_by_file_name.items():
-            for name in names if _CATALOG_NAME.search(file_name) else ():
-                # One that cannot be read is skipped, as section 8 of the standard says.
-                with suppress(OxmlError):
-                    if (file := self._read_listed(name)) and is_catalog(file.text):
-                        found.append(self._catalog(file).file)
+        for name in self._search_listed(_CATALOG_NAME):
+            # One that cannot be read is skipped, as section 8 of the standard says.
+            with suppress(OxmlError):
+                if (file := self._read_listed(name)) and is_catalog(file.text):
+                    found.append(self._catalog(file).file)
         return found
 
 

@@ -98,15 +98,15 @@ def prepare(
         cause = f'the declaration gives the version "{version}". Write version="1.0".'
         raise NotWellFormedError(cause, text, wrong.end())
     doctype = read_doctype(text, start, limits, name, resolver, base)
-    if _LONG_NAMESPACE.search(text) or any(map(_LONG_NAMESPACE.search, doctype.entities.values())):
+    if _has_long_namespace(text) or any(map(_has_long_namespace, doctype.entities.values())):
         raise LimitError(
             f"A namespace URI is longer than the limit of {NAMESPACE_CHARACTERS:,} characters."
         )
     return Source(name, text, start, doctype)
 
 
-def vet(text: str, limits: Limits, _: object) -> Source:
-    return prepare(text, limits)
+def _has_long_namespace(text: str) -> bool:
+    return len(text) > NAMESPACE_CHARACTERS and bool(_LONG_NAMESPACE.search(text))
 
 
 def content_start(text: str) -> int:

@@ -26,8 +26,8 @@ from oxml_mcp.limits import ENTITY_DEPTH, Limits, utf8_size
 if TYPE_CHECKING:
     from oxml_mcp.document.resolver import Resolver
 
-# What each reference costs beyond its text, so that the limit also bounds the time.
-_REFERENCE_BYTES = 16
+# The least that a reference counts for, so that the limit also bounds the time.
+_REFERENCE_BYTES = 64
 NO_PARAMETER_HERE = "in the internal subset, a parameter entity cannot be used in a declaration."
 
 _MARKUP = re.compile(
@@ -241,7 +241,7 @@ class Scanner:
             raise too_deeply_nested()
 
     def charge(self, text: str) -> None:
-        self.dtd.added_bytes += utf8_size(text) + _REFERENCE_BYTES
+        self.dtd.added_bytes += max(utf8_size(text), _REFERENCE_BYTES)
         if self.dtd.added_bytes > self._limits.expansion_bytes:
             raise too_much_expansion(self._limits)
 

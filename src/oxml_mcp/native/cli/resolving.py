@@ -6,6 +6,7 @@ import errno
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
 
 from oxml_mcp.document.decoding import decode
@@ -51,10 +52,15 @@ class FolderResolver(Resolver):
             error.file = path
             raise
 
-    def _listed_names(self) -> list[str]:
+    def _search_listed(self, pattern: re.Pattern[str]) -> list[str]:
+        return list(filter(pattern.search, self._names))
+
+    @cached_property
+    def _names(self) -> list[str]:
         return [name for folder in self._folders for name in sorted(_files_in(folder))]
 
 
 def _files_in(folder: str) -> Iterator[str]:
-    for parent, _, names in os.walk(folder):
+    for parent, folders, names in os.walk(folder):
+        folders[:] = (name for name in folders if not name.startswith("."))
         yield from (Path(parent, name).as_posix() for name in names)
