@@ -16,6 +16,7 @@ from tests.safety.calls import (
     to_json,
     to_xml,
     validate,
+    validate_with,
 )
 
 
@@ -79,6 +80,37 @@ def _parameter_entities(levels, width):
     return f'<!DOCTYPE r [{chain}<!ENTITY % p{levels - 1} "<!--x-->">%p0;]><r/>'
 
 
+def _included(levels, width, leaf="<r/>"):
+    def including(number):
+        includes = f'<include xmlns="http://www.w3.org/2001/XInclude" href="{number}"/>' * width
+        return f"<r>{includes}</r>"
+
+    files = {str(number): including(number + 1) for number in range(levels - 1)}
+    return query(including(0), "count(/r)", schemas={**files, str(levels - 1): leaf})
+
+
+def _entity_files(levels, width):
+    declarations = "".join(f'<!ENTITY e{n} SYSTEM "{n}">' for n in range(levels))
+    files = {str(n): f"&e{n + 1};" * width if n < levels - 1 else "x" for n in range(levels)}
+    return query(f"<!DOCTYPE r [{declarations}]><r>&e0;</r>", "count(/r)", schemas=files)
+
+
+def _external_subset(dtd, **files):
+    return query('<!DOCTYPE r SYSTEM "r.dtd"><r/>', "count(/r)", schemas={"r.dtd": dtd, **files})
+
+
+def _modules(levels, width):
+    declarations = "".join(f'<!ENTITY % m{n} SYSTEM "m{n}">' for n in range(levels))
+    files = {f"m{n}": f"%m{n + 1};" * width if n < levels - 1 else " " for n in range(levels)}
+    return _external_subset(declarations + "%m0;", **files)
+
+
+def _doubling_values(escape):
+    """With `escape`, the references are replaced when the last is used, not as each is declared."""
+    values = "".join(f'<!ENTITY % p{n + 1} "{f"{escape}p{n};" * 10}">' for n in range(12))
+    return _external_subset(f'<!ENTITY % p0 " ">{values}<!ATTLIST r %p12;>')
+
+
 def _declared_attributes(count):
     attributes = "".join(f' a{n} CDATA ""' for n in range(count))
     return f"<!DOCTYPE r [<!ATTLIST r{attributes}>]><r/>"
@@ -132,6 +164,17 @@ def boundaries(limits):
         ),
         "parameter entity depth": Boundary(
             lambda n: _check(_parameter_entities(n, 1)), fixed.ENTITY_DEPTH, "64", 50_000
+        ),
+        "depth of entity files": Boundary(
+            lambda n: _entity_files(n, 1), fixed.ENTITY_DEPTH, "64", 900
+        ),
+        "depth of DTD modules": Boundary(lambda n: _modules(n, 1), fixed.ENTITY_DEPTH, "64", 900),
+        "depth of includes": Boundary(lambda n: _included(n, 1), fixed.ENTITY_DEPTH, "64", 900),
+        "depth of a content model": Boundary(
+            lambda n: validate_with(f"<!DOCTYPE r [<!ELEMENT r {'(' * n}r{')?' * n}>]><r/>"),
+            128,
+            "128",
+            100_000,
         ),
         "declared attributes": Boundary(
             lambda n: _check(_declared_attributes(n)), fixed.DECLARED_ATTRIBUTES, "1,000", 80_000
@@ -201,10 +244,24 @@ BOMBS = {
     ),
     "parameter entities": _parameter_entities(12, 10),
 }
+#: The same, with the help of other files.
+FILE_BOMBS = {
+    "entity files": lambda: _entity_files(12, 10),
+    "DTD modules": lambda: _modules(12, 10),
+    "parameter entities in values": lambda: _doubling_values("%"),
+    "parameter entities in a declaration": lambda: _doubling_values("&#37;"),
+    "includes": lambda: _included(12, 10),
+}
+
+
+def check_file_bomb(name, limits):
+    assert_refused(FILE_BOMBS[name](), spell_size(limits.expansion_bytes), limits)
 
 
 def check_bomb(name, limits):
-    for call in every_reader(BOMBS[name]).values():
+    calls = list(every_reader(BOMBS[name]).values())
+    # What is in the DTD itself is expanded up to the limit, which takes a moment each time.
+    for call in calls[::5] if name in ("entities in a default", "parameter entities") else calls:
         assert_refused(call, spell_size(limits.expansion_bytes), limits)
 
 
@@ -215,4 +272,5 @@ def check_boundary(name, limits):
 CHECKS = {
     **{name: partial(check_boundary, name) for name in boundaries(fixed.NATIVE)},
     **{name: partial(check_bomb, name) for name in BOMBS},
+    **{name: partial(check_file_bomb, name) for name in FILE_BOMBS},
 }

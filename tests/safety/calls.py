@@ -22,12 +22,39 @@ def schema(body, attributes=""):
 ANY_R = schema('<xs:element name="r"/>')
 
 
+def rules(body, attributes='queryBinding="xslt2"'):
+    namespaces = 'xmlns="http://purl.oclc.org/dsdl/schematron" xmlns:xsl="http://www.w3.org/1999/XSL/Transform"'
+    return f"<schema {namespaces} {attributes}>{body}</schema>"
+
+
+def reporting(expression):
+    """Rules that always fail, with the value of `expression` as their message."""
+    report = f'<report test="true()"><value-of select="{expression}"/></report>'
+    return f'<pattern><rule context="/">{report}</rule></pattern>'
+
+
+def catalog(entries):
+    return f'<catalog xmlns="urn:oasis:names:tc:entity:xmlns:xml:catalog">{entries}</catalog>'
+
+
 def query(xml, xpath, **more):
     return "xml_query", {"xml": xml, "xpath": xpath, **more}
 
 
 def validate(xml, xsd, **more):
     return "xml_validate", {"xml": xml, "xsd": xsd, **more}
+
+
+def validate_with(xml, **arguments):
+    return "xml_validate", {"xml": xml, **arguments}
+
+
+def edit(xml, xpath, action, **more):
+    return "xml_edit", {"xml": xml, "edits": [{"xpath": xpath, "action": action, **more}]}
+
+
+def diff(xml, other_xml, **more):
+    return "xml_diff", {"xml": xml, "other_xml": other_xml, **more}
 
 
 def to_json(xml, **more):
@@ -49,6 +76,12 @@ def every_reader(xml):
         "to-json": to_json(xml),
         "xsd": validate("<r/>", xml),
         "schemas": validate("<r/>", schema('<xs:include schemaLocation="a"/>'), schemas={"a": xml}),
+        "validate by DTD": validate_with(xml, dtd=True),
+        "validate by rules": validate_with(xml, rules=[rules(reporting("(/, //@*)"))]),
+        "rules": validate_with("<r/>", rules=[xml]),
+        "edit": edit(xml, "/*", "set_attribute", name="copy", value_xpath="concat(., @*[1])"),
+        "diff": diff("<r/>", xml),
+        "typed": to_json(xml, xsd=ANY_R),
         "parse-xml": query(
             f"<r>{xml.replace('&', '&amp;').replace('<', '&lt;')}</r>", "parse-xml(string(/r))"
         ),

@@ -6,18 +6,43 @@ from oxml_mcp.tools import Host, call_tool, list_tools
 from tests.safety.calls import (
     ANY_R,
     assert_clean,
+    diff,
+    edit,
     query,
+    rules,
     schema,
     text_of,
     to_json,
     to_xml,
     validate,
+    validate_with,
 )
 
 FORBIDDEN = ["\ud800", "\udfff", "\0", "\x08", "\x1b", "\uffff"]
 
 _XML = '<r a="1">text<!--c--></r>'
 _INCLUDING = schema('<xs:include schemaLocation="a.xsd"/>')
+_WITH_DTD = '<!DOCTYPE r SYSTEM "r.dtd"><r>&e;</r>'
+_PHASED = rules(
+    '<phase id="p"><active pattern="a"/></phase>'
+    '<pattern id="a"><rule context="r"><assert test="@a"/></rule></pattern>'
+)
+_SHARED = {"namespaces": {"p": "urn:p"}, "max_characters": "9999"}
+_EDITS = [{"xpath": "/r", "action": "set", "value": "x"}]
+_READING_A_DTD = {
+    "xml_query": {"xpath": "/r"},
+    "xml_inspect": {},
+    "xml_check": {},
+    "xml_edit": {"edits": _EDITS},
+    "xml_diff": {"other_xml": _XML},
+}
+_MANY = {
+    "xml_query": {"xpath": "/r"},
+    "xml_inspect": {"offset": "0"},
+    "xml_check": {"offset": "0"},
+    "xml_validate": {},
+    "xml_edit": {"edits": _EDITS},
+}
 # Each succeeds as it stands, unless it names a document.
 _CALLS = [
     query(_XML, "//r['x']", namespaces={"p": "urn:p"}, xpath_version="1.0", output="xml"),
@@ -29,6 +54,21 @@ _CALLS = [
     to_json(_XML, force_list=["r"], lossless="true", max_output_bytes="999"),
     to_json({"body": _XML}, pointer="/body"),
     to_xml({"@a": "1", "b": ["text"], "#text": "x"}, root_name="r"),
+    query(_XML, "/r", columns={"c": "@a"}, max_characters="9999"),
+    validate_with(_XML, rules=[_PHASED], phase="p", max_characters="9999"),
+    validate_with("<r/>", dtd="<!ELEMENT r EMPTY>"),
+    to_json("<r/>", xsd=_INCLUDING, schemas={"a.xsd": ANY_R}, max_characters="9999"),
+    ("xml_format", {"xml": _XML, "max_characters": "9999"}),
+    ("xml_edit", {**edit(_XML, "/r", "set_attribute", name="b", value="x")[1], **_SHARED}),
+    diff(_XML, _XML, ignore=["//@a"], keys=["@a"], ignore_order="true", offset="0", **_SHARED),
+    *(
+        (tool, {"xml": _WITH_DTD, "schemas": {"r.dtd": '<!ENTITY e "x">'}, **more})
+        for tool, more in _READING_A_DTD.items()
+    ),
+    *((tool, {"documents": ["*.xml"], **more}) for tool, more in _MANY.items()),
+    ("xml_diff", {"document": "a.xml", "other_document": "b.xml"}),
+    ("xml_edit", {"document": "a.xml", "edits": _EDITS}),
+    ("xml_transform", {"xml": _XML, "direction": "xml_to_json", "xsd_document": "a.xsd"}),
     ("xml_query", {"document": "a.xml", "xpath": "r"}),
     ("xml_validate", {"document": "a.xml", "xsd": ANY_R}),
     ("xml_validate", {"xml": _XML, "xsd_document": "a.xsd"}),
@@ -69,10 +109,10 @@ def check_character(character, limits):
 def check_coverage(limits):
     for tool in list_tools():
         used = {key for name, arguments in _CALLS if name == tool["name"] for key in arguments}
-        assert used == tool["inputSchema"]["properties"].keys()
+        assert used == tool["inputSchema"]["properties"].keys(), tool["name"]
     for tool, arguments in _CALLS:
         names_document = any("document" in key for key in arguments)
-        assert call_tool(tool, arguments, Host(limits))["isError"] == names_document
+        assert call_tool(tool, arguments, Host(limits))["isError"] == names_document, arguments
 
 
 CHECKS = {

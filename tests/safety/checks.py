@@ -1,5 +1,5 @@
 """Every check of bad input, by name. Each takes a host's Limits and raises AssertionError."""
 
-from tests.safety import boundaries, characters, extremes
+from tests.safety import archives, boundaries, characters, extremes
 
-CHECKS = {**boundaries.CHECKS, **extremes.CHECKS, **characters.CHECKS}
+CHECKS = {**boundaries.CHECKS, **extremes.CHECKS, **characters.CHECKS, **archives.CHECKS}

@@ -3,7 +3,16 @@
 from functools import partial
 
 from oxml_mcp.tools import Host, call_tool
-from tests.safety.calls import assert_clean, every_reader, query, schema, text_of, to_xml, validate
+from tests.safety.calls import (
+    assert_clean,
+    every_reader,
+    query,
+    schema,
+    text_of,
+    to_xml,
+    validate,
+    validate_with,
+)
 
 _MANY = 20_000
 _LONG = 1_500_000
@@ -118,6 +127,27 @@ CALLS = {
             _typed(_restriction("t0", "xs:string", '<xs:pattern value="((a{999}){999}){999}"/>')),
         ),
         "pattern",
+    ),
+    "a huge choice in a DTD": lambda: (
+        validate_with(
+            f"<!DOCTYPE r [<!ELEMENT r ({_numbered('a#|')}b)*>{_numbered('<!ELEMENT a# EMPTY>')}]>"
+            f"<r>{_numbered('<a#/>')}</r>"
+        ),
+        "is valid",
+    ),
+    "many violations of a huge DTD": lambda: (
+        validate_with(
+            f"<!DOCTYPE r [<!ELEMENT r ({_numbered('a#|')}b)*>{_numbered('<!ELEMENT c# EMPTY>')}]>"
+            f"<r>{_numbered('<c#/><d#/>')}</r>"
+        ),
+        "violation",
+    ),
+    "a long optional sequence in a DTD": lambda: (
+        validate_with(
+            f"<!DOCTYPE r [<!ELEMENT r ({_numbered('a#?,')}b?)>{_numbered('<!ELEMENT a# EMPTY>')}]>"
+            f"<r>{_numbered('<a#/>')}</r>"
+        ),
+        "limit",
     ),
     "a long sum": lambda: (query("<r/>", "+".join("1" * 8_000)), "8000"),
     "a long union": lambda: (query("<r>x</r>", "|".join("r" * 8_000)), "x"),

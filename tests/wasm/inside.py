@@ -13,7 +13,7 @@ from oxml_mcp.limits import EDGE
 from oxml_mcp.tools import call_tool, error_result, list_tools
 from tests.case_files import load_cases
 from tests.safety.checks import CHECKS
-from tests.safety.isolation import breaches, file_bases
+from tests.safety.isolation import breaches, call_listed, file_bases
 
 
 def platform():
@@ -45,7 +45,8 @@ def check_bad_input(name):
 
 def file_breaches():
     with tempfile.TemporaryDirectory() as folder:
-        return [breaches(folder, base) for base in file_bases(folder)]
+        inline = [breaches(folder, base) for base in file_bases(folder)]
+        return [*inline, breaches(folder, "", call_listed)]
 
 
 def url_breaches(base):
@@ -53,8 +54,8 @@ def url_breaches(base):
         return breaches(folder, base)
 
 
-def witnessed_reads():
-    """What the witnesses say of a tool that does read."""
+def detected_reads():
+    """What is detected of a tool that does read."""
 
     def careless_call(tool, arguments):
         with open("secret.txt") as file:

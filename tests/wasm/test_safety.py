@@ -12,7 +12,7 @@ def test_bad_input(engine, name):
 
 
 def test_no_file_is_read(engine):
-    assert engine.ask("file_breaches") == [{}, {}, {}]
+    assert engine.ask("file_breaches") == [{}, {}, {}, {}]
 
 
 def test_no_connection_is_made(engine):
@@ -21,7 +21,7 @@ def test_no_connection_is_made(engine):
     assert listener.requests == []
 
 
-def test_the_witnesses_catch_a_read(engine):
-    opened, leaked = engine.ask("witnessed_reads")
+def test_the_detectors_catch_a_read(engine):
+    opened, leaked = engine.ask("detected_reads")
     assert opened.startswith("open ")
     assert SECRET in leaked
