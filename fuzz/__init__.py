@@ -1,1 +1,1 @@
-"""Coverage-guided fuzzing of the six tools. See rules.mk for the command."""
+"""Coverage-guided fuzzing of all the tools. See rules.mk for the command."""

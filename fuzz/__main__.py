@@ -4,24 +4,27 @@ from __future__ import annotations
 
 import argparse
 import json
+import pkgutil
 import resource
 import sys
+from importlib import import_module
 from pathlib import Path
 from random import Random
 
 import atheris
 
 with atheris.instrument_imports(include=["oxml_mcp"]):
-    # The engine imports these on first use, which would be too late to instrument them.
-    import oxml_mcp.xpath.v31  # noqa: F401
+    import oxml_mcp
+
+    # The engine imports much on first use, which would be too late to instrument it.
+    for module in pkgutil.walk_packages(oxml_mcp.__path__, "oxml_mcp."):
+        if not module.name.startswith("oxml_mcp.native."):
+            import_module(module.name)
+
     from fuzz.findings import Findings
-    from fuzz.judge import judge
     from fuzz.mutation import mutate, new_call
     from oxml_mcp.limits import MIB
     from tests.case_files import load_cases
-    from tests.safety.calls import ANY_R, validate
-
-    judge(*validate("<r/>", ANY_R))
 
 _LONGEST_INPUT = 16_000
 _MEMORY = 3_072 * MIB

@@ -104,6 +104,12 @@ def _smaller(value: Any) -> Iterator[Any]:
             yield {other: member for other, member in value.items() if other != key}
         for key, member in value.items():
             yield from ({**value, key: smaller} for smaller in _smaller(member))
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            yield value[:index] + value[index + 1 :]
+            yield from (
+                [*value[:index], smaller, *value[index + 1 :]] for smaller in _smaller(item)
+            )
     elif isinstance(value, str):
         for part in _REMOVABLE:
             for match in part.finditer(value):
