@@ -228,3 +228,28 @@ def test_a_url_stands_for_the_listed_file_whose_name_it_ends_in():
         "xml_validate", {"xml": "<r>10</r>", "xsd_document": "r.xsd"}, listing(files)
     )
     assert result["structuredContent"]["violation_count"] == 1
+
+
+@pytest.mark.parametrize(
+    ("declared", "nil", "text", "says"),
+    [
+        ('nillable="true"', " 1 ", "", None),
+        ('nillable="true"', "yes", "1", 'xsi:nil on <r> must be "true" or "false".'),
+        ('nillable="true"', "true", "1", "<r> is nil, so it must be empty."),
+        ('nillable="true" fixed="1"', "true", "", '<r> must hold its fixed value "1".'),
+        ("", "true", "", "<r> is not nillable: remove xsi:nil."),
+        ('abstract="true" nillable="true"', "0", "1", "<r> is abstract"),
+    ],
+)
+def test_nil_and_abstract(declared, nil, text, says):
+    xml = f'<r xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:nil="{nil}">{text}</r>'
+    found = outcome(xml, schema(f'<xs:element name="r" type="xs:int" {declared}/>'))["violations"]
+    assert [each["message"][: len(says)] for each in found] == ([says] if says else [])
+
+
+def test_an_assertion_has_no_documents_as_the_specification_says():
+    content = """<xs:complexType><xs:assert test="empty(collection())"/>
+      <xs:assert test="doc('a.xml')"/></xs:complexType>"""
+    result = outcome("<r/>", schema(f'<xs:element name="r">{content}</xs:element>'))
+    [violation] = result["violations"]
+    assert '"a.xml" is out of reach' in violation["message"]

@@ -93,10 +93,15 @@ def _check_content(
 ) -> list[tuple[Element, Attribution]]:
     declaration, xsd_type = typed
     text, has_children = own_text(element), bool(findings.children(element))
-    if declaration is not None and not declaration.nillable and element.get(XSI_NIL) is not None:
-        _report(findings, element, "is not nillable: remove xsi:nil")
-        if not (text or has_children):
-            return []
+    if declaration is not None and (nil := element.get(XSI_NIL)) is not None:
+        if not declaration.nillable:
+            _report(findings, element, "is not nillable: remove xsi:nil")
+            if not (text or has_children):
+                return []
+        elif nil.strip(SPACE) not in ("true", "false", "1", "0"):
+            findings.report(
+                element, f'xsi:nil on {findings.tag(element)} must be "true" or "false".'
+            )
     if is_nil(element, declaration):
         if text or has_children:
             _report(findings, element, "is nil, so it must be empty")

@@ -33,13 +33,14 @@ class XPathTest:
     def fault(self, fragment: Any, value: Value = None) -> str | None:
         """What is wrong, if the test is not true of the `Fragment` and of `$value`."""
         context = DynamicContext(
-            [fragment] if fragment else [],
             variables={"value": as_items(value)},
             typed_value=fragment and fragment.typed_value,
         )
+        if fragment:
+            context.add(fragment)  # not as one of its documents, since collection() is empty
         reason = ""
         try:
-            if self._xpath.test(context):
+            if self._xpath.test(context, fragment and fragment.top):
                 return None
         except ExpressionError as error:
             reason = f": {error.cause.removesuffix('.')}"

@@ -14,11 +14,16 @@ import xmlschema.validators as library
 from oxml_mcp.schema.components.assertion_xpath import XPathTest
 from oxml_mcp.schema.components.derivation import is_derived
 from oxml_mcp.schema.components.places import written_scope
-from oxml_mcp.schema.names import spell_list
+from oxml_mcp.schema.names import XS, spell_list
 from oxml_mcp.schema.values.builtins import InvalidValueError, Value, comparable
 from oxml_mcp.schema.values.decoding import decode, quoted_values
 from oxml_mcp.schema.values.patterns import compile_pattern
 from oxml_mcp.xpath.faults import Fault
+
+_OPPOSITE_BOUNDS = {
+    XS + "minExclusive": XS + "maxInclusive",
+    XS + "maxExclusive": XS + "minInclusive",
+}
 
 
 class _AnyPrefix(dict[str, str]):
@@ -98,6 +103,9 @@ class _Bound(library.XsdFacet):
             value = decode(base.simple_type, elem.attrib["value"], {})
         except InvalidValueError as error:
             return self.parse_error(f"the bound {error}", elem)
+        opposite = base.simple_type.get_facet(_OPPOSITE_BOUNDS.get(elem.tag, ""))
+        if opposite is not None and comparable(opposite.value) == comparable(value):
+            self.parse_error("this bound excludes every value of the base type", elem)
         self.value = value
         return None
 
