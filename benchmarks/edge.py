@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -62,12 +63,13 @@ def _cold_seconds(bundle: Path) -> float:
 
 
 def _heaps_at_the_limit() -> tuple[float, float]:
-    with serving() as worker:
-        peak = 0
-        for tool, arguments in large_calls().values():
-            assert "structuredContent" in worker.call(tool, **arguments)
-            peak = max(peak, worker.wasm_heap())
-        return peak / 1e6, worker.javascript_heap() / 1e6
+    """At their peak, garbage included. Each call is sent three times at once."""
+    with serving() as worker, ThreadPoolExecutor(3) as callers:
+        with worker.watching_memory() as heap_samples:
+            for tool, arguments in large_calls().values():
+                calls = [callers.submit(worker.call, tool, **arguments) for _ in range(3)]
+                assert all("structuredContent" in call.result() for call in calls)
+        return worker.wasm_heap() / 1e6, max(heap_samples) / 1e6
 
 
 def _warm_calls() -> Iterator[tuple[str, timing.Outcome]]:

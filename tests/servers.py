@@ -163,7 +163,11 @@ def wait_until(condition):
 
 @contextmanager
 def _running(arguments, token):
-    with tempfile.TemporaryDirectory() as folder, open(Path(folder, "log"), "wb") as log:
+    # On Windows a worker holds the log for a moment after its server has gone.
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+        open(Path(folder, "log"), "wb") as log,
+    ):
         process = subprocess.Popen(
             [*COMMAND, *map(str, arguments)],
             stdin=subprocess.PIPE,

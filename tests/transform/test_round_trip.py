@@ -93,7 +93,16 @@ def assert_survives(original, value):
 @settings(max_examples=300)
 @given(documents(), st.sampled_from([[], ["a"], ["*"]]))
 def test_elements_attributes_text_and_order_survive(xml, force_list):
-    assert_survives(xml, xml_to_json(xml, force_list=force_list))
+    value = xml_to_json(xml, force_list=force_list)
+    assert_survives(xml, value)
+    assert xml_to_json(json_to_xml(value), force_list=force_list) == value
+
+
+@pytest.mark.parametrize(
+    "xml", ["<r>&#32;<a></a></r>", "<r><a></a>&#10; <a></a></r>", "<p><b>a</b>\n<b>c</b></p>"]
+)
+def test_white_space_is_a_reference_only_where_it_would_pass_for_layout(xml):
+    assert json_to_xml(xml_to_json(xml)) == xml
 
 
 @given(documents())

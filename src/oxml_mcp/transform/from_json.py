@@ -6,7 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
-from oxml_mcp.document.characters import FORBIDDEN
+from oxml_mcp.document.characters import FORBIDDEN, SPACE
+from oxml_mcp.document.formatting import prose_names_in_source
+from oxml_mcp.document.source import prepare
 from oxml_mcp.document.writer import escape_attribute, escape_text
 from oxml_mcp.errors import TransformError, truncate
 from oxml_mcp.limits import NATIVE, Limits, utf8_size
@@ -52,7 +54,7 @@ def write_xml(
     except TransformError as error:
         cause = f"Cannot write XML at {spell_place(writer.place)}: {error.cause}."
         raise TransformError(cause, error.remedy) from None
-    return "".join(writer.pieces)
+    return writer.finish()
 
 
 class _Writer:
@@ -65,6 +67,21 @@ class _Writer:
         self._characters = 0
         self._scope = dict(ROOT_SCOPE)
         self._split_names: dict[str, tuple[str, str]] = {}
+        #: The open elements' names, with None for one that has xml:space="preserve".
+        self._open: list[str | None] = []
+        #: For each element whose text beside its children is all white space: the index of its
+        #: first piece of text, and the names from the root to the element.
+        self._blank_texts: list[tuple[int, tuple[str | None, ...]]] = []
+
+    def finish(self) -> str:
+        """White space that would be read back as layout begins with a character reference."""
+        pieces = self.pieces
+        if self._blank_texts:
+            keeps_space = {None, *prose_names_in_source(prepare("".join(pieces), NATIVE))}
+            for index, names in self._blank_texts:
+                if keeps_space.isdisjoint(names) and pieces[index][0] in SPACE:
+                    pieces[index] = f"&#{ord(pieces[index][0])};{pieces[index][1:]}"
+        return "".join(pieces)
 
     def write_element(self, name: str, value: Any) -> None:
         if not isinstance(value, dict):
@@ -79,13 +96,20 @@ class _Writer:
         end_of_start_tag = len(self.pieces)
         self._write(">")
         depth = len(self.place)
+        self._open.append(None if value.get("@xml:space") == "preserve" else name)
+        first_text, has_children = 0, False
         for tag, keys, member in self._content(name, value):
             self.place += keys
-            if tag == "#text":
-                self._write(escape_text(member))
-            else:
+            if tag != "#text":
                 self.write_element(tag, member)
+                has_children = True
+            elif member:
+                first_text = first_text or len(self.pieces)
+                self._write(escape_text(member))
             del self.place[depth:]
+        if first_text and has_children and not _spell(value["#text"]).strip(SPACE):
+            self._blank_texts.append((first_text, tuple(self._open)))
+        self._open.pop()
         if len(self.pieces) == end_of_start_tag + 1:
             self.pieces[-1] = "/>"
         else:

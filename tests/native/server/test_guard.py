@@ -83,7 +83,7 @@ async def test_a_slow_body_is_refused(serving, monkeypatch):
 
 
 async def test_headers_that_never_end_lose_their_connection(serving, monkeypatch):
-    monkeypatch.setattr(http.ImpatientProtocol, "seconds", 0.1)
+    monkeypatch.setattr(http.HeaderTimeoutProtocol, "seconds", 0.1)
     async with serving() as url:
         assert await answer_to(url, b"POST /mcp HTTP/1.1\r\nHost: loc") == b""
 

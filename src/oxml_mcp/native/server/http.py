@@ -30,7 +30,7 @@ async def serve_http(
     backlog = _Backlog()
     unsent.size = backlog.size
 
-    class Protocol(ImpatientProtocol):
+    class Protocol(HeaderTimeoutProtocol):
         def pause_writing(self) -> None:
             # Not pausing puts all that is unsent in the transport's buffer, where it is counted.
             backlog.add(self.transport)
@@ -46,7 +46,7 @@ async def serve_http(
                 access_log=False,
                 proxy_headers=False,
                 server_header=False,
-                timeout_keep_alive=ImpatientProtocol.seconds,
+                timeout_keep_alive=HeaderTimeoutProtocol.seconds,
                 timeout_graceful_shutdown=_GRACE_SECONDS,
             )
             host = f"[{options.host}]" if ":" in options.host else options.host
@@ -76,7 +76,7 @@ class _Backlog:
         while True:
             await asyncio.sleep(_LOOK_SECONDS)
             is_full = self.size() > UNSENT_BYTES
-            seconds = _STALL_SECONDS_WHEN_FULL if is_full else ImpatientProtocol.seconds
+            seconds = _STALL_SECONDS_WHEN_FULL if is_full else HeaderTimeoutProtocol.seconds
             patience = seconds / _LOOK_SECONDS
             for transport, (before, stalled) in list(self._seen.items()):
                 size = transport.get_write_buffer_size()
@@ -88,7 +88,7 @@ class _Backlog:
                     del self._seen[transport]
 
 
-class ImpatientProtocol(H11Protocol):
+class HeaderTimeoutProtocol(H11Protocol):
     """Closes a connection whose request headers never end, which uvicorn would keep for ever."""
 
     seconds = 30

@@ -1,7 +1,7 @@
 """Reads one JSON-RPC message for any transport, so that valid JSON with an `id` gets a reply.
 
 The SDK's parser gives up on a lone surrogate, deep nesting and a very long integer. Such a request
-is swapped for a stand-in that the SDK can carry. It passes the session's checks like any other,
+is swapped for a substitute that the SDK can carry. It passes the session's checks like any other,
 and `refuse_stand_ins` then answers it with the cause.
 """
 
@@ -58,7 +58,7 @@ def read_message(raw: bytes) -> tuple[types.JSONRPCMessage, bytes]:
     try:
         decoded = from_json(raw, cache_strings=False)
     except ValueError:
-        raw = _stand_in(raw)
+        raw = _without_unreadable(raw)
         decoded = json.loads(raw)
     if (exact := with_exact_numbers(decoded, raw)) is not None:
         decoded, raw = exact, encode_json(exact).encode()
@@ -151,7 +151,7 @@ def _has_too_many_values(raw: bytes) -> bool:
     return is_over(raw) and is_over(_STRINGS.sub(b"", raw, count=2 * _MOST_VALUES))
 
 
-def _stand_in(raw: bytes) -> bytes:
+def _without_unreadable(raw: bytes) -> bytes:
     """The message without its arguments or what the SDK cannot carry, and with the cause."""
     causes = []
 
