@@ -222,3 +222,31 @@ def test_an_unread_file_is_named_only_where_it_bears_on_the_answer(xml, xpath, u
 def test_a_supplied_file_is_read_and_needs_no_hint():
     result = ask("count(//chapter)", xml=BOOK, schemas={"two.xml": "<chapter/>"})
     assert result["structuredContent"] == {"count": 1, "values": ["2"]}
+
+
+LOG = """<log><e n="1" at="2026-03-31T10:00:00Z" s="failed"/><e n="2" at="2026-03-31" s="Failed"/>
+<e n="3" at="Wed, 01 Apr 2026 09:00:00 GMT" s="ok"/></log>"""
+
+
+@pytest.mark.parametrize(
+    ("xpath", "expected"),
+    [
+        ("//e[@at = '2026-03-31']/@n", ["1", "2"]),
+        ("//e['2026-03-31' != @at]/@n", ["3"]),
+        ("//e[@at = '2026-04']/@n", ["3"]),
+        ("//e[@at eq '2026-03-31T11:00:00+01:00'][@n = 1]/@n", ["1"]),
+        ("//e[@n = 2][@s = 'failed']/@n", ["2"]),
+        ("//e[lower-case(@s) = 'Failed']/@n", ["1", "2"]),
+        ("//e[contains(normalize-space(@s), 'OK')]/@n", ["3"]),
+    ],
+)
+def test_a_date_or_a_text_in_another_spelling_is_corrected(xpath, expected):
+    (hint,) = hints(xpath, xml=LOG)
+    assert ask(xml=LOG, **json_after(" Send ", hint))["structuredContent"]["values"] == expected
+
+
+@pytest.mark.parametrize(
+    "test", ["@at = '2026-03-30'", "@at = '2026-13-45'", "@s = 'failed'", "@n = 1 and @s = 'ok'"]
+)
+def test_no_hint_without_another_spelling_that_explains_the_result(test):
+    assert hints(f"//e[{test}]", xml=LOG) == []

@@ -80,3 +80,25 @@ def test_hints_look_at_every_document(xpath, documents, corrected):
     (hint,) = ask(xpath, documents)[0]["hints"]
     data, _ = ask(documents=documents, **json.loads(hint.partition(" Send ")[2]))
     assert (data["values"], data.get("hints")) == (corrected, None)
+
+
+@pytest.mark.parametrize("path", ["/suite/case", "suite/case"])
+def test_a_root_that_some_documents_wrap_is_corrected(path):
+    files = {"a.xml": "<suite><case/></suite>", "b.xml": "<all><suite><case/></suite></all>"}
+
+    def count(xpath):
+        arguments = {"xpath": xpath, "documents": "*.xml"}
+        return call_tool("xml_query", arguments, Host(documents=MemoryStore(files)))
+
+    (hint,) = count(f"count({path})")["structuredContent"]["hints"]
+    better = json.loads(hint.partition(" Send ")[2])["xpath"]
+    assert count(better)["content"][0]["text"] == "2"
+    assert count("count(/suite | /all/suite)")["content"][0]["text"] == "2"
+
+
+def test_a_fault_in_what_doc_reads_names_that_document():
+    assert "of bad/cut.xml" in ask("doc('bad/cut.xml')//v")[1]
+
+
+def test_collection_without_documents_is_no_empty_answer():
+    assert call_tool("xml_query", {"xpath": "count(collection()//v)"}, HOST)["isError"]

@@ -44,11 +44,11 @@ class CompiledQuery:
         """Whether a column calls position() or last()."""
         return any(column.tree is not column.whole_tree for column in self.columns.values())
 
-    def diagnosis(self, *, has_result: bool, several: bool) -> Diagnosis:
+    def diagnosis(self, *, has_result: bool | None, several: bool) -> Diagnosis:
         return Diagnosis(self.request, self.expectations, has_result=has_result, several=several)
 
     def hints(
-        self, documents: Sequence[Document], *, has_result: bool, several: bool | None = None
+        self, documents: Sequence[Document], *, has_result: bool | None, several: bool | None = None
     ) -> list[str]:
         """What in the query does not fit these documents. See `Diagnosis`.
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from oxml_mcp.document import Document
-from oxml_mcp.errors import ArgumentError, OxmlError
+from oxml_mcp.errors import ArgumentError, LocatedError, OxmlError
 from oxml_mcp.store import Store, TooLargeError
 from oxml_mcp.store.errors import quote_names
 
@@ -38,10 +38,11 @@ class NamedDocuments:
         self._in_context = {document.name: document for document in documents}
 
     def doc(self, name: str, /) -> Document:
-        if found := self._in_context.get(name) or self.loaded.get(name):
-            return found
-        self.loaded[name] = self._parse(self._reachable(name).text(name), name)
-        return self.loaded[name]
+        try:
+            return self._load(name)
+        except LocatedError as error:
+            error.file = error.file or name  # or the fault would seem to be the queried document's
+            raise
 
     def collection(self, glob: str, /) -> Sequence[Document]:
         if glob not in self._collections:
@@ -49,12 +50,18 @@ class NamedDocuments:
             self._collections[glob] = list(filter(None, map(self._member, names)))
         return self._collections[glob]
 
+    def _load(self, name: str) -> Document:
+        if found := self._in_context.get(name) or self.loaded.get(name):
+            return found
+        self.loaded[name] = self._parse(self._reachable(name).text(name), name)
+        return self.loaded[name]
+
     def _member(self, name: str) -> Document | None:
         if self.collected.get(name) is False:
             return None
         self.collected[name] = False
         try:
-            document = self.doc(name)
+            document = self._load(name)
         except TooLargeError:
             raise  # it is readable in one pass, and a total without it would be wrong
         except (OxmlError, OSError) as error:

@@ -88,7 +88,7 @@ class StoredQuery:
     def _in_one_pass(self, plan: Plan, page: Page, keep_matches: bool, skipped: set[str]) -> Page:
         query, window = self.query, page.window
         render = Renderer(query, with_sources=page.with_sources, keep_matches=keep_matches)
-        diagnosis = query.diagnosis(has_result=False, several=len(self.sources) > 1)
+        diagnosis = query.diagnosis(has_result=None, several=len(self.sources) > 1)
         shared = DynamicContext(variables=self.variables, resolver=self.named)
 
         def make_context(documents: Sequence[Document]) -> DynamicContext:

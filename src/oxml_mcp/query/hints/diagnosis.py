@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from oxml_mcp.document import Document
+from oxml_mcp.query.hints.dates import DateSearch
 from oxml_mcp.query.hints.expectations import Expectations, ExpectedName
 from oxml_mcp.query.hints.names import near_name_hint
 from oxml_mcp.query.hints.namespaces import OtherNamespaces, rebound_prefix_hints
 from oxml_mcp.query.hints.places import Places
 from oxml_mcp.query.hints.rewriting import Rewrite
+from oxml_mcp.query.hints.roots import OtherRoots
 from oxml_mcp.query.hints.unread import bearing_on, unread_hints
 from oxml_mcp.query.hints.values import ValueSearch
 from oxml_mcp.query.request import Request
@@ -21,10 +23,18 @@ _EXPLAINED = 3
 
 
 class Diagnosis:
-    """With `has_result`, what the result proves is not checked again, which is most of it."""
+    """With `has_result`, what the result proves is not checked again, which is most of it.
+
+    It is None while that is not known.
+    """
 
     def __init__(
-        self, request: Request, expectations: Expectations, *, has_result: bool, several: bool
+        self,
+        request: Request,
+        expectations: Expectations,
+        *,
+        has_result: bool | None,
+        several: bool,
     ) -> None:
         self._request, self._expectations = request, expectations
         #: What no document has met so far. A step is kept with a document that has its name.
@@ -33,11 +43,13 @@ class Diagnosis:
         }
         self._missing: dict[Name, None] = {each.name: None for each in self._steps}
         self._searches = [
-            ValueSearch(each)
+            ValueSearch(each, is_blank=has_result is False)
             for each in expectations.values
             if not (has_result and each.role.is_required)
         ]
+        self._dates = list(map(DateSearch, expectations.dates)) if request.version == "auto" else []
         self._others = OtherNamespaces(expectations.names) if several else None
+        self._roots = OtherRoots(expectations.names) if several else None
         self._samples: list[Document] = []
         self._sample_room = _SAMPLE_CHARACTERS
         self._unread: dict[tuple[str, str], str] = {}
@@ -49,8 +61,9 @@ class Diagnosis:
         if self._steps:
             self._observe_steps(document)
         self._searches = [search for search in self._searches if not search.finds(document)]
-        if self._others:
-            self._others.observe(document)
+        for observer in (*self._dates, self._others, self._roots):
+            if observer:
+                observer.observe(document)
         names = self._expectations.names
         if document.unread and not self._expectations.names_xinclude:
             for part in bearing_on(self._expectations, document):
@@ -80,10 +93,12 @@ class Diagnosis:
             and (hint := near_name_hint(request, self._samples, names, missing))
         ):
             yield hint
-        elif self._steps or self._searches:
+        elif self._steps or self._searches or self._dates:
             yield from self._corrections()
         if self._others:
             yield from self._others.hints(request, missing)
+        if self._roots:
+            yield from self._roots.hints(request, self._steps)
         yield from self._rebound
         yield from unread_hints(self._unread)
 
@@ -98,5 +113,6 @@ class Diagnosis:
                 causes.append(places[document].redirect(step, start, rewrite))
         if not any(causes):
             causes = [search.correct(rewrite) for search in self._searches]
+            causes += (search.correct(rewrite) for search in self._dates)
         if told := list(dict.fromkeys(filter(None, causes))):
             yield Hint(" ".join(told[:_EXPLAINED]), rewrite.remedy())

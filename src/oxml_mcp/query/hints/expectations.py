@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,6 +17,15 @@ _DOCUMENT_FUNCTIONS = {"doc", "collection", "root"}
 _NODE_BUILDERS = {"parse-xml", "parse-xml-fragment", "json-to-xml", "analyze-string"}
 _SUBSEQUENCES = {"reverse", "head", "tail", "subsequence", "sort", "outermost", "innermost"}
 _NEGATIONS = {"not", "empty"}
+#: What each does to a text that is then compared.
+TEXT_FUNCTIONS: Mapping[str, Callable[[str], str]] = {
+    "string": str,
+    "data": str,
+    "normalize-space": lambda text: " ".join(text.split()),
+    "lower-case": str.lower,
+    "upper-case": str.upper,
+}
+_DATE = re.compile(r"\d{4}-\d\d(?:-\d\d(?:[T ]\d\d:.*)?)?")
 _SUBSTRING_TESTS = {"contains", "starts-with", "ends-with"}
 #: These do not read the text of their argument.
 _STRUCTURAL = {"count", "exists", "boolean", "name", "local-name", "namespace-uri", *_NEGATIONS}
@@ -59,6 +69,20 @@ class ExpectedValue:
     literal: str
     literal_span: tuple[int, int]
     role: Role
+    #: The TEXT_FUNCTIONS around the route's nodes, the innermost first.
+    functions: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class ExpectedDate:
+    """`=` or `!=` with a literal date, which compares the spelling."""
+
+    column: str | None
+    route: Route
+    operand_span: tuple[int, int]
+    literal: str
+    comparison_span: tuple[int, int]
+    is_inequality: bool
 
 
 class Expectations:
@@ -67,6 +91,10 @@ class Expectations:
     def __init__(self, xpath: XPath, columns: Mapping[str, XPath], start: Route = ROOT) -> None:
         self.names: list[ExpectedName] = []
         self.values: list[ExpectedValue] = []
+        self.dates: list[ExpectedDate] = []
+        self.reads_context_collection = False
+        #: The route of each argument of a TEXT_FUNCTIONS call, and the calls around it, by span.
+        self._texts: dict[tuple[int, int], tuple[Route, tuple[str, ...]]] = {}
         self.routes: list[Route] = []
         #: The routes whose text is used.
         self.read: list[Route] = []
@@ -74,15 +102,15 @@ class Expectations:
         matches = self._add(None, xpath, start, Role(is_required=True))
         results = [self._add(name, column, matches, Role()) for name, column in columns.items()]
         self.read += filter(None, results or [matches])
-        self.are_required = all(each.role.is_required for each in self.names) and all(
-            each.role.is_required for each in self.values
-        )
+        roles = [each.role for each in self.names] + [each.role for each in self.values]
+        #: Whether a result that is not blank proves them all.
+        self.are_required = not self.dates and all(role.is_required for role in roles)
         self.names_xinclude = any(each.name.uri == XINCLUDE_NAMESPACE for each in self.names)
 
     def _add(
         self, column: str | None, xpath: XPath, focus: Route | None, role: Role
     ) -> Route | None:
-        self._column = column
+        self._column, self._texts = column, {}
         self._variables: dict[object, Route | None] = {}
         self._uses = sorted(xpath.names, key=lambda use: use.start)
         result = self._visit(xpath.tree, focus, role)
@@ -122,7 +150,14 @@ class Expectations:
             case syntax.Comparison(test, left, right) | syntax.ValueComparison(test, left, right):
                 if isinstance(left, syntax.Literal):
                     left, right = right, left
-                self._compare(test, left, right, focus, role)
+                route = self._compare(test, left, right, focus, role)
+                literal = str(right.value) if isinstance(right, syntax.Literal) else ""
+                if route and test in ("=", "!=") and _DATE.fullmatch(literal):
+                    self.dates.append(
+                        ExpectedDate(
+                            self._column, route, left.span, literal, node.span, test != "="
+                        )
+                    )
             case syntax.Call():
                 return self._call(node, focus, role)
             case syntax.Flwor(clauses, result):
@@ -160,14 +195,16 @@ class Expectations:
 
     def _compare(
         self, test: str, operand: Syntax, other: Syntax, focus: Route | None, role: Role
-    ) -> None:
+    ) -> Route | None:
+        """Gives the operand's route."""
         literal = other.value if isinstance(other, syntax.Literal) else None
         # `count(a) = 0` and `a != 1` can hold for an empty operand, in some version.
         needs_a_node = isinstance(operand, syntax.Path) and test != "!=" and bool(literal)
-        route = self._read(operand, focus, role if needs_a_node else role.optional)
+        nodes = self._read(operand, focus, role if needs_a_node else role.optional)
+        route, functions = self._texts.get(operand.span, (nodes, ()))
         self._read(other, focus, role.optional)
         if not route or test not in ("=", "!=", *_SUBSTRING_TESTS):
-            return
+            return nodes
         if test == "!=" or isinstance(other, syntax.Concatenation):
             role = role.optional
         for each in other.operands if isinstance(other, syntax.Concatenation) else [other]:
@@ -181,8 +218,10 @@ class Expectations:
                         each.value,
                         each.span,
                         role,
+                        functions,
                     )
                 )
+        return nodes
 
     def _call(self, call: syntax.Call, focus: Route | None, role: Role) -> Route | None:
         name, arguments = call.function.name, call.arguments
@@ -199,6 +238,11 @@ class Expectations:
             if isinstance(argument, syntax.InlineFunction) and name == "sort":
                 self._variables.update(dict.fromkeys(argument.slots, first))
             self._read(argument, focus, role.optional)
+        if name in TEXT_FUNCTIONS and arguments:
+            route, inner = self._texts.get(arguments[0].span, (first, ()))
+            if route:
+                self._texts[call.span] = route, (*inner, name)
+        self.reads_context_collection |= name == "collection" and not arguments
         if name in _DOCUMENT_FUNCTIONS:
             return ROOT if first or name != "root" else None
         return first if name in _SUBSEQUENCES else None

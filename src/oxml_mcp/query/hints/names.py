@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, islice
 
 from oxml_mcp.document import Document
-from oxml_mcp.document.characters import NCNAME, SPACE
+from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.prefixes import prefixes_for
 from oxml_mcp.errors import truncate
 from oxml_mcp.json_text import encode_json
@@ -21,8 +21,10 @@ from oxml_mcp.xpath.vocabulary import Name, Vocabulary
 
 _EXPLAINED = 5
 _LONGEST_URI = 2_000
+# Looser than XML's rule for a name, which takes every command 15 ms to compile.
+_NAME = r"[^\x00-@\[-^`{-\x7f][^\x00-,/:-@\[-^`{-\x7f]*"
 _LITERAL_OR_PREFIXED_NAME = re.compile(
-    rf""""[^"]*"|'[^']*'|Q\{{[^}}]*\}}|({NCNAME.pattern})(?::({NCNAME.pattern}|\*))?"""
+    rf""""[^"]*"|'[^']*'|Q\{{[^}}]*\}}|({_NAME})(?::({_NAME}|\*))?"""
 )
 
 

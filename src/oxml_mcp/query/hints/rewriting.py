@@ -35,14 +35,14 @@ class Rewrite:
     def remedy(self) -> Remedy:
         settings: dict[str, Any] = {}
         if None in self._changes:
-            settings["xpath"] = self._rewritten(None)
+            settings["xpath"] = self.rewritten(None)
         if self._changes.keys() - {None}:
-            settings["columns"] = {name: self._rewritten(name) for name in self.request.columns}
+            settings["columns"] = {name: self.rewritten(name) for name in self.request.columns}
         if needed := self.request.explicit(self.namespaces):
             settings["namespaces"] = needed
         return Remedy(**settings)
 
-    def _rewritten(self, column: str | None) -> str:
+    def rewritten(self, column: str | None) -> str:
         text = self.source(column)
         for (start, end), new in sorted(self._changes.get(column, {}).items(), reverse=True):
             text = text[:start] + new + text[end:]
