@@ -59,7 +59,9 @@ class Page:
         if self._room != UNLIMITED:
             self._room -= self._weight(entry)
         if self._room >= 0 or not self.texts:
-            self._entries.append(entry if self._room >= 0 else self._cut(entry))
+            self._entries.append(
+                entry if self._room >= 0 else self._cut(entry, self.window.characters)
+            )
             self.texts.append(self._entries[-1].text)
 
     def add_texts(self, texts: Iterable[str]) -> None:
@@ -68,10 +70,22 @@ class Page:
         for text in texts:
             room -= (len(text) if text.isascii() else text_weight(text)) + _SEPARATOR_CHARACTERS
             if room < 0:
-                kept += [] if kept else [self._cut(Entry(text)).text]
+                kept += [] if kept else [self._cut(Entry(text), self.window.characters).text]
                 break
             kept.append(text)
         self._room = room
+
+    def shorten(self, share: float) -> bool:
+        """Keeps a little less than that share: fewer entries, or less of the only one."""
+        share *= 0.98  # or it would often take a second round
+        if len(self.texts) > 1:
+            kept = max(1, int(len(self.texts) * share))
+            del self.texts[kept:], self._entries[kept:]
+            return True
+        before = self.entries
+        self._entries = [self._cut(entry, int(self._weight(entry) * share)) for entry in before]
+        self.texts = [entry.text for entry in self._entries]
+        return self._entries != before
 
     def set_columns(self, columns: Iterable[str]) -> None:
         self.columns = list(columns)
@@ -134,9 +148,8 @@ class Page:
             weight += text_weight(entry.source) + _SEPARATOR_CHARACTERS
         return weight + _LINE_CHARACTERS if entry.line else weight
 
-    def _cut(self, entry: Entry) -> Entry:
+    def _cut(self, entry: Entry, room: int) -> Entry:
         """The short cells stay whole, and the long ones share the rest of the room."""
-        room = self.window.characters
         if entry.cells is None:
             cut = replace(entry, text=cut_to_weight(entry.text, room))
         else:
@@ -147,5 +160,5 @@ class Page:
                     room -= text_weight(cell)
             cut = replace(entry, cells=cells)
         if cut != entry:
-            self.cut_from = entry.length
+            self.cut_from = self.cut_from or entry.length
         return cut

@@ -14,7 +14,7 @@ from typing import Any
 from oxml_mcp.document.characters import FORBIDDEN
 from oxml_mcp.errors import ArgumentError, truncate
 from oxml_mcp.json_text import decode_json
-from oxml_mcp.tools.declaration import Json, Tool
+from oxml_mcp.tools.declaration import STRING, Json, Tool
 
 _TYPES: dict[str, type] = {
     "string": str,
@@ -23,6 +23,7 @@ _TYPES: dict[str, type] = {
     "array": list,
     "object": dict,
 }
+_TYPE_NAMES = {kind: name for name, kind in _TYPES.items()}
 _KINDS: dict[type, str] = {
     str: "a string",
     int: "an integer",
@@ -42,9 +43,7 @@ def check_arguments(tool: Tool, given: object) -> Json:
     _refuse_unknown(given, tool.arguments, tool.name, "argument")
     checked: Json = {}
     for name, schema in tool.arguments.items():
-        if name in given and "null" in _types(schema):
-            checked[name] = given[name]
-        elif name in given and not _is_absent(name, given, tool):
+        if name in given and ("null" in _types(schema) or not _is_absent(name, given, tool)):
             checked[name] = _checked(given[name], schema, f"`{name}`")
         elif "default" in schema:
             checked[name] = schema["default"]
@@ -85,11 +84,12 @@ def _coerced(value: Any, schema: Json) -> Any:
 
 
 def _checked(value: Any, schema: Json, label: str) -> Any:
-    if "null" in _types(schema):
-        return value
-    value = _coerced(value, schema)
-    if not any(type(value) is _TYPES[name] for name in _types(schema)):
-        raise ArgumentError(f"{label} must be {_wanted(schema)}, not {_kind(value)}.")
+    if _TYPE_NAMES.get(type(value)) != schema.get("type", "null"):
+        if "null" in _types(schema):
+            return value
+        value = _coerced(value, schema)
+        if _TYPE_NAMES.get(type(value)) not in _types(schema):
+            raise ArgumentError(f"{label} must be {_wanted(schema)}, not {_kind(value)}.")
     if "enum" in schema and value not in schema["enum"]:
         raise ArgumentError(f'{label} must be {_wanted(schema)}, not "{truncate(value)}".')
     if type(value) is int and not (
@@ -108,6 +108,8 @@ def _checked(value: Any, schema: Json, label: str) -> Any:
         # A key may be echoed in the result, which must be sendable.
         if key := next(filter(FORBIDDEN.search, value), None):
             raise ArgumentError(f'"{truncate(key)}" in {label} has a character that XML forbids.')
+        if member == STRING and all(type(item) is str for item in value.values()):
+            return value  # without a label for each, which takes longer than a small query
         return {
             key: _checked(item, member, f'"{truncate(key)}" in {label}')
             for key, item in value.items()

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from oxml_mcp.errors import LimitError
-from oxml_mcp.limits import MOST_PAGE_CHARACTERS
+from oxml_mcp.limits import MOST_PAGE_CHARACTERS, NATIVE, UNLIMITED
 from oxml_mcp.limits import text_weight as text_weight
 from oxml_mcp.tools.call import Call
+from oxml_mcp.tools.tokens import PAGE_TOKENS, estimate_tokens
 
 T = TypeVar("T")
 
@@ -30,6 +31,24 @@ def refuse_oversized(call: Call, output: str, is_xml: bool) -> None:
     if weight <= MOST_PAGE_CHARACTERS:
         sentences.append(f"Send `max_characters`: {weight} to get it whole.")
     raise LimitError(" ".join([*sentences, "xml_query gives a part of a document."]))
+
+
+def page_of(items: Iterable[T], characters: int, spell: Callable[[T], str]) -> list[T]:
+    """The leading items that fit in `characters`, and always the first. Draws no more than that.
+
+    Unless `max_characters` was raised, they also fit a client's limit on tokens, once as text and
+    once as structured content.
+    """
+    page: list[T] = []
+    tokens = PAGE_TOKENS // 2 if characters <= NATIVE.page_characters else UNLIMITED
+    for item in items:
+        text = spell(item)
+        characters -= text_weight(text) + _SEPARATOR_CHARACTERS
+        tokens -= estimate_tokens(text) + 1
+        if page and min(characters, tokens) < 0:
+            break
+        page.append(item)
+    return page
 
 
 def fill_page(items: Iterable[T], characters: int, size: Callable[[T], int]) -> list[T]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-from oxml_mcp.limits import UNLIMITED, check_output_size, utf8_size
+from oxml_mcp.errors import ArgumentError
+from oxml_mcp.limits import NATIVE, UNLIMITED, check_output_size, utf8_size
 from oxml_mcp.query import OUTPUTS, Request, Window
 from oxml_mcp.query.csv_text import write_csv
 from oxml_mcp.query.named_documents import NamedDocuments, reraise
@@ -33,6 +34,7 @@ from oxml_mcp.tools.stored import (
     stored_document,
     with_selection,
 )
+from oxml_mcp.tools.tokens import PAGE_TOKENS, estimate_tokens
 from oxml_mcp.xpath import VERSIONS
 
 if TYPE_CHECKING:
@@ -40,6 +42,8 @@ if TYPE_CHECKING:
     from oxml_mcp.query.pages import Page
     from oxml_mcp.query.rendering import Entry
     from oxml_mcp.query.stored import StoredQuery
+
+_SURELY_AFFORDABLE = 2_000  # characters, at four tokens each in each form
 
 
 class QueryCall:
@@ -78,7 +82,15 @@ class QueryCall:
         return stored.page(self.window(), with_sources=self._selection is not None)
 
     def answer(self, page: Page) -> Answer:
+        """Unless `max_characters` was raised, the page is shortened to what a client accepts."""
         self._call.hints += page.hints
+        answer = self._answer(page)
+        if page.window.characters <= NATIVE.page_characters:
+            while (share := _affordable_share(answer, page)) < 1 and page.shorten(share):
+                answer = self._answer(page)
+        return answer
+
+    def _answer(self, page: Page) -> Answer:
         text = _table_text(page) if self._request.is_table else _values_text(page)
         check_output_size(utf8_size(text), self._request.limits)
         noun = "rows" if self._request.is_table else "matches"
@@ -117,6 +129,11 @@ class QueryCall:
         query = compile_query(self._request, call.compiled, documents)
         if not documents and not query.xpath.reads_documents:
             call.text()  # raises, and says what is missing
+        if not documents and query.expectations.reads_context_collection:
+            raise ArgumentError(
+                "collection() with no argument stands for `documents`, which is missing. "
+                "Send that, or give it a glob: collection('**')."
+            )
         return evaluate(query, documents, self._named)
 
 
@@ -141,6 +158,16 @@ def answer(call: Call, matches: Any) -> Answer:
 def _run(call: Call) -> Answer:
     query = QueryCall(call)
     return query.answer(query.page())
+
+
+def _affordable_share(answer: Answer, page: Page) -> float:
+    """How much of the page a client accepts. The structured result costs what the text does."""
+    cells = len(page.texts) * len(page.columns)  # an empty one is `null` there
+    if len(answer.text) + cells < _SURELY_AFFORDABLE:
+        return 1
+    besides = estimate_tokens(str([page.hints, page.hints, answer.data.get("skipped")]))
+    room = max(PAGE_TOKENS - besides, PAGE_TOKENS // 4)
+    return room / (2 * estimate_tokens(answer.text) + cells)
 
 
 def _values_text(page: Page) -> str:
