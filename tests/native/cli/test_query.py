@@ -171,3 +171,27 @@ def test_maps_are_a_table_only_when_asked_in_one_pass_too(oxml, output, printed)
     large = f"<r><a>1</a>{('<b/>' + ' ' * 1000) * 2000}<a>2</a></r>"
     options = ["--max-document-mib", "1", "--output", output]
     assert oxml("query", "for $a in //a return map {'n': $a}", *options, stdin=large).out == printed
+
+
+def test_together_reads_each_file_in_its_own_default_namespace(oxml, save):
+    save("p/0.xml", '<svg xmlns="urn:svg"/>')
+    save("p/a.xml", "<project><v>1</v><v>2</v></project>")
+    save("p/b.xml", '<project xmlns="urn:4" xmlns:o="urn:5"><v>30</v><o:v>999</o:v></project>')
+    save("p/c.xml", '<project xmlns="urn:5"><v>400</v><x xmlns="urn:x"><v>999</v></x></project>')
+    done = oxml("query", "--together", "sum(//v)", "p")
+    assert (done.out, done.err) == ("433\n", "")
+    table = oxml("query", "--together", "/project", "-c", "v=v[last()]", "p").out
+    assert table == "document,v\np/a.xml,2\np/b.xml,30\np/c.xml,400\n"
+    assert oxml("query", "--together", "sum(//v)", "p/0.xml", "p/c.xml").out == "400\n"
+    assert oxml("query", "--together", "sum(//v)", "-n", "=urn:4", "p").out == "30\n"
+
+
+def test_together_counts_a_file_once_however_it_is_spelled(oxml, reports):
+    assert oxml("query", "--together", "sum(//@s)", "r", "./r/a.xml").out == "10.3\n"
+
+
+def test_columns_that_differ_by_file_share_one_header(oxml, save):
+    save("a.xml", '<r x="1" y="2"/>')
+    save("b.xml", '<r z="3" x="4"/>')
+    done = oxml("query", "map:merge(/r/@* ! map {name(): .})", "--output", "csv", "*.xml")
+    assert done.out == "document,x,y,z\na.xml,1,2,\nb.xml,4,,3\n"

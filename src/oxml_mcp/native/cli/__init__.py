@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -21,9 +22,12 @@ COMMANDS = {
 
 def main(argv: Sequence[str]) -> int:
     """Runs the command named by `argv[0]`, one of COMMANDS, and gives the exit status."""
+    gc.disable()  # importing makes many objects and little garbage
     from oxml_mcp.native.cli.options import parse_options
     from oxml_mcp.native.cli.run import run
 
     name = argv[0]
     command = import_module(f"{__name__}.commands.{name.replace('-', '_')}").COMMAND
+    gc.freeze()
+    gc.enable()
     return run(command, parse_options(name, COMMANDS[name], command, argv[1:]))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from argparse import ArgumentParser, Namespace
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -33,6 +33,8 @@ class Result:
     status: int = 0
     #: Printed before `output`, unless the file before had the same.
     header: str = ""
+    #: In place of `header` and `output`: a table whose columns may differ from other files'.
+    records: Sequence[Mapping[str, str | None]] = ()
     #: Why there is no answer, or only a part of one, as (place, message).
     errors: Sequence[tuple[str, str]] = ()
 
@@ -76,6 +78,10 @@ class Command(ABC):
         Raise RunStopped to name the file that is at fault.
         """
         return None
+
+    def combine(self, results: Iterator[Result]) -> Iterator[Result]:
+        """The files' results, in their order, as they are to be printed."""
+        return results
 
     def read(self, path: str) -> bytes:
         return self.store.read_bytes(path)

@@ -53,7 +53,8 @@ def run(command_class: type[Command], options: Namespace) -> int:
 def _run_files(command: Command, console: Console) -> int:
     options, status, header = command.options, 0, ""
     several = len(options.files) > 1
-    with closing(_results(command)) as results:
+    with closing(_results(command)) as answered:
+        results = command.combine(answered)
         for number, name in enumerate(map(display_name, options.files), 1):
             counter = f" ({number} of {len(options.files)})" if several else ""
             with console.progress(f"{options.command} {place(name)}{counter}"):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
@@ -14,24 +15,31 @@ from oxml_mcp.errors import OxmlError
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.limits import MIB, UNLIMITED, UNPAGED
 from oxml_mcp.lru import Lru
-from oxml_mcp.native.cli.command import Command, Result, display_name
+from oxml_mcp.native.cli.command import STDIN, Command, Result, display_name
+from oxml_mcp.native.cli.default_namespaces import DefaultNamespaces
 from oxml_mcp.native.cli.failures import RunStopped, describe, exit_status, place
 from oxml_mcp.native.cli.options import add_namespace_option, integer
 from oxml_mcp.native.documents.local import LocalStore, expand_paths
 from oxml_mcp.query import Request, Window
 from oxml_mcp.query.compiling import CompiledQuery, compile_query
 from oxml_mcp.query.csv_text import write_csv
+from oxml_mcp.query.evaluation import known_columns
 from oxml_mcp.query.hints.names import prefixed_names
-from oxml_mcp.query.named_documents import NamedDocuments, reraise
+from oxml_mcp.query.named_documents import NamedDocuments, Skip, reraise
 from oxml_mcp.query.pages import Page
 from oxml_mcp.query.stored import StoredQuery, heads
-from oxml_mcp.store import Store
+from oxml_mcp.remedies import Remedy
+from oxml_mcp.store import Store, UnknownNameError
 from oxml_mcp.streaming.stored_document import StoredDocument
 from oxml_mcp.xpath import VERSIONS, UnboundPrefixError, from_python
 
 _TABLES = ("csv", "jsonl")
 _COMPILED_BYTES = 32 * MIB
 _COMPACTED_CHARACTERS = MIB  # a smaller tree is gone too soon to repay the time
+
+
+class _OtherDefaultNamespace(Exception):
+    """Ends a reading that would leave out a file's elements."""
 
 
 class QueryCommand(Command):
@@ -104,23 +112,36 @@ class QueryCommand(Command):
         self._failures = {}
         source = StoredDocument(self.store, path, self._parse)
         query = self._compile([source.head()])
-        page = StoredQuery(query, [source], self._named(query), reraise, self._variables).page(
-            self._window
-        )
+        page = self._page(query, [source], reraise)
         is_labelled = self.options.with_filename or (
             self._request.is_table and len(self.options.files) > 1
         )
-        return self._result(page, [path] * len(page.texts) if is_labelled else None)
+        result = self._result(page, [path] * len(page.texts) if is_labelled else None)
+        if result.header and len(self.options.files) > 1 and not known_columns(query):
+            header, *rows = page.table([display_name(path)] * len(page.texts))
+            records = [dict(zip(map(str, header), row, strict=True)) for row in rows]
+            return replace(result, header="", output="", records=records)
+        return result
+
+    def combine(self, results: Iterator[Result]) -> Iterator[Result]:
+        """Columns that come from the data wait for the last file, since a CSV has one header."""
+        for result in results:
+            if not result.records or self.options.json:
+                yield result
+                continue
+            rest = [result, *results]
+            columns = list({name: None for each in rest for row in each.records for name in row})
+            for each in rest:
+                rows = (list(map(row.get, columns)) for row in each.records)
+                yield replace(each, header=write_csv([columns]), output=write_csv(rows))
 
     def answer_together(self) -> Result | None:
         if not self.options.together:
             return None
-        names = sorted(set(self.options.files))
-        sources = [StoredDocument(self.store, name, self._parse) for name in names]
-        query, skip = self._compile(list(self._declaring(sources))), self._failures.__setitem__
-        stored = StoredQuery(query, sources, self._named(query), skip, self._variables)
+        # A file that was given twice, in whatever spelling, would count twice in a total.
+        names = sorted({os.path.abspath(name): name for name in self.options.files}.values())
         try:
-            page = stored.page(self._window, with_sources=True)
+            page = self._page_of_all(names)
         except OxmlError as error:
             place_and_message = describe("oxml-mcp query", error)
             return Result("", status=exit_status(error), errors=[place_and_message])
@@ -130,6 +151,36 @@ class QueryCommand(Command):
         if not count:
             return replace(result, output="", header="", data={})
         return replace(result, data={**result.data, "document_count": count})
+
+    def _page_of_all(self, names: Sequence[str]) -> Page:
+        """Starts with the first file's default namespace, which is nearly always that of all."""
+
+        def parse(text: str, name: str, keep: bool = True) -> Document:
+            document = self._parse(text, name, keep)
+            if defaults and defaults.is_missed(document):
+                raise _OtherDefaultNamespace
+            return document
+
+        defaults = None
+        sources = [StoredDocument(self.store, name, parse) for name in names]
+        query, skip = self._compile(list(self._declaring(sources))), self._failures.__setitem__
+        if "" not in dict(self.options.namespaces) and not any(map(_is_pipe, names)):
+            defaults = DefaultNamespaces(query)
+        try:
+            return self._page(query, sources, skip)
+        except _OtherDefaultNamespace:
+            fresh = (StoredDocument(self.store, name, self._parse) for name in names)
+            request = DefaultNamespaces(query).request_for_all(fresh)
+        sources = [StoredDocument(self.store, name, self._parse) for name in names]
+        return self._page(compile_query(request, self._compiled), sources, skip)
+
+    def _page(self, query: CompiledQuery, sources: Sequence[StoredDocument], skip: Skip) -> Page:
+        stored = StoredQuery(query, sources, self._named(query), skip, self._variables)
+        try:
+            return stored.page(self._window, with_sources=self.options.together)
+        except UnknownNameError as error:
+            error.remedy = Remedy("doc() and collection() reach the FILEs, and {external_files}.")
+            raise
 
     def _declaring(self, sources: Sequence[StoredDocument]) -> Iterator[Document]:
         """The first document, and the later ones that declare a prefix which is still unbound."""
@@ -202,6 +253,11 @@ class QueryCommand(Command):
             return "".join([text + end for text in page.texts])
         starts = (f"{place(name)}:" if name else "" for name in names)
         return "".join(start + text + end for start, text in zip(starts, page.texts, strict=True))
+
+
+def _is_pipe(name: str) -> bool:
+    """It cannot be read a second time."""
+    return name == STDIN or (os.path.exists(name) and not os.path.isfile(name))
 
 
 def _pair(text: str) -> tuple[str, str]:
