@@ -123,3 +123,17 @@ def test_a_collection_gives_one_answer_and_names_what_it_skipped():
     assert [each["document"] for each in matches.skipped] == ["c.xml"]
     assert matches.items[0].query("doc('b.xml')//v + .").items == [3]
     assert collection.query("sum(//v)", documents="b*").items == [2]
+
+
+def test_matches_serve_as_a_variable_and_as_csv():
+    document = oxml_mcp.parse("<r><a>1</a><a>2,5</a></r>")
+    found = document.query("//a")
+    assert document.query("count($found/..)", variables={"found": found}).items == [1]
+    assert found.to_csv() == 'value\n1\n"2,5"\n'
+
+
+def test_a_path_in_place_of_content_is_named():
+    with pytest.raises(TypeError, match="content"):
+        oxml_mcp.parse(ROOT / "examples/orders.xml")
+    with pytest.raises(TypeError, match="rglob"):
+        oxml_mcp.XmlCollection(ROOT / "examples")

@@ -27,6 +27,8 @@ class Corpus:
         max_document_mib: int = 128,
     ) -> None:
         """`files` are paths, or names with their text, bytes or path. Each is read when needed."""
+        if isinstance(files, str | Path):
+            raise TypeError("XmlCollection takes many files, such as Path(folder).rglob('*.xml')")
         contents = dict(files) if isinstance(files, Mapping) else dict(map(_named, files))
         self._store = MemoryStore(contents, max_document_mib * MIB)
         self._schemas = schemas

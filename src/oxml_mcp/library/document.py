@@ -49,6 +49,8 @@ def parse(
     """
     if isinstance(xml, str):
         return _parse(xml, name, None, Resolver(schemas))
+    if not isinstance(xml, bytes | bytearray):
+        raise TypeError(f"parse() takes the content as str or bytes, not {type(xml).__name__}")
     saved = decode_file(xml)
     return _parse(saved.text, name, saved, Resolver(schemas))
 

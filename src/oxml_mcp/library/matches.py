@@ -37,7 +37,9 @@ class Matches:
         return self._make_items()
 
     def to_csv(self) -> str:
-        return write_csv(labelled_table(self.columns, self.rows, self.sources or None))
+        """Values that are no table have the one column `value`."""
+        rows: list[list[str | None]] = self.rows or [[value] for value in self.values]
+        return write_csv(labelled_table(self.columns or ["value"], rows, self.sources or None))
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "items": self.items, "_make_items": list}

@@ -20,4 +20,6 @@ class Parsed:
 
 
 def tree_of(parsed: Parsed) -> Document:
+    if not isinstance(parsed, Parsed):
+        raise TypeError(f"expected what oxml_mcp.parse() returns, not {type(parsed).__name__}")
     return parsed._document

@@ -221,7 +221,10 @@ class _Variables:
 
         #: Those of the nodes among the values.
         self.documents: list[Document] = []
-        self.items = {name: from_python(value, self._unwrapped) for name, value in values.items()}
+        self.items = {
+            name: from_python(value.items if isinstance(value, Matches) else value, self._unwrapped)
+            for name, value in values.items()
+        }
 
     def _unwrapped(self, value: Any) -> nodes.Node | None:
         if isinstance(value, XmlNode):
