@@ -33,6 +33,8 @@ EQUAL = [
     (f'<r {XSI} xmlns:p="u" i:type="p:T"/>', f'<r {XSI} xmlns:q="u" i:type="q:T"/>'),
     ("<r xmlns:p='u'>p:x</r>", "<r xmlns:q='u'>p:x</r>"),
     (f'<x:element xmlns:x="{XSD}" type="x:int"/>', f'<element xmlns="{XSD}" type="int"/>'),
+    ("<r><a xId='1' yId='1'/><a yId='2' xId='1'/></r>",
+     "<r><a yId='1' xId='1'/><a xId='1' yId='2'/></r>"),
     ("<r>a\r\nb</r>", "<r>a\nb</r>"),
     ("<r><a x='1'/><a x=\"1\"/><b/></r>", "<r><a x=\"1\"/><a x='1'/><b/></r>"),
 ]
@@ -78,7 +80,7 @@ DIFFERENT = [
 
 @pytest.mark.parametrize(("xml", "other"), EQUAL)
 def test_no_difference(xml, other):
-    assert lines(xml, other) == lines(other, xml) == []
+    assert lines(xml, other) == lines(other, xml, ignore_order=True) == []
 
 
 @pytest.mark.parametrize(("xml", "other", "expected"), DIFFERENT)

@@ -88,6 +88,9 @@ def test_documents_are_one_context_and_a_bad_one_is_skipped(call):
     assert [each["document"] for each in data["skipped"]] == ["small/broken.xml"]
     assert data["patch"].startswith("--- a/small/b.xml")
 
+    refused = call("xml_edit", documents="small", edits=edit("//v", "x", expect=4))
+    assert refused["isError"] and "small/broken.xml" in refused["content"][0]["text"]
+
 
 def test_the_result_is_a_handle_to_compare_and_the_file_stays(call, folder):
     edited = call("xml_edit", document="small/a.xml", edits=edit("//v", "2"))["structuredContent"]

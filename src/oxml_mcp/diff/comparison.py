@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import islice
 from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.diff.content import XML_SPACE, Child, Rules, Run, is_blank
+from oxml_mcp.diff.content import XML_SPACE, Child, Rules, Run, is_blank, is_large
 from oxml_mcp.diff.matching import Matching, Siblings, Side
 from oxml_mcp.diff.spelling import Spellings
 from oxml_mcp.document.nodes import Attribute, Node, is_element, split_name
 
 Kind = Literal["added", "removed", "changed", "moved"]
 
-_LARGE_SUBTREE = 200  # nodes; a larger one is searched for its differences, not fingerprinted
 _NO_RENAMING = ("", "")
 
 
@@ -55,7 +53,7 @@ class Comparison:
                 self._found.append(Difference("changed", old.node, new.node, old.value, new.value))
             return
         contents = self._old.content, self._new.content
-        if not _is_large(old) and (
+        if not is_large(old) and (
             contents[0].fingerprint(old, keeps_space) == contents[1].fingerprint(new, keeps_space)
         ):
             return
@@ -96,68 +94,47 @@ class Comparison:
     def _compare_children(
         self, old: Element, new: Element, keeps_space: bool, renaming: tuple[str, str]
     ) -> None:
-        old_nodes, old_runs = self._old.content.parts(old)
-        new_nodes, new_runs = self._new.content.parts(new)
-        olds: Sequence[Child] = old_nodes
-        news: Sequence[Child] = new_nodes
-        if (
-            keeps_space
-            or self._rules.has_text(old, old_runs)
-            or self._rules.has_text(new, new_runs)
-        ):
-            olds = self._old.content.with_runs(old, old_nodes, old_runs)
-            news = self._new.content.with_runs(new, new_nodes, new_runs)
-        matching, same = self._match(old, new, olds, news, keeps_space)
-        old_side, new_side = matching.old, matching.new
-        ordered = matching.in_order()
-        moved = (
-            set() if self._rules.ignore_order else {*new_side.partners} - {n for _, n in ordered}
-        )
-        if moved and _are_equal(old_side, new_side):
-            return  # equal siblings with different spellings had been paired crosswise
-
+        matching, same = self._match(old, new, keeps_space)
+        if matching.is_needless():
+            return
+        olds, news = matching.old, matching.new
+        moved = matching.moved()
         # White space that comes or goes with a neighbour is part of that change.
         is_exact = "preserve" in (old.get(XML_SPACE), new.get(XML_SPACE))
-        gone = {*old_side.unpaired(), *(new_side.partners[index] for index in moved)}
-        come = {*new_side.unpaired(), *moved}
-        removed = old_side.unpaired()[::-1]
-        upcoming = [len(olds), *(index for index, _ in reversed(ordered))]
-        for index in sorted({*range(len(news) + 1)} - same | moved):
-            while len(upcoming) > 1 and old_side.partners[upcoming[-1]] < index:
-                upcoming.pop()
-            while removed and removed[-1] < upcoming[-1]:
-                one = removed.pop()
-                if is_exact or not _is_space_beside(olds, one, gone):
-                    self._add_one_sided("removed", old_side, one)
-            if index == len(news):
-                break
-            partner = new_side.partners.get(index)
-            if partner is None:
-                if is_exact or not _is_space_beside(news, index, come):
-                    self._add_one_sided("added", new_side, index)
+        gone = set() if is_exact else {*olds.unpaired(), *(news.partners[one] for one in moved)}
+        come = set() if is_exact else {*news.unpaired(), *moved}
+        for one, other in matching.merged(skipping=same - moved):
+            if other is None:
+                if one is not None and not _is_space_beside(olds.children, one, gone):
+                    self._add_one_sided("removed", olds, one)
                 continue
-            if index in moved and (is_exact or not _is_space_beside(news, index, come)):
-                self._found.append(Difference("moved", _node(olds[partner]), _node(news[index])))
-            if index not in same:
-                self._compare(olds[partner], news[index], keeps_space, renaming)
+            is_own_change = not _is_space_beside(news.children, other, come)
+            if one is None:
+                if is_own_change:
+                    self._add_one_sided("added", news, other)
+                continue
+            child, partner = olds.children[one], news.children[other]
+            if other in moved and is_own_change:
+                self._found.append(Difference("moved", _node(child), _node(partner)))
+            if other not in same:
+                self._compare(child, partner, keeps_space, renaming)
 
-    def _match(
-        self,
-        old: Element,
-        new: Element,
-        olds: Sequence[Child],
-        news: Sequence[Child],
-        keeps_space: bool,
-    ) -> tuple[Matching, set[int]]:
-        """The matching, and the new children that are known to equal their partners."""
-        matching = Matching(
-            Siblings(self._old, olds, keeps_space),
-            Siblings(self._new, news, keeps_space),
-            self._rules.ignore_order,
+    def _match(self, old: Element, new: Element, keeps_space: bool) -> tuple[Matching, set[int]]:
+        """The matching of the children, and the new ones that are known to equal their partners."""
+        sides = (self._old, old), (self._new, new)
+        parts = [side.content.parts(parent) for side, parent in sides]
+        has_text = keeps_space or any(map(self._rules.has_text, (old, new), (p[1] for p in parts)))
+        olds, news = (
+            Siblings(
+                side,
+                side.content.with_runs(parent, nodes, runs) if has_text else nodes,
+                keeps_space,
+            )
+            for (side, parent), (nodes, runs) in zip(sides, parts, strict=True)
         )
+        matching = Matching(olds, news, self._rules.ignore_order)
         same = self._spellings.pair(matching, old, new) if self._spellings else []
-        documents = self._old.content.document, self._new.content.document
-        if old is documents[0].top:  # the roots correspond, whatever their names
+        if old is self._old.content.document.top:  # the roots correspond, whatever their names
             matching.pair_unique(lambda side, index: side.is_element(index) or None)
         matching.complete()
         return matching, set(same)
@@ -185,20 +162,6 @@ class Comparison:
 
 def _node(child: Child) -> Node:
     return child.node if isinstance(child, Run) else child
-
-
-def _is_large(element: Element) -> bool:
-    return (
-        bool(len(element)) and next(islice(element.iter(), _LARGE_SUBTREE, None), None) is not None
-    )
-
-
-def _are_equal(old: Siblings, new: Siblings) -> bool:
-    """Looks first where the pairs cross, as a real move shows there at once."""
-    places = sorted(range(len(old.children)), key=lambda index: old.partners.get(index) == index)
-    return len(old.children) == len(new.children) and all(
-        old.fingerprint(index) == new.fingerprint(index) for index in places
-    )
 
 
 def _is_space_beside(children: Sequence[Child], index: int, changed: set[int]) -> bool:

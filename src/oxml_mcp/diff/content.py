@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple, TypeAlias
 from xml.etree.ElementTree import Element
 
@@ -16,6 +17,7 @@ from oxml_mcp.document.prose import prose_tags
 
 XML_SPACE = join_name(XML_NAMESPACE, "space")
 
+_LARGE_SUBTREE = 200  # nodes
 _XSI_TYPE = "{http://www.w3.org/2001/XMLSchema-instance}type"
 _FAULT_CODES = ("faultcode", "{http://www.w3.org/2003/05/soap-envelope}Value")
 _SCHEMA_NAMESPACES = ("{http://www.w3.org/2001/XMLSchema}", "{http://schemas.xmlsoap.org/wsdl/")
@@ -198,6 +200,13 @@ def _expanded(name: str, scope: Mapping[str, str]) -> str:
 
 def is_blank(child: Child) -> bool:
     return isinstance(child, Run) and not child.value.strip(SPACE)
+
+
+def is_large(child: Child) -> bool:
+    """A large element is searched for its differences, which is quicker than its fingerprint."""
+    if isinstance(child, Run) or not len(child):
+        return False
+    return next(islice(child.iter(), _LARGE_SUBTREE, None), None) is not None
 
 
 def local_name(child: Child) -> Hashable:

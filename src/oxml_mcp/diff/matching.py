@@ -7,13 +7,13 @@ guesses. A poor pairing can lengthen the list of changes, but never hides one.
 from __future__ import annotations
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.diff.content import Child, Content, Run, elements_of, local_name
+from oxml_mcp.diff.content import Child, Content, Run, elements_of, is_large, local_name
 from oxml_mcp.diff.keys import KeyFinder
 from oxml_mcp.diff.sequences import align, longest_increasing
 from oxml_mcp.document.nodes import Attribute, string_value
@@ -57,6 +57,9 @@ class Siblings:
 
     def fingerprint(self, index: int) -> int:
         return self._side.content.fingerprint(self.children[index], self._keeps_space)
+
+    def cheap_fingerprint(self, index: int) -> int | None:
+        return None if is_large(self.children[index]) else self.fingerprint(index)
 
     def given_key(self, index: int) -> Hashable:
         element, key = self._elements[index], self._side.given_key
@@ -123,6 +126,7 @@ class Matching:
     def complete(self) -> None:
         steps: list[Callable[[], object]] = [
             lambda: self.pair_unique(Siblings.only_name),
+            self._pair_equal,
             lambda: self.pair_unique(Siblings.key),
             lambda: self.pair_unique(Siblings.fingerprint),
             self._pair_repeated,
@@ -134,8 +138,38 @@ class Matching:
             if len(self.old.partners) < min(len(self.old.children), len(self.new.children)):
                 step()
 
-    def in_order(self) -> list[tuple[int, int]]:
-        """The most pairs that keep their order. The others have moved."""
+    def moved(self) -> set[int]:
+        """The new children that are out of order, as few as possible."""
+        if self._ignore_order:
+            return set()
+        return self.new.partners.keys() - {other for _, other in self._in_order()}
+
+    def is_needless(self) -> bool:
+        """Whether the children are equal in order, though equal ones were paired crosswise."""
+        old, new = self.old, self.new
+        places = range(len(old.children))
+        if len(new.children) != len(places):
+            return False
+        crossed = [index for index in places if old.partners.get(index) != index]
+        return bool(crossed) and all(
+            old.fingerprint(index) == new.fingerprint(index) for index in chain(crossed, places)
+        )
+
+    def merged(self, skipping: set[int]) -> Iterator[tuple[int | None, int | None]]:
+        """Each new child with its partner, and each unpaired old one where it was."""
+        removed = self.old.unpaired()[::-1]
+        end = len(self.old.children), len(self.new.children)
+        upcoming = [end, *reversed(self._in_order())] if removed else [end]
+        for other in sorted({*range(end[1] + 1)} - skipping):
+            while upcoming[-1][1] < other:
+                upcoming.pop()
+            while removed and removed[-1] < upcoming[-1][0]:
+                yield removed.pop(), None
+            if other < end[1]:
+                yield self.new.partners.get(other), other
+
+    def _in_order(self) -> list[tuple[int, int]]:
+        """The most pairs that keep their order."""
         olds = sorted(self.old.partners)
         news = [self.old.partners[old] for old in olds]
         if news == sorted(news):
@@ -151,7 +185,7 @@ class Matching:
     def _gaps(self) -> list[Gap]:
         if self._ignore_order:
             return [(self.old.unpaired(), self.new.unpaired())]
-        anchors = self.in_order()
+        anchors = self._in_order()
         gaps: dict[int, Gap] = defaultdict(lambda: ([], []))
         for which, side in enumerate((self.old, self.new)):
             passed = 0
@@ -161,15 +195,18 @@ class Matching:
                 gaps[passed][which].append(index)
         return [gaps[passed] for passed in sorted(gaps)]
 
+    def _pair_equal(self) -> None:
+        if self._ignore_order:
+            self._pair_in_turn(self.old.unpaired(), self.new.unpaired(), Siblings.fingerprint)
+        else:
+            self.pair_unique(Siblings.cheap_fingerprint)
+
     def _pair_repeated(self) -> None:
         """Pairs equal children that occur more than once."""
         old, new = self.old, self.new
         if not set(map(old.fingerprint, old.unpaired())).intersection(
             map(new.fingerprint, new.unpaired())
         ):
-            return
-        if self._ignore_order:
-            self._pair_in_turn(old.unpaired(), new.unpaired(), Siblings.fingerprint)
             return
         if not self._align(range(len(old.children)), range(len(new.children))):
             for olds, news in self._gaps():

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from oxml_mcp.document.decoding import decode_file
 from oxml_mcp.document.signature import SIGNATURE_HINT, is_signed
-from oxml_mcp.edit import ACTIONS, Draft, Edit, summary
+from oxml_mcp.edit import ACTIONS, Draft, Edit, EditError, summary
 from oxml_mcp.errors import truncate
 from oxml_mcp.limits import MOST_PAGE_CHARACTERS, text_weight
 from oxml_mcp.tools.call import Call
@@ -21,6 +21,7 @@ from oxml_mcp.tools.declaration import (
     Tool,
 )
 from oxml_mcp.tools.stored import DOCUMENTS, DOCUMENTS_RESULTS, select_documents, with_selection
+from oxml_mcp.tools.wording import FOR_MODELS
 
 _UNNAMED = "document.xml"
 
@@ -30,7 +31,13 @@ def _run(call: Call) -> Answer:
     if selection is None:
         return _edit(call, [_draft(call, call.arguments.get("document"))])
     drafts = [draft for _, draft in selection.each(lambda name: _draft(call, name))]
-    return with_selection(_edit(call, drafts) if drafts else Answer("", {"changes": 0}), selection)
+    try:
+        answer = _edit(call, drafts) if drafts else Answer("", {"changes": 0})
+    except EditError as error:
+        if not selection.errors:
+            raise
+        answer = Answer(error.message(FOR_MODELS), {"changes": 0}, is_error=True)
+    return with_selection(answer, selection)
 
 
 def _draft(call: Call, name: str | None) -> Draft:
