@@ -49,7 +49,7 @@ def _contests(folder: Path) -> Iterator[timing.Contest]:
         agree=lambda ours, theirs: tree(ours) == tree(theirs),
     )
     tool = tools.by_name["find"]
-    settings = ReplySettings(tool.listing["outputSchema"]["properties"], Secrets([]), None)
+    settings = ReplySettings(tool.listing["outputSchema"], Secrets([]), None)
     for count in (1, 10_000):
         yield timing.Contest(
             f"Read a reply of {count:,} record(s)",

@@ -6,6 +6,9 @@ from tests.typed_json.mapping import document, read, schema_of
 CONTENT = """<sequence>
   <element name="n" type="int" default="5" minOccurs="0"/>
   <element name="on" type="boolean" minOccurs="0"/>
+  <element name="price" type="decimal" default="1.50" minOccurs="0"/>
+  <element name="folder" type="string" default=".." minOccurs="0"/>
+  <element name="data" type="base64Binary" minOccurs="0"/>
   <element name="any" minOccurs="0"/>
 </sequence>"""
 
@@ -15,7 +18,9 @@ CONTENT = """<sequence>
     [
         ("<n> +0<!-- c -->7 </n><on>1</on>", {"n": 7, "on": True}),
         ("<n/>", {"n": 5}),
-        ('<n i:type="xs:int">1</n>', {"n": 1}),
+        (f"<n>-{'0' * 30}7</n>", {"n": -7}),
+        ("<price/><folder/>", {"price": "1.50", "folder": ""}),
+        ("<data>AAAA\r\n AAAA</data>", {"data": "AAAAAAAA"}),
         ("<any>\n <a/>\n</any>", {"any": {"a": ""}}),
         (
             "<any><a/> <b/></any>",

@@ -18,6 +18,7 @@ from tests.typed_json.mapping import document, read, schema_of, tree, write
 ROUNDS = int(os.environ.get("OXML_ROUNDS", "1"))
 A, B = '<element name="a" type="int"/>', '<element name="b" type="string"/>'
 ANY = '<sequence><any processContents="lax" minOccurs="0" maxOccurs="unbounded"/></sequence>'
+KEY = '<attribute name="k"/>'
 OPEN = '<complexType><anyAttribute processContents="skip"/></complexType>'
 TYPES = """
   <complexType name="Base"><sequence><element name="x" type="int"/></sequence></complexType>
@@ -100,13 +101,25 @@ CASES = [
     ),
     (f"<all>{A}{B}</all>", "<b/><a>1</a>", {"a": 1, "b": "", "#order": list("ba")}),
     ('<sequence><element ref="t:head"/></sequence>', "<n>1</n>", {"n": 1}),
-    (ANY, "<m>1</m><free>1</free><free>2</free>", {"m": 1, "free": ["1", "2"]}),
-    (ANY, '<k xmlns="urn:o"><j>1</j></k>', {"k": {"#namespace": "urn:o", "j": "1"}}),
-    (ANY, '<m xmlns="">1</m>', {"m": {"#namespace": "", "#text": "1"}}),
+    (ANY, "<m>1</m><free>1</free><free>2</free>", {"m": [1], "free": ["1", "2"]}),
+    ('<sequence><any processContents="lax"/></sequence>', "<m>1</m>", {"m": 1}),
+    (one('type="t:Base"'), '<a i:type="t:Base"><x>1</x></a>', {"a": {"@type": "Base", "x": 1}}),
+    (
+        one('nillable="true"', f"<complexType><sequence>{B}</sequence>{KEY}</complexType>"),
+        '<a k="1" i:nil="true"/>',
+        {"a": {"@k": "1", "@nil": True}},
+    ),
+    (
+        f'<choice><sequence>{B}<element name="a" type="int" nillable="1"/></sequence>{A}</choice>',
+        '<b/><a i:nil="true"/>',
+        {"b": "", "a": None},
+    ),
+    (ANY, '<k xmlns="urn:o"><j>1</j></k>', {"k": [{"#namespace": "urn:o", "j": "1"}]}),
+    (ANY, '<m xmlns="">1</m>', {"m": [{"#namespace": "", "#text": "1"}]}),
     (
         ANY,
         "<p>x<b>y</b>z</p>",
-        {"p": {"b": "y", "#text": "xz", "#order": [{"#text": "x"}, "b", {"#text": "z"}]}},
+        {"p": [{"b": "y", "#text": "xz", "#order": [{"#text": "x"}, "b", {"#text": "z"}]}]},
     ),
 ]
 
@@ -123,11 +136,27 @@ def test_both_ways(content, xml, value):
     jsonschema.validate(value, json_schema(shapes, shapes.of_type(root.type), root, is_input=False))
 
 
-def test_a_qname_keeps_its_namespace():
-    schema = schema_of(one('type="QName" maxOccurs="2"'))
-    value, _ = read(schema, document('<a xmlns:o="urn:o">o:x</a><t:a xmlns="">y</t:a>'))
-    assert value == {"r": {"a": ["{urn:o}x", "y"]}}
-    assert read(schema, write(schema, value)) == (value, [])
+@pytest.mark.parametrize(
+    ("derivation", "texts", "values"),
+    [
+        ('<restriction base="QName"/>', ["o:x", "y"], ["{urn:o}x", "y"]),
+        ('<list itemType="QName"/>', ["o:x y", ""], ["{urn:o}x y", ""]),
+        ('<union memberTypes="boolean QName"/>', ["o:x", "true"], ["{urn:o}x", "true"]),
+        ('<union memberTypes="string QName"/>', ["o:x", " y"], ["o:x", " y"]),
+    ],
+)
+def test_a_qname_keeps_its_namespace(derivation, texts, values):
+    schema = schema_of(one('maxOccurs="2"', f"<simpleType>{derivation}</simpleType>"))
+    xml = "".join(f'<t:a xmlns="" xmlns:o="urn:o">{text}</t:a>' for text in texts)
+    assert read(schema, document(xml)) == ({"r": {"a": values}}, [])
+    assert read(schema, write(schema, {"r": {"a": values}})) == ({"r": {"a": values}}, [])
+
+
+def test_what_a_wildcard_takes_is_not_typed_by_its_namesake():
+    schema = schema_of(f'<sequence>{A}<any processContents="skip" maxOccurs="2"/></sequence>')
+    xml, value = document("<a>1</a><a>007</a><a><b/></a>"), {"r": {"a": [1, "007", {"b": ""}]}}
+    assert read(schema, xml) == (value, [])
+    assert tree(write(schema, value)) == tree(xml)
 
 
 def shuffled(value, random):

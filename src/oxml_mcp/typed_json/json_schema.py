@@ -151,7 +151,8 @@ class _Describer:
             properties[TEXT] = {"type": "string"}
         for key, member in shape.members.items():
             if key not in only_named:
-                properties[key] = self._member(member)
+                # WS-I's Basic Profile forbids a nil part, though some services reply with one.
+                properties[key] = self._member(member, shape.type is not None or not self._is_input)
                 if shape.type is not None:  # a message's part may have no written declaration
                     _add_note(properties[key], documentation(member.declaration))
                 required += [key] if member.least else []
@@ -163,19 +164,24 @@ class _Describer:
                 f"{'Optional keys' if self._is_input else 'Keys'}: {', '.join(only_named)}."
             )
         elif self._is_input:
-            if not shape.wildcards and shape.attribute_wildcard is None:
+            if not (shape.wildcards or shape.interleaves) and shape.attribute_wildcard is None:
                 schema["additionalProperties"] = False
             if len(properties) == len(shape.members) and _is_one_of_its_members(shape):
                 schema["minProperties"] = schema["maxProperties"] = 1
         _add_note(schema, " ".join(notes))
         return schema
 
-    def _member(self, member: Member) -> Json:
+    def _member(self, member: Member, may_be_nil: bool) -> Json:
         schema = self._element(member.declaration)
-        if member.declaration.nillable:
+        if may_be_nil and member.declaration.nillable:
             schema["type"] = [*_listed(schema["type"]), "null"]
             if "enum" in schema:
                 schema["enum"] = [*schema["enum"], None]
+            shape = self._shapes.of_declaration(member.declaration)
+            has_required = any(each.least for each in shape.members.values())
+            if shape.attributes and has_required and not self._is_input:
+                nil = {"type": "object", "required": ["@nil"]}
+                schema = {"type": schema["type"], "anyOf": [schema, nil]}
         if member.repeats:
             schema = {"type": "array", "items": schema}
             if self._is_input and member.least:
@@ -240,7 +246,7 @@ class _Describer:
     def _simple(self, simple_type: Any, fixed: str | None = None) -> Json:
         scalar = self._shapes.scalar(simple_type)
         schema = scalar_schema(scalar, is_input=self._is_input)
-        if fixed is not None and not scalar.is_name:
+        if fixed is not None and self._is_input and not scalar.has_names:
             return {"type": schema["type"], "enum": [scalar.read(fixed, {})]}
         if "enum" not in schema:
             return schema
@@ -295,7 +301,7 @@ def _is_one_of_its_members(shape: Shape) -> bool:
 def _content_notes(shape: Shape) -> Iterator[str]:
     """What `required` cannot say."""
     if shape.particle:
-        yield from _choice_notes(shape, shape.particle, is_required=True)
+        yield from _group_notes(shape, shape.particle, is_required=True)
     if shape.interleaves:
         yield '"#order", a key for each child, sets the order of the children.'
     if shape.wildcards:
@@ -303,9 +309,11 @@ def _content_notes(shape: Shape) -> Iterator[str]:
         yield f'Any other key is {kinds}; "#namespace" in its value names its namespace.'
 
 
-def _choice_notes(shape: Shape, particle: Particle, is_required: bool) -> Iterator[str]:
+def _group_notes(shape: Shape, particle: Particle, is_required: bool) -> Iterator[str]:
     is_required = is_required and particle.low > 0
     inner = inner_particles(particle)
+    if particle.term.kind in ("sequence", "all") and not is_required:
+        yield from _dependency_note(shape, particle)
     if particle.term.kind == "choice":
         options = [" + ".join(_keys(shape, each)) for each in inner]
     else:
@@ -317,7 +325,21 @@ def _choice_notes(shape: Shape, particle: Particle, is_required: bool) -> Iterat
             yield f"Give at least one of: {', '.join(options)}."
     if particle.high == 1:
         for each in inner:
-            yield from _choice_notes(shape, each, is_required and len(options) < 2)
+            yield from _group_notes(shape, each, is_required and len(options) < 2)
+
+
+def _dependency_note(shape: Shape, particle: Particle) -> Iterator[str]:
+    """For a sequence that may be left out, but not in part."""
+    keys = _keys(shape, particle)
+    leaves = (each for each in inner_particles(particle) if each.low and each.term.kind == "leaf")
+    needed = [own[0] for each in leaves if len(own := _keys(shape, each)) == 1]
+    if len(keys) > 1 and needed:
+        if len(keys) == len(shape.members):
+            yield f"Unless it is empty, it needs: {', '.join(needed)}."
+        elif needed != keys:
+            yield f"Any of {', '.join(keys)} needs: {', '.join(needed)}."
+        elif not particle.low:  # else it is a branch of a choice, whose note joins them
+            yield f"Give all or none of: {', '.join(keys)}."
 
 
 def _keys(shape: Shape, particle: Particle) -> list[str]:

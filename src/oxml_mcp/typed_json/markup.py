@@ -1,18 +1,20 @@
 """Writes a tree that has no prefixes as XML, with every namespace declared on its root.
 
-A text or an attribute value that is a `QName` gets its prefix here too.
+A text or an attribute value may be `Words`, whose QNames get their prefixes here too.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from itertools import count
-from typing import Any
+from typing import Any, TypeAlias
 from xml.etree.ElementTree import Element, QName
 
 from oxml_mcp.document.nodes import XML_NAMESPACE, split_name
 from oxml_mcp.document.writer import escape_attribute, escape_text
 from oxml_mcp.schema.names import XSD_NAMESPACE, XSI_NAMESPACE
+
+Words: TypeAlias = tuple[str | QName, ...]
 
 _USUAL_PREFIXES = {XSI_NAMESPACE: "xsi", XSD_NAMESPACE: "xs"}
 
@@ -51,7 +53,8 @@ def _names(root: Element) -> Iterator[str]:
         yield element.tag
         yield from (name for name in element.attrib if name[0] == "{")
         values: tuple[Any, ...] = (element.text, *element.attrib.values())
-        yield from (value.text for value in values if isinstance(value, QName))
+        words = (word for value in values if isinstance(value, tuple) for word in value)
+        yield from (word.text for word in words if isinstance(word, QName))
 
 
 class _Writer:
@@ -76,8 +79,10 @@ class _Writer:
         if element.tail:
             self.pieces.append(escape_text(element.tail))
 
-    def _text(self, value: str | QName) -> str:
-        return self._qualified(value.text) if isinstance(value, QName) else value
+    def _text(self, value: str | Words) -> str:
+        if isinstance(value, str):
+            return value
+        return " ".join(self._qualified(it.text) if isinstance(it, QName) else it for it in value)
 
     def _qualified(self, name: str) -> str:
         uri, local = split_name(name)

@@ -72,7 +72,7 @@ def invalidity_hints(subject: str, violations: Sequence[Violation]) -> list[str]
 
 class Reader:
     """`exact` is for writing back: it adds no default attribute, and keeps the order in an xs:all
-    and the xsi:type of a nil or a simple value.
+    and each xsi:type that tells a reader nothing.
     """
 
     def __init__(
@@ -85,14 +85,13 @@ class Reader:
 
     def element(self, element: Element, declaration: Any, depth: int = 0) -> Any:
         """`declaration` is None for an element that has none."""
-        declared = self._shapes.any_type if declaration is None else declaration.type
-        shape = self._shapes.of_type(declared)
+        shape = self._shapes.of_declaration(declaration)
         members: dict[str, Any] = {}
         if element.keys():
             is_nil = element.get(XSI_NIL, "").strip(SPACE) in ("true", "1")
             is_nil = is_nil and not len(element) and not (element.text or "").strip(SPACE)
             if XSI_TYPE in element.attrib and (self._exact or not is_nil):
-                shape = self._add_type(element, shape, members)
+                shape = self._add_type(element, declaration, members, is_nil)
             self._add_attributes(element, shape, members)
             if is_nil:
                 key = self._shapes.attribute_key(shape, XSI_NIL)
@@ -103,9 +102,11 @@ class Reader:
             return self.children(element, shape, members, depth)
         text = "".join(_text_runs(element)) if len(element) else element.text or ""
         if shape.scalar:
-            if not text and shape.scalar.json_type != "string" and declaration is not None:
-                text = declaration.value_constraint or ""
-            value = self._scalar(shape.scalar, text, element)
+            default = None if text or declaration is None else declaration.value_constraint
+            if default and not shape.scalar.accepts(""):
+                value = shape.scalar.read(default, declaration.namespaces)
+            else:
+                value = self._scalar(shape.scalar, text, element)
         elif shape.is_untyped or (text if shape.is_mixed else text.strip(SPACE)):
             value = text
         else:
@@ -122,6 +123,7 @@ class Reader:
             raise too_deep()
         keys: list[str] = []
         tags: dict[str, list[str]] = {}
+        arrays: set[str] = set()
         for child in parent:
             if not isinstance(child.tag, str):
                 continue
@@ -131,15 +133,19 @@ class Reader:
                 member = shape.members.get(split_name(child.tag)[1])
             if member is None:
                 key, value = self._undeclared(child, parent, shape, depth + 1)
+                repeats = key in arrays or shape.wildcard_repeats(child.tag)
             else:
-                key, value = member.key, self.element(child, member.declaration, depth + 1)
-            repeats = member is not None and member.repeats
+                key, repeats = member.key, member.repeats
+                declaration = self._shapes.nth_declaration(shape, member, len(tags.get(key, ())))
+                value = self.element(child, declaration, depth + 1)
             if key not in tags:
                 tags[key], members[key] = [], [value] if repeats else value
-            elif repeats or len(tags[key]) > 1:
+            elif key in arrays:
                 members[key].append(value)
             else:
-                members[key] = [members[key], value]
+                members[key], repeats = [members[key], value], True
+            if repeats:
+                arrays.add(key)
             tags[key].append(child.tag)
             keys.append(key)
         runs = _text_runs(parent)
@@ -166,7 +172,10 @@ class Reader:
             value = {"@nil": True} if value is None else {} if value == "" else {TEXT: value}
         return local, {NAMESPACE: uri, **value}
 
-    def _add_type(self, element: Element, declared: Shape, members: dict[str, Any]) -> Shape:
+    def _add_type(
+        self, element: Element, declaration: Any, members: dict[str, Any], is_nil: bool
+    ) -> Shape:
+        declared = self._shapes.of_declaration(declaration)
         written = element.attrib[XSI_TYPE]
         name = resolve_name(written, self._document.names.in_scope(element))
         named = self._shapes.grammar.maps.types.get(name)
@@ -174,8 +183,12 @@ class Reader:
             members[XSI_TYPE_KEY] = written if name is None else expanded(name)
             return declared
         shape = self._shapes.of_type(named)
-        is_redundant = not self._exact and declared.scalar and not shape.attributes
-        if named.name == declared.type.name or is_redundant:
+        if named.name != declared.type.name:
+            is_kept = self._exact or not declared.scalar or bool(shape.attributes)
+        else:
+            has_rivals = declaration is not None and self._shapes.derived_types(declaration)
+            is_kept = not is_nil and (self._exact or bool(has_rivals and not declared.scalar))
+        if not is_kept:
             return declared
         is_taken = TYPE in shape.attributes or "type" in element.attrib
         key = XSI_TYPE_KEY if is_taken or TYPE in declared.attributes else TYPE
@@ -197,7 +210,7 @@ class Reader:
             members[key] = self._scalar(self._shapes.attribute_scalar(shape, name), text, element)
 
     def _scalar(self, scalar: Scalar, text: str, element: Element) -> Any:
-        if not scalar.is_name:
+        if not scalar.has_names:
             return scalar.read(text, {})
         return scalar.read(text, {"xml": XML_NAMESPACE, **self._document.names.in_scope(element)})
 

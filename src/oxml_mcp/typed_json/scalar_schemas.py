@@ -64,8 +64,12 @@ _PORTABLE_PATTERN = re.compile(
 def scalar_schema(scalar: Scalar, *, is_input: bool) -> dict[str, Any]:
     """A reply's schema has only the type and the enumeration, which are what a reader needs."""
     schema: dict[str, Any] = {"type": scalar.json_type}
-    if listed := _enumeration(scalar):
-        return {**schema, "enum": list(dict.fromkeys(scalar.read(text, {}) for text in listed))}
+    if scalar.builtin == "decimal" and not is_input:
+        return schema  # a reply may spell the listed 1 as 1.0
+    if listed := [scalar.read(text, {}) for text in _enumeration(scalar)]:
+        if scalar.json_type == "number" and any(isinstance(each, str) for each in listed):
+            schema["type"] = ["number", "string"]
+        return {**schema, "enum": list(dict.fromkeys(listed))}
     if not is_input:
         return {"type": ["number", "string"]} if scalar.json_type == "number" else schema  # INF
     notes = [_NOTES[scalar.builtin]] if scalar.builtin in _NOTES else []
@@ -90,9 +94,12 @@ def scalar_schema(scalar: Scalar, *, is_input: bool) -> dict[str, Any]:
                 schema["pattern"] = f"^({pattern})$"
             else:
                 notes.append(f"Matches the XSD pattern {pattern}")
-    if scalar.item_type is not None and (words := _enumeration(Scalar(scalar.item_type))):
-        notes.append(f"Each is one of: {', '.join(words)}.")
-    if members := [Scalar(each) for each in scalar.member_types]:
+    if scalar.item and (words := _enumeration(scalar.item)):
+        if all(word.isascii() and word.replace("_", "").isalnum() for word in words):
+            schema["pattern"] = f"^(({'|'.join(words)})( |$))*$"  # as .NET's flags
+        else:
+            notes.append(f"Each is one of: {', '.join(words)}.")
+    if members := scalar.members:
         kinds = (", ".join(map(encode_json, _enumeration(it))) or _label(it) for it in members)
         notes.append(truncate(f"One of: {', '.join(dict.fromkeys(kinds))}.", _LONGEST_UNION))
     return {**schema, "description": " ".join(notes)} if notes else schema
@@ -100,9 +107,9 @@ def scalar_schema(scalar: Scalar, *, is_input: bool) -> dict[str, Any]:
 
 def _enumeration(scalar: Scalar) -> list[str]:
     """Every value of the type, or none if they are not all listed."""
-    if ENUMERATION in scalar.facets and not scalar.is_name:
+    if ENUMERATION in scalar.facets and not scalar.has_names:
         return [each.get("value") for each in scalar.facets[ENUMERATION]]
-    members = [_enumeration(Scalar(each)) for each in scalar.member_types]
+    members = list(map(_enumeration, scalar.members))
     return [text for member in members for text in member] if all(members) else []
 
 

@@ -9,10 +9,11 @@ from typing import Any
 
 from xmlschema.validators import XsdAtomicBuiltin, XsdList, XsdUnion
 
-from oxml_mcp.document.characters import normalize_space
+from oxml_mcp.document.characters import NCNAME, SPACE, normalize_space
 from oxml_mcp.schema.components.derivation import lineage
 from oxml_mcp.schema.names import resolve_name
-from oxml_mcp.schema.values.decoding import PATTERN
+from oxml_mcp.schema.values.builtins import InvalidValueError
+from oxml_mcp.schema.values.decoding import PATTERN, decode
 from oxml_mcp.transform.values import spell_number
 
 # Every JSON reader holds these exactly. Decimals and longer integers would lose digits.
@@ -23,53 +24,78 @@ _JSON_TYPES = {
     **dict.fromkeys(("unsignedInt", "unsignedShort", "unsignedByte"), "integer"),
 }
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
-_INTEGER = re.compile(r"[-+]?[0-9]{1,15}")
+_INTEGER = re.compile(r"([-+]?)0*([0-9]{1,15})")
 _DOUBLE = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _TO_SPACES = str.maketrans("\t\r\n", "   ")
 _MOST_PADDING = 20
+_QUALIFIER = re.compile(r"^(?:\{[^}]*\}|[^:]*:)")
 
 
 class Scalar:
     def __init__(self, simple_type: Any) -> None:
+        self._type = simple_type
         #: The name of the built-in type that it restricts, or "list" or "union".
         self.builtin = "anySimpleType"
         #: By tag. Of two facets of one kind, the nearer.
         self.facets: dict[str, Any] = {}
-        self.item_type: Any = None
-        self.member_types: list[Any] = []
+        self.item: Scalar | None = None
+        self.members: list[Scalar] = []
         self._patterns = []
         for ancestor in lineage(simple_type):
             if isinstance(ancestor, XsdAtomicBuiltin):
                 self.builtin = ancestor.local_name or ""
                 break
             if isinstance(ancestor, XsdList):
-                self.builtin, self.item_type = "list", ancestor.item_type
+                self.builtin, self.item = "list", Scalar(ancestor.item_type)
                 break
             if isinstance(ancestor, XsdUnion):
-                self.builtin, self.member_types = "union", list(ancestor.member_types)
+                self.builtin, self.members = "union", list(map(Scalar, ancestor.member_types))
                 break
             facets = getattr(ancestor, "facets", {})
             self.facets = {**facets, **self.facets}
             if PATTERN in facets:
                 self._patterns.append(facets[PATTERN])
         self.json_type = _JSON_TYPES.get(self.builtin, "string")
-        #: Whether values are QNames, which JSON spells `{uri}local`.
-        self.is_name = self.builtin in ("QName", "NOTATION")
+        #: Whether a value may be or hold QNames, which JSON spells `{uri}local`.
+        self.has_names: bool = self.builtin in ("QName", "NOTATION") or any(
+            each.has_names for each in (self.item, *self.members) if each
+        )
         self._white_space = None if self.builtin == "union" else simple_type.white_space
 
     def read(self, text: str, scope: Mapping[str, str]) -> str | int | float | bool:
         """Text that JSON's own types cannot hold, such as INF or a wrong value, stays a string."""
+        if self.has_names and (words := self.words(text)):
+            return " ".join((is_name and resolve_name(it, scope)) or it for it, is_name in words)
         if self._white_space != "collapse":
             return text.translate(_TO_SPACES) if self._white_space == "replace" else text
         text = normalize_space(text)
         match self.json_type:
             case "boolean":
                 return _BOOLEANS.get(text, text)
-            case "integer" if _INTEGER.fullmatch(text):
-                return int(text)
+            case "integer" if integer := _INTEGER.fullmatch(text):
+                return int(integer[1] + integer[2])
             case "number" if _DOUBLE.fullmatch(text) and math.isfinite(number := float(text)):
                 return number
-        return (resolve_name(text, scope) or text) if self.is_name and text else text
+        return text.replace(" ", "") if self.builtin == "base64Binary" else text
+
+    def accepts(self, text: str) -> bool:
+        try:
+            decode(self._type, text, {})
+        except InvalidValueError:
+            return False
+        return True
+
+    def words(self, text: str) -> list[tuple[str, bool]]:
+        """A list's items or the one value, each with whether it is a QName. Empty if none is."""
+        words = normalize_space(text).split(" ") if self.item else [text.strip(SPACE)]
+        marked = [(word, (self.item or self)._is_name(word)) for word in words]
+        return marked if any(is_name for _, is_name in marked) else []
+
+    def _is_name(self, word: str) -> bool:
+        if not (self.has_names and NCNAME.fullmatch(_QUALIFIER.sub("", word))):
+            return False
+        takers = (each for each in self.members if each.has_names or each.accepts(word))
+        return not self.members or next(takers)._is_name(word)
 
     def write(self, value: Any) -> str:
         """Raises TransformError for a number that may have lost digits."""

@@ -73,7 +73,7 @@ class Shape:
         return {
             key: use.default
             for key, use in self.attributes.items()
-            if use.default is not None and not use.type.is_qname()
+            if use.default is not None and not Scalar(use.type).has_names
         }
 
     @cached_property
@@ -107,13 +107,19 @@ class Shape:
     def wildcard_for(self, tag: str) -> Any:
         return next((wildcard for wildcard in self.wildcards if admits(wildcard, tag)), None)
 
+    def wildcard_repeats(self, tag: str) -> bool:
+        """Whether the schema's wildcards admit `tag` several times. xs:anyType says nothing."""
+        if self.model is None or self.particle is None or self.is_untyped:
+            return False
+        is_open = self.model.open_wildcard is not None and admits(self.model.open_wildcard, tag)
+        return is_open or _most_admitted(self.particle, tag) > 1
+
 
 class Shapes:
     """Makes each type's shape on first use."""
 
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
-        self.any_type = grammar.maps.any_type
         self._shapes: dict[Any, Shape] = {}
         self._scalars: dict[Any, Scalar] = {}
 
@@ -121,6 +127,10 @@ class Shapes:
         if xsd_type not in self._shapes:
             self._shapes[xsd_type] = self._make_shape(xsd_type)
         return self._shapes[xsd_type]
+
+    def of_declaration(self, declaration: Any) -> Shape:
+        """`declaration` is None for an element that has none."""
+        return self.of_type(self.grammar.maps.any_type if declaration is None else declaration.type)
 
     def of_parts(self, parts: Iterable[tuple[str, Any]]) -> Shape:
         """The shape of a sequence of required elements, each given as its tag and declaration."""
@@ -156,8 +166,12 @@ class Shapes:
         wildcards = (*(leaf.wildcard for leaf in model.leaves), model.open_wildcard)
         shape.wildcards = [wildcard for wildcard in wildcards if wildcard is not None]
         assert shape.particle
+        # Declarations of one name share their type, but only some of them may be nillable.
+        nillable = {
+            tag: it for leaf in model.leaves for tag, it in leaf.declarations.items() if it.nillable
+        }
         shape.members = _keyed(
-            (tag, model.declarations[tag], least, most)
+            (tag, nillable.get(tag, model.declarations[tag]), least, most)
             for tag, (least, most) in _occurrences(shape.particle).items()
         )
         return shape
@@ -182,6 +196,12 @@ class Shapes:
         wildcard = shape.wildcard_for(tag)
         is_checked = wildcard is not None and wildcard.process_contents != "skip"
         return self.grammar.elements.get(tag) if is_checked else None
+
+    def nth_declaration(self, shape: Shape, member: Member, index: int) -> Any:
+        """A wildcard takes the children of one name that the member has no room for."""
+        if index < member.most or shape.wildcard_for(member.tag) is None:
+            return member.declaration
+        return self.wildcard_declaration(shape, member.tag)
 
     def attribute_name(self, shape: Shape, key: str) -> str:
         """The attribute that a key with `@` means, whether or not the shape allows it."""
@@ -292,6 +312,15 @@ def _occurrences(particle: Particle) -> dict[str, tuple[int, float]]:
             least, most = sum(lows), sum(highs)
         occurrences[tag] = least * particle.low, most * particle.high
     return occurrences
+
+
+def _most_admitted(particle: Particle, tag: str) -> float:
+    term = particle.term
+    if term.kind == "leaf":
+        return particle.high if term.wildcard is not None and admits(term.wildcard, tag) else 0
+    counts = [_most_admitted(each, tag) for each in inner_particles(particle)]
+    most = max(counts, default=0) if term.kind == "choice" else sum(counts)
+    return most and most * particle.high
 
 
 def _repeats_several_names(particle: Particle) -> bool:

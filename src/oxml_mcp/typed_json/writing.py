@@ -20,7 +20,7 @@ from oxml_mcp.schema.components.derivation import is_derived
 from oxml_mcp.schema.names import XSI, XSI_NIL, XSI_TYPE, spell_list
 from oxml_mcp.transform.pointers import spell_place
 from oxml_mcp.transform.values import check_depth, kind_of
-from oxml_mcp.typed_json.markup import write_tree
+from oxml_mcp.typed_json.markup import Words, write_tree
 from oxml_mcp.typed_json.ordering import default_order
 from oxml_mcp.typed_json.scalars import Scalar
 from oxml_mcp.typed_json.shapes import (
@@ -78,11 +78,12 @@ def _root_declaration(shapes: Shapes, key: str, place: Place) -> Any:
 class Writer:
     """Builds elements and remembers the place in the JSON that each came from.
 
-    `with_defaults` writes the default attributes too, for a reader that does not apply them.
+    Without `exact` it writes as SOAP clients do: with the default attributes, which a service may
+    not apply, and without an xsi:type that names the declared type.
     """
 
-    def __init__(self, schema: Schema, shapes: Shapes, *, with_defaults: bool = False) -> None:
-        self._with_defaults = with_defaults
+    def __init__(self, schema: Schema, shapes: Shapes, *, exact: bool = True) -> None:
+        self._exact = exact
         self._schema = schema
         self._shapes = shapes
         self._places: dict[Element | Attribute, Place] = {}
@@ -91,9 +92,7 @@ class Writer:
         """`declaration` is None for an element that has none. Raises TransformError."""
         element = Element(tag)
         self._places[element] = place
-        shape = self._shapes.of_type(
-            self._shapes.any_type if declaration is None else declaration.type
-        )
+        shape = self._shapes.of_declaration(declaration)
         if value is None:
             if declaration is not None and not declaration.nillable:
                 raise _error(place, "This element is not nillable, so it cannot be null.")
@@ -127,7 +126,7 @@ class Writer:
                     element.text = self._text(shape.scalar, value, (*place, key))
             elif key != ORDER and (found := self._children(element, shape, key, value)):
                 children[key] = found
-        for key, text in shape.defaults.items() if self._with_defaults else ():
+        for key, text in () if self._exact else shape.defaults.items():
             if shape.attributes[key].name not in element.attrib:
                 self._set_attribute(element, shape, key, text)
         attributes = [use.name for use in shape.attributes.values() if use.name in element.attrib]
@@ -199,7 +198,7 @@ class Writer:
             return declared  # an ordinary attribute
         self._places[Attribute(element, XSI_TYPE)] = place
         if named is None and declared.is_untyped:
-            element.set(XSI_TYPE, _qname(str(members.pop(key)), place))
+            _set_xsi_type(element, str(members.pop(key)), place)
             return declared
         if named is None or named.abstract or not is_derived(named, declared.type):
             types = [] if declaration is None else self._shapes.derived_types(declaration)
@@ -208,8 +207,8 @@ class Writer:
             problem = "The type is missing." if label is None else "This is no type for it."
             raise _error(place, f"{problem} {_suggestion(str(label or ''), labels)}")
         del members[key]
-        if named is not declared.type:
-            element.set(XSI_TYPE, _qname(named.name, place))
+        if self._exact or named is not declared.type:
+            _set_xsi_type(element, named.name, place)
         return self._shapes.of_type(named)
 
     def _set_attribute(self, element: Element, shape: Shape, key: str, value: Any) -> None:
@@ -247,7 +246,10 @@ class Writer:
         if len(items) > member.most and shape.wildcard_for(member.tag) is None:
             most = f"at most {member.most:,.0f} items" if member.repeats else "one value"
             raise _error(place, f"Expected {most}, not an array of {len(items):,}.")
-        return [self.element(member.tag, declaration, *item) for item in items]
+        return [
+            self.element(member.tag, self._shapes.nth_declaration(shape, member, index), *item)
+            for index, item in enumerate(items)
+        ]
 
     def _undeclared(
         self, parent: Element, shape: Shape, key: str, value: Any, place: Place
@@ -266,23 +268,17 @@ class Writer:
         return self.element(tag, self._shapes.wildcard_declaration(shape, tag), value, place)
 
     def _text(self, scalar: Scalar | None, value: Any, place: Place) -> Any:
-        """A string, or a QName."""
+        """A string, or Words."""
         scalar = scalar or self._shapes.scalar(self._shapes.grammar.maps.any_simple_type)
-        if isinstance(value, list) and scalar.builtin == "list":
-            item = self._shapes.scalar(scalar.item_type)
-            words = [self._text(item, each, (*place, at)) for at, each in enumerate(value)]
-            if any(not isinstance(word, str) or len(word.split()) != 1 for word in words):
+        if isinstance(value, list) and scalar.item:
+            items = [_spelled(scalar.item, *item) for item in _items(value, place)]
+            if any(len(item.split()) != 1 for item in items):
                 raise _error(place, "The items of this list cannot be empty or hold spaces.")
-            return " ".join(words)
-        if value is None or isinstance(value, dict | list):
-            raise _error(place, f"Expected a single value, not {kind_of(value)}.")
-        try:
-            text = scalar.write(value)
-        except TransformError as error:
-            problem = str(error).rstrip(".")
-            raise _error(place, f"{problem[0].upper()}{problem[1:]}.") from None
-        _check_characters(text, place)
-        return _qname(text, place) if scalar.is_name else text
+            value = " ".join(items)
+        text = _spelled(scalar, value, place)
+        if scalar.has_names and (words := scalar.words(text)):
+            return tuple(_qname(word, place) if is_name else word for word, is_name in words)
+        return text
 
     def _unknown_key(self, shape: Shape, place: Place, key: str = "") -> TransformError:
         key = key or str(place[-1])
@@ -294,6 +290,18 @@ class Writer:
         elif shape.scalar:
             advice = f'The element has text. Give the value itself, or put it in "{TEXT}".'
         return _error(place, f'The schema has no "{truncate(key)}" here. {advice}')
+
+
+def _spelled(scalar: Scalar, value: Any, place: Place) -> str:
+    if value is None or isinstance(value, dict | list):
+        raise _error(place, f"Expected a single value, not {kind_of(value)}.")
+    try:
+        text = scalar.write(value)
+    except TransformError as error:
+        problem = str(error).rstrip(".")
+        raise _error(place, f"{problem[0].upper()}{problem[1:]}.") from None
+    _check_characters(text, place)
+    return text
 
 
 def _decoded(value: Any) -> Any:
@@ -380,8 +388,13 @@ def _checked_name(name: str, place: Place) -> str:
     return name
 
 
-def _qname(name: str, place: Place) -> Any:
+def _qname(name: str, place: Place) -> QName:
     return QName(_checked_name(name.removeprefix("{}"), place))
+
+
+def _set_xsi_type(element: Element, name: str, place: Place) -> None:
+    words: Words = (_qname(name, place),)
+    element.set(XSI_TYPE, words)  # type: ignore[arg-type]
 
 
 def _suggestion(given: str, known: Iterable[str]) -> str:

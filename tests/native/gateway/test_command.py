@@ -8,7 +8,7 @@ from oxml_mcp.native import gateway
 from oxml_mcp.native.gateway import command
 from oxml_mcp.native.gateway.config import read_config
 from tests.native.gateway.backends import (
-    UPSTREAM,
+    SCRIPTED,
     http_step,
     pipeline,
     plugin,
@@ -58,13 +58,13 @@ def test_a_faulty_config_stops_the_start(start, tmp_path):
 @pytest.mark.parametrize(
     ("config", "mention"),
     [
-        ({"upstreams": [{"name": "erp", "command": UPSTREAM}]}, 'Two tools are named "echo"'),
+        ({"upstreams": [{"name": "erp", "command": SCRIPTED}]}, 'Two tools are named "first"'),
         ({"plugins": [plugin("p", "xml_to_json", "", "both", ["ecko"])]}, 'a tool "ecko"'),
     ],
 )
 def test_names_are_checked_once_the_upstreams_answer(tmp_path, config, mention):
-    echo = pipeline("echo", transform_step("t", "json_to_xml", "/arguments"))
-    path = write_config(tmp_path, [echo], **config)
+    first = pipeline("first", transform_step("t", "json_to_xml", "/arguments"))
+    path = write_config(tmp_path, [first], **config)
     finished = subprocess.run(
         [*COMMAND, "gateway", path], input="", capture_output=True, text=True, timeout=PATIENCE
     )

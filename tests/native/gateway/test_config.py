@@ -82,7 +82,7 @@ def schema(text):
         ("plugins: []\n»plugins: []", "given twice"),
         ("»upstream: []", "Did you mean `upstreams`?"),
         ("mcp: {capabilities: {»prompts: []}}", "no field `prompts`"),
-        ("plugins: »!include other.yaml", "!include"),
+        ("plugins: »!include other.yaml", "YAML tag"),
         ("plugins: »{id: a}", "must be a list"),
         ("offload_over_bytes: »1MB", "whole number"),
         ("plugins: [»{class: transform}]", "has no `id`"),

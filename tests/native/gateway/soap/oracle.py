@@ -2,7 +2,6 @@
 
 import json
 from base64 import b64decode
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from random import Random
@@ -13,11 +12,11 @@ import zeep
 from lxml import etree
 from zeep import xsd
 from zeep.helpers import serialize_object
+from zeep.proxy import ServiceProxy
 from zeep.xsd.valueobjects import CompoundValue
 
 from oxml_mcp.native.gateway.config import read_config
 from oxml_mcp.native.gateway.secrets import Secrets
-from oxml_mcp.native.gateway.soap.operations import FixedHeaders
 from oxml_mcp.native.gateway.soap.replies import ReplySettings, read_reply
 from oxml_mcp.native.gateway.soap.requests import write_request
 from oxml_mcp.tools import Host
@@ -65,7 +64,7 @@ class Tools:
     def reply(self, name, text):
         tool = self.by_name[name]
         schema = tool.listing["outputSchema"]
-        settings = ReplySettings(schema["properties"], Secrets([]), None)
+        settings = ReplySettings(schema, Secrets([]), None)
         output = {"status": 200, "body": text}
         result = read_reply(self.schema, tool.operation, settings, output, host=Host())
         jsonschema.Draft202012Validator(schema).validate(result["structuredContent"])
@@ -86,10 +85,10 @@ class Oracle:
 
     def request(self, name, arguments, binding=None, **more):
         """The envelope and the HTTP headers."""
-        service = self.client.create_service(binding or self.bound(name).name, URL)
+        binding = self.client.wsdl.bindings[binding] if binding else self.bound(name)
+        service = ServiceProxy(self.client, binding, address=URL)
         try:
-            # zeep leaves out the branch of a choice whose value is falsy, as an empty element is.
-            with patch.object(CompoundValue, "__bool__", lambda _: True, create=True):
+            with _writing_empty_branches():
                 service[name](**self.spelled(arguments), **more)
         except SentError as sent:
             return sent.args
@@ -125,20 +124,17 @@ class Oracle:
         described = json_schema(shapes, *tool.operation.reply.content(shapes), is_input=True)
         value = make_value(described, random)
         output = self.bound(tool.operation.name).get(tool.operation.name).output
-        # Our writer makes the reply, since zeep's fails on some types that its reader knows.
-        as_request = replace(tool.operation, request=tool.operation.reply)
-        text = write_request(tools.schema, as_request, FixedHeaders(URL), {}, value, host=Host())
+        with _writing_empty_branches():
+            text = etree.tostring(output.serialize(**self.spelled(value)).content)
         ours = tools.reply(tool.name, text.decode())
-        assert ours == _as_read(value)
-        declared = tool.listing["outputSchema"]
-        for key, member in declared["properties"].items():
-            member = member.get("items", member)
-            strict = {**member.get("anyOf", [member])[0], "$defs": declared.get("$defs", {})}
-            items = ours.get(key, [])
-            for item in items if isinstance(items, list) else [items]:
-                jsonschema.Draft202012Validator(strict).validate(item)
+        assert ours == _as_read(value), (ours, value)
         theirs = output._deserialize_body(etree.fromstring(text).find("{*}Body"))["body"]
         assert_same_values(ours, serialize_object(theirs, dict))
+
+
+def _writing_empty_branches():
+    """zeep leaves out the branch of a choice whose value is falsy, as an empty element is."""
+    return patch.object(CompoundValue, "__bool__", lambda _: True, create=True)
 
 
 def _as_read(value):

@@ -30,7 +30,8 @@ def test_requests_and_replies_equal_zeep_s(tmp_path, name, count, seeds):
     tools, oracle = Tools(tmp_path, wsdl, operations=["*"]), Oracle(wsdl)
     first_port = next(iter(next(iter(oracle.client.wsdl.services.values())).ports.values()))
     assert tools.by_name.keys() == first_port.binding.all().keys()
-    assert (len(tools.by_name), tools.config.warnings) == (count, [])
+    assert len(tools.by_name) == count
+    assert ["crowd" in line for line in tools.config.warnings] == ([True] if count > 50 else [])
     for tool in tools.by_name.values():
         for seed in range(seeds * ROUNDS):
             oracle.compare(tools, tool.name, seed)
@@ -46,7 +47,8 @@ def test_text_with_inherited_attributes(tmp_path):
     tools = Tools(tmp_path, REAL / "wsdl" / "chromedata.wsdl", operations="describeVehicle")
     style = '<style><bodyType id="1" primary="true">Van</bodyType></style>'
     body = f'<VehicleDescription xmlns="urn:description7a.services.chrome.com">{style}'
-    (read,) = tools.reply("describeVehicle", envelope(body + "</VehicleDescription>"))["style"]
+    reply = tools.reply("describeVehicle", envelope(body + "</VehicleDescription>"))
+    (read,) = reply["#unexpected"]["style"]  # which lacks all that is required
     assert read["bodyType"] == [{"@id": 1, "@primary": True, "#text": "Van"}]
 
 

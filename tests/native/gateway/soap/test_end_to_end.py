@@ -160,8 +160,10 @@ def test_wrong_arguments_are_never_sent(running):
 def test_the_official_client_accepts_a_reply_that_strays(running):
     running.service.will_answer(found(bird("<z:diet>cake</z:diet>")))
     result = running.call("find", id="1")
-    assert result["structuredContent"]["animal"] == [{"@type": "Bird", "diet": "cake"}]
-    assert "\nHint: The reply does not fit its schema" in text_of(result)
+    value, hint = text_of(result).split("\n")
+    assert json.loads(value) == {"animal": [{"@type": "Bird", "diet": "cake"}]}
+    assert result["structuredContent"]["#unexpected"] == json.loads(value)
+    assert hint.startswith("Hint: The reply does not fit its schema")
 
 
 def test_a_decimal_sent_as_a_number_keeps_its_digits(running):

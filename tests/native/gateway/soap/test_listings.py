@@ -26,6 +26,8 @@ def test_a_listing_has_documentation_types_enumerations_and_required_fields(tool
     assert accepts({"count": 1})
     assert not accepts({})
     assert not accepts({"count": "1"})
+    assert not accepts({"count": 1, "animal": [{**BIRD, "diet": "cake"}]})
+    assert not accepts({"count": 1, "animal": [{"@type": "Bird", "wingspan": 1}]})
     assert "What the keepers call it." in str(listing["outputSchema"])
 
 
@@ -37,6 +39,10 @@ def test_derived_and_recursive_types_are_described_exactly(tools):
     assert accepts({"animal": BIRD, "area": deep})
     assert not accepts({"animal": {**BIRD, "@type": "Snake"}})
     assert not accepts({"animal": BIRD, "area": {"label": "a", "area": [{"area": []}]}})
+
+
+def test_a_part_is_not_offered_as_null(tools):
+    assert tools.by_name["feed"].listing["inputSchema"]["properties"]["grams"]["type"] == "integer"
 
 
 def test_every_property_has_a_type_and_no_top_has_a_combinator(tools):

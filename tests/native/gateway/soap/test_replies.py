@@ -1,8 +1,14 @@
 """`Tools.reply` holds each result to the published output schema, as clients do."""
 
+import json
+from random import Random
+
+import jsonschema
 import pytest
 
 from oxml_mcp.native.gateway.errors import BackendError
+from oxml_mcp.native.gateway.soap.conformance import nonconforming_keys
+from tests.native.gateway.soap.arguments import make_value
 from tests.native.gateway.soap.zoo import BIRD, bird, envelope, found
 
 
@@ -29,8 +35,16 @@ def test_a_type_on_a_simple_value_changes_nothing(tools):
         (found("<count>1</count>" * 2), {"#unexpected": {"count": [1, 1]}}, "not allowed"),
         (
             found("<count>1</count>" + bird("<z:diet>cake</z:diet><z:wingspan>?</z:wingspan>")),
-            {"count": 1, "animal": [{"@type": "Bird", "diet": "cake", "wingspan": "?"}]},
+            {
+                "count": 1,
+                "#unexpected": {"animal": [{"@type": "Bird", "diet": "cake", "wingspan": "?"}]},
+            },
             "cake",
+        ),
+        (
+            found("<count>2</count>" + bird() + bird("<z:wingspan>1</z:wingspan>")),
+            {"count": 2, "#unexpected": {"animal": [BIRD, {"@type": "Bird", "wingspan": 1}]}},
+            "name",
         ),
         (envelope("<findResponse><count>1</count></findResponse>"), {"count": 1}, "{urn:zoo}"),
         (envelope("<other><a>1</a></other>"), {"other": {"a": "1"}}, "findResponse is expected"),
@@ -42,6 +56,24 @@ def test_a_reply_that_strays_is_returned_with_a_hint(tools, reply, value, mentio
     result = tools.reply("find", reply)
     assert mention in " ".join(result.pop("#hints"))
     assert result == value
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_conformance_is_what_jsonschema_says(tools, seed):
+    schema, random = tools.by_name["admit"].listing["inputSchema"], Random(seed)
+    open_schema = json.loads(json.dumps(schema).replace('"additionalProperties"', '"x"'))
+    accepts = jsonschema.Draft202012Validator(open_schema).is_valid
+    verdicts = set()
+    for _ in range(20):
+        value = make_value(schema, random)
+        holder = value[random.choice(sorted(value))]
+        key = random.choice(sorted(holder))
+        holder[key] = random.choice([None, 1, 1.5, "meat", [], {}, [{}], "absent"])
+        if holder[key] == "absent":
+            del holder[key]
+        verdicts.add(accepts(value))
+        assert accepts(value) == (not nonconforming_keys(value, schema)), value
+    assert verdicts == {True, False}
 
 
 def test_other_styles(tools):

@@ -4,10 +4,17 @@ import json
 import shutil
 
 import pytest
+from lxml import etree
 
 from oxml_mcp.native.gateway.config import ConfigError
-from tests.native.gateway.soap.oracle import Tools
+from oxml_mcp.native.gateway.soap.operations import SOAP_11, SOAP_12
+from tests.native.gateway.soap.oracle import URL, Tools
 from tests.native.gateway.soap.zoo import BIRD, WSDL, envelope, write_large_wsdl
+
+WSAM = "http://www.w3.org/2007/05/addressing/metadata"
+OLD = "http://schemas.xmlsoap.org/ws/2004/08/addressing"
+USING = "<wsaw:UsingAddressing/>"
+TCP = '"document" transport="http://schemas.microsoft.com/soap/tcp'
 
 
 @pytest.fixture
@@ -80,6 +87,48 @@ def test_a_schema_that_is_only_on_the_web_is_named(tmp_path, copy):
 def test_a_wsdl_that_cannot_be_used_stops_the_start(tmp_path, copy, replacements, mention):
     with pytest.raises(ConfigError, match=mention):
         Tools(tmp_path, copy(replacements))
+
+
+@pytest.mark.parametrize(
+    ("replacements", "name"),
+    [
+        ({USING: f'<UsingAddressing xmlns="{OLD}/policy"/>'}, "find"),
+        ({USING: "", WSAM: OLD}, "admit"),
+    ],
+)
+def test_the_addressing_of_2004(tmp_path, copy, replacements, name):
+    tools = Tools(tmp_path, copy(replacements), port="addressed")
+    sent = tools.request(name, {"id": 1} if name == "find" else {"animal": BIRD})
+    action, message_id, to, reply_to = etree.fromstring(sent).find("{*}Header")
+    assert (action.tag, to.tag, to.text) == (f"{{{OLD}}}Action", f"{{{OLD}}}To", URL)
+    assert action.text == {"find": "urn:zoo:Zoo:findRequest", "admit": "urn:zoo:Admit"}[name]
+    assert message_id.text.startswith("urn:uuid:")
+    assert reply_to.findtext(f"{{{OLD}}}Address") == f"{OLD}/role/anonymous"
+
+
+def test_addressing_that_is_only_offered_is_not_used(tmp_path, copy):
+    wsdl = copy({USING: '<wsaw:UsingAddressing wsp:Optional="true"/>'})
+    assert b"Header" not in Tools(tmp_path, wsdl, port="addressed").request("find", {"id": 1})
+
+
+@pytest.mark.parametrize(
+    ("path", "replacements", "version"),
+    [
+        ("/other", {}, SOAP_11),
+        ("/12", {}, SOAP_12),
+        ("/", {'"document" transport="http://schemas.xmlsoap.org/soap/http': TCP}, SOAP_12),
+    ],
+)
+def test_the_port_is_the_one_at_the_url(tmp_path, copy, path, replacements, version):
+    tools = Tools(tmp_path, copy(replacements), url=f"http://127.0.0.1:9{path}")
+    assert tools.by_name["find"].operation.envelope == version
+
+
+def test_a_document_part_with_a_type(tmp_path):
+    wsdl = write_large_wsdl(tmp_path / "typed.wsdl", 1)
+    wsdl.write_text(wsdl.read_text().replace('element="t:op0"', 'type="t:T0"'))
+    sent = etree.fromstring(Tools(tmp_path, wsdl).request("op0", {"f0": 1}))
+    assert sent.findtext("{*}Body/p/f0") == "1"
 
 
 def test_a_thousand_operations_must_be_chosen_from_and_stay_small(tmp_path):

@@ -18,15 +18,16 @@ URL_FIELDS = ("headers", "tls", "proxy")
 _REFERENCE = re.compile(r"\$\{(?:env\.(\w+)\})?")
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")  # RFC 9110 token
 _HEADER_VALUE = re.compile(r"[\t -~]*")
+_SECRET_NAME = re.compile(r"(?i)auth|cookie|pass(?:w|phrase|$)|pwd|secret|session|token|key$")
 _FRAMING_HEADERS = ("content-length", "transfer-encoding")
 
 
 class Environment:
-    """Fills in `${env.NAME}`, and remembers the values that it gave out."""
+    """Fills in `${env.NAME}`, and remembers what is secret."""
 
     def __init__(self, variables: Mapping[str, str]) -> None:
         self._variables = variables
-        self.used_values: set[str] = set()
+        self.secrets: set[str] = set()
         #: What is certainly secret, however short and wherever it was written.
         self.passwords: set[str] = set()
 
@@ -37,10 +38,17 @@ class Environment:
                 raise field.error("Only ${env.NAME} is filled in here. Arguments go in the body.")
             if name not in self._variables:
                 raise field.error(f"The environment variable {name} is not set.")
-            self.used_values.add(self._variables[name].strip())
+            self.secrets.add(self._variables[name].strip())
             return self._variables[name]
 
         return _REFERENCE.sub(value_of, field.string())
+
+    def expand_named(self, field: Field, name: str) -> str:
+        """Under a name such as Authorization, a value is secret even if it is written out."""
+        value = self.expand(field)
+        if _SECRET_NAME.search(name) and value == field.string():
+            self.secrets.add(value.strip())
+        return value
 
 
 def read_url_address(fields: Mapping[str, Field], environment: Environment) -> UrlAddress:
@@ -119,7 +127,7 @@ def _read_tls(field: Field) -> ssl.SSLContext:
 def _read_header(name: str, field: Field, environment: Environment) -> str:
     if not _HEADER_NAME.fullmatch(name) or name.lower() in _FRAMING_HEADERS:
         raise field.key_error(f"{field.label} is no header that can be set.")
-    value = environment.expand(field).strip()
+    value = environment.expand_named(field, name).strip()
     if not _HEADER_VALUE.fullmatch(value):
         raise field.error(f"The value of {field.label} must be one line of ASCII.")
     return value

@@ -44,7 +44,7 @@ def read_soap_tools(entry: Field, environment: Environment, warnings: list[str])
         schema = files.contract.load()
         shapes = Shapes(schema.grammar)
         port = fields["port"].string() if "port" in fields else None
-        found = Wsdl(files.definitions, shapes).operations(port)
+        found = Wsdl(files.definitions, shapes).operations(endpoint.address.url, port)
     except OxmlError as error:
         raise fields["wsdl"].error(error.cause) from None
     if files.missing:
@@ -68,6 +68,11 @@ def read_soap_tools(entry: Field, environment: Environment, warnings: list[str])
             tools[name] = SoapTool(
                 name, place, listing, keys, endpoint, files.contract, operation, fixed
             )
+    if len(tools) > MOST_DEFAULT_OPERATIONS:
+        warnings.append(
+            f"{place}: `operations` chooses {len(tools):,}, and more than "
+            f"{MOST_DEFAULT_OPERATIONS} tools crowd a model's context."
+        )
     return list(tools.values())
 
 
@@ -86,6 +91,8 @@ def _chosen(
         return found
     field = fields["operations"]
     patterns = [field] if isinstance(field.node, yaml.ScalarNode) else field.items()
+    if not found:
+        raise fields["wsdl"].error("The WSDL's SOAP bindings have no operation.")
     if not patterns:
         raise field.error("List at least one operation, or leave `operations` out for all.")
     by_lower = {each.name.lower(): each.name for each in found}
@@ -140,24 +147,23 @@ def _read_soap_headers(
                 f"The WSDL has {'several headers' if tags else 'no header'} {field.label}. "
                 f"Use {spell_list([*choices, 'any name written as {namespace}local'], 'or')}."
             )
-        header = named.get(tags[0], Part(key, tags[0])), key, _header_value(field, environment)
+        header = named.get(tags[0], Part(key, tags[0])), key, _header_value(field, key, environment)
         try:
             check_headers(schema, shapes, FixedHeaders("", [header]))
         except OxmlError as error:
             # Only the place, where the cause might quote part of a secret.
-            is_secret = any("${" in it.node.value for it in (field, *field.descendants()))
             cause = error.cause
-            if is_secret and not cause.partition(": ")[2].startswith(_CAUSES_WITHOUT_VALUES):
+            if not cause.partition(": ")[2].startswith(_CAUSES_WITHOUT_VALUES):
                 cause = f"{cause.partition(': ')[0]}: The value does not fit the schema."
             raise field.error(cause) from None
         headers.append((header, not named))
     return headers
 
 
-def _header_value(field: Field, environment: Environment) -> Any:
+def _header_value(field: Field, name: str, environment: Environment) -> Any:
     """Every scalar stays text, so that 007 keeps its zeros. The mapping takes any type as text."""
     if isinstance(field.node, yaml.MappingNode):
-        return {key: _header_value(it, environment) for key, it in field.members().items()}
+        return {key: _header_value(it, key, environment) for key, it in field.members().items()}
     if isinstance(field.node, yaml.SequenceNode):
-        return [_header_value(item, environment) for item in field.items()]
-    return None if field.is_null() else environment.expand(field)
+        return [_header_value(item, name, environment) for item in field.items()]
+    return None if field.is_null() else environment.expand_named(field, name)

@@ -14,6 +14,7 @@ import yaml
 from oxml_mcp.errors import OxmlError, truncate
 
 _STANDARD_TAG = "tag:yaml.org,2002:"
+_ALIAS_NAME = re.compile(r"(alias|anchor) '.*")
 _INTEGER = re.compile(r"[-+]?[0-9][0-9_]{0,99}")
 _FLOAT = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
 
@@ -35,6 +36,7 @@ def read_yaml(path: Path) -> Field:
     except yaml.MarkedYAMLError as error:
         # The error's own text quotes the line, which may hold a secret.
         problem = ", ".join(filter(None, (error.context, error.problem)))
+        problem = _ALIAS_NAME.sub(r"\1. Put a value that starts with * or & in quotes", problem)
         raise ConfigError(_place(path, error.problem_mark), f"Not YAML: {problem}.") from None
     if node is None:
         raise ConfigError(f"{path}:1:1", "The file is empty.")
@@ -52,7 +54,9 @@ class Field:
 
     def __post_init__(self) -> None:
         if not self.node.tag.startswith(_STANDARD_TAG):
-            raise self.error(f"The YAML tag {truncate(self.node.tag)} has no meaning here.")
+            raise self.error(
+                "A YAML tag has no meaning here. Put a value that starts with ! in quotes."
+            )
 
     @property
     def place(self) -> str:
@@ -90,6 +94,9 @@ class Field:
         for name, member in members.items():
             if name not in known:
                 close = get_close_matches(name, known, n=1)
+                if self.node.flow_style and member.is_null() and not close:  # type: ignore[attr-defined]
+                    # It may be the end of a password.
+                    raise member.key_error("A value with a comma must be in quotes.")
                 raise member.key_error(
                     f"There is no field {member.label} here. "
                     + (f"Did you mean `{close[0]}`?" if close else f"Use: {', '.join(known)}.")

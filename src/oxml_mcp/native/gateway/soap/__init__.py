@@ -6,4 +6,5 @@ listings.py    an operation as an entry of `tools/list`
 client.py      makes a call
 requests.py    arguments to an envelope, in a worker
 replies.py     an envelope to a tool result, in a worker
+conformance.py finds what in a reply breaks the output schema
 """

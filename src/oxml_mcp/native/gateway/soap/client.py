@@ -46,9 +46,7 @@ class SoapClient:
         request = httpx2.Request("POST", endpoint.address.url, headers=headers, content=envelope)
         output = await self._http.exchange(tool.name, endpoint, request)
         settings = ReplySettings(
-            tool.listing["outputSchema"]["properties"],
-            self._config.secrets,
-            self._config.offload_over_bytes,
+            tool.listing["outputSchema"], self._config.secrets, self._config.offload_over_bytes
         )
         return await self._run(tool.contract, read_reply, operation, settings, output)
 

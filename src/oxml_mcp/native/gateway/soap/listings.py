@@ -17,7 +17,6 @@ from oxml_mcp.typed_json.shapes import Shapes
 _LONGEST_NAME = 64
 _LONGEST_DESCRIPTION = 2_000
 _UNPORTABLE = re.compile(r"[^a-zA-Z0-9_-]")
-_CONSTRAINTS = ("properties", "enum", "anyOf", "$ref")
 
 
 def portable_name(name: str, taken: Container[str] = ()) -> str:
@@ -38,7 +37,8 @@ def make_listing(name: str, operation: Operation, shapes: Shapes) -> tuple[Json,
     """The listing, and the mapping's key for each argument that is published under another name."""
     shape, declaration = operation.request.content(shapes)
     input_schema, keys = _with_portable_keys(json_schema(shapes, shape, declaration, is_input=True))
-    described = operation.documentation or (declaration is not None and documentation(declaration))
+    is_element = declaration is not None and operation.request.parts[0].type_name is None
+    described = operation.documentation or (is_element and documentation(declaration))
     # Some clients show a model only the properties, so the rules between them go here.
     notes = (described or f"Calls {operation.name}.", input_schema.pop("description", ""))
     listing = {
@@ -72,18 +72,8 @@ def _renamed(members: Mapping[str, Any], names: Mapping[str, str]) -> Json:
 
 
 def _output_schema(reply: Message, shapes: Shapes) -> Json:
-    """Clients throw away a result that breaks this, so it also admits a reply that strays."""
+    """Clients throw away a result that breaks this, and one with hints may lack any key."""
     schema = json_schema(shapes, *reply.content(shapes), is_input=False)
-    for member in schema["properties"].values():
-        if "items" in member:
-            member["items"] = _or_anything(member["items"])
-        elif any(keyword in member for keyword in _CONSTRAINTS):
-            declared = {word: member.pop(word) for word in list(member) if word != "description"}
-            member |= {"type": declared["type"], **_or_anything(declared)}
     if required := schema.pop("required", None):
         schema |= {"if": {"required": [HINTS]}, "else": {"required": required}}
     return schema
-
-
-def _or_anything(schema: Json) -> Json:
-    return {"anyOf": [schema, {"description": f"Otherwise: see {HINTS}."}]}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -14,6 +13,7 @@ from oxml_mcp.limits import utf8_size
 from oxml_mcp.native.gateway.errors import BackendError
 from oxml_mcp.native.gateway.jobs.offload import Offloader
 from oxml_mcp.native.gateway.secrets import Secrets
+from oxml_mcp.native.gateway.soap.conformance import nonconforming_keys
 from oxml_mcp.native.gateway.soap.operations import Message, Operation
 from oxml_mcp.schema import Schema
 from oxml_mcp.schema.names import spell_list
@@ -29,20 +29,9 @@ UNEXPECTED = "#unexpected"
 DOCUMENT = "#document"
 ATTACHMENTS = "#attachments"
 
-_JSON_TYPES = {
-    dict: {"object"},
-    list: {"array"},
-    str: {"string"},
-    bool: {"boolean"},
-    int: {"integer", "number"},
-    float: {"number"},
-    type(None): {"null"},
-}
-
 
 class ReplySettings(NamedTuple):
-    #: Those of the output schema.
-    properties: Mapping[str, Json]
+    output_schema: Json
     secrets: Secrets
     offload_over_bytes: int | None
 
@@ -74,17 +63,22 @@ def read_reply(
     document, body = _envelope(text, host, settings.secrets)
     value, hints = _read_body(schema, document, body, expected)
     check_depth(value, 1)
-    # Of the output schema, only the types at its top bind a reply that strays.
-    misfits = [key for key, it in settings.properties.items() if not _fits(value, key, it["type"])]
-    if misfits:
-        value[UNEXPECTED] = {key: value.pop(key) for key in misfits}
-        hints.append(f"For its unexpected type, {spell_list(misfits, 'and')} is in {UNEXPECTED}.")
-    return _result({**value, **extra}, settings.secrets.hide(hints + failures))
+    result = _result({**value, **extra}, settings.secrets.hide(hints + failures))
+    if misfits := nonconforming_keys(value, settings.output_schema):
+        result["structuredContent"] = _set_aside(result["structuredContent"], misfits)
+    return result
 
 
-def _fits(value: Json, key: str, kind: str | list[str]) -> bool:
-    kinds = [kind] if isinstance(kind, str) else kind
-    return key not in value or not _JSON_TYPES[type(value[key])].isdisjoint(kinds)
+def _set_aside(structured: Json, keys: list[str]) -> Json:
+    """Clients throw away a result that breaks its output schema. Each value moves whole, so that
+    nobody takes a part of it for all.
+    """
+    hint = f"{UNEXPECTED} has what does not fit the output schema: {spell_list(keys, 'and')}."
+    return {
+        **{key: member for key, member in structured.items() if key not in (*keys, HINTS)},
+        UNEXPECTED: {key: structured[key] for key in keys},
+        HINTS: [*structured.get(HINTS, ()), hint],
+    }
 
 
 def _envelope(text: str, host: Host, secrets: Secrets) -> tuple[Document, Element]:

@@ -7,7 +7,6 @@ import secrets
 import uuid
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement
@@ -22,8 +21,6 @@ from oxml_mcp.native.gateway.soap.operations import (
     UsernameToken,
 )
 from oxml_mcp.schema import Schema
-from oxml_mcp.schema.values.builtins import InvalidValueError
-from oxml_mcp.schema.values.decoding import decode
 from oxml_mcp.tools import Host
 from oxml_mcp.tools.declaration import Json
 from oxml_mcp.typed_json.shapes import Shape, Shapes
@@ -47,13 +44,15 @@ def write_request(
 ) -> bytes:
     """`keys` has the mapping's key for each argument that is published under another name."""
     shapes = Shapes(schema.grammar)
-    writer = Writer(schema, shapes, with_defaults=True)
+    writer = Writer(schema, shapes, exact=False)
     shape, declaration = operation.request.content(shapes)
     members = {keys.get(name, name): value for name, value in arguments.items()}
     if len(members) < len(arguments):
         twice = next(name for name in arguments if keys.get(name) in arguments)
         raise ArgumentError(f"`{twice}` and `{keys[twice]}` are one argument. Send one of them.")
-    members = {key: it for key, it in members.items() if not _means_absent(shape, key, it)}
+    members = {
+        key: it for key, it in members.items() if it != "" or not _may_omit(shapes, shape, key)
+    }
     soap = f"{{{operation.envelope}}}"
     envelope, body = Element(soap + "Envelope"), Element(soap + "Body")
     declared = list(_header_parts(writer, shapes, fixed))
@@ -87,21 +86,15 @@ def check_headers(schema: Schema, shapes: Shapes, fixed: FixedHeaders) -> None:
         writer.finish(element, [] if declaration is None else [(element, declaration)], NATIVE)
 
 
-def _means_absent(shape: Shape, key: str, value: Any) -> bool:
+def _may_omit(shapes: Shapes, shape: Shape, key: str) -> bool:
     """Some models send "" for each optional argument, even where that is no value of its type."""
-    if value != "":
-        return False
     if key in shape.attributes and shape.attributes[key].use != "required":
         simple_type = shape.attributes[key].type
     elif key in shape.members and not shape.members[key].least:
         simple_type = shape.members[key].declaration.type.simple_type
     else:
         return False
-    if simple_type is not None:
-        with suppress(InvalidValueError):
-            decode(simple_type, "", {})
-            return False
-    return True
+    return simple_type is None or not shapes.scalar(simple_type).accepts("")
 
 
 def _header_parts(

@@ -1,6 +1,7 @@
 """The SOAP operations of a WSDL 1.1. Each operation of a port type is read once.
 
-Its binding is the first that can be used, in the order of the service's ports.
+Its binding is the first that can be used: HTTP before other transports, the port at the
+configured URL's path before others, and then in the order of the service's ports.
 """
 
 from __future__ import annotations
@@ -8,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
@@ -34,7 +35,11 @@ _ENVELOPES = {
 }
 _WSAM = "{http://www.w3.org/2007/05/addressing/metadata}"
 _WSAW = "{http://www.w3.org/2006/05/addressing/wsdl}"
-_ACTION_ATTRIBUTES = (_WSAM + "Action", _WSAW + "Action")
+_ACTION_ATTRIBUTES = {
+    _WSAM + "Action": ADDRESSING,
+    _WSAW + "Action": ADDRESSING,
+    f"{{{ADDRESSING_2004}}}Action": ADDRESSING_2004,
+}
 _ADDRESSING_ASSERTIONS = {
     _WSAM + "Addressing": ADDRESSING,
     _WSAW + "UsingAddressing": ADDRESSING,
@@ -79,6 +84,16 @@ class _Binding(NamedTuple):
         elements = (self.port, self.definition.element)
         return [element.get("name", "") for element in elements if element is not None]
 
+    def rank(self, url: str) -> tuple[bool, bool]:
+        """The lower, the likelier that this is what answers at `url`."""
+        transport = _attributes(self.definition.element.find(self.soap + "binding"))
+        address = _attributes(None if self.port is None else self.port.find("{*}address"))
+        path = urlsplit(url).path.rstrip("/").lower()
+        is_at_url = path and address.get("location", "").rstrip("/").lower().endswith(path)
+        return not transport.get("transport", "").lower().rstrip("/").endswith(
+            "http"
+        ), not is_at_url
+
 
 class Wsdl:
     def __init__(self, documents: Sequence[Document], shapes: Shapes) -> None:
@@ -91,9 +106,9 @@ class Wsdl:
                 self._definitions.setdefault(key, []).append(_Definition(element, document))
         self._abstract: dict[Element, dict[str, list[Element]]] = {}
 
-    def operations(self, port: str | None = None) -> list[Operation | Skipped]:
+    def operations(self, url: str, port: str | None) -> list[Operation | Skipped]:
         """`port` names the one port or binding to use. Raises SchemaError if there is none."""
-        bindings = list(self._bindings())
+        bindings = sorted(self._bindings(), key=lambda binding: binding.rank(url))
         if not bindings:
             raise SchemaError("The WSDL has no SOAP binding. Name the file that has the binding.")
         if port is not None:
@@ -185,15 +200,18 @@ class Wsdl:
         if bound.find(f"{WSDL}input//{_ATTACHMENT}") is not None:
             raise _UnusableError("its request has MIME attachments")
         soap_action = settings.get("soapAction", "").strip().strip('"')
-        action = next(filter(None, map(directions[0].get, _ACTION_ATTRIBUTES)), "")
-        if action or addressing:
-            action = action or soap_action or _default_action(port_type, abstract)
+        action = ""
+        for attribute, version in _ACTION_ATTRIBUTES.items():
+            if action := directions[0].get(attribute, "").strip():
+                addressing = addressing or version
+                break
+        action = action or soap_action or _default_action(port_type, abstract)
         return Operation(
             name=bound.get("name", ""),
             documentation=_documentation(abstract) or _documentation(bound),
             envelope=_ENVELOPES[binding.soap],
             soap_action=quote(soap_action, _HEADER_CHARACTERS),
-            addressing=(addressing or ADDRESSING, action) if action else None,
+            addressing=(addressing, action) if addressing else None,
             request=request,
             reply=reply[0] if reply else None,
         )
@@ -249,8 +267,14 @@ class Wsdl:
                 if policy not in holders
                 and any(f"#{it}" in wanted or it in wanted for it in policy.attrib.values())
             )
-        tags = (element.tag for holder in holders for element in holder.iter())
+        tags = (it.tag for holder in holders for it in holder.iter() if not _is_optional(it))
         return next(filter(None, map(_ADDRESSING_ASSERTIONS.get, tags)), None)
+
+
+def _is_optional(assertion: Element) -> bool:
+    """SAP offers WS-Addressing on every binding, and asks for it on few."""
+    settings = {split_name(name)[1]: value.strip() for name, value in assertion.items()}
+    return settings.get("Optional") in ("true", "1") or settings.get("required") in ("false", "0")
 
 
 def _parts(message: _Definition) -> Iterator[Part]:
