@@ -20,7 +20,7 @@ from oxml_mcp.tools.declaration import (
     Json,
     Tool,
 )
-from oxml_mcp.tools.paging import fill_page, paging_note
+from oxml_mcp.tools.paging import page_of, paging_note
 
 
 def _run(call: Call) -> Answer:
@@ -36,7 +36,7 @@ def _run(call: Call) -> Answer:
     )
     call.hints += result.hints
     total, offset = len(result.differences), arguments["offset"]
-    page = fill_page(map(result.describe, result.differences[offset:]), room, _weight)
+    page = page_of(map(result.describe, result.differences[offset:]), room, _as_text)
     data: Json = {
         "equal": not total,
         "change_count": total,
@@ -60,8 +60,8 @@ def _document(call: Call, inline: str, stored: str) -> Document:
         raise
 
 
-def _weight(change: Change) -> int:
-    return text_weight(encode_json(change.as_json()))
+def _as_text(change: Change) -> str:
+    return encode_json(change.as_json())
 
 
 def _cut_values(change: Json, room: int) -> bool:
