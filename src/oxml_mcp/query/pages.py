@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -35,6 +35,8 @@ class Page:
     #: The length of the one entry before it was cut, if it was.
     cut_from: int = 0
     hints: list[str] = field(default_factory=list)
+    #: The entries before `texts`, as `flush` wrote them.
+    flushed: bytearray = field(default_factory=bytearray)
 
     def __post_init__(self) -> None:
         self._room = self.window.characters
@@ -74,6 +76,11 @@ class Page:
                 break
             kept.append(text)
         self._room = room
+
+    def flush(self, write: Callable[[Page], str]) -> None:
+        """Keeps the entries so far only as they will be printed, which takes far less memory."""
+        self.flushed += write(self).encode()
+        self.texts, self._entries = [], []
 
     def shorten(self, share: float) -> bool:
         """Keeps a little less than that share: fewer entries, or less of the only one."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -22,6 +22,7 @@ from oxml_mcp.streaming.stored_document import StoredDocument
 from oxml_mcp.xpath import DynamicContext, Items
 
 _ALL_AT_ONCE_BYTES = 4 * MIB  # the trees of more would crowd a host's cache
+_FLUSHED_ENTRIES = 5_000
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class StoredQuery:
     variables: Mapping[str, Items] = field(default_factory=dict)
     #: The documents of the variables' nodes.
     others: Sequence[Document] = ()
+    #: Given by a caller that will only print the entries. See `Page.flush`.
+    write: Callable[[Page], str] | None = None
 
     def page(
         self, window: Window = EVERYTHING, *, with_sources: bool = False, keep_matches: bool = False
@@ -109,12 +112,16 @@ class StoredQuery:
         sources = [source for source in self.sources if source.name not in skipped]
         results = plan.run(sources, make_context, render, skip, most and min(most, UNLIMITED))
 
+        page.set_columns(columns)
+        write = None if finds_columns else self.write
         for count, result in enumerate(results, 1):
             page.count = count
             is_wanted = not page.is_full and 0 < count - window.offset <= window.limit
             if is_wanted or finds_columns:
                 entry = result()
                 columns.update(dict.fromkeys(entry.cells or ()) if finds_columns else ())
+                if write and len(page.texts) == _FLUSHED_ENTRIES:
+                    page.flush(write)
                 if is_wanted:
                     page.add(entry)
         page.set_columns(columns)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.limits import NATIVE, UNLIMITED, check_output_size, utf8_size
@@ -72,11 +71,6 @@ class QueryCall:
         limit = arguments.get("limit", UNLIMITED)
         return Window(arguments["offset"], limit, self._call.page_characters)
 
-    def evaluation(self) -> Evaluation:
-        """All the matches, on whole trees."""
-        stored = self._stored()
-        return stored.on_whole_trees() if stored else self._inline()
-
     def page(self) -> Page:
         stored = self._stored() or self._inline()
         return stored.page(self.window(), with_sources=self._selection is not None)
@@ -135,24 +129,6 @@ class QueryCall:
                 "Send that, or give it a glob: collection('**')."
             )
         return evaluate(query, documents, self._named)
-
-
-def find_matches(call: Call) -> Any:
-    """For the playground, until it uses QueryCall."""
-    from oxml_mcp.xpath import is_node
-
-    found = QueryCall(call).evaluation()
-    xpath, (document,) = found.query.xpath, found.context.documents
-    items = [
-        item if is_node(item) and found.context.document_of(item) is document else ""
-        for item in found.items
-    ]
-    return SimpleNamespace(document=document, xpath=xpath, items=items, found=found)
-
-
-def answer(call: Call, matches: Any) -> Answer:
-    query = QueryCall(call)
-    return query.answer(matches.found.page(query.window()))
 
 
 def _run(call: Call) -> Answer:

@@ -195,3 +195,11 @@ def test_columns_that_differ_by_file_share_one_header(oxml, save):
     save("b.xml", '<r z="3" x="4"/>')
     done = oxml("query", "map:merge(/r/@* ! map {name(): .})", "--output", "csv", "*.xml")
     assert done.out == "document,x,y,z\na.xml,1,2,\nb.xml,4,,3\n"
+
+
+@pytest.mark.parametrize("form", [["-H"], ["-c", "n=@n"], ["-c", "n=@n", "--output", "jsonl"]])
+def test_a_long_answer_in_one_pass_is_printed_whole(oxml, save, form):
+    save("a.xml", "<r>" + "".join(f'<a n="{n}">{n:>200}</a>' for n in range(10_000)) + "</r>")
+    whole = oxml("query", "//a", *form, "a.xml").out
+    assert oxml("query", "//a", *form, "--max-document-mib", "1", "a.xml").out == whole
+    assert whole.count("\n") >= 10_000

@@ -24,7 +24,7 @@ class Result:
     """Holds only plain values, since it may come from another process."""
 
     #: For stdout, with its line ends. Text is written as UTF-8.
-    output: str | bytes
+    output: str | bytes | bytearray
     #: What --json prints in place of `output`.
     data: Mapping[str, Any] = field(default_factory=dict)
     hints: Sequence[str] = ()

@@ -6,7 +6,7 @@ import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from oxml_mcp.document import Document
@@ -22,7 +22,7 @@ from oxml_mcp.native.cli.options import add_namespace_option, integer
 from oxml_mcp.native.documents.local import LocalStore, expand_paths
 from oxml_mcp.query import Request, Window
 from oxml_mcp.query.compiling import CompiledQuery, compile_query
-from oxml_mcp.query.csv_text import write_csv
+from oxml_mcp.query.csv_text import labelled_table, write_csv
 from oxml_mcp.query.evaluation import known_columns
 from oxml_mcp.query.hints.names import prefixed_names
 from oxml_mcp.query.named_documents import NamedDocuments, Skip, reraise
@@ -113,10 +113,7 @@ class QueryCommand(Command):
         source = StoredDocument(self.store, path, self._parse)
         query = self._compile([source.head()])
         page = self._page(query, [source], reraise)
-        is_labelled = self.options.with_filename or (
-            self._request.is_table and len(self.options.files) > 1
-        )
-        result = self._result(page, [path] * len(page.texts) if is_labelled else None)
+        result = self._result(page, path)
         if result.header and len(self.options.files) > 1 and not known_columns(query):
             header, *rows = page.table([display_name(path)] * len(page.texts))
             records = [dict(zip(map(str, header), row, strict=True)) for row in rows]
@@ -145,8 +142,7 @@ class QueryCommand(Command):
         except OxmlError as error:
             place_and_message = describe("oxml-mcp query", error)
             return Result("", status=exit_status(error), errors=[place_and_message])
-        is_labelled = page.has_sources if self._request.is_table else self.options.with_filename
-        result = self._result(page, [e.source for e in page.entries] if is_labelled else None)
+        result = self._result(page)
         count = len(set(names) - self._failures.keys())
         if not count:
             return replace(result, output="", header="", data={})
@@ -175,7 +171,8 @@ class QueryCommand(Command):
         return self._page(compile_query(request, self._compiled), sources, skip)
 
     def _page(self, query: CompiledQuery, sources: Sequence[StoredDocument], skip: Skip) -> Page:
-        stored = StoredQuery(query, sources, self._named(query), skip, self._variables)
+        write = None if self.options.json else partial(self._printed, path=sources[0].name)
+        stored = StoredQuery(query, sources, self._named(query), skip, self._variables, write=write)
         try:
             return stored.page(self._window, with_sources=self.options.together)
         except UnknownNameError as error:
@@ -228,24 +225,41 @@ class QueryCommand(Command):
         limit = self.store.file_bytes
         return LocalStore([*self.options.files, *expand_paths(self.options.resolve, limit)], limit)
 
-    def _result(self, page: Page, sources: Sequence[str | None] | None) -> Result:
-        names = sources and [name and display_name(name) for name in sources]
-        header, output = (
-            self._table(page, names) if page.columns else ("", self._lines(page, names))
-        )
+    def _result(self, page: Page, path: str = "") -> Result:
+        header = ""
+        if page.columns and self.options.output != "jsonl":
+            header = write_csv(
+                labelled_table(page.columns, [], [] if self._is_labelled(page) else None)
+            )
+        page.flushed += self._printed(page, path).encode()
         errors = [describe(display_name(name), error) for name, error in self._failures.items()]
         data = page.to_json() if self.options.json else {}
         if data and errors:
             pairs = zip(self._failures, errors, strict=True)
             data["skipped"] = [{"document": name, "message": error[1]} for name, error in pairs]
         status = max(map(exit_status, self._failures.values()), default=0)
-        return Result(output, data, page.hints, status=status, errors=errors, header=header)
+        return Result(page.flushed, data, page.hints, status=status, errors=errors, header=header)
 
-    def _table(self, page: Page, names: Sequence[str | None] | None) -> tuple[str, str]:
+    def _is_labelled(self, page: Page) -> bool:
+        """Whether each value or row begins with the name of its file."""
+        options = self.options
+        if not self._request.is_table:
+            return bool(options.with_filename)
+        several = options.with_filename or len(options.files) > 1
+        return page.has_sources if options.together else several
+
+    def _printed(self, page: Page, path: str) -> str:
+        """The values or rows. Without --together they are all from `path`."""
+        names = None
+        if self._is_labelled(page):
+            sources = (entry.source if page.with_sources else path for entry in page.entries)
+            names = [name and display_name(name) for name in sources]
+        if not page.columns:
+            return self._lines(page, names)
         header, *rows = page.table(names)
         if self.options.output != "jsonl":
-            return write_csv([header]), write_csv(rows)
-        return "", "".join(f"{encode_json(dict(zip(header, row, strict=True)))}\n" for row in rows)
+            return write_csv(rows)
+        return "".join(f"{encode_json(dict(zip(header, row, strict=True)))}\n" for row in rows)
 
     def _lines(self, page: Page, names: Sequence[str | None] | None) -> str:
         end = "\0" if self.options.null else "\n"
