@@ -29,6 +29,7 @@ CASES ?= ../shared/w3c
 conformance: $(DEV)
 	$(BIN)/python -m tests.conformance.runner --jobs 2 $(CASES)
 	$(BIN)/python -m tests.schema.fast_coverage $(CASES)
+	$(BIN)/python -m tests.schematron.corpus
 
 $(RUNTIME): pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -22,8 +22,8 @@ from tests.xpath.asking import table
 FILES = {
     name: parse(text, name=name)
     for name, text in {
-        "a.xml": '<r id="a"><t>1</t><t>2</t></r>',
-        "b.xml": '<r id="b"><t>3</t></r>',
+        "a.xml": '<r id="a"><t xml:id="k">1</t><t>2</t></r>',
+        "b.xml": '<r id="b"><t xml:id="k">3</t></r>',
         "c.xml": '<r id="c"><t>2</t></r>',
     }.items()
 }
@@ -56,6 +56,8 @@ def texts(source, context, **static):
     //t/document-uri(/)                                ==> a.xml|a.xml|b.xml
     doc('c.xml')//t | //t                              ==> 1|2|3|2
     //t[. = doc('c.xml')//t]/../@id                    ==> a
+    id('k')/../@id, count(id('k')[string(.)])          ==> a|b|2
+    base-uri(//t[. = 3])                               ==> b.xml
     count(collection('*') | /), doc-available('d.xml') ==> 3|false
     """),
 )

@@ -36,7 +36,7 @@ ASCENDING = [
     ],
     ["2024-01-01T23:59:59", "2024-01-01T24:00:00", "2024-01-02 00:00:01 UTC"],
     ["Wed, 31 Dec 2025 23:00:00 GMT", "31 Dec 25 19:00 EST", "Tue, 3 Feb 2026 09:00:00 +0100"],
-    ["2024-01-01", "2024-01-02T00:10:00+14:00", "2024-01-03"],
+    ["2024-01-01", "2024-01-02T00:10:00+11:00", "2024-01-03"],
     ["1.9.10", "v2.9.10", "2.14.1", "2.14.1.1", "2.20.0-jre", "10.0.0"],
     ["08:00:00", "17:00:00", "Adams", "Zoe", "adams"],
 ]
@@ -154,3 +154,21 @@ def test_a_date_in_words_is_no_word():
 
 def test_a_chain_of_comparisons_gets_a_hint():
     assert "a < b and b < c" in ask("//v[1 < . < 10]", "50")[1][0]
+
+
+def test_a_date_among_date_times_leaves_them_moments():
+    texts = "2026-03-31", "2026-04-01T00:10:00+02:00", "2026-03-31T23:30:00-05:00", "2026-04-01"
+    assert ask("sort(//v)", *texts[::-1]) == (list(texts), [])
+
+
+def test_equality_with_a_typed_date_is_by_the_day():
+    texts = "2026-03-31T23:30:00-05:00", "2026-03-31+01:00", "2026-04-01"
+    assert ask("//v[. = xs:date('2026-03-31')]", *texts) == (list(texts[:2]), [])
+    join = "for $d in (1, 1, 1) ! xs:date('2026-03-31') return count(//v[. = $d])"
+    assert ask(join, *texts[1:] * 6) == (["6"] * 3, [])
+
+
+def test_short_versions_that_were_compared_as_numbers_get_a_hint():
+    values, (hint,) = ask("//v[. > '2.10']", "2.9.10", "2.14.1", "2.3")
+    assert values == ["2.14.1", "2.3"] and "'2.10.0'" in hint
+    assert ask("//v[. > '2.10']", "2.14", "2.3") == (["2.14", "2.3"], [])

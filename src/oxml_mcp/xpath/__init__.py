@@ -8,9 +8,6 @@ The engine is imported on first use, because elementpath takes long to load.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from oxml_mcp.xpath.items import CompiledXPath as CompiledXPath
-from oxml_mcp.xpath.items import Foreign as Foreign
-from oxml_mcp.xpath.items import compile_xpath as compile_xpath
 from oxml_mcp.xpath.static_context import VERSIONS, NameUse, StaticContext, UnboundPrefixError
 
 if TYPE_CHECKING:

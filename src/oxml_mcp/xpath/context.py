@@ -49,6 +49,8 @@ class DynamicContext:
         self.typed_value = typed_value
         self.memo: dict[object, Any] = {}
         self.call_depth = 0
+        #: False where a document is one section of a file, which doc() must not give.
+        self.has_whole_documents = True
         #: The document of every node, while there is just one.
         self.only = documents[0] if len(documents) == 1 else None
         self._ranks: dict[Document, tuple[str, int]] = {}
@@ -69,12 +71,12 @@ class DynamicContext:
     @property
     def hints(self) -> list[str]:
         """What may mislead in the results so far."""
-        return [hint for _, hint in self.notes.hints()]
+        return [hint for _, hint in self.hints_by_source]
 
     @property
     def hints_by_source(self) -> list[tuple[str, str]]:
         """Each hint after the text of the expression that it is about."""
-        return self.notes.hints()
+        return self.notes.hints() if "notes" in vars(self) else []
 
     def fork(self, documents: Sequence[Document]) -> DynamicContext:
         """A context for other documents, with the same variables, resolver, clock and hints."""

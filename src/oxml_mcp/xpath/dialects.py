@@ -214,9 +214,9 @@ class Auto(XPath1):
                 return symbol == "!="
             elif not (isinstance(left, str) or isinstance(right, str) or _mix_dates(left, right)):
                 return compare(symbol, left, right)
-            elif not (_is_plain(left, orders) and _is_plain(right, orders)):
+            elif not (_is_plain(left) and _is_plain(right)):
                 return compare_generally(symbol, left, right, namespaces)
-            elif orders:
+            elif orders or _is_date(left) or _is_date(right):
                 pair = ordered_pair(_as_text_or_number(left), _as_text_or_number(right), notes)
             elif isinstance(left, str) and isinstance(right, str):
                 return holds(left, right)
@@ -239,8 +239,8 @@ def _mix_dates(left: Atomic, right: Atomic) -> bool:
     return type(left) is not type(right) and _is_date(left) and _is_date(right)
 
 
-def _is_plain(value: Atomic, orders: bool) -> bool:
-    return isinstance(value, str) or type(value) in NUMBERS or (orders and _is_date(value))
+def _is_plain(value: Atomic) -> bool:
+    return isinstance(value, str) or type(value) in NUMBERS or _is_date(value)
 
 
 def _as_text_or_number(value: Atomic) -> Atomic:

@@ -11,7 +11,7 @@ from oxml_mcp.errors import OxmlError, truncate
 from oxml_mcp.remedies import Hint, Remedy
 from oxml_mcp.xpath import static_types, syntax
 from oxml_mcp.xpath.context import DynamicContext
-from oxml_mcp.xpath.notes import Notes, Span
+from oxml_mcp.xpath.notes import Notes, Span, conversion_advice
 from oxml_mcp.xpath.syntax import FOCUS, Call, Step, Syntax, reads
 from oxml_mcp.xpath.values.atomic import is_nan
 from oxml_mcp.xpath.values.items import Items
@@ -51,7 +51,8 @@ def _nan_hint(text: str) -> str:
     cause = f'"{truncate(text)}" is not a number'
     if not text:
         cause = 'a path matched nothing or has the empty value "", which is not a number'
-    return f"The result is NaN because {cause}. The predicate [number(.) = .] keeps only numbers."
+    advice = conversion_advice(text, "") or "The predicate [number(.) = .] keeps only numbers."
+    return f"The result is NaN because {cause}. {advice}"
 
 
 def _later_node_matters(
@@ -93,7 +94,7 @@ def _first_node_hint(source: str, tree: Syntax, span: Span) -> Hint:
         if reads(_replaced(test, line[-1], syntax.Literal(""))).isdisjoint(FOCUS):
             mended = f"{nodes}[{around(test, '.')}]"
             parent = line[line.index(test) - 1] if test is not tree else None
-            mended = mended if parent and _wants_truth(parent) else f"boolean({mended})"
+            mended = mended if parent and _wants_truth(parent, test) else f"boolean({mended})"
         else:
             mended = f"(some $each in {path} satisfies {around(test, '$each')})"
         return Hint(
@@ -126,16 +127,20 @@ def _enclosing_test(line: list[Syntax]) -> Syntax | None:
         node = line[index]
         if not isinstance(node, _OPERATORS):
             return None
-        is_tested = index > 0 and _wants_truth(line[index - 1]) and not node.type.may_be_number
+        is_tested = (
+            index > 0 and _wants_truth(line[index - 1], node) and not node.type.may_be_number
+        )
         if node.type.kind == "boolean" or is_tested:
             return node
     return None
 
 
-def _wants_truth(parent: Syntax) -> bool:
+def _wants_truth(parent: Syntax, child: Syntax) -> bool:
     if isinstance(parent, Call):
         return parent.function.name in ("not", "boolean")
-    return isinstance(parent, Step | syntax.Filter | syntax.Logic)
+    if isinstance(parent, syntax.Filter):
+        return child is not parent.source
+    return isinstance(parent, Step | syntax.Logic)
 
 
 def _replaced(tree: Syntax, old: Syntax, new: Syntax) -> Syntax:

@@ -18,14 +18,14 @@ Span: TypeAlias = tuple[int, int]
 _LATER_NODES = 1_000  # bounds the search for a node that differs, which may be inside a loop
 
 
-def _advice(value: str, other: str) -> str:
+def conversion_advice(value: str, other: str) -> str:
     if other in ("true", "false"):
         return "Only true, false, 1 and 0 are booleans. Compare the text instead."
     if re.match(r"\d{4}\D\d", value) or re.match(r"\d{4}\D\d\d?\D", other):
         return "Dates are ordered when both are written as 2026-03-01, or as in a feed."
     if re.search(r"\d[,' ]\d", value):
         return "Use translate(., ',', '') for 1,250.00, and translate(., ',.', '.') for 1.250,00."
-    return "Convert them, or filter them out."
+    return ""
 
 
 class Notes:
@@ -40,6 +40,9 @@ class Notes:
         self.unsorted: dict[int, None] = {}
         #: Finished hints, by what they are about, so that each is given once.
         self.given: dict[object, str] = {}
+        #: Two numerals whose order as versions is another, which matters among longer versions.
+        self.short_versions: tuple[str, str] | None = None
+        self.saw_versions = False
         self._sources: dict[object, str] = {}
         self._incomparable: Counter[Span] = Counter()
         self._examples: dict[Span, tuple[str, str]] = {}
@@ -76,11 +79,18 @@ class Notes:
     def hints(self) -> list[tuple[str, str]]:
         """Each with the expression that it is about."""
         hints = dict(self.given)
+        if self.short_versions and self.saw_versions:
+            bound, value = (truncate(text) for text in self.short_versions)
+            hints["versions"] = (
+                f'"{value}" and "{bound}" have one dot each, so they were compared as numbers. '
+                f"To compare all as versions, write '{bound}.0'."
+            )
         # Two bounds of one range meet the same values, so only the larger count is told.
         for place, count in self._incomparable.most_common(1):
             value, other = (truncate(text, 60) for text in self._examples[place])
+            advice = conversion_advice(value, other) or "Convert them, or filter them out."
             hints[place] = (
-                f"{count:,} value(s) could not be compared and were passed over, such as "
-                f'"{value}" against "{other}". {_advice(value, other)}'
+                f'{count:,} value(s) could not be compared, such as "{value}" against "{other}". '
+                f"They count as unequal, and have no place in the order. {advice}"
             )
         return [(self._sources.get(key, ""), hint) for key, hint in hints.items()]

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
+from typing import Any, ClassVar, NamedTuple, Self, TypeAlias, dataclass_transform
 
 from oxml_mcp.document.nodes import join_name
 from oxml_mcp.xpath import static_types as types
@@ -31,22 +31,40 @@ CURRENT = -1
 UPWARD_AXES = frozenset({"parent", "ancestor", "ancestor-or-self"})
 
 
-@dataclass(frozen=True)
-class Syntax:
+@dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
+class _Immutable:
+    def __init_subclass__(cls) -> None:
+        # Generating a comparison and a repr for each class would double the time to import.
+        dataclass(frozen=True, eq=False, repr=False)(cls)
+
+
+class Syntax(_Immutable):
     """Nodes are equal when they say the same, wherever they are written."""
 
     #: The characters of the source, and the place of its errors. Parentheses around it are outside.
-    span: tuple[int, int] = field(default=(0, 0), kw_only=True, compare=False, repr=False)
-    offset: int = field(default=0, kw_only=True, compare=False, repr=False)
-    type: StaticType = field(init=False, compare=False, repr=False)
+    span: tuple[int, int] = field(default=(0, 0), kw_only=True)
+    offset: int = field(default=0, kw_only=True)
+    type: StaticType = field(init=False)
     #: All that its value depends on, outside itself.
-    inputs: Inputs = field(init=False, compare=False, repr=False)
+    inputs: Inputs = field(init=False)
 
     #: The fields that are evaluated with a focus of their own.
     refocuses: ClassVar[tuple[str, ...]] = ()
 
     def __post_init__(self) -> None:
         vars(self).update(type=self._type(), inputs=self._inputs())
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self._meaning() == other._meaning()
+
+    def __hash__(self) -> int:
+        return hash(self._meaning())
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}{self._meaning()}"
+
+    def _meaning(self) -> tuple[Any, ...]:
+        return tuple([getattr(self, name) for name in self.__match_args__ if name != "known"])
 
     def children(self) -> Iterator[Syntax]:
         return (child for _, child in self._fields())
@@ -126,7 +144,6 @@ class _Test(Syntax):
         return types.BOOLEAN
 
 
-@dataclass(frozen=True)
 class Literal(Syntax):
     value: Any
 
@@ -134,10 +151,9 @@ class Literal(Syntax):
         return types.STRING if isinstance(self.value, str) else types.NUMBER
 
 
-@dataclass(frozen=True)
 class ContextItem(Syntax):
     #: What is known of it from the step or the filter around it.
-    known: StaticType = field(default=types.ONE_ITEM, compare=False)
+    known: StaticType = types.ONE_ITEM
 
     def _type(self) -> StaticType:
         return self.known
@@ -146,7 +162,6 @@ class ContextItem(Syntax):
         return frozenset([ITEM])
 
 
-@dataclass(frozen=True)
 class FocusNumber(Syntax):
     """`position()` or `last()`."""
 
@@ -159,7 +174,6 @@ class FocusNumber(Syntax):
         return frozenset([self.name])
 
 
-@dataclass(frozen=True)
 class Root(Syntax):
     def _type(self) -> StaticType:
         return types.ONE_NODE
@@ -168,10 +182,9 @@ class Root(Syntax):
         return frozenset([ROOT])
 
 
-@dataclass(frozen=True)
 class Variable(Syntax):
     slot: Slot
-    known: StaticType = field(default=types.ANYTHING, compare=False)
+    known: StaticType = types.ANYTHING
 
     def _type(self) -> StaticType:
         return self.known
@@ -196,7 +209,6 @@ class NodeTest(NamedTuple):
         return join_name(self.uri, self.local)
 
 
-@dataclass(frozen=True)
 class Step(Syntax):
     """A part of a `Path`. Its type is that of its result from one node."""
 
@@ -215,7 +227,6 @@ ANY_NODE = NodeTest("node")
 ANY_DEPTH = Step("descendant-or-self", ANY_NODE)
 
 
-@dataclass(frozen=True)
 class Path(Syntax):
     """Axis steps from the nodes of `source`, which is a `ContextItem` for a relative path."""
 
@@ -239,7 +250,6 @@ class Path(Syntax):
         return frozenset([anchor]).union(*[step.inputs for step in self.steps])
 
 
-@dataclass(frozen=True)
 class Slash(Syntax):
     """`left/right`, where `right` is no axis step."""
 
@@ -252,7 +262,6 @@ class Slash(Syntax):
         return mapped._replace(order="document") if mapped.kind == "node" else mapped
 
 
-@dataclass(frozen=True)
 class SimpleMap(Syntax):
     left: Syntax
     right: Syntax
@@ -262,7 +271,6 @@ class SimpleMap(Syntax):
         return types.mapped(self.left.type, self.right.type)
 
 
-@dataclass(frozen=True)
 class Filter(Syntax):
     source: Syntax
     predicates: tuple[Syntax, ...]
@@ -278,7 +286,6 @@ def is_positional(predicate: Syntax) -> bool:
     return predicate.type.may_be_number or not predicate.inputs.isdisjoint((POSITION, SIZE))
 
 
-@dataclass(frozen=True)
 class Concatenation(Syntax):
     """`(a, b)`, and with no operands `()`."""
 
@@ -289,7 +296,6 @@ class Concatenation(Syntax):
         return joined._replace(many=bool(self.operands), order=None)
 
 
-@dataclass(frozen=True)
 class Range(Syntax):
     first: Syntax
     last: Syntax
@@ -298,7 +304,6 @@ class Range(Syntax):
         return StaticType("number", many=True, optional=True)
 
 
-@dataclass(frozen=True)
 class SetOperation(Syntax):
     """`union`, `intersect` and `except` from left to right, with a symbol between two operands."""
 
@@ -310,13 +315,11 @@ class SetOperation(Syntax):
         return types.nodes("element" if untyped else "node", many=True)
 
 
-@dataclass(frozen=True)
 class Logic(_Test):
     symbol: str
     operands: tuple[Syntax, ...]
 
 
-@dataclass(frozen=True)
 class Comparison(_Test):
     """A general comparison, such as `=`."""
 
@@ -325,7 +328,6 @@ class Comparison(_Test):
     right: Syntax
 
 
-@dataclass(frozen=True)
 class ValueComparison(Syntax):
     """`eq` and its like, by the symbol of the general one; and `is`, `<<` and `>>`."""
 
@@ -337,7 +339,6 @@ class ValueComparison(Syntax):
         return StaticType("boolean", optional=True)
 
 
-@dataclass(frozen=True)
 class Arithmetic(Syntax):
     """From left to right, with a symbol between two operands."""
 
@@ -349,7 +350,6 @@ class Arithmetic(Syntax):
         return StaticType("atomic" if may_be_dates else "number", optional=True)
 
 
-@dataclass(frozen=True)
 class Signed(Syntax):
     is_negated: bool
     operand: Syntax
@@ -358,7 +358,6 @@ class Signed(Syntax):
         return StaticType("number", optional=True)
 
 
-@dataclass(frozen=True)
 class If(Syntax):
     condition: Syntax
     then: Syntax
@@ -368,7 +367,6 @@ class If(Syntax):
         return types.either(self.then.type, self.otherwise.type)
 
 
-@dataclass(frozen=True)
 class Quantified(_Test):
     is_every: bool
     slot: int
@@ -386,7 +384,6 @@ class Clause(Syntax):
         return ()
 
 
-@dataclass(frozen=True)
 class For(Clause):
     slot: int
     source: Syntax
@@ -398,7 +395,6 @@ class For(Clause):
         return (self.slot,) if self.position_slot is None else (self.slot, self.position_slot)
 
 
-@dataclass(frozen=True)
 class Let(Clause):
     slot: int
     value: Syntax
@@ -408,12 +404,10 @@ class Let(Clause):
         return (self.slot,)
 
 
-@dataclass(frozen=True)
 class Where(Clause):
     condition: Syntax
 
 
-@dataclass(frozen=True)
 class Count(Clause):
     slot: int
 
@@ -422,7 +416,6 @@ class Count(Clause):
         return (self.slot,)
 
 
-@dataclass(frozen=True)
 class GroupBy(Clause):
     """`group by $k := e` is read as `let $k := e group by $k`. Variables keep their slots."""
 
@@ -430,7 +423,6 @@ class GroupBy(Clause):
     collations: tuple[str | None, ...]
 
 
-@dataclass(frozen=True)
 class SortKey(Syntax):
     key: Syntax
     is_descending: bool = False
@@ -438,12 +430,10 @@ class SortKey(Syntax):
     collation: str | None = None
 
 
-@dataclass(frozen=True)
 class OrderBy(Clause):
     keys: tuple[SortKey, ...]
 
 
-@dataclass(frozen=True)
 class Flwor(Syntax):
     """Also XPath's own `for` and `let`."""
 
@@ -464,7 +454,6 @@ class Flwor(Syntax):
         return found
 
 
-@dataclass(frozen=True)
 class Call(Syntax):
     """An argument that stands for the context item is written out."""
 
@@ -479,7 +468,6 @@ class Call(Syntax):
         return super()._inputs() | (FOCUS if self.function.given == "item" else NOTHING)
 
 
-@dataclass(frozen=True)
 class FunctionReference(Syntax):
     function: Any
     arity: int
@@ -491,18 +479,15 @@ class FunctionReference(Syntax):
         return FOCUS if self.function.given == "item" or self.function.omitted else NOTHING
 
 
-@dataclass(frozen=True)
 class Placeholder(Syntax):
     """A `?` that stands for an argument."""
 
 
-@dataclass(frozen=True)
 class DynamicCall(Syntax):
     target: Syntax
     arguments: tuple[Syntax, ...]
 
 
-@dataclass(frozen=True)
 class InlineFunction(Syntax):
     slots: tuple[int, ...]
     signature: Signature
@@ -515,13 +500,11 @@ class InlineFunction(Syntax):
         return types.ONE_ITEM
 
 
-@dataclass(frozen=True)
 class InstanceOf(_Test):
     operand: Syntax
     wanted: SequenceType
 
 
-@dataclass(frozen=True)
 class Treat(Syntax):
     """Also checks a variable that is declared with `as`."""
 
@@ -532,21 +515,18 @@ class Treat(Syntax):
         return self.operand.type
 
 
-@dataclass(frozen=True)
 class Cast(Syntax):
     operand: Syntax
     target: str
     allows_empty: bool
 
 
-@dataclass(frozen=True)
 class Castable(_Test):
     operand: Syntax
     target: str
     allows_empty: bool
 
 
-@dataclass(frozen=True)
 class MapConstructor(Syntax):
     keys: tuple[Syntax, ...]
     values: tuple[Syntax, ...]
@@ -555,7 +535,6 @@ class MapConstructor(Syntax):
         return types.ONE_ITEM
 
 
-@dataclass(frozen=True)
 class ArrayConstructor(Syntax):
     """`[a, b]` has a member for each operand, and `array { a, b }` one for each item."""
 
@@ -566,7 +545,6 @@ class ArrayConstructor(Syntax):
         return types.ONE_ITEM
 
 
-@dataclass(frozen=True)
 class Lookup(Syntax):
     source: Syntax
     #: None for `?*`.
@@ -576,7 +554,6 @@ class Lookup(Syntax):
 # Only the optimiser makes the nodes below.
 
 
-@dataclass(frozen=True)
 class Memo(Syntax):
     """Gives its operand's earlier value again while the inputs are the same."""
 
@@ -586,7 +563,6 @@ class Memo(Syntax):
         return self.operand.type
 
 
-@dataclass(frozen=True)
 class IndexLookup(Syntax):
     """Leaves out items of `source` whose `key` cannot equal `probe`. The test itself still runs.
 
@@ -607,7 +583,6 @@ class IndexLookup(Syntax):
         return self.source.type._replace(optional=True)
 
 
-@dataclass(frozen=True)
 class SiblingFilter(Syntax):
     """A filter on nodes in document order, whose positions count among those with one parent."""
 

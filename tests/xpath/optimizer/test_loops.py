@@ -23,6 +23,7 @@ LOOPS = [
     "//b[count(preceding-sibling::a) = 7 or empty(following::a)][exists(@id)]/@id",
     "//a/following::b[ends-with(@id, '7')][1]/@id",
     "//b/preceding-sibling::a[matches(@ref, '3')][2]/@ref",
+    "//(a[2] | b[@id = 'k7']/@id)/..",
     "for $x in (1, 2) return let $y := $x * 2 return //b[$y]/@id",
 ]
 

@@ -100,7 +100,7 @@ def is_word(literal: str) -> bool:
 
 
 @rule(Comparison, "single")
-def general_comparison(compiler: Compiler, node: Comparison) -> Evaluate[bool]:
+def _general_comparison(compiler: Compiler, node: Comparison) -> Evaluate[bool]:
     test, (left, right) = pair_test(compiler, node), _sides(compiler, node)
 
     def holds(item: Item, frame: Frame) -> bool:

@@ -96,6 +96,8 @@ class RightSide:
             family, key = classify(values[0])
             if dialect.is_auto and family == "date" and not key.moment:
                 return _day_acceptor(symbol, key.day)
+            if dialect.is_auto and "." in values[0]:
+                return None  # it may be a version, which the full test takes note of
             values = [dialect.read_number(values[0])]
         if len(values) == 1 and type(values[0]) in _PLAIN_NUMBERS and values[0] == values[0]:
             return _number_acceptor(symbol, values[0], dialect)

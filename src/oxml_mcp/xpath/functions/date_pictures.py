@@ -7,13 +7,12 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from elementpath.datatypes import Date10, Time
-from elementpath.xpath30.xpath30_helpers import int_to_month, int_to_weekday, ordinal_suffix
 
 from oxml_mcp.document.characters import words
 from oxml_mcp.errors import truncate
 from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.faults import Fault
-from oxml_mcp.xpath.functions.number_pictures import Digits, numeral, wrong_picture
+from oxml_mcp.xpath.functions.number_pictures import Digits, english, numeral, wrong_picture
 from oxml_mcp.xpath.functions.registry import function
 from oxml_mcp.xpath.values.atomic import QName
 from oxml_mcp.xpath.values.temporal import Moment
@@ -122,7 +121,9 @@ def _write(moment: Moment, marker: _Marker) -> str:
         if kept := marker.most or (None if marker.least > (shown_digits or 0) else shown_digits):
             number %= 10 ** min(max(kept, digits.mandatory if digits else 0), 10)
     if digits:
-        return digits.write(str(number).zfill(marker.least)) + ordinal_suffix(number) * ordinal
+        return digits.write(str(number).zfill(marker.least)) + (
+            str(english().ordinal_suffix(number)) if ordinal else ""
+        )
     if marker.token in ("N", "n", "Nn"):
         return _write(moment, replace(marker, token=_USUAL_TOKENS.get(marker.component, "1")))
     return numeral(number, marker.token, ordinal=ordinal).ljust(marker.least)
@@ -136,9 +137,9 @@ def _day(moment: Moment) -> date:
 def _name(moment: Moment, component: str) -> str:
     match component:
         case "M":
-            return int_to_month(moment.month, "en").title()
+            return str(english().int_to_month(moment.month, "en")).title()
         case "F":
-            return int_to_weekday(_day(moment).isoweekday(), "en").title()
+            return str(english().int_to_weekday(_day(moment).isoweekday(), "en")).title()
         case "P":
             return "Am" if moment.hour < 12 else "Pm"
     return "BC" if component == "E" and moment.bce else "AD"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from oxml_mcp.document.nodes import DOCUMENT, Node
 from oxml_mcp.document.tree import Document
-from oxml_mcp.errors import ArgumentError, truncate
+from oxml_mcp.errors import LimitError, OxmlError, truncate
 from oxml_mcp.xpath.context import DocumentResolver, Frame
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.functions.registry import function
@@ -26,7 +26,9 @@ def _doc(frame: Frame, name: str | None) -> Node | None:
 def _doc_available(frame: Frame, name: str | None) -> bool:
     try:
         return _doc(frame, name) is not None
-    except (Fault, ArgumentError):
+    except LimitError:
+        raise
+    except (Fault, OxmlError):
         return False
 
 
@@ -59,7 +61,8 @@ def _known(frame: Frame) -> dict[str | None, Document]:
     """One name always gives the same nodes."""
     memo = frame.context.memo
     if _known not in memo:
-        memo[_known] = {document.name: document for document in frame.context.documents}
+        whole = frame.context.documents if frame.context.has_whole_documents else ()
+        memo[_known] = {document.name: document for document in whole}
     return memo[_known]  # type: ignore[no-any-return]
 
 

@@ -76,6 +76,8 @@ def _base_uri(frame: Frame, node: Node | None) -> Uri | None:
     line = AXES["ancestor-or-self"](frame.context.document_of(node), node)
     written = (up.get(_XML_BASE) for up in line if isinstance(up, Element))
     bases = [base for base in written if base is not None]
+    if name := frame.context.document_of(node).name:
+        bases.append(name)
     return Uri(reduce(joined_uri, reversed(bases))) if bases else None
 
 

@@ -8,8 +8,8 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import ROUND_HALF_EVEN, Decimal
-
-from elementpath.xpath30 import xpath30_helpers as numerals
+from importlib import import_module
+from typing import Any
 
 from oxml_mcp.errors import truncate
 from oxml_mcp.xpath.faults import Fault
@@ -28,6 +28,11 @@ _SUB_PICTURE = re.compile(
 _NUMBERINGS = {"①": 20, "⑴": 20, "⒈": 20}
 _LARGEST_ROMAN = 4999
 _LARGEST_IN_WORDS = 10**15
+
+
+def english() -> Any:
+    """elementpath's words for numbers, months and days. It takes long to import."""
+    return import_module("elementpath.xpath30.xpath30_helpers")
 
 
 @dataclass(frozen=True)
@@ -93,16 +98,16 @@ def _format_integer(number: int | None, picture: str, language: str | None = Non
 
 def numeral(number: int, token: str, *, ordinal: bool = False) -> str:
     """A number that is not negative. Digits stand in where the token's numbering has no sign."""
-    suffix = numerals.ordinal_suffix(number) if ordinal else ""
+    suffix = english().ordinal_suffix(number) if ordinal else ""
     if any(sign.isdecimal() for sign in token):
         return Digits.read_checked(token).write(spell(number)) + suffix
     if token in ("w", "W", "Ww") and number < _LARGEST_IN_WORDS:
-        text = numerals.int_to_words(number, "en", "o" * ordinal)
+        text = english().int_to_words(number, "en", "o" * ordinal)
         return text.title().replace(" And ", " and ") if token == "Ww" else _cased(text, token)
     if token in ("i", "I") and 0 < number <= _LARGEST_ROMAN:
-        return _cased(numerals.int_to_roman(number), token)
+        return _cased(english().int_to_roman(number), token)
     if token in ("a", "A", "α", "Α") and number:
-        return _cased(numerals.int_to_alphabetic(number, "en" if token.isascii() else "el"), token)
+        return _cased(english().int_to_alphabetic(number, "en" if token.isascii() else "el"), token)
     if 0 < number <= _NUMBERINGS.get(token, 0):
         return chr(ord(token) + number - 1)
     return spell(number) + suffix

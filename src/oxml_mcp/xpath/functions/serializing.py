@@ -8,7 +8,6 @@ from decimal import Decimal
 
 from oxml_mcp.document import parse
 from oxml_mcp.document.characters import words
-from oxml_mcp.document.formatting import format_document
 from oxml_mcp.document.writer import escape_text, write_node
 from oxml_mcp.errors import truncate
 from oxml_mcp.json_text import too_deep
@@ -94,6 +93,8 @@ def _markup(frame: Frame, item: Item, indent: bool = False) -> str:
         return escape_text(spell(item))
     markup = write_node(frame.context.document_of(item), item, frame.limits)
     if indent and kind_of(item) in ("element", "document-node"):
+        from oxml_mcp.document.formatting import format_document  # slow to import
+
         return format_document(parse(markup, frame.limits).source, frame.limits, _INDENT)
     return markup
 

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from oxml_mcp.xpath import syntax
 from oxml_mcp.xpath.optimizer.joins import with_index, with_indexed_source
+from oxml_mcp.xpath.optimizer.simplifying import simplified
 from oxml_mcp.xpath.syntax import (
     CURRENT,
     FOCUS,
@@ -56,7 +57,7 @@ def _hoist(node: Syntax, loops: _Loops, *, is_searched: bool = False) -> Syntax:
 
 
 def _hoist_below(node: Syntax, loops: _Loops) -> Syntax:
-    node = _as_comparison(node)
+    node = simplified(node)
     if isinstance(node, Flwor):
         return _hoist_clauses(node, loops)
     if loops:
@@ -69,19 +70,6 @@ def _hoist_below(node: Syntax, loops: _Loops) -> Syntax:
             child, (*loops, bound - {ROOT}) if bound else loops, is_searched=searches
         )
     )
-
-
-def _as_comparison(node: Syntax) -> Syntax:
-    """`some $a in A satisfies $a = 'x'` is `A = 'x'`, which needs no variable."""
-    match node:
-        case syntax.Quantified(
-            False,
-            slot,
-            source,
-            syntax.Comparison(_, syntax.Variable(read), syntax.Literal()) as test,
-        ) if read == slot:
-            return replace(test, left=source)
-    return node
 
 
 def _hoist_clauses(flwor: Flwor, loops: _Loops) -> Syntax:

@@ -326,6 +326,11 @@ class Grammar(Builder):
             return self.node(syntax.FocusNumber, name, f"{function.name}()")
         if arguments and (function.xpath1 or "").startswith("(node-set"):
             self.wants_nodes(arguments[0], f"{function.name}()")
+        if function.takes_context_item(len(arguments)) and self.focus is None and arguments:
+            # id() looks in each of the documents.
+            each = (*arguments, syntax.ContextItem(static_types.ONE_NODE))
+            call = self.node(syntax.Call, name, function, each)
+            return self.node(syntax.Slash, name, self.context_item(name), call)
         if function.takes_context_item(len(arguments)):
             item = self.context_item(name)
             arguments += (

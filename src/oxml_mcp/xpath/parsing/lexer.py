@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from oxml_mcp.document.characters import NCNAME, SPACE
 from oxml_mcp.errors import ExpressionError
 
-_NAME = NCNAME.pattern
+# Wider than a name, whose own pattern is slow to compile. `scan` narrows it.
+_NAME = r"[^\x00-@\[-^`{-\x7f][^\x00-,/:-@\[-^`{-\x7f]*"
 _TOKEN = re.compile(
     rf"""[{SPACE}]*+(?:(?P<comment>\(:)
     |(?P<string>"(?:[^"]|"")*+"|'(?:[^']|'')*+')
@@ -29,12 +30,26 @@ def scan(source: str) -> Iterator[tuple[str, str, int]]:
     while match := _TOKEN.match(source, end):
         kind = str(match.lastgroup)
         start, end = match.span(kind)
-        if kind == "comment":
+        if kind == "name" and not match[kind].isascii():
+            end = _name_end(source, start, end)
+            kind, end = ("name", end) if end > start else ("mark", start + 1)
+        elif kind == "comment":
             end = _comment_end(source, start)
         elif match[kind] in ("'", '"'):
             cause = f"the string is not closed. Add its final {match[kind]}."
             raise ExpressionError(cause, source, start)
         yield kind, source[start:end], start
+
+
+def _name_end(source: str, start: int, end: int) -> int:
+    """Before the first character that no name has there."""
+    place = max(source.rfind("}", start, end) + 1, start)
+    for part in source[place:end].split(":"):
+        length = 1 if part == "*" else len(found[0]) if (found := NCNAME.match(part)) else 0
+        if length < len(part):
+            return place + length
+        place += length + 1
+    return end
 
 
 def _comment_end(source: str, start: int) -> int:

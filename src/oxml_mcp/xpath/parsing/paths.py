@@ -39,10 +39,13 @@ def read_step(parser: Builder, first: Token) -> Syntax:
     elif name.text in KIND_TESTS and parser.next_token.text == "(":
         if name.text not in _XPATH1_KINDS or parser.peek().kind == "name":
             parser.needs_xpath3(name, f"XPath 1.0 has no such test as this {name.text}()")
-        kind = read_kind_test(parser)
+        inner, kind = parser.peek(), read_kind_test(parser)
         if axis is None and kind.kind in ("attribute", "namespace"):
             axis = principal = kind.kind
         test = NodeTest(kind.kind, kind.uri, kind.local)
+        if test.name and test.kind == principal:
+            is_attribute = principal == "attribute"
+            parser.names.append(NameUse(*test[1:], is_attribute, inner.start, inner.end))  # type: ignore[arg-type]
         if kind.is_typed or kind.kind not in (principal, *_XPATH1_KINDS):
             wanted = SequenceType(kind, 1, 1, "")
             test, checks = ANY_NODE, (syntax.InstanceOf(ContextItem(), wanted),)

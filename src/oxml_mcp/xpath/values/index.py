@@ -61,7 +61,10 @@ class ValueIndex:
         if kind == "string":
             return value  # type: ignore[no-any-return]
         if kind != "double":
-            return comparable(cast(value, kind))
+            typed = cast(value, kind)
+            if kind == "date" and typed.tzinfo:
+                raise Fault("FODT0003", '"auto" compares the day as written, and 3.1 its moment')
+            return comparable(typed)
         number = self._read_number(value) if isinstance(value, str) else value
         if number != number and isinstance(value, str) and self._read_number("INF") == float("inf"):
             raise Fault("FORG0001", "XPath 3.1 refuses to compare this")

@@ -23,13 +23,13 @@ from oxml_mcp.xpath.values.temporal import MONTHS, ZONE_HOURS
 _ZONE = rf"(?P<zone>Z|[+-]\d\d(?::?\d\d)?|{'|'.join(ZONE_HOURS)})"
 _TIME = r"(?P<hour>\d\d?):?(?P<minute>\d\d)(?::?(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?"
 _ISO_8601 = re.compile(
-    r"(?P<year>\d{4})(?:-(?=\d\d-)|(?=\d{4}T))(?P<month>0[1-9]|1[0-2])-?(?P<day>[0-3]\d)"
+    r"(?P<year>(?!0000)\d{4})(?:-(?=\d\d-)|(?=\d{4}T))(?P<month>0[1-9]|1[0-2])-?(?P<day>[0-3]\d)"
     rf"(?:(?:T| +){_TIME})? *{_ZONE}?",
     re.ASCII | re.IGNORECASE,
 )
 _RFC_822 = re.compile(
     rf"(?:[a-z]{{3,9}},?\s*)?(?P<day>\d\d?)\s+(?P<month>{'|'.join(MONTHS)})[a-z]*\s+"
-    rf"(?P<year>\d{{4}}|\d\d)(?:\s+{_TIME}\s*{_ZONE}?)?",
+    rf"(?P<year>(?!0000)\d{{4}}|\d\d)(?:\s+{_TIME}\s*{_ZONE}?)?",
     re.ASCII | re.IGNORECASE,
 )
 _YEAR_OR_MONTH = re.compile(r"\d{4}(?:-(?:0[1-9]|1[0-2]))?", re.ASCII)
@@ -88,6 +88,10 @@ def ordered_pair(left: Atomic, right: Atomic, notes: Notes) -> tuple[Any, Any] |
     """What to compare in place of two numbers or texts. None if they have no order."""
     (family, first), (other, second) = classify(left), classify(right)
     if family == other == "number":
+        if isinstance(left, str) and isinstance(right, str) and "." in left and "." in right:
+            one, two = _version(left), _version(right)
+            if one and two and (one < two, one > two) != (first < second, first > second):
+                notes.short_versions = (right, left) if type(left) is Untyped else (left, right)
         return first, second
     if family == other == "date" and first.moment and second.moment:
         return first.moment, second.moment
@@ -102,6 +106,7 @@ def ordered_pair(left: Atomic, right: Atomic, notes: Notes) -> tuple[Any, Any] |
     if "version" in (family, other):
         versions = _version(_written(left)), _version(_written(right))
         if versions[0] and versions[1]:
+            notes.saw_versions = True
             _note_suffixes([(versions[0], left), (versions[1], right)], notes)
             return versions
     return None
@@ -120,10 +125,7 @@ def automatic_keys(values: Sequence[Atomic], notes: Notes, place: Span) -> list[
     main = max(counts, key=lambda each: (counts[each], _FAMILIES.index(each)), default="text")
     keys = {value: key for value, (family, key) in classes.items() if family == main}
     if main == "date":
-        has_times = all(key.moment for key in keys.values())
-        keys = {
-            v: key.moment if has_times else (key.day, key.moment or ()) for v, key in keys.items()
-        }
+        keys = {value: key.moment or _noon(key.day) for value, key in keys.items()}
     elif main != "number":
         _note_local_dates(list(keys)[:1], notes)
     if main == "version":
@@ -133,6 +135,12 @@ def automatic_keys(values: Sequence[Atomic], notes: Notes, place: Span) -> list[
             if value not in keys and value == value:
                 notes.saw_incomparable(place, _written(value), _written(next(iter(keys), "")))
     return list(map(keys.get, values))
+
+
+def _noon(day: str) -> tuple[float, str]:
+    """A date's place among moments. In most zones, other days' moments stay on their side of it."""
+    first = datetime.fromisoformat(f"{day[:8]}01T12Z").timestamp()
+    return first + (int(day[8:]) - 1) * _DAY_SECONDS, ""
 
 
 def _written(value: Atomic) -> str:

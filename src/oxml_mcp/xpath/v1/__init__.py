@@ -1,1 +1,0 @@
-"""Until the playground has moved to the public names."""

@@ -1,1 +1,0 @@
-from oxml_mcp.xpath.axes import AXES as AXES
