@@ -14,6 +14,7 @@ LINEAR_FORMS = [
     "for $c in //c return //o[xs:date(@on) = xs:date($c/@on)]",
     "for $n in 1 to count(//c) return //o[@c = $n]",
     "//o[@on < //c/@on]",
+    "let $os := //o return for $i in 2 to count($os) return $os[position() = $i - 1]",
     "//o/(following-sibling::*)[1]",
     "for $o in //o return (head($o/following-sibling::*), ($o/preceding-sibling::*)[last()])",
     "map:size(fold-left(//o, map {}, function($m, $o) { map:put($m, $o/@id, 1) }))",

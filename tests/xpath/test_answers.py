@@ -50,6 +50,7 @@ ERRORS = table("""
     1 div 0                                            ==> !FOAR0001
     xs:integer(//m)                                    ==> !"abcde" is not a valid xs:integer
     upper-case(//b)                                    ==> !XPTY0004
+    //a[@id = current()/@id]                           ==> !let $here
     nosuch(1)                                          ==> !nosuch
     $x                                                 ==> !$x
     for $x in 1 retrun $x                              ==> !column 13

@@ -64,7 +64,8 @@ class Syntax(_Immutable):
         return f"{type(self).__name__}{self._meaning()}"
 
     def _meaning(self) -> tuple[Any, ...]:
-        return tuple([getattr(self, name) for name in self.__match_args__ if name != "known"])
+        names: tuple[str, ...] = self.__match_args__
+        return tuple([getattr(self, name) for name in names if name != "known"])
 
     def children(self) -> Iterator[Syntax]:
         return (child for _, child in self._fields())

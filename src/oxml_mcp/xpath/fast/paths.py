@@ -22,6 +22,7 @@ from oxml_mcp.xpath.syntax import (
     POSITION,
     ROOT,
     SIZE,
+    Comparison,
     ContextItem,
     Filter,
     FocusNumber,
@@ -68,6 +69,11 @@ class PathCompiler(Compiler):
     def predicate(self, predicate: Syntax) -> Stage:
         if kept := window(predicate):
             return lambda items, frame: items[kept]
+        match predicate:
+            case Comparison("=", FocusNumber(name), place) if name == POSITION:
+                predicate = (
+                    place if place.type.kind == "number" and not place.type.many else predicate
+                )
         if not reads(predicate).isdisjoint((ITEM, POSITION, ROOT)):
             return shortcuts.attribute_filter(predicate) or super().predicate(predicate)
         # It is the same for every item, as in `$items[$i]` or `$items[last() - 1]`.

@@ -141,6 +141,8 @@ def find_function(name: Token, uri: str, local: str, arity: int) -> Function:
         raise name.fails(f"{found.head} takes {counts} argument(s)")
     if usual in SWITCHED_OFF:
         raise name.fails(f"{usual}() is switched off, because a query sees nothing but documents")
+    if usual == "current":
+        raise name.fails("current() is XSLT's. Keep the node instead: let $here := . return …")
     prefixed = [known for known in BUILT_IN if known.rpartition(":")[2] == local]
     close = prefixed or get_close_matches(usual or local, BUILT_IN, n=1, cutoff=0.7)
     advice = f". Try {close[0]}()" if close else ""
