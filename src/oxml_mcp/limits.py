@@ -51,6 +51,8 @@ UNPAGED = Limits(
 def utf8_size(text: str) -> int:
     if text.isascii():
         return len(text)
+    if len(text) <= 64 * KIB:
+        return len(text.encode("utf-8", "surrogatepass"))
     # In pieces, because the encoder first reserves up to four bytes for each character.
     pieces = (text[start : start + 64 * KIB] for start in range(0, len(text), 64 * KIB))
     return sum(len(piece.encode("utf-8", "surrogatepass")) for piece in pieces)

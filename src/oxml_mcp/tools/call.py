@@ -67,13 +67,14 @@ class Call:
 
     def checked_inline(self, text: str, label: str, *, is_markup: bool = True) -> str:
         """`text`, once it is known to be within the size limit and to be no path or URL."""
-        size, limit = utf8_size(text), self.host.limits.inline_bytes
-        if size > limit:
+        limit = self.host.limits.inline_bytes
+        # A character is at most four bytes, and to count them takes longer than many a query.
+        if 4 * len(text) > limit and (size := utf8_size(text)) > limit:
             raise LimitError(
                 f"{label} is {size:,} bytes, over the limit of {spell_size(limit)} for an inline "
                 "document. Send a part of it, or have the operator list the file with --documents."
             )
-        if is_markup and size <= _LONGEST_LOCATION and _LOCATION.fullmatch(text):
+        if is_markup and len(text) <= _LONGEST_LOCATION and _LOCATION.fullmatch(text):
             listed = self.host.documents and self.host.documents.has_files()
             raise ArgumentError(
                 f"{label} looks like a path or URL ({truncate(text.strip())}), "
