@@ -102,3 +102,8 @@ def test_a_fault_in_what_doc_reads_names_that_document():
 
 def test_collection_without_documents_is_no_empty_answer():
     assert call_tool("xml_query", {"xpath": "count(collection()//v)"}, HOST)["isError"]
+
+
+def test_a_path_from_doc_names_its_document():
+    _, text = ask("(doc('a.xml'), doc('b.xml'))/r", [], xml="", document="", output="path")
+    assert text == "a.xml: /r (line 1)\nb.xml: /r (line 1)"

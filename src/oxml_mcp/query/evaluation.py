@@ -35,7 +35,9 @@ class Evaluation:
         self, window: Window = EVERYTHING, *, with_sources: bool = False, keep_matches: bool = False
     ) -> Page:
         query, items, context = self.query, self.items, self.context
-        with_sources = with_sources or bool(self.named and self.named.collected)
+        if named := self.named:  # a path and a line mean nothing without their document
+            is_path = query.request.output == "path"
+            with_sources = with_sources or bool(named.collected or (is_path and named.loaded))
         page = Page(query, window, with_sources, len(items))
         matches = map(items.__getitem__, range(len(items))[window.offset :][: window.limit])
         if with_sources or keep_matches or query.request.output != "text" or query.columns:

@@ -54,8 +54,8 @@ def check_arguments(tool: Tool, given: object) -> Json:
 
 def _is_absent(name: str, given: Json, tool: Tool) -> bool:
     """Some clients fill in every optional argument, with null, "" or []."""
-    if name == "documents" and given[name] == []:
-        return bool(given.get("xml") or given.get("document"))
+    if name == "documents" and given[name] in ([], [""]):
+        return "xpath" in given or any(given.get(other) for other in ("xml", "document"))
     if given.get(name) != "":
         return given.get(name) is None
     if name in _OTHER_SOURCES:

@@ -42,8 +42,6 @@ if TYPE_CHECKING:
     from oxml_mcp.query.rendering import Entry
     from oxml_mcp.query.stored import StoredQuery
 
-_SURELY_AFFORDABLE = 2_000  # characters, at four tokens each in each form
-
 
 class QueryCall:
     """The engine is imported late, since listing the tools must not wait for it."""
@@ -119,10 +117,10 @@ class QueryCall:
         from oxml_mcp.query.evaluation import evaluate
 
         call = self._call
-        documents = [call.document()] if "xml" in call.arguments else []
+        documents = [call.document()] if call.arguments.get("xml") else []
         query = compile_query(self._request, call.compiled, documents)
         if not documents and not query.xpath.reads_documents:
-            call.text()  # raises, and says what is missing
+            call.document()  # raises, and says what is missing
         if not documents and query.expectations.reads_context_collection:
             raise ArgumentError(
                 "collection() with no argument stands for `documents`, which is missing. "
@@ -139,10 +137,11 @@ def _run(call: Call) -> Answer:
 def _affordable_share(answer: Answer, page: Page) -> float:
     """How much of the page a client accepts. The structured result costs what the text does."""
     cells = len(page.texts) * len(page.columns)  # an empty one is `null` there
-    if len(answer.text) + cells < _SURELY_AFFORDABLE:
+    room = PAGE_TOKENS
+    if remarks := [*page.hints, *page.hints, *answer.data.get("skipped", ())]:
+        room = max(room - estimate_tokens(str(remarks)), room // 4)
+    if 2 * utf8_size(answer.text) + cells <= room:  # no token is less than a byte
         return 1
-    besides = estimate_tokens(str([page.hints, page.hints, answer.data.get("skipped")]))
-    room = max(PAGE_TOKENS - besides, PAGE_TOKENS // 4)
     return room / (2 * estimate_tokens(answer.text) + cells)
 
 

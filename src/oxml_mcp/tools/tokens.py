@@ -17,7 +17,7 @@ _LOWER, _UPPER, _DIGITS = ascii_lowercase.encode(), ascii_uppercase.encode(), di
 _RARE_LETTERS = b"jkqvxz"
 _COSTLIEST = b"\n" + bytes(range(0x80, 0x100))  # a word that begins a line splits further
 _LONGER_THAN_A_WORD = 20
-_PIECES, _PIECE_CHARACTERS = 61, 97  # primes, so as not to keep step with regular values
+_PIECES, _PIECE_CHARACTERS = 61, 59  # primes, so as not to keep step with regular values
 
 
 def _table(bits: Mapping[bytes, int], otherwise: int) -> bytes:
