@@ -5,7 +5,9 @@ scalars.py      simple values, both ways
 ordering.py     puts children in an order that the content model allows
 reading.py      XML to JSON
 writing.py      JSON to a tree, which markup.py writes out
-json_schema.py  describes the JSON of a type
+json_schema.py  describes the JSON of a type, with scalar_schemas.py and content_notes.py
+
+xmlschema's encoder is not used: its errors have no place, and it cannot be told an order.
 
 Importing this package imports xmlschema, which is slow, so hosts do that on demand.
 """

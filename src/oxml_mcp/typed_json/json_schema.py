@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeAlias
@@ -17,10 +17,9 @@ from oxml_mcp.document.characters import normalize_space
 from oxml_mcp.document.nodes import string_value
 from oxml_mcp.errors import truncate
 from oxml_mcp.json_text import encode_json
-from oxml_mcp.schema.components.particles import Particle
 from oxml_mcp.schema.components.places import written_element
-from oxml_mcp.schema.components.wildcards import describe
 from oxml_mcp.schema.names import XS, spell_list
+from oxml_mcp.typed_json.content_notes import content_notes, is_one_of_its_members
 from oxml_mcp.typed_json.scalar_schemas import scalar_schema
 from oxml_mcp.typed_json.shapes import (
     TEXT,
@@ -29,7 +28,6 @@ from oxml_mcp.typed_json.shapes import (
     Member,
     Shape,
     Shapes,
-    inner_particles,
 )
 
 Json: TypeAlias = dict[str, Any]
@@ -112,6 +110,8 @@ class _Describer:
                     owners.setdefault(name, []).append(label)
         for name, schema in added.items():
             _add_note(schema, f"Only for the type {spell_list(owners[name], 'or')}.")
+        if shape.type.name and not (self._is_input or shape.type.abstract):
+            labels.insert(0, self._shapes.type_label(shape.type, shape.type))  # a reply may name it
         top["properties"] = {key: {"type": "string", "enum": labels}, **top["properties"], **added}
         top.pop("maxProperties", None)
         if shape.type.abstract:
@@ -131,7 +131,7 @@ class _Describer:
         """Past the budget, what a caller may leave out is only named."""
         properties: Json = dict(type_property or {})
         required = list(properties)
-        notes = list(_content_notes(shape)) if self._is_input else []
+        notes = list(content_notes(shape)) if self._is_input else []
         is_brief = self._size > _BUDGET_BYTES and not any("exactly" in note for note in notes)
         only_named = [
             key
@@ -166,7 +166,7 @@ class _Describer:
         elif self._is_input:
             if not (shape.wildcards or shape.interleaves) and shape.attribute_wildcard is None:
                 schema["additionalProperties"] = False
-            if len(properties) == len(shape.members) and _is_one_of_its_members(shape):
+            if len(properties) == len(shape.members) and is_one_of_its_members(shape):
                 schema["minProperties"] = schema["maxProperties"] = 1
         _add_note(schema, " ".join(notes))
         return schema
@@ -284,64 +284,3 @@ def documentation(component: Any) -> str:
     written = written_element(component)
     found = () if written is None else written.iterfind(f"{XS}annotation/{XS}documentation")
     return truncate(normalize_space(" ".join(map(string_value, found))), _LONGEST_DOCUMENTATION)
-
-
-def _is_one_of_its_members(shape: Shape) -> bool:
-    if shape.particle is None or shape.wildcards:
-        return False
-    particle = shape.particle
-    while (particle.low, particle.high) == (1, 1) and len(particle.term.items) == 1:
-        if len(inner := inner_particles(particle)) != 1:
-            return False
-        particle = inner[0]
-    is_choice = particle.term.kind == "choice" and (particle.low, particle.high) == (1, 1)
-    return is_choice and all(each.term.kind == "leaf" for each in inner_particles(particle))
-
-
-def _content_notes(shape: Shape) -> Iterator[str]:
-    """What `required` cannot say."""
-    if shape.particle:
-        yield from _group_notes(shape, shape.particle, is_required=True)
-    if shape.interleaves:
-        yield '"#order", a key for each child, sets the order of the children.'
-    if shape.wildcards:
-        kinds = spell_list(map(describe, shape.wildcards), "or")
-        yield f'Any other key is {kinds}; "#namespace" in its value names its namespace.'
-
-
-def _group_notes(shape: Shape, particle: Particle, is_required: bool) -> Iterator[str]:
-    is_required = is_required and particle.low > 0
-    inner = inner_particles(particle)
-    if particle.term.kind in ("sequence", "all") and not is_required:
-        yield from _dependency_note(shape, particle)
-    if particle.term.kind == "choice":
-        options = [" + ".join(_keys(shape, each)) for each in inner]
-    else:
-        options = _keys(shape, particle) if particle.term.kind == "leaf" else []
-    if len(options := [option for option in options if option]) > 1:
-        if particle.high == 1:
-            yield f"Give {'exactly' if is_required else 'at most'} one of: {', '.join(options)}."
-        elif is_required:
-            yield f"Give at least one of: {', '.join(options)}."
-    if particle.high == 1:
-        for each in inner:
-            yield from _group_notes(shape, each, is_required and len(options) < 2)
-
-
-def _dependency_note(shape: Shape, particle: Particle) -> Iterator[str]:
-    """For a sequence that may be left out, but not in part."""
-    keys = _keys(shape, particle)
-    leaves = (each for each in inner_particles(particle) if each.low and each.term.kind == "leaf")
-    needed = [own[0] for each in leaves if len(own := _keys(shape, each)) == 1]
-    if len(keys) > 1 and needed:
-        if len(keys) == len(shape.members):
-            yield f"Unless it is empty, it needs: {', '.join(needed)}."
-        elif needed != keys:
-            yield f"Any of {', '.join(keys)} needs: {', '.join(needed)}."
-        elif not particle.low:  # else it is a branch of a choice, whose note joins them
-            yield f"Give all or none of: {', '.join(keys)}."
-
-
-def _keys(shape: Shape, particle: Particle) -> list[str]:
-    own = [shape.by_tag[tag].key for tag in particle.term.declarations if tag in shape.by_tag]
-    return own + [key for each in inner_particles(particle) for key in _keys(shape, each)]

@@ -125,10 +125,17 @@ def test_the_port_is_the_one_at_the_url(tmp_path, copy, path, replacements, vers
 
 
 def test_a_document_part_with_a_type(tmp_path):
-    wsdl = write_large_wsdl(tmp_path / "typed.wsdl", 1)
+    wsdl = write_large_wsdl(tmp_path / "typed.wsdl", 1, cycle=2, type_count=2)
     wsdl.write_text(wsdl.read_text().replace('element="t:op0"', 'type="t:T0"'))
     sent = etree.fromstring(Tools(tmp_path, wsdl).request("op0", {"f0": 1}))
     assert sent.findtext("{*}Body/p/f0") == "1"
+
+
+def test_a_reply_may_name_its_declared_type(tmp_path):
+    wsdl = write_large_wsdl(tmp_path / "base.wsdl", 1, cycle=2, type_count=2)
+    wsdl.write_text(wsdl.read_text().replace('type="t:T0"/>', 'type="t:Base"/>'))
+    reply = envelope('<op0 xmlns="urn:t" i:type="Base"/>')
+    assert Tools(tmp_path, wsdl).reply("op0", reply) == {"@type": "Base"}
 
 
 def test_a_thousand_operations_must_be_chosen_from_and_stay_small(tmp_path):
@@ -147,7 +154,7 @@ def test_a_thousand_operations_must_be_chosen_from_and_stay_small(tmp_path):
 
 @pytest.mark.parametrize(("count", "starts"), [(50, True), (51, False)])
 def test_fifty_operations_need_no_choosing(tmp_path, count, starts):
-    wsdl = write_large_wsdl(tmp_path / "large.wsdl", count)
+    wsdl = write_large_wsdl(tmp_path / "large.wsdl", count, cycle=1, type_count=1)
     wsdl.write_text(wsdl.read_text().replace('type="t:T0"/>', 'type="x:int"/>'))
     if starts:
         assert len(Tools(tmp_path, wsdl).by_name) == count

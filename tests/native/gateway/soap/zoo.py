@@ -21,7 +21,7 @@ def bird(content="<z:name>Pip</z:name><z:wingspan>0.25</z:wingspan>"):
     return f'<animal i:type="z:Bird">{content}</animal>'
 
 
-def write_large_wsdl(path, count, cycle=300):
+def write_large_wsdl(path, count, cycle=300, type_count=300):
     """As vSphere's: every operation reaches a base type that hundreds of others extend.
 
     `cycle` types refer to one another in a ring.
@@ -36,7 +36,7 @@ def write_large_wsdl(path, count, cycle=300):
         '<x:element name="next" type="t:T{next}" minOccurs="0"/>'
         '<x:element name="other" type="t:Base" minOccurs="0"/>'
         "</x:sequence></x:extension></x:complexContent></x:complexType>",
-        range(300),
+        range(type_count),
     )
     elements = for_each('<x:element name="op{n}" type="t:T0"/>')
     messages = for_each('<message name="m{n}"><part name="p" element="t:op{n}"/></message>')

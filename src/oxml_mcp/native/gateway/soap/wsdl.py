@@ -2,6 +2,8 @@
 
 Its binding is the first that can be used: HTTP before other transports, the port at the
 configured URL's path before others, and then in the order of the service's ports.
+
+xmlschema's WSDL reader is not used: it knows neither SOAP 1.2 nor WS-Addressing.
 """
 
 from __future__ import annotations
