@@ -10,7 +10,7 @@ from oxml_mcp.document.nodes import string_value
 from oxml_mcp.limits import NATIVE
 from oxml_mcp.xpath import DynamicContext, XPath
 from oxml_mcp.xpath.axes import AXES
-from oxml_mcp.xpath.fast import comparisons, compiler
+from oxml_mcp.xpath.fast import comparisons, texts
 from oxml_mcp.xpath.fast.axis_ranges import AXES_WITH_RANGES
 from tests.xpath.asking import count_calls, results
 from tests.xpath.random_xpath1 import COMPARISONS, DATES, NAMESPACES, TEXTS, random_cases
@@ -67,7 +67,7 @@ def test_counting_attributes(owners):
 
 
 def test_the_first_of_each_value_is_found_without_comparing_every_pair(monkeypatch):
-    read = count_calls(monkeypatch, compiler, "string_value")
+    read = count_calls(monkeypatch, texts, "string_value")
     found = results("//a[not(b = preceding::a/b/text())]", parse(RECORDS, NATIVE))
     assert (len(found), len(read)) == (200, 200)
 
