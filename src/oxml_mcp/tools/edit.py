@@ -69,7 +69,7 @@ def _edit(call: Call, drafts: Sequence[Draft]) -> Answer:
     lines = [summary(drafts), *_keep(call, drafts, data)]
     if (patch := _patch(call, changed)) is not None:
         data["patch"] = patch
-        lines.append(patch.removesuffix("\n"))
+        lines.append(patch)  # with its last line end, without which git refuses it
     if "xml" in arguments:
         data["xml"] = drafts[0].text
         lines += ["The edited XML:", drafts[0].text]

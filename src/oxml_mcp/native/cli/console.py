@@ -35,10 +35,10 @@ class Console:
         if sys.platform == "win32" and isinstance(sys.stderr, TextIOWrapper):
             sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")  # as stdout is
 
-    def write(self, data: bytes) -> None:
+    def write(self, data: bytes | bytearray) -> None:
         if sys.platform == "win32" and is_console(_STDOUT):
             # It would read bytes in its own code page. Python's stream gives it characters.
-            print(_as_text(data), end="", flush=True)
+            print(_as_text(bytes(data)), end="", flush=True)
             return
         # Unbuffered, so that results and messages keep their order and nothing is left to fail
         # at exit.
