@@ -9,6 +9,7 @@ from typing import Any
 
 from jsonschema import Draft202012Validator
 
+from oxml_mcp.document.nodes import XINCLUDE_NAMESPACE
 from oxml_mcp.limits import KIB, MIB, Limits
 from oxml_mcp.store import MemoryStore
 from oxml_mcp.tools import Host, call_tool, list_tools
@@ -75,7 +76,8 @@ def _format_is_stable(arguments: Json, data: Json) -> None:
 
 
 def _conversion_comes_back(arguments: Json, data: Json) -> None:
-    if arguments.get("pointer"):
+    # Only XML 1.1 can hold a control character, and the way back writes 1.0.
+    if arguments.get("pointer") or 'version="1.1"' in str(arguments.get("value")):
         return
     if arguments["direction"] == "json_to_xml" and arguments.get("xsd"):
         _accepted(*validate(data["value"], arguments["xsd"], schemas=arguments.get("schemas")))
@@ -102,6 +104,8 @@ def _paths_select_one_node(arguments: Json, data: Json) -> None:
 
 
 def _outline_counts_hold(arguments: Json, data: Json) -> None:
+    if XINCLUDE_NAMESPACE in data.get("prefixes", {}).values() and arguments.get("schemas"):
+        return  # a query that names xi:include sees the document without its includes
     for entry in data.get("outline", [])[-_PATHS_TRIED:]:
         more = {"namespaces": data["prefixes"], "schemas": arguments.get("schemas")}
         found = _accepted(*query(arguments["xml"], entry["path"], **more))
