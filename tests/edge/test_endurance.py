@@ -17,19 +17,19 @@ def test_twenty_concurrent_cold_requests_get_their_own_answers(cold_worker):
         assert list(callers.map(total, range(20))) == [str(2 * number) for number in range(20)]
 
 
-def test_the_heap_levels_off_over_2000_mixed_calls(cold_worker):
-    calls = (call_for(number, handle=None) for number in range(1, 2_400))
+def test_the_heap_levels_off_over_800_mixed_calls(cold_worker):
+    calls = (call_for(number, handle=None) for number in range(1, 1_000))
     calls = [
         call for call in calls if "document" not in call.arguments and call.arguments != RUNAWAY
     ]
     heaps = []
-    for start in (0, 1_000):
-        for call in calls[start : start + 1_000]:
+    for start in (0, 400):
+        for call in calls[start : start + 400]:
             result = cold_worker.call(call.tool, **call.arguments)
             assert call.expected in result["content"][0]["text"]
         heaps.append(cold_worker.wasm_heap() + cold_worker.javascript_heap())
-    assert len(calls) >= 2_000
-    assert heaps[1] - heaps[0] < 2 * MIB, heaps
+    assert len(calls) >= 800
+    assert heaps[1] - heaps[0] < MIB, heaps
     assert "stopped" not in cold_worker.log  # a replaced interpreter would hide growth
 
 

@@ -6,6 +6,7 @@ from typing import get_args
 
 from oxml_mcp.document.formatting import EmptyElements, checked_source, format_document
 from oxml_mcp.document.signature import SIGNATURE_HINT, is_signed_text
+from oxml_mcp.errors import LimitError
 from oxml_mcp.limits import utf8_size
 from oxml_mcp.tools.call import Call
 from oxml_mcp.tools.declaration import (
@@ -28,7 +29,10 @@ def _run(call: Call) -> Answer:
     )
     if formatted != text and is_signed_text(text, limits):
         call.hints.append(SIGNATURE_HINT)
-    refuse_oversized(call, formatted, is_xml=True)
+    try:
+        refuse_oversized(call, formatted, is_xml=True)
+    except LimitError as error:  # an error has no hints, and its handle may be used
+        raise LimitError(" ".join([error.cause, *call.hints]), error.remedy) from None
     sizes = {"original_size": utf8_size(text), "formatted_size": utf8_size(formatted)}
     return Answer(formatted, {"xml": formatted, **sizes})
 
