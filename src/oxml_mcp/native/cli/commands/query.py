@@ -6,24 +6,22 @@ import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.prefixes import own_namespaces
 from oxml_mcp.errors import OxmlError
-from oxml_mcp.json_text import encode_json
 from oxml_mcp.limits import MIB, UNLIMITED, UNPAGED
 from oxml_mcp.lru import Lru
 from oxml_mcp.native.cli.command import STDIN, Command, Result, display_name
 from oxml_mcp.native.cli.default_namespaces import DefaultNamespaces
-from oxml_mcp.native.cli.failures import RunStopped, describe, exit_status, place
+from oxml_mcp.native.cli.failures import RunStopped, describe, exit_status
 from oxml_mcp.native.cli.options import add_namespace_option, integer
+from oxml_mcp.native.cli.query_printing import Printer, with_one_header
 from oxml_mcp.native.documents.local import LocalStore, expand_paths
 from oxml_mcp.query import Request, Window
 from oxml_mcp.query.compiling import CompiledQuery, compile_query
-from oxml_mcp.query.csv_text import labelled_table, write_csv
-from oxml_mcp.query.evaluation import known_columns
 from oxml_mcp.query.hints.names import prefixed_names
 from oxml_mcp.query.named_documents import NamedDocuments, Skip, reraise
 from oxml_mcp.query.pages import Page
@@ -112,25 +110,10 @@ class QueryCommand(Command):
         self._failures = {}
         source = StoredDocument(self.store, path, self._parse)
         query = self._compile([source.head()])
-        page = self._page(query, [source], reraise)
-        result = self._result(page, path)
-        if result.header and len(self.options.files) > 1 and not known_columns(query):
-            header, *rows = page.table([display_name(path)] * len(page.texts))
-            records = [dict(zip(map(str, header), row, strict=True)) for row in rows]
-            return replace(result, header="", output="", records=records)
-        return result
+        return self._result(self._page(query, [source], reraise, path), path)
 
     def combine(self, results: Iterator[Result]) -> Iterator[Result]:
-        """Columns that come from the data wait for the last file, since a CSV has one header."""
-        for result in results:
-            if not result.records or self.options.json:
-                yield result
-                continue
-            rest = [result, *results]
-            columns = list({name: None for each in rest for row in each.records for name in row})
-            for each in rest:
-                rows = (list(map(row.get, columns)) for row in each.records)
-                yield replace(each, header=write_csv([columns]), output=write_csv(rows))
+        return with_one_header(results)
 
     def answer_together(self) -> Result | None:
         if not self.options.together:
@@ -170,8 +153,14 @@ class QueryCommand(Command):
         sources = [StoredDocument(self.store, name, self._parse) for name in names]
         return self._page(compile_query(request, self._compiled), sources, skip)
 
-    def _page(self, query: CompiledQuery, sources: Sequence[StoredDocument], skip: Skip) -> Page:
-        write = None if self.options.json else partial(self._printed, path=sources[0].name)
+    def _page(
+        self,
+        query: CompiledQuery,
+        sources: Sequence[StoredDocument],
+        skip: Skip,
+        path: str | None = None,
+    ) -> Page:
+        write = None if self.options.json else Printer(self.options, path).entries
         stored = StoredQuery(query, sources, self._named(query), skip, self._variables, write=write)
         try:
             return stored.page(self._window, with_sources=self.options.together)
@@ -225,48 +214,15 @@ class QueryCommand(Command):
         limit = self.store.file_bytes
         return LocalStore([*self.options.files, *expand_paths(self.options.resolve, limit)], limit)
 
-    def _result(self, page: Page, path: str = "") -> Result:
-        header = ""
-        if page.columns and self.options.output != "jsonl":
-            header = write_csv(
-                labelled_table(page.columns, [], [] if self._is_labelled(page) else None)
-            )
-        page.flushed += self._printed(page, path).encode()
+    def _result(self, page: Page, path: str | None = None) -> Result:
+        result = Printer(self.options, path).result(page)
         errors = [describe(display_name(name), error) for name, error in self._failures.items()]
-        data = page.to_json() if self.options.json else {}
+        data = dict(result.data)
         if data and errors:
             pairs = zip(self._failures, errors, strict=True)
             data["skipped"] = [{"document": name, "message": error[1]} for name, error in pairs]
         status = max(map(exit_status, self._failures.values()), default=0)
-        return Result(page.flushed, data, page.hints, status=status, errors=errors, header=header)
-
-    def _is_labelled(self, page: Page) -> bool:
-        """Whether each value or row begins with the name of its file."""
-        options = self.options
-        if not self._request.is_table:
-            return bool(options.with_filename)
-        several = options.with_filename or len(options.files) > 1
-        return page.has_sources if options.together else several
-
-    def _printed(self, page: Page, path: str) -> str:
-        """The values or rows. Without --together they are all from `path`."""
-        names = None
-        if self._is_labelled(page):
-            sources = (entry.source if page.with_sources else path for entry in page.entries)
-            names = [name and display_name(name) for name in sources]
-        if not page.columns:
-            return self._lines(page, names)
-        header, *rows = page.table(names)
-        if self.options.output != "jsonl":
-            return write_csv(rows)
-        return "".join(f"{encode_json(dict(zip(header, row, strict=True)))}\n" for row in rows)
-
-    def _lines(self, page: Page, names: Sequence[str | None] | None) -> str:
-        end = "\0" if self.options.null else "\n"
-        if not names:
-            return "".join([text + end for text in page.texts])
-        starts = (f"{place(name)}:" if name else "" for name in names)
-        return "".join(start + text + end for start, text in zip(starts, page.texts, strict=True))
+        return replace(result, data=data, hints=page.hints, status=status, errors=errors)
 
 
 def _is_pipe(name: str) -> bool:
