@@ -27,11 +27,12 @@ ROUNDS = int(os.environ.get("OXML_ROUNDS", "1"))
 )
 def test_requests_and_replies_equal_zeep_s(tmp_path, name, count, seeds):
     wsdl = REAL / "wsdl" / f"{name}.wsdl"
-    tools, oracle = Tools(tmp_path, wsdl, operations=["*"]), Oracle(wsdl)
+    oracle = Oracle(wsdl)
     first_port = next(iter(next(iter(oracle.client.wsdl.services.values())).ports.values()))
+    tools = Tools(tmp_path, wsdl, operations=list(first_port.binding.all()))
     assert tools.by_name.keys() == first_port.binding.all().keys()
     assert len(tools.by_name) == count
-    assert ["crowd" in line for line in tools.config.warnings] == ([True] if count > 50 else [])
+    assert not tools.config.warnings
     for tool in tools.by_name.values():
         for seed in range(seeds * ROUNDS):
             oracle.compare(tools, tool.name, seed)

@@ -152,12 +152,24 @@ def test_a_thousand_operations_must_be_chosen_from_and_stay_small(tmp_path):
     assert tools.reply("op1199", envelope(""))["#hints"]
 
 
-@pytest.mark.parametrize(("count", "starts"), [(50, True), (51, False)])
-def test_fifty_operations_need_no_choosing(tmp_path, count, starts):
-    wsdl = write_large_wsdl(tmp_path / "large.wsdl", count, cycle=1, type_count=1)
+def write_plain_wsdl(folder, count):
+    wsdl = write_large_wsdl(folder / "large.wsdl", count, cycle=1, type_count=1)
     wsdl.write_text(wsdl.read_text().replace('type="t:T0"/>', 'type="x:int"/>'))
-    if starts:
-        assert len(Tools(tmp_path, wsdl).by_name) == count
-    else:
-        with pytest.raises(ConfigError, match="51 operations"):
-            Tools(tmp_path, wsdl)
+    return wsdl
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{}, {"operations": "*"}, {"operations": ["op?", "op??"]}, {"operations": ["op0", "*"]}],
+)
+def test_the_default_and_globs_select_at_most_fifty(tmp_path, fields):
+    assert len(Tools(tmp_path, write_plain_wsdl(tmp_path, 50), **fields).by_name) == 50
+    with pytest.raises(ConfigError, match="51 operations") as caught:
+        Tools(tmp_path, write_plain_wsdl(tmp_path, 51), **fields)
+    assert ", ".join(sorted(f"op{number}" for number in range(51))) in str(caught.value)
+
+
+def test_operations_named_in_full_may_be_more(tmp_path):
+    names = [f"op{number}" for number in range(10, 70)]
+    tools = Tools(tmp_path, write_plain_wsdl(tmp_path, 70), operations=["op?", *names])
+    assert (len(tools.by_name), list(tools.config.warnings)) == (70, [])

@@ -27,7 +27,7 @@ from oxml_mcp.schema.names import spell_list
 from oxml_mcp.typed_json.shapes import Shapes, expanded
 
 # Every request of a model pays for every tool's schema, so more must be asked for by name.
-MOST_DEFAULT_OPERATIONS = 50
+_MOST_UNNAMED_OPERATIONS = 50
 _FIELDS = ("operations", "prefix", "port", "soap_headers", "username_token", *ENDPOINT_FIELDS)
 _CAUSES_WITHOUT_VALUES = ("The required ", "The schema has no ", "Expected ")
 
@@ -68,11 +68,6 @@ def read_soap_tools(entry: Field, environment: Environment, warnings: list[str])
             tools[name] = SoapTool(
                 name, place, listing, keys, endpoint, files.contract, operation, fixed
             )
-    if len(tools) > MOST_DEFAULT_OPERATIONS:
-        warnings.append(
-            f"{place}: `operations` chooses {len(tools):,}, and more than "
-            f"{MOST_DEFAULT_OPERATIONS} tools crowd a model's context."
-        )
     return list(tools.values())
 
 
@@ -80,14 +75,7 @@ def _chosen(
     found: Sequence[Operation | Skipped], fields: Mapping[str, Field]
 ) -> Sequence[Operation | Skipped]:
     if "operations" not in fields:
-        names = [each.name for each in found if isinstance(each, Operation)]
-        if len(names) > MOST_DEFAULT_OPERATIONS:
-            raise fields["wsdl"].error(
-                f"The WSDL has {len(names):,} operations, and more than "
-                f"{MOST_DEFAULT_OPERATIONS} tools crowd a model's context. Choose some with "
-                f'`operations`, such as ["{names[0]}", "{names[-1][:4]}*"]. '
-                f"They are: {', '.join(sorted(names))}."
-            )
+        _check_count(found, fields["wsdl"], "The WSDL has")
         return found
     field = fields["operations"]
     patterns = [field] if isinstance(field.node, yaml.ScalarNode) else field.items()
@@ -96,7 +84,8 @@ def _chosen(
     if not patterns:
         raise field.error("List at least one operation, or leave `operations` out for all.")
     by_lower = {each.name.lower(): each.name for each in found}
-    wanted: set[str] = set()
+    named: set[str] = set()
+    globbed: set[str] = set()
     for pattern in patterns:
         text = pattern.string()
         if not (matches := {each.name for each in found if fnmatchcase(each.name, text)}):
@@ -106,8 +95,19 @@ def _chosen(
                 f'No operation matches "{truncate(text)}". '
                 f"The WSDL has {spell_list(map(by_lower.__getitem__, near), 'and')}."
             )
-        wanted |= matches
-    return [each for each in found if each.name in wanted]
+        (named if matches == {text} else globbed).update(matches)
+    _check_count([each for each in found if each.name in globbed], field, "The globs select")
+    return [each for each in found if each.name in named or each.name in globbed]
+
+
+def _check_count(selected: Sequence[Operation | Skipped], field: Field, subject: str) -> None:
+    names = [each.name for each in selected if isinstance(each, Operation)]
+    if len(names) > _MOST_UNNAMED_OPERATIONS:
+        raise field.error(
+            f"{subject} {len(names):,} operations, and more than {_MOST_UNNAMED_OPERATIONS} tools "
+            f'crowd a model\'s context. Choose fewer with `operations`, such as ["{names[0]}"], '
+            f"or name each in full to have more. They are: {', '.join(sorted(names))}."
+        )
 
 
 def _read_username_token(field: Field, environment: Environment) -> UsernameToken:
