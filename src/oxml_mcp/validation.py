@@ -62,7 +62,7 @@ class Validator:
             cause += ": the document has no DOCTYPE." if self.subject else "."
             raise ArgumentError(cause, _NAME_A_CHECK)
         violations: list[Violation] = []
-        hints: list[str] = []
+        hints = _unread_hints(document)
         if self.schema:
             report = self.schema.validate(document)
             violations += report.violations
@@ -94,6 +94,16 @@ class Validator:
         if unused:
             names = spell_list(map(quoted, unused), "and")
             yield f"Not used, because no include or import leads to it: {names}."
+
+
+def _unread_hints(document: Document) -> list[str]:
+    """The verdict is then on a part of the document."""
+    includes = [part for part in document.unread if part.kind == "xinclude"]
+    if not includes:
+        return []
+    from oxml_mcp.query.hints.unread import unread_hints  # slow to import
+
+    return list(unread_hints({(part.kind, part.location): part.reason for part in includes}))
 
 
 def _dtd_violations(document: Document) -> Iterator[Violation]:

@@ -42,8 +42,8 @@ GOOD, BAD = '<r xmlns="urn:a">1</r>', '<r xmlns="urn:a">x</r>'
 class Files(dict):
     read, is_listed = dict.get, dict.__contains__
 
-    def names(self):
-        return list(self)
+    def search_names(self, pattern):
+        return list(filter(pattern.search, self))
 
 
 @pytest.mark.parametrize(

@@ -240,8 +240,8 @@ def test_documents_are_found_among_the_supplied_files():
 class Listed(dict):
     read, is_listed = dict.get, dict.__contains__
 
-    def names(self):
-        return list(self)
+    def search_names(self, pattern):
+        return list(filter(pattern.search, self))
 
 
 def test_a_document_sent_as_text_cannot_name_a_listed_file():

@@ -253,3 +253,21 @@ def test_an_assertion_has_no_documents_as_the_specification_says():
     result = outcome("<r/>", schema(f'<xs:element name="r">{content}</xs:element>'))
     [violation] = result["violations"]
     assert '"a.xml" is out of reach' in violation["message"]
+
+
+def test_a_verdict_on_a_part_of_the_document_says_so():
+    xml = '<r><include xmlns="http://www.w3.org/2001/XInclude" href="part.xml"/></r>'
+    xsd = schema('<xs:element name="r"/>')
+    assert '"part.xml"' in outcome(xml, xsd)["hints"][0]
+    assert "was not read" not in str(outcome(xml, xsd, schemas={"part.xml": "<p/>"}))
+
+
+@pytest.mark.parametrize("kind", ["attribute", "element"])
+@pytest.mark.parametrize("constraint", ["default", "fixed"])
+@pytest.mark.parametrize(
+    ("type_name", "form"), [("gYear", "{}"), ("date", "{}-01-01"), ("duration", "P{}Y")]
+)
+def test_a_huge_date_as_a_default_is_refused(kind, constraint, type_name, form):
+    value = form.format("9" * 35)
+    xsd = schema(f'<xs:{kind} name="r" type="xs:{type_name}" {constraint}="{value}"/>')
+    assert "The schema is incorrect at line 1" in outcome("<r/>", xsd)

@@ -10,6 +10,7 @@ from oxml_mcp.document import Document
 from oxml_mcp.document.resolver import File
 from oxml_mcp.errors import ArgumentError, truncate
 from oxml_mcp.json_text import encode_json
+from oxml_mcp.limits import text_weight
 from oxml_mcp.schema import Report, Schema, Violation
 from oxml_mcp.schema.cache import cached_schema, load_through
 from oxml_mcp.schema.schema import VERSIONS
@@ -29,12 +30,13 @@ from oxml_mcp.tools.declaration import (
     Json,
     Tool,
 )
-from oxml_mcp.tools.paging import fill_page, paging_note, text_weight
+from oxml_mcp.tools.paging import page_of, paging_note
 from oxml_mcp.tools.stored import DOCUMENTS, HANDLE_PREFIX, select_documents, with_selection
 from oxml_mcp.tools.wording import FOR_MODELS
 from oxml_mcp.validation import Validator, verdict_of
 
 _MOST_HINTS = 10  # over many documents
+_FAILURE_CHARACTERS = 3_000  # the list of invalid documents comes on top of a full page
 _SHORTEST_ENTRY = 50  # characters of JSON, so a page never has more entries than this allows
 
 
@@ -167,7 +169,7 @@ def _answer_many(call: Call, selection: Selection) -> Answer:
     else:
         which = "The other" if selection.errors else "All"
         headline = f"{which} {count} document(s) are valid against {validator.subject}."
-    listed = fill_page(failures, call.page_characters // 4, _weight)
+    listed = page_of(failures, min(call.page_characters // 4, _FAILURE_CHARACTERS), encode_json)
     data: Json = {
         "valid": not failures and not selection.errors,
         "failure_count": len(failures),
@@ -197,7 +199,8 @@ def _paged(
     entries = (
         ({**({"document": name} if name else {}), **each.to_json()}, each) for name, each in found
     )
-    page = fill_page(entries, call.page_characters - _weight(data), lambda pair: _weight(pair[0]))
+    room = call.page_characters - text_weight(encode_json(data))
+    page = page_of(entries, room, lambda pair: encode_json(pair[0]))
     data["violations"] = [entry for entry, _ in page]
     if total:
         data["violation_count"] = total
@@ -211,10 +214,6 @@ def _paged(
         lines.append(f"{name}{entry['path']} (line {entry['line']}{file}): {violation.describe()}")
     note = paging_note("violations", offset, len(page), total)
     return Answer("\n".join(lines), data, is_error=not data["valid"], paging_note=note)
-
-
-def _weight(entry: Json) -> int:
-    return text_weight(encode_json(entry))
 
 
 TOOL = Tool(

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -45,8 +46,9 @@ class SchemaFiles:
     def read(self, name: str) -> str | None:
         return self.load(name).text if self.is_listed(name) else None
 
-    def names(self) -> Sequence[str]:
-        return ()
+    def search_names(self, pattern: re.Pattern[str], /) -> list[str]:
+        """None: a location means its own path, and the disk is not searched."""
+        return []
 
 
 class FilesWithin:
@@ -54,7 +56,7 @@ class FilesWithin:
 
     def __init__(self, files: SchemaFiles, folders: Iterable[str | Path]) -> None:
         self._files, self._folders = files, [Path(folder).resolve() for folder in folders]
-        self.names = files.names
+        self.search_names = files.search_names
 
     def is_listed(self, name: str) -> bool:
         return self._files.is_listed(name) and any(

@@ -26,7 +26,7 @@ from oxml_mcp.schema.components.wildcards import AnyAttribute
 from oxml_mcp.schema.names import BUILT_IN_NAMESPACES, MODEL_GROUPS, XS
 
 #: What xmlschema raises by accident.
-BUILD_FAULTS = (AttributeError, AssertionError, LookupError, TypeError, ValueError)
+BUILD_FAULTS = (ArithmeticError, AttributeError, AssertionError, LookupError, TypeError, ValueError)
 
 
 class _Element(library.XsdElement):
@@ -134,6 +134,9 @@ class _Located(library.XsdComponent):
             super().parse(elem)
         except XMLSchemaException:
             raise
+        except OverflowError:
+            problem = "its default or fixed value is a date or duration that is too large."
+            raise self.schema.source.error(elem, problem) from None  # type: ignore[attr-defined]
         except BUILD_FAULTS:
             problem = "this definition cannot be built. Check the kind of what it refers to."
             raise self.schema.source.error(elem, problem) from None  # type: ignore[attr-defined]

@@ -12,7 +12,6 @@ from oxml_mcp.document.resolver import File, Files, Reference, Resolver
 from oxml_mcp.errors import SchemaError, truncate
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.schema.names import spell_list
-from oxml_mcp.store import Store
 
 __all__ = [
     "Answers",
@@ -108,7 +107,8 @@ class Locations:
             return self.supplied[name]
         # Inside the listed folder a path means itself, and a file elsewhere would be a guess.
         if files and (not is_relative or path.startswith("../")):
-            name = _only_match(location, path, _namesakes(files, path))
+            same_file_name = re.compile(rf"(?:^|/){re.escape(posixpath.basename(path))}\Z")
+            name = _only_match(location, path, files.search_names(same_file_name))
             if name and (text := files.read(name)) is not None:
                 return File(name, text)
         return None
@@ -126,13 +126,6 @@ class EntityResolver(Resolver):
 
     def find(self, reference: Reference) -> File | None:
         return self._locations.find(reference.base.name, reference.location, "entity")
-
-
-def _namesakes(files: Files, path: str) -> Iterable[str]:
-    """A store finds them without opening the files whose kind it does not know yet."""
-    if not isinstance(files, Store):
-        return files.names()
-    return files.search_names(re.compile(rf"(?:^|/){re.escape(posixpath.basename(path))}\Z"))
 
 
 def _only_match(location: str, path: str, names: Iterable[str]) -> str:
