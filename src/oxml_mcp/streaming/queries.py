@@ -180,7 +180,7 @@ class Plan:
             trees = self._trees(source)
             while True:
                 try:
-                    document, repeated = next(trees)
+                    document, repeated, is_whole = next(trees)
                 except StopIteration:
                     break
                 except (OxmlError, OSError) as error:
@@ -193,16 +193,19 @@ class Plan:
                         raise Restart from None
                     break
                 has_contributed = True
-                yield make_context([document]), repeated
+                context = make_context([document])
+                context.has_whole_documents = is_whole
+                yield context, repeated
 
-    def _trees(self, source: StoredDocument) -> Iterator[tuple[Document, Items]]:
+    def _trees(self, source: StoredDocument) -> Iterator[tuple[Document, Items, bool]]:
+        """Each with the nodes that it repeats, and whether it is the whole document."""
         if self._records.include_the_document:
-            yield source.document(keep=False), ()
+            yield source.document(keep=False), (), True
             return
         splittable = partial(self._splittable, source)
         sections = source.sections(source.parse_section, splittable)
         for section, document in with_origins(sections) if self._needs_origins else sections:
-            yield document, section.repeated(document)
+            yield document, section.repeated(document), not (section.reopened or section.still_open)
 
     def _splittable(self, source: StoredDocument, prolog: str, tags: list[StartTag]) -> int:
         if not self._record_paths:

@@ -113,6 +113,11 @@ def test_another_query_is_refused_with_a_form_that_works(ask):
             assert query(ask, xpath, **source).endswith('Send {"xpath":"count(//order)"}')
 
 
+def test_doc_never_gives_a_section_for_the_whole(ask):
+    xpath = "count(//order[count(doc('large/export.xml')//order) < 40000])"
+    assert "--max-document-mib" in query(ask, xpath, document="large/export.xml")
+
+
 def test_no_glob_or_function_reaches_outside(ask, folder):
     secret = folder.parent / "secret.xml"
     (folder / "link").symlink_to(folder.parent)
