@@ -17,7 +17,7 @@ from oxml_mcp.tools.declaration import (
     Json,
     Tool,
 )
-from oxml_mcp.tools.paging import fill_page, paging_note, text_weight
+from oxml_mcp.tools.paging import page_of, paging_note
 from oxml_mcp.tools.stored import (
     DOCUMENTS,
     select_documents,
@@ -49,9 +49,7 @@ def _check_many(call: Call, checker: Checker, selection: Selection) -> Answer:
         for name, error in checker.failures(selection)
     ]
     offset, count = call.arguments["offset"], selection.document_count
-    page = fill_page(
-        failures[offset:], call.page_characters, lambda entry: text_weight(encode_json(entry))
-    )
+    page = page_of(failures[offset:], call.page_characters, encode_json)
     data: Json = {
         "well_formed": not failures and not selection.errors,
         "failure_count": len(failures),

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from oxml_mcp.inspection.outline import Outline
 from oxml_mcp.inspection.summary import describe, summarize
-from oxml_mcp.limits import UNLIMITED
+from oxml_mcp.limits import UNLIMITED, text_weight
 from oxml_mcp.store import ArchiveError, Selection, Store
 from oxml_mcp.streaming.stored_document import StoredDocument
 from oxml_mcp.tools.call import Call
@@ -24,7 +24,7 @@ from oxml_mcp.tools.declaration import (
     Json,
     Tool,
 )
-from oxml_mcp.tools.paging import fill_page, paging_note, text_weight
+from oxml_mcp.tools.paging import page_of, paging_note
 from oxml_mcp.tools.stored import (
     DOCUMENTS,
     DOCUMENTS_RESULTS,
@@ -110,7 +110,7 @@ def _list_files(call: Call, names: Sequence[str]) -> Answer:
     if call.arguments["offset"] or "next_offset" not in answer.data:
         return answer
     # The first names of a large folder say nothing of the rest.
-    globs = dict(fill_page(_commonest(names), characters // 3, lambda glob: len(glob[0]) + 8))
+    globs = dict(page_of(_commonest(names), characters // 3, lambda glob: f"{glob[0]} ({glob[1]})"))
     lines = [f"  {glob} ({count})" for glob, count in globs.items()]
     answer = _names(call, heading, names, characters - sum(map(len, lines)) - 3 * len(lines))
     text = "\n".join([answer.text, "The commonest names and fullest folders, as globs:", *lines])
@@ -132,7 +132,7 @@ def _commonest(names: Sequence[str]) -> list[tuple[str, int]]:
 
 def _names(call: Call, heading: str, names: Sequence[str], characters: int) -> Answer:
     offset = call.arguments["offset"]
-    page = fill_page(names[offset:], characters, text_weight)
+    page = page_of(names[offset:], characters, str)
     data: Json = {"documents": page}
     if offset + len(page) < len(names):
         data["next_offset"] = offset + len(page)
