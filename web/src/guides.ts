@@ -22,7 +22,9 @@ export class Guides {
     this.#engine = engine;
     this.#cheatSheet = new CheatSheet(workspace.query.bind(workspace));
     this.#path.onclick = () => {
-      workspace.query(this.#path.textContent);
+      const path = this.#path.textContent;
+      if (workspace.tab === "edit") workspace.edits.target(path);
+      else workspace.query(path);
     };
     byId("cursor-column", HTMLButtonElement).onclick = this.#addColumn.bind(this);
     workspace.documents.editor.view.contentDOM.addEventListener("click", ({ detail }) => {

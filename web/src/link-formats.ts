@@ -19,7 +19,7 @@ const objectOf =
     Object.entries(required).every(([key, check]) => check(value[key])) &&
     Object.entries(optional).every(([key, check]) => !(key in value) || check(value[key]));
 
-const files = arrayOf(objectOf({ name: text, text }, { original: text }));
+const files = arrayOf(objectOf({ name: text, text }));
 const IN_EVERY_VERSION = {
   json: text,
   xpath: text,
@@ -47,6 +47,7 @@ const isVersion2 = objectOf(
     ...IN_EVERY_VERSION,
     documents: files,
     other: files,
+    alone: text,
     main: text,
     phase: text,
     columns: arrayOf(objectOf({ name: text, xpath: text })),

@@ -38,7 +38,7 @@ export async function fromFragment(fragment: string): Promise<State | null> {
 async function inflate(payload: string, bounded: ReturnType<typeof counting>): Promise<unknown> {
   const bytes = fromBase64(payload.replaceAll("-", "+").replaceAll("_", "/"));
   const inflated = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Response(inflated.pipeThrough(bounded)).json();
+  return JSON.parse(await new Response(inflated.pipeThrough(bounded)).text(), withoutOriginals);
 }
 
 /** A link holds a file's text, and not its bytes as well. */

@@ -12,6 +12,8 @@ import type {
 export interface State {
   tab: Tab;
   documents?: SourceFile[];
+  /** The one document that the tab works on, if the others are only there to be included. */
+  alone?: string;
   /** The second side of a comparison. */
   other?: SourceFile[];
   json?: string;

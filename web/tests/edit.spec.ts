@@ -11,7 +11,8 @@ test("edits show their patch, and change the document only when applied", async 
   await app.page.getByRole("checkbox", { name: "Computed" }).check();
   await app.textbox("Value").fill("@n + 10");
   await app.button("Add edit").click();
-  await app.paste(app.textbox("Nodes to edit").last(), "//item[2]");
+  await app.page.mouse.click(...(await app.pointAt("item n='2'")));
+  await app.button("/list/item[2]").click();
   await app.menu("Action").last().selectOption("Delete");
   await app.settled();
   const patch = app.textbox("Patch");
@@ -63,4 +64,14 @@ test("two documents are compared side by side, by meaning", async ({ app }) => {
   await app.open({ "broken.xml": "<r></x>" }, "Open other");
   await expect(underlined(app.other)).toContainText("x");
   await expect(underlined(app.document)).toHaveCount(0);
+});
+
+test("two of the open documents can be compared", async ({ app }) => {
+  await app.drop({ "a.xml": "<r>1</r>", "b.xml": "<r>1</r>", "c.xml": "<r>2</r>" });
+  await expect(app.menu("Open document")).toHaveValue("a.xml");
+  await app.tab("Compare");
+  await app.choose("Compare with another of the documents", "b.xml");
+  await expect(app.summary).toContainText("equal");
+  await app.choose("Open document", "c.xml");
+  await expect(app.summary).toHaveText("1 change");
 });

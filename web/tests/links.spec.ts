@@ -88,6 +88,25 @@ for (const example of [
   });
 }
 
+test("a link holds the files that its document reads, and no others", async ({ app }) => {
+  await app.drop({
+    "book.xml": `<!DOCTYPE b SYSTEM "b.dtd"><b xmlns:xi="http://www.w3.org/2001/XInclude">&e;<xi:include href="one.xml"/></b>`,
+    "one.xml": "<one>1</one>",
+    "private.xml": "<private/>",
+    "b.dtd": '<!ENTITY e "Chapter ">',
+    "private.dtd": "<!ELEMENT private EMPTY>",
+  });
+  await app.page.getByRole("checkbox", { name: "All 3 files" }).uncheck();
+  await app.tab("Query");
+  await app.paste(app.xpath, "/*");
+  await expect(app.values).toHaveText(["Chapter 1"]);
+  const link = await app.copy("Share");
+  expect(JSON.stringify(stateIn(link))).not.toContain("private");
+  await app.example("Atom feed");
+  await app.paste(app.document, link);
+  await expect(app.values).toHaveText(["Chapter 1"]);
+});
+
 test("a link that cannot be opened says why, and changes nothing", async ({ app }) => {
   const oversized = JSON.stringify({ tool: "xml_check", xml: " ".repeat(33 * 1024 * 1024) });
   for (const [fragment, message] of [

@@ -50,7 +50,7 @@ test("the path of the node at the cursor is shown, and runs on a click", async (
 });
 
 test("the node at the cursor is the one that was clicked", async ({ app }) => {
-  const path = app.page.getByTitle("Query this node");
+  const path = app.page.getByTitle("Use this path");
   await app.query("<Weight>5<Unit>kg</Unit>net<b/></Weight>", "/");
   await app.page.mouse.click(...(await app.pointAt("5", 0.8)));
   await expect(path).toHaveText("/Weight/text()[1]");

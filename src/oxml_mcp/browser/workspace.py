@@ -155,7 +155,10 @@ class Workspace:
     # What the page asks besides a tab's result
 
     def facts(self) -> Json:
-        return {"marks": self._survey[1], "namespaces": self._survey[0].bindings}
+        names, marks = self._survey
+        lookups = (file.document.lookups for file in self.scope if file.document)
+        referred = {found.name for each in lookups for found in each.values() if found}
+        return {"marks": marks, "namespaces": names.bindings, "referred": sorted(referred)}
 
     def names(self, namespaces: Json) -> Json | None:
         return self._survey[0].spelled(namespaces)

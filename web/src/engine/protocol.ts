@@ -175,6 +175,8 @@ export interface Methods {
   keep(request: Record<Group, FileUpdate[]> & { scope: string[] }): {
     marks: Mark[];
     namespaces: Namespaces | null;
+    /** The names of the DTDs, entities and included files that those documents read. */
+    referred: string[];
   };
   run(request: { call: Call; offset: number }): Outcome;
   result_text(request: { call: Call }): string;

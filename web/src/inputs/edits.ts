@@ -60,6 +60,13 @@ export class Edits {
     for (const edit of edits.length ? edits : [BLANK]) this.#append(edit);
   }
 
+  /** Points the last edit at these nodes. */
+  target(xpath: string): void {
+    this.#changes.replace("Changed an edit's nodes", () =>
+      this.#rows.at(-1)?.editor.replace(xpath),
+    );
+  }
+
   checkpoint(): Restore {
     const edits = this.#rows.map((row) => row.read());
     return this.set.bind(this, edits);

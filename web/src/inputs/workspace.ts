@@ -10,13 +10,14 @@ import type { Contents } from "../engine/engine.ts";
 import type { Call, Fix, Tab } from "../engine/protocol.ts";
 import { confirmDone } from "../notice.ts";
 import type { State } from "../state.ts";
-import { toSourceFile } from "../text-file.ts";
+import { type TextFile, toSourceFile } from "../text-file.ts";
 import { Bindings } from "./bindings.ts";
 import type { Changes } from "./changes.ts";
 import { Columns } from "./columns.ts";
 import { Edits } from "./edits.ts";
 import { FilePane } from "./file-pane.ts";
 import { History, type Restore } from "./history.ts";
+import { offerDocuments } from "./other-pick.ts";
 import { optionArguments, readOptions, resetOptions, writeOptions } from "./options.ts";
 import { SchemaChoice } from "./schema-choice.ts";
 import { listenToTabs, markTab } from "./tabs.ts";
@@ -45,6 +46,8 @@ export class Workspace implements Changes {
   readonly edits: Edits;
   /** True once the page has held anything of the user's, which Undo may still hold. */
   hasWork = false;
+  /** The names of the files that the documents refer to. A link needs them too. */
+  referred: string[] = [];
   readonly #listeners: Listeners;
   readonly #history = new History(this.#checkpoint.bind(this));
   readonly #allFiles = byId("all-files", HTMLInputElement);
@@ -159,6 +162,7 @@ export class Workspace implements Changes {
       const { for: purposes = tab, except } = part.dataset;
       part.hidden = except === tab || !purposes.split(" ").some((each) => wanted.includes(each));
     }
+    if (tab === "compare") offerDocuments(this);
     this.#changed(0);
   }
 
@@ -230,7 +234,7 @@ export class Workspace implements Changes {
     const tab = this.#tab;
     const state: State = { tab, options: readOptions(tab) };
     if (this.takesJson) state.json = this.json.text;
-    else state.documents = this.#scope.map(toSourceFile);
+    else Object.assign(state, this.#documentsToShare());
     if (TABS_WITH_BINDINGS.includes(tab) && this.bindings.isSettled) {
       state.namespaces = this.bindings.value;
     }
@@ -246,7 +250,7 @@ export class Workspace implements Changes {
   }
 
   load(state: State): void {
-    this.documents.set(state.documents ?? []);
+    this.documents.set(state.documents ?? [], state.alone);
     this.schemas.set(state.schemas ?? [], state.main);
     this.other.set(state.other ?? []);
     this.json.reset(state.json ?? "");
@@ -255,10 +259,26 @@ export class Workspace implements Changes {
     this.schemaChoice.set(state.main, state.phase);
     this.columns.set(state.columns ?? [], state.sort);
     this.edits.set(state.edits ?? []);
-    this.#allFiles.checked = true;
+    this.#allFiles.checked = state.alone === undefined;
     resetOptions();
     writeOptions(state.options ?? {});
     this.choose(state.tab);
+  }
+
+  #documentsToShare(): Partial<State> {
+    const scope = new Set(this.#scope);
+    // Format and Convert read no other file.
+    const referred = new Set(
+      this.#tab === "format" || this.#tab === "convert" ? [] : this.referred,
+    );
+    const isReferred = ({ name }: TextFile) => referred.has(name);
+    const documents = this.documents.files.filter((file) => scope.has(file) || isReferred(file));
+    const schemas = this.schemas.files.filter(isReferred);
+    return {
+      documents: documents.map(toSourceFile),
+      alone: documents.length > scope.size ? this.documents.openFile.name : undefined,
+      schemas: schemas.length ? schemas.map(toSourceFile) : undefined,
+    };
   }
 
   #changed(typedLength: number): void {

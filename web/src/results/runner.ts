@@ -81,6 +81,7 @@ export class Runner {
     const [workspace, engine] = [this.#workspace, this.#engine];
     const about = workspace.contents;
     const facts = await engine.facts(about, signal);
+    workspace.referred = facts.referred;
     if (facts.namespaces) workspace.bindings.follow(facts.namespaces);
     if (workspace.tab === "validate") {
       workspace.schemaChoice.follow(await engine.ask("schema_choices", {}, { about, signal }));

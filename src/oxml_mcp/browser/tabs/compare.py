@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+from xml.etree.ElementTree import Element
+
 from oxml_mcp.browser.tabs.base import Tab, counted, marked_part, page_of
 from oxml_mcp.diff import Result, compare, headline
 from oxml_mcp.diff.comparison import Difference
@@ -62,8 +64,16 @@ class CompareTab(Tab):
         change = result.describe(difference)
         place, other_place = self._places(difference, sides)
         lines = " → ".join(str(line) for line in (change.line, change.other_line) if line)
+        shown = change.as_json()
+        # An element reads better as it was written, without the namespaces that it inherits.
+        if change.kind in ("added", "removed"):
+            side = int(change.kind == "added")
+            node = (difference.node, difference.other_node)[side]
+            if isinstance(node, Element) and (found := self.workspace.locate(node, sides[side])):
+                file, start, end = found
+                shown[("old", "new")[side]] = file.text[start:end]
         return {
-            **change.as_json(),
+            **shown,
             "place": place,
             "otherPlace": other_place,
             "where": f"line {lines}" if lines else "",

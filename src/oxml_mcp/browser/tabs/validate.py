@@ -56,13 +56,14 @@ class ValidateTab(Tab):
         return "\n".join([summary, *lines]) + "\n", "txt"
 
     def tool_arguments(self) -> Json:
-        checks, texts = self._checks(), self.workspace.texts("schemas")
+        checks, given = self._checks(), self.document_arguments()
+        texts = given["schemas"] | self.workspace.texts("schemas")
         if main := checks.pop("xsd_document", None):
             checks["xsd"] = texts.pop(main)
         checks["rules"] = [texts.pop(name) for name in checks["rules"]]
         if isinstance(checks["dtd"], str):
             checks["dtd"] = texts.pop(checks["dtd"])
-        return self.document_arguments() | checks | {"schemas": texts}
+        return given | checks | {"schemas": texts}
 
     def _checks(self) -> Json:
         """The arguments of xml_validate that say what to check, with the files by name."""
