@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chosen, expect, lines, type Playground, TABS, test } from "./playground.ts";
-import { OFFLINE_PAGE, serve } from "./site.ts";
+import { OFFLINE_PAGE, ROOT, serve } from "./site.ts";
 
 const EXAMPLES = {
   "Atom feed": "Spring tide floods the lower quay",
@@ -75,6 +76,9 @@ test("the single file runs every tool offline with no request, and its links tra
   await expect(app.menu("Examples").locator("option:not([hidden])")).toHaveText(
     Object.keys(EXAMPLES),
   );
+  await app.tab("Check");
+  await app.dropFolder(join(ROOT, "web/src/examples"));
+  await expect(app.summary).toContainText(/^All \d+ files are well-formed/);
   expect(app.requests).toEqual([address]);
   await expectOtherOriginsForbidden(app);
 });

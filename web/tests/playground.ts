@@ -144,6 +144,15 @@ export class Playground {
     await this.document.dispatchEvent("drop", { dataTransfer });
   }
 
+  /** A real drag from the disk, since a script cannot make up a folder. */
+  async dropFolder(path: string): Promise<void> {
+    const devtools = await this.page.context().newCDPSession(this.page);
+    const data = { items: [], files: [path], dragOperationsMask: 1 };
+    for (const type of ["dragEnter", "dragOver", "dragOver", "drop"] as const) {
+      await devtools.send("Input.dispatchDragEvent", { type, x: 300, y: 400, data });
+    }
+  }
+
   async copy(button: string): Promise<string> {
     await this.button(button).click();
     await expect(this.notice).toContainText(/copied/i);

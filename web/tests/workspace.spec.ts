@@ -66,13 +66,10 @@ test("a folder's XML files are opened, and the copied call runs on that folder",
   await expect(app.summary).toHaveText("4 elements on 2 paths in 2 files");
 });
 
-test("a folder can be dropped", async ({ app }) => {
+test("a folder can be dropped in a browser that has no file handles", async ({ app }) => {
   await app.paste(app.xpath, "//version");
-  const devtools = await app.page.context().newCDPSession(app.page);
-  const data = { items: [], files: [folderOf(PROJECT)], dragOperationsMask: 1 };
-  for (const type of ["dragEnter", "dragOver", "dragOver", "drop"] as const) {
-    await devtools.send("Input.dispatchDragEvent", { type, x: 300, y: 400, data });
-  }
+  await app.page.evaluate("delete DataTransferItem.prototype.getAsFileSystemHandle");
+  await app.dropFolder(folderOf(PROJECT));
   await expect(app.values).toHaveText(["2", "1"]);
 });
 

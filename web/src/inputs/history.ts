@@ -41,6 +41,7 @@ export class History {
     this.#past.push(...this.#future.splice(0), { label, restore: this.#checkpoint() });
     this.#past.splice(0, this.#past.length - MOST_STEPS);
     this.#clickHasReplaced = true;
+    clearNotice(); // its Undo was for an earlier step
     this.#update();
   }
 

@@ -4,8 +4,9 @@ import { byId, counted } from "../dom.ts";
 import type { Engine } from "../engine/engine.ts";
 import type { SourceFile } from "../engine/protocol.ts";
 import { attempt, warn } from "../notice.ts";
+import { type Chosen, droppedFiles, pickedFiles } from "./chosen.ts";
 import { readOptions, writeOptions } from "./options.ts";
-import { type Chosen, droppedFiles, pickedFiles, read } from "./reading.ts";
+import { read } from "./reading.ts";
 import type { Workspace } from "./workspace.ts";
 
 const SCHEMA = /\.(?:xsd|sch)$/i;

@@ -4,28 +4,10 @@ import { LIMIT_BYTES, LIMIT_MIB, toBase64 } from "../bytes.ts";
 import type { Engine } from "../engine/engine.ts";
 import type { ReplyOf } from "../engine/protocol.ts";
 import { messageOf } from "../notice.ts";
+import { type Chosen, SKIPPED_FOLDER } from "./chosen.ts";
 
 const HEAD_BYTES = 1024;
-/** Folders that hold no work of the user's, and often more files than all the rest. */
-const SKIPPED_FOLDER = /\/(?:\.[^/]*|node_modules)\//;
 const MOST_FILES = 20_000;
-
-/** `name` is the path from the folder that was chosen, that folder included. */
-export interface Chosen {
-  name: string;
-  file: File;
-}
-
-export function pickedFiles(files: Iterable<File>): Chosen[] {
-  return [...files].map((file) => ({ name: file.webkitRelativePath || file.name, file }));
-}
-
-/** Call it during the drop event: afterwards the browser hides the files. */
-export async function droppedFiles(transfer: DataTransfer): Promise<Chosen[]> {
-  const entries = [...transfer.items].flatMap((item) => item.webkitGetAsEntry() ?? []);
-  if (!entries.some((entry) => entry.isDirectory)) return pickedFiles(transfer.files);
-  return (await Promise.all(entries.map(filesUnder))).flat();
-}
 
 export async function read(chosen: Chosen[], engine: Engine): Promise<ReplyOf<"decode_files">> {
   const refused: string[] = [];
@@ -73,21 +55,4 @@ async function worthOpening(chosen: Chosen[], engine: Engine): Promise<Chosen[]>
   const isAlone = !loose.length && new Set(nested.map(({ name }) => name.split("/")[0])).size === 1;
   const named = ({ name, file }: Chosen) => ({ name: name.slice(name.indexOf("/") + 1), file });
   return [...loose, ...(isAlone ? selected.map(named) : selected)];
-}
-
-async function filesUnder(entry: FileSystemEntry): Promise<Chosen[]> {
-  const name = entry.fullPath.slice(1);
-  if (entry.isFile) {
-    const source = entry as FileSystemFileEntry;
-    return [{ name, file: await new Promise<File>(source.file.bind(source)) }];
-  }
-  if (SKIPPED_FOLDER.test(`${name}/`)) return [];
-  const reader = (entry as FileSystemDirectoryEntry).createReader();
-  const found: Chosen[][] = [];
-  for (;;) {
-    // Each call gives only the next hundred or so.
-    const batch = await new Promise<FileSystemEntry[]>(reader.readEntries.bind(reader));
-    if (!batch.length) return found.flat();
-    found.push(...(await Promise.all(batch.map(filesUnder))));
-  }
 }

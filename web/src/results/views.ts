@@ -29,7 +29,13 @@ const outputs = {
 
 export function render(outcome: Outcome, actions: Actions): HTMLElement[] {
   const hints = outcome.hints.map(({ text, fix }) =>
-    element("p", { className: "hint" }, text, fix && " ", fix && fixButton(fix, actions)),
+    element(
+      "p",
+      { className: "hint" },
+      ...withCode(text),
+      fix && " ",
+      fix && fixButton(fix, actions),
+    ),
   );
   const pages = "page" in outcome ? pager(outcome.page, actions) : [];
   return [...hints, ...body(outcome, actions), ...pages];
@@ -69,6 +75,13 @@ function body(outcome: Outcome, actions: Actions): HTMLElement[] {
       ];
     }
   }
+}
+
+/** The engine puts names between backticks. */
+function withCode(text: string): (string | HTMLElement)[] {
+  return text
+    .split(/`([^`]+)`/)
+    .map((part, index) => (index % 2 ? element("code", {}, part) : part));
 }
 
 function fixButton(fix: Fix, { applyFix }: Actions): HTMLElement {
