@@ -214,5 +214,5 @@ function overwrites({ changes, startState, transactions }: ViewUpdate): boolean 
   const byUser = transactions.some(
     (each) => each.isUserEvent("input") || each.isUserEvent("delete"),
   );
-  return byUser && 2 * removed > startState.doc.length;
+  return byUser && 2 * removed >= startState.doc.length;
 }

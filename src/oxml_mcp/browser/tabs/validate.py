@@ -1,12 +1,14 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.browser.tabs.base import Tab, counted, marked_part, page_of
 from oxml_mcp.browser.tabs.schemas import classify
-from oxml_mcp.browser.workspace import PlacedError
-from oxml_mcp.errors import ArgumentError, LocatedError, OxmlError
+from oxml_mcp.browser.workspace import PageFile, PlacedError
+from oxml_mcp.errors import ArgumentError, OxmlError
 from oxml_mcp.limits import BROWSER
 from oxml_mcp.schema import Violation
 from oxml_mcp.schema.errors import IncorrectSchemaError
@@ -94,15 +96,15 @@ class ValidateTab(Tab):
         others = {name: name for name in texts if name not in in_use}
         host = Host(BROWSER, MemoryStore(texts), compiled=workspace.compiled)
         found: list[Found] = []
-        try:
+        with self._errors_placed():
             validator = load_validator(Call({**checks, "schemas": others}, host))
-            documents = self.documents(validator.reading(workspace.resolver))
-            for document in documents:
+        documents = self.documents(validator.reading(workspace.resolver))
+        for document in documents:
+            file = workspace.files["documents", document.name or ""]
+            with self._errors_placed(file):
                 report = validator.validate(document, workspace.resolver)
-                found += ((document.name or "", each) for each in report.violations)
-                self.hints += report.hints
-        except (IncorrectSchemaError, LocatedError) as error:
-            raise self._placed(error) from None
+            found += ((file.name, each) for each in report.violations)
+            self.hints += report.hints
         return self._verdict(checks, found, len(documents)), found
 
     def _verdict(self, checks: Json, found: list[Found], document_count: int) -> str:
@@ -123,16 +125,18 @@ class ValidateTab(Tab):
         lesser = {"warning": counts["warning"], "note": counts["info"]}
         return " · ".join([verdict, *(counted(n, noun) for noun, n in lesser.items() if n)])
 
-    def _placed(self, error: OxmlError) -> PlacedError:
-        if isinstance(error, IncorrectSchemaError):
+    @contextmanager
+    def _errors_placed(self, validated: PageFile | None = None) -> Iterator[None]:
+        try:
+            yield
+        except IncorrectSchemaError as error:
             file = self.workspace.files.get(("schemas", error.file))
-            return PlacedError(error, file.word_at(error.line, error.column) if file else None)
-        is_attributable = isinstance(error, LocatedError) and (
-            error.file or not self.workspace.has_many
-        )
-        if not is_attributable:
-            return PlacedError(error, None)
-        return self.workspace.placed(error, self.workspace.scope[0])
+            place = file.word_at(error.line, error.column) if file else None
+            raise PlacedError(error, place) from None
+        except OxmlError as error:
+            if not validated:
+                raise
+            raise self.workspace.placed(error, validated) from None
 
     def _place(self, name: str, violation: Violation) -> Json | None:
         workspace, node = self.workspace, violation.node
