@@ -37,7 +37,7 @@ class Call:
 
     @property
     def page_characters(self) -> int:
-        """The room for a result, as `paging.text_weight` counts it."""
+        """The room for a result, as `limits.text_weight` counts it."""
         return int(self.arguments.get("max_characters", self.host.limits.page_characters))
 
     def text(self, inline: str = "xml", stored: str = "document") -> str:

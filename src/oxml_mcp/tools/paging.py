@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from oxml_mcp.errors import LimitError
-from oxml_mcp.limits import MOST_PAGE_CHARACTERS, NATIVE, UNLIMITED
-from oxml_mcp.limits import text_weight as text_weight
+from oxml_mcp.limits import MOST_PAGE_CHARACTERS, NATIVE, UNLIMITED, text_weight
 from oxml_mcp.tools.call import Call
 from oxml_mcp.tools.tokens import PAGE_TOKENS, estimate_tokens
 
@@ -46,17 +45,6 @@ def page_of(items: Iterable[T], characters: int, spell: Callable[[T], str]) -> l
         characters -= text_weight(text) + _SEPARATOR_CHARACTERS
         tokens -= estimate_tokens(text) + 1
         if page and min(characters, tokens) < 0:
-            break
-        page.append(item)
-    return page
-
-
-def fill_page(items: Iterable[T], characters: int, size: Callable[[T], int]) -> list[T]:
-    """The leading items that fit in `characters`, and always the first. Draws no more than that."""
-    page: list[T] = []
-    for item in items:
-        characters -= size(item) + _SEPARATOR_CHARACTERS
-        if characters < 0 and page:
             break
         page.append(item)
     return page
