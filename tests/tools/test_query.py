@@ -118,19 +118,19 @@ def test_output_limit(output):
 
 @pytest.mark.parametrize(
     ("value", "tokens"),  # with its line end, by the cl100k tokenizer
-    [("7", 2), ("9f1c2a7e-53b0-4d8e-a6c4-0b7d3e5f8a21", 34), ("鬱蒼龘麤", 12)],
+    [("1 2 3 4", 8), ("9f1c2a7e-53b0-4d8e-a6c4-0b7d3e5f8a21", 34), ("鬱蒼龘麤", 12)],
 )
 @pytest.mark.parametrize("arguments", [{}, {"columns": {"a": ".", "b": "b"}}])
-def test_a_default_page_fits_a_client_in_both_forms(value, tokens, arguments):
+def test_a_default_page_fits_a_client(value, tokens, arguments):
     xml = f"<r>{f'<a>{value}</a>' * 12_000}</r>"
     shown = data(xml, "//a", **arguments)["next_offset"]
-    assert 8_000 < 2 * shown * tokens < 25_000
+    assert 8_000 < shown * tokens < 25_000
     assert data(xml, "//a", max_characters=40_001, **arguments)["next_offset"] > shown
 
 
 def test_one_value_of_too_many_tokens_is_cut_unless_more_was_asked_for():
     xml = f"<r>{'1 2 3 ' * 6_000}</r>"  # a token for each character
     result = ask(xml, "/r")
-    assert 8_000 < len(result["structuredContent"]["values"][0]) < 12_500
+    assert 8_000 < len(result["structuredContent"]["values"][0]) < 25_000
     assert "of its 36,000 characters" in result["content"][0]["text"]
     assert "truncated" not in data(xml, "/r", max_characters=50_000)

@@ -35,11 +35,10 @@ def refuse_oversized(call: Call, output: str, is_xml: bool) -> None:
 def page_of(items: Iterable[T], characters: int, spell: Callable[[T], str]) -> list[T]:
     """The leading items that fit in `characters`, and always the first. Draws no more than that.
 
-    Unless `max_characters` was raised, they also fit a client's limit on tokens, once as text and
-    once as structured content.
+    Unless `max_characters` was raised, they also fit a client's limit on tokens.
     """
     page: list[T] = []
-    tokens = PAGE_TOKENS // 2 if characters <= NATIVE.page_characters else UNLIMITED
+    tokens = PAGE_TOKENS if characters <= NATIVE.page_characters else UNLIMITED
     for item in items:
         text = spell(item)
         characters -= text_weight(text) + _SEPARATOR_CHARACTERS

@@ -135,14 +135,14 @@ def _run(call: Call) -> Answer:
 
 
 def _affordable_share(answer: Answer, page: Page) -> float:
-    """How much of the page a client accepts. The structured result costs what the text does."""
+    """How much of the page a client accepts. The structured result costs about the same."""
     cells = len(page.texts) * len(page.columns)  # an empty one is `null` there
     room = PAGE_TOKENS
-    if remarks := [*page.hints, *page.hints, *answer.data.get("skipped", ())]:
+    if remarks := [*page.hints, *answer.data.get("skipped", ())]:
         room = max(room - estimate_tokens(str(remarks)), room // 4)
-    if 2 * utf8_size(answer.text) + cells <= room:  # no token is less than a byte
+    if utf8_size(answer.text) + cells <= room:  # no token is less than a byte
         return 1
-    return room / (2 * estimate_tokens(answer.text) + cells)
+    return room / (estimate_tokens(answer.text) + cells)
 
 
 def _values_text(page: Page) -> str:
