@@ -70,7 +70,10 @@ def _usage(root: Element, name_of: Callable[[Element], str]) -> Usage:
         children = [child for parent in parents for child in parent[:]]
         elements = [child for child in children if type(child.tag) is str]
         usage.children[name] = set(map(name_of, elements))
-        if not are_line_breaks({*map(_TAIL, children), *map(_TEXT, parents)}):
+        # The first run settles it for most prose, whose text would be slow to put in a set.
+        if not are_line_breaks([parents[0].text]) or not are_line_breaks(
+            {*map(_TAIL, children), *map(_TEXT, parents)}
+        ):
             for parent in parents:
                 if len(runs := _runs(parent)) > 1:
                     usage.note_runs(name, runs, partial(_has_text_child, parent))
