@@ -9,8 +9,8 @@ A, B, C = (f'<element name="{name}" type="int"/>' for name in "abc")
 OPTIONAL_B = '<element name="b" type="int" minOccurs="0"/>'
 
 
-def input_schema(content):
-    grammar = schema_of(content).grammar
+def input_schema(content, definitions=""):
+    grammar = schema_of(content, definitions).grammar
     shapes, root = Shapes(grammar), grammar.elements["{urn:t}r"]
     return json_schema(shapes, shapes.of_type(root.type), root, is_input=True)
 
@@ -24,6 +24,11 @@ def input_schema(content):
             "Give all or none of: a, b.",
         ),
         (f"<choice><sequence>{A}{B}</sequence>{C}</choice>", "Give exactly one of: a + b, c."),
+        (
+            f'<sequence maxOccurs="2">{A}{B}</sequence>',
+            "Give equally many of: a, b. "
+            '"#order", a key for each child, sets the order of the children.',
+        ),
         (
             f"<choice><sequence>{A}{OPTIONAL_B}</sequence>{C}</choice>",
             "Give exactly one of: a + b, c. Any of a, b needs: a.",

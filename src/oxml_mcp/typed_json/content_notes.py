@@ -35,12 +35,18 @@ def content_notes(shape: Shape) -> Iterator[str]:
 def _group_notes(shape: Shape, particle: Particle, is_required: bool) -> Iterator[str]:
     is_required = is_required and particle.low > 0
     inner = inner_particles(particle)
+    if particle.term.wildcard is not None and is_required:
+        yield "It needs a child of another name."
     if particle.term.kind in ("sequence", "all") and not is_required:
         yield from _dependency_note(shape, particle)
+    if particle.term.kind == "sequence" and particle.high > 1:
+        once = (it for it in inner if (it.low, it.high, it.term.kind) == (1, 1, "leaf"))
+        if len(paired := [own[0] for it in once if len(own := shape.keys_in(it)) == 1]) > 1:
+            yield f"Give equally many of: {', '.join(paired)}."
     if particle.term.kind == "choice":
-        options = [" + ".join(_keys(shape, each)) for each in inner]
+        options = [" + ".join(shape.keys_in(each)) for each in inner]
     else:
-        options = _keys(shape, particle) if particle.term.kind == "leaf" else []
+        options = shape.keys_in(particle) if particle.term.kind == "leaf" else []
     if len(options := [option for option in options if option]) > 1:
         if particle.high == 1:
             yield f"Give {'exactly' if is_required else 'at most'} one of: {', '.join(options)}."
@@ -53,9 +59,9 @@ def _group_notes(shape: Shape, particle: Particle, is_required: bool) -> Iterato
 
 def _dependency_note(shape: Shape, particle: Particle) -> Iterator[str]:
     """For a sequence that may be left out, but not in part."""
-    keys = _keys(shape, particle)
+    keys = shape.keys_in(particle)
     leaves = (each for each in inner_particles(particle) if each.low and each.term.kind == "leaf")
-    needed = [own[0] for each in leaves if len(own := _keys(shape, each)) == 1]
+    needed = [own[0] for each in leaves if len(own := shape.keys_in(each)) == 1]
     if len(keys) > 1 and needed:
         if len(keys) == len(shape.members):
             yield f"Unless it is empty, it needs: {', '.join(needed)}."
@@ -63,8 +69,3 @@ def _dependency_note(shape: Shape, particle: Particle) -> Iterator[str]:
             yield f"Any of {', '.join(keys)} needs: {', '.join(needed)}."
         elif not particle.low:  # else it is a branch of a choice, whose note joins them
             yield f"Give all or none of: {', '.join(keys)}."
-
-
-def _keys(shape: Shape, particle: Particle) -> list[str]:
-    own = [shape.by_tag[tag].key for tag in particle.term.declarations if tag in shape.by_tag]
-    return own + [key for each in inner_particles(particle) for key in _keys(shape, each)]

@@ -20,8 +20,10 @@ from oxml_mcp.json_text import encode_json
 from oxml_mcp.schema.components.places import written_element
 from oxml_mcp.schema.names import XS, spell_list
 from oxml_mcp.typed_json.content_notes import content_notes, is_one_of_its_members
+from oxml_mcp.typed_json.content_rules import ContentRules, all_of
 from oxml_mcp.typed_json.scalar_schemas import scalar_schema
 from oxml_mcp.typed_json.shapes import (
+    ORDER,
     TEXT,
     TYPE,
     XSI_TYPE_KEY,
@@ -40,7 +42,7 @@ _REFERENCE_BYTES = 24
 _SMALL_BYTES = 160  # two references to a definition cost about as much
 _DEEPEST_IN_PLACE = 10
 _LONGEST_DOCUMENTATION = 300
-_CLOSING_KEYWORDS = ("additionalProperties", "maxProperties")
+_CLOSING_KEYWORDS = ("additionalProperties", "maxProperties", "if", "then")
 _ANY_TYPES = ["object", "string", "number", "boolean"]
 
 
@@ -100,7 +102,7 @@ class _Describer:
     def _merge_derived(self, top: Json, shape: Shape, derived: list[Any]) -> None:
         """At the top, where there can be no `anyOf`, the derived types' keys stand side by side."""
         labels = [self._shapes.type_label(each, shape.type) for each in derived]
-        key = XSI_TYPE_KEY if TYPE in shape.attributes else TYPE
+        key = self._type_key(shape, derived)
         owners: dict[str, list[str]] = {}
         added: Json = {}
         for label, xsd_type in zip(labels, derived, strict=True):
@@ -114,6 +116,8 @@ class _Describer:
             labels.insert(0, self._shapes.type_label(shape.type, shape.type))  # a reply may name it
         top["properties"] = {key: {"type": "string", "enum": labels}, **top["properties"], **added}
         top.pop("maxProperties", None)
+        if self._is_input:
+            top.update(_conditional([self._type_rule(shape, derived, key, is_merged=True)]))
         if shape.type.abstract:
             top["required"] = [key, *top.get("required", [])]
 
@@ -168,6 +172,8 @@ class _Describer:
                 schema["additionalProperties"] = False
             if len(properties) == len(shape.members) and is_one_of_its_members(shape):
                 schema["minProperties"] = schema["maxProperties"] = 1
+        if self._is_input:
+            _add_rules(schema, ContentRules(shape))
         _add_note(schema, " ".join(notes))
         return schema
 
@@ -209,7 +215,7 @@ class _Describer:
     def _any_of(self, declared: Shape, derived: list[Any]) -> Json:
         labels = [self._shapes.type_label(each, declared.type) for each in derived]
         if self._size > _BUDGET_BYTES or len(derived) > _MOST_TYPES:
-            key = XSI_TYPE_KEY if TYPE in declared.attributes else TYPE
+            key = self._type_key(declared, derived)
             schema = self._object(declared)
             named = {"type": "string", **({"enum": labels} if self._is_input else {})}
             schema["properties"] = {key: named, **schema["properties"]}
@@ -217,6 +223,8 @@ class _Describer:
                 schema["required"] = [key, *schema.get("required", [])]
             _add_note(schema, f'Each "{key}" adds keys of its own.')
             kept = {word: it for word, it in schema.items() if word not in _CLOSING_KEYWORDS}
+            if self._is_input:
+                kept.update(_conditional([self._type_rule(declared, derived, key)]))
             return {**kept, "type": self._kind(declared)}
         options = [] if declared.type.abstract else [self._complex(declared, "")]
         for label, xsd_type in zip(labels, derived, strict=True):
@@ -224,6 +232,41 @@ class _Describer:
             key = XSI_TYPE_KEY if TYPE in {**shape.attributes, **declared.attributes} else TYPE
             options.append(self._complex(shape, "", (key, label)))
         return {"type": self._kind(declared), "anyOf": options}
+
+    def _type_key(self, declared: Shape, derived: list[Any]) -> str:
+        """One key that names any of the types, even those that have an attribute `type`."""
+        shapes = [declared, *map(self._shapes.of_type, derived if self._is_input else ())]
+        return XSI_TYPE_KEY if any(TYPE in shape.attributes for shape in shapes) else TYPE
+
+    def _type_rule(
+        self, declared: Shape, derived: list[Any], key: str, *, is_merged: bool = False
+    ) -> Json:
+        """What each type requires beyond the declared one. Types that agree share an option."""
+        inherited = _required_keys(declared)
+        options: dict[Hashable, Json] = {}
+        for xsd_type in derived:
+            shape = self._shapes.of_type(xsd_type)
+            added = [name for name in _required_keys(shape) if name not in inherited]
+            rules = ContentRules(shape).rules
+            typed = tuple((name, *_kind_of_key(shape, name)) for name in added)
+            rules += _only_own_keys(shape, key) if is_merged else []
+            if (group := (typed, encode_json(rules))) not in options:
+                properties = {
+                    name: self._member(shape.members[name], True)
+                    if name in shape.members
+                    else self._simple(shape.attributes[name].type, shape.attributes[name].fixed)
+                    for name in added
+                }
+                options[group] = {
+                    "properties": {key: {"enum": []}, **properties},
+                    "required": [key, *added],
+                    **({"allOf": rules} if rules else {}),
+                }
+            label = self._shapes.type_label(xsd_type, declared.type)
+            options[group]["properties"][key]["enum"].append(label)
+        plain = [{"not": {"required": [key]}}, *ContentRules(declared).rules]
+        plain += _only_own_keys(declared, key) if is_merged else []
+        return {"anyOf": [all_of(plain), *options.values()]}
 
     def _complex(self, shape: Shape, name: str, named_as: tuple[str, str] | None = None) -> Json:
         name = name or shape.type.local_name
@@ -252,6 +295,40 @@ class _Describer:
             return schema
         name = simple_type.local_name or "Values"
         return self._use(scalar, name, schema["type"], lambda: schema)
+
+
+def _required_keys(shape: Shape) -> list[str]:
+    attributes = [key for key, use in shape.attributes.items() if use.use == "required"]
+    return attributes + [key for key, member in shape.members.items() if member.least]
+
+
+def _only_own_keys(shape: Shape, type_key: str) -> list[Json]:
+    if shape.wildcards or shape.attribute_wildcard is not None:
+        return []
+    keys = [type_key, *shape.attributes, *shape.members, ORDER]
+    return [{"propertyNames": {"enum": [*keys, TEXT] if shape.scalar or shape.is_mixed else keys}}]
+
+
+def _kind_of_key(shape: Shape, key: str) -> tuple[Any, ...]:
+    """Equal for two keys that take the same values."""
+    if member := shape.members.get(key):
+        declaration = member.declaration
+        return declaration.type, declaration.fixed, declaration.nillable, member.least, member.most
+    return shape.attributes[key].type, shape.attributes[key].fixed
+
+
+def _add_rules(schema: Json, content: ContentRules) -> None:
+    for key, least in content.least_items.items():
+        member = schema["properties"].get(key, {})
+        if member.get("type") == "array" and least > member.get("minItems", 0):
+            member["minItems"] = least
+    if content.rules and "maxProperties" not in schema:
+        schema.update(_conditional(content.rules))
+
+
+def _conditional(rules: list[Json]) -> Json:
+    """Clients refuse a combinator at the top. Below it, a nil must not be held to the rules."""
+    return {"if": {"type": "object"}, "then": all_of(rules)}
 
 
 def _write_in_place(use: Json, body: Json) -> None:

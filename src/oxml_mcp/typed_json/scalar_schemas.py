@@ -2,33 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 from oxml_mcp.errors import truncate
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.schema.names import XS
-from oxml_mcp.schema.values.decoding import BOUNDS, ENUMERATION, PATTERN
+from oxml_mcp.schema.values.decoding import BOUNDS
+from oxml_mcp.typed_json.scalar_patterns import (
+    INTEGER_RANGES,
+    enumeration,
+    is_portable,
+    scalar_pattern,
+    written_pattern,
+)
 from oxml_mcp.typed_json.scalars import Scalar
 
 _LONGEST_UNION = 300
-_SIGNED, _UNSIGNED = "^-?[0-9]+$", "^[0-9]+$"
-_PATTERNS = {
-    "decimal": r"^-?[0-9]+(\.[0-9]+)?$",
-    "hexBinary": "^([0-9A-Fa-f]{2})*$",
-    "positiveInteger": "^[1-9][0-9]*$",
-    "negativeInteger": "^-[1-9][0-9]*$",
-    "nonPositiveInteger": "^(0|-[0-9]+)$",
-    **dict.fromkeys(("integer", "long"), _SIGNED),
-    **dict.fromkeys(("nonNegativeInteger", "unsignedLong"), _UNSIGNED),
-}
-_RANGES = {
-    "short": (-(2**15), 2**15 - 1),
-    "byte": (-128, 127),
-    "unsignedInt": (0, 2**32 - 1),
-    "unsignedShort": (0, 2**16 - 1),
-    "unsignedByte": (0, 255),
-}
 # Not `format`: JSON Schema's date-time and time need a zone, and some clients enforce that.
 _NOTES = {
     "dateTime": "xs:dateTime, such as 2024-12-31T23:59:00Z.",
@@ -53,12 +42,6 @@ _LENGTH_KEYWORDS = {
     XS + "minLength": ("minLength",),
     XS + "maxLength": ("maxLength",),
 }
-# What XSD and JavaScript read alike. A pattern that a client cannot compile costs it the tool.
-_PORTABLE_PATTERN = re.compile(
-    r"(?:[\w ()|*+?.,:/@=#!-]|\\[d.()+*?|{}\[\]\\]|\{\d+(?:,\d*)?\}"
-    r"|\[\^?(?:[\w .,:/@=+*#!()?-]|\\d(?!-)|\\[-.+*\\\[\]])+\])+",
-    re.ASCII,
-)
 
 
 def scalar_schema(scalar: Scalar, *, is_input: bool) -> dict[str, Any]:
@@ -66,17 +49,20 @@ def scalar_schema(scalar: Scalar, *, is_input: bool) -> dict[str, Any]:
     schema: dict[str, Any] = {"type": scalar.json_type}
     if scalar.builtin == "decimal" and not is_input:
         return schema  # a reply may spell the listed 1 as 1.0
-    if listed := [scalar.read(text, {}) for text in _enumeration(scalar)]:
+    if listed := [scalar.read(text, {}) for text in enumeration(scalar)]:
         if scalar.json_type == "number" and any(isinstance(each, str) for each in listed):
             schema["type"] = ["number", "string"]
         return {**schema, "enum": list(dict.fromkeys(listed))}
     if not is_input:
         return {"type": ["number", "string"]} if scalar.json_type == "number" else schema  # INF
     notes = [_NOTES[scalar.builtin]] if scalar.builtin in _NOTES else []
-    if scalar.builtin in _PATTERNS:
-        schema["pattern"] = _PATTERNS[scalar.builtin]
-    if scalar.builtin in _RANGES:
-        schema["minimum"], schema["maximum"] = _RANGES[scalar.builtin]
+    if scalar.builtin == "base64Binary":  # a pattern overflows some engines on a large file
+        schema["contentEncoding"] = "base64"
+    elif scalar.json_type == "string":
+        if pattern := scalar_pattern(scalar):
+            schema["pattern"] = f"^({pattern})$" if "|" in pattern else f"^{pattern}$"
+    elif scalar.builtin in INTEGER_RANGES and scalar.builtin != "int":  # its limits are seldom met
+        schema["minimum"], schema["maximum"] = INTEGER_RANGES[scalar.builtin]
     for tag, facet in scalar.facets.items():
         if tag in BOUNDS:
             bound = scalar.read(facet.elem.get("value"), {})
@@ -86,31 +72,19 @@ def scalar_schema(scalar: Scalar, *, is_input: bool) -> dict[str, Any]:
                 schema[_BOUND_KEYWORDS[tag]] = bound
         elif tag in _LENGTH_KEYWORDS and scalar.builtin not in _NOTES:
             schema.update(dict.fromkeys(_LENGTH_KEYWORDS[tag], facet.value))
+        elif tag in _LENGTH_KEYWORDS and scalar.builtin == "hexBinary":
+            schema.update(dict.fromkeys(_LENGTH_KEYWORDS[tag], 2 * facet.value))
         elif tag == XS + "fractionDigits" and scalar.builtin == "decimal":
             notes.append(f"At most {facet.value} digit(s) after the point.")
-        elif tag == PATTERN and scalar.json_type == "string":
-            pattern = "|".join(each.get("value") for each in facet)
-            if _PORTABLE_PATTERN.fullmatch(pattern):
-                schema["pattern"] = f"^({pattern})$"
-            else:
-                notes.append(f"Matches the XSD pattern {pattern}")
-    if scalar.item and (words := _enumeration(scalar.item)):
-        if all(word.isascii() and word.replace("_", "").isalnum() for word in words):
-            schema["pattern"] = f"^(({'|'.join(words)})( |$))*$"  # as .NET's flags
-        else:
-            notes.append(f"Each is one of: {', '.join(words)}.")
+        elif tag == XS + "totalDigits":
+            notes.append(f"At most {facet.value} digit(s) in all.")
+    written = written_pattern(scalar)
+    if written and scalar.json_type == "string" and not is_portable(written):
+        notes.append(f"Matches the XSD pattern {written}")
     if members := scalar.members:
-        kinds = (", ".join(map(encode_json, _enumeration(it))) or _label(it) for it in members)
+        kinds = (", ".join(map(encode_json, enumeration(it))) or _label(it) for it in members)
         notes.append(truncate(f"One of: {', '.join(dict.fromkeys(kinds))}.", _LONGEST_UNION))
     return {**schema, "description": " ".join(notes)} if notes else schema
-
-
-def _enumeration(scalar: Scalar) -> list[str]:
-    """Every value of the type, or none if they are not all listed."""
-    if ENUMERATION in scalar.facets and not scalar.has_names:
-        return [each.get("value") for each in scalar.facets[ENUMERATION]]
-    members = list(map(_enumeration, scalar.members))
-    return [text for member in members for text in member] if all(members) else []
 
 
 def _label(scalar: Scalar) -> str:

@@ -104,6 +104,11 @@ class Shape:
     def is_untyped(self) -> bool:
         return self.type is not None and self.type.name == ANY_TYPE
 
+    def keys_in(self, particle: Particle) -> list[str]:
+        """A key for each place in a part of the content model."""
+        own = [self.by_tag[tag].key for tag in particle.term.declarations if tag in self.by_tag]
+        return own + [key for each in inner_particles(particle) for key in self.keys_in(each)]
+
     def wildcard_for(self, tag: str) -> Any:
         return next((wildcard for wildcard in self.wildcards if admits(wildcard, tag)), None)
 

@@ -3,8 +3,11 @@
 import re
 from itertools import islice, repeat
 
+from jsonschema import Draft202012Validator
+
 _EXAMPLE = re.compile(r"such as (\S+?)\.(?:\s|$)")
 _CHOICE = re.compile(r"Give (exactly|at most|at least) one of: (.+?)\.(?:\s|$)")
+_NEEDED = re.compile(r"Unless it is empty, it needs: (.+?)\.(?:\s|$)")
 _TEXTS = ["a", "Tom & Jerry", "<b>", "é😀", "007", "x y"]
 
 
@@ -21,7 +24,11 @@ def make_value(schema, random, root=None, depth=0):
         return None
     match "string" if "boolean" in kinds and "string" in kinds else kinds[0]:
         case "object":
-            keys = _keys(schema, random, depth)
+            schema = _with_one_type(schema, random)
+            attempts = (_keys(schema, random, depth) for _ in range(50))
+            rules = Draft202012Validator(schema.get("then", {}))
+            keys = next((it for it in attempts if rules.is_valid(dict.fromkeys(it))), None)
+            keys = _keys(schema, random, depth) if keys is None else keys
             members = schema["properties"]
             return {key: make_value(members[key], random, root, depth + 1) for key in keys}
         case "array":
@@ -41,6 +48,25 @@ def make_value(schema, random, root=None, depth=0):
     return _string(schema, random)
 
 
+def _with_one_type(schema, random):
+    """Where `then` has what each derived type requires, the schema of one of them."""
+    options = [it for it in schema.get("then", {}).get("anyOf", ()) if "properties" in it]
+    if not options:
+        return schema
+    option = random.choice(options)
+    shared = {
+        key: it
+        for key, it in schema["properties"].items()
+        if "Only for the type" not in it.get("description", "")
+    }
+    return {
+        **schema,
+        "properties": {**shared, **option["properties"]},
+        "required": [*schema.get("required", ()), *option["required"]],
+        "then": {"allOf": option.get("allOf", [{}])},
+    }
+
+
 def _keys(schema, random, depth):
     chance = 0.6 if depth < 4 else 0
     required = set(schema.get("required", ()))
@@ -55,6 +81,8 @@ def _keys(schema, random, depth):
         keys |= chosen
     if any(key[0] not in "@#" for key in schema["properties"]) and "#text" not in required:
         keys.discard("#text")  # zeep cannot write mixed content
+    for needed in _NEEDED.findall(schema.get("description", "")):
+        keys |= set(needed.split(", "))
     keys = sorted((keys - unchosen | required) & schema["properties"].keys())
     random.shuffle(keys)
     return keys
@@ -66,7 +94,7 @@ def _string(schema, random):
         return example[1]
     if "Base64." in description:
         return "AAEC/w=="
-    candidates = ["12.5", "9007199254740993", "1", "true"] if "pattern" in schema else _TEXTS
+    candidates = ["12.5", "9007199254740993", "1", "true", "a"] if "pattern" in schema else _TEXTS
     fitting = [
         text
         for text in candidates

@@ -2,6 +2,7 @@
 
 import json
 from base64 import b64decode
+from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
 from random import Random
@@ -9,6 +10,7 @@ from unittest.mock import patch
 
 import jsonschema
 import zeep
+from isodate import parse_duration
 from lxml import etree
 from zeep import xsd
 from zeep.helpers import serialize_object
@@ -158,12 +160,15 @@ def assert_same_values(ours, theirs):
         members = {
             "_value_1" if key == "#text" else key.lstrip("@"): it for key, it in ours.items()
         }
-        present = {key: it for key, it in (theirs or {}).items() if it not in (None, [])}
+        present = {key: it for key, it in (theirs or {}).items() if it not in (None, [], {})}
         assert present.keys() <= members.keys()
         for key in members.keys() - ({"type"} - present.keys()):
             assert_same_values(members[key], present.get(key))
+    elif isinstance(theirs, dict) and ours is not None:  # text whose attributes are all absent
+        assert_same_values({"#text": ours}, theirs)
+    elif isinstance(theirs, timedelta):
+        assert parse_duration(ours) == theirs
     elif isinstance(theirs, dict):  # zeep reads a nil of a complex type as an empty one
-        assert ours is None
         assert all(member in (None, []) for member in theirs.values())
     elif isinstance(theirs, bytes):
         assert b64decode(ours) == theirs

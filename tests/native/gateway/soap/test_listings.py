@@ -21,6 +21,8 @@ def test_a_listing_has_documentation_types_enumerations_and_required_fields(tool
             "diet": {"type": "string", "enum": ["plants", "meat"]},
         },
         "additionalProperties": False,
+        "if": {"type": "object"},
+        "then": {"oneOf": [{"required": ["id"]}, {"required": ["name"]}]},
     }
     accepts = jsonschema.Draft202012Validator(listing["outputSchema"]).is_valid
     assert accepts({"count": 1})

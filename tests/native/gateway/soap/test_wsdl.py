@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import jsonschema
 import pytest
 from lxml import etree
 
@@ -145,7 +146,7 @@ def test_a_thousand_operations_must_be_chosen_from_and_stay_small(tmp_path):
     assert all(f"op{number}" in str(caught.value) for number in range(1_200))
     tools = Tools(tmp_path, wsdl, operations=["op119?"])
     assert len(tools.by_name) == 10
-    assert len(json.dumps(tools.by_name["op1199"].listing, separators=(",", ":"))) < 60_000
+    assert len(json.dumps(tools.by_name["op1199"].listing, separators=(",", ":"))) < 70_000
     value = {"f0": 1, "other": {"@type": "T299", "f299": 2}}
     body = tools.request("op1199", value).decode().partition("\n")[2]
     assert tools.reply("op1199", body) == value
@@ -173,3 +174,12 @@ def test_operations_named_in_full_may_be_more(tmp_path):
     names = [f"op{number}" for number in range(10, 70)]
     tools = Tools(tmp_path, write_plain_wsdl(tmp_path, 70), operations=["op?", *names])
     assert (len(tools.by_name), list(tools.config.warnings)) == (70, [])
+
+
+def test_the_rules_between_arguments_use_their_published_names(tmp_path):
+    wsdl = write_large_wsdl(tmp_path / "base.wsdl", 1, cycle=2, type_count=2)
+    wsdl.write_text(wsdl.read_text().replace('type="t:T0"/>', 'type="t:Base"/>'))
+    schema = Tools(tmp_path, wsdl).by_name["op0"].listing["inputSchema"]
+    values = [{"type": "T1", "f1": 1}, {"type": "T1"}, {"f1": 1}]
+    fits = jsonschema.Draft202012Validator(schema).is_valid
+    assert list(map(fits, values)) == [True, False, False]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Container, Mapping
-from typing import Any
 
 from oxml_mcp.errors import truncate
 from oxml_mcp.native.gateway.soap.operations import Message, Operation
@@ -61,14 +60,22 @@ def _with_portable_keys(schema: Json) -> tuple[Json, dict[str, str]]:
             taken.add(names[key])
             if not key.isascii():
                 schema["properties"][key]["title"] = key
-    renamed = {**schema, "properties": _renamed(schema["properties"], names)}
-    if "required" in schema:
-        renamed["required"] = [names.get(key, key) for key in schema["required"]]
-    return renamed, {name: key for key, name in names.items()}
+    return _renamed(schema, names), {name: key for key, name in names.items()}
 
 
-def _renamed(members: Mapping[str, Any], names: Mapping[str, str]) -> Json:
-    return {names.get(key, key): value for key, value in members.items()}
+def _renamed(schema: Json, names: Mapping[str, str]) -> Json:
+    """Also in the rules between the object's keys, but not in the schemas of their values."""
+    renamed = dict(schema)
+    for keyword, value in schema.items():
+        if keyword == "properties":
+            renamed[keyword] = {names.get(key, key): it for key, it in value.items()}
+        elif keyword in ("required", "enum"):
+            renamed[keyword] = [names.get(key, key) for key in value]
+        elif keyword in ("then", "not", "propertyNames"):
+            renamed[keyword] = _renamed(value, names)
+        elif keyword in ("allOf", "anyOf", "oneOf"):
+            renamed[keyword] = [_renamed(each, names) for each in value]
+    return renamed
 
 
 def _output_schema(reply: Message, shapes: Shapes) -> Json:
