@@ -17,7 +17,7 @@ from oxml_mcp.store.kinds import Kind, has_compressed_extension, kind_of
 
 LARGEST_RATIO = 500  # real XML packs at up to about 100 to 1, and deflate reaches 1,032
 FIRST_BYTES = 4 * KIB
-PIECE_BYTES = 256 * KIB
+PIECE_BYTES = 64 * KIB  # a larger buffer would be mapped and unmapped for each small file
 ZIP_MAGIC = (b"PK\3\4", b"PK\5\6")
 
 # The first bytes tell, not the name: browsers unpack a download and leave its name as it was.

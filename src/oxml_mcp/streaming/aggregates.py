@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from itertools import chain
+from itertools import chain, filterfalse
+from typing import Any
 
 from oxml_mcp.streaming.ordering import BatchOrder
 from oxml_mcp.xpath import Function, syntax
@@ -127,12 +128,18 @@ class Totals:
                 added += len(values)
         return added
 
-    def numbers_of_texts(self, keys: list[tuple[str | None, ...]]) -> list[int]:
-        """The group of each row whose keys are texts, or None where they are empty."""
-        for new in dict.fromkeys(keys):
-            if new not in self._numbers:
-                self._number_of([[] if text is None else [text] for text in new])
-        return list(map(self._numbers.__getitem__, keys))
+    def numbers_of_texts(self, columns: list[list[str | None]]) -> list[int]:
+        """The group of each row. A column has one key's texts, and None where it is empty."""
+        is_one = len(columns) == 1
+        rows: list[Any] = columns[0] if is_one else list(zip(*columns, strict=True))
+        try:
+            return list(map(self._numbers.__getitem__, rows))
+        except KeyError:
+            for row in filterfalse(self._numbers.__contains__, rows):
+                self._number_of(
+                    [[] if text is None else [text] for text in ([row] if is_one else row)]
+                )
+            return list(map(self._numbers.__getitem__, rows))
 
     def is_due(self, added: int) -> bool:
         """Whether to reduce. The more is kept, the more seldom, so that the work stays linear."""
@@ -146,7 +153,8 @@ class Totals:
         self._values_until_reduction = kept + len(self._keys) + _BATCH**2 // 4
 
     def _number_of(self, keys: Sequence[Items]) -> int:
-        number = self._numbers.setdefault(tuple(map(_identity, keys)), len(self._keys))
+        identity = _identity(keys[0]) if len(keys) == 1 else tuple(map(_identity, keys))
+        number = self._numbers.setdefault(identity, len(self._keys))
         if number == len(self._keys):
             self._keys.append(keys)
             for aggregate in self.aggregates:

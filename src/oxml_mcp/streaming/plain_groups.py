@@ -51,7 +51,7 @@ class PlainGroups(NamedTuple):
                     return None
                 texts = list(map(by_place.get, every_place, repeat(default)))
             columns.append(texts)
-        numbers, added = self.totals.numbers_of_texts(list(zip(*columns, strict=True))), 0
+        numbers, added = self.totals.numbers_of_texts(columns), 0
         for aggregate, steps in zip(self.totals.aggregates, self.fields, strict=True):
             is_count = aggregate.function.name == "count"
             owners, texts = (
