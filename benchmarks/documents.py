@@ -1,4 +1,4 @@
-"""Seeded documents of three shapes. Standard library only, so that every host can use them.
+"""Seeded documents of four shapes. Standard library only, so that every host can use them.
 
 python -m benchmarks.documents records 1MB > catalogue.xml
 """
@@ -72,6 +72,25 @@ def _record(number: int, random: Random) -> str:
 """
 
 
+def _order(number: int, random: Random) -> str:
+    """Many attributes, an IDREF and a keyref, and entity and character references."""
+    after, replaced = (random.randint(1, number) for _ in range(2))
+    lines = "".join(
+        f'    <line sku="{random.choice(["AB", "KL", "XY"])}-{random.randrange(10_000):04}" '
+        f'quantity="{random.randrange(1, 20)}" price="{random.randrange(100, 10_000) / 100:.2f}" '
+        f'currency="{random.choice(["EUR", "NOK"])}">{_words(random, 2)}</line>\n'
+        for _ in range(random.randrange(1, 4))
+    )
+    return f"""\
+  <order id="o{number}" after="o{after}" number="{number}" replaces="{replaced}" \
+placed="2024-{random.randrange(1, 13):02}-{random.randrange(1, 29):02}" \
+status="{random.choice(["open", "paid", "sent"])}" gift="{random.choice(["true", "false"])}">
+    <customer>{_words(random, 1)} &amp; {_words(random, 1)}, Z&#252;rich</customer>
+{lines}    <note>{_words(random, 3)} &lt; {random.randrange(50)} &#x20AC;</note>
+  </order>
+"""
+
+
 def _assembly(number: int, random: Random) -> str:
     depth = random.randrange(4, 25)
     openings = "".join(
@@ -98,6 +117,7 @@ def _section(number: int, random: Random) -> str:
 
 
 RECORDS = Shape("records", "<catalogue>\n", _record, "</catalogue>\n")
+ORDERS = Shape("orders", "<orders>\n", _order, "</orders>\n")
 DEEP = Shape(
     "deep",
     '<plant xmlns="urn:example:plant" xmlns:m="urn:example:measure" xmlns:l="urn:example:link">\n',
@@ -105,7 +125,7 @@ DEEP = Shape(
     "</plant>\n",
 )
 PROSE = Shape("prose", "<book>\n", _section, "</book>\n")
-SHAPES = {shape.name: shape for shape in (RECORDS, DEEP, PROSE)}
+SHAPES = {shape.name: shape for shape in (RECORDS, ORDERS, DEEP, PROSE)}
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""XML Schema beside lxml: many identity constraints, references, and large content models."""
+"""XML Schema beside lxml: many identity constraints, and large content models."""
 
 from __future__ import annotations
 
@@ -54,23 +54,6 @@ def _unique_constraints(names: int) -> Contest:
     return _validation(f"1,000 xs:unique, on {names:,} names", xsd, f"<r>{xml}</r>")
 
 
-def _references() -> Contest:
-    record = (
-        '<xs:element name="o" maxOccurs="unbounded"><xs:complexType><xs:sequence>'
-        '<xs:element name="note" type="xs:string"/><xs:element name="sum" type="xs:decimal"/>'
-        '</xs:sequence><xs:attribute name="id" type="xs:ID"/>'
-        '<xs:attribute name="after" type="xs:IDREF"/><xs:attribute name="on" type="xs:date"/>'
-        "</xs:complexType></xs:element>"
-    )
-    xml = "".join(
-        f'<o id="o{n}" after="o{n // 2}" on="2024-01-{n % 28 + 1:02}">'
-        f"<note>Tom &amp; Jerry &#233; {n}</note><sum>{n}.50</sum></o>\n"
-        for n in range(9_000)
-    )
-    xsd = _schema(f"<xs:sequence>{record}</xs:sequence>")
-    return _validation("1 MB of records with IDs and references", xsd, f"<r>{xml}</r>")
-
-
 def _model_growth(group: str) -> Contest:
     def model(size: int) -> str:
         particles = "".join(f'<xs:element name="e{n}" minOccurs="0"/>' for n in range(size))
@@ -81,10 +64,9 @@ def _model_growth(group: str) -> Contest:
     return Contest(label, lambda _: Schema(large), lambda _: Schema(small), lambda *_: True)
 
 
-def _contests() -> Iterator[tuple[Contest, float | None]]:
+def _contests() -> Iterator[tuple[Contest, float]]:
     yield _unique_constraints(1_000), 2
     yield _unique_constraints(10), 2
-    yield _references(), None
     for group in ("sequence", "choice", "all"):
         yield _model_growth(group), 12
 
@@ -96,7 +78,7 @@ def main() -> int:
         outcome = timing.run(contest, 2, cpu=True)
         agreed &= outcome.agreed
         times = (f"{seconds * 1000:.1f} ms" for seconds in (outcome.ours, outcome.peer))
-        verdict = [str(target), report.verdict(outcome.ratio <= target)] if target else ["", ""]
+        verdict = [str(target), report.verdict(outcome.ratio <= target)]
         rows.append([contest.label, *times, f"{outcome.ratio:.2f}", *verdict])
     report.table(["Work", "Ours", "Other", "Ratio", "At most", "Target"], rows)
     return 0 if agreed else 1

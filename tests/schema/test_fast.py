@@ -13,6 +13,7 @@ import pytest
 from lxml import etree
 
 from benchmarks import samples
+from benchmarks.documents import SHAPES
 from tests.conformance.runner import load_suite
 from tests.outside_data import W3C, needs_real, needs_w3c
 from tests.schema.fast_coverage import ALONE, DISAGREES, judge
@@ -24,7 +25,7 @@ FIXTURES = Path(__file__).parent / "fixtures"
 DEPOT = samples.Sample(
     "depot", "", (FIXTURES / "depot.xml").read_text("utf-8"), FIXTURES / "depot.xsd", {}, ()
 )
-SMALL = [DEPOT, *(samples.generated(shape, "2KB") for shape in ("records", "deep", "prose"))]
+SMALL = [DEPOT, *(samples.generated(shape, "2KB") for shape in SHAPES)]
 REAL_NAMES = ["maven", "ubl", "soap", "junit"]
 #: It checks no IDREF, has a URI syntax of its own, refuses a space after a date, and takes names
 #: by the fourth edition of XML.

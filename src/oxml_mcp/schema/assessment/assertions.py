@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from typing import Any
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.schema.assessment.findings import Findings, Typed
@@ -11,10 +12,15 @@ from oxml_mcp.schema.values.builtins import InvalidValueError
 
 
 def check_assertions(findings: Findings) -> None:
-    for element, typed in findings.typed.items():
-        if typed.type.is_complex() and typed.type.tests:
+    asserting = {typed for typed in set(findings.typed.values()) if _has_tests(typed.type)}
+    for element, typed in findings.typed.items() if asserting else ():
+        if typed in asserting:
             with suppress(InvalidValueError):  # already reported
                 _check(findings, element, typed)
+
+
+def _has_tests(xsd_type: Any) -> bool:
+    return bool(xsd_type.is_complex() and xsd_type.tests)
 
 
 def _check(findings: Findings, element: Element, typed: Typed) -> None:

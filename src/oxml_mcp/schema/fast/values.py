@@ -111,7 +111,8 @@ def key_reader(simple_type: Any) -> Callable[[str], Hashable]:
         if base.primitive_type.local_name == "string":
             return lambda text: comparable(text) if is_normalized(text) and is_valid(text) else None
         if base.primitive_type.local_name == "decimal":
-            return lambda text: comparable(Decimal(text)) if is_valid(text) else None
+            number = Decimal if base.local_name == "decimal" else int
+            return lambda text: comparable(number(text)) if is_valid(text) else None
     return lambda _: None
 
 

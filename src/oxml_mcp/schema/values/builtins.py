@@ -111,6 +111,8 @@ def comparable(value: Value) -> Hashable:
     if isinstance(value, Notation):
         return "NOTATION", value.expanded_name
     primitive = "string" if type(value) is Untyped else PRIMITIVES[type(value)]
+    if primitive in ("string", "decimal"):
+        return primitive, value
     try:
         return primitive, map_key(value)
     except OverflowError:
