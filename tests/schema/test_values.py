@@ -55,3 +55,22 @@ def test_xsd_1_1_has_a_year_zero():
     dates = ("0000-02-29", "-0001-02-01", "0000-03-01")
     refused = [call_tool(*validate(f"<r>{date}</r>", xsd))["isError"] for date in dates]
     assert refused == [False, True, True]
+
+
+@pytest.mark.parametrize(
+    "declaration",
+    [
+        '<xs:element name="r" type="xs:int" default="1_0"/>',
+        '<xs:element name="r" type="xs:integer" fixed="١٢"/>',
+        '<xs:element name="r" default="1_0"><xs:complexType><xs:simpleContent>'
+        '<xs:extension base="xs:long"/></xs:simpleContent></xs:complexType></xs:element>',
+        '<xs:element name="r"><xs:complexType><xs:attribute name="a" type="xs:int" default="1_0"/>'
+        "</xs:complexType></xs:element>",
+        '<xs:element name="r"><xs:complexType><xs:sequence><xs:element name="a" minOccurs="0" '
+        'type="xs:short" default="1_0"/></xs:sequence></xs:complexType></xs:element>',
+    ],
+)
+def test_a_default_or_fixed_value_is_read_as_a_documents_value_is(declaration):
+    result = call_tool("xml_validate", {"xml": "<r/>", "xsd": schema(declaration)})
+    assert "valid" not in result.get("structuredContent", {})
+    assert "is not a valid xs:" in text_of(result)

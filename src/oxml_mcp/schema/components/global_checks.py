@@ -5,13 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from xmlschema.validators import XMLSchemaModelError, XsdComplexType, XsdGlobals, XsdGroup
+from xmlschema.validators import (
+    XMLSchemaModelError,
+    XsdAttribute,
+    XsdComplexType,
+    XsdElement,
+    XsdGlobals,
+    XsdGroup,
+)
 from xmlschema.validators.exceptions import XMLSchemaModelDepthError
 from xmlschema.validators.models import check_model
 
 from oxml_mcp.schema.components.content_model import ContentModel
 from oxml_mcp.schema.components.derivation import ANY_TYPE
 from oxml_mcp.schema.components.model_rules import has_competing_particles, model_fault
+from oxml_mcp.schema.components.simple_types import value_constraint_fault
 
 
 class CheckedMaps(XsdGlobals):
@@ -20,10 +28,24 @@ class CheckedMaps(XsdGlobals):
         super().check(())  # without a schema, it checks only the substitution groups
         for definition in self.iter_globals():
             if definition.maps is self and definition.schema.validation == "strict":
-                for xsd_type in definition.iter_components(XsdComplexType):
-                    if isinstance(xsd_type.content, XsdGroup):  # type: ignore[attr-defined]
-                        _check_restriction(xsd_type)
-                        _check_model(xsd_type)
+                for component in definition.iter_components():
+                    if isinstance(component, XsdElement | XsdAttribute):
+                        _check_value_constraint(component)
+                    elif isinstance(component, XsdComplexType) and isinstance(
+                        component.content, XsdGroup
+                    ):
+                        _check_restriction(component)
+                        _check_model(component)
+
+
+def _check_value_constraint(declaration: Any) -> None:
+    """xmlschema's built-in types have checked it by Python's rules, which allow `1_0`."""
+    text = declaration.value_constraint
+    if text is None or (simple_type := declaration.type.simple_type) is None:
+        return
+    if fault := value_constraint_fault(simple_type, text):
+        kind = "default" if declaration.fixed is None else "fixed"
+        declaration.parse_error(f"the {kind} value {fault}")
 
 
 def _check_restriction(xsd_type: Any) -> None:

@@ -34,16 +34,21 @@ class _AnyPrefix(dict[str, str]):
         return prefix
 
 
+def value_constraint_fault(simple_type: Any, text: str) -> str | None:
+    """Why the text cannot be a default or a fixed value of the type."""
+    try:
+        decode(simple_type, text, _AnyPrefix())
+    except InvalidValueError as error:
+        return str(error)
+    return None
+
+
 class _SimpleType(library.XsdSimpleType):
     __slots__ = ()
 
     def text_is_valid(self, text: str, context: Any = None) -> bool:
         """For a default or a fixed value, which xmlschema asks about without its prefixes."""
-        try:
-            decode(self, text, _AnyPrefix())
-        except InvalidValueError:
-            return False
-        return True
+        return value_constraint_fault(self, text) is None
 
     def is_derived(self, other: Any, derivation: str | None = None) -> bool:
         return derivation != "extension" and is_derived(self, other)
