@@ -10,7 +10,7 @@ from oxml_mcp.document import Document, refuse_leading_space
 from oxml_mcp.document.paths import Paths
 from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import ArgumentError
-from oxml_mcp.remedies import Hint, Remedy
+from oxml_mcp.remedies import Remedy
 from oxml_mcp.schema import Report, Schema, Violation
 from oxml_mcp.schema.errors import RuleError
 from oxml_mcp.schema.loading.locations import quoted
@@ -21,6 +21,7 @@ from oxml_mcp.schematron import Rules
 if TYPE_CHECKING:
     from oxml_mcp.schematron.findings import Outcome
 
+_MOST_EARLIER_ERRORS = 5
 _NAME_A_CHECK = Remedy(
     "Give an XML Schema with {xsd}, Schematron with {rules}, or a DTD with {dtd}."
 )
@@ -69,17 +70,11 @@ class Validator:
             hints += [*report.hints, *self._unused_hints(self.schema, document)]
         if self.checks_dtd:
             violations += _dtd_violations(document)
-        # Rules expect a valid document, so their failure must not hide why it is not.
-        is_decided = bool(violations) and outcomes is None
         for rules in self.rules:
             try:
                 outcome = rules.run(document, resolver)
             except RuleError as error:
-                if not is_decided:
-                    raise
-                cause = error.cause.removeprefix("No verdict: ").partition("\n")[0]
-                hints.append(Hint(f"A rule set gave no verdict: {cause}", error.remedy))
-                continue
+                raise _with_earlier_errors(error, violations) from None
             violations += outcome.report.violations
             hints += outcome.report.hints
             if outcomes is not None:
@@ -94,6 +89,20 @@ class Validator:
         if unused:
             names = spell_list(map(quoted, unused), "and")
             yield f"Not used, because no include or import leads to it: {names}."
+
+
+def _with_earlier_errors(error: RuleError, violations: Sequence[Violation]) -> RuleError:
+    """Rules expect a valid document, so what the other checks found is often why one fails."""
+    errors = [each for each in violations if each.severity == "error"]
+    if not errors:
+        return error
+    lines = [error.cause, f"The checks before it found {count_violations(errors)}:"]
+    for each in errors[:_MOST_EARLIER_ERRORS]:
+        file = f" of {each.file}" if each.file else ""
+        lines.append(f"{each.path} (line {each.line}{file}): {each.describe()}")
+    if len(errors) > _MOST_EARLIER_ERRORS:
+        lines.append("Validate without that rule set to see the others.")
+    return RuleError("\n".join(lines), error.remedy)
 
 
 def _unread_hints(document: Document) -> list[str]:
