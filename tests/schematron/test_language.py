@@ -348,3 +348,33 @@ def test_svrl_is_what_the_iso_stylesheets_write():
     ours = etree.fromstring(write_svrl([Rules(text).run(parse(xml))]).encode())
     assert events(ours) == events(reference.validation_report.getroot())
     assert len(ours) == 6
+
+
+@pytest.mark.parametrize(
+    ("content", "select", "text"),
+    [
+        ("<f:a/><f:b/>", "$v instance of document-node(), count($v/f:a[/f:b])", "true 1"),
+        ("<f:a/><f:b/>", "count($v/f:a/ancestor::*), root($v/f:a) is $v", "0 true"),
+        ("text", "count($v/self::*), string($v)", "0 text"),
+        ('<xsl:copy-of select="$pair"/>', "$v/*/name()", "f:i f:j"),
+        ('<f:a n="0"><xsl:copy-of select="r/@n"/>t</f:a>', "$v/f:a/@n, $v", "3 t"),
+        (
+            '<f:a xmlns:p="urn:other"><xsl:copy-of select="r/@*"/></f:a>',
+            "$v/f:a/@Q{urn:p}k, $v/f:a/@xml:lang",
+            "4 en",
+        ),
+    ],
+)
+def test_a_variables_content_is_a_document(content, select, text):
+    lets = (
+        '<let name="pair" xmlns:f="urn:f"><f:i/><f:j/></let>'
+        f'<let name="v" xmlns:f="urn:f">{content}</let>'
+    )
+    xml = '<r n="3" xmlns:p="urn:p" p:k="4" xml:lang="en"/>'
+    assert messages(lets + rule(saying(select)), xml=xml) == [text]
+
+
+def test_a_subject_in_a_variables_content_has_a_position():
+    let = '<let name="v" xmlns:f="urn:f"><f:i/><f:j/></let>'
+    [violation] = report_of(let + rule('<report test="1" subject="$v/f:j"/>')).violations
+    assert (violation.path, violation.line) == ("/f:j", 1)

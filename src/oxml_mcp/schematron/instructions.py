@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from oxml_mcp.document.characters import SPACE
-from oxml_mcp.document.nodes import Attribute, Text, children, string_value
+from oxml_mcp.document.nodes import Attribute, Text, children, split_name, string_value
 from oxml_mcp.document.writer import escape_attribute, escape_text, write_node
 from oxml_mcp.errors import ExpressionError, truncate
 from oxml_mcp.limits import check_output_size
@@ -201,25 +201,38 @@ def _first_true(branches: Iterable[SourceElement], scope: Scope) -> Compute:
 def _literal_element(written: SourceElement, scope: Scope) -> Compute:
     names, element = written.origin.document.names, written.element
     name, content = names.qualified(element), compile_content(written.content, scope)
-    declarations = "".join(
-        f' xmlns{prefix and ":"}{prefix}="{escape_attribute(uri)}"'
-        for prefix, uri in {"": "", **names.in_scope(element)}.items()
-    )
-    attributes = {
+    in_scope = {"": "", **names.in_scope(element)}
+    templates = {
         names.qualified(Attribute(element, key)): _value_template(written, text, scope)
         for key, text in element.items()
     }
 
     def compute(run: Run, item: Any, variables: Variables) -> Items:
-        inner = content(run, item, variables)
-        values = "".join(
-            f' {key}="{escape_attribute(value(run, item, variables))}"'
-            for key, value in attributes.items()
-        )
-        markup = f"<{name}{declarations}{values}>{_markup_of(run, inner)}</{name}>"
+        bindings, inner = dict(in_scope), []
+        attributes = {key: value(run, item, variables) for key, value in templates.items()}
+        for each in content(run, item, variables):
+            if isinstance(each, Attribute):
+                attributes[_name_for_copy(run, each, bindings)] = string_value(each)
+            else:
+                inner.append(each)
+        attributes |= {f"xmlns{prefix and ':'}{prefix}": uri for prefix, uri in bindings.items()}
+        values = "".join(f' {key}="{escape_attribute(text)}"' for key, text in attributes.items())
+        markup = f"<{name}{values}>{_markup_of(run, inner)}</{name}>"
         return [_New(_text_of(run, inner), markup)]
 
     return compute
+
+
+def _name_for_copy(run: Run, attribute: Attribute, bindings: dict[str, str]) -> str:
+    """Its qualified name on a new element. Adds to `bindings` the prefix that it needs."""
+    uri, local = split_name(attribute.name)
+    if not uri:
+        return local
+    prefix = next((each for each, bound in bindings.items() if each and bound == uri), None)
+    prefix = prefix or run.document_of(attribute).names.qualified(attribute).partition(":")[0]
+    while bindings.setdefault(prefix, uri) != uri:
+        prefix += "_"
+    return f"{prefix}:{local}"
 
 
 def _value_template(
@@ -277,8 +290,7 @@ def _markup_of(run: Run, items: Items) -> str:
             return node.markup or escape_text(node.text)
         if isinstance(node, tuple):  # an attribute, a text or a namespace
             return escape_text(string_value(node))  # type: ignore[arg-type]
-        document = run.document_of(node)
-        return write_node(document, document.root if node is document.top else node, run.limits)
+        return write_node(run.document_of(node), node, run.limits)
 
     return _joined(run, items, markup, escape_text)
 

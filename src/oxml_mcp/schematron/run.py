@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document import Document, parse
+from oxml_mcp.document import Document
 from oxml_mcp.document.characters import normalize_space
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.document.paths import Paths
@@ -20,7 +21,7 @@ from oxml_mcp.schematron.absent_names import Features, features_of
 from oxml_mcp.schematron.model import Assertion, Pattern, Program, Remark, Rule
 from oxml_mcp.schematron.source import SourceElement
 from oxml_mcp.schematron.variables import Globals, Items, Local, VariableDeclaration, Variables
-from oxml_mcp.xpath import DynamicContext, XPath, is_node
+from oxml_mcp.xpath import DynamicContext, StaticContext, XPath, is_node
 
 
 class MissingDocumentError(ArgumentError):
@@ -207,19 +208,14 @@ class Run(DynamicContext):
         raise MissingDocumentError("it calls collection(), which rules cannot use.")
 
     def new_tree(self, markup: str) -> Element:
-        """The document node for one element. For other content, an element stands in for it."""
-        document = parse(f"<_>{markup}</_>", self.limits)
-        holder = document.root
-        if (
-            len(holder) == 1
-            and not holder.text
-            and not holder[0].tail
-            and isinstance(holder[0].tag, str)
-        ):
-            document = parse(markup, self.limits)
-            holder = document.top
-        self.add(document)
-        return holder
+        """A document node with this content, which may be text or several elements."""
+        tree: Element = self._parse_fragment.evaluate(self, None, {"markup": [markup]})[0]
+        return tree
+
+    @cached_property
+    def _parse_fragment(self) -> XPath:
+        static = StaticContext(version="3.1", variables=("markup",), limits=self.limits)
+        return XPath("parse-xml-fragment($markup)", static)
 
     def check_length(self, length: int) -> None:
         if length > self.limits.range_items:
