@@ -18,7 +18,7 @@ def test_only_what_is_used_is_packed(distribution):
     with zipfile.ZipFile(distribution / "python_stdlib.zip") as stdlib:
         stdlib_names = stdlib.namelist()
     tops = {name.partition("/")[0] for name in names}
-    assert tops == {"oxml_mcp", "elementpath", "xmlschema", "jsonpointer.pyc"}
+    assert tops == {"oxml_mcp", "elementpath", "xmlschema", "webencodings", "jsonpointer.pyc"}
     assert not [name for name in names + stdlib_names if name.endswith(".py")]
     assert not [name for name in names if name.startswith("oxml_mcp/native/")]
     assert "encodings/shift_jis.pyc" in stdlib_names

@@ -18,7 +18,7 @@ class Compactor:
         self._done: dict[Element, int] = {}
 
     def catch_up(self) -> None:
-        """Takes all that is new, but for each last child, which the parser may still add to."""
+        """Compacts the new nodes, except each last child, which the parser may still add to."""
         done, parent = {}, self._top
         while len(parent):
             finished = parent[self._done.get(parent, 0) : -1]

@@ -53,13 +53,13 @@ class Names:
         self._prefixes: dict[str, set[str]] = defaultdict(set, {XML_NAMESPACE: {"xml"}})
         for prefix, uri in bindings:
             self._prefixes[uri].add(prefix)
-        self._certain: dict[str, str | None] = {}
+        self._unambiguous: dict[str, str | None] = {}
         self._last_scope: tuple[_Scope | None, dict[str, str]] = None, {}
 
     def qualified(self, node: Element | Attribute) -> str:
         """An element's or attribute's name as it was written."""
         name = node.name if isinstance(node, Attribute) else node.tag
-        return self._certain_name(name) or self._spelling.names[node]
+        return self._unambiguous_name(name) or self._spelling.names[node]
 
     def declared(self, element: Element) -> Mapping[str, str]:
         """The declarations on this element's own tag. "" is the default namespace's prefix."""
@@ -67,20 +67,20 @@ class Names:
         return scope.declared if scope.owner is element else {}
 
     def in_scope(self, element: Element) -> Mapping[str, str]:
-        """The bindings in force at an element, but for `xml`. Must not be changed."""
+        """The bindings in force at an element, except `xml`. Must not be changed."""
         scope = self._scope(element)
         if self._last_scope[0] is not scope:
             self._last_scope = scope, scope.bindings()
         return self._last_scope[1]
 
-    def _certain_name(self, name: str) -> str | None:
+    def _unambiguous_name(self, name: str) -> str | None:
         if name[0] != "{":
             return name
-        if name not in self._certain:
+        if name not in self._unambiguous:
             uri, local = split_name(name)
             prefix, *others = self._prefixes[uri]
-            self._certain[name] = None if others else f"{prefix}:{local}" if prefix else local
-        return self._certain[name]
+            self._unambiguous[name] = None if others else f"{prefix}:{local}" if prefix else local
+        return self._unambiguous[name]
 
     def _scope(self, element: Element) -> _Scope:
         if len(self._root_scope.declared) == self._declarations:
@@ -98,12 +98,12 @@ class Names:
         scopes, root_scope = spelling.scopes, self._root_scope
         elements = filter(is_element, self._root.iter())
         for element, (name, attributes) in zip(elements, self._written_tags(), strict=True):
-            if not self._certain_name(element.tag):
+            if not self._unambiguous_name(element.tag):
                 spelling.names[element] = name
             if attributes:
                 written = (key for key in attributes if not is_declaration(key))
                 for key, spelled in zip(element.keys(), written, strict=True):
-                    if not self._certain_name(key):
+                    if not self._unambiguous_name(key):
                         spelling.names[Attribute(element, key)] = spelled
                 if element is not self._root and (declared := _declarations_in(attributes)):
                     scopes[element] = _Scope(element, declared, scopes.get(element, root_scope))

@@ -126,7 +126,7 @@ def _build_document(source: Source, *, compact: bool) -> Document:
             compactor.catch_up()
         declarations.extend(binding for _, binding in parser.read_events())
 
-    _grow(top, source.encoded(), feed, parser.close)
+    _feed_parser(top, source.encoded(), feed, parser.close)
     declarations.extend(binding for _, binding in parser.read_events())
     if source.substitution:
         restore = source.substitution.restore
@@ -158,7 +158,7 @@ def _build_without_namespaces(source: Source) -> Element:
     parser.EndElementHandler = builder.end
     parser.CharacterDataHandler = builder.data
     finish = partial(parser.Parse, b"", True)
-    _grow(top, source.encoded(with_defaults=False), parser.Parse, finish)
+    _feed_parser(top, source.encoded(with_defaults=False), parser.Parse, finish)
 
     has_prefixes = any(":" in name or name == "xmlns" for name in parser.intern or ())
     if has_prefixes or _has_any(source, ("!DOCTYPE", "<?")):
@@ -177,7 +177,7 @@ def _build_without_namespaces(source: Source) -> Element:
     return top[0]
 
 
-def _grow(
+def _feed_parser(
     top: Element,
     data: Iterable[bytes],
     feed: Callable[[bytes], object],

@@ -114,7 +114,7 @@ def content_start(text: str) -> int:
 
 
 def refuse_leading_space(text: str) -> None:
-    """For the tools that give a verdict. The reader itself lets this slip pass, with a hint."""
+    """For the tools that give a verdict. The reader itself accepts it, with a hint."""
     opening = _opening(text)
     if opening["space"]:
         cause = "white space comes before the XML declaration, which must be first. Remove it."
