@@ -4,6 +4,8 @@ import random
 import re
 from itertools import count
 
+import pytest
+
 from oxml_mcp import Schema, parse
 from tests.safety.calls import schema
 
@@ -46,3 +48,26 @@ def test_random_models():
             verdicts.append(bool(re.fullmatch(pattern, word)))
             assert document.validate(loaded).valid == verdicts[-1], (xsd, word)
     assert min(verdicts.count(True), verdicts.count(False)) > 100
+
+
+@pytest.mark.parametrize(
+    ("model", "children", "message"),
+    [
+        ("<sequence minOccurs='0'>ab</sequence>", "b", "<a> is missing before <b>."),
+        ("<sequence minOccurs='0'>abd</sequence>c", "bdc", "<a> is missing before <b>."),
+        ("<sequence maxOccurs='2'>abd</sequence>c", "abdbdc", "<a> is missing before <b>."),
+        ("<choice><sequence>ab</sequence>c</choice>", "b", "<a> is missing before <b>."),
+        ("<choice>ac</choice>b", "b", "<a> or <c> is missing before <b>."),
+    ],
+)
+def test_the_missing_element_is_one_that_leads_to_the_child(model, children, message):
+    particles = re.sub(
+        "(?<=>)[a-d]+", lambda names: re.sub("(.)", r"<element name='\1'/>", names[0]), model
+    )
+    xsd = (
+        "<schema xmlns='http://www.w3.org/2001/XMLSchema'><element name='r'><complexType>"
+        f"<sequence>{particles}</sequence></complexType></element></schema>"
+    )
+    xml = "".join(f"<{name}/>" for name in children)
+    report = Schema(xsd).validate(parse(f"<r>{xml}</r>"))
+    assert [each.message for each in report.violations] == [message]

@@ -33,8 +33,9 @@ def match_children(
         step = model.step(state, child.tag)
         if step is None and (following is None or not model.step(state, following.tag)):
             step = model.step(state, child.tag, skipping=True)
-            if step and not _is_excused(model, state, excused):
-                missing = _spelled(findings, child, model.required(state))
+            required = list(model.required_before(state, child.tag))
+            if step and not _is_excused(required, excused):
+                missing = _spelled(findings, child, required)
                 findings.report(child, f"{missing} is missing before {findings.tag(child)}.")
         if step is not None:
             state = step.state
@@ -47,17 +48,15 @@ def match_children(
             grammar.require(child.tag)
         excused |= {None, child.tag}
         findings.report(child, _out_of_place(findings, parent, child, model, state))
-    if not model.accepts(state) and not _is_excused(model, state, excused):
+    if not model.accepts(state) and not _is_excused(model.required(state), excused):
         missing = _spelled(findings, parent, model.required(state)) or "content that nothing fits"
         findings.report(parent, f"{findings.tag(parent)} is incomplete: {missing} is missing.")
     return bound
 
 
-def _is_excused(model: ContentModel, state: State, excused: set[str | None]) -> bool:
+def _is_excused(required: Iterable[Term], excused: set[str | None]) -> bool:
     """Whether what is missing was already reported. None means that the last child was."""
-    return None in excused or any(
-        excused & leaf.declarations.keys() for leaf in model.required(state)
-    )
+    return None in excused or any(excused & leaf.declarations.keys() for leaf in required)
 
 
 def _out_of_place(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from xmlschema.validators import XsdGroup
@@ -14,6 +15,7 @@ from oxml_mcp.schema.components.particles import (
     may_end,
     moves,
     particle_of,
+    required_before,
     required_leaves,
     without_subsumed,
 )
@@ -58,11 +60,7 @@ class ContentModel:
         return None
 
     def moves(self, state: State, tag: str, *, skipping: bool = False) -> list[Move]:
-        def fits(leaf: Term) -> bool:
-            if leaf.wildcard is None:
-                return tag in leaf.declarations
-            return admits(leaf.wildcard, tag, self.declarations)
-
+        fits = partial(self._fits, tag)
         return [move for rest in state for move in moves(rest, fits, skipping=skipping)]
 
     def allowed(self, state: State) -> Iterator[Term]:
@@ -70,6 +68,14 @@ class ContentModel:
 
     def required(self, state: State) -> Iterator[Term]:
         return (leaf for rest in state for leaf in required_leaves(rest))
+
+    def required_before(self, state: State, tag: str) -> Iterator[Term]:
+        return (leaf for rest in state for leaf in required_before(rest, partial(self._fits, tag)))
+
+    def _fits(self, tag: str, leaf: Term) -> bool:
+        if leaf.wildcard is None:
+            return tag in leaf.declarations
+        return admits(leaf.wildcard, tag, self.declarations)
 
 
 def declarations_first(found: list[Move]) -> list[Move]:

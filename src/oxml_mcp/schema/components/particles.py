@@ -111,9 +111,13 @@ def _particle_moves(part: Particle, fits: Callable[[Term], bool], skipping: bool
         if fits(term):
             yield term, _after_one(part)
         return
-    for option in [(item,) for item in term.items] if term.kind == "choice" else [term.items]:
+    for option in _options(term):
         for leaf, remains in moves(option, fits, skipping=skipping):
             yield leaf, remains + _after_one(part)
+
+
+def _options(group: Term) -> list[Rest]:
+    return [(item,) for item in group.items] if group.kind == "choice" else [group.items]
 
 
 def _after_one(part: Particle) -> tuple[Particle, ...]:
@@ -134,6 +138,18 @@ def required_leaves(rest: Iterable[Particle | Unordered]) -> Iterator[Term]:
             yield from required_leaves([item])
     else:
         yield from required_leaves(part.term.items)
+
+
+def required_before(rest: Rest, fits: Callable[[Term], bool]) -> Iterator[Term]:
+    """The first required leaves on the way to one that fits, even inside an optional group."""
+    for index, part in enumerate(rest):
+        if any(moves((part,), fits, skipping=True)):
+            if not may_end(rest[:index]):
+                yield from required_leaves(rest)
+            elif isinstance(part, Particle):
+                for option in _options(part.term):
+                    yield from required_before(option, fits)
+            return
 
 
 def without_subsumed(rests: Iterable[Rest]) -> tuple[Rest, ...]:
