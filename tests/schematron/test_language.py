@@ -311,7 +311,7 @@ def test_other_refusals():
         Rules(schema('<phase id="a"/>'), phase="b")
     with pytest.raises(RuleError, match="too deep"):
         messages(function('<xsl:sequence select="f:f($v)"/>') + rule(saying("f:f(1)")))
-    with pytest.raises(RuleError, match="does not fit the type of <xsl:function> f:f"):
+    with pytest.raises(RuleError, match=r"<xsl:function> f:f .* does not fit its type"):
         messages(function("x", "xs:date") + rule(saying("f:f(1)")))
     with pytest.raises(SchemaError, match="defined by itself"):
         messages('<let name="a" value="$b"/><let name="b" value="$a"/>' + rule(saying("$a")))

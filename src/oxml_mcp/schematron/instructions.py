@@ -84,8 +84,9 @@ def converting(owner: SourceElement, scope: Scope, compute: Compute) -> Compute:
             return convert(run, None, {"value": value})
         except ExpressionError as error:
             name = truncate(owner.get("name") or "")
-            cause = f"a value does not fit the type of <{owner.name}> {name} at {owner.place}"
-            raise ExpressionError(f"{cause}: {error.cause}", wanted, 0) from None
+            subject = f"the value of <{owner.name}> {name} ({owner.place})"
+            cause = error.cause.replace("argument 1", "it", 1)
+            raise ExpressionError(f"{subject} does not fit its type: {cause}", wanted, 0) from None
 
     return converted
 
