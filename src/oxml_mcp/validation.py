@@ -94,7 +94,7 @@ class Validator:
 def _with_earlier_errors(error: RuleError, violations: Sequence[Violation]) -> RuleError:
     """Rules expect a valid document, so what the other checks found is often why one fails."""
     errors = [each for each in violations if each.severity == "error"]
-    if not errors:
+    if not errors or error.remedy:  # with a remedy, the cause lies outside the document
         return error
     lines = [error.cause, f"The checks before it found {count_violations(errors)}:"]
     for each in errors[:_MOST_EARLIER_ERRORS]:
@@ -102,7 +102,7 @@ def _with_earlier_errors(error: RuleError, violations: Sequence[Violation]) -> R
         lines.append(f"{each.path} (line {each.line}{file}): {each.describe()}")
     if len(errors) > _MOST_EARLIER_ERRORS:
         lines.append("Validate without that rule set to see the others.")
-    return RuleError("\n".join(lines), error.remedy)
+    return RuleError("\n".join(lines))
 
 
 def _unread_hints(document: Document) -> list[str]:
