@@ -63,9 +63,12 @@ class Page:
     def click(self, label):
         path = f"//button[normalize-space() = '{label}']"
         found = partial(self.driver.find_elements, By.XPATH, path)
-        wait_until(lambda: [one for one in found() if one.is_displayed() and one.is_enabled()])[
-            0
-        ].click()
+        ready = wait_until(lambda: [b for b in found() if b.is_displayed() and b.is_enabled()])
+        # A notice may lie over the button.
+        self.driver.execute_script(
+            "document.querySelector('#notice [aria-label=Dismiss]')?.click()"
+        )
+        ready[0].click()
 
     def editor(self, label):
         return wait_until(
@@ -125,7 +128,6 @@ def page(browser, site):
     if not browser.driver.current_url.startswith(site):
         browser.driver.get(site)
     Select(browser.driver.find_element(By.ID, "examples")).select_by_visible_text("Atom feed")
-    browser.driver.execute_script("document.querySelector('[aria-label=Dismiss]')?.click()")
     return browser
 
 
