@@ -24,6 +24,11 @@ _TARGETS = {
     "deep": ("code", "//@code | //@kind"),
     "prose": ("id", "//em | //b | //@href"),
 }
+_OTHER_ACTIONS = {
+    "delete": {"value": ""},
+    "set_attribute": {"name": "a"},
+    "after": {"value": "<new/>"},
+}
 Work = Callable[[], dict[str, Any]]
 
 
@@ -45,9 +50,9 @@ def _one_edit(xml: str, shape: str) -> Work:
     return _call("xml_edit", xml=xml, edits=[edit])
 
 
-def _many_edits(xml: str, shape: str, count: int = 10_000) -> Work:
+def _many_edits(xml: str, shape: str, count: int = 10_000, **fields: str) -> Work:
     xpath = f"({_TARGETS[shape][1]})[position() <= {count}]"
-    edit = {"xpath": xpath, "action": "set", "value": "new", "expect": count}
+    edit = {"xpath": xpath, "action": "set", "value": "new", "expect": count, **fields}
     return _call("xml_edit", xml=xml, edits=[edit])
 
 
@@ -96,6 +101,10 @@ def _rows() -> Iterator[tuple[str, str, Work, Work, float | None]]:
     yield "Diff, 30 KB", "xmldiff", _few_changes(small), lambda: {"": diff_texts(*texts)}, None
 
     tenth, whole = records(_MB // 5), records(2 * _MB)
+    xml = records(_MB)
+    for action, fields in _OTHER_ACTIONS.items():
+        work = _many_edits(xml, "records", action=action, **fields)
+        yield f"10,000 nodes, {action}, records", "first query", work, _query(xml, "records"), 5
     for label, work in (("One edit", _one_edit), ("Diff", _few_changes)):
         yield f"{label}, 2 MB", "200 KB", work(whole, "records"), work(tenth, "records"), 12
     many = _many_edits(whole, "records", 20_000), _many_edits(tenth, "records", 2_000)

@@ -87,6 +87,7 @@ class Editor:
                 raise EditError(index, error, None, self._failed_at) from None
         return list(dict.fromkeys(self._hints))
 
+    @collector_paused()
     def _apply(self, edit: Edit, *, is_last: bool) -> None:
         requests = self._requests(edit)
         reads = self._reads(edit, requests[0])
@@ -152,8 +153,7 @@ class Editor:
         draft = task.draft
         splicer = Splicer(task.document, draft.encoding, self._namespaces, self._limits)
         try:
-            with collector_paused():
-                self._pending[draft] += splicer.splices(edit, task.nodes, task.targets.value_at)
+            self._pending[draft] += splicer.splices(edit, task.nodes, task.targets.value_at)
         except OxmlError:
             self._failed_at = self._place(task, splicer.node)
             raise
@@ -168,8 +168,7 @@ class Editor:
         """Makes the pending splices, and parses each changed text again."""
         for draft, splices in self._pending.items():
             check_output_size(sum(len(splice[2]) for splice in splices), self._limits)
-            with collector_paused():
-                draft.splice(sorted(splices, key=itemgetter(0, 1)))
+            draft.splice(sorted(splices, key=itemgetter(0, 1)))
             text = draft.text
             check_output_size(utf8_size(text), self._limits)
             if not splices or (not needs_trees and skim(text, self._limits)):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from io import StringIO
 
+from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.edit.splices import Region
 
 #: The index of the first old line, the number of old lines, and the new lines.
@@ -14,6 +15,7 @@ _CONTEXT_LINES = 3
 _NO_LINE_END = "\n\\ No newline at end of file\n"
 
 
+@collector_paused()
 def unified_diff(name: str, old: str, new: str, regions: Sequence[Region]) -> str:
     """Empty if nothing changed. As for git, only a line feed ends a line."""
     lines = _lines(old)
