@@ -23,6 +23,7 @@ _TARGETS = {
     "records": ("id", "//price | //stock | //tag"),
     "deep": ("code", "//@code | //@kind"),
     "prose": ("id", "//em | //b | //@href"),
+    "orders": ("id", "//@quantity | //@price | //@sku"),
 }
 _OTHER_ACTIONS = {
     "delete": {"value": ""},
