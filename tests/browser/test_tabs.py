@@ -29,9 +29,10 @@ def test_computed_values_and_built_nodes_have_no_place(page):
 
 
 def test_an_included_node_has_its_place_in_its_own_file(page):
-    book = '<book xmlns:xi="http://www.w3.org/2001/XInclude"><xi:include href="one.xml"/></book>'
+    book = '<!DOCTYPE book SYSTEM "book.dtd">'
+    book += '<book xmlns:xi="http://www.w3.org/2001/XInclude"><xi:include href="one.xml"/></book>'
     files = {"book.xml": book, "one.xml": "<chapter>\n<p>text</p></chapter>"}
-    page.keep(files, scope=["book.xml"])
+    page.keep(files, {"book.dtd": "<!ELEMENT book ANY>"}, scope=["book.xml"])
     (match,) = page.run("query", xpath="/book//p")["matches"]
     assert match["where"] == "p · one.xml · line 2"
     assert page.marked(files["one.xml"], match["place"]) == "<p>text</p>"

@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { expect, test, underlined } from "./playground.ts";
 
 const declaring = (encoding: string, text: string) =>
@@ -49,7 +50,9 @@ test("text that the declared encoding lacks is not downloaded as something else"
 test("a file that cannot be read is refused by name, and the document stays", async ({ app }) => {
   await app.drop({ "latin.xml": Buffer.from("<r>café</r>", "latin1") });
   await expect(app.notice).toContainText(/latin\.xml was not opened.*0xE9/s);
-  await app.open({ "huge.xml": Buffer.alloc(32 * 1024 * 1024 + 1, " ") });
+  const huge = test.info().outputPath("huge.xml");
+  writeFileSync(huge, Buffer.alloc(32 * 1024 * 1024 + 1, " "));
+  await app.dropFromDisk(huge);
   await expect(app.notice).toContainText("huge.xml was not opened. It is over the limit of 32 MiB");
   await expect(app.document).toContainText("Harbour notices");
 });

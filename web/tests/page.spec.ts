@@ -77,7 +77,7 @@ test("the single file runs every tool offline with no request, and its links tra
     Object.keys(EXAMPLES),
   );
   await app.tab("Check");
-  await app.dropFolder(join(ROOT, "web/src/examples"));
+  await app.dropFromDisk(join(ROOT, "web/src/examples"));
   await expect(app.summary).toContainText(/^All \d+ files are well-formed/);
   expect(app.requests).toEqual([address]);
   await expectOtherOriginsForbidden(app);

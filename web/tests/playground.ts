@@ -144,8 +144,8 @@ export class Playground {
     await this.document.dispatchEvent("drop", { dataTransfer });
   }
 
-  /** A real drag from the disk, since a script cannot make up a folder. */
-  async dropFolder(path: string): Promise<void> {
+  /** A real drag, for a folder or a large file. */
+  async dropFromDisk(path: string): Promise<void> {
     const devtools = await this.page.context().newCDPSession(this.page);
     const data = { items: [], files: [path], dragOperationsMask: 1 };
     for (const type of ["dragEnter", "dragOver", "dragOver", "drop"] as const) {

@@ -69,7 +69,7 @@ test("a folder's XML files are opened, and the copied call runs on that folder",
 test("a folder can be dropped in a browser that has no file handles", async ({ app }) => {
   await app.paste(app.xpath, "//version");
   await app.page.evaluate("delete DataTransferItem.prototype.getAsFileSystemHandle");
-  await app.dropFolder(folderOf(PROJECT));
+  await app.dropFromDisk(folderOf(PROJECT));
   await expect(app.values).toHaveText(["2", "1"]);
 });
 

@@ -13,7 +13,7 @@ from oxml_mcp.browser.wording import ON_THE_PAGE
 from oxml_mcp.document import Document, parse
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.document.paths import Paths
-from oxml_mcp.document.resolver import Resolver
+from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import LimitError, LocatedError, OxmlError
 from oxml_mcp.limits import BROWSER, spell_size, utf8_size
 from oxml_mcp.lru import Lru
@@ -76,7 +76,9 @@ class Workspace:
         self.scope = [self.files["documents", name] for name in sorted(scope)]
         self.compiled = compiled
         self.store = MemoryStore(self.texts("documents"))
-        self.resolver = Resolver(self.texts("schemas"), self.store)
+        # The user opened every file, so each counts as listed and may refer to any other.
+        schemas = {name: File(name, text, True) for name, text in self.texts("schemas").items()}
+        self.resolver = Resolver(schemas, self.store)
         self._errors: dict[tuple[PageFile, Resolver], PlacedError] = {}
         self._paths: tuple[Document, Json, Paths] | None = None
 
