@@ -52,7 +52,7 @@ async def xml_query(xml: str, xpath: str, namespaces: dict[str, str]) -> CallToo
     items = as_list(parse(xml).xpath(xpath, namespaces=namespaces, smart_strings=False))
     values, room = [], _PAGE_CHARACTERS
     for value in map(spell, items):
-        room -= len(value) + len('"",')
+        room -= len(value.encode()) + len('"",')
         if room < 0:
             break
         values.append(value)

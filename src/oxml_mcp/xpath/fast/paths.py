@@ -75,7 +75,7 @@ class PathCompiler(Compiler):
                     place if place.type.kind == "number" and not place.type.many else predicate
                 )
         if not reads(predicate).isdisjoint((ITEM, POSITION, ROOT)):
-            return shortcuts.attribute_filter(predicate) or super().predicate(predicate)
+            return shortcuts.simple_filter(predicate) or super().predicate(predicate)
         # It is the same for every item, as in `$items[$i]` or `$items[last() - 1]`.
         verdict_of = self.compile(predicate, "items")
 

@@ -128,9 +128,15 @@ def has_value(path: Syntax, accepts: Accepts, full: FullTest) -> Evaluate[bool] 
     return of_attribute if name else of_children if tag else None
 
 
-def attribute_filter(predicate: Syntax) -> Stage | None:
-    """For `[@a = 'text']`, the commonest predicate, with no call for each node."""
+def simple_filter(predicate: Syntax) -> Stage | None:
+    """For `[a]` and `[@a = 'text']`, the commonest predicates, with no call for each node."""
     match predicate:
+        case Path(source) if source.type.kind == "node" and (tag := _child_name(predicate)):
+            return lambda items, frame: [
+                node
+                for node in items
+                if type(node) is Element and len(node) and node.find(tag) is not None
+            ]
         case Comparison("=", Path(source) as path, Literal(str(wanted))) if (
             source.type.kind == "node" and (name := attribute_name(path))
         ):
