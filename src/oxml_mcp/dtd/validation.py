@@ -122,7 +122,7 @@ class _Validation:
             if not isinstance(child.tag, str):
                 continue
             name = self._qualified(child)
-            if following := state.successors.get(name) or automaton.step(state, name):
+            if following := automaton.step(state, name):
                 state = following
                 continue
             if name in self._dtd.elements:  # or else it has its violation already
