@@ -20,6 +20,9 @@ test("edits show their patch, and change the document only when applied", async 
   await expect(patch.locator(".removed")).toHaveCount(2);
   await expect(lines(app.document)).toHaveText(LIST.split("\n"));
 
+  await app.copy("Copy");
+  const [notice, apply] = [await app.notice.boundingBox(), await app.button("Apply").boundingBox()];
+  expect(notice!.x + notice!.width).toBeLessThan(apply!.x);
   await app.button("Apply").click();
   await expect(lines(app.document)).toHaveText([
     "<list>",
