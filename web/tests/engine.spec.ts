@@ -86,7 +86,7 @@ test("a runaway expression can be stopped, run with no limit, and gives way to a
 test("a slow Copy shows its progress", async ({ app }) => {
   await app.query(MANY, "count(//a)");
   // The worker's next message is held back until the test lets it through.
-  const worker = app.page.workers()[0]!;
+  const worker = app.page.workers().at(-1)!;
   await worker.evaluate(() => {
     const handle = self.onmessage!;
     self.onmessage = (event: MessageEvent<{ method: string }>) => {

@@ -32,16 +32,19 @@ async function expectOtherOriginsForbidden({ page }: Playground): Promise<void> 
     return directives.sort();
   }, other.url);
   expect(refusals).toEqual(["connect-src", "img-src"]);
-  const workerRefusal = await page.workers()[0]?.evaluate(
-    (url) =>
-      new Promise((resolve) => {
-        addEventListener("securitypolicyviolation", (event) => resolve(event.effectiveDirective));
-        const request = new XMLHttpRequest();
-        request.open("GET", url);
-        request.send();
-      }),
-    other.url,
-  );
+  const workerRefusal = await page
+    .workers()
+    .at(-1)
+    ?.evaluate(
+      (url) =>
+        new Promise((resolve) => {
+          addEventListener("securitypolicyviolation", (event) => resolve(event.effectiveDirective));
+          const request = new XMLHttpRequest();
+          request.open("GET", url);
+          request.send();
+        }),
+      other.url,
+    );
   expect(workerRefusal).toBe("connect-src");
   expect(other.requests).toEqual([]);
   other.close();
