@@ -3,33 +3,43 @@
 import os
 from random import Random
 
-from oxml_mcp.edit import Edit, EditError, Editor
+from oxml_mcp.edit import Edit, EditError, Editor, lookup
 from tests.edit.editing import edited
 
 ROUNDS = 200 * int(os.environ.get("OXML_ROUNDS", 1))
-XML = "<r>\n<a k='1'><v>1</v><w/></a>\n<a k='2' n='1'><v>2</v><w>1</w></a>\n<b><v/></b></r>"
+XML = (
+    "<r>\n<a k='1'><v>1</v><w/></a>\n<a k='2' n='1'>\n <v>2</v> <w>1</w>\n</a>\n"
+    "<b>\n<v/>\n<a k='3'><v>1</v><v>2</v></a>\n</b></r>"
+)
 TESTS = ["", "[1]", "[2]", "[@k='1']", "[@k='2']", "[@n]", "[v='1']", "[w='2' or @n='2']"]
 PATHS = ["//a{}/v", "//a{}/w", "/r/a{}/@k", "//a{}/@n", "/r[b='1']/a{}/v", "//v{}", "//b/v{}"]
+TESTS += ["[w]", "[.//v]", "[a/@k='3']", "[a[v='2']]", "[v[2]]", "[/r/b/v]", "[@k='3']"]
+PATHS += ["//a{}", "//b{}", "/r{}/a", "//b{}/v", "//a{}//v"]
 
 
 def random_edit(random):
     xpath, value = random.choice(PATHS).format(random.choice(TESTS)), random.choice("12")
+    if random.random() < 0.3:
+        return Edit(xpath, "delete")
     if "/@" in xpath or random.random() < 0.6:
         return Edit(xpath, "set", value)
     return Edit(xpath.removesuffix("/w"), "set_attribute", value, name=random.choice("kn"))
 
 
-def test_a_batch_equals_its_edits_one_at_a_time():
+def test_a_batch_equals_its_edits_one_at_a_time(monkeypatch):
     for seed in range(ROUNDS):
         random, text, edits = Random(seed), XML, []
+        monkeypatch.setattr(lookup, "_SCANS_BEFORE_INDEXING", 1)
         for edit in (random_edit(random) for _ in range(8)):
             try:
                 draft = edited(text, edit)
-            except EditError:
-                edits.append(Edit(**{**vars(edit), "expect": 0}))
+            except EditError as error:
+                if "selects no node" in str(error):
+                    edits.append(Edit(**{**vars(edit), "expect": 0}))
             else:
                 text = draft.text
                 edits.append(Edit(**{**vars(edit), "expect": draft.changes}))
+        monkeypatch.setattr(lookup, "_SCANS_BEFORE_INDEXING", 0)
         assert edited(XML, *edits).text == text, edits
 
 
@@ -37,3 +47,15 @@ def test_independent_edits_are_not_parsed_in_between(monkeypatch):
     monkeypatch.setattr(Editor, "_parse", None)
     edits = [Edit(f"//a[@k='{k}']/{name}", "set", "x") for k in "12" for name in "vw"]
     assert edited(XML, *edits).text.count(">x<") == 4
+
+
+def test_records_are_deleted_and_changed_by_key_in_one_parse(monkeypatch):
+    monkeypatch.setattr(Editor, "_parse", None)
+    record = " <a id='{}'><v>{}</v></a>\n".format
+    before = "".join(record(n, "old") for n in range(40))
+    edits = [
+        Edit(f"//a[@id='{n}']/v", "set", "new") if n % 2 else Edit(f"//a[@id='{n}']", "delete")
+        for n in range(40)
+    ]
+    after = "".join(record(n, "new") for n in range(1, 40, 2))
+    assert edited(f"<r>\n{before}</r>", *edits).text == f"<r>\n{after}</r>"

@@ -1,17 +1,17 @@
 """A fast path for long lists of edits: those that cannot notice each other share one parse.
 
-That holds for an edit that only sets a value, if its path tests no name that an earlier one
-changed and leads to other nodes. Parsing again after every edit defines the result.
+That holds for an edit that sets values or deletes elements, if its path tests nothing that an
+earlier one changed and leads to other nodes. Parsing after every edit defines the result.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
-from oxml_mcp.document.nodes import Attribute, Node, split_name
+from oxml_mcp.document.nodes import Attribute, Node, is_element, split_name
 from oxml_mcp.edit.request import Edit
 from oxml_mcp.xpath import syntax
 
@@ -21,10 +21,16 @@ _Name = str
 
 @dataclass
 class Reads:
-    """The names that a path steps to, and those whose values it compares."""
+    """What a path depends on."""
 
+    #: The names that it steps to.
     names: set[_Name] = field(default_factory=set)
+    #: Those whose values it compares.
     values: set[_Name] = field(default_factory=set)
+    #: Those that it picks by position.
+    counted: set[_Name] = field(default_factory=set)
+    #: A step's name with each name that its predicates look for below it.
+    tested: set[tuple[_Name, _Name]] = field(default_factory=set)
 
 
 class Batch:
@@ -32,28 +38,70 @@ class Batch:
 
     def __init__(self) -> None:
         self._nodes: set[Node] = set()
+        self._deleted: set[Node] = set()
+        self._parents_of_deleted: set[Node] = set()
+        #: The elements that have one of `_nodes` in them.
+        self._ancestors: set[Node] = set()
         self._changed: set[_Name] = set()
         self._added: set[_Name] = set()
+        self._deleted_names: set[_Name] = set()
+        #: The names of the deleted elements and of all the elements in them.
+        self._lost_names: set[_Name] = set()
 
     def is_noticed_by(self, reads: Reads | None) -> bool:
         if reads is None:
             return bool(self._nodes)
-        return bool(reads.values & self._changed or reads.names & self._added)
+        return bool(
+            reads.values & self._changed
+            or reads.names & self._added
+            or reads.counted & self._deleted_names
+            or any(
+                outer in self._changed and inner in self._lost_names
+                for outer, inner in reads.tested
+            )
+        )
 
-    def has_touched(self, edit: Edit, nodes: Iterable[Node]) -> bool:
-        return bool(self._nodes) and not self._nodes.isdisjoint(_touched(edit, nodes))
+    def has_touched(self, edit: Edit, nodes: Sequence[Node], document: Document) -> bool:
+        if not self._nodes:
+            return False
+        if not self._nodes.isdisjoint(_touched(edit, nodes)):
+            return True
+        holders = {"delete": self._ancestors, "set": self._parents_of_deleted}.get(edit.action)
+        if holders and not holders.isdisjoint(nodes):
+            return True
+        return bool(self._deleted) and any(
+            not self._deleted.isdisjoint((node, *_ancestors(node, document))) for node in nodes
+        )
 
-    def add(self, edit: Edit, nodes: Iterable[Node], document: Document) -> None:
+    def add(self, edit: Edit, nodes: Sequence[Node], document: Document) -> None:
         for node in _touched(edit, nodes):
             self._nodes.add(node)
+            ancestors = list(_ancestors(node, document))
+            self._ancestors.update(ancestors)
             if isinstance(node, Attribute):
                 is_new = node.owner.get(node.name) is None
                 (self._added if is_new else self._changed).add("@" + split_name(node.name)[1])
-            # An element's text is part of the value of each of its ancestors.
-            element = node if isinstance(node, Element) and edit.action == "set" else None
-            while element is not None:
-                self._changed.add(split_name(element.tag)[1])
-                element = document.parents.get(element)
+            elif isinstance(node, Element) and edit.action != "set_attribute":
+                # An element's text is part of the value of each of its ancestors.
+                self._changed.update(map(_local_name, ancestors))
+                if edit.action == "set":
+                    self._changed.add(_local_name(node))
+                else:
+                    self._deleted.add(node)
+                    self._parents_of_deleted.update(ancestors[:1])
+                    self._deleted_names.add(_local_name(node))
+                    self._lost_names.update(map(_local_name, filter(is_element, node.iter())))
+
+
+def _local_name(element: Element) -> _Name:
+    return split_name(element.tag)[1]
+
+
+def _ancestors(node: Node, document: Document) -> Iterator[Element]:
+    parent = document.parent(node)
+    while parent is not None:
+        yield parent
+        parent = document.parents.get(parent)
 
 
 def _touched(edit: Edit, nodes: Iterable[Node]) -> Iterator[Node]:
@@ -66,19 +114,21 @@ def _touched(edit: Edit, nodes: Iterable[Node]) -> Iterator[Node]:
 
 
 def is_batchable(edit: Edit, documents: Iterable[Document]) -> bool:
-    """Whether the edit changes nothing but the values that it is aimed at."""
+    """Whether the edit changes nothing but the nodes that it is aimed at."""
     name = edit.name or ""
     return (
-        edit.action in ("set", "set_attribute")
+        edit.action in ("set", "set_attribute", "delete")
         and not (edit.value_xpath or ":" in name or name == "xmlns")
         and not any(one.parts or one.unread or one.source.doctype.attributes for one in documents)
     )
 
 
-def reads_of(tree: syntax.Syntax) -> Reads | None:
+def reads_of(edit: Edit, tree: syntax.Syntax) -> Reads | None:
     """None unless it is a path of named steps, such as `//item[@id = 'a'][2]/price`."""
     reads = Reads()
-    return reads if _last_name(tree, reads) else None
+    name = _last_name(tree, reads)
+    # A deleted attribute takes white space with it that a new one would copy.
+    return None if not name or (edit.action == "delete" and name[0] == "@") else reads
 
 
 def _last_name(path: syntax.Syntax, reads: Reads) -> _Name | None:
@@ -93,14 +143,20 @@ def _last_name(path: syntax.Syntax, reads: Reads) -> _Name | None:
             continue
         kind, _, local = step.test
         is_named = local and (step.axis, kind) in (("child", "element"), ("attribute", "attribute"))
-        if not is_named or not all(_is_plain_test(each, reads) for each in step.predicates):
+        inner = Reads(values=reads.values, counted=reads.counted, tested=reads.tested)
+        if not is_named or not all(_is_plain_test(each, inner) for each in step.predicates):
             return None
         name = f"{'@' * (kind == 'attribute')}{local}"
-        reads.names.add(name)
+        reads.names |= {name, *inner.names}
+        reads.tested.update((name, each) for each in inner.names)
+        if any(isinstance(each, syntax.Literal) for each in step.predicates):
+            reads.counted.add(name)
     return name
 
 
 def _is_plain_test(test: syntax.Syntax, reads: Reads) -> bool:
+    if any(isinstance(each, syntax.Root) for each in test.walk()):
+        return False
     if isinstance(test, syntax.Logic):
         return all(_is_plain_test(operand, reads) for operand in test.operands)
     if isinstance(test, syntax.Comparison) and isinstance(test.right, syntax.Literal):

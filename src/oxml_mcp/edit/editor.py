@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 from oxml_mcp.document import Document, parse
@@ -17,9 +15,9 @@ from oxml_mcp.document.resolver import Resolver
 from oxml_mcp.document.skim import skim
 from oxml_mcp.edit.batch import Batch, Reads, is_batchable, reads_of
 from oxml_mcp.edit.draft import Draft, counted_nodes
+from oxml_mcp.edit.lookup import Lookup
 from oxml_mcp.edit.request import Edit, EditError, FieldError, Refusal, check_edit
 from oxml_mcp.edit.splicer import Splicer
-from oxml_mcp.edit.splices import Splice
 from oxml_mcp.edit.targets import Targets
 from oxml_mcp.errors import ArgumentError, LocatedError, OxmlError, truncate
 from oxml_mcp.limits import MIB, Limits, check_output_size, utf8_size
@@ -70,8 +68,9 @@ class Editor:
         self._hints: list[str] = []
         self._failed_at = ""
         self._compiled: Lru[Hashable, Any] = Lru(MIB)
-        self._pending: dict[Draft, list[Splice]] = defaultdict(list)
+        self._pending: dict[Draft, Splicer] = {}
         self._batch = Batch()
+        self._lookup = Lookup()
 
     def apply(self, edits: Sequence[Edit]) -> list[str]:
         """Changes the drafts, and gives the hints."""
@@ -93,10 +92,10 @@ class Editor:
         reads = self._reads(edit, requests[0])
         if self._batch.is_noticed_by(reads):
             self._commit()
-        evaluated, tasks = self._select(edit, requests)
-        if any(self._batch.has_touched(edit, task.nodes) for task in tasks):
+        evaluated, tasks = self._select(edit, requests, self._lookup if reads else None)
+        if any(self._batch.has_touched(edit, task.nodes, task.document) for task in tasks):
             self._commit()
-            evaluated, tasks = self._select(edit, requests)
+            evaluated, tasks = self._select(edit, requests, None)
         self._check_count(edit, evaluated, tasks)
         for task in tasks:
             self._splice(edit, task)
@@ -125,14 +124,16 @@ class Editor:
         """None for an edit that cannot be part of a batch."""
         if is_batchable(edit, (draft.document for draft in self._drafts)):
             with suppress(OxmlError):  # `Targets` reports it
-                return reads_of(compile_query(request, self._compiled).xpath.tree)
+                return reads_of(edit, compile_query(request, self._compiled).xpath.tree)
         return None
 
-    def _select(self, edit: Edit, requests: list[Request]) -> tuple[list[Targets], list[_Task]]:
+    def _select(
+        self, edit: Edit, requests: list[Request], lookup: Lookup | None
+    ) -> tuple[list[Targets], list[_Task]]:
         documents = [draft.document for draft in self._drafts]
         contexts = [[document] for document in documents] if self._own_namespaces else [documents]
         evaluated = [
-            Targets(edit, context, request, self._named, self._compiled)
+            Targets(edit, context, request, self._named, self._compiled, lookup)
             for context, request in zip(contexts, requests, strict=True)
         ]
         found = [(*each, targets) for targets in evaluated for each in targets.nodes.items()]
@@ -151,9 +152,11 @@ class Editor:
 
     def _splice(self, edit: Edit, task: _Task) -> None:
         draft = task.draft
-        splicer = Splicer(task.document, draft.encoding, self._namespaces, self._limits)
+        splicer = self._pending[draft] = self._pending.get(draft) or Splicer(
+            task.document, draft.encoding, self._namespaces, self._limits
+        )
         try:
-            self._pending[draft] += splicer.splices(edit, task.nodes, task.targets.value_at)
+            splicer.add(edit, task.nodes, task.targets.value_at)
         except OxmlError:
             self._failed_at = self._place(task, splicer.node)
             raise
@@ -166,9 +169,10 @@ class Editor:
 
     def _commit(self, *, needs_trees: bool = True) -> None:
         """Makes the pending splices, and parses each changed text again."""
-        for draft, splices in self._pending.items():
+        for draft, splicer in self._pending.items():
+            splices = splicer.splices()
             check_output_size(sum(len(splice[2]) for splice in splices), self._limits)
-            draft.splice(sorted(splices, key=itemgetter(0, 1)))
+            draft.splice(splices)
             text = draft.text
             check_output_size(utf8_size(text), self._limits)
             if not splices or (not needs_trees and skim(text, self._limits)):
@@ -181,6 +185,7 @@ class Editor:
                 raise Refusal(f"{cause}\n{error.excerpt}") from None
         self._pending.clear()
         self._batch = Batch()
+        self._lookup = Lookup()
 
     def _parse(self, text: str, name: str | None) -> Document:
         return parse(text, self._limits, name=name, resolver=self._resolver, compact=False)

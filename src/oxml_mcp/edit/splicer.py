@@ -1,4 +1,4 @@
-"""Turns one edit of one document into splices of its text."""
+"""Turns the edits of one parsed document into splices of its text."""
 
 from __future__ import annotations
 
@@ -41,11 +41,12 @@ class Splicer:
         self.values = ValueActions(document, spans, naming, escaper)
         self._insertions = MarkupActions(document, spans, self._lines, naming, escaper)
         self._markups: dict[tuple[str, bool], Markup] = {}
+        self._changes: list[Splice] = []
+        self._deletions: list[tuple[Splice, Node]] = []
         #: The node in hand, for the place of a refusal.
         self.node: Node | None = None
 
-    def splices(self, edit: Edit, nodes: Sequence[Node], value_at: ValueAt) -> list[Splice]:
-        """In order, and without those that would change nothing."""
+    def add(self, edit: Edit, nodes: Sequence[Node], value_at: ValueAt) -> None:
         text, act = self._document.text, self._action(edit, value_at)
         found: list[tuple[Splice, Node]] = []
         added = 0
@@ -60,9 +61,15 @@ class Splicer:
         self._check_apart(nodes, found)
         self.node = None
         if edit.action == "delete":
-            splices = with_layout(text, self._lines, found)
+            self._deletions += found
         else:
-            splices = [one for one, _ in found if text[one[0] : one[1]] != one[2]]
+            self._changes += [one for one, _ in found if text[one[0] : one[1]] != one[2]]
+
+    def splices(self) -> list[Splice]:
+        """Those of all the edits, in order, and without those that would change nothing."""
+        text = self._document.text
+        deletions = with_layout(text, self._lines, sorted(self._deletions, key=itemgetter(0)))
+        splices = sorted([*self._changes, *deletions], key=itemgetter(0, 1))
         has_lone_return = "\r" in text and _LONE_CARRIAGE_RETURN.search(text)
         return _with_line_ends_apart(text, splices) if has_lone_return else splices
 

@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import Node, is_element, split_name, string_value
 from oxml_mcp.document.writer import escape_text, write_node
+from oxml_mcp.edit.lookup import Lookup
 from oxml_mcp.edit.request import MARKUP_ACTIONS, Edit, FieldError, Refusal, check_characters
 from oxml_mcp.errors import OxmlError, truncate
 from oxml_mcp.lru import Lru
@@ -30,6 +31,7 @@ class Targets:
         request: Request,
         named: NamedDocuments,
         cache: Lru[Hashable, Any],
+        lookup: Lookup | None,
     ) -> None:
         """`request` is the edit's XPath as a query."""
         self._edit = edit
@@ -44,7 +46,7 @@ class Targets:
             named.share(documents)
             self._context = DynamicContext(documents, resolver=named)
             #: For each document in turn.
-            self.nodes = self._select(documents)
+            self.nodes = self._select(documents, lookup)
             if edit.value_xpath:
                 field, request = "value_xpath", replace(request, xpath=edit.value_xpath)
                 self._value_query = compile_query(request, cache, documents, at_node=True)
@@ -70,13 +72,16 @@ class Targets:
         except OxmlError as error:
             raise FieldError("value_xpath", error) from None
 
-    def _select(self, documents: Sequence[Document]) -> dict[Document, list[Node]]:
+    def _select(
+        self, documents: Sequence[Document], lookup: Lookup | None
+    ) -> dict[Document, list[Node]]:
         nodes: dict[Document, list[Node]] = {document: [] for document in documents}
-        for item in self._query.xpath.evaluate(self._context):
+        xpath, context = self._query.xpath, self._context
+        for item in lookup.evaluate(xpath, context) if lookup else xpath.evaluate(context):
             if not is_node(item):
-                shown = truncate(self._query.xpath.to_text(item))
+                shown = truncate(xpath.to_text(item))
                 raise Refusal(f'The expression must select nodes, but gives the value "{shown}".')
-            found = nodes.get(self._context.document_of(item))
+            found = nodes.get(context.document_of(item))
             if found is None:
                 raise Refusal("The expression selects a node that is in none of the documents.")
             found.append(item)
