@@ -233,17 +233,19 @@ class Splitter(Generic[T]):
         buffer, is_in_root = self._buffer, bool(self._open)
         if not is_in_root and buffer[:end].lstrip(SPACE)[:1] not in ("", "<"):
             return None
-        # Linked lists of (tag or match, name, parent), which cost nothing to remember.
+        # Linked lists of (tag or match, name, parent, depth), which cost nothing to remember.
         stack: Any = None
         last: Any = None
-        for tag in self._open:
-            stack = (tag, tag.name, stack)
+        for depth, tag in enumerate(self._open, 1):
+            stack = (tag, tag.name, stack, depth)
         for token in _TOKEN.finditer(buffer, 0, end):
             kind = token.lastgroup
             if kind == "start":
-                if stack is None and is_in_root:
+                depth = stack[3] + 1 if stack else 1
+                # Freeing a much longer list would overflow WebAssembly's stack.
+                if depth > ELEMENT_DEPTH or (stack is None and is_in_root):
                     return None
-                last, is_in_root = (token, token["start"], stack), True
+                last, is_in_root = (token, token["start"], stack, depth), True
                 if buffer[token.end() - 2] != "/":
                     stack = last
             elif kind == "end":
@@ -259,7 +261,7 @@ class Splitter(Generic[T]):
         while last:
             path.append(last[0])
             last = last[2]
-        return None if len(path) > ELEMENT_DEPTH else list(self._placed(reversed(path)))
+        return list(self._placed(reversed(path)))
 
     def _placed(self, path: Iterable[StartTag | re.Match[str]]) -> Iterator[StartTag]:
         place, start = self._place, 0
