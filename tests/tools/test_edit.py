@@ -4,11 +4,12 @@ import codecs
 import gzip
 import shutil
 import subprocess
+from contextlib import suppress
 
 import pytest
 
 from tests.outside_data import REAL, needs_real
-from tests.servers import blocking, stdio_client
+from tests.servers import COMMAND, blocking, stdio_client
 
 pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 
@@ -107,3 +108,24 @@ def test_the_result_is_a_handle_to_compare_and_the_file_stays(call, folder):
 def test_a_packed_file_gets_a_hint(call):
     result = call("xml_edit", document="packed.xml.gz", edits=edit("/r", "1"))
     assert "is packed" in result["structuredContent"]["hints"][0]
+
+
+@pytest.mark.parametrize("host", ["command"])
+def test_a_patch_applies_below_the_top_of_a_repository_and_through_links(tmp_path, host):
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    folder = tmp_path / "module"
+    folder.mkdir()
+    codecs_by_name = {"plain.xml": "utf-8", "wide.xml": "utf-16"}
+    for name, codec in codecs_by_name.items():
+        (folder / name).write_bytes("<r>1</r>".encode(codec))
+    with suppress(OSError):  # Windows may not allow it
+        (folder / "to-plain.xml").symlink_to("plain.xml")
+    if host == "server":
+        with blocking(stdio_client("--documents", folder)) as ask:
+            result = ask("call_tool", "xml_edit", {"documents": "*.xml", "edits": edit("/r", "2")})
+        patch = result["structuredContent"]["patch"].encode()
+    else:
+        patch = subprocess.check_output([*COMMAND, "edit", "-s", "/r", "2", "*.xml"], cwd=folder)
+    subprocess.run(["git", "apply"], input=patch, cwd=folder, check=True)
+    for name, codec in codecs_by_name.items():
+        assert (folder / name).read_bytes() == "<r>2</r>".encode(codec)

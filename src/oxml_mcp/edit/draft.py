@@ -47,8 +47,12 @@ class Draft:
         self.text, regions = apply_splices(self.text, splices)
         self.regions = compose(self.regions, regions)
 
-    def patch(self) -> str:
-        """A unified diff. If a file's bytes need it, git's binary form follows, as the real one."""
+    def patch(self, repository_prefix: str = "") -> str:
+        """A unified diff. If a file's bytes need it, git's binary form follows, as the real one.
+
+        Git reads a binary patch's name from the top of a repository, and silently skips one that
+        is outside the current folder. So only that name gets `repository_prefix`.
+        """
         old, new, regions = self.original.text, self.text, self.regions
         if not self.saved:
             return unified_diff(self.name, old, new, regions)
@@ -66,7 +70,7 @@ class Draft:
 
         remarks = "".join(f"# {line}\n" for line in readable.split("\n")[:-1])
         return remarks + binary_patch(
-            self.name, self.saved.data, self.saved.encode(new), self._kept()
+            repository_prefix + self.name, self.saved.data, self.saved.encode(new), self._kept()
         )
 
     def _kept(self) -> Iterator[bytes]:

@@ -19,6 +19,7 @@ from oxml_mcp.native.cli.console import CYAN, GREEN, RED, coloured, wants_colour
 from oxml_mcp.native.cli.failures import BAD_DOCUMENT, describe, exit_status
 from oxml_mcp.native.cli.options import add_namespace_option, integer
 from oxml_mcp.native.cli.rewriting import Replacement, check_replaceable, replace_files
+from oxml_mcp.native.documents.repository import repository_prefix
 
 # Each action's short option, its arguments after the XPath, and its help.
 _ACTIONS = {
@@ -151,7 +152,11 @@ class EditCommand(Command):
     def _result(self, drafts: Sequence[Draft], hints: Sequence[str]) -> Result:
         options = self.options
         prints_patch = options.patch or (len(drafts) > 1 and not options.in_place)
-        patch = "".join(draft.patch() for draft in drafts) if prints_patch or options.json else ""
+        prefix, patched = (
+            repository_prefix(Path.cwd()),
+            drafts if prints_patch or options.json else (),
+        )
+        patch = "".join(draft.patch(prefix) for draft in patched)
         data: dict[str, Any] = {"changes": sum(draft.changes for draft in drafts), "patch": patch}
         if prints_patch:
             return Result(_coloured(patch) if wants_colour() else patch, data, hints)
@@ -167,10 +172,10 @@ def _bytes(draft: Draft) -> tuple[bytes, bytes]:
 
 
 def _patch_name(path: str) -> str:
-    """From the current folder if the file is below it, as `git apply` takes no other."""
+    """From the current folder if the file is below it, and through no link, as git asks."""
     if path == STDIN:
         return "stdin"
-    absolute, here = Path(os.path.abspath(path)), Path.cwd()
+    absolute, here = Path(os.path.realpath(path)), Path.cwd().resolve()
     return (absolute.relative_to(here) if absolute.is_relative_to(here) else Path(path)).as_posix()
 
 
