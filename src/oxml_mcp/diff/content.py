@@ -52,9 +52,9 @@ class Rules:
         #: The prefixes that stand for more than one namespace.
         self.rebound = {prefix for prefix, uri in bindings if uris[prefix] != uri}
         #: Otherwise a name in a value, as in xsi:type="p:Book", has one spelling.
-        self.resolves_values = set(document.bindings) != set(other.bindings) or len(
-            set(uris.values())
-        ) < len(bindings)
+        self.resolves_values = len(set(uris.values())) < len(bindings) or not all(
+            bindings <= one.names.in_scope(one.root).items() for one in (document, other)
+        )
         self.fingerprints: dict[Hashable, int] = {}
 
     def has_text(self, element: Element, runs: Sequence[str]) -> bool:
