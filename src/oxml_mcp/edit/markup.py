@@ -177,10 +177,14 @@ def _find_layout(parts: list[str]) -> tuple[list[int], set[int]]:
         elif token[1] not in "/!?" and not token.endswith("/>"):
             parents[index], runs[index] = open_tags[-1], []
             open_tags.append(index)
+    # In an element without children, even white space is its value.
+    pieces = zip(owners[1::2], parts[1::2], strict=True)
+    has_children = {owner for owner, token in pieces if not token.startswith(("</", "<!["))}
     keeps_space = {-1: bool("".join(runs[-1]).strip(SPACE))}
     for index, parent in parents.items():
         keeps_space[index] = (
             keeps_space[parent]
+            or index not in has_children
             or bool("".join(runs[index]).strip(SPACE))
             or bool(_PRESERVES_SPACE.search(parts[index]))
         )
