@@ -8,7 +8,7 @@ import pytest
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.limits import MIB
 from oxml_mcp.native.documents.handles import Handles
-from oxml_mcp.native.documents.keeper import Keeper
+from oxml_mcp.native.documents.server_store import ServerStore
 from oxml_mcp.native.workers.confinement import CallLimits
 from oxml_mcp.native.workers.pool import Pool
 from oxml_mcp.native.workers.progress import Progress
@@ -35,7 +35,7 @@ def settings():
 @pytest.fixture
 async def pool(settings, handles, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
-    pool = Pool(settings, Keeper(handles, None), size=2, refuses_when_busy=True)
+    pool = Pool(settings, ServerStore(handles, None), size=2, refuses_when_busy=True)
     await pool.open()
     yield pool
     await pool.close()

@@ -33,7 +33,7 @@ class WorkerStore(Store):
     ) -> None:
         super().__init__(file_bytes)
         self._listing = listing
-        self._ask = ask  # calls a method of the server's Keeper
+        self._ask = ask  # calls a method of the server's ServerStore
         self._on_read = on_read
         self._texts: Lru[str, tuple[str, Version | None]] = Lru(budget_bytes)
         self._streamed: Lru[str, Version] = Lru(_REMEMBERED_STREAMS)

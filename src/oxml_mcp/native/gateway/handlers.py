@@ -34,7 +34,7 @@ async def open_gateway(
     # The SDK's client logs messages and addresses. Upstream reports each failure without them.
     for name in ("mcp.client", "client"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
-    has_documents = config.offload_over_bytes is not None or service.keeper.listing is not None
+    has_documents = config.offload_over_bytes is not None or service.store.listing is not None
     try:
         async with (
             aclosing(HttpClient(service, config.secrets)) as http,

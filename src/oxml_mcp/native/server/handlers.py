@@ -54,13 +54,13 @@ def xml_server(service: Service) -> Server[Any]:
     server.middleware.append(_refuse_cursors)
     server.add_request_handler("tools/list", types.PaginatedRequestParams, on_list_tools)
     server.add_request_handler("tools/call", types.CallToolRequestParams, on_call_tool)
-    if service.keeper.listing:
-        _add_listed_files(server, service, service.keeper.listing)
+    if service.store.listing:
+        _add_listed_files(server, service, service.store.listing)
     return server
 
 
 def _instructions(service: Service) -> str:
-    names = service.keeper.listing.certain_names() if service.keeper.listing else []
+    names = service.store.listing.certain_names() if service.store.listing else []
     return instructions(keeps_documents=service.handles is not None, names=names)
 
 

@@ -62,9 +62,9 @@ async def _serve(options: Options, open_server: OpenServer) -> None:
     assert task is not None
     signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(task.cancel))
     async with open_service(options) as service, open_server(service) as server:
-        from oxml_mcp.native.server.messages import refuse_stand_ins
+        from oxml_mcp.native.server.messages import refuse_substitutes
 
-        server.middleware.append(refuse_stand_ins)
+        server.middleware.append(refuse_substitutes)
         gc.freeze()  # the SDK's many objects last as long as the process
         if options.transport == "stdio":
             from oxml_mcp.native.server.stdio import serve_stdio

@@ -2,7 +2,7 @@
 
 The SDK's parser gives up on a lone surrogate, deep nesting and a very long integer. Such a request
 is swapped for a substitute that the SDK can carry. It passes the session's checks like any other,
-and `refuse_stand_ins` then answers it with the cause.
+and `refuse_substitutes` then answers it with the cause.
 """
 
 from __future__ import annotations
@@ -116,7 +116,7 @@ def encode_message(message: types.JSONRPCMessage) -> bytes:
         return encode_message(error_reply(request_id, INTERNAL_FAULT, types.INTERNAL_ERROR))
 
 
-async def refuse_stand_ins(ctx: ServerRequestContext[Any], call_next: CallNext) -> HandlerResult:
+async def refuse_substitutes(ctx: ServerRequestContext[Any], call_next: CallNext) -> HandlerResult:
     """SDK middleware. A tool call gets a tool error, because that is what a model is shown."""
     cause = (ctx.params or {}).get(_CAUSE_KEY)
     if not isinstance(cause, str) or ctx.request_id is None:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.native.documents.handles import Handles
-from oxml_mcp.native.documents.keeper import Keeper
+from oxml_mcp.native.documents.server_store import ServerStore
 from oxml_mcp.native.server.options import IDLE_SECONDS, Options
 from oxml_mcp.native.server.splicing import PLACEHOLDER, call_leaving_value
 from oxml_mcp.native.server.unsent import Unsent
@@ -29,12 +29,12 @@ class Service:
     def __init__(self, options: Options) -> None:
         self._file_bytes = options.call_limits.document_bytes
         self.handles = Handles(options.keep_bytes, IDLE_SECONDS) if options.keep_bytes else None
-        self.keeper = Keeper(self.handles, options.listing)
+        self.store = ServerStore(self.handles, options.listing)
         paths = options.listing.paths if options.listing else []
         self.unsent = Unsent()
         self.pool = Pool(
             Settings(options.call_limits, bool(self.handles or paths), paths),
-            self.keeper,
+            self.store,
             size=options.workers,
             # The one client on stdio may pipe in any number of calls, and wants every answer.
             refuses_when_busy=options.transport != "stdio",
@@ -60,7 +60,7 @@ class Service:
         else:
             job = Job(call_tool, (name, arguments), documents, keeps_trees)
         # A larger file is read in one pass, so there is no tree to wait for.
-        sizes = (size for size in map(self.keeper.size, documents) if size <= self._file_bytes)
+        sizes = (size for size in map(self.store.size, documents) if size <= self._file_bytes)
         parse_seconds = sum(sizes) / _PARSED_BYTES_PER_SECOND
         try:
             result: dict[str, Any] = await self.pool.run(job, parse_seconds, on_progress)

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
 from oxml_mcp.errors import LimitError, OxmlError
-from oxml_mcp.native.documents.keeper import Keeper
+from oxml_mcp.native.documents.server_store import ServerStore
 from oxml_mcp.native.workers.progress import Progress
 from oxml_mcp.native.workers.protocol import Done, Job, Refused, Settings
 from oxml_mcp.native.workers.worker import Worker, WorkerLost
@@ -55,7 +55,7 @@ class Pool:
     def __init__(
         self,
         settings: Settings,
-        keeper: Keeper,
+        store: ServerStore,
         *,
         size: int,
         refuses_when_busy: bool,
@@ -64,7 +64,7 @@ class Pool:
         """A job starts only once `wait_for_room` returns, so that unread replies cannot pile up."""
         self._wait_for_room = wait_for_room
         self._settings = settings
-        self._keeper = keeper
+        self._store = store
         self._size = size
         self._refuses_when_busy = refuses_when_busy
         self._workers: set[Worker] = set()
@@ -206,7 +206,7 @@ class Pool:
             self._in_background(self._start(self._new_worker()))
 
     def _new_worker(self) -> Worker:
-        worker = Worker(self._settings, self._keeper)
+        worker = Worker(self._settings, self._store)
         self._workers.add(worker)
         self._starting.add(worker)
         return worker

@@ -44,7 +44,7 @@ class Ready:
 
 @dataclass
 class Question:
-    """A call of a method of the server's `Keeper`."""
+    """A call of a method of the server's `ServerStore`."""
 
     method: str
     arguments: tuple[object, ...]

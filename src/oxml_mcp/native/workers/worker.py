@@ -15,7 +15,7 @@ import psutil
 
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.limits import MIB
-from oxml_mcp.native.documents.keeper import Keeper
+from oxml_mcp.native.documents.server_store import ServerStore
 from oxml_mcp.native.workers.progress import Progress
 from oxml_mcp.native.workers.protocol import (
     LENGTH,
@@ -39,9 +39,9 @@ class WorkerLost(Exception):
 
 
 class Worker:
-    def __init__(self, settings: Settings, keeper: Keeper) -> None:
+    def __init__(self, settings: Settings, store: ServerStore) -> None:
         self._settings = settings
-        self._keeper = keeper
+        self._store = store
         self._process: asyncio.subprocess.Process | None = None
         self._passed_memory_limit = False
         self._memory_check: asyncio.TimerHandle | None = None
@@ -98,7 +98,7 @@ class Worker:
 
     async def _answer(self, question: Question) -> Done | Refused:
         try:
-            value = await getattr(self._keeper, question.method)(*question.arguments)
+            value = await getattr(self._store, question.method)(*question.arguments)
         except OxmlError as error:
             return Refused(str(error))
         if question.method == "keep" and value:

@@ -6,7 +6,7 @@ from oxml_mcp.native.documents.handles import Handles
 from oxml_mcp.native.documents.listing import Listing
 
 
-class Keeper:
+class ServerStore:
     def __init__(self, handles: Handles | None, listing: Listing | None) -> None:
         self._handles = handles
         self.listing = listing
