@@ -87,7 +87,7 @@ def test_many_documents_have_one_outline():
         ("/r", 2, 2), ("/r/p:e", 1, 1), ("/r/f", 3, 2), ("/r/p2:e", 1, 1), ("/other", 1, 1)
     ]  # fmt: skip
     assert (summary["root"], summary["document_count"]) == ("r", 3)
-    assert text.startswith("Skipped 1 of 4 documents, which could not be read:\n  c.xml: ")
+    assert text.startswith("Skipped 1 of 4 documents:\n  c.xml: ")
 
 
 @pytest.mark.parametrize("source", [{}, {"documents": "**"}], ids=["listing", "merged"])

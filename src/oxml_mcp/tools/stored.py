@@ -76,7 +76,7 @@ def with_selection(answer: Answer, selection: Selection) -> Answer:
     if skipped[_MOST_SKIPPED:]:
         data["skipped_count"] = len(skipped)
     lines = [
-        f"Skipped {len(skipped)} of {len(selection.names)} documents, which could not be read:",
+        f"Skipped {len(skipped)} of {len(selection.names)} documents:",
         *(f"  {with_name(**entry)}" for entry in skipped[:_MOST_SKIPPED_IN_TEXT]),
     ]
     if skipped[_MOST_SKIPPED_IN_TEXT:]:
