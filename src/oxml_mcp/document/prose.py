@@ -67,9 +67,10 @@ def _usage(root: Element, name_of: Callable[[Element], str]) -> Usage:
     for parent in filter(len, root.iter()):
         parents_by_name[name_of(parent)].append(parent)
     for name, parents in parents_by_name.items():
-        children = [child for parent in parents for child in parent[:]]
-        elements = [child for child in children if type(child.tag) is str]
-        usage.children[name] = set(map(name_of, elements))
+        children: list[Element] = []
+        for parent in parents:
+            children += parent[:]
+        usage.children[name] = _element_names(children, name_of)
         # The first run settles it for most prose, whose text would be slow to put in a set.
         if not are_line_breaks([parents[0].text]) or not are_line_breaks(
             {*map(_TAIL, children), *map(_TEXT, parents)}
@@ -80,6 +81,12 @@ def _usage(root: Element, name_of: Callable[[Element], str]) -> Usage:
                 if name in usage.mixed:
                     break
     return usage
+
+
+def _element_names(nodes: list[Element], name_of: Callable[[Element], str]) -> set[str]:
+    if name_of is _TAG:  # then comments and instructions can be left out of the few distinct tags
+        return {tag for tag in set(map(_TAG, nodes)) if type(tag) is str}
+    return {name_of(node) for node in nodes if type(node.tag) is str}
 
 
 def _runs(parent: Element) -> list[str]:
