@@ -110,7 +110,7 @@ def test_a_packed_file_gets_a_hint(call):
     assert "is packed" in result["structuredContent"]["hints"][0]
 
 
-@pytest.mark.parametrize("host", ["command"])
+@pytest.mark.parametrize("host", ["server", "command"])
 def test_a_patch_applies_below_the_top_of_a_repository_and_through_links(tmp_path, host):
     subprocess.run(["git", "init", "-q", tmp_path], check=True)
     folder = tmp_path / "module"

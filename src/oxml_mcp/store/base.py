@@ -68,6 +68,14 @@ class Store(ABC):
         """A handle for this text, or None if the host does not keep it."""
         return None
 
+    def real_name(self, name: str) -> str:
+        """The name of the same file through no link, since a patch applies through none."""
+        return name
+
+    def repository_prefix(self, name: str) -> str:
+        """The way from the top of a git repository to the folder that the name starts in."""
+        return ""
+
     def is_handle(self, name: str) -> bool:
         return False
 

@@ -31,6 +31,7 @@ def _run(call: Call) -> Answer:
     if selection is None:
         return _edit(call, [_draft(call, call.arguments.get("document"))])
     drafts = [draft for _, draft in selection.each(lambda name: _draft(call, name))]
+    drafts = list({draft.name: draft for draft in drafts}.values())  # links lead to one file
     try:
         answer = _edit(call, drafts) if drafts else Answer("", {"changes": 0})
     except EditError as error:
@@ -44,7 +45,7 @@ def _draft(call: Call, name: str | None) -> Draft:
     store, is_one = call.host.documents, "documents" not in call.arguments
     if store and name and "xml" not in call.arguments and store.is_listed(name):
         saved = decode_file(store.read_bytes(name))  # a patch must match the very bytes
-        return Draft(call.parse(saved.text, name), name, saved)
+        return Draft(call.parse(saved.text, name), store.real_name(name), saved)
     if is_one or not store or not name:
         return Draft(call.document(), _UNNAMED)
     return Draft(call.parse(store.text(name), name), name)
@@ -103,13 +104,13 @@ def _patch(call: Call, changed: Sequence[Draft]) -> str | None:
         call.hints.append(
             f'"{truncate(packed[0], 300)}" is packed, so its patch fits only an unpacked copy.'
         )
-    patch = "".join(draft.patch() for draft in changed)
+    patch = "".join(
+        draft.patch(store.repository_prefix(draft.name) if store and draft.saved else "")
+        for draft in changed
+    )
     if (weight := text_weight(patch)) <= call.page_characters:
         if "\nGIT binary patch\n" in patch:
-            call.hints.append(
-                "A file is not UTF-8, so its patch is binary, after a readable copy. In a git "
-                "repository, apply it at the top, with --directory if the folder is below that."
-            )
+            call.hints.append("A file is not UTF-8, so its patch is binary, after a readable copy.")
         return patch
     larger = (
         f"Send `max_characters`: {weight} to get it"

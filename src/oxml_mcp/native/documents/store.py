@@ -10,6 +10,7 @@ from oxml_mcp.limits import UNLIMITED
 from oxml_mcp.lru import Lru
 from oxml_mcp.native.documents.files import Version, current_version
 from oxml_mcp.native.documents.listing import Listing
+from oxml_mcp.native.documents.repository import repository_prefix
 from oxml_mcp.store import Store, Stream
 from oxml_mcp.store.globs import Glob
 from oxml_mcp.store.kinds import MEMBER_SEPARATOR
@@ -46,6 +47,14 @@ class WorkerStore(Store):
 
     def has_file(self, name: str) -> bool:
         return self._listing.has(name)
+
+    def real_name(self, name: str) -> str:
+        file = self._listing.find(name)
+        return "/".join(file.steps) if file and file.steps else name
+
+    def repository_prefix(self, name: str) -> str:
+        file = self._listing.find(name)
+        return repository_prefix(file.root if file.steps else file.root.parent) if file else ""
 
     def names(self) -> Sequence[str]:
         return list(self._listing.names())
