@@ -172,9 +172,6 @@ class Store(ABC):
 
     # Archives
 
-    def is_archive(self, name: str) -> bool:
-        return kind_of(name) is Kind.ZIP and self.has_file(name)
-
     def members(self, name: str) -> list[str]:
         """The full names of an archive's XML members, with those that `check_member` refuses."""
         return [name + MEMBER_SEPARATOR + member for member in self._open_archive(name).members]
