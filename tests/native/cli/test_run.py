@@ -85,7 +85,6 @@ def test_an_interrupt_ends_the_command_quietly(save):
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen(
         [*COMMAND, "check", save("a.xml", "<a/>"), "-"],
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         **pipes,
     ) as process:
         process.stdout.readline()
@@ -114,7 +113,6 @@ def test_no_worker_outlives_the_command(save, ending):
     paths = [save("0.xml", "<a/>"), *(save(f"{n}.xml", "<a>x</a>") for n in range(1, 5))]
     with subprocess.Popen(
         [*COMMAND, "query", "--jobs", "2", "--xpath-version", "3.1", ENDLESS, *paths],
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         **dict.fromkeys(["stdout", "stderr"], subprocess.PIPE),
     ) as process:
         process.stdout.readline()
