@@ -43,6 +43,11 @@ class Lru(Generic[K, V]):
         while self._entries and self._used + size > self._budget:
             self._used -= self._entries.popitem(last=False)[1][1]
 
+    def trim(self) -> None:
+        """Frees half of the budget, but keeps the latest value."""
+        while len(self._entries) > 1 and self._used > self._budget // 2:
+            self.discard(next(iter(self._entries)))
+
     def discard(self, key: K) -> None:
         if key in self._entries:
             self._used -= self._entries.pop(key)[1]

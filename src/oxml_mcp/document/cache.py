@@ -35,10 +35,10 @@ class DocumentCache:
             return document
         del document
         self.discard(text, name)
-        self._trees.make_room(estimated_memory(text))
-        return self._keep(
-            parse(text, limits, name=name, resolver=resolver, compact=self._compact), text
-        )
+        size = estimated_memory(text)
+        self._trees.make_room(size)
+        document = parse(text, limits, name=name, resolver=resolver, compact=self._compact)
+        return self._keep(document, text, size)
 
     def _named(self, text: str, name: str | None) -> Document | None:
         """A text that was sent inline comes back by its handle, and need not be parsed again."""
@@ -47,14 +47,17 @@ class DocumentCache:
             return None
         self.discard(text)
         document.name = name
-        return self._keep(document, text)
+        return self._keep(document, text, estimated_memory(text))
 
-    def _keep(self, document: Document, text: str) -> Document:
-        size = estimated_memory(text) + document.added_bytes * _BYTES_PER_TAG // len("<a/>")
+    def _keep(self, document: Document, text: str, size: int) -> Document:
+        size += document.added_bytes * _BYTES_PER_TAG // len("<a/>")
         return self._trees.put((document.name, text), document, size)
 
     def discard(self, text: str, name: str | None = None) -> None:
         self._trees.discard((name, text))
+
+    def trim(self) -> None:
+        self._trees.trim()
 
     def clear(self) -> None:
         self._trees.clear()

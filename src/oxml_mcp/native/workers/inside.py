@@ -71,8 +71,10 @@ class _Worker:
         self._store = store
         # Two caches, so that a stream of inline documents never pushes out a large listed file.
         # An inline document is seldom asked about twice, so compacting it would not pay.
-        inline_trees = DocumentCache(memory // 64, compact=False)
-        self._inline_host = Host(documents=store, trees=inline_trees, compiled=Lru(memory // 16))
+        self._inline_trees = DocumentCache(memory // 64, compact=False)
+        self._inline_host = Host(
+            documents=store, trees=self._inline_trees, compiled=Lru(memory // 16)
+        )
         self._keeping_host = replace(self._inline_host, trees=DocumentCache(memory // 2))
 
     def work(self) -> None:
@@ -88,7 +90,9 @@ class _Worker:
                 with self._watchdog:
                     outcome = self._run(job)
                     self._send(frame(outcome))
-                del job, outcome  # freed now that nobody waits
+                # Freed now that nobody waits.
+                del job, outcome
+                self._inline_trees.trim()
                 collector.collect_between_calls()
         self._send(_OUT_OF_MEMORY)
 
