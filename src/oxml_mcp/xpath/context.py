@@ -49,6 +49,8 @@ class DynamicContext:
         self.typed_value = typed_value
         self.memo: dict[object, Any] = {}
         self.call_depth = 0
+        #: None until an evaluation notices something.
+        self.taken_notes: Notes | None = None
         #: False where a document is one section of a file, which doc() must not give.
         self.has_whole_documents = True
         #: The document of every node, while there is just one.
@@ -60,9 +62,11 @@ class DynamicContext:
             for document in documents:
                 self.add(document)
 
-    @cached_property
+    @property
     def notes(self) -> Notes:
-        return Notes()
+        if self.taken_notes is None:
+            self.taken_notes = Notes()
+        return self.taken_notes
 
     @cached_property
     def now(self) -> datetime:
@@ -76,12 +80,12 @@ class DynamicContext:
     @property
     def hints_by_source(self) -> list[tuple[str, str]]:
         """Each hint after the text of the expression that it is about."""
-        return self.notes.hints() if "notes" in vars(self) else []
+        return [] if self.taken_notes is None else self.taken_notes.hints()
 
     def fork(self, documents: Sequence[Document]) -> DynamicContext:
         """A context for other documents, with the same variables, resolver, clock and hints."""
         fork = DynamicContext(documents, variables=self.variables, resolver=self.resolver)
-        fork.notes, fork.now = self.notes, self.now
+        fork.taken_notes, fork.now = self.notes, self.now
         return fork
 
     def add(self, document: Document) -> None:

@@ -79,7 +79,7 @@ class XPath:
     ) -> Items:
         """The result, which the caller must not change. `variables` replace the context's."""
         items: Items = self._run("items", context, item, variables)
-        if "notes" in vars(context):  # made only when evaluation noticed something
+        if context.taken_notes is not None:
 
             def rerun(tree: Syntax, trial: DynamicContext) -> Items:
                 expression = trial.memo.get(XPath) or trial.memo.setdefault(

@@ -60,7 +60,7 @@ def _later_node_matters(
 ) -> bool:
     if (key, id(tree)) not in context.memo:
         trial = copy(context)
-        trial.notes, trial.memo = Notes(), {}
+        trial.taken_notes, trial.memo = Notes(), {}
         line = _line_to(tree, key[1])
         if test := _enclosing_test(line):
             # Each node has its turn, and the test holds if it does for any of them.
