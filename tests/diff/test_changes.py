@@ -41,6 +41,9 @@ EQUAL = [
 
 DIFFERENT = [
     ("<r>1</r>", "<r> 1</r>", ['changed /r: "1" → " 1"']),
+    ("<r>\xe9</r>", "<r>\xe8</r>", ['changed /r: "\xe9" → "\xe8"']),
+    ("<r>\xe9</r>", "<r>e\u0301</r>", [r'changed /r: "\u00e9" → "e\u0301"']),
+    ("<r>a b</r>", "<r>a\xa0b\u200b</r>", [r'changed /r: "a b" → "a\u00a0b\u200b"']),
     ("<r/>", "<r> </r>", ['changed /r: "" → " "']),
     ("<r a='1' b='2'/>", "<r a='3' c='4'/>",
      ['changed /r/@a: "1" → "3"', 'removed /r/@b: "2"', 'added /r/@c: "4"']),

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import json
 import re
 from dataclasses import dataclass
 from itertools import compress, count
 from operator import ne
 from typing import Any
+from unicodedata import category, normalize
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.diff.comparison import Difference, Kind
@@ -22,6 +24,7 @@ from oxml_mcp.limits import Limits
 
 _LONGEST_SHOWN = 300
 _CONTEXT = 40  # the equal characters shown on each side of a change in a long value
+_NOT_ASCII = re.compile("[^\0-\x7f…]")  # the ellipsis marks what we left out
 _LINE_BREAK_BETWEEN_TAGS = re.compile(r"(?<=>)[ \t]*+\n\s*+(?=<)")
 
 
@@ -143,15 +146,27 @@ def _line(line: int | None, file: str | None) -> str:
 
 def _value_change(old: str, new: str) -> str:
     """Long values are shown from just before their first difference to just after their last."""
-    if len(old) + len(new) <= _LONGEST_SHOWN:
-        return f"{_quoted(old)} → {_quoted(new)}"
-    head = _common_start(old, new)
-    tail = _common_start(old[head:][::-1], new[head:][::-1])
-    head, tail = max(head - _CONTEXT, 0), max(tail - _CONTEXT, 0)
-    return " → ".join(
-        _quoted("…" * bool(head) + value[head : len(value) - tail] + "…" * bool(tail))
-        for value in (old, new)
-    )
+    if len(old) + len(new) > _LONGEST_SHOWN:
+        head = _common_start(old, new)
+        tail = _common_start(old[head:][::-1], new[head:][::-1])
+        head, tail = max(head - _CONTEXT, 0), max(tail - _CONTEXT, 0)
+        old, new = (
+            "…" * bool(head) + value[head : len(value) - tail] + "…" * bool(tail)
+            for value in (old, new)
+        )
+    old, new = _quoted(old), _quoted(new)
+    if _appearance(old) == _appearance(new):
+        old, new = (_NOT_ASCII.sub(_json_escape, value) for value in (old, new))
+    return f"{old} → {new}"
+
+
+def _appearance(text: str) -> str:
+    """The same for texts that differ only in composed accents, kinds of space or invisibles."""
+    return "".join(each for each in normalize("NFKC", text) if category(each) != "Cf")
+
+
+def _json_escape(character: re.Match[str]) -> str:
+    return json.dumps(character[0])[1:-1]
 
 
 def _common_start(text: str, other: str) -> int:
