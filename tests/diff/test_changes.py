@@ -60,6 +60,8 @@ DIFFERENT = [
      ['changed /r: <r xmlns="u"> → <r xmlns="v">', 'changed /r/a: "1" → "2"']),
     ("<r xmlns:p='u'><a t='p:T'/></r>", "<r xmlns:p='v'><a t='p:T'/></r>",
      ['changed /r/a/@t: "{u}p:T" → "{v}p:T"']),
+    ("<r xmlns:p='u'><!--c-->p:x</r>", "<r xmlns:p='v'><!--c-->p:x</r>",
+     ['changed /r/text(): "{u}p:x" → "{v}p:x"']),
     ("<r xmlns:p='u'>p:x</r>", "<r xmlns:q='u'>q:x</r>", ['changed /r: "p:x" → "q:x"']),
     (f"<r {XSI} xmlns:p='u' i:type='p:T'/>", f"<r {XSI} i:type='p:T'/>",
      ['changed /r/@i:type: "{u}T" → "p:T"']),

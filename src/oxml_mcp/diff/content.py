@@ -12,7 +12,15 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import SPACE, words
 from oxml_mcp.document.layout import has_line_break
-from oxml_mcp.document.nodes import XML_NAMESPACE, Attribute, Node, Text, join_name, split_name
+from oxml_mcp.document.nodes import (
+    XML_NAMESPACE,
+    Attribute,
+    Node,
+    Text,
+    is_element,
+    join_name,
+    split_name,
+)
 from oxml_mcp.document.prose import prose_tags
 
 XML_SPACE = join_name(XML_NAMESPACE, "space")
@@ -123,7 +131,13 @@ class Content:
         )
 
     def parts(self, element: Element) -> tuple[list[Element], list[str]]:
-        """The child nodes, and the text before the first and after each."""
+        """The child nodes, and the text before the first and after each, as it is compared."""
+        nodes, runs = self._parts_as_written(element)
+        if self._rules.resolves_values and not any(map(is_element, nodes)):
+            runs = [self.comparable(run, element) for run in runs]
+        return nodes, runs
+
+    def _parts_as_written(self, element: Element) -> tuple[list[Element], list[str]]:
         nodes = list(element)
         if not self.ignored:
             return nodes, [element.text or "", *[node.tail or "" for node in nodes]]
