@@ -6,6 +6,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from decimal import Decimal
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -67,6 +68,14 @@ def decode_json(text: str, depth: int = JSON_DEPTH) -> Any:
         parse_constant=_refuse_constant,
         object_pairs_hook=_object,
     )
+
+
+def decode_if_json(value: Any) -> Any:
+    """Real clients send objects and arrays as JSON text. Any other string, "2.10" too, is text."""
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        with suppress(ValueError):
+            return decode_json(value)
+    return value
 
 
 def encode_json(value: object) -> str:

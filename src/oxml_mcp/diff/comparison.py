@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.diff.content import XML_SPACE, Child, Rules, Run, is_blank, is_large
+from oxml_mcp.diff.content import Child, Rules, Run, is_blank, is_large
 from oxml_mcp.diff.matching import Matching, Siblings, Side
 from oxml_mcp.diff.spelling import Spellings
-from oxml_mcp.document.nodes import Attribute, Node, is_element, split_name
+from oxml_mcp.document.nodes import XML_SPACE, Attribute, Node, is_element, split_name
 
 Kind = Literal["added", "removed", "changed", "moved"]
 

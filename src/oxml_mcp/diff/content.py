@@ -13,7 +13,7 @@ from oxml_mcp.document import Document
 from oxml_mcp.document.characters import SPACE, words
 from oxml_mcp.document.layout import has_line_break
 from oxml_mcp.document.nodes import (
-    XML_NAMESPACE,
+    XML_SPACE,
     Attribute,
     Node,
     Text,
@@ -22,8 +22,7 @@ from oxml_mcp.document.nodes import (
     split_name,
 )
 from oxml_mcp.document.prose import prose_tags
-
-XML_SPACE = join_name(XML_NAMESPACE, "space")
+from oxml_mcp.document.tokens import PREFIX_IN_VALUE
 
 _LARGE_SUBTREE = 200  # nodes
 _XSI_TYPE = "{http://www.w3.org/2001/XMLSchema-instance}type"
@@ -33,7 +32,6 @@ _SCHEMA_REFERENCES = {
     *("type", "ref", "base", "itemType", "memberTypes", "substitutionGroup", "refer"),
     *("element", "message", "binding"),
 }
-_PREFIX = re.compile(r"(?<![\w.-])([\w.-]++):(?=[\w*])")
 
 
 class Run(NamedTuple):
@@ -119,7 +117,7 @@ class Content:
             return " ".join(_expanded(name, scope) for name in words(value))
         if self._rules.rebound and ":" in value and (attribute or " " not in value):
             scope = self.document.names.in_scope(element)
-            return _PREFIX.sub(lambda match: self._with_namespace(match, scope), value)
+            return PREFIX_IN_VALUE.sub(lambda match: self._with_namespace(match, scope), value)
         return value
 
     def keeps_space(self, element: Element, inherited: bool) -> bool:

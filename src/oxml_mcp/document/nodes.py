@@ -20,8 +20,10 @@ COMMENT: Any = ElementTree.Comment
 INSTRUCTION: Any = ElementTree.ProcessingInstruction
 
 XML_NAMESPACE = "http://www.w3.org/XML/1998/namespace"
+XMLNS_NAMESPACE = "http://www.w3.org/2000/xmlns/"
 XINCLUDE_NAMESPACE = "http://www.w3.org/2001/XInclude"
 XML_BASE = f"{{{XML_NAMESPACE}}}base"
+XML_SPACE = f"{{{XML_NAMESPACE}}}space"
 
 
 class Attribute(NamedTuple):

@@ -19,7 +19,7 @@ from oxml_mcp.document import tokens
 from oxml_mcp.document.external import File
 from oxml_mcp.document.nodes import Attribute, Namespace, Node, Text, is_element
 from oxml_mcp.document.source import Source
-from oxml_mcp.document.tokens import CDATA, COMMENT, INSTRUCTION, REFERENCE, TAG
+from oxml_mcp.document.tokens import CDATA, COMMENT, INSTRUCTION, REFERENCE, TAG, TEXT_RUN
 
 Span = tuple[int, int]
 #: "document" and "file" mean that the node's location holds its spelling, and nothing else.
@@ -29,7 +29,6 @@ _MARKUP = f"{COMMENT}|{INSTRUCTION}|{CDATA}|{TAG}"
 _TOKEN = re.compile(_MARKUP, re.DOTALL)
 _TOKEN_OR_REFERENCE = re.compile(f"{_MARKUP}|{REFERENCE}", re.DOTALL)
 _NODE_OPENING = re.compile(f"{COMMENT}|{INSTRUCTION}|<[^/]", re.DOTALL)
-_TEXT_RUN = re.compile(f"(?:[^<]++|{CDATA})*+", re.DOTALL)
 _TEXT_DECLARATION = re.compile(f"\ufeff?(?:{tokens.XML_DECLARATION.pattern})?")
 _LINE_END = re.compile("\r\n?|\n")
 _LINE_FEED = re.compile("\n")
@@ -191,7 +190,7 @@ class Positions:
             return layout.starts[index], layout.ends[index]
         if isinstance(node, Text):
             start = layout.ends[index] if node.is_tail else _tag(layout, index)[1]
-            run = _TEXT_RUN.match(layout.text, start)
+            run = TEXT_RUN.match(layout.text, start)
             assert run  # it may be empty
             return run.span()
         key = tokens.declaration_name(node.prefix) if isinstance(node, Namespace) else node.name

@@ -11,13 +11,12 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.nodes import Text
 from oxml_mcp.document.positions import Span
-from oxml_mcp.document.tokens import CDATA, COMMENT, INSTRUCTION, LITERAL, NAME, S
+from oxml_mcp.document.tokens import COMMENT, INSTRUCTION, LITERAL, NAME, TEXT_RUN, S
 from oxml_mcp.document.tree import Document
 
 _START_TAG = re.compile(
     f"<({NAME})(?:({S}++){NAME}{S}*+={S}*+{LITERAL}())*{S}*+(/?)>",
 )
-_TEXT_RUN = re.compile(f"(?:[^<]++|{CDATA})*+", re.DOTALL)
 _COMMENT_OR_INSTRUCTION = re.compile(f"{COMMENT}|{INSTRUCTION}", re.DOTALL)
 
 
@@ -77,6 +76,6 @@ class Spans:
         return start, self._run_end(start)
 
     def _run_end(self, start: int) -> int:
-        run = _TEXT_RUN.match(self._text, start)
+        run = TEXT_RUN.match(self._text, start)
         assert run  # it may be empty
         return run.end()

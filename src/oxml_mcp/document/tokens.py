@@ -27,6 +27,8 @@ DOCTYPE = re.compile(
 )
 XML_DECLARATION = re.compile(rf"<\?xml{S}[^>]*+>")
 TAG_PATTERN = re.compile(TAG)
+TEXT_RUN = re.compile(f"(?:[^<]++|{CDATA})*+", re.DOTALL)
+PREFIX_IN_VALUE = re.compile(r"(?<![\w.-])([\w.-]++):(?=[\w*])")  # as in xsi:type="p:Book"
 TAG_NAME = re.compile(f"</?({NAME})")
 ATTRIBUTE = re.compile(f"(?<={S})({NAME}){S}*+={S}*+({LITERAL})")
 CHARACTER_REFERENCE = re.compile("&#(?:x0*+([0-9a-fA-F]{1,6})|0*+([0-9]{1,7}));")

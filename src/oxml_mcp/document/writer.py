@@ -17,12 +17,10 @@ from oxml_mcp.document.nodes import (
     children,
     string_value,
 )
-from oxml_mcp.document.tokens import declaration_name
+from oxml_mcp.document.tokens import PREFIX_IN_VALUE, declaration_name
 from oxml_mcp.document.tree import Document
 from oxml_mcp.limits import Limits, check_output_size
 
-# A value such as xsi:type="p:Book" needs its prefix as much as a name does.
-_PREFIX_IN_VALUE = re.compile(r"(?<![\w.-])([\w.-]++):(?=[\w*])")
 # A reader would turn a carriage return into a line feed. The others come from XML 1.1.
 _NEEDS_REFERENCE = re.compile("[\x01-\x08\x0b-\x1f]")
 
@@ -82,9 +80,9 @@ def _prefixes_used(document: Document, element: Element) -> set[str]:
             if name.endswith("XMLSchema-instance}type") and ":" not in value:
                 used.add("")
         if ":" in value:
-            used.update(_PREFIX_IN_VALUE.findall(value))
+            used.update(PREFIX_IN_VALUE.findall(value))
     if element.text and ":" in element.text:
-        used.update(_PREFIX_IN_VALUE.findall(element.text))
+        used.update(PREFIX_IN_VALUE.findall(element.text))
     return used
 
 

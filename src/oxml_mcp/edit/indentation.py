@@ -10,10 +10,9 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import SPACE
-from oxml_mcp.document.nodes import XML_NAMESPACE, join_name
+from oxml_mcp.document.nodes import XML_SPACE
 from oxml_mcp.document.positions import Span
 
-_XML_SPACE = join_name(XML_NAMESPACE, "space")
 _REST_OF_LINE = re.compile(r"[ \t]*+(?:\r\n?|\n|\Z)")
 _SAMPLED_PARENTS = 20
 _USUAL_STEP = "  "
@@ -101,7 +100,7 @@ class Lines:
 
     def _preserves_space(self, element: Element | None) -> bool:
         while self._may_preserve and element is not None:
-            if setting := element.get(_XML_SPACE):
+            if setting := element.get(XML_SPACE):
                 return setting == "preserve"
             element = self._document.parents.get(element)
         return False

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from oxml_mcp.errors import ArgumentError
-from oxml_mcp.json_text import JsonPieces, decode_json
+from oxml_mcp.json_text import JsonPieces, decode_if_json
 from oxml_mcp.limits import UNLIMITED, check_output_size, utf8_size
 from oxml_mcp.tools.call import Call
 from oxml_mcp.tools.declaration import (
@@ -79,7 +78,7 @@ def _input(call: Call, options: Options) -> Any:
         )
     if "value" not in call.arguments:
         raise ArgumentError("The argument `value` is missing. Send the JSON value to convert.")
-    value = _decoded(call.arguments["value"])
+    value = decode_if_json(call.arguments["value"])
     check_depth(value)
     if from_xml:
         keys = split_pointer(options.pointer)
@@ -99,14 +98,6 @@ def _whole_document(call: Call) -> Any:
     if not isinstance(arguments["value"], str) and not has_other_source:
         return arguments["value"]  # for the conversion to refuse
     return call.text("value")
-
-
-def _decoded(value: Any) -> Any:
-    """Real clients send objects and arrays as JSON text. Any other string, "2.10" too, is text."""
-    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
-        with suppress(ValueError):
-            return decode_json(value)
-    return value
 
 
 TOOL = Tool(

@@ -9,7 +9,7 @@ from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import (
     COMMENT,
     INSTRUCTION,
-    XML_NAMESPACE,
+    XML_SPACE,
     Attribute,
     Node,
     is_element,
@@ -22,8 +22,6 @@ from oxml_mcp.limits import Limits
 from oxml_mcp.transform.omissions import hints_for
 from oxml_mcp.transform.output_limit import OutputLimit
 from oxml_mcp.transform.to_json import Mapper
-
-_XML_SPACE = f"{{{XML_NAMESPACE}}}space"
 
 
 class NodeConverter:
@@ -59,7 +57,7 @@ class NodeConverter:
         while element is not document.root:
             element = document.parents[element]
             is_prose = document.names.qualified(element) in self._prose
-            if is_prose or element.get(_XML_SPACE) == "preserve":
+            if is_prose or element.get(XML_SPACE) == "preserve":
                 return True
         return False
 

@@ -6,14 +6,13 @@ from collections.abc import Mapping
 from typing import TypeAlias
 
 from oxml_mcp.document.characters import NCNAME
-from oxml_mcp.document.nodes import XML_NAMESPACE
+from oxml_mcp.document.nodes import XML_NAMESPACE, XMLNS_NAMESPACE
 from oxml_mcp.errors import TransformError, truncate
 
 #: Prefix to URI.
 Scope: TypeAlias = Mapping[str, str]
 
 ROOT_SCOPE: Scope = {"xml": XML_NAMESPACE}
-_XMLNS_NAMESPACE = "http://www.w3.org/2000/xmlns/"
 
 
 def split_qualified(name: str) -> tuple[str, str]:
@@ -29,7 +28,7 @@ def split_qualified(name: str) -> tuple[str, str]:
 
 def check_declaration(prefix: str, uri: str) -> None:
     """`prefix` is "" for the default namespace."""
-    if prefix == "xmlns" or uri == _XMLNS_NAMESPACE:
+    if prefix == "xmlns" or uri == XMLNS_NAMESPACE:
         raise TransformError("the prefix xmlns and its namespace cannot be declared")
     if (prefix == "xml") != (uri == XML_NAMESPACE):
         raise TransformError(f"the prefix xml and {XML_NAMESPACE} belong to each other alone")

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import SPACE
-from oxml_mcp.document.nodes import XML_NAMESPACE, split_name
+from oxml_mcp.document.nodes import XML_NAMESPACE, XML_SPACE, split_name
 from oxml_mcp.errors import TransformError, truncate
 from oxml_mcp.json_text import too_deep
 from oxml_mcp.limits import JSON_DEPTH, Limits
@@ -30,7 +30,6 @@ from oxml_mcp.typed_json.shapes import (
 )
 
 _VIOLATIONS_SHOWN = 3
-_XML_SPACE = f"{{{XML_NAMESPACE}}}space"
 
 
 def read_typed(
@@ -221,7 +220,7 @@ class Reader:
             return True
         if not (text and shape.is_mixed):
             return False
-        return bool(shape.members) or "\n" not in text or parent.get(_XML_SPACE) == "preserve"
+        return bool(shape.members) or "\n" not in text or parent.get(XML_SPACE) == "preserve"
 
     def _needs_order(
         self, shape: Shape, keys: Sequence[str], tags: Mapping[str, Sequence[str]]

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any, TypeAlias
 from xml.etree.ElementTree import Element, QName
 
 from oxml_mcp.document import parse
 from oxml_mcp.document.characters import FORBIDDEN, NCNAME
-from oxml_mcp.document.nodes import Attribute, join_name, split_name
+from oxml_mcp.document.nodes import XMLNS_NAMESPACE, Attribute, join_name, split_name
 from oxml_mcp.errors import TransformError, truncate
-from oxml_mcp.json_text import decode_json
+from oxml_mcp.json_text import decode_if_json
 from oxml_mcp.limits import Limits, check_output_size, utf8_size
 from oxml_mcp.schema import Schema
 from oxml_mcp.schema.components.derivation import is_derived
@@ -39,7 +38,6 @@ Place: TypeAlias = tuple[str | int, ...]
 
 _FAULTS_SHOWN = 10
 _LONGEST_CHOICES = 2_000  # for a type too deep for its tool's schema, this is the only list
-_XMLNS_NAMESPACE = "http://www.w3.org/2000/xmlns/"
 
 
 def write_typed(
@@ -240,7 +238,7 @@ class Writer:
             return []
         scalar = self._shapes.of_type(declaration.type).scalar
         if member.repeats and scalar is None:
-            value = _decoded(value)
+            value = decode_if_json(value)
         is_one_list = scalar is not None and scalar.builtin == "list" and not member.repeats
         items = [(value, place)] if is_one_list else _items(value, place)
         if len(items) > member.most and shape.wildcard_for(member.tag) is None:
@@ -304,16 +302,8 @@ def _spelled(scalar: Scalar, value: Any, place: Place) -> str:
     return text
 
 
-def _decoded(value: Any) -> Any:
-    """Some clients send a nested object or array as JSON text."""
-    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
-        with suppress(ValueError):
-            return decode_json(value)
-    return value
-
-
 def _as_object(value: Any, place: Place) -> dict[str, Any]:
-    value = _decoded(value)
+    value = decode_if_json(value)
     if value != "" and not isinstance(value, dict):
         raise _error(place, f"Expected an object, not {kind_of(value)}.")
     return dict(value)
@@ -381,7 +371,7 @@ def _check_characters(text: str, place: Place) -> None:
 def _checked_name(name: str, place: Place) -> str:
     uri, local = split_name(name)
     _check_characters(uri, place)
-    if not NCNAME.fullmatch(local) or join_name(uri, local) != name or uri == _XMLNS_NAMESPACE:
+    if not NCNAME.fullmatch(local) or join_name(uri, local) != name or uri == XMLNS_NAMESPACE:
         raise _error(
             place, f'"{truncate(name)}" is no XML name. Write `local` or `{{namespace}}local`.'
         )
