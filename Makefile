@@ -28,8 +28,8 @@ test-python: $(DEV) dtd-oracle
 CASES ?= ../shared/w3c
 conformance: $(DEV)
 	$(BIN)/python -m tests.conformance.runner --jobs 2 $(CASES)
-	$(BIN)/python -m tests.schema.fast_coverage $(CASES)
-	$(BIN)/python -m tests.schematron.corpus
+	$(BIN)/python -m tests.validation.xsd.fast_coverage $(CASES)
+	$(BIN)/python -m tests.validation.schematron.corpus
 
 $(RUNTIME): pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -12,8 +12,8 @@ from lxml import etree
 
 from benchmarks import report, timing
 from oxml_mcp.document import parse
-from oxml_mcp.dtd import validate_dtd
 from oxml_mcp.native.cli.resolving import FolderResolver
+from oxml_mcp.validation.dtd import validate_dtd
 from tests.outside_data import ROOT
 
 _DTD = "/usr/share/xml/docbook/schema/dtd/4.5/docbookx.dtd"
@@ -26,7 +26,7 @@ def main() -> None:
 
 
 def _book(chapters: int) -> str:
-    text = (ROOT / "tests/dtd/book.xml").read_text(encoding="utf-8")
+    text = (ROOT / "tests/validation/dtd/book.xml").read_text(encoding="utf-8")
     text = re.sub("<!DOCTYPE[^>]*>", f'<!DOCTYPE book SYSTEM "{_DTD}">', text)
     start, end = text.index("<chapter"), text.index("<appendix")
     copies = (re.sub(r'\b(id|linkend)="', rf'\1="c{n}', text[start:end]) for n in range(chapters))

@@ -14,10 +14,10 @@ from saxonche import PySaxonProcessor
 from benchmarks import report, timing
 from benchmarks.timing import Contest
 from oxml_mcp.document import parse
-from oxml_mcp.schematron import Rules
 from oxml_mcp.store import MemoryStore
+from oxml_mcp.validation.schematron import Rules
 from tests.outside_data import REAL
-from tests.schematron.corpus import EN16931, PEPPOL, SCHEMATRON, rule_files
+from tests.validation.schematron.corpus import EN16931, PEPPOL, SCHEMATRON, rule_files
 
 _SCH = "{http://purl.oclc.org/dsdl/schematron}"
 _PARAMETER = re.compile(r"\$([\w-]+)")

@@ -13,11 +13,11 @@ from lxml import etree
 from zeep.helpers import serialize_object
 
 from benchmarks import report, timing
-from oxml_mcp.native.gateway.secrets import Secrets
-from oxml_mcp.native.gateway.soap.replies import ReplySettings, read_reply
+from oxml_mcp.gateway.secrets import Secrets
+from oxml_mcp.gateway.soap.replies import ReplySettings, read_reply
 from oxml_mcp.tools import Host
-from tests.native.gateway.soap.oracle import Oracle, Tools, tree
-from tests.native.gateway.soap.zoo import WSDL, bird, found, write_large_wsdl
+from tests.gateway.soap.oracle import Oracle, Tools, tree
+from tests.gateway.soap.zoo import WSDL, bird, found, write_large_wsdl
 
 
 def main() -> None:

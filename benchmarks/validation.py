@@ -12,8 +12,8 @@ from benchmarks import report, timing
 from benchmarks.timing import Contest
 from oxml_mcp.limits import MIB
 from oxml_mcp.lru import Lru
-from oxml_mcp.schema import Schema
 from oxml_mcp.tools import Host, call_tool
+from oxml_mcp.validation.xsd import Schema
 
 _PARSER = etree.XMLParser(no_network=True)
 

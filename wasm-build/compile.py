@@ -38,6 +38,7 @@ UNUSED_PACKAGE_FILES = (
     "**/py.typed",
     "micropip/**",
     "oxml_mcp/native/**",
+    "oxml_mcp/gateway/**",
     "xmlschema/cli.py",
     "xmlschema/extras/**",
     "xmlschema/locale/**",

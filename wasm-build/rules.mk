@@ -15,7 +15,7 @@ LINT_TYPESCRIPT := tsc && eslint . && prettier --check --log-level warn .
 
 WHEELS := build/wheels/.downloaded
 # Folders are listed so that a deleted file counts as a change.
-ENGINE_SOURCES := $(shell find src/oxml_mcp -name native -prune -o -name __pycache__ -prune -o -print)
+ENGINE_SOURCES := $(shell find src/oxml_mcp -name native -prune -o -name gateway -prune -o -name __pycache__ -prune -o -print)
 
 .PHONY: engine chromium lint-wasm test-wasm bench-wasm
 

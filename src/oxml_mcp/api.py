@@ -19,9 +19,9 @@ from oxml_mcp.library.query import Query
 from oxml_mcp.library.transform import json_to_xml
 from oxml_mcp.library.validate import Reports, Rules, Schema
 from oxml_mcp.remedies import Hint, Remedy
-from oxml_mcp.schema import Report, Violation
 from oxml_mcp.tools import call_tool, list_tools
 from oxml_mcp.transform import transform_arguments, transform_result
+from oxml_mcp.validation.report import Report, Violation
 from oxml_mcp.version import __version__
 
 __all__ = [

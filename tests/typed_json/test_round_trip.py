@@ -9,9 +9,9 @@ import pytest
 from lxml import etree
 
 from oxml_mcp.document.decoding import decode
-from oxml_mcp.schema import Schema
 from oxml_mcp.typed_json.json_schema import json_schema
 from oxml_mcp.typed_json.shapes import Shapes
+from oxml_mcp.validation.xsd import Schema
 from tests.outside_data import REAL, needs_real
 from tests.typed_json.mapping import document, read, schema_of, tree, write
 

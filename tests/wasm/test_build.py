@@ -20,7 +20,9 @@ def test_only_what_is_used_is_packed(distribution):
     tops = {name.partition("/")[0] for name in names}
     assert tops == {"oxml_mcp", "elementpath", "xmlschema", "webencodings", "jsonpointer.pyc"}
     assert not [name for name in names + stdlib_names if name.endswith(".py")]
-    assert not [name for name in names if name.startswith("oxml_mcp/native/")]
+    assert not [
+        name for name in names if name.startswith(("oxml_mcp/native/", "oxml_mcp/gateway/"))
+    ]
     assert "encodings/shift_jis.pyc" in stdlib_names
     assert "unittest/case.pyc" not in stdlib_names
 

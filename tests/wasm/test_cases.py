@@ -22,7 +22,7 @@ def test_xmlschema_waits_for_its_first_use(engine):
 
 def test_every_module_is_bytecode_that_imports_from_the_trimmed_library(engine):
     files = engine.ask("import_every_module")
-    assert {"oxml_mcp.schema", "oxml_mcp.xpath.expression", "oxml_mcp.edge"} <= files.keys()
+    assert {"oxml_mcp.validation.xsd", "oxml_mcp.xpath.expression", "oxml_mcp.edge"} <= files.keys()
     assert all(file.endswith(".pyc") for file in files.values())
 
 

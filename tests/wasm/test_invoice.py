@@ -6,8 +6,8 @@ import zlib
 
 from oxml_mcp.tools import call_tool
 from tests.outside_data import needs_real
-from tests.schematron.corpus import needs_schematron
-from tests.schematron.recipe import assert_recipe, recipe_call
+from tests.validation.schematron.corpus import needs_schematron
+from tests.validation.schematron.recipe import assert_recipe, recipe_call
 
 
 @needs_real

@@ -11,7 +11,6 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import SPACE, words
-from oxml_mcp.document.layout import has_line_break
 from oxml_mcp.document.nodes import (
     XML_SPACE,
     Attribute,
@@ -21,8 +20,9 @@ from oxml_mcp.document.nodes import (
     join_name,
     split_name,
 )
-from oxml_mcp.document.prose import prose_tags
 from oxml_mcp.document.tokens import PREFIX_IN_VALUE
+from oxml_mcp.formatting.layout import has_line_break
+from oxml_mcp.formatting.prose import prose_tags
 
 _LARGE_SUBTREE = 200  # nodes
 _XSI_TYPE = "{http://www.w3.org/2001/XMLSchema-instance}type"

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import get_args
 
-from oxml_mcp.document.formatting import EmptyElements, Style, format_in_style
 from oxml_mcp.document.signature import is_signed
 from oxml_mcp.errors import ArgumentError
+from oxml_mcp.formatting.formatter import EmptyElements, Style, format_in_style
 from oxml_mcp.library.parsed import Parsed
 from oxml_mcp.limits import UNPAGED
 

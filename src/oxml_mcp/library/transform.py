@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from oxml_mcp.json_mapping.conversion import convert
+from oxml_mcp.json_mapping.options import Options
 from oxml_mcp.library.parsed import Parsed
 from oxml_mcp.limits import NATIVE, UNLIMITED, UNPAGED, Limits
-from oxml_mcp.transform.conversion import convert
-from oxml_mcp.transform.options import Options
 
 if TYPE_CHECKING:
-    from oxml_mcp.schema import Schema
+    from oxml_mcp.validation.xsd import Schema
 
 
 class TransformMethods(Parsed):

@@ -6,20 +6,20 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from oxml_mcp import schema as engine
-from oxml_mcp import schematron
 from oxml_mcp.document import Document, parse, refuse_leading_space
 from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.library.corpus import Corpus
 from oxml_mcp.library.parsed import Parsed, tree_of
 from oxml_mcp.limits import UNPAGED
 from oxml_mcp.remedies import Wording
-from oxml_mcp.schema import Report
-from oxml_mcp.validation import Validator
+from oxml_mcp.validation import schematron
+from oxml_mcp.validation import xsd as engine
+from oxml_mcp.validation.report import Report
+from oxml_mcp.validation.validator import Validator
 
 if TYPE_CHECKING:
-    from oxml_mcp.schema.assessment.walk import Root
-    from oxml_mcp.schematron.findings import Outcome
+    from oxml_mcp.validation.schematron.findings import Outcome
+    from oxml_mcp.validation.xsd.assessment.walk import Root
 
 
 class Schema(engine.Schema):
@@ -71,7 +71,7 @@ class ValidateMethods(Parsed):
 
     def svrl(self, rules: Rules | Iterable[Rules]) -> str:
         """The standard report of Schematron."""
-        from oxml_mcp.schematron.svrl import write_svrl
+        from oxml_mcp.validation.schematron.svrl import write_svrl
 
         outcomes: list[Outcome] = []
         _validator(None, rules, dtd=False).validate(self._document, outcomes=outcomes)

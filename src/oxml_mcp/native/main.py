@@ -17,7 +17,7 @@ def main() -> int:
     if command in cli.COMMANDS:
         return cli.main(argv)
     if command == "gateway":
-        from oxml_mcp.native import gateway
+        from oxml_mcp import gateway
 
         return gateway.main(argv[1:])
     return _serve(argv)

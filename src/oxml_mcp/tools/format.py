@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import get_args
 
-from oxml_mcp.document.formatting import EmptyElements, checked_source, format_document
 from oxml_mcp.document.signature import SIGNATURE_HINT, is_signed_text
 from oxml_mcp.errors import LimitError
+from oxml_mcp.formatting.formatter import EmptyElements, checked_source, format_document
 from oxml_mcp.limits import utf8_size
 from oxml_mcp.tools.call import Call
 from oxml_mcp.tools.declaration import (

@@ -6,6 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from oxml_mcp.errors import ArgumentError
+from oxml_mcp.json_mapping.conversion import SchemaMapping, convert
+from oxml_mcp.json_mapping.options import DIRECTIONS, Options
+from oxml_mcp.json_mapping.output_limit import OutputLimit
+from oxml_mcp.json_mapping.pointers import read_slot, spell_place, split_pointer
+from oxml_mcp.json_mapping.values import check_depth, encode_sendable
 from oxml_mcp.json_text import JsonPieces, decode_if_json
 from oxml_mcp.limits import UNLIMITED, check_output_size, utf8_size
 from oxml_mcp.tools.call import Call
@@ -21,11 +26,6 @@ from oxml_mcp.tools.declaration import (
     Tool,
 )
 from oxml_mcp.tools.paging import refuse_oversized
-from oxml_mcp.transform.conversion import SchemaMapping, convert
-from oxml_mcp.transform.options import DIRECTIONS, Options
-from oxml_mcp.transform.output_limit import OutputLimit
-from oxml_mcp.transform.pointers import read_slot, spell_place, split_pointer
-from oxml_mcp.transform.values import check_depth, encode_sendable
 
 _OPTIONS = ("direction", "root_name", "pointer", "max_output_bytes", "force_list", "lossless")
 # Some clients refuse an array that has no `items`.

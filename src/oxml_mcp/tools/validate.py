@@ -11,11 +11,6 @@ from oxml_mcp.document.resolver import File
 from oxml_mcp.errors import ArgumentError, truncate
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.limits import text_weight
-from oxml_mcp.schema import Report, Schema, Violation
-from oxml_mcp.schema.cache import cached_schema, load_through
-from oxml_mcp.schema.schema import VERSIONS
-from oxml_mcp.schematron import Rules
-from oxml_mcp.schematron.rules import check_phase
 from oxml_mcp.store import Selection
 from oxml_mcp.tools.call import Call
 from oxml_mcp.tools.declaration import (
@@ -33,7 +28,13 @@ from oxml_mcp.tools.declaration import (
 from oxml_mcp.tools.paging import page_of, paging_note
 from oxml_mcp.tools.stored import DOCUMENTS, HANDLE_PREFIX, select_documents, with_selection
 from oxml_mcp.tools.wording import FOR_MODELS
-from oxml_mcp.validation import Validator, verdict_of
+from oxml_mcp.validation.report import Report, Violation
+from oxml_mcp.validation.schematron import Rules
+from oxml_mcp.validation.schematron.rules import check_phase
+from oxml_mcp.validation.validator import Validator, verdict_of
+from oxml_mcp.validation.xsd import Schema
+from oxml_mcp.validation.xsd.cache import cached_schema, load_through
+from oxml_mcp.validation.xsd.schema import VERSIONS
 
 _MOST_HINTS = 10  # over many documents
 _FAILURE_CHARACTERS = 3_000  # the list of invalid documents comes on top of a full page

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from oxml_mcp.schema.components.particles import Particle
-from oxml_mcp.schema.components.wildcards import describe
-from oxml_mcp.schema.names import spell_list
 from oxml_mcp.typed_json.shapes import Shape, inner_particles
+from oxml_mcp.validation.xsd.components.particles import Particle
+from oxml_mcp.validation.xsd.components.wildcards import describe
+from oxml_mcp.validation.xsd.names import spell_list
 
 
 def is_one_of_its_members(shape: Shape) -> bool:

@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
-from oxml_mcp.schema.components.particles import Particle
 from oxml_mcp.typed_json.shapes import ORDER, TEXT, TYPE, XSI_TYPE_KEY, Shape, inner_particles
+from oxml_mcp.validation.xsd.components.particles import Particle
 
 Rule: TypeAlias = dict[str, Any]
 

@@ -17,8 +17,6 @@ from oxml_mcp.document.characters import normalize_space
 from oxml_mcp.document.nodes import string_value
 from oxml_mcp.errors import truncate
 from oxml_mcp.json_text import encode_json
-from oxml_mcp.schema.components.places import written_element
-from oxml_mcp.schema.names import XS, spell_list
 from oxml_mcp.typed_json.content_notes import content_notes, is_one_of_its_members
 from oxml_mcp.typed_json.content_rules import ContentRules, all_of
 from oxml_mcp.typed_json.scalar_schemas import scalar_schema
@@ -31,6 +29,8 @@ from oxml_mcp.typed_json.shapes import (
     Shape,
     Shapes,
 )
+from oxml_mcp.validation.xsd.components.places import written_element
+from oxml_mcp.validation.xsd.names import XS, spell_list
 
 Json: TypeAlias = dict[str, Any]
 

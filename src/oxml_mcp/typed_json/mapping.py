@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from oxml_mcp.document import parse
+from oxml_mcp.json_mapping.omissions import omission_hints
+from oxml_mcp.json_mapping.options import Options
 from oxml_mcp.limits import Limits
-from oxml_mcp.schema import Schema
-from oxml_mcp.transform.omissions import omission_hints
-from oxml_mcp.transform.options import Options
 from oxml_mcp.typed_json import read_typed, write_typed
+from oxml_mcp.validation.xsd import Schema
 
 
 @dataclass(frozen=True)

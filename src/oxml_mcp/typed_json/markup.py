@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element, QName
 
 from oxml_mcp.document.nodes import XML_NAMESPACE, split_name
 from oxml_mcp.document.writer import escape_attribute, escape_text
-from oxml_mcp.schema.names import XSD_NAMESPACE, XSI_NAMESPACE
+from oxml_mcp.validation.xsd.names import XSD_NAMESPACE, XSI_NAMESPACE
 
 Words: TypeAlias = tuple[str | QName, ...]
 

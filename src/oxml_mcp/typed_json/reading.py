@@ -11,11 +11,9 @@ from oxml_mcp.document import Document
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.nodes import XML_NAMESPACE, XML_SPACE, split_name
 from oxml_mcp.errors import TransformError, truncate
+from oxml_mcp.json_mapping.values import check_depth
 from oxml_mcp.json_text import too_deep
 from oxml_mcp.limits import JSON_DEPTH, Limits
-from oxml_mcp.schema import Schema, Violation
-from oxml_mcp.schema.names import XSI_NIL, XSI_TYPE, resolve_name, spell_list, spell_namespace
-from oxml_mcp.transform.values import check_depth
 from oxml_mcp.typed_json.ordering import default_order
 from oxml_mcp.typed_json.scalars import Scalar
 from oxml_mcp.typed_json.shapes import (
@@ -27,6 +25,15 @@ from oxml_mcp.typed_json.shapes import (
     Shape,
     Shapes,
     expanded,
+)
+from oxml_mcp.validation.report import Violation
+from oxml_mcp.validation.xsd import Schema
+from oxml_mcp.validation.xsd.names import (
+    XSI_NIL,
+    XSI_TYPE,
+    resolve_name,
+    spell_list,
+    spell_namespace,
 )
 
 _VIOLATIONS_SHOWN = 3

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from oxml_mcp.schema.names import XS
-from oxml_mcp.schema.values.decoding import BOUNDS, ENUMERATION, PATTERN
 from oxml_mcp.typed_json.scalars import Scalar
+from oxml_mcp.validation.xsd.names import XS
+from oxml_mcp.validation.xsd.values.decoding import BOUNDS, ENUMERATION, PATTERN
 
 INTEGER_RANGES: dict[str, tuple[int | None, int | None]] = {
     "integer": (None, None),

@@ -6,8 +6,6 @@ from typing import Any
 
 from oxml_mcp.errors import truncate
 from oxml_mcp.json_text import encode_json
-from oxml_mcp.schema.names import XS
-from oxml_mcp.schema.values.decoding import BOUNDS
 from oxml_mcp.typed_json.scalar_patterns import (
     INTEGER_RANGES,
     enumeration,
@@ -16,6 +14,8 @@ from oxml_mcp.typed_json.scalar_patterns import (
     written_pattern,
 )
 from oxml_mcp.typed_json.scalars import Scalar
+from oxml_mcp.validation.xsd.names import XS
+from oxml_mcp.validation.xsd.values.decoding import BOUNDS
 
 _LONGEST_UNION = 300
 # Not `format`: JSON Schema's date-time and time need a zone, and some clients enforce that.

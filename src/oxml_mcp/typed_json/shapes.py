@@ -13,13 +13,18 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from oxml_mcp.document.nodes import XML_NAMESPACE, join_name, split_name
-from oxml_mcp.schema.components.content_model import ContentModel
-from oxml_mcp.schema.components.derivation import ANY_TYPE, is_derived, lineage, may_be_named
-from oxml_mcp.schema.components.particles import Particle, Unordered
-from oxml_mcp.schema.components.wildcards import admits
-from oxml_mcp.schema.grammar import Grammar, declared_attributes
-from oxml_mcp.schema.names import XS, XSI, XSI_LOCATIONS, XSI_NIL
 from oxml_mcp.typed_json.scalars import Scalar
+from oxml_mcp.validation.xsd.components.content_model import ContentModel
+from oxml_mcp.validation.xsd.components.derivation import (
+    ANY_TYPE,
+    is_derived,
+    lineage,
+    may_be_named,
+)
+from oxml_mcp.validation.xsd.components.particles import Particle, Unordered
+from oxml_mcp.validation.xsd.components.wildcards import admits
+from oxml_mcp.validation.xsd.grammar import Grammar, declared_attributes
+from oxml_mcp.validation.xsd.names import XS, XSI, XSI_LOCATIONS, XSI_NIL
 
 TEXT = "#text"
 ORDER = "#order"

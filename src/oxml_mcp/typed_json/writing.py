@@ -12,13 +12,10 @@ from oxml_mcp.document import parse
 from oxml_mcp.document.characters import FORBIDDEN, NCNAME
 from oxml_mcp.document.nodes import XMLNS_NAMESPACE, Attribute, join_name, split_name
 from oxml_mcp.errors import TransformError, truncate
+from oxml_mcp.json_mapping.pointers import spell_place
+from oxml_mcp.json_mapping.values import check_depth, kind_of
 from oxml_mcp.json_text import decode_if_json
 from oxml_mcp.limits import Limits, check_output_size, utf8_size
-from oxml_mcp.schema import Schema
-from oxml_mcp.schema.components.derivation import is_derived
-from oxml_mcp.schema.names import XSI, XSI_NIL, XSI_TYPE, spell_list
-from oxml_mcp.transform.pointers import spell_place
-from oxml_mcp.transform.values import check_depth, kind_of
 from oxml_mcp.typed_json.markup import Words, write_tree
 from oxml_mcp.typed_json.ordering import default_order
 from oxml_mcp.typed_json.scalars import Scalar
@@ -32,6 +29,9 @@ from oxml_mcp.typed_json.shapes import (
     Shapes,
     expanded,
 )
+from oxml_mcp.validation.xsd import Schema
+from oxml_mcp.validation.xsd.components.derivation import is_derived
+from oxml_mcp.validation.xsd.names import XSI, XSI_NIL, XSI_TYPE, spell_list
 
 #: The keys that lead to a value.
 Place: TypeAlias = tuple[str | int, ...]

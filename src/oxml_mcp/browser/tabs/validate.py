@@ -10,14 +10,14 @@ from oxml_mcp.browser.tabs.schemas import classify
 from oxml_mcp.browser.workspace import PageFile, PlacedError
 from oxml_mcp.errors import ArgumentError, OxmlError
 from oxml_mcp.limits import BROWSER
-from oxml_mcp.schema import Violation
-from oxml_mcp.schema.errors import IncorrectSchemaError
-from oxml_mcp.schema.names import spell_list
 from oxml_mcp.store import MemoryStore
 from oxml_mcp.tools import Host
 from oxml_mcp.tools.call import Call
 from oxml_mcp.tools.declaration import Json
 from oxml_mcp.tools.validate import load_validator
+from oxml_mcp.validation.report import Violation
+from oxml_mcp.validation.xsd.errors import IncorrectSchemaError
+from oxml_mcp.validation.xsd.names import spell_list
 
 #: A violation, after the name of the document that was validated.
 Found = tuple[str, Violation]

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from argparse import Namespace
 
+from oxml_mcp.json_mapping.conversion import SchemaMapping
 from oxml_mcp.native.cli.command import Command
 from oxml_mcp.native.cli.schema_files import load_xsd
-from oxml_mcp.transform.conversion import SchemaMapping
 
 
 class ConversionCommand(Command):

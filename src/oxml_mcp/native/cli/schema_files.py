@@ -17,7 +17,7 @@ from oxml_mcp.native.cli.failures import RunStopped
 from oxml_mcp.native.documents.local import LocalStore
 
 if TYPE_CHECKING:
-    from oxml_mcp.schema import Schema
+    from oxml_mcp.validation.xsd import Schema
 
 
 class SchemaFiles:
@@ -95,7 +95,7 @@ def add_xsd_options(parser: ArgumentParser) -> None:
 
 
 def load_xsd(options: Namespace, files: SchemaFiles | None = None) -> Schema:
-    from oxml_mcp.schema import Schema  # a command without --xsd has no use for it
+    from oxml_mcp.validation.xsd import Schema  # a command without --xsd has no use for it
 
     files = files or SchemaFiles(options)
     name, text, _ = files.load(options.xsd[0])

@@ -8,8 +8,8 @@ from contextlib import suppress
 from typing import Any
 
 from oxml_mcp.errors import OxmlError
+from oxml_mcp.json_mapping.values import spell_number
 from oxml_mcp.json_text import encode_json_exactly, read_fraction
-from oxml_mcp.transform.values import spell_number
 
 #: In `_meta`, the arguments of a gateway's tool as JSON text. Absent if no number needs it.
 EXACT_ARGUMENTS = "oxml-mcp/exact_arguments"

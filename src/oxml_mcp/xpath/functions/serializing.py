@@ -93,7 +93,7 @@ def _markup(frame: Frame, item: Item, indent: bool = False) -> str:
         return escape_text(spell(item))
     markup = write_node(frame.context.document_of(item), item, frame.limits)
     if indent and kind_of(item) in ("element", "document-node"):
-        from oxml_mcp.document.formatting import format_document  # slow to import
+        from oxml_mcp.formatting.formatter import format_document  # slow to import
 
         return format_document(parse(markup, frame.limits).source, frame.limits, _INDENT)
     return markup

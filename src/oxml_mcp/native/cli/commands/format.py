@@ -6,8 +6,8 @@ from argparse import ArgumentParser, Namespace
 from typing import get_args
 
 from oxml_mcp.document.decoding import Decoded, decode_file, encode_as_declared, line_end
-from oxml_mcp.document.formatting import EmptyElements, Style, checked_source, format_in_style
 from oxml_mcp.document.signature import SIGNATURE_HINT, SignedDocumentError, is_signed_text
+from oxml_mcp.formatting.formatter import EmptyElements, Style, checked_source, format_in_style
 from oxml_mcp.limits import UNPAGED, utf8_size
 from oxml_mcp.native.cli.command import Command, Result, display_name
 from oxml_mcp.native.cli.failures import BAD_DOCUMENT, place

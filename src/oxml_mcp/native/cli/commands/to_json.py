@@ -6,13 +6,13 @@ import json
 from argparse import ArgumentParser
 
 from oxml_mcp.document.decoding import decode
+from oxml_mcp.json_mapping.conversion import convert
+from oxml_mcp.json_mapping.options import Options
 from oxml_mcp.limits import UNLIMITED, UNPAGED
 from oxml_mcp.native.cli.command import Result
 from oxml_mcp.native.cli.converting import ConversionCommand
 from oxml_mcp.native.cli.options import add_indent_option
 from oxml_mcp.native.cli.schema_files import add_xsd_options
-from oxml_mcp.transform.conversion import convert
-from oxml_mcp.transform.options import Options
 
 
 class ToJsonCommand(ConversionCommand):

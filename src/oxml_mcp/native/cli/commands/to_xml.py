@@ -6,14 +6,14 @@ import json
 from argparse import ArgumentParser
 
 from oxml_mcp.errors import ArgumentError, EncodingError, LocatedError, TransformError
+from oxml_mcp.json_mapping.conversion import convert
+from oxml_mcp.json_mapping.options import Options
+from oxml_mcp.json_mapping.values import check_depth
 from oxml_mcp.json_text import decode_json
 from oxml_mcp.limits import UNLIMITED, UNPAGED
 from oxml_mcp.native.cli.command import Result
 from oxml_mcp.native.cli.converting import ConversionCommand
 from oxml_mcp.native.cli.schema_files import add_xsd_options
-from oxml_mcp.transform.conversion import convert
-from oxml_mcp.transform.options import Options
-from oxml_mcp.transform.values import check_depth
 
 
 class ToXmlCommand(ConversionCommand):

@@ -21,13 +21,13 @@ from oxml_mcp.native.cli.schema_files import (
     load_xsd,
     stopping_the_run,
 )
-from oxml_mcp.schema.loading.locations import FilesByUse
-from oxml_mcp.schematron import Rules
-from oxml_mcp.schematron.rules import check_phase
-from oxml_mcp.validation import Validator, verdict_of
+from oxml_mcp.validation.schematron import Rules
+from oxml_mcp.validation.schematron.rules import check_phase
+from oxml_mcp.validation.validator import Validator, verdict_of
+from oxml_mcp.validation.xsd.loading.locations import FilesByUse
 
 if TYPE_CHECKING:
-    from oxml_mcp.schematron.findings import Outcome
+    from oxml_mcp.validation.schematron.findings import Outcome
 
 _DTD_SUFFIXES = (".dtd", ".mod", ".ent")
 
@@ -112,7 +112,7 @@ class ValidateCommand(Command):
             data["violation_count"] = len(report.violations)
         output = self.verdict(path, verdict_of(self._validator, report)) if report.valid else ""
         if outcomes is not None:
-            from oxml_mcp.schematron.svrl import write_svrl
+            from oxml_mcp.validation.schematron.svrl import write_svrl
 
             output = write_svrl(outcomes)
         lines = [

@@ -1,6 +1,0 @@
-"""DTD validation: every validity constraint of XML 1.0. The DTD itself is read in `document`."""
-
-from oxml_mcp.dtd.validation import validate_dtd
-from oxml_mcp.dtd.violations import Violation
-
-__all__ = ["Violation", "validate_dtd"]

@@ -1,0 +1,1 @@
+"""Indenting and minifying, and the rules that tell layout from content."""

@@ -1,0 +1,310 @@
+"""The SOAP operations of a WSDL 1.1. Each operation of a port type is read once.
+
+Its binding is the first that can be used: HTTP before other transports, the port at the
+configured URL's path before others, and then in the order of the service's ports.
+
+xmlschema's WSDL reader is not used: it knows neither SOAP 1.2 nor WS-Addressing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+from urllib.parse import quote, urlsplit
+from xml.etree.ElementTree import Element
+
+from oxml_mcp.document import Document
+from oxml_mcp.document.characters import normalize_space
+from oxml_mcp.document.nodes import is_element, join_name, split_name
+from oxml_mcp.errors import SchemaError, truncate
+from oxml_mcp.gateway.soap.files import WSDL
+from oxml_mcp.gateway.soap.operations import (
+    ADDRESSING,
+    ADDRESSING_2004,
+    SOAP_11,
+    SOAP_12,
+    Message,
+    Operation,
+    Part,
+)
+from oxml_mcp.typed_json.shapes import Shapes
+from oxml_mcp.validation.xsd.names import resolve_name, spell_list
+
+_ENVELOPES = {
+    "{http://schemas.xmlsoap.org/wsdl/soap/}": SOAP_11,
+    "{http://schemas.xmlsoap.org/wsdl/soap12/}": SOAP_12,
+}
+_WSAM = "{http://www.w3.org/2007/05/addressing/metadata}"
+_WSAW = "{http://www.w3.org/2006/05/addressing/wsdl}"
+_ACTION_ATTRIBUTES = {
+    _WSAM + "Action": ADDRESSING,
+    _WSAW + "Action": ADDRESSING,
+    f"{{{ADDRESSING_2004}}}Action": ADDRESSING_2004,
+}
+_ADDRESSING_ASSERTIONS = {
+    _WSAM + "Addressing": ADDRESSING,
+    _WSAW + "UsingAddressing": ADDRESSING,
+    f"{{{ADDRESSING_2004}/policy}}UsingAddressing": ADDRESSING_2004,
+}
+_ATTACHMENT = "{http://schemas.xmlsoap.org/wsdl/mime/}content"
+_HEADER_CHARACTERS = "".join(chr(code) for code in range(0x20, 0x7F) if chr(code) not in '"\\')
+
+
+class Skipped(NamedTuple):
+    name: str
+    reason: str
+
+
+class _UnusableError(Exception):
+    """The message says why an operation can be no tool."""
+
+
+class _Definition(NamedTuple):
+    """A child of wsdl:definitions."""
+
+    element: Element
+    document: Document
+
+    @property
+    def namespace(self) -> str:
+        return self.document.root.get("targetNamespace", "")
+
+    def name_in(self, element: Element, attribute: str) -> str:
+        written = element.get(attribute, "")
+        return resolve_name(written, self.document.names.in_scope(element)) or written
+
+
+class _Binding(NamedTuple):
+    definition: _Definition
+    #: The namespace of its SOAP extension, in braces.
+    soap: str
+    port: Element | None
+
+    @property
+    def names(self) -> list[str]:
+        elements = (self.port, self.definition.element)
+        return [element.get("name", "") for element in elements if element is not None]
+
+    def rank(self, url: str) -> tuple[bool, bool]:
+        """The lower, the likelier that this is what answers at `url`."""
+        transport = _attributes(self.definition.element.find(self.soap + "binding"))
+        address = _attributes(None if self.port is None else self.port.find("{*}address"))
+        path = urlsplit(url).path.rstrip("/").lower()
+        is_at_url = path and address.get("location", "").rstrip("/").lower().endswith(path)
+        return not transport.get("transport", "").lower().rstrip("/").endswith(
+            "http"
+        ), not is_at_url
+
+
+class Wsdl:
+    def __init__(self, documents: Sequence[Document], shapes: Shapes) -> None:
+        self._documents = documents
+        self._shapes = shapes
+        self._definitions: dict[tuple[str, str], list[_Definition]] = {}
+        for document in documents:
+            for element in filter(is_element, document.root):
+                key = element.tag, element.get("name", "")
+                self._definitions.setdefault(key, []).append(_Definition(element, document))
+        self._abstract: dict[Element, dict[str, list[Element]]] = {}
+
+    def operations(self, url: str, port: str | None) -> list[Operation | Skipped]:
+        """`port` names the one port or binding to use. Raises SchemaError if there is none."""
+        bindings = sorted(self._bindings(), key=lambda binding: binding.rank(url))
+        if not bindings:
+            raise SchemaError("The WSDL has no SOAP binding. Name the file that has the binding.")
+        if port is not None:
+            known = spell_list((binding.names[0] for binding in bindings), "or")
+            if not (bindings := [binding for binding in bindings if port in binding.names]):
+                raise SchemaError(f'The WSDL has no SOAP port "{truncate(port)}". Use {known}.')
+        found: dict[object, Operation | Skipped] = {}
+        for binding in bindings:
+            addressing = self._addressing(binding)
+            for bound in binding.definition.element.iterfind(WSDL + "operation"):
+                key: object = (name := bound.get("name", ""))
+                try:
+                    port_type = self._find("portType", binding.definition, None, "type")
+                    key = abstract = self._abstract_operation(port_type, bound)
+                    if not isinstance(found.get(key), Operation):
+                        found[key] = self._operation(
+                            binding, bound, port_type, abstract, addressing
+                        )
+                except _UnusableError as reason:
+                    found.setdefault(key, Skipped(name, str(reason)))
+        return list(found.values())
+
+    def _preferring_own(self, kind: str, other_kind: str) -> Iterator[_Definition]:
+        """If the main file has either kind, those of its imports belong to other services."""
+        main = self._documents[0].root
+        has_own = any(main.find(WSDL + each) is not None for each in (kind, other_kind))
+        for document in self._documents[: 1 if has_own else None]:
+            for element in document.root.iterfind(WSDL + kind):
+                yield _Definition(element, document)
+
+    def _find(
+        self, kind: str, owner: _Definition, element: Element | None, attribute: str
+    ) -> _Definition:
+        """What an attribute refers to. Hand-written files often give it the wrong namespace."""
+        uri, local = split_name(
+            owner.name_in(owner.element if element is None else element, attribute)
+        )
+        namesakes = self._definitions.get((WSDL + kind, local), [])
+        exact = [each for each in namesakes if each.namespace == uri]
+        if not exact and len(namesakes) != 1:
+            raise _UnusableError(f'its {kind} "{truncate(local)}" is not defined')
+        return (exact or namesakes)[0]
+
+    def _bindings(self) -> Iterator[_Binding]:
+        """Those of the ports, then those that no port names: a standard's WSDL may have none."""
+        used: list[tuple[_Definition, Element | None]] = []
+        for service in self._preferring_own("service", "binding"):
+            for port in service.element.iterfind(WSDL + "port"):
+                with suppress(_UnusableError):
+                    used.append((self._find("binding", service, port, "binding"), port))
+        named = {definition.element for definition, _ in used}
+        bindings = self._preferring_own("binding", "service" if used else "binding")
+        used += ((each, None) for each in bindings if each.element not in named)
+        for definition, its_port in used:
+            for soap in _ENVELOPES:
+                if definition.element.find(soap + "binding") is not None:
+                    yield _Binding(definition, soap, its_port)
+
+    def _abstract_operation(self, port_type: _Definition, bound: Element) -> Element:
+        if port_type.element not in self._abstract:
+            by_name = self._abstract[port_type.element] = {}
+            for each in port_type.element.iterfind(WSDL + "operation"):
+                by_name.setdefault(each.get("name", ""), []).append(each)
+        overloads = self._abstract[port_type.element].get(bound.get("name", ""))
+        if not overloads:
+            raise _UnusableError("its port type lacks it")
+        same_input = (each for each in overloads if _input_name(each) == _input_name(bound))
+        return next(same_input, overloads[0])
+
+    def _operation(
+        self,
+        binding: _Binding,
+        bound: Element,
+        port_type: _Definition,
+        abstract: Element,
+        addressing: str | None,
+    ) -> Operation:
+        directions = [each for each in abstract if each.tag in (WSDL + "input", WSDL + "output")]
+        if not directions or directions[0].tag != WSDL + "input":
+            raise _UnusableError("the service begins it, not the client")
+        settings = {
+            **_attributes(binding.definition.element.find(binding.soap + "binding")),
+            **_attributes(bound.find(binding.soap + "operation")),
+        }
+        request, *reply = (
+            self._message(binding, bound, port_type, direction, settings.get("style") == "rpc")
+            for direction in directions
+        )
+        if bound.find(f"{WSDL}input//{_ATTACHMENT}") is not None:
+            raise _UnusableError("its request has MIME attachments")
+        soap_action = settings.get("soapAction", "").strip().strip('"')
+        action = ""
+        for attribute, version in _ACTION_ATTRIBUTES.items():
+            if action := directions[0].get(attribute, "").strip():
+                addressing = addressing or version
+                break
+        action = action or soap_action or _default_action(port_type, abstract)
+        return Operation(
+            name=bound.get("name", ""),
+            documentation=_documentation(abstract) or _documentation(bound),
+            envelope=_ENVELOPES[binding.soap],
+            soap_action=quote(soap_action, _HEADER_CHARACTERS),
+            addressing=(addressing, action) if addressing else None,
+            request=request,
+            reply=reply[0] if reply else None,
+        )
+
+    def _message(
+        self,
+        binding: _Binding,
+        bound: Element,
+        port_type: _Definition,
+        direction: Element,
+        is_rpc: bool,
+    ) -> Message:
+        body = _attributes(bound.find(f"{direction.tag}//{binding.soap}body"))
+        if body.get("use") == "encoded":
+            style = "rpc" if is_rpc else "document"
+            raise _UnusableError(f"it is {style}/encoded, and only literal messages are supported")
+        message = self._find("message", port_type, direction, "message")
+        headers, elsewhere = [], set()
+        for header in bound.iterfind(f"{direction.tag}//{binding.soap}header"):
+            with suppress(_UnusableError):  # the operation may well work without the header
+                holder = self._find("message", binding.definition, header, "message")
+                headers += [part for part in _parts(holder) if part.name == header.get("part")]
+                if holder.element is message.element:
+                    elsewhere.add(header.get("part"))
+        elsewhere |= {it.get("part") for it in bound.iterfind(f"{direction.tag}//{_ATTACHMENT}")}
+        parts = [
+            part
+            for part in _parts(message)
+            if (part.name in body["parts"].split() if "parts" in body else True)
+            and part.name not in elsewhere
+        ]
+        for part in parts:
+            if part.declaration(self._shapes) is None:
+                kind = "element" if part.type_name is None else "type"
+                name = truncate(part.type_name or part.tag, 200)
+                raise _UnusableError(f"no schema on disk defines its {kind} {name}")
+        if not is_rpc:
+            return Message(parts, None, headers)
+        local = bound.get("name", "") + ("Response" if direction.tag == WSDL + "output" else "")
+        return Message(parts, join_name(body.get("namespace", ""), local), headers)
+
+    def _addressing(self, binding: _Binding) -> str | None:
+        """The version of WS-Addressing that a binding, its port or their policies ask for."""
+        holders = [each for each in (binding.definition.element, binding.port) if each is not None]
+        for holder in holders:
+            wanted = {it.get("URI", "") for it in holder.iterfind(".//{*}PolicyReference")}
+            for name, value in holder.items():
+                wanted |= set(value.split()) if name.endswith("}PolicyURIs") else set()
+            holders += (
+                policy
+                for document in self._documents
+                for policy in document.root.iterfind("{*}Policy")
+                if policy not in holders
+                and any(f"#{it}" in wanted or it in wanted for it in policy.attrib.values())
+            )
+        tags = (it.tag for holder in holders for it in holder.iter() if not _is_optional(it))
+        return next(filter(None, map(_ADDRESSING_ASSERTIONS.get, tags)), None)
+
+
+def _is_optional(assertion: Element) -> bool:
+    """SAP offers WS-Addressing on every binding, and asks for it on few."""
+    settings = {split_name(name)[1]: value.strip() for name, value in assertion.items()}
+    return settings.get("Optional") in ("true", "1") or settings.get("required") in ("false", "0")
+
+
+def _parts(message: _Definition) -> Iterator[Part]:
+    for part in message.element.iterfind(WSDL + "part"):
+        name = part.get("name", "")
+        if part.get("element"):
+            yield Part(name, message.name_in(part, "element"))
+        else:
+            yield Part(name, name, message.name_in(part, "type"))
+
+
+def _attributes(element: Element | None) -> dict[str, str]:
+    return {} if element is None else dict(element.items())
+
+
+def _input_name(operation: Element) -> str:
+    return _attributes(operation.find(WSDL + "input")).get("name", "")
+
+
+def _default_action(port_type: _Definition, operation: Element) -> str:
+    """WS-Addressing Metadata, 4.4.4."""
+    is_one_way = operation.find(WSDL + "output") is None
+    name = _input_name(operation) or operation.get("name", "") + ("" if is_one_way else "Request")
+    delimiter = ":" if port_type.namespace.startswith("urn:") else "/"
+    namespace = port_type.namespace.removesuffix("/")
+    return delimiter.join([namespace, port_type.element.get("name", ""), name])
+
+
+def _documentation(operation: Element) -> str:
+    found = operation.find(WSDL + "documentation")
+    return "" if found is None else normalize_space(" ".join(found.itertext()))

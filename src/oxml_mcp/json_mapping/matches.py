@@ -1,0 +1,83 @@
+"""The compact mapping of nodes of a parsed document, for xml_query's output "json"."""
+
+from __future__ import annotations
+
+from collections import Counter
+from xml.etree.ElementTree import Element
+
+from oxml_mcp.document import Document
+from oxml_mcp.document.nodes import (
+    COMMENT,
+    INSTRUCTION,
+    XML_SPACE,
+    Attribute,
+    Node,
+    is_element,
+    string_value,
+)
+from oxml_mcp.document.tokens import declaration_name
+from oxml_mcp.formatting.prose import prose_names_in
+from oxml_mcp.json_mapping.omissions import hints_for
+from oxml_mcp.json_mapping.output_limit import OutputLimit
+from oxml_mcp.json_mapping.to_json import Mapper
+from oxml_mcp.json_text import encode_json
+from oxml_mcp.limits import Limits
+
+
+class NodeConverter:
+    """Make one for all the matches of a query: it reads each whole document once."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        #: For the latest document only, so that no tree is held that the caller has let go of.
+        self._document: Document | None = None
+        self._prose: set[str] = set()
+        self._omitted: Counter[object] = Counter()
+
+    @property
+    def hints(self) -> list[str]:
+        """About the nodes converted so far."""
+        return hints_for(comments=self._omitted[COMMENT], instructions=self._omitted[INSTRUCTION])
+
+    def to_json(self, document: Document, node: Node) -> str:
+        """JSON text: an element wrapped in its tag, or any other node's string value."""
+        if node is document.top:
+            self._omitted.update(child.tag for child in document.top if not is_element(child))
+            node = document.root
+        if not (isinstance(node, Element) and is_element(node)):
+            return encode_json(string_value(node))
+        if len(node) and document is not self._document:
+            self._document, self._prose = document, prose_names_in(document)
+        element = self._as_written(document, node)
+        keeps_space = len(element) > 0 and self._inherits_space(document, node)
+        limit = OutputLimit(self._limits)
+        return "".join(limit.encode(Mapper(self._prose, limit).wrapped(element, keeps_space)))
+
+    def _inherits_space(self, document: Document, element: Element) -> bool:
+        while element is not document.root:
+            element = document.parents[element]
+            is_prose = document.names.qualified(element) in self._prose
+            if is_prose or element.get(XML_SPACE) == "preserve":
+                return True
+        return False
+
+    def _as_written(self, document: Document, element: Element) -> Element:
+        """A copy in the form that `read_as_written` gives: prefixed names, and no comments."""
+        names = document.names
+        copy = Element(names.qualified(element))
+        for prefix, uri in names.declared(element).items():
+            copy.set(declaration_name(prefix), uri)
+        for name, value in element.items():
+            copy.set(names.qualified(Attribute(element, name)), value)
+        runs = [[element.text or ""]]
+        for child in element:
+            if is_element(child):
+                copy.append(self._as_written(document, child))
+                runs.append([])
+            else:
+                self._omitted[child.tag] += 1
+            runs[-1].append(child.tail or "")
+        copy.text, *tails = map("".join, runs)
+        for child, tail in zip(copy, tails, strict=True):
+            child.tail = tail
+        return copy

@@ -1,0 +1,93 @@
+"""The Schematron Validation Report Language (ISO/IEC 19757-3, annex D)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from xml.etree.ElementTree import Element
+
+from oxml_mcp.document.characters import normalize_space
+from oxml_mcp.document.nodes import XML_NAMESPACE, Attribute, split_name
+from oxml_mcp.document.paths import Paths
+from oxml_mcp.document.writer import escape_attribute, escape_text
+from oxml_mcp.validation.schematron.findings import Outcome
+from oxml_mcp.validation.schematron.run import Finding
+from oxml_mcp.validation.schematron.source import SourceElement
+
+SVRL_NAMESPACE = "http://purl.oclc.org/dsdl/svrl"
+
+
+def write_svrl(outcomes: Sequence[Outcome]) -> str:
+    """One report for the runs of several rule sets on one document."""
+    programs = [outcome.run.program for outcome in outcomes]
+    prefixes = {prefix: uri for each in programs[::-1] for prefix, uri in each.namespaces.items()}
+    head = {
+        "xmlns:svrl": SVRL_NAMESPACE,
+        "title": "; ".join(filter(None, (_title(each.root) for each in programs))),
+        "phase": next(filter(None, (each.phase for each in programs)), None),
+        "schemaVersion": programs[0].root.get("schemaVersion"),
+    }
+    lines = [
+        '<?xml version="1.0" encoding="UTF-8"?>',
+        f"<svrl:schematron-output{_attributes(head)}>",
+    ]
+    for prefix, uri in prefixes.items():
+        lines.append(_empty("ns-prefix-in-attribute-values", {"prefix": prefix, "uri": uri}))
+    for outcome in outcomes:
+        lines += _patterns(outcome, {uri: prefix for prefix, uri in prefixes.items() if prefix})
+    return "\n".join([*lines, "</svrl:schematron-output>\n"])
+
+
+def _patterns(outcome: Outcome, prefixes: Mapping[str, str]) -> Iterator[str]:
+    def name_test(node: Element | Attribute) -> str:
+        """A location uses the report's own prefixes, so that any XPath 1.0 can follow it."""
+        uri, local = split_name(node.name if isinstance(node, Attribute) else node.tag)
+        if uri in prefixes or uri == XML_NAMESPACE:
+            return f"{prefixes.get(uri, 'xml')}:{local}"
+        literal = f'"{uri}"' if "'" in uri else f"'{uri}'"
+        return f"*[local-name()='{local}' and namespace-uri()={literal}]" if uri else local
+
+    run, paths = outcome.run, {}
+    for pattern, document, fired in outcome.patterns:
+        written = pattern.written
+        name = _title(written) or written.get("name")
+        documents = document.name if pattern.documents else None
+        yield _empty(
+            "active-pattern", {"id": written.get("id"), "name": name, "documents": documents}
+        )
+        for rule, _, labels, findings in sorted(fired, key=lambda each: run.order_key(each.node)):
+            yield _empty("fired-rule", {"context": rule.context.source.strip(), **labels})
+            for finding in findings:
+                holder = run.document_of(finding.node)
+                if holder not in paths:
+                    paths[holder] = Paths(holder, name_test)
+                yield from _finding(finding, paths[holder].path(finding.node))
+
+
+def _finding(finding: Finding, location: str) -> Iterator[str]:
+    tag = "svrl:successful-report" if finding.assertion.fires_on else "svrl:failed-assert"
+    head = {"test": finding.assertion.test.source.strip(), **finding.labels, "location": location}
+    yield f"  <{tag}{_attributes(head)}>"
+    for kind, remarks in (("diagnostic", finding.diagnostics), ("property", finding.properties)):
+        for written, text in remarks:
+            labels = {kind: written.get("id")}
+            if kind == "property":
+                labels |= {name: written.get(name) for name in ("role", "scheme")}
+            language = _attributes({"xml:lang": written.get(f"{{{XML_NAMESPACE}}}lang")})
+            yield (
+                f"    <svrl:{kind}-reference{_attributes(labels)}>"
+                f"<svrl:text{language}>{escape_text(text)}</svrl:text></svrl:{kind}-reference>"
+            )
+    yield f"    <svrl:text>{escape_text(finding.message)}</svrl:text>"
+    yield f"  </{tag}>"
+
+
+def _title(written: SourceElement) -> str:
+    return " ".join(normalize_space(title.text) for title in written.children("title"))
+
+
+def _empty(name: str, attributes: Mapping[str, str | None]) -> str:
+    return f"  <svrl:{name}{_attributes(attributes)}/>"
+
+
+def _attributes(values: Mapping[str, str | None]) -> str:
+    return "".join(f' {name}="{escape_attribute(text)}"' for name, text in values.items() if text)

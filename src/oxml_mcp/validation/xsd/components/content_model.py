@@ -1,0 +1,83 @@
+"""The children that a complex type allows, as an automaton whose states are made on demand."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
+
+from xmlschema.validators import XsdGroup
+
+from oxml_mcp.validation.xsd.components.particles import (
+    Move,
+    Rest,
+    Term,
+    may_end,
+    moves,
+    particle_of,
+    required_before,
+    required_leaves,
+    without_subsumed,
+)
+from oxml_mcp.validation.xsd.components.wildcards import admits
+
+#: Every way in which the content may go on.
+State: TypeAlias = tuple[Rest, ...]
+
+
+class Transition(NamedTuple):
+    #: The element declaration or the wildcard that takes the child.
+    taker: Any
+    state: State
+
+
+class ContentModel:
+    def __init__(self, group: XsdGroup) -> None:
+        self.leaves: list[Term] = []
+        self.start: State = ((particle_of(group, self.leaves),),)
+        self.declarations = {
+            name: declaration
+            for leaf in self.leaves
+            for name, declaration in leaf.declarations.items()
+        }
+        self.open_mode = group.open_content_mode
+        self.open_wildcard = group.open_content and group.open_content.any_element
+
+    def accepts(self, state: State) -> bool:
+        return any(map(may_end, state))
+
+    def step(self, state: State, tag: str, *, skipping: bool = False) -> Transition | None:
+        """None if `tag` cannot come next. With `skipping`, required elements may be left out."""
+        if found := declarations_first(self.moves(state, tag, skipping=skipping)):
+            leaf = found[0][0]
+            following = without_subsumed(rest for _, rest in found)
+            return Transition(leaf.declarations.get(tag, leaf.wildcard), following)
+        if self.open_wildcard is not None and admits(self.open_wildcard, tag, self.declarations):
+            if self.open_mode == "interleave":
+                return Transition(self.open_wildcard, state)
+            if self.accepts(state):
+                return Transition(self.open_wildcard, ((),))
+        return None
+
+    def moves(self, state: State, tag: str, *, skipping: bool = False) -> list[Move]:
+        fits = partial(self._fits, tag)
+        return [move for rest in state for move in moves(rest, fits, skipping=skipping)]
+
+    def allowed(self, state: State) -> Iterator[Term]:
+        return (leaf for rest in state for leaf, _ in moves(rest, lambda _: True))
+
+    def required(self, state: State) -> Iterator[Term]:
+        return (leaf for rest in state for leaf in required_leaves(rest))
+
+    def required_before(self, state: State, tag: str) -> Iterator[Term]:
+        return (leaf for rest in state for leaf in required_before(rest, partial(self._fits, tag)))
+
+    def _fits(self, tag: str, leaf: Term) -> bool:
+        if leaf.wildcard is None:
+            return tag in leaf.declarations
+        return admits(leaf.wildcard, tag, self.declarations)
+
+
+def declarations_first(found: list[Move]) -> list[Move]:
+    """A wildcard gives way to a declaration, as XSD 1.1 says."""
+    return [move for move in found if move[0].wildcard is None] or found

@@ -1,0 +1,81 @@
+"""Checks many elements of one declaration at once, a column at a time.
+
+Each distinct value and each distinct sequence of child names is tested once, and the loops over
+elements run in C.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import chain, islice, repeat
+from operator import attrgetter
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from oxml_mcp.document.characters import SPACE
+from oxml_mcp.validation.xsd.fast.plans import Doubt, Plan, Row, ValueTests
+from oxml_mcp.validation.xsd.fast.values import always, depends_on_scope, is_value
+from oxml_mcp.validation.xsd.grouping import grouped, tag_of
+
+_text_of, _tail_of = attrgetter("text"), attrgetter("tail")
+
+
+def check_batch(elements: list[Element], plan: Plan) -> list[tuple[Plan, list[Element]]]:
+    """Returns their children, by plan. Raises Doubt or KeyError unless all are certainly valid."""
+    names = set(chain.from_iterable(map(Element.keys, elements)))
+    for name in names.union(plan.required):
+        tests, is_required = plan.attributes[name], name in plan.required
+        if is_required or tests.quick is not always:
+            values = set(map(Element.get, elements, repeat(name)))
+            if is_required and None in values:
+                raise Doubt
+            values.discard(None)
+            _check_values(values, tests)
+    if plan.start is None:
+        if plan.text is None or any(map(len, elements)):
+            raise Doubt
+        if plan.text.quick is not always:
+            texts = set(map(_text_of, elements))
+            if None in texts:
+                texts.remove(None)
+                texts.add("")
+            _check_values(texts, plan.text)
+        return []
+    parents = list(filter(len, elements))
+    children: list[Element] = list(chain.from_iterable(parents))
+    if not plan.is_mixed:
+        layout = {*map(_text_of, elements), *map(_tail_of, children)}
+        if "".join(filter(None, layout)).strip(SPACE):
+            raise Doubt
+    tags = list(map(tag_of, children))
+    sequences = set(map(tuple, map(islice, repeat(iter(tags)), map(len, parents))))
+    if len(parents) < len(elements):
+        sequences.add(())
+    plans = _child_plans(sequences, plan.start)
+    return [
+        (plans[tag], group)
+        for tag, group in grouped(children, tags).items()
+        if isinstance(tag, str)
+    ]
+
+
+def _check_values(texts: set[Any], tests: ValueTests) -> None:
+    if tests.quick is always or all(map(tests.quick, texts)):
+        return
+    if tests.type is None or depends_on_scope(tests.type):
+        raise Doubt
+    if not all(tests.quick(text) or is_value(tests.type, text, {}) for text in texts):
+        raise Doubt
+
+
+def _child_plans(sequences: Iterable[tuple[Any, ...]], start: Row) -> dict[Any, Plan]:
+    plans: dict[Any, Plan] = {}
+    for sequence in sequences:
+        row = start
+        for tag in sequence:
+            row, plan = row[tag]
+            if plans.setdefault(tag, plan) is not plan:
+                raise Doubt  # the name has another declaration at another place
+        if not row.is_final:
+            raise Doubt
+    return plans

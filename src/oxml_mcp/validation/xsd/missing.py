@@ -1,0 +1,37 @@
+"""Schemas that are referred to and were not supplied. They matter only if a verdict needs them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from oxml_mcp.errors import SchemaError
+from oxml_mcp.remedies import Remedy
+from oxml_mcp.validation.xsd.loading.locations import quoted
+from oxml_mcp.validation.xsd.names import spell_list, spell_namespace
+
+SUPPLY_IT = Remedy(
+    "Nothing is fetched. Supply each with {schemas}, under its location as written or its "
+    "file name."
+)
+
+
+class Missing(NamedTuple):
+    #: None for a file that a WSDL imports, which may hold schemas for any namespace.
+    namespace: str | None
+    #: As written. Empty for an import that gives none.
+    location: str
+    imported: bool
+
+    def __str__(self) -> str:
+        if self.location:
+            return quoted(self.location)
+        return f"the one for {spell_namespace(self.namespace or '')}"
+
+
+def missing_error(missing: Iterable[Missing], reason: str) -> SchemaError:
+    return SchemaError(
+        f"No verdict, because a schema is missing: {spell_list(map(str, missing), 'and')} "
+        f"({reason}).",
+        SUPPLY_IT,
+    )
