@@ -1,8 +1,7 @@
 """The manual's recipe as one call, with every file sent as text, so that any host can run it."""
 
-from tests.schematron import corpus
-
 from tests.outside_data import REAL
+from tests.validation.schematron import corpus
 
 _MAIN_SCHEMA = "maindoc/UBL-Invoice-2.1.xsd"
 
