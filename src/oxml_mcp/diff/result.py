@@ -15,6 +15,7 @@ from oxml_mcp.diff.spelling import Spellings
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import words
 from oxml_mcp.document.reader import collector_paused
+from oxml_mcp.document.unread import unread_hints
 from oxml_mcp.limits import Limits
 from oxml_mcp.xpath.spelling import NameTests
 
@@ -68,8 +69,6 @@ def compare(
         for part in (*document.unread, *other.unread)
         if part.kind == "xinclude"
     }:
-        from oxml_mcp.query.hints.unread import unread_hints  # slow to import
-
         hints += unread_hints(unread)
     return Result(differences, hints, (views[0], views[1]))
 

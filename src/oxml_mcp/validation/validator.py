@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from oxml_mcp.document import Document, refuse_leading_space
 from oxml_mcp.document.paths import Paths
 from oxml_mcp.document.resolver import File, Resolver
+from oxml_mcp.document.unread import unread_hints
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.validation.report import Position, Report, Violation
@@ -110,8 +111,6 @@ def _unread_hints(document: Document) -> list[str]:
     includes = [part for part in document.unread if part.kind == "xinclude"]
     if not includes:
         return []
-    from oxml_mcp.query.hints.unread import unread_hints  # slow to import
-
     return list(unread_hints({(part.kind, part.location): part.reason for part in includes}))
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from oxml_mcp.document import Document
+from oxml_mcp.document.unread import unread_hints
 from oxml_mcp.query.hints.dates import DateSearch
 from oxml_mcp.query.hints.expectations import Expectations, ExpectedName
 from oxml_mcp.query.hints.names import near_name_hint
@@ -12,7 +13,7 @@ from oxml_mcp.query.hints.namespaces import OtherNamespaces, rebound_prefix_hint
 from oxml_mcp.query.hints.places import Places
 from oxml_mcp.query.hints.rewriting import Rewrite
 from oxml_mcp.query.hints.roots import OtherRoots
-from oxml_mcp.query.hints.unread import bearing_on, unread_hints
+from oxml_mcp.query.hints.unread import bearing_on
 from oxml_mcp.query.hints.values import ValueSearch
 from oxml_mcp.query.request import Request
 from oxml_mcp.remedies import Hint

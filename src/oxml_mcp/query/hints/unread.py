@@ -8,16 +8,8 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document import Document
 from oxml_mcp.document.external import Unread
 from oxml_mcp.document.nodes import XINCLUDE_NAMESPACE, split_name
-from oxml_mcp.errors import truncate
 from oxml_mcp.query.hints.expectations import Expectations
 from oxml_mcp.query.hints.routes import Route
-from oxml_mcp.remedies import Hint, Remedy
-
-_NAMED = 5
-_CONSEQUENCES = {
-    "xinclude": "An xi:include was not read, so the answer lacks what is in",
-    "dtd": "The DTD was not read, so the answer lacks any default attributes or IDs from",
-}
 
 
 def bearing_on(expectations: Expectations, document: Document) -> list[Unread]:
@@ -27,20 +19,6 @@ def bearing_on(expectations: Expectations, document: Document) -> list[Unread]:
     if len(includes) < len(document.unread) and _may_use_the_dtd(expectations, document.top):
         found += (each for each in document.unread if each.kind == "dtd")
     return found
-
-
-def unread_hints(reasons: dict[tuple[str, str], str]) -> Iterable[Hint]:
-    """`reasons` has the kind and the location of each part, with why it was not read."""
-    for kind, consequence in _CONSEQUENCES.items():
-        parts = [
-            f'"{truncate(location, 200)}"' + (f" ({reason})" if reason else "")
-            for (its_kind, location), reason in reasons.items()
-            if its_kind == kind
-        ]
-        if parts:
-            more = f" and {len(parts) - _NAMED} more" if parts[_NAMED:] else ""
-            cause = f"{consequence} {', '.join(parts[:_NAMED])}{more}."
-            yield Hint(cause, Remedy("Supply it with {external_files}."))
 
 
 def _reached_includes(
