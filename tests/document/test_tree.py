@@ -8,8 +8,8 @@ from oxml_mcp.document.cache import DocumentCache, estimated_memory
 from oxml_mcp.document.nodes import Attribute, Text, children, is_element, string_value
 from oxml_mcp.document.paths import Paths
 from oxml_mcp.document.prefixes import suggested_prefixes
-from oxml_mcp.document.writer import write_node
 from oxml_mcp.limits import NATIVE
+from oxml_mcp.serialization.fragments import write_node
 from tests.document.random_documents import documents, lxml_root
 
 # libxml2 puts the elements of an entity in no namespace, whatever the default is.

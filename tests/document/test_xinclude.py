@@ -4,10 +4,10 @@ from lxml import etree
 from oxml_mcp.document import parse
 from oxml_mcp.document.nodes import Attribute, Text
 from oxml_mcp.document.resolver import Resolver
-from oxml_mcp.document.writer import write_node
 from oxml_mcp.document.xinclude import IncludeError
 from oxml_mcp.errors import LimitError, NotWellFormedError
 from oxml_mcp.limits import NATIVE, Limits
+from oxml_mcp.serialization.fragments import write_node
 
 XI = 'xmlns:xi="http://www.w3.org/2001/XInclude"'
 FILES = {

@@ -6,9 +6,9 @@ import random
 import pytest
 
 from oxml_mcp.document import parse
-from oxml_mcp.document.writer import write_node
 from oxml_mcp.errors import ExpressionError, LimitError
 from oxml_mcp.limits import NATIVE, UNLIMITED
+from oxml_mcp.serialization.fragments import write_node
 from oxml_mcp.store import MemoryStore
 from oxml_mcp.streaming import aggregates, ordering, queries
 from oxml_mcp.streaming.queries import Restart, plan_query

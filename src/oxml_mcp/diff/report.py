@@ -17,10 +17,11 @@ from oxml_mcp.diff.paths import KeyedPaths
 from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import Node, Text, is_element, split_name, string_value
 from oxml_mcp.document.paths import NameTest
-from oxml_mcp.document.writer import escape_attribute, write_node
 from oxml_mcp.errors import truncate
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.limits import Limits
+from oxml_mcp.serialization.escaping import escape_attribute
+from oxml_mcp.serialization.fragments import write_node
 
 _LONGEST_SHOWN = 300
 _CONTEXT = 40  # the equal characters shown on each side of a change in a long value

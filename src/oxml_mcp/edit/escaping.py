@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from oxml_mcp.document.decoding import Encoding
-from oxml_mcp.document.writer import escape_attribute, escape_text
 from oxml_mcp.edit.request import Refusal
+from oxml_mcp.serialization.escaping import escape_attribute, escape_text
 
 _NOT_ASCII_LETTER = re.compile(r"[^\w \t\r\n]", re.ASCII)
 

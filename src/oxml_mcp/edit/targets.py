@@ -9,7 +9,6 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import Node, is_element, split_name, string_value
-from oxml_mcp.document.writer import escape_text, write_node
 from oxml_mcp.edit.lookup import Lookup
 from oxml_mcp.edit.request import MARKUP_ACTIONS, Edit, FieldError, Refusal, check_characters
 from oxml_mcp.errors import OxmlError, truncate
@@ -18,6 +17,8 @@ from oxml_mcp.query import Request
 from oxml_mcp.query.compiling import CompiledQuery, compile_query
 from oxml_mcp.query.named_documents import NamedDocuments
 from oxml_mcp.remedies import Hint
+from oxml_mcp.serialization.escaping import escape_text
+from oxml_mcp.serialization.fragments import write_node
 from oxml_mcp.xpath import DynamicContext, XPath, is_node
 
 

@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 
 from oxml_mcp.document.characters import FORBIDDEN, SPACE
 from oxml_mcp.document.source import prepare
-from oxml_mcp.document.writer import escape_attribute, escape_text
 from oxml_mcp.errors import TransformError, truncate
 from oxml_mcp.formatting.formatter import prose_names_in_source
 from oxml_mcp.json_mapping.namespaces import (
@@ -22,6 +21,7 @@ from oxml_mcp.json_mapping.pointers import spell_place
 from oxml_mcp.json_mapping.values import check_depth, kind_of, spell_number
 from oxml_mcp.limits import NATIVE, Limits, utf8_size
 from oxml_mcp.remedies import Remedy
+from oxml_mcp.serialization.escaping import escape_attribute, escape_text
 
 #: One piece of an element's content: a tag or "#text", the keys that lead to it, and its value.
 _Piece: TypeAlias = tuple[str, tuple[str | int, ...], Any]

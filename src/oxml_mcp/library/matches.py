@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document, nodes
-from oxml_mcp.document.writer import write_node
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.limits import UNPAGED
 from oxml_mcp.query.csv_text import labelled_table, write_csv
+from oxml_mcp.serialization.fragments import write_node
 
 if TYPE_CHECKING:
     from oxml_mcp.library.query import Query, Querying

@@ -9,13 +9,13 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import Attribute, Node, is_element, string_value
 from oxml_mcp.document.paths import Paths
-from oxml_mcp.document.writer import write_node
 from oxml_mcp.errors import ArgumentError, ExpressionError, truncate
 from oxml_mcp.json_mapping import NodeConverter
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.limits import check_output_size
 from oxml_mcp.query.compiling import CompiledQuery, blame_column
 from oxml_mcp.remedies import Hint, Remedy
+from oxml_mcp.serialization.fragments import write_node
 from oxml_mcp.streaming.origins import origin_of
 from oxml_mcp.xpath import Array, DynamicContext, Item, Items, Map, XPath, is_node
 from oxml_mcp.xpath.spelling import NameTests

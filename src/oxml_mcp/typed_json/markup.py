@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from xml.etree.ElementTree import Element, QName
 
 from oxml_mcp.document.nodes import XML_NAMESPACE, split_name
-from oxml_mcp.document.writer import escape_attribute, escape_text
+from oxml_mcp.serialization.escaping import escape_attribute, escape_text
 from oxml_mcp.validation.xsd.names import XSD_NAMESPACE, XSI_NAMESPACE
 
 Words: TypeAlias = tuple[str | QName, ...]

@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.nodes import Attribute, Text, children, split_name, string_value
-from oxml_mcp.document.writer import escape_attribute, escape_text, write_node
 from oxml_mcp.errors import ExpressionError, truncate
 from oxml_mcp.limits import check_output_size
+from oxml_mcp.serialization.escaping import escape_attribute, escape_text
+from oxml_mcp.serialization.fragments import write_node
 from oxml_mcp.validation.schematron.expressions import Scope
 from oxml_mcp.validation.schematron.source import FOREIGN, SourceElement
 from oxml_mcp.validation.schematron.variables import (

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document.characters import normalize_space
 from oxml_mcp.document.nodes import XML_NAMESPACE, Attribute, split_name
 from oxml_mcp.document.paths import Paths
-from oxml_mcp.document.writer import escape_attribute, escape_text
+from oxml_mcp.serialization.escaping import escape_attribute, escape_text
 from oxml_mcp.validation.schematron.findings import Outcome
 from oxml_mcp.validation.schematron.run import Finding
 from oxml_mcp.validation.schematron.source import SourceElement

@@ -12,9 +12,9 @@ from elementpath.namespaces import XPATH_FUNCTIONS_NAMESPACE
 from oxml_mcp.document import parse
 from oxml_mcp.document.characters import FORBIDDEN
 from oxml_mcp.document.nodes import Node
-from oxml_mcp.document.writer import escape_attribute, escape_text
 from oxml_mcp.errors import truncate
 from oxml_mcp.json_text import check_depth
+from oxml_mcp.serialization.escaping import escape_attribute, escape_text
 from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.functions.json_writing import escape_character

@@ -36,13 +36,15 @@ def escape_character(match: re.Match[str]) -> str:
     return "".join(f"\\u{unit}" for unit in units.split())
 
 
-def quoted(text: str) -> str:
+def escaped(text: str) -> str:
     """As the specifications ask, which is with `/` escaped."""
-    return f'"{_SPECIAL.sub(escape_character, text)}"'
+    return _SPECIAL.sub(escape_character, text)
 
 
 class JsonWriter:
     """Writes a query's result, so it has a spelling for what the specification would refuse."""
+
+    allows_duplicates = indents = False
 
     def __init__(self, frame: Frame, node_json: Callable[[Node], str] | None = None) -> None:
         self._node_json = node_json
@@ -59,13 +61,20 @@ class JsonWriter:
             raise too_deep()
         self._counted("[]")
         if isinstance(item, Array):
-            return f"[{','.join([self.write(member, depth + 1) for member in item.members])}]"
+            return self._listed("[]", [self.write(each, depth + 1) for each in item.members], depth)
         write = self.frame.environment.dialect.spell
-        members = {self.string(write(key)): value for key, value in item.entries.values()}
-        if len(members) < len(item.entries):
+        members = [(self.string(write(key)), value) for key, value in item.entries.values()]
+        if len(dict(members)) < len(members) and not self.allows_duplicates:
             raise Fault("SERE0022", "two keys of a map would be the same string in JSON")
-        pairs = [f"{self._counted(key)}:{self.write(v, depth + 1)}" for key, v in members.items()]
-        return f"{{{','.join(pairs)}}}"
+        colon = ": " if self.indents else ":"
+        pairs = [self._counted(key) + colon + self.write(v, depth + 1) for key, v in members]
+        return self._listed("{}", pairs, depth)
+
+    def _listed(self, brackets: str, members: list[str], depth: int) -> str:
+        outer = "\n" + "  " * depth if self.indents and members else ""
+        inner = outer and f"{outer}  "
+        self._length += len(inner) * len(members)
+        return f"{brackets[0]}{inner}{f',{inner}'.join(members)}{outer}{brackets[1]}"
 
     def several(self, items: Items) -> Array:
         return Array([[item] for item in items])
@@ -151,9 +160,8 @@ def _from_text(text: str, is_escaped: str) -> str:
             )
         return match[1] or escape_character(match)
 
-    return (
-        f'"{_ESCAPE_OR_SPECIAL.sub(escape, text)}"' if cast(is_escaped, "boolean") else quoted(text)
-    )
+    inside = _ESCAPE_OR_SPECIAL.sub(escape, text) if cast(is_escaped, "boolean") else escaped(text)
+    return f'"{inside}"'
 
 
 def _elements(parent: Item) -> list[Element]:

@@ -10,9 +10,9 @@ from elementpath.namespaces import XPATH_FUNCTIONS_NAMESPACE
 from oxml_mcp.document import parse
 from oxml_mcp.document.characters import words
 from oxml_mcp.document.nodes import Node
-from oxml_mcp.document.writer import escape_text
 from oxml_mcp.errors import truncate
 from oxml_mcp.lru import Lru
+from oxml_mcp.serialization.escaping import escape_text
 from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.functions.registry import function

@@ -1,21 +1,31 @@
-"""serialize(), with the methods xml, text, json and adaptive."""
+"""Serializes any sequence: sequence normalization, and the JSON and adaptive output methods."""
 
 from __future__ import annotations
 
 import math
 import re
+from collections.abc import Iterator
 from decimal import Decimal
+from typing import Any
 
-from oxml_mcp.document import parse
-from oxml_mcp.document.characters import words
-from oxml_mcp.document.writer import escape_text, write_node
-from oxml_mcp.errors import truncate
+from oxml_mcp.document.nodes import join_name
 from oxml_mcp.json_text import too_deep
 from oxml_mcp.limits import JSON_DEPTH
+from oxml_mcp.serialization.characters import Characters
+from oxml_mcp.serialization.fragments import write_node
+from oxml_mcp.serialization.output import Part, write_output
+from oxml_mcp.serialization.parameters import (
+    FLAGS,
+    NAME_LISTS,
+    Parameters,
+    SerializationError,
+    check_name,
+    read_parameter,
+    read_parameter_element,
+)
 from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.faults import Fault
-from oxml_mcp.xpath.functions.json_writing import JsonWriter, escape_character, quoted
-from oxml_mcp.xpath.functions.options import option
+from oxml_mcp.xpath.functions.json_writing import JsonWriter, escape_character, escaped
 from oxml_mcp.xpath.functions.registry import function
 from oxml_mcp.xpath.values.atomic import PRIMITIVES, QName, spell, spell_with_exponent
 from oxml_mcp.xpath.values.items import (
@@ -30,86 +40,107 @@ from oxml_mcp.xpath.values.items import (
     kind_of,
     string_of,
 )
-from oxml_mcp.xpath.values.types import AtomicType, optional
+from oxml_mcp.xpath.values.types import AnyCollection, AtomicType, one, optional, several
 
-_BOOLEAN = optional(AtomicType("boolean"), "xs:boolean")
-_STRING = optional(AtomicType("string"), "xs:string")
-#: Parameters that would change the result, and so are refused rather than ignored.
-_UNSUPPORTED = words(
-    "use-character-maps cdata-section-elements doctype-system doctype-public standalone "
-    "suppress-indentation normalization-form allow-duplicate-names json-node-output-method"
-)
 _NOT_ASCII = re.compile("[^\x00-\x7f]")
-_INDENT = 2
+#: The types of serialize()'s options. The others are strings.
+_OPTION_TYPES = {
+    **dict.fromkeys((*FLAGS, "standalone"), optional(AtomicType("boolean"), "xs:boolean")),
+    **dict.fromkeys(NAME_LISTS, several(AtomicType("QName"), "xs:QName*")),
+    "html-version": optional(AtomicType("decimal"), "xs:decimal"),
+    "use-character-maps": optional(AnyCollection(Map), "a map"),
+}
+_STRING = optional(AtomicType("string"), "xs:string")
 
 
-@function("serialize(item()*, map(*)?) as xs:string", given="frame")
-def _serialize(frame: Frame, items: Items, options: Map | None = None) -> str:
-    for name in _UNSUPPORTED:
-        if options and options.get(name):
-            raise Fault("SEPM0016", f"the serialization parameter `{name}` is not supported")
-    method = option(options, "method", _STRING) or "xml"
-    separator = option(options, "item-separator", _STRING)
-    encoding = option(options, "encoding", _STRING) or "UTF-8"
-    indent = option(options, "indent", _BOOLEAN)
-    has_declaration = option(options, "omit-xml-declaration", _BOOLEAN) is False
-    if method == "json":
-        text = _StrictJsonWriter(frame).write(items)
-        return (
-            text if encoding.upper().startswith("UTF") else _NOT_ASCII.sub(escape_character, text)
-        )
-    if method == "adaptive":
-        texts = [_adaptive(frame, [item]) for item in items]
-        return frame.joined(texts, "\n" if separator is None else separator)
-    if method not in ("xml", "text"):
-        raise Fault("SEPM0016", f'"{truncate(method)}" is not one of xml, text, json and adaptive')
-    pieces = [f'<?xml version="1.0" encoding="{encoding}"?>'] * (
-        has_declaration and method == "xml"
-    )
-    previous = None
-    for item in flatten(items):
-        if previous is not None:
-            are_values = type(item) not in NODES and type(previous) not in NODES
-            pieces.append(" " * are_values if separator is None else separator)
-        pieces.append(_markup(frame, item, indent) if method == "xml" else _text(item))
-        frame.check_items(len(pieces))
-        previous = item
-    return frame.joined(pieces)
+@function("serialize(item()*, item()?) as xs:string", given="frame")
+def _serialize(frame: Frame, items: Items, options: Item = None) -> str:
+    try:
+        if type(options) in NODES and kind_of(options) == "element":
+            values = read_parameter_element(frame.context.document_of(options), options)
+        elif isinstance(options, Map | None):
+            values = dict(_read_options(options)) if options else {}
+        else:
+            raise Fault("XPTY0004", f"the options must be a map, not {describe(options)}")
+    except SerializationError as error:
+        raise Fault(error.code, error.reason) from None
+    return serialize(frame, items, Parameters.of(values))
 
 
-def _content_kind(item: Item) -> str:
-    kind = kind_of(item) if type(item) in NODES else "value"
-    if kind in ("attribute", "namespace") or isinstance(item, Map | FunctionItem):
-        raise Fault("SENR0001", f"{describe(item)} cannot be serialized on its own")
-    return kind
+def _read_options(options: Map) -> Iterator[tuple[str, Any]]:
+    for key, given in options.items():
+        if isinstance(key, QName):
+            continue  # another processor's
+        name, role = spell(key), f"the option `{spell(key)}`"
+        check_name(name)
+        values = _OPTION_TYPES.get(name, _STRING).convert(given, role)
+        if name in NAME_LISTS:
+            yield name, frozenset(join_name(each.namespace, each.local_name) for each in values)
+        elif values and isinstance(values[0], Map):
+            text = one("string").convert
+            pairs = {text([k], role)[0]: text(v, role)[0] for k, v in values[0].items()}
+            yield name, read_parameter(name, pairs)
+        elif values:
+            yield name, read_parameter(name, spell(values[0]))
 
 
-def _text(item: Item) -> str:
-    return "" if _content_kind(item) in ("comment", "processing-instruction") else string_of(item)
+def serialize(frame: Frame, items: Items, parameters: Parameters) -> str:
+    try:
+        if parameters.method == "json":
+            writer = _JsonMethod(frame, parameters)
+            return writer.characters.finished(writer.write(items))
+        if parameters.method == "adaptive":
+            texts = [_adaptive(frame, [item]) for item in items]
+            separator = parameters.item_separator
+            text = frame.joined(texts, "\n" if separator is None else separator)
+            return Characters(parameters, frame.limits).mapping(str)(text)
+        return write_output(_normalized(frame, items, parameters), parameters, frame.limits)
+    except SerializationError as error:
+        raise Fault(error.code, error.reason) from None
 
 
-def _markup(frame: Frame, item: Item, indent: bool = False) -> str:
-    if _content_kind(item) == "value":
-        return escape_text(spell(item))
-    markup = write_node(frame.context.document_of(item), item, frame.limits)
-    if indent and kind_of(item) in ("element", "document-node"):
-        from oxml_mcp.formatting.formatter import format_document  # slow to import
+def _normalized(frame: Frame, items: Items, parameters: Parameters) -> Iterator[Part]:
+    separator, follows_value = parameters.item_separator, False
+    for number, item in enumerate(flatten(items)):
+        kind = kind_of(item) if type(item) in NODES else "value"
+        if kind in ("attribute", "namespace") or isinstance(item, Map | FunctionItem):
+            raise Fault("SENR0001", f"{describe(item)} cannot be serialized on its own")
+        if number and separator is not None:
+            yield separator
+        elif follows_value and kind == "value":
+            yield " "
+        follows_value = kind == "value"
+        if follows_value:
+            yield frame.environment.dialect.spell(item)
+        else:
+            yield frame.context.document_of(item), item
 
-        return format_document(parse(markup, frame.limits).source, frame.limits, _INDENT)
-    return markup
 
+class _JsonMethod(JsonWriter):
+    def __init__(self, frame: Frame, parameters: Parameters) -> None:
+        super().__init__(frame)
+        self.allows_duplicates, self.indents = parameters.allow_duplicate_names, parameters.indent
+        self.characters = Characters(parameters, frame.limits)
+        self._is_unicode = parameters.encoding.upper().startswith("UTF")
+        self._for_nodes = Parameters(parameters.json_node_output_method)
+        self._write = self.characters.mapping(self._escape)
 
-class _StrictJsonWriter(JsonWriter):
     def several(self, items: Items) -> Array:
         raise Fault("SERE0023", "JSON has no sequences. Put the items in array { }")
 
     def string(self, text: str) -> str:
-        return quoted(text)
+        return f'"{self._write(text)}"'
+
+    def _escape(self, text: str) -> str:
+        text = escaped(self.characters.normalized(text))
+        return text if self._is_unicode else _NOT_ASCII.sub(escape_character, text)
 
     def text_of(self, item: Item) -> str:
         if isinstance(item, float):
             raise Fault("SERE0020", "JSON has no NaN and no infinity")
-        return _markup(self.frame, item) if type(item) in NODES else string_of(item)
+        if type(item) in NODES:
+            return serialize(self.frame, [item], self._for_nodes)
+        return string_of(item)
 
 
 def _adaptive(frame: Frame, items: Items, depth: int = 0) -> str:

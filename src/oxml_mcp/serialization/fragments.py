@@ -1,15 +1,11 @@
-"""Writes a node as markup that reads back the same."""
+"""Writes any one node as it is shown in a result: markup that reads back the same."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.nodes import (
-    COMMENT,
     DOCUMENT,
-    INSTRUCTION,
     Attribute,
     Namespace,
     Node,
@@ -19,22 +15,12 @@ from oxml_mcp.document.nodes import (
 )
 from oxml_mcp.document.tokens import PREFIX_IN_VALUE, declaration_name
 from oxml_mcp.document.tree import Document
-from oxml_mcp.limits import Limits, check_output_size
+from oxml_mcp.limits import Limits
+from oxml_mcp.serialization.escaping import escape_attribute, escape_text
+from oxml_mcp.serialization.parameters import Parameters
+from oxml_mcp.serialization.xml_method import XmlWriter
 
-# A reader would turn a carriage return into a line feed. The others come from XML 1.1.
-_NEEDS_REFERENCE = re.compile("[\x01-\x08\x0b-\x1f]")
-
-
-def escape_text(text: str) -> str:
-    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    if text.isprintable():
-        return text
-    return _NEEDS_REFERENCE.sub(lambda control: f"&#{ord(control[0])};", text)
-
-
-def escape_attribute(text: str) -> str:
-    """For double quotes. A reader would turn tabs and line ends into spaces."""
-    return escape_text(text).replace('"', "&quot;").replace("\t", "&#9;").replace("\n", "&#10;")
+_PLAIN = Parameters()
 
 
 def write_node(document: Document, node: Node, limits: Limits) -> str:
@@ -42,13 +28,13 @@ def write_node(document: Document, node: Node, limits: Limits) -> str:
     if isinstance(node, Attribute):
         return _attribute(document.names.qualified(node), string_value(node))
     if isinstance(node, Namespace):
-        return _declaration(node.prefix, node.uri)
+        return _attribute(declaration_name(node.prefix), node.uri)
     if isinstance(node, Text):
         return escape_text(string_value(node))
     if node.tag == DOCUMENT:
         return "".join(write_node(document, child, limits) for child in children(node))
-    writer = _Writer(document, limits)
-    writer.write(node, needed_declarations(document, node))
+    writer = XmlWriter(_PLAIN, limits)
+    writer.add_tree(document.names, node, needed_declarations(document, node))
     return "".join(writer.pieces)
 
 
@@ -86,44 +72,5 @@ def _prefixes_used(document: Document, element: Element) -> set[str]:
     return used
 
 
-class _Writer:
-    def __init__(self, document: Document, limits: Limits) -> None:
-        self._names = document.names
-        self._limits = limits
-        self._size = 0
-        self.pieces: list[str] = []
-
-    def write(self, node: Element, declarations: Mapping[str, str]) -> None:
-        if node.tag is COMMENT:
-            self._add(f"<!--{node.text or ''}-->")
-        elif node.tag is INSTRUCTION:
-            self._add(f"<?{node.text}?>")
-        elif not len(node) and not node.text:
-            self._add(f"<{self._tag_content(node, declarations)}/>")
-        else:
-            self._add(f"<{self._tag_content(node, declarations)}>{escape_text(node.text or '')}")
-            for child in node:
-                self.write(child, self._names.declared(child))
-                if child.tail:
-                    self._add(escape_text(child.tail))
-            self._add(f"</{self._names.qualified(node)}>")
-
-    def _tag_content(self, element: Element, declarations: Mapping[str, str]) -> str:
-        qualified = self._names.qualified
-        parts = [qualified(element)]
-        parts += (_declaration(prefix, uri) for prefix, uri in declarations.items())
-        parts += (_attribute(qualified(Attribute(element, k)), v) for k, v in element.items())
-        return " ".join(parts)
-
-    def _add(self, piece: str) -> None:
-        self._size += len(piece)
-        check_output_size(self._size, self._limits)
-        self.pieces.append(piece)
-
-
 def _attribute(name: str, value: str) -> str:
     return f'{name}="{escape_attribute(value)}"'
-
-
-def _declaration(prefix: str, uri: str) -> str:
-    return _attribute(declaration_name(prefix), uri)
