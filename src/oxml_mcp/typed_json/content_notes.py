@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from oxml_mcp.typed_json.shapes import Shape, inner_particles
-from oxml_mcp.validation.xsd.components.particles import Particle
+from oxml_mcp.typed_json.shapes import Shape
+from oxml_mcp.validation.particles import Particle
 from oxml_mcp.validation.xsd.components.wildcards import describe
 from oxml_mcp.validation.xsd.names import spell_list
 
@@ -15,11 +15,11 @@ def is_one_of_its_members(shape: Shape) -> bool:
         return False
     particle = shape.particle
     while (particle.low, particle.high) == (1, 1) and len(particle.term.items) == 1:
-        if len(inner := inner_particles(particle)) != 1:
+        if len(inner := particle.term.items) != 1:
             return False
         particle = inner[0]
     is_choice = particle.term.kind == "choice" and (particle.low, particle.high) == (1, 1)
-    return is_choice and all(each.term.kind == "leaf" for each in inner_particles(particle))
+    return is_choice and all(each.term.kind == "leaf" for each in particle.term.items)
 
 
 def content_notes(shape: Shape) -> Iterator[str]:
@@ -34,7 +34,7 @@ def content_notes(shape: Shape) -> Iterator[str]:
 
 def _group_notes(shape: Shape, particle: Particle, is_required: bool) -> Iterator[str]:
     is_required = is_required and particle.low > 0
-    inner = inner_particles(particle)
+    inner = particle.term.items
     if particle.term.wildcard is not None and is_required:
         yield "It needs a child of another name."
     if particle.term.kind in ("sequence", "all") and not is_required:
@@ -60,7 +60,7 @@ def _group_notes(shape: Shape, particle: Particle, is_required: bool) -> Iterato
 def _dependency_note(shape: Shape, particle: Particle) -> Iterator[str]:
     """For a sequence that may be left out, but not in part."""
     keys = shape.keys_in(particle)
-    leaves = (each for each in inner_particles(particle) if each.low and each.term.kind == "leaf")
+    leaves = (each for each in particle.term.items if each.low and each.term.kind == "leaf")
     needed = [own[0] for each in leaves if len(own := shape.keys_in(each)) == 1]
     if len(keys) > 1 and needed:
         if len(keys) == len(shape.members):

@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
-from oxml_mcp.typed_json.shapes import ORDER, TEXT, TYPE, XSI_TYPE_KEY, Shape, inner_particles
-from oxml_mcp.validation.xsd.components.particles import Particle
+from oxml_mcp.typed_json.shapes import ORDER, TEXT, TYPE, XSI_TYPE_KEY, Shape
+from oxml_mcp.validation.particles import Particle
 
 Rule: TypeAlias = dict[str, Any]
 
@@ -25,7 +25,7 @@ class ContentRules:
 
     def _rules(self, particle: Particle, is_required: bool, repeats: bool) -> Iterator[Rule]:
         is_required, repeats = is_required and particle.low > 0, repeats or particle.high > 1
-        inner, keys = inner_particles(particle), self._shape.keys_in(particle)
+        inner, keys = particle.term.items, self._shape.keys_in(particle)
         if particle.term.wildcard is not None:
             if is_required and not any(map(self._fits_wildcard, self._shape.members)):
                 known = {"enum": [*self._shape.members, *self._shape.attributes, TYPE, ORDER, TEXT]}
@@ -43,7 +43,7 @@ class ContentRules:
             yield from self._rules(each, is_required, repeats)
 
     def _all_or_none(self, group: Particle) -> Iterator[Rule]:
-        own, inner = self._own_keys(group), inner_particles(group)
+        own, inner = self._own_keys(group), group.term.items
         parts = [self._shape.keys_in(it) for it in inner if it.low and not _has_wildcard(it)]
         if own and parts and len(inner) > 1:
             single = list(dict.fromkeys(keys[0] for keys in parts if len(keys) == 1))
@@ -55,7 +55,7 @@ class ContentRules:
     def _choice(self, particle: Particle, is_required: bool, repeats: bool) -> Iterator[Rule]:
         """For an xs:choice, or an element and its substitutes."""
         keys, own = self._shape.keys_in(particle), self._own_keys(particle)
-        branches = list(map(self._own_keys, inner_particles(particle))) or [[key] for key in own]
+        branches = list(map(self._own_keys, particle.term.items)) or [[key] for key in own]
         options = [_any_present(branch) for branch in branches if branch]
         needs_one = is_required and not _has_wildcard(particle)
         is_exclusive = not repeats and len(options) > 1
@@ -94,4 +94,4 @@ def _any_present(keys: Sequence[str]) -> Rule:
 
 
 def _has_wildcard(particle: Particle) -> bool:
-    return particle.term.wildcard is not None or any(map(_has_wildcard, inner_particles(particle)))
+    return particle.term.wildcard is not None or any(map(_has_wildcard, particle.term.items))

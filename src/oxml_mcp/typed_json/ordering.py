@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from oxml_mcp.typed_json.shapes import Shape
-from oxml_mcp.validation.xsd.components.content_model import ContentModel, State
+from oxml_mcp.validation.particles import State
+from oxml_mcp.validation.xsd.components.content_model import ContentModel
 
 # The search backtracks only where a name has several places in the content model.
 _STEPS_PER_CHILD = 4

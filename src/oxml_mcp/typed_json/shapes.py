@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from oxml_mcp.document.nodes import XML_NAMESPACE, join_name, split_name
 from oxml_mcp.typed_json.scalars import Scalar
+from oxml_mcp.validation.particles import Particle
 from oxml_mcp.validation.xsd.components.content_model import ContentModel
 from oxml_mcp.validation.xsd.components.derivation import (
     ANY_TYPE,
@@ -21,7 +22,6 @@ from oxml_mcp.validation.xsd.components.derivation import (
     lineage,
     may_be_named,
 )
-from oxml_mcp.validation.xsd.components.particles import Particle, Unordered
 from oxml_mcp.validation.xsd.components.wildcards import admits
 from oxml_mcp.validation.xsd.grammar import Grammar, declared_attributes
 from oxml_mcp.validation.xsd.names import XS, XSI, XSI_LOCATIONS, XSI_NIL
@@ -87,14 +87,14 @@ class Shape:
 
     @cached_property
     def particle(self) -> Particle | None:
-        return self.model.start[0][0] if self.model else None  # type: ignore[return-value]
+        return self.model.particle if self.model else None
 
     @cached_property
     def is_unordered(self) -> bool:
         """Whether the content is an xs:all, whose order has no meaning."""
         particle = self.particle
         while particle and particle.term.kind == "sequence" and len(particle.term.items) == 1:
-            particle = inner_particles(particle)[0]
+            particle = particle.term.items[0]
         return bool(particle and particle.term.kind == "all")
 
     @cached_property
@@ -112,7 +112,7 @@ class Shape:
     def keys_in(self, particle: Particle) -> list[str]:
         """A key for each place in a part of the content model."""
         own = [self.by_tag[tag].key for tag in particle.term.declarations if tag in self.by_tag]
-        return own + [key for each in inner_particles(particle) for key in self.keys_in(each)]
+        return own + [key for each in particle.term.items for key in self.keys_in(each)]
 
     def wildcard_for(self, tag: str) -> Any:
         return next((wildcard for wildcard in self.wildcards if admits(wildcard, tag)), None)
@@ -285,14 +285,6 @@ def expanded(name: str) -> str:
     return name if name.startswith("{") else "{}" + name
 
 
-def inner_particles(particle: Particle) -> list[Particle]:
-    return [
-        each
-        for item in particle.term.items
-        for each in (item.particles if isinstance(item, Unordered) else [item])
-    ]
-
-
 def _keyed(members: Iterable[tuple[str, Any, int, float]]) -> dict[str, Member]:
     keyed: dict[str, Member] = {}
     for tag, declaration, least, most in members:
@@ -308,7 +300,7 @@ def _occurrences(particle: Particle) -> dict[str, tuple[int, float]]:
     if term.kind == "leaf":
         tags = [tag for tag, declaration in term.declarations.items() if not declaration.abstract]
         return dict.fromkeys(tags, (particle.low if len(tags) == 1 else 0, particle.high))
-    inner = inner_particles(particle)
+    inner = particle.term.items
     found = defaultdict(list)
     for each in inner:
         for tag, counts in _occurrences(each).items():
@@ -328,7 +320,7 @@ def _most_admitted(particle: Particle, tag: str) -> float:
     term = particle.term
     if term.kind == "leaf":
         return particle.high if term.wildcard is not None and admits(term.wildcard, tag) else 0
-    counts = [_most_admitted(each, tag) for each in inner_particles(particle)]
+    counts = [_most_admitted(each, tag) for each in particle.term.items]
     most = max(counts, default=0) if term.kind == "choice" else sum(counts)
     return most and most * particle.high
 
@@ -336,4 +328,4 @@ def _most_admitted(particle: Particle, tag: str) -> float:
 def _repeats_several_names(particle: Particle) -> bool:
     if particle.high > 1:
         return len(_occurrences(particle)) > 1
-    return any(map(_repeats_several_names, inner_particles(particle)))
+    return any(map(_repeats_several_names, particle.term.items))

@@ -7,6 +7,7 @@ from itertools import count
 import pytest
 
 from oxml_mcp import Schema, parse
+from oxml_mcp.validation.particles import Particle, Term, counted, moves
 from tests.safety.calls import schema
 
 COUNTS = [(1, 1), (0, 1), (0, None), (1, None), (2, 2), (2, 3), (0, 2)]
@@ -71,3 +72,13 @@ def test_the_missing_element_is_one_that_leads_to_the_child(model, children, mes
     xml = "".join(f"<{name}/>" for name in children)
     report = Schema(xsd).validate(parse(f"<r>{xml}</r>"))
     assert [each.message for each in report.violations] == [message]
+
+
+@pytest.mark.parametrize("kind", ["sequence", "all"])
+def test_a_step_tries_only_the_particles_of_its_name(kind):
+    leaves = [Term("leaf", declarations={f"e{index}": None}) for index in range(500)]
+    rest, tried = (counted(Term(kind, [Particle(leaf, 0, 1) for leaf in leaves]), 1, 1),), []
+    for index in range(0, 500, 2):
+        [(_, rest)] = moves(rest, lambda leaf: not tried.append(leaf), f"e{index}")
+        assert len(rest) == 1
+    assert tried == leaves[::2]

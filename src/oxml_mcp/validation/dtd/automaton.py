@@ -1,31 +1,33 @@
-"""Matches a sequence of child elements against a content model.
+"""An element's content model as an automaton whose steps are made as documents need them.
 
-The model becomes an NFA of linear size, and DFA states are made from it as a document needs them.
-So a model need not be deterministic, which XML asks only for compatibility with SGML.
-States do not refer to each other, as freeing a long chain would overflow WebAssembly's stack.
+A model need not be deterministic, which XML asks only for compatibility with SGML.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from oxml_mcp.document.declarations import Particle
+from oxml_mcp.document import declarations
 from oxml_mcp.errors import LimitError
+from oxml_mcp.validation import particles
+from oxml_mcp.validation.particles import Move, Particle, Rest, Term, counted, may_end, moves
 
-# A model can have exponentially many DFA states. All that DocBook's need is far below this.
+# A model can have exponentially many states. All that DocBook's need is far below this.
 _MOST_WORK = 1_000_000
+_COUNTS = {"": (1, 1), "?": (0, 1), "*": (0, math.inf), "+": (1, math.inf)}
 
 
 class Work:
-    """Counts the NFA states that the automata of one validation visit."""
+    """Counts the particles that the automata of one DTD visit."""
 
     def __init__(self) -> None:
-        self._done = 0
+        self.done = 0
 
     def add(self, amount: int) -> None:
-        self._done += amount
-        if self._done > _MOST_WORK:
+        self.done += amount
+        if self.done > _MOST_WORK:
             raise LimitError(
                 f"The DTD's content models need more than the limit of {_MOST_WORK:,} steps."
             )
@@ -33,87 +35,68 @@ class Work:
 
 @dataclass(eq=False, slots=True)
 class State:
-    #: The numbers of NFA states.
-    positions: frozenset[int]
-    #: For each element that may come next, in the model's order: where it leads.
-    expected: dict[str, list[int]]
+    rests: particles.State
     may_end: bool
+    expected: list[str] | None = None
 
 
 class Automaton:
-    def __init__(self, model: Particle, work: Work) -> None:
+    """States do not refer to each other: freeing a long chain overflows WebAssembly's stack."""
+
+    def __init__(self, model: declarations.Particle, work: Work) -> None:
         self._work = work
-        #: A position with a name consumes that element. One without moves on for free.
-        self._names: list[str | None] = []
-        self._following: list[list[int]] = []
-        self._end = self._position(None, [])
-        self._states: dict[frozenset[int], State] = {}
-        self._steps: dict[tuple[State, str], State] = {}
+        self._names: set[str] = set()
+        self._states: dict[particles.State, State] = {}
+        self._steps: dict[tuple[State, str], State | None] = {}
         #: None stands for every name that the model lacks.
         self._recoveries: dict[tuple[State, str | None], State] = {}
-        self.start = self._state([self._compile(model, self._end)])
-        self._known_names = set(self._names)
+        self.start = self._state([(self._particle(model),)])
 
     def step(self, state: State, name: str) -> State | None:
         """None if the element is not allowed here."""
-        following = self._steps.get((state, name))
-        if not following and name in state.expected:
-            self._work.add(len(state.expected[name]))
-            following = self._steps[state, name] = self._state(state.expected[name])
-        return following
+        if (state, name) not in self._steps:
+            rests = [rest for _, rest in self._moves(state, name)]
+            self._steps[state, name] = self._state(rests) if rests else None
+        return self._steps[state, name]
 
     def recover(self, state: State, name: str) -> State:
         """Goes on after an unexpected element, so that one mistake gives one violation.
 
         The element may be one too many, take the place of another, or follow a missing one.
         """
-        key = state, name if name in self._known_names else None
+        key = state, name if name in self._names else None
         if key not in self._recoveries:
-            replaced = [position for targets in state.expected.values() for position in targets]
-            later = self._reachable(state.positions, through_names=True)
-            skipped_to = [self._following[each][0] for each in later if self._names[each] == name]
-            self._recoveries[key] = self._state([*state.positions, *replaced, *skipped_to])
+            found = *self._moves(state, None), *self._moves(state, name, skipping=True)
+            self._recoveries[key] = self._state([*state.rests, *(rest for _, rest in found)])
         return self._recoveries[key]
 
-    def _state(self, positions: list[int]) -> State:
-        key = frozenset(positions)
-        if key not in self._states:
-            reached = self._reachable(positions, through_names=False)
-            expected: dict[str, list[int]] = {}
-            for position in reached:
-                if name := self._names[position]:
-                    expected.setdefault(name, []).append(self._following[position][0])
-            self._states[key] = State(key, expected, self._end in reached)
-        return self._states[key]
+    def expected(self, state: State) -> list[str]:
+        """The elements that may come next."""
+        if state.expected is None:
+            names = (name for leaf, _ in self._moves(state, None) for name in leaf.declarations)
+            state.expected = list(dict.fromkeys(names))
+        return state.expected
 
-    def _reachable(self, start: Iterable[int], *, through_names: bool) -> dict[int, None]:
-        reached: dict[int, None] = {}
-        pending = list(start)[::-1]
-        while pending:
-            position = pending.pop()
-            if position not in reached:
-                reached[position] = None
-                if through_names or not self._names[position]:
-                    pending += reversed(self._following[position])
-        self._work.add(len(reached))
-        return reached
+    def _moves(self, state: State, name: str | None, *, skipping: bool = False) -> Iterator[Move]:
+        def fits(leaf: Term) -> bool:
+            self._work.add(1)
+            return name is None or name in leaf.declarations
 
-    def _compile(self, particle: Particle, after: int) -> int:
-        """The position at which `particle` begins."""
-        term, occurrence, is_choice = particle
-        fork = self._position(None, [])  # into the particle, or past it
-        first = last = fork if occurrence in ("*", "+") else after
-        if isinstance(term, str):
-            first = self._position(term, [last])
-        elif is_choice:
-            first = self._position(None, [self._compile(each, last) for each in term])
+        for rest in state.rests:
+            self._work.add(len(rest))
+            for move in moves(rest, fits, name, skipping=skipping):
+                self._work.add(len(move[1]))
+                yield move
+
+    def _state(self, rests: list[Rest]) -> State:
+        kept = particles.without_subsumed(rests)
+        return self._states.setdefault(kept, State(kept, any(map(may_end, kept))))
+
+    def _particle(self, written: declarations.Particle) -> Particle:
+        if isinstance(written.term, str):
+            self._names.add(written.term)
+            term = Term("leaf", declarations={written.term: None})
         else:
-            for each in reversed(term):
-                first = self._compile(each, first)
-        self._following[fork] = [first, after]
-        return fork if occurrence in ("*", "?") else first
-
-    def _position(self, name: str | None, following: list[int]) -> int:
-        self._names.append(name)
-        self._following.append(following)
-        return len(self._names) - 1
+            items = list(map(self._particle, written.term))
+            term = Term("choice" if written.is_choice and items else "sequence", items)
+        return counted(term, *_COUNTS[written.occurrence])

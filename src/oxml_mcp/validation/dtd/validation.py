@@ -126,13 +126,13 @@ class _Validation:
                 state = following
                 continue
             if name in self._dtd.elements:  # or else it has its violation already
-                where = f"here in {tag(declaration.name)}. {_expected(state, declaration)}"
-                self._add(child, f"{tag(name)} is not allowed {where}")
+                where = f"here in {tag(declaration.name)}"
+                expected = _expected(automaton, state, declaration)
+                self._add(child, f"{tag(name)} is not allowed {where}. {expected}")
             state = automaton.recover(state, name)
         if not state.may_end:
-            self._add(
-                parent, f"{tag(declaration.name)} ends too early. {_expected(state, declaration)}"
-            )
+            expected = _expected(automaton, state, declaration)
+            self._add(parent, f"{tag(declaration.name)} ends too early. {expected}")
 
     def _check_no_text(self, element: Element, declaration: ElementDeclaration) -> None:
         text = "".join([element.text or "", *[child.tail or "" for child in element]])
@@ -247,8 +247,9 @@ class _Validation:
         return self._suggestions.get((scope, name), "")
 
 
-def _expected(state: State, declaration: ElementDeclaration) -> str:
+def _expected(automaton: Automaton, state: State, declaration: ElementDeclaration) -> str:
+    names = automaton.expected(state)
     first = ["text"] if declaration.content == "mixed" else []
     last = [f"</{truncate(declaration.name)}>"] if state.may_end and not first else []
-    choices = chain(first, map(tag, state.expected), last)
-    return f"Expected {one_of(choices, len(first) + len(state.expected) + len(last))}."
+    choices = chain(first, map(tag, names), last)
+    return f"Expected {one_of(choices, len(first) + len(names) + len(last))}."

@@ -12,9 +12,9 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.nodes import split_name
+from oxml_mcp.validation.particles import State, Term
 from oxml_mcp.validation.xsd.assessment.findings import Findings
-from oxml_mcp.validation.xsd.components.content_model import ContentModel, State
-from oxml_mcp.validation.xsd.components.particles import Term
+from oxml_mcp.validation.xsd.components.content_model import ContentModel
 from oxml_mcp.validation.xsd.components.wildcards import describe
 from oxml_mcp.validation.xsd.grammar import Attribution
 from oxml_mcp.validation.xsd.names import spell_list, spell_name, spell_namespace

@@ -1,28 +1,31 @@
-"""The children that a complex type allows, as an automaton whose states are made on demand."""
+"""The children that a complex type allows, as an automaton whose states are made on demand.
+
+xmlschema's own model visitor gives wrong verdicts, both ways, where counted groups nest.
+"""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
-from xmlschema.validators import XsdGroup
+from xmlschema.validators import XsdAnyElement, XsdGroup
 
-from oxml_mcp.validation.xsd.components.particles import (
+from oxml_mcp.validation.particles import (
     Move,
-    Rest,
+    Particle,
+    State,
     Term,
+    counted,
     may_end,
     moves,
-    particle_of,
     required_before,
     required_leaves,
     without_subsumed,
 )
+from oxml_mcp.validation.xsd.components.derivation import substitutes
 from oxml_mcp.validation.xsd.components.wildcards import admits
-
-#: Every way in which the content may go on.
-State: TypeAlias = tuple[Rest, ...]
 
 
 class Transition(NamedTuple):
@@ -34,7 +37,8 @@ class Transition(NamedTuple):
 class ContentModel:
     def __init__(self, group: XsdGroup) -> None:
         self.leaves: list[Term] = []
-        self.start: State = ((particle_of(group, self.leaves),),)
+        self.particle = self._particle(group)
+        self.start: State = ((self.particle,),)
         self.declarations = {
             name: declaration
             for leaf in self.leaves
@@ -42,6 +46,28 @@ class ContentModel:
         }
         self.open_mode = group.open_content_mode
         self.open_wildcard = group.open_content and group.open_content.any_element
+
+    def _particle(self, component: Any) -> Particle:
+        """Translates an element, a wildcard or a group, and adds its leaves to `leaves`."""
+        high = math.inf if component.max_occurs is None else component.max_occurs
+        if not high:
+            return Particle(Term("sequence"), 0, 0)
+        if isinstance(component, XsdGroup):
+            items = [self._particle(item) for item in component.content if item.max_occurs != 0]
+            if component.model == "all":  # a reference to another xs:all adds its members
+                items = [
+                    each
+                    for item in items
+                    for each in (item.term.items if item.term.kind == "all" else [item])
+                ]
+            term = Term(component.model, items)
+        elif isinstance(component, XsdAnyElement):
+            self.leaves.append(term := Term("leaf", wildcard=component))
+        else:
+            head = component if component.ref is None else component.ref
+            members = {member.name: member for member in (head, *substitutes(head))}
+            self.leaves.append(term := Term("leaf", declarations=members))
+        return counted(term, component.min_occurs, high)
 
     def accepts(self, state: State) -> bool:
         return any(map(may_end, state))
@@ -61,7 +87,7 @@ class ContentModel:
 
     def moves(self, state: State, tag: str, *, skipping: bool = False) -> list[Move]:
         fits = partial(self._fits, tag)
-        return [move for rest in state for move in moves(rest, fits, skipping=skipping)]
+        return [move for rest in state for move in moves(rest, fits, tag, skipping=skipping)]
 
     def allowed(self, state: State) -> Iterator[Term]:
         return (leaf for rest in state for leaf, _ in moves(rest, lambda _: True))

@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 
 from oxml_mcp.document.nodes import join_name, split_name
 from oxml_mcp.errors import truncate
-from oxml_mcp.validation.xsd.components.content_model import ContentModel, State, declarations_first
+from oxml_mcp.validation.particles import State
+from oxml_mcp.validation.xsd.components.content_model import ContentModel, declarations_first
 from oxml_mcp.validation.xsd.components.derivation import is_derived
 from oxml_mcp.validation.xsd.components.wildcards import admits
 

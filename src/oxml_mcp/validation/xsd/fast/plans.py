@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
+from oxml_mcp.validation.particles import State
 from oxml_mcp.validation.xsd.assessment.findings import Typed
-from oxml_mcp.validation.xsd.components.content_model import State
 from oxml_mcp.validation.xsd.components.derivation import may_be_named
 from oxml_mcp.validation.xsd.components.wildcards import admits
 from oxml_mcp.validation.xsd.fast.values import Test, always, depends_on_scope, never, quick_test
