@@ -147,6 +147,15 @@ CALLS = {
             f"<!DOCTYPE r [<!ELEMENT r ({_numbered('a#?,')}b?)>{_numbered('<!ELEMENT a# EMPTY>')}]>"
             f"<r>{_numbered('<a#/>')}</r>"
         ),
+        "is valid",
+    ),
+    "a DTD with exponentially many states": lambda: (
+        validate_with(
+            f"<!DOCTYPE r [<!ELEMENT r ((a|b)*,a{',(a|b)' * 40})><!ELEMENT a EMPTY>"
+            "<!ELEMENT b EMPTY>]><r>"
+            + "".join(f"<{'ab'[int(bit)]}/>" for n in range(5_000) for bit in f"{n:b}")
+            + "</r>"
+        ),
         "limit",
     ),
     "a long sum": lambda: (query("<r/>", "+".join("1" * 8_000)), "8000"),
