@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from lxml import etree
 
 from benchmarks import report, timing
+from oxml_mcp.disk.resolver import DiskResolver
 from oxml_mcp.document import parse
-from oxml_mcp.native.cli.resolving import FolderResolver
 from oxml_mcp.validation.dtd import validate_dtd
 from tests.outside_data import ROOT
 
@@ -34,7 +34,7 @@ def _book(chapters: int) -> str:
 
 
 def _ours(text: str) -> bool:
-    return not validate_dtd(parse(text, resolver=FolderResolver(_FOLDERS).for_validation()))
+    return not validate_dtd(parse(text, resolver=DiskResolver(_FOLDERS).for_validation()))
 
 
 def _peer(text: str) -> bool:

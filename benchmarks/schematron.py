@@ -14,6 +14,7 @@ from saxonche import PySaxonProcessor
 from benchmarks import report, timing
 from benchmarks.timing import Contest
 from oxml_mcp.document import parse
+from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.store import MemoryStore
 from oxml_mcp.validation.schematron import Rules
 from tests.outside_data import REAL
@@ -50,7 +51,7 @@ def _compiled_by_the_iso_stylesheets() -> str:
 
 def _load(name: str) -> Rules:
     store = MemoryStore(rule_files())
-    return Rules(store.text(name), name=name, files=store)
+    return Rules(File(name, store.text(name), listed=True), resolver=Resolver({}, store))
 
 
 def _ids(rules: Rules, xml: str) -> list[str]:

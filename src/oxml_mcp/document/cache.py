@@ -2,22 +2,45 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Hashable
+from typing import TypeVar
+
+from oxml_mcp.document.external import File, Lookups, still_hold
 from oxml_mcp.document.reader import parse
 from oxml_mcp.document.resolver import Resolver
 from oxml_mcp.document.tree import Document
-from oxml_mcp.limits import Limits
+from oxml_mcp.limits import MIB, Limits
 from oxml_mcp.lru import Lru
 
 # Measured on CPython 3.11: an element with its text and tail, and an entry in each index.
 _BYTES_PER_TAG = 250
 _BYTES_PER_ATTRIBUTE = 200
 _BYTES_PER_DOCUMENT = 4_000
+_BYTES_PER_MODULE = 4 * MIB  # the look-up tables that validation fills in
+
+T = TypeVar("T")
 
 
 def estimated_memory(text: str) -> int:
     """Roughly what the text, its tree and its indexes take, known before parsing."""
     markup = text.count("<") * _BYTES_PER_TAG + text.count("=") * _BYTES_PER_ATTRIBUTE
     return _BYTES_PER_DOCUMENT + 2 * text.__sizeof__() + markup
+
+
+def load_cached(
+    resolver: Resolver, settings: Hashable, main: File, load: Callable[[Resolver], T]
+) -> T:
+    """A schema, rule set or stylesheet. It is loaded again if a file that it drew in changes."""
+    main = resolver.main(main)
+    key = settings, main, tuple(resolver.supplied.items())
+    resolver = resolver.for_module(main)
+    entry: tuple[T, Lookups] | None = resolver.cache.get(key)
+    if entry is None or not still_hold(entry[1], resolver):
+        entry = load(resolver), resolver.lookups
+        files = main, *resolver.supplied.values(), *resolver.lookups.values()
+        texts = {file.text for file in files if file}
+        resolver.cache.put(key, entry, _BYTES_PER_MODULE + sum(map(estimated_memory, texts)))
+    return entry[0]
 
 
 class DocumentCache:

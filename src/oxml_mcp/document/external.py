@@ -34,7 +34,8 @@ class Reference(NamedTuple):
     #: The file that it is written in.
     base: File
     #: "dtd" is an external subset or a parameter entity, and "entity" a general one.
-    kind: Literal["dtd", "entity", "xinclude"]
+    #: "module" is a part of a schema, rule set or stylesheet, and "data" a file that those read.
+    kind: Literal["dtd", "entity", "xinclude", "module", "data"]
     public_id: str | None = None
 
 

@@ -7,8 +7,11 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
+from oxml_mcp.errors import truncate
+
 _ABSOLUTE = re.compile(r"[a-zA-Z][\w+.-]*:|/")
 _ORIGIN = re.compile(r"[a-zA-Z][\w+.-]*://[^/]*")
+_LONGEST_LOCATION = 300
 
 
 def join_location(base: str, location: str) -> str:
@@ -46,6 +49,10 @@ def match_by_suffix(path: str, names: Iterable[str]) -> list[str]:
         if length and steps[:length] == wanted[:length]:
             by_length.setdefault(length, []).append(name)
     return by_length[max(by_length)] if by_length else []
+
+
+def quoted(location: str) -> str:
+    return f'"{truncate(location, _LONGEST_LOCATION)}"'
 
 
 def _steps_backwards(path: str) -> list[str]:

@@ -1,7 +1,8 @@
-"""The only way from a document to another file. It looks names up, and opens nothing itself.
+"""The only way from one file to another: DTDs, includes, schemas, rules and stylesheets.
 
-A reference can reach the supplied texts. If it is written in a listed file, it can also reach the
-listed files. Catalogs among the same files change which is chosen, never which can be reached.
+It looks names up, and opens nothing itself. A reference can reach the supplied texts. If it is
+written in a listed file, it can also reach listed files. Catalogs among the same files change
+which is chosen, never which can be reached.
 """
 
 from __future__ import annotations
@@ -10,16 +11,17 @@ import posixpath
 import re
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import suppress
-from copy import copy
-from functools import cached_property
+from functools import partial
+from itertools import chain
 from typing import Any, Protocol, Self
 
 from oxml_mcp.document.catalogs import Catalog, is_catalog
-from oxml_mcp.document.external import File, Reference
-from oxml_mcp.document.locations import is_absolute, is_url, join_location, match_by_suffix
-from oxml_mcp.errors import OxmlError
+from oxml_mcp.document.external import File, Lookups, Reference
+from oxml_mcp.document.locations import is_absolute, is_url, join_location, match_by_suffix, quoted
+from oxml_mcp.errors import OxmlError, SchemaError
 from oxml_mcp.limits import MIB
 from oxml_mcp.lru import Lru
+from oxml_mcp.remedies import Remedy
 
 __all__ = ["File", "Files", "Reference", "Resolver"]
 
@@ -31,11 +33,11 @@ _CACHE_BYTES = 64 * MIB
 class Files(Protocol):
     """The files that a host's operator listed."""
 
-    def read(self, name: str) -> str | None: ...
+    def read(self, name: str, /) -> str | None: ...
 
     def search_names(self, pattern: re.Pattern[str], /) -> list[str]: ...
 
-    def is_listed(self, name: str) -> bool:
+    def is_listed(self, name: str, /) -> bool:
         """False for a handle."""
 
 
@@ -48,93 +50,133 @@ class Resolver:
         files: Files | None = None,
         cache: Lru[Hashable, Any] | None = None,
     ) -> None:
-        self._supplied = {
+        #: The `schemas` argument.
+        self.supplied = {
             key: given if isinstance(given, File) else File(key, given)
             for key, given in (supplied or {}).items()
         }
+        self._supplied_paths = {join_location("", key): file for key, file in self.supplied.items()}
         self._files = files
-        self._namesakes: dict[str, list[str]] = {}
+        self._searches: dict[re.Pattern[str], dict[str, list[str]]] = {}
         self._catalogs: dict[File, Catalog] = {}
+        self._listed_catalogs: dict[str, File | None] = {}
+        self._module: File | None = None
+        self._parsed: File | None = None
+        #: Every answer since `for_module`, so that a cache can tell whether a file has changed.
+        self.lookups: Lookups = {}
         #: Whether an undeclared entity is left for DTD validation to report.
         self.validating = False
         #: Replaces the external subset that the DOCTYPE names.
         self.external_subset: File | None = None
-        #: Holds the DTDs that were read. It may outlive the resolver.
+        #: Holds the DTDs, schemas and rules that were read. It may outlive the resolver.
         self.cache = Lru[Hashable, Any](_CACHE_BYTES) if cache is None else cache
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle keeps the answers and not the files, which belong to one process."""
+        return Resolver, (self.supplied,), {"lookups": self.lookups, "_module": self._module}
+
+    def _with(self, **changes: Any) -> Self:
+        resolver = object.__new__(type(self))
+        vars(resolver).update(vars(self), **changes)
+        return resolver
 
     def for_validation(self, external_subset: File | None = None) -> Self:
         """The resolver with which to read a document for `validate_dtd`."""
-        resolver = copy(self)
-        resolver.validating, resolver.external_subset = True, external_subset
-        return resolver
+        return self._with(validating=True, external_subset=external_subset)
 
     def for_reading(self) -> Self:
         """The reverse of `for_validation`."""
-        resolver = self.for_validation()
-        resolver.validating = False
-        return resolver
+        return self._with(validating=False, external_subset=None)
+
+    def for_module(self, main: File) -> Self:
+        """The resolver for a schema, rule set or stylesheet. It records its answers."""
+        return self if main == self._module else self._with(_module=main, lookups={})
+
+    def for_file(self, file: File) -> Self:
+        """The resolver with which to parse a file. A text stays one, whatever it is called."""
+        return self._with(_parsed=file.as_base())
 
     def base(self, name: str | None) -> File:
         """Where the references in the document of this name start from."""
-        return File(name or "", "", bool(name and self._files and self._files.is_listed(name)))
+        if self._parsed and self._parsed.name == (name or ""):
+            return self._parsed
+        return self._base(name or "")
+
+    def _base(self, name: str) -> File:
+        return File(name, "", bool(name and self._files and self._files.is_listed(name)))
+
+    def main(self, given: str | File) -> File:
+        """A text without a name takes the one under which it is also supplied."""
+        file = given if isinstance(given, File) else File("", given)
+        twins = (each for each in self.supplied.values() if each.text == file.text)
+        return file if file.name else next(twins, file)
 
     def reaches_any(self, base: File) -> bool:
-        return base.listed or bool(self._supplied)
+        return base.listed or bool(self.supplied)
 
     def find(self, reference: Reference) -> File | None:
+        """Raises SchemaError if the location of a module or of its data fits several files."""
+        if self._module is None:
+            return self._find(reference)
+        if reference not in self.lookups:
+            self.lookups[reference] = self._find(reference)
+        return self.lookups[reference]
+
+    def _find(self, reference: Reference) -> File | None:
         """As in libxml2, a file at the location itself comes before what a catalog says."""
         location, base = reference.location, reference.base
         path = join_location(base.name, location)
         return (
-            self._supplied_paths.get(path)
-            or self._supplied.get(location)
-            or self._supplied.get(reference.public_id or location)
-            or (self._read_listed(path) if base.listed else None)
+            self.supplied.get(path if base.name else location)
+            or self._supplied_paths.get(path)
+            or self.supplied.get(location)
+            or self.supplied.get(reference.public_id or location)
+            or self._follow(reference, path)
             or self._find_in_catalogs(reference)
             or self._find_by_suffix(reference, path)
         )
+
+    def _follow(self, reference: Reference, path: str) -> File | None:
+        """The listed file at `path`, if the reference may reach it."""
+        return self._read_listed(path) if reference.base.listed else None
 
     def _read_listed(self, path: str) -> File | None:
         # The store also knows handles, which no reference may reach.
         text = self._files.read(path) if self._files and self._files.is_listed(path) else None
         return None if text is None else File(path, text, listed=True)
 
-    def _search_listed(self, pattern: re.Pattern[str]) -> list[str]:
-        return self._files.search_names(pattern) if self._files else []
+    def _search_listed(self, pattern: re.Pattern[str]) -> dict[str, list[str]]:
+        """The names to read, by their path inside the listed folder."""
+        if pattern not in self._searches:
+            self._searches[pattern] = self._search(pattern)
+        return self._searches[pattern]
 
-    @cached_property
-    def _supplied_paths(self) -> dict[str, File]:
-        return {join_location("", key): file for key, file in self._supplied.items()}
+    def _search(self, pattern: re.Pattern[str]) -> dict[str, list[str]]:
+        return {name: [name] for name in self._files.search_names(pattern)} if self._files else {}
 
     def _find_by_suffix(self, reference: Reference, path: str) -> File | None:
-        """A copy is seldom kept under its full URL or path. Several candidates count as none."""
-        keys = match_by_suffix(path, self._supplied)
+        """A copy is seldom kept under its full URL or path."""
+        file_name = posixpath.basename(path)
+        keys = match_by_suffix(path, self.supplied)
         if not keys and is_url(path):
-            keys = match_by_suffix(posixpath.basename(path), self._supplied)
+            keys = match_by_suffix(file_name, self.supplied)
         if keys:
-            return self._supplied[keys[0]] if len(keys) == 1 else None
+            return self.supplied[keys[0]] if _is_only_one(keys, reference) else None
         # Among listed files a relative path means itself, and content is never taken on a guess.
-        if (
-            reference.base.listed
-            and reference.kind == "dtd"
-            and is_absolute(path)
-            and len(path) < _LONGEST_PATH
-        ):
-            file_name = posixpath.basename(path)
-            if file_name not in self._namesakes:
-                pattern = re.compile(rf"(?:^|/){re.escape(file_name)}\Z")
-                self._namesakes[file_name] = self._search_listed(pattern)
-            names = match_by_suffix(path, self._namesakes[file_name])
-            return self._read_listed(names[0]) if len(names) == 1 else None
-        return None
+        is_elsewhere = is_absolute(path) or (reference.kind == "module" and path.startswith("../"))
+        is_content = reference.kind in ("entity", "xinclude")
+        if is_content or not (reference.base.listed and is_elsewhere) or len(path) > _LONGEST_PATH:
+            return None
+        namesakes = self._search_listed(re.compile(rf"(?:^|/){re.escape(file_name)}\Z"))
+        names = [name for match in match_by_suffix(path, namesakes) for name in namesakes[match]]
+        return self._follow(reference, names[0]) if _is_only_one(names, reference) else None
 
     def _find_in_catalogs(self, reference: Reference) -> File | None:
-        def follow(catalog: Catalog, location: str) -> File | None:
+        def follow(catalog: Catalog, location: str, *, is_next: bool = False) -> File | None:
             path = join_location(catalog.file.name, location)
-            may_be_listed = reference.base.listed and catalog.file.listed
-            return self._supplied_paths.get(path) or (
-                self._read_listed(path) if may_be_listed else None
-            )
+            if path in self._supplied_paths or not (reference.base.listed and catalog.file.listed):
+                return self._supplied_paths.get(path)
+            return self._read_listed(path) if is_next else self._follow(reference, path)
 
         pending, seen = list(self._catalog_files(reference.base))[::-1], set()
         while pending:
@@ -146,7 +188,8 @@ class Resolver:
             for location in catalog.locations(reference):
                 if found := follow(catalog, location):
                     return found
-            further = (follow(catalog, name) for name in catalog.further_catalogs(reference)[::-1])
+            names = catalog.further_catalogs(reference)[::-1]
+            further = (follow(catalog, name, is_next=True) for name in names)
             pending += (file for file in further if file and is_catalog(file.text))
         return None
 
@@ -156,23 +199,36 @@ class Resolver:
         return self._catalogs[file]
 
     def _catalog_files(self, base: File) -> Iterator[File]:
-        """The supplied ones, and then the listed ones from the nearest to the farthest."""
-        yield from (file for file in self._supplied.values() if is_catalog(file.text))
-        if base.listed:
-            yield from sorted(self._listed_catalogs, key=lambda file: _distance(base, file))
+        """The supplied ones, and then the listed ones from the nearest to the farthest.
 
-    @cached_property
-    def _listed_catalogs(self) -> list[File]:
-        """Only files with a telling name are opened, since there may be thousands of others."""
-        found = []
-        for name in self._search_listed(_CATALOG_NAME):
+        Only files with a telling name are opened, since there may be thousands of others.
+        """
+        yield from (file for file in self.supplied.values() if is_catalog(file.text))
+        if base.listed:
+            found = chain.from_iterable(self._search_listed(_CATALOG_NAME).values())
+            names = sorted(found, key=partial(_distance, base))
+            yield from filter(None, map(self._listed_catalog, names))
+
+    def _listed_catalog(self, name: str) -> File | None:
+        if name not in self._listed_catalogs:
+            self._listed_catalogs[name] = None
             # One that cannot be read is skipped, as section 8 of the standard says.
             with suppress(OxmlError):
                 if (file := self._read_listed(name)) and is_catalog(file.text):
-                    found.append(self._catalog(file).file)
-        return found
+                    self._listed_catalogs[name] = self._catalog(file).file
+        return self._listed_catalogs[name]
 
 
-def _distance(base: File, file: File) -> tuple[int, int]:
-    shared = posixpath.commonprefix([base.name, file.name])
-    return -shared.count("/"), file.name.count("/")
+def _is_only_one(names: list[str], reference: Reference) -> bool:
+    """For the reader, several candidates count as none, since it can often do without the file."""
+    if names[1:] and reference.kind in ("module", "data"):
+        raise SchemaError(
+            f"The location {quoted(reference.location)} is ambiguous: it could be "
+            f"{' or '.join(map(quoted, names[:5]))}.",
+            Remedy("Supply the right one with {schemas}, under the location as written."),
+        )
+    return len(names) == 1
+
+
+def _distance(base: File, name: str) -> tuple[int, int]:
+    return -posixpath.commonprefix([base.name, name]).count("/"), name.count("/")

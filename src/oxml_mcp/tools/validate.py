@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
 
 from oxml_mcp.document import Document
-from oxml_mcp.document.resolver import File
-from oxml_mcp.errors import ArgumentError, truncate
+from oxml_mcp.document.cache import load_cached
+from oxml_mcp.document.resolver import File, Resolver
+from oxml_mcp.errors import ArgumentError
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.limits import text_weight
 from oxml_mcp.store import Selection
@@ -33,7 +33,7 @@ from oxml_mcp.validation.schematron import Rules
 from oxml_mcp.validation.schematron.rules import check_phase
 from oxml_mcp.validation.validator import Validator, verdict_of
 from oxml_mcp.validation.xsd import Schema
-from oxml_mcp.validation.xsd.cache import cached_schema, load_through
+from oxml_mcp.validation.xsd.cache import cached_schema
 from oxml_mcp.validation.xsd.schema import VERSIONS
 
 _MOST_HINTS = 10  # over many documents
@@ -70,7 +70,7 @@ def load_validator(call: Call) -> Validator:
     arguments = call.arguments
     schema = load_schema(call) if "xsd" in arguments or "xsd_document" in arguments else None
     rules = [
-        _load_rules(call, _file(call, "", given, "`rules`"))
+        _load_rules(call, _file(call, given, "`rules`"))
         for given in dict.fromkeys(arguments.get("rules", ()))
     ]
     if "phase" in arguments and not rules:
@@ -78,54 +78,35 @@ def load_validator(call: Call) -> Validator:
     check_phase(arguments.get("phase"), rules)
     dtd = arguments.get("dtd")
     if isinstance(dtd, str):
-        dtd = dtd == "true" if dtd in ("true", "false") else _file(call, "", dtd, "`dtd`")
+        dtd = dtd == "true" if dtd in ("true", "false") else _file(call, dtd, "`dtd`")
     return Validator(schema, rules, dtd)
 
 
 def load_schema(call: Call) -> Schema:
     """The schema in the arguments `xsd` or `xsd_document`, `schemas` and `xsd_version`."""
-    host, version = call.host, call.arguments.get("xsd_version", "auto")
+    version = call.arguments.get("xsd_version", "auto")
     name = call.arguments.get("xsd_document", "")
     if name or "xsd" not in call.arguments:
-        main = File(
-            "" if name.startswith(HANDLE_PREFIX) else name, call.text("xsd", "xsd_document")
-        )
+        listed = "" if name.startswith(HANDLE_PREFIX) else name
+        main = File(listed, call.text("xsd", "xsd_document"), bool(listed))
     else:
-        main = _file(call, "", call.arguments["xsd"], "`xsd`")
-    schemas = _supplied(call)
-    files = (
-        host.documents if name or any(each.listed for each in (main, *schemas.values())) else None
-    )
-    return cached_schema(call.compiled, main, schemas, files, version, host.limits)
+        main = _file(call, call.arguments["xsd"], "`xsd`")
+    return cached_schema(call.resolver, main, version, call.host.limits)
 
 
 def _load_rules(call: Call, main: File) -> Rules:
-    host, schemas, phase = call.host, _supplied(call), call.arguments.get("phase")
-    files = host.documents if any(each.listed for each in (main, *schemas.values())) else None
-    load = partial(
-        Rules,
-        main.text,
-        phase=phase,
-        schemas=schemas,
-        limits=host.limits,
-        name=main.name,
-        files=files,
-        require_phase=False,
-    )
-    return load_through(call.compiled, ("rules", phase, host.limits), main, schemas, files, load)
+    limits, phase = call.host.limits, call.arguments.get("phase")
+
+    def load(resolver: Resolver) -> Rules:
+        return Rules(main, phase=phase, resolver=resolver, limits=limits, require_phase=False)
+
+    return load_cached(call.resolver, ("rules", phase, limits), main, load)
 
 
-def _supplied(call: Call) -> dict[str, File]:
-    return {
-        key: _file(call, key, given, f'"{truncate(key)}" in `schemas`')
-        for key, given in call.arguments.get("schemas", {}).items()
-    }
-
-
-def _file(call: Call, key: str, given: str, label: str) -> File:
+def _file(call: Call, given: str, label: str) -> File:
     """`given` is a text, a handle or a listed name."""
     listed, text = call.named_text(given, label)
-    return File(listed or key, text, listed is not None)
+    return File(listed or "", text, listed is not None)
 
 
 def answer(call: Call, verdict: Verdict) -> Answer:

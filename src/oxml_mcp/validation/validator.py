@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from oxml_mcp.document import Document, refuse_leading_space
+from oxml_mcp.document.locations import quoted
 from oxml_mcp.document.paths import Paths
 from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.document.unread import unread_hints
@@ -16,7 +17,6 @@ from oxml_mcp.validation.report import Position, Report, Violation
 from oxml_mcp.validation.schematron import Rules
 from oxml_mcp.validation.xsd import Schema
 from oxml_mcp.validation.xsd.errors import RuleError
-from oxml_mcp.validation.xsd.loading.locations import quoted
 from oxml_mcp.validation.xsd.names import spell_list
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from oxml_mcp.disk.store import expand_paths
 from oxml_mcp.limits import MIB
-from oxml_mcp.native.documents.local import expand_paths
 from tests.safety.archives import zipped
 
 

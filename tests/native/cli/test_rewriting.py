@@ -5,12 +5,12 @@ import sys
 
 import pytest
 
-from oxml_mcp.native.cli.rewriting import Replacement, replace_files
+from oxml_mcp.disk.rewriting import Replacement, replace_files
 
 # Sends itself the signal at the worst moment: when a temporary file exists.
 SIGNALLED = """
 import os, signal, sys
-from oxml_mcp.native.cli.rewriting import Replacement, replace_files
+from oxml_mcp.disk.rewriting import Replacement, replace_files
 step = getattr(os, sys.argv[1])
 setattr(os, sys.argv[1], lambda *given: (signal.raise_signal(signal.SIGTERM), step(*given)))
 replace_files([Replacement(name, b"old", b"new") for name in "ab"])

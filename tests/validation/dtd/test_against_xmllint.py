@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 from lxml import etree
 
+from oxml_mcp.disk.resolver import DiskResolver
 from oxml_mcp.document import parse
-from oxml_mcp.native.cli.resolving import FolderResolver
 from oxml_mcp.validation.dtd import validate_dtd
 
 ROUNDS = int(os.environ.get("OXML_ROUNDS", "1"))
@@ -68,7 +68,7 @@ def test_the_same_verdicts(sample, doctype, tmp_path):
     generator = random.Random(1)
     text = (Path(__file__).parent / sample).read_text(encoding="utf-8")
     original = etree.fromstring(text, etree.XMLParser(resolve_entities=False, no_network=True))
-    resolver = FolderResolver(_FOLDERS).for_validation()
+    resolver = DiskResolver(_FOLDERS).for_validation()
     ours = {}
     for number in range(30 * ROUNDS):
         root = deepcopy(original)

@@ -6,7 +6,7 @@ import pytest
 from lxml import etree, isoschematron
 
 from oxml_mcp.document import parse
-from oxml_mcp.document.resolver import Resolver
+from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import ArgumentError, SchemaError
 from oxml_mcp.validation.schematron import Rules
 from oxml_mcp.validation.schematron.svrl import write_svrl
@@ -246,7 +246,8 @@ class Listed(dict):
 
 def test_a_document_sent_as_text_cannot_name_a_listed_file():
     files = Listed({"r.sch": schema(rule(saying("document(r/@href)"))), "secret.xml": "<s>1</s>"})
-    rules, resolver = Rules(files["r.sch"], name="r.sch", files=files), Resolver({}, files)
+    resolver = Resolver({}, files)
+    rules = Rules(File("r.sch", files["r.sch"], listed=True), resolver=resolver)
     with pytest.raises(RuleError, match="missing"):
         rules.validate(parse('<r href="secret.xml"/>'), resolver)
 
@@ -263,7 +264,8 @@ def test_includes_entities_and_pickles():
             ),
         }
     )
-    rules = pickle.loads(pickle.dumps(Rules(files["a/main.sch"], name="a/main.sch", files=files)))
+    main = File("a/main.sch", files["a/main.sch"], listed=True)
+    rules = pickle.loads(pickle.dumps(Rules(main, resolver=Resolver({}, files))))
     report = pickle.loads(pickle.dumps(rules.validate(parse(XML))))
     assert [(each.message, each.line) for each in report.violations] == [("2", 1), ("listed", 1)]
 

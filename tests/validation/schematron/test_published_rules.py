@@ -5,6 +5,7 @@ import random
 import pytest
 
 from oxml_mcp.document import parse
+from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.store import MemoryStore
 from oxml_mcp.tools import call_tool
 from oxml_mcp.validation.schematron import Rules
@@ -36,7 +37,7 @@ def test_the_conformance_cases():
 @pytest.mark.parametrize("name", [corpus.EN16931, corpus.PEPPOL])
 def test_skipping_by_absent_names_changes_nothing(name):
     store = MemoryStore(corpus.rule_files())
-    rules = Rules(store.read(name), name=name, files=store)
+    rules = Rules(File(name, store.read(name), listed=True), resolver=Resolver({}, store))
     for case in random.Random(1).sample(corpus.load("invoices"), 25):
         document = parse(case["xml"])
         fast, plain = (rules.run(document, fast=fast).report for fast in (True, False))

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import xmlschema
 
 from oxml_mcp.document import parse
+from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.limits import NATIVE
 from oxml_mcp.validation.xsd.assessment.walk import assess
 from oxml_mcp.validation.xsd.fast.elements import FastCheck
-from oxml_mcp.validation.xsd.loading.locations import File, Locations
 from oxml_mcp.validation.xsd.loading.validator import load_validator
 
 
@@ -29,7 +29,7 @@ class Outcome(NamedTuple):
 class Paths:
     def __init__(self, xsd, schemas=None, version="1.0"):
         self._xsd, self._schemas, self._version = xsd, schemas or {}, version
-        self._validator = load_validator(File("", xsd), Locations(self._schemas), version, NATIVE)
+        self._validator = load_validator(File("", xsd), Resolver(self._schemas), version, NATIVE)
         self._in_batches = FastCheck(self._validator.grammar, smallest_batch=1)
 
     def outcome(self, xml):

@@ -5,6 +5,7 @@ import pickle
 import pytest
 
 from oxml_mcp.document import parse
+from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import SchemaError
 from oxml_mcp.validation.xsd import Schema
 from oxml_mcp.validation.xsd.errors import IncorrectSchemaError
@@ -58,7 +59,7 @@ class Files(dict):
 )
 def test_a_wsdl_stands_for_its_schemas(text):
     files = Files({"b.wsdl": wsdl(inner("b", NUMBER)), "b.xsd": standalone("b", NUMBER)})
-    loaded = Schema(text, name="a.wsdl", files=files)
+    loaded = Schema(File("a.wsdl", text, listed=True), resolver=Resolver({}, files))
     for each in (loaded, pickle.loads(pickle.dumps(loaded))):
         assert (len(messages(each, GOOD)), len(messages(each, BAD))) == (0, 1)
 

@@ -28,7 +28,7 @@ class Contract:
 
     def load(self) -> Schema:
         """Leniently, since many a service's schema is incorrect and the service works."""
-        return Schema(self.main.text, name=self.main.name, schemas=self.imports, lenient=True)
+        return Schema(self.main, schemas=self.imports, lenient=True)
 
 
 def with_schema(

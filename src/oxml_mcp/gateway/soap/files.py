@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from oxml_mcp.disk.resolver import DiskResolver, read_file
 from oxml_mcp.document import Document, parse
-from oxml_mcp.document.decoding import decode
+from oxml_mcp.document.locations import is_url, join_location, quoted
+from oxml_mcp.document.resolver import File, Reference
 from oxml_mcp.errors import LocatedError, OxmlError, SchemaError
 from oxml_mcp.gateway.soap.contract import Contract
 from oxml_mcp.limits import NATIVE
-from oxml_mcp.validation.xsd.loading.locations import File, join_location, quoted
 from oxml_mcp.validation.xsd.names import BUILT_IN_NAMESPACES, XS
 
 WSDL = "{http://schemas.xmlsoap.org/wsdl/}"
@@ -24,109 +23,94 @@ _KNOWN_NAMESPACES = {*BUILT_IN_NAMESPACES, WSDL[1:-1], "http://schemas.xmlsoap.o
 _SCHEMA_REFERENCES = [XS + tag for tag in ("import", "include", "redefine", "override")]
 
 
-class _Reference(NamedTuple):
-    #: The name of the file that it is in.
-    base: str
+class _Import(NamedTuple):
+    base: File
     location: str
     namespace: str | None
     is_from_wsdl: bool
 
-    @property
-    def is_url(self) -> bool:
-        return "://" in self.location
-
 
 class WsdlFiles:
-    """Raises SchemaError. Files are named by their paths from the WSDL's folder."""
+    """Raises SchemaError."""
 
     def __init__(self, path: Path) -> None:
-        self._folder = path.parent
-        self._documents: dict[str, Document] = {}
+        self._folder = path.absolute().parent
+        self._trees: dict[File, Document] = {}
         self._imports: dict[str, File] = {}
-        self._pending: list[_Reference] = []
+        self._pending: list[_Import] = []
         #: The schemas that are named by a URL and have no local copy.
         self.missing: list[str] = []
-        main = self._add(path.name)
-        root = self._documents[path.name].root
-        if root.tag != WSDL + "definitions":
-            kind = "WSDL 2.0, and only WSDL 1.1 is read" if root.tag == _WSDL_2 else "no WSDL"
+        try:
+            main = self._add(read_file(self._folder / path.name))
+        except OSError as error:
+            raise SchemaError(f"Cannot read {path}: {error.strerror}.") from None
+        if (tag := self._tree(main).root.tag) != WSDL + "definitions":
+            kind = "WSDL 2.0, and only WSDL 1.1 is read" if tag == _WSDL_2 else "no WSDL"
             raise SchemaError(f"{quoted(path.name)} is {kind}.")
+        self._resolver = DiskResolver([self._folder]).for_module(main)
         while self._pending:
             # One without a location goes last, since another file may yet bring its namespace.
-            self._pending.sort(key=lambda reference: bool(reference.location))
+            self._pending.sort(key=lambda each: bool(each.location))
             self._follow(self._pending.pop())
-        del self._imports[path.name]
+        self.definitions = [tree for tree in self._added() if tree.root.tag == WSDL + "definitions"]
+        del self._imports[main.name]
         self.contract = Contract(main, self._imports)
 
-    @property
-    def definitions(self) -> list[Document]:
-        return [it for it in self._documents.values() if it.root.tag == WSDL + "definitions"]
+    def _added(self) -> list[Document]:
+        return list(map(self._tree, dict.fromkeys(self._imports.values())))
 
-    def _add(self, name: str) -> File:
-        if name not in self._documents:
-            self._documents[name] = document = self._read(name)
-            self._imports[name] = File(name, document.text)
-            self._pending += _references(name, document)
-        return self._imports[name]
+    def _add(self, file: File) -> File:
+        if file.name not in self._imports:
+            self._imports[file.name] = file
+            self._pending += _imports_in(file, self._tree(file))
+        return file
 
-    def _read(self, name: str) -> Document:
-        try:
-            return parse(decode((self._folder / name).read_bytes()), NATIVE)
-        except OSError as error:
-            raise SchemaError(f"Cannot read {self._folder / name}: {error.strerror}.") from None
-        except LocatedError as error:
-            raise SchemaError(f"{self._folder / name}: {error}") from None
+    def _tree(self, file: File) -> Document:
+        if file not in self._trees:
+            try:
+                self._trees[file] = parse(file.text, NATIVE)
+            except LocatedError as error:
+                raise SchemaError(f"{file.name}: {error}") from None
+        return self._trees[file]
 
-    def _follow(self, reference: _Reference) -> None:
-        name = join_location(reference.base, reference.location)
-        if reference.location and not reference.is_url and os.path.isfile(self._folder / name):
-            self._add(name)
-        elif copy := self._local_copy(reference):
-            self._imports[reference.location or copy] = self._add(copy)
-        elif reference.is_from_wsdl or (reference.location and not reference.is_url):
+    def _follow(self, wanted: _Import) -> None:
+        base, location = wanted.base, wanted.location
+        found = self._resolver.find(Reference(location, base, "module")) if location else None
+        if found := found or self._local_copy(wanted):
+            self._imports[join_location(base.name, location or found.name)] = self._add(found)
+        elif wanted.is_from_wsdl or (location and not is_url(location)):
             raise SchemaError(
-                f"{quoted(reference.base)} imports {quoted(reference.location)}, which is not on "
-                f"disk. Nothing is fetched: save it in {self._folder}."
+                f"{quoted(posixpath.basename(base.name))} imports {quoted(location)}, which is not "
+                f"on disk. Nothing is fetched: save it in {self._folder}."
             )
-        elif reference.location and reference.namespace not in _KNOWN_NAMESPACES:
-            self.missing.append(quoted(reference.location))
+        elif location and wanted.namespace not in _KNOWN_NAMESPACES:
+            self.missing.append(quoted(location))
 
-    def _local_copy(self, reference: _Reference) -> str | None:
-        """The file beside the WSDL with the location's file name, or else its namespace."""
-        if not reference.location and reference.namespace in self._schema_namespaces():
+    def _local_copy(self, wanted: _Import) -> File | None:
+        """The file beside the WSDL with the import's namespace. The file name settles a tie."""
+        schemas = (root for tree in self._added() for root in tree.root.iter(XS + "schema"))
+        loaded = {None, *(root.get("targetNamespace") for root in schemas)}
+        if not wanted.location and wanted.namespace in loaded:
             return None
-        file_name = posixpath.basename(join_location("", reference.location))
-        if file_name and os.path.isfile(self._folder / file_name):
-            return file_name
-        root = WSDL + "definitions" if reference.is_from_wsdl else XS + "schema"
-        fitting = [
-            name
-            for name, kind in self._neighbours.items()
-            if kind == (root, reference.namespace) and name != reference.base
-        ]
-        return fitting[0] if len(fitting) == 1 else None
-
-    def _schema_namespaces(self) -> set[str | None]:
-        roots = (it for each in self._documents.values() for it in each.root.iter(XS + "schema"))
-        return {None, *(root.get("targetNamespace") for root in roots)}
-
-    @cached_property
-    def _neighbours(self) -> dict[str, tuple[str, str]]:
-        """The root's tag and the target namespace of each schema and WSDL in the folder."""
-        found = {}
-        for path in sorted(self._folder.iterdir()):
-            if path.suffix.lower() in (".xsd", ".wsdl"):
-                with suppress(OxmlError):
-                    root = (self._documents.get(path.name) or self._read(path.name)).root
-                    found[path.name] = root.tag, root.get("targetNamespace", "")
-        return found
+        file_name = posixpath.basename(join_location("", wanted.location))
+        fitting = {}
+        for path in self._folder.iterdir():
+            if path.name == file_name or path.suffix.lower() in (".xsd", ".wsdl"):
+                with suppress(OxmlError, OSError):
+                    root = self._tree(file := read_file(path)).root
+                    is_kind = (root.tag == WSDL + "definitions") == wanted.is_from_wsdl
+                    is_for = root.get("targetNamespace", "") == wanted.namespace
+                    is_named = path.name == file_name and (is_for or wanted.namespace is None)
+                    if is_named or (is_kind and is_for and file.name != wanted.base.name):
+                        fitting[path.name] = file
+        return fitting.get(file_name) or (fitting.popitem()[1] if len(fitting) == 1 else None)
 
 
-def _references(name: str, document: Document) -> Iterator[_Reference]:
+def _imports_in(file: File, document: Document) -> Iterator[_Import]:
     for element in document.root.iterfind(WSDL + "import"):
         if location := element.get("location", "").strip():
-            yield _Reference(name, location, element.get("namespace"), is_from_wsdl=True)
+            yield _Import(file, location, element.get("namespace"), is_from_wsdl=True)
     for tag in _SCHEMA_REFERENCES:
         for element in document.root.iter(tag):
             location = element.get("schemaLocation", "").strip()
-            yield _Reference(name, location, element.get("namespace"), is_from_wsdl=False)
+            yield _Import(file, location, element.get("namespace"), is_from_wsdl=False)

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from oxml_mcp.disk.store import LocalStore
 from oxml_mcp.document import Document, parse
 from oxml_mcp.document.decoding import decode
 from oxml_mcp.document.prefixes import own_namespaces
 from oxml_mcp.document.resolver import Resolver
 from oxml_mcp.limits import MIB, UNPAGED
 from oxml_mcp.native.cli.failures import RunStopped, describe, exit_status, place
-from oxml_mcp.native.documents.local import LocalStore
 
 STDIN = "-"
 
@@ -50,9 +50,9 @@ class Command(ABC):
         self.store = LocalStore(options.files, options.max_document_mib * MIB)
         self.resolver: Resolver | None = None
         if options.resolve:
-            from oxml_mcp.native.cli.resolving import FolderResolver  # slow to import
+            from oxml_mcp.disk.resolver import DiskResolver  # slow to import
 
-            self.resolver = FolderResolver(options.resolve)
+            self.resolver = DiskResolver(options.resolve)
 
     @staticmethod  # noqa: B027
     def add_options(parser: ArgumentParser) -> None:

@@ -6,9 +6,9 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
 
+from oxml_mcp.disk.store import expand_paths
 from oxml_mcp.limits import MIB
 from oxml_mcp.native.cli.command import STDIN, Command
-from oxml_mcp.native.documents.local import expand_paths
 
 
 def parse_options(

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from oxml_mcp.disk.listing import Listing
 from oxml_mcp.native.documents.handles import Handles
-from oxml_mcp.native.documents.listing import Listing
 
 
 class ServerStore:

@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import IO, Any
 
+from oxml_mcp.disk.files import Version, current_version
+from oxml_mcp.disk.listing import Listing
 from oxml_mcp.limits import UNLIMITED
 from oxml_mcp.lru import Lru
-from oxml_mcp.native.documents.files import Version, current_version
-from oxml_mcp.native.documents.listing import Listing
 from oxml_mcp.native.documents.repository import repository_prefix
 from oxml_mcp.store import Store, Stream
 from oxml_mcp.store.globs import Glob

@@ -16,7 +16,7 @@ from mcp.server.lowlevel import Server
 from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
-from oxml_mcp.native.documents.listing import Listing
+from oxml_mcp.disk.listing import Listing
 from oxml_mcp.native.server.service import Service
 from oxml_mcp.native.workers.pool import OnProgress
 from oxml_mcp.native.workers.progress import Progress

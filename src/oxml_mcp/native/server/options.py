@@ -9,9 +9,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from oxml_mcp.disk.listing import Listing
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.limits import MIB
-from oxml_mcp.native.documents.listing import Listing
 from oxml_mcp.native.workers.confinement import CallLimits
 
 TOKEN_VARIABLE = "OXML_MCP_TOKEN"

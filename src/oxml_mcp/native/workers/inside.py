@@ -10,10 +10,10 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from oxml_mcp.disk.listing import Listing
 from oxml_mcp.document.cache import DocumentCache
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.lru import Lru
-from oxml_mcp.native.documents.listing import Listing
 from oxml_mcp.native.documents.store import WorkerStore
 from oxml_mcp.native.workers.confinement import Watchdog, confine
 from oxml_mcp.native.workers.progress import Progress, ProgressCounter

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from oxml_mcp.document.characters import normalize_space, words
+from oxml_mcp.document.locations import quoted
 from oxml_mcp.document.nodes import split_name
 from oxml_mcp.errors import truncate
 from oxml_mcp.remedies import Hint, Remedy
 from oxml_mcp.validation.report import Report, Severity, Violation
 from oxml_mcp.validation.schematron.run import Finding, FiredRule, Run
-from oxml_mcp.validation.xsd.loading.locations import quoted
 from oxml_mcp.validation.xsd.names import spell_list, spell_namespace
 
 _SEVERITIES: dict[str, Severity] = {

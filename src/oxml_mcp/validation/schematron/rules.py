@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, TypeAlias
 
 from oxml_mcp.document import Document
+from oxml_mcp.document.locations import quoted
 from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.document.resolver import File, Reference, Resolver
 from oxml_mcp.errors import ArgumentError, LimitError, truncate
 from oxml_mcp.limits import NATIVE, Limits
 from oxml_mcp.validation.report import Report
-from oxml_mcp.validation.xsd.loading.locations import Files, FilesByUse, Locations, quoted
 from oxml_mcp.validation.xsd.names import spell_list
 
 if TYPE_CHECKING:
@@ -25,30 +25,30 @@ _TOO_DEEP = (
     "The functions, variables or abstract rules of the rule set nest too deeply for the stack."
 )
 
-_Recipe: TypeAlias = tuple[File, Locations, str | None, Limits]
+_Recipe: TypeAlias = tuple[File, Resolver, str | None, Limits]
 
 
 class Rules:
     """Load once, then validate any number of documents. Raises SchemaError if it is incorrect.
 
     `schemas` maps the location of each include or code list, or its file name, to its text.
-    Rules that are one of a host's `files` give their `name`, and find the others among them.
+    A host gives its `resolver` in place of `schemas`.
     Without `require_phase`, a `phase` that they do not define means their default.
     """
 
     def __init__(
         self,
-        schematron: str,
+        schematron: str | File,
         *,
         phase: str | None = None,
         schemas: Mapping[str, str | File] | None = None,
         limits: Limits = NATIVE,
-        name: str = "",
-        files: Files | FilesByUse | None = None,
+        resolver: Resolver | None = None,
         require_phase: bool = True,
     ) -> None:
-        locations = Locations(schemas or {}, files)
-        self.__setstate__((locations.main(name, schematron), locations, phase, limits))
+        resolver = resolver or Resolver(schemas)
+        main = resolver.main(schematron)
+        self.__setstate__((main, resolver.for_module(main), phase, limits))
         if require_phase:
             check_phase(phase, [self])
 
@@ -61,12 +61,10 @@ class Rules:
         from oxml_mcp.validation.schematron.loading import load_program, phases_of
         from oxml_mcp.validation.schematron.source import SourceReader
 
-        self._recipe = self._main, locations, phase, self._limits = recipe
-        #: What each location was found to mean, by the name of its file and the location.
-        self.sources = locations.answers
+        self._recipe = self._main, resolver, phase, self._limits = recipe
         try:
             with collector_paused():
-                root = SourceReader(locations, self._limits).read(self._main)
+                root = SourceReader(resolver, self._limits).read(self._main)
                 #: The ids of its phases.
                 self.phases = list(phases_of(root))
                 if phase != ALL_PATTERNS and phase not in self.phases:
@@ -80,9 +78,9 @@ class Rules:
         self._named = {"": self._main}
         for written in root.walk():
             for _, location in _LITERAL_LOCATION.findall(" ".join(written.element.attrib.values())):
-                for base in (written.origin.file.name, self._main.name):
+                for base in (written.origin.file, self._main):
                     if location not in self._named and (
-                        file := locations.find(base, location, "code_list")
+                        file := resolver.find(Reference(location, base.as_base(), "data"))
                     ):
                         self._named[location] = file
         self._code_lists: dict[File, Document] = {}
@@ -106,8 +104,8 @@ class Rules:
             if holder is None and location in self._named:
                 file, kept = self._named[location], self._code_lists
             else:
-                base = finder.base(self._main.name if holder is None else holder.name)
-                found = finder.find(Reference(location, base, "xinclude"))
+                base = self._main.as_base() if holder is None else finder.base(holder.name)
+                found = finder.find(Reference(location, base, "data"))
                 if found is None:
                     return None
                 file, kept = found, opened

@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import normalize_space
+from oxml_mcp.document.locations import quoted
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.document.paths import Paths
 from oxml_mcp.errors import ArgumentError, ExpressionError, LimitError, truncate
@@ -25,7 +26,6 @@ from oxml_mcp.validation.schematron.variables import (
     Variables,
 )
 from oxml_mcp.validation.xsd.errors import RuleError
-from oxml_mcp.validation.xsd.loading.locations import quoted
 from oxml_mcp.validation.xsd.missing import SUPPLY_IT
 from oxml_mcp.xpath import DynamicContext, StaticContext, XPath, is_node
 

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
+from oxml_mcp.document.locations import quoted
 from oxml_mcp.document.nodes import XML_NAMESPACE, is_element, split_name
+from oxml_mcp.document.resolver import File, Reference, Resolver
 from oxml_mcp.errors import LimitError, SchemaError, truncate
 from oxml_mcp.limits import ELEMENT_DEPTH, Limits
 from oxml_mcp.validation.xsd.loading.files import error_at, parse_source
-from oxml_mcp.validation.xsd.loading.locations import EntityResolver, File, Locations, quoted
 from oxml_mcp.validation.xsd.missing import SUPPLY_IT
 from oxml_mcp.validation.xsd.names import spell_list
 
@@ -91,8 +92,8 @@ def _label(file: File) -> str:
 
 
 class SourceReader:
-    def __init__(self, locations: Locations, limits: Limits) -> None:
-        self._locations, self._limits = locations, limits
+    def __init__(self, resolver: Resolver, limits: Limits) -> None:
+        self._resolver, self._limits = resolver, limits
         self._files: dict[File, RuleFile] = {}
         self._open: list[Element] = []
         self._missing: list[str] = []
@@ -118,9 +119,8 @@ class SourceReader:
 
     def _file(self, file: File) -> RuleFile:
         if file not in self._files:
-            resolver = EntityResolver(self._locations)
             self._files[file] = RuleFile(
-                file, parse_source(file, self._limits, _label(file), resolver)
+                file, parse_source(file, self._limits, _label(file), self._resolver)
             )
         return self._files[file]
 
@@ -163,7 +163,7 @@ class SourceReader:
         location, _, fragment = reference.require("href").strip().partition("#")
         origin = reference.origin
         if location:
-            file = self._locations.find(origin.file.name, location, "rules")
+            file = self._resolver.find(Reference(location, origin.file.as_base(), "module"))
             if file is None:
                 self._missing.append(location)
                 return SourceElement("library", reference.element, origin, [])

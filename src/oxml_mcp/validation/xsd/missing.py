@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from oxml_mcp.document.locations import quoted
 from oxml_mcp.errors import SchemaError
 from oxml_mcp.remedies import Remedy
-from oxml_mcp.validation.xsd.loading.locations import quoted
 from oxml_mcp.validation.xsd.names import spell_list, spell_namespace
 
 SUPPLY_IT = Remedy(

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.reader import collector_paused
+from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import ArgumentError, truncate
 from oxml_mcp.limits import NATIVE, Limits
 from oxml_mcp.validation.report import Report
-from oxml_mcp.validation.xsd.loading.locations import File, Files, Locations
 
 if TYPE_CHECKING:
     from oxml_mcp.validation.xsd.assessment.walk import Root
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 VERSIONS = ("auto", "1.0", "1.1")
 
-_Recipe: TypeAlias = tuple[File, Locations, str, Limits, bool]
+_Recipe: TypeAlias = tuple[File, Resolver, str, Limits, bool]
 
 
 class Schema:
@@ -26,45 +26,42 @@ class Schema:
 
     `xsd` is an XML Schema, or a WSDL, which stands for its schemas. `schemas` maps the location of
     each include or import, or its file name, to its text.
-    A schema that is one of a host's `files` gives its `name`, and finds the others among them.
+    A host gives its `resolver` in place of `schemas`.
     `lenient` loads an incorrect schema as well as it can: what is undefined may be anything.
     """
 
     def __init__(
         self,
-        xsd: str,
+        xsd: str | File,
         *,
         schemas: Mapping[str, str | File] | None = None,
         version: str = "auto",
         limits: Limits = NATIVE,
-        name: str = "",
-        files: Files | None = None,
+        resolver: Resolver | None = None,
         lenient: bool = False,
     ) -> None:
         if version not in VERSIONS:
             raise ArgumentError(
                 f'The XSD version is "auto", "1.0" or "1.1", not "{truncate(version)}".'
             )
-        locations = Locations(schemas or {}, files)
-        main = locations.main(name, xsd)
-        self.__setstate__((main, locations, version, limits, lenient))
+        resolver = resolver or Resolver(schemas)
+        main = resolver.main(xsd)
+        self.__setstate__((main, resolver.for_module(main), version, limits, lenient))
 
     def __getstate__(self) -> _Recipe:
         """A pickle holds the texts, and is loaded anew from them."""
         return self._recipe
 
     def __setstate__(self, recipe: _Recipe) -> None:
-        main, locations, version, limits, lenient = recipe
+        main, resolver, version, limits, lenient = recipe
         with collector_paused():
             # Importing xmlschema takes longer than most calls, so only validation pays for it.
             from oxml_mcp.validation.xsd.loading.validator import load_validator
 
-            self._validator = load_validator(main, locations, version, limits, lenient)
-        #: What each location was found to mean, by the including schema's name and the location.
-        self.sources = locations.answers
+            self._validator = load_validator(main, resolver, version, limits, lenient)
         #: "1.0" or "1.1".
         self.version = self._validator.grammar.version
-        self._recipe = main, locations, self.version, limits, lenient
+        self._recipe = main, resolver, self.version, limits, lenient
         #: The keys of `schemas` that play no part.
         self.unused = self._validator.unused
         #: The names of the files that the main schema reaches.

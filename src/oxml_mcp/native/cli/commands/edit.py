@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from oxml_mcp.disk.rewriting import Replacement, check_replaceable, replace_files
 from oxml_mcp.document.decoding import decode_file
 from oxml_mcp.document.signature import SIGNATURE_HINT, SignedDocumentError, is_signed
 from oxml_mcp.edit import Draft, Edit, EditError, Editor
@@ -18,7 +19,6 @@ from oxml_mcp.native.cli.command import STDIN, Command, Result, display_name
 from oxml_mcp.native.cli.console import CYAN, GREEN, RED, coloured, wants_colour
 from oxml_mcp.native.cli.failures import BAD_DOCUMENT, describe, exit_status
 from oxml_mcp.native.cli.options import add_namespace_option, integer
-from oxml_mcp.native.cli.rewriting import Replacement, check_replaceable, replace_files
 from oxml_mcp.native.documents.repository import repository_prefix
 
 # Each action's short option, its arguments after the XPath, and its help.

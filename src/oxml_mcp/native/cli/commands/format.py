@@ -5,6 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import get_args
 
+from oxml_mcp.disk.rewriting import check_replaceable, replace_file
 from oxml_mcp.document.decoding import Decoded, decode_file, encode_as_declared, line_end
 from oxml_mcp.document.signature import SIGNATURE_HINT, SignedDocumentError, is_signed_text
 from oxml_mcp.formatting.formatter import EmptyElements, Style, checked_source, format_in_style
@@ -12,7 +13,6 @@ from oxml_mcp.limits import UNPAGED, utf8_size
 from oxml_mcp.native.cli.command import Command, Result, display_name
 from oxml_mcp.native.cli.failures import BAD_DOCUMENT, place
 from oxml_mcp.native.cli.options import add_indent_option
-from oxml_mcp.native.cli.rewriting import check_replaceable, replace_file
 
 
 class FormatCommand(Command):

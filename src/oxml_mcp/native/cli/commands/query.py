@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from oxml_mcp.disk.store import LocalStore, expand_paths
 from oxml_mcp.document import Document
 from oxml_mcp.document.prefixes import own_namespaces
 from oxml_mcp.errors import OxmlError
@@ -19,7 +20,6 @@ from oxml_mcp.native.cli.default_namespaces import DefaultNamespaces
 from oxml_mcp.native.cli.failures import RunStopped, describe, exit_status
 from oxml_mcp.native.cli.options import add_namespace_option, integer
 from oxml_mcp.native.cli.query_printing import Printer, with_one_header
-from oxml_mcp.native.documents.local import LocalStore, expand_paths
 from oxml_mcp.query import Request, Window
 from oxml_mcp.query.compiling import CompiledQuery, compile_query
 from oxml_mcp.query.hints.names import prefixed_names

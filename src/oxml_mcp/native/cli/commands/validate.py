@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from oxml_mcp.document import parse
@@ -13,18 +12,16 @@ from oxml_mcp.errors import ArgumentError, SchemaError
 from oxml_mcp.limits import UNPAGED
 from oxml_mcp.native.cli.command import Command, Result, display_name
 from oxml_mcp.native.cli.failures import BAD_DOCUMENT, TROUBLE, describe, place
-from oxml_mcp.native.cli.resolving import FolderResolver
 from oxml_mcp.native.cli.schema_files import (
-    FilesWithin,
-    SchemaFiles,
     add_xsd_options,
+    load_file,
     load_xsd,
+    schema_resolver,
     stopping_the_run,
 )
 from oxml_mcp.validation.schematron import Rules
 from oxml_mcp.validation.schematron.rules import check_phase
 from oxml_mcp.validation.validator import Validator, verdict_of
-from oxml_mcp.validation.xsd.loading.locations import FilesByUse
 
 if TYPE_CHECKING:
     from oxml_mcp.validation.schematron.findings import Outcome
@@ -71,29 +68,18 @@ class ValidateCommand(Command):
 
     def __init__(self, options: Namespace) -> None:
         super().__init__(options)
-        files, folders, rules = SchemaFiles(options), options.resolve or [], []
-        self._resolver = FolderResolver(folders, files.supplied)
-        schema = load_xsd(options, files) if options.xsd else None
-        for name, text, _ in map(files.load, dict.fromkeys(options.rules)):
-            # A code list lies beside its rules. An entity needs --resolve, as in any document.
-            beside = FilesWithin(files, [Path(name).parent, *folders])
-            reach = FilesByUse(files, beside, FilesWithin(files, folders))
-            with stopping_the_run(name):
+        self._resolver = resolver = schema_resolver(options)
+        schema, rules = load_xsd(options, resolver) if options.xsd else None, []
+        for path in dict.fromkeys(options.rules):
+            main, phase = load_file(path, options), options.phase
+            with stopping_the_run(main.name):
                 rules.append(
-                    Rules(
-                        text,
-                        phase=options.phase,
-                        schemas=files.supplied,
-                        limits=UNPAGED,
-                        name=name,
-                        files=reach,
-                        require_phase=False,
-                    )
+                    Rules(main, phase=phase, resolver=resolver, limits=UNPAGED, require_phase=False)
                 )
         check_phase(options.phase, rules)
         dtd: bool | File | None = None if options.dtd is None else True
         if options.dtd:
-            dtd = files.load(options.dtd)
+            dtd = load_file(options.dtd, options)
         self._validator = Validator(schema, rules, dtd)
         self._reading = self._validator.reading(self._resolver)
 

@@ -11,12 +11,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from oxml_mcp.document.locations import join_location, quoted
 from oxml_mcp.document.nodes import is_element, join_name, split_name
+from oxml_mcp.document.resolver import File, Reference, Resolver
 from oxml_mcp.errors import LimitError
 from oxml_mcp.limits import Limits
 from oxml_mcp.validation.xsd.components.classes import is_built_in
 from oxml_mcp.validation.xsd.loading.files import SchemaFile, SourceFile
-from oxml_mcp.validation.xsd.loading.locations import File, Locations, join_location, quoted
 from oxml_mcp.validation.xsd.loading.parts import (
     Definition,
     Part,
@@ -49,7 +50,7 @@ class Composition:
     def __init__(
         self,
         main: File,
-        locations: Locations,
+        resolver: Resolver,
         version: str,
         limits: Limits,
         *,
@@ -63,7 +64,7 @@ class Composition:
         #: Imported files that repeat definitions of a namespace that was already loaded.
         self.skipped_copies: list[SchemaFile] = []
         self.left_out: set[Element] = set()
-        self._locations, self.limits = locations, limits
+        self._resolver, self.limits = resolver, limits
         self._files: dict[str, list[SourceFile]] = {}
         self._parts: dict[tuple[SchemaFile, str], Part] = {}
         self._defined: set[tuple[str, tuple[str, str]]] = set()
@@ -97,8 +98,8 @@ class Composition:
         """The same text under another name is the same file, unless it refers to other files."""
         twins = self._files.setdefault(source.text, [])
         for twin in twins:
-            base = twin.source.name
-            if base == source.name or self._targets(twin, base) == self._targets(twin, source.name):
+            base = twin.source
+            if base.name == source.name or self._targets(twin, base) == self._targets(twin, source):
                 return twin
         twins.append(file := SourceFile(source, self.limits))
         for schema in file.schemas:
@@ -112,8 +113,11 @@ class Composition:
         self._used.add(file)
         return file
 
-    def _targets(self, file: SourceFile, base: str) -> list[str | None]:
-        found = (self._locations.find(base, location) for location in file.locations)
+    def _find(self, base: File, location: str) -> File | None:
+        return self._resolver.find(Reference(location, base.as_base(), "module"))
+
+    def _targets(self, file: SourceFile, base: File) -> list[str | None]:
+        found = (self._find(base, location) for location in file.locations)
         return [source and source.text for source in found]
 
     def _part(self, file: SchemaFile, namespace: str, path: str) -> Part:
@@ -130,7 +134,7 @@ class Composition:
         files = [start]
         for file in files:
             for location in file.wsdl_locations:
-                source = self._locations.find(file.source.name, location)
+                source = self._find(file.source, location)
                 if source is None:
                     self.missing.append(Missing(None, location, imported=False))
                 elif (target := self._schema_holder(source)) not in paths:
@@ -184,7 +188,7 @@ class Composition:
         """First those that an import names by namespace only, then those for a wildcard's use."""
         supplied = {
             name: self._file(source)
-            for name, source in self._locations.supplied.items()
+            for name, source in self._resolver.supplied.items()
             if XSD_NAMESPACE in source.text and _SCHEMA_TAG.search(source.text)
         }
         # One without a target namespace goes last: another may yet include it.
@@ -202,7 +206,7 @@ class Composition:
             self._gather_unused([self._file(soap_encoding_schema())])
         self.unused = [
             name
-            for name in self._locations.supplied
+            for name in self._resolver.supplied
             if name not in supplied
             or not (
                 supplied[name] in self._used or _namespaces(supplied[name]) & BUILT_IN_NAMESPACES
@@ -254,11 +258,13 @@ class Composition:
             self._changes.append(_Change(part, reference, target))
 
     def _target(self, part: Part, reference: Element, location: str, namespace: str) -> Part | None:
-        source = self._locations.find(part.file.name, location)
+        source = self._find(part.file.source, location)
         if source is None:
             return None
         holder, path = self._file(source), join_location(part.path, location)
-        exact = self._locations.is_exact(part.file.name, location, source)
+        # Whether it has the location's whole name, and not only its file name
+        names = (location, join_location(part.file.name, location))
+        exact = source.name in names or source in map(self._resolver.supplied.get, names)
         fitting = [
             file
             for file in holder.schemas

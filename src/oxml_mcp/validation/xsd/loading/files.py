@@ -9,13 +9,13 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document, parse
 from oxml_mcp.document.characters import words
+from oxml_mcp.document.locations import quoted
 from oxml_mcp.document.nodes import XML_NAMESPACE, Node, is_element, split_name
-from oxml_mcp.document.resolver import Resolver
+from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import LocatedError, NotWellFormedError, SchemaError, truncate
 from oxml_mcp.limits import Limits
 from oxml_mcp.validation.xsd.components.classes import built_in_names
 from oxml_mcp.validation.xsd.errors import IncorrectSchemaError
-from oxml_mcp.validation.xsd.loading.locations import File, quoted
 from oxml_mcp.validation.xsd.names import (
     VERSIONING_NAMESPACE,
     XS,
@@ -37,6 +37,7 @@ def parse_source(
     source: File, limits: Limits, label: str, resolver: Resolver | None = None
 ) -> Document:
     """`label` begins the error's sentence, as in `The schema "a.xsd"`."""
+    resolver = resolver and resolver.for_file(source)
     try:
         return parse(source.text, limits, name=source.name or None, resolver=resolver)
     except LocatedError as error:
@@ -102,7 +103,7 @@ class SchemaFile:
     """One xs:schema element."""
 
     def __init__(self, holder: SourceFile, root: Element) -> None:
-        self.name = holder.source.name
+        self.source, self.name = holder.source, holder.source.name
         self.label, self.document, self.in_wsdl = holder.label, holder.document, holder.is_wsdl
         self.root = root
         self.namespace = root.get("targetNamespace", "").strip()

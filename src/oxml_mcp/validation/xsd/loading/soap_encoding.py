@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from oxml_mcp.document.resolver import File
 from oxml_mcp.validation.xsd.loading.files import SchemaFile
-from oxml_mcp.validation.xsd.loading.locations import File
 from oxml_mcp.validation.xsd.names import XSD_NAMESPACE
 
 SOAP_ENCODING_NAMESPACE = "http://schemas.xmlsoap.org/soap/encoding/"

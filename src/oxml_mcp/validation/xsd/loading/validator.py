@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from oxml_mcp.document import Document
+from oxml_mcp.document.locations import quoted
+from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import SchemaError
 from oxml_mcp.limits import Limits
 from oxml_mcp.validation.report import Report
@@ -15,7 +17,6 @@ from oxml_mcp.validation.xsd.fast.elements import FastCheck
 from oxml_mcp.validation.xsd.grammar import Grammar
 from oxml_mcp.validation.xsd.loading.building import build
 from oxml_mcp.validation.xsd.loading.composition import Composition
-from oxml_mcp.validation.xsd.loading.locations import File, Locations, quoted
 from oxml_mcp.validation.xsd.names import XS, spell_list, spell_namespace
 
 _NEW_IN_11 = ("assert", "assertion", "alternative", "openContent", "defaultOpenContent", "override")
@@ -37,16 +38,16 @@ class SchemaValidator:
 
 
 def load_validator(
-    main: File, locations: Locations, version: str, limits: Limits, lenient: bool = False
+    main: File, resolver: Resolver, version: str, limits: Limits, lenient: bool = False
 ) -> SchemaValidator:
     """ "auto" is 1.0 for a schema that is correct and whole as 1.0, and otherwise 1.1."""
     if version == "auto":
-        composition = Composition(main, locations, "1.0", limits, lenient=lenient)
+        composition = Composition(main, resolver, "1.0", limits, lenient=lenient)
         if not composition.left_out and not (lenient and _has_elements_of_11(composition)):
             with suppress(SchemaError):
                 return _validator(composition)
         version = "1.1"
-    return _validator(Composition(main, locations, version, limits, lenient=lenient))
+    return _validator(Composition(main, resolver, version, limits, lenient=lenient))
 
 
 def _has_elements_of_11(composition: Composition) -> bool:

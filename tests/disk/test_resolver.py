@@ -1,8 +1,8 @@
 import pytest
 
+from oxml_mcp.disk.resolver import DiskResolver
 from oxml_mcp.document.resolver import Reference
 from oxml_mcp.errors import EncodingError
-from oxml_mcp.native.cli.resolving import FolderResolver
 
 
 @pytest.fixture
@@ -13,7 +13,7 @@ def find(tmp_path, monkeypatch):
         (tmp_path / folder / "a b.ent").write_text(f"\ufeff{folder}", encoding="utf-16-le")
 
     def text_at(location, folders=("dtd",)):
-        resolver = FolderResolver(folders)
+        resolver = DiskResolver(folders)
         file = resolver.find(Reference(location, resolver.base("docs/a.xml"), "entity"))
         return file and file.text
 

@@ -11,8 +11,8 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import IO
 
+from oxml_mcp.disk.listing import Listing
 from oxml_mcp.errors import OxmlError
-from oxml_mcp.native.documents.listing import Listing
 from oxml_mcp.store import Store
 from oxml_mcp.store.globs import is_glob
 from oxml_mcp.store.kinds import MEMBER_SEPARATOR, Kind, kind_of

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
+from oxml_mcp.disk import files
+from oxml_mcp.disk.listing import Listing
 from oxml_mcp.errors import ArgumentError
-from oxml_mcp.native.documents import files
-from oxml_mcp.native.documents.listing import Listing
 from oxml_mcp.store.globs import Glob
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs links and named pipes")

@@ -20,10 +20,10 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
+from oxml_mcp.disk.files import ListedFile, Version, current_version
 from oxml_mcp.document.decoding import begins_as_xml
 from oxml_mcp.errors import ArgumentError, truncate
 from oxml_mcp.lru import Lru
-from oxml_mcp.native.documents.files import ListedFile, Version, current_version
 from oxml_mcp.store.content import FIRST_BYTES
 from oxml_mcp.store.globs import Glob
 from oxml_mcp.store.kinds import Kind, kind_of
@@ -123,6 +123,11 @@ class Listing:
         if version is None or self._is_xml.get(name, (None,))[0] != version:
             self._is_xml[name] = version, any(map(_begins_as_xml, files))
         return self._is_xml[name][1]
+
+    def has_path(self, real: Path) -> bool:
+        """Whether the file at this real path is listed."""
+        roots = filter(real.is_relative_to, self._folders)
+        return any(self.has(real.relative_to(root).as_posix()) for root in roots)
 
     def size(self, name: str) -> int:
         with suppress(OSError):
