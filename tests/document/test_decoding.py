@@ -81,6 +81,21 @@ def test_one_pass_names_the_place_of_a_wrong_byte():
         list(decode_chunks(chunks))
 
 
+@pytest.mark.parametrize("size", [1, 2, 1024, 1047, 1048, 5000])
+def test_utf8_labelled_ascii_is_refused_or_read_as_utf8(size):
+    text = '<?xml version="1.0" encoding="US-ASCII"?><a>'.ljust(1044) + "café</a>"
+
+    def chunks(data):
+        return (data[start : start + size] for start in range(0, len(data), size))
+
+    for read in (decode, lambda data: "".join(decode_chunks(chunks(data)))):
+        with pytest.raises(EncodingError, match="says US-ASCII, but the file is saved as UTF-8"):
+            read(text.encode())
+        assert read(text.encode("cp1252")) == text
+    assert "".join(decode_chunks(chunks(text.encode()), lambda _: True)) == text
+    assert decode(text.encode(), "us-ascii") == text
+
+
 def test_the_line_end_is_the_commonest():
     assert [line_end(text) for text in ("", "a\r\nb\r\nc\n", "a\rb")] == ["\n", "\r\n", "\r"]
 

@@ -1,6 +1,6 @@
 import pytest
 
-from oxml_mcp.streaming import sections
+from oxml_mcp.document import sections
 
 
 @pytest.fixture(scope="module", autouse=True)

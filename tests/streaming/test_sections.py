@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 
 from oxml_mcp.document import parse
+from oxml_mcp.document.sections import Splitter
 from oxml_mcp.errors import LimitError, OxmlError
 from oxml_mcp.inspection.check import Checker
 from oxml_mcp.inspection.outline import Outline
 from oxml_mcp.inspection.summary import summarize
 from oxml_mcp.limits import NATIVE, UNLIMITED
 from oxml_mcp.store import MemoryStore
-from oxml_mcp.streaming.sections import Splitter
 from oxml_mcp.streaming.stored_document import StoredDocument
 from tests.document.random_documents import documents
 

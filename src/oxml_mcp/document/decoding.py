@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, compress, count
+from itertools import chain, compress, count, islice
 from operator import ne
 
 import webencodings
@@ -45,6 +45,15 @@ _NOT_AS_IN_BROWSERS = {"replacement", "utf-16le", "utf-16be"}
 # These bytes are never part of a multi-byte character in the Windows code pages.
 _WORD = r"""[^<>"'=&\t\n\r ]++|."""
 _AS_WINDOWS = "oxml-mcp-as-windows"
+_FIRST_NON_ASCII = re.compile(rb"[\x80-\xff]{1,4}")
+
+
+class WrongLabelError(EncodingError):
+    """The declared encoding cannot be the file's, so a reader that repairs takes it for UTF-8."""
+
+
+class CutCharacterError(EncodingError):
+    """The file ends in the middle of a character."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +86,10 @@ class Encoding:
             missing = f"{self.label} has no character U+{ord(text[place]):04X}"
             raise EncodingError(f'{missing}. Declare encoding="UTF-8".', text, place)
         return self.mark + data
+
+    @property
+    def is_ascii(self) -> bool:
+        return self.codec == "cp1252" and _python_codec(self.label) == "ascii"
 
     @property
     def reading_codec(self) -> str:
@@ -122,6 +135,10 @@ def decode(data: bytes, charset: str | None = None) -> str:
 def decode_file(data: bytes, charset: str | None = None) -> Decoded:
     """`charset` is from a Content-Type. It yields to a mark, and overrides the declaration."""
     encoding = detect_encoding(data, charset)
+    if encoding.is_ascii and not data.isascii() and _continues_as_utf8(data):
+        if not charset:
+            raise _not_ascii(data)
+        encoding = Encoding()
     try:
         return Decoded(encoding.decode(data).removeprefix("\ufeff"), encoding, data)
     except UnicodeDecodeError as error:
@@ -129,15 +146,33 @@ def decode_file(data: bytes, charset: str | None = None) -> Decoded:
         raise _misfit(error, encoding, before) from None
 
 
-def decode_chunks(chunks: Iterable[bytes]) -> Iterator[str]:
-    """`decode` for a file that is read in one pass. The pieces may end anywhere."""
+def decode_chunks(
+    chunks: Iterable[bytes], tolerates: Callable[[EncodingError], bool] = lambda _: False
+) -> Iterator[str]:
+    """`decode` for a file that is read in one pass. The pieces may end anywhere.
+
+    If `tolerates` a WrongLabelError, the file is read as UTF-8. If it tolerates a
+    CutCharacterError, that character is left out.
+    """
     rest, head = iter(chunks), b""
     while len(head) < _DECLARATION_BYTES and (chunk := next(rest, None)) is not None:
         head += chunk
-    encoding = detect_encoding(head)
+    try:
+        encoding = detect_encoding(head)
+    except WrongLabelError as error:
+        if not tolerates(error):
+            raise
+        encoding = Encoding()
     decoder = codecs.getincrementaldecoder(encoding.reading_codec)(_AS_WINDOWS)
-    lines = column = 0
+    is_label_unproven, lines, column = encoding.is_ascii, 0, 0
     for chunk in chain([head.removeprefix(encoding.mark)], rest, [None]):
+        if is_label_unproven and chunk and not chunk.isascii():
+            is_label_unproven = False
+            chunk += b"".join(islice(rest, 3))  # enough to complete a character
+            if _continues_as_utf8(chunk):
+                if not tolerates(wrong_label := _not_ascii(head)):
+                    raise wrong_label
+                encoding, decoder = Encoding(), codecs.getincrementaldecoder("utf-8")()
         try:
             text = decoder.decode(chunk or b"", final=chunk is None)
         except UnicodeDecodeError as error:
@@ -145,6 +180,8 @@ def decode_chunks(chunks: Iterable[bytes]) -> Iterator[str]:
             misfit = _misfit(error, encoding, before)
             misfit.column += column if misfit.line == 1 else 0
             misfit.line += lines
+            if isinstance(misfit, CutCharacterError) and tolerates(misfit):
+                return
             raise misfit from None
         lines += text.count("\n")
         column = len(text) - text.rfind("\n") - 1 + (0 if "\n" in text else column)
@@ -166,7 +203,7 @@ def detect_encoding(first_bytes: bytes, charset: str | None = None) -> Encoding:
     encoding = _declared_encoding(declaration)
     if encoding.decode(first_bytes[: declaration.end()], "replace") != declaration[0]:
         cause = f"the declaration says {encoding.label}, but the file is not saved so."
-        raise EncodingError(f"{cause} Correct the label.", head, declaration.start(1))
+        raise WrongLabelError(f"{cause} Correct the label.", head, declaration.start(1))
     return encoding
 
 
@@ -216,7 +253,7 @@ def _declared_encoding(declaration: re.Match[str]) -> Encoding:
     if encoding := find_encoding(label := declaration[1]):
         return encoding
     cause = f'the declared encoding "{truncate(label)}" is unknown. Save the file as UTF-8.'
-    raise EncodingError(cause, declaration.string, declaration.start(1))
+    raise WrongLabelError(cause, declaration.string, declaration.start(1))
 
 
 def _python_codec(label: str) -> str | None:
@@ -227,7 +264,29 @@ def _python_codec(label: str) -> str | None:
     return None
 
 
+def _continues_as_utf8(data: bytes) -> bool:
+    """Whether the first bytes beyond ASCII are a character of UTF-8."""
+    first = _FIRST_NON_ASCII.search(data)
+    return bool(
+        first and not "\udc80" <= first[0].decode("utf-8", "surrogateescape")[0] <= "\udcff"
+    )
+
+
+def _not_ascii(data: bytes) -> WrongLabelError:
+    head = data[:_DECLARATION_BYTES].decode("utf-8", "replace")
+    declaration = _DECLARATION.match(head)
+    assert declaration  # the label came from it
+    cause = f"the declaration says {declaration[1]}, but the file is saved as UTF-8."
+    return WrongLabelError(f"{cause} Correct the label.", head, declaration.start(1))
+
+
 def _misfit(error: UnicodeDecodeError, encoding: Encoding, before: str) -> EncodingError:
+    if error.reason in (
+        "unexpected end of data",
+        "truncated data",
+        "incomplete multibyte sequence",
+    ):
+        return CutCharacterError("the file ends in the middle of a character.", before, len(before))
     wrong = " ".join(f"0x{byte:02X}" for byte in error.object[error.start : error.end])
     after = encoding.decode(error.object[error.start : error.start + _DECLARATION_BYTES], "replace")
     return EncodingError(

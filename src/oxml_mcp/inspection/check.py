@@ -12,13 +12,13 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document import Document, parse, refuse_leading_space
 from oxml_mcp.document.nodes import COMMENT, INSTRUCTION
 from oxml_mcp.document.resolver import Resolver
+from oxml_mcp.document.sections import enclosed
 from oxml_mcp.document.skim import Skimmed, skim
 from oxml_mcp.errors import EncodingError, LocatedError, NotWellFormedError, truncate
 from oxml_mcp.limits import Limits
 from oxml_mcp.remedies import Wording
 from oxml_mcp.store import Selection
 from oxml_mcp.store.errors import quote_names
-from oxml_mcp.streaming.sections import enclosed
 from oxml_mcp.streaming.stored_document import StoredDocument
 
 _MOST_HINTS = 5

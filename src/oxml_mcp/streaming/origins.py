@@ -10,8 +10,8 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import Node, children
 from oxml_mcp.document.paths import sibling_kind
+from oxml_mcp.document.sections import Section
 from oxml_mcp.errors import line_and_column
-from oxml_mcp.streaming.sections import Section
 
 
 class Origin:

@@ -10,6 +10,7 @@ from itertools import chain, islice, repeat
 from typing import Any, TypeAlias, TypeVar
 
 from oxml_mcp.document import Document
+from oxml_mcp.document.sections import RecordTooLargeError, StartTag, enclosed
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.limits import UNLIMITED
 from oxml_mcp.store import TooLargeError
@@ -21,7 +22,6 @@ from oxml_mcp.streaming.plain_groups import plain_groups
 from oxml_mcp.streaming.records import NO_NODES, Records, Unstreamable
 from oxml_mcp.streaming.refusals import refusal
 from oxml_mcp.streaming.rewriting import REPEATED, Matches, TotalsPlanner, plan_matches, split_slice
-from oxml_mcp.streaming.sections import RecordTooLargeError, StartTag, enclosed
 from oxml_mcp.streaming.stored_document import StoredDocument
 from oxml_mcp.xpath import DynamicContext, Function, Item, XPath, syntax
 from oxml_mcp.xpath.context import Frame

@@ -10,10 +10,10 @@ from typing import TypeAlias, TypeVar
 from oxml_mcp.document import Document
 from oxml_mcp.document.decoding import decode_chunks
 from oxml_mcp.document.expansion import too_much_expansion
+from oxml_mcp.document.sections import Section, Splitter, StartTag
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.limits import MIB, NATIVE, UNLIMITED
 from oxml_mcp.store import Store, Stream
-from oxml_mcp.streaming.sections import Section, Splitter, StartTag
 
 T = TypeVar("T")
 

@@ -13,9 +13,9 @@ from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document import Document
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.tokens import CDATA, COMMENT, INSTRUCTION, LITERAL, NAME, TAG_NAME
+from oxml_mcp.document.tree import Document
 from oxml_mcp.errors import LimitError, LocatedError, OxmlError, line_and_column, truncate
 from oxml_mcp.limits import ELEMENT_DEPTH, KIB, spell_size
 
