@@ -17,7 +17,8 @@ from oxml_mcp.document.external import File, Unread
 from oxml_mcp.document.locations import is_absolute
 from oxml_mcp.document.names import Names
 from oxml_mcp.document.nodes import XML_BASE, Attribute, Node, Text, is_element
-from oxml_mcp.document.positions import Location, Origin, Positions, Span
+from oxml_mcp.document.parsed import ParsedDocument
+from oxml_mcp.document.positions import Location, Origin, Positions, Span, TextPositions
 from oxml_mcp.document.tokens import normalize_line_ends
 from oxml_mcp.document.tree import Document
 from oxml_mcp.document.xinclude import Content, Inclusions, include_error
@@ -36,14 +37,15 @@ def merge(document: Document, inclusions: Inclusions) -> Document:
     document.lookups |= inclusions.lookups
     if any(inclusion.content for inclusion in inclusions.found.values()):
         return MergedDocument(document, inclusions)
-    document.unread += (
+    failed = (
         Unread("xinclude", include.get("href", ""), include, inclusion.failure or "")
         for include, inclusion in inclusions.found.items()
     )
+    document.unread = [*document.unread, *failed]
     return document
 
 
-class MergedDocument(Document):
+class MergedDocument(ParsedDocument):
     def __init__(self, document: Document, inclusions: Inclusions) -> None:
         copier = _Copier(inclusions)
         top = copier.copy(document, document.top, None, 0)
@@ -205,7 +207,7 @@ class _MergedNames(Names):
         }
 
 
-class _MergedPositions(Positions):
+class _MergedPositions(TextPositions):
     def __init__(self, document: MergedDocument, copier: _Copier) -> None:
         self._document = document
         self._main = document.without_includes

@@ -44,11 +44,31 @@ class _Spelling:
 
 
 class Names:
+    #: Whether each namespace has one prefix, and only the root element declares any.
+    is_uniform = False
+
+    def qualified(self, node: Element | Attribute) -> str:
+        """An element's or attribute's name as it was written."""
+        raise NotImplementedError
+
+    def declared(self, element: Element) -> Mapping[str, str]:
+        """The declarations on this element's own tag.
+
+        "" is the default namespace's prefix, and an empty URI undeclares a prefix.
+        """
+        raise NotImplementedError
+
+    def in_scope(self, element: Element) -> Mapping[str, str]:
+        """The bindings in force at an element, except `xml`. Must not be changed."""
+        raise NotImplementedError
+
+
+class ParsedNames(Names):
     def __init__(
-        self, source: Source, top: Element, bindings: list[tuple[str, str]], declarations: int
+        self, source: Source, root: Element, bindings: list[tuple[str, str]], declarations: int
     ) -> None:
         self._source = source
-        self._root = next(filter(is_element, top))
+        self._root = root
         self._declarations = declarations
         self._prefixes: dict[str, set[str]] = defaultdict(set, {XML_NAMESPACE: {"xml"}})
         for prefix, uri in bindings:
@@ -56,18 +76,21 @@ class Names:
         self._unambiguous: dict[str, str | None] = {}
         self._last_scope: tuple[_Scope | None, dict[str, str]] = None, {}
 
+    @cached_property
+    def is_uniform(self) -> bool:  # type: ignore[override]
+        return len(self._root_scope.declared) == self._declarations and all(
+            len(prefixes) == 1 for prefixes in self._prefixes.values()
+        )
+
     def qualified(self, node: Element | Attribute) -> str:
-        """An element's or attribute's name as it was written."""
         name = node.name if isinstance(node, Attribute) else node.tag
         return self._unambiguous_name(name) or self._spelling.names[node]
 
     def declared(self, element: Element) -> Mapping[str, str]:
-        """The declarations on this element's own tag. "" is the default namespace's prefix."""
         scope = self._scope(element)
         return scope.declared if scope.owner is element else {}
 
     def in_scope(self, element: Element) -> Mapping[str, str]:
-        """The bindings in force at an element, except `xml`. Must not be changed."""
         scope = self._scope(element)
         if self._last_scope[0] is not scope:
             self._last_scope = scope, scope.bindings()

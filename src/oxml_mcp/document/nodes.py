@@ -15,6 +15,8 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 DOCUMENT = "#document"
+#: The tag of the element that keeps a parentless attribute, text or namespace. It is not a node.
+HOLDER = "#holder"
 # ElementTree tags these nodes with its factory functions.
 COMMENT: Any = ElementTree.Comment
 INSTRUCTION: Any = ElementTree.ProcessingInstruction
@@ -32,7 +34,10 @@ class Attribute(NamedTuple):
 
 
 class Text(NamedTuple):
-    """The `text` that opens `owner`'s content, or the `tail` that follows `owner`. Never empty."""
+    """The `text` that opens `owner`'s content, or the `tail` that follows `owner`.
+
+    It is empty only if it has no parent.
+    """
 
     owner: Element
     is_tail: bool
@@ -48,7 +53,7 @@ Node: TypeAlias = Element | Attribute | Text | Namespace
 
 
 def is_element(node: Node) -> bool:
-    return isinstance(node, Element) and isinstance(node.tag, str) and node.tag != DOCUMENT
+    return isinstance(node, Element) and isinstance(node.tag, str) and node.tag[0] != "#"
 
 
 def split_name(name: str) -> tuple[str, str]:
@@ -58,7 +63,7 @@ def split_name(name: str) -> tuple[str, str]:
 
 
 def join_name(uri: str, local: str) -> str:
-    """A name as the tree spells it."""
+    """A name as the tree holds it."""
     return f"{{{uri}}}{local}" if uri else local
 
 

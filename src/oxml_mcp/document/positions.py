@@ -88,6 +88,40 @@ class _Layout:
 
 
 class Positions:
+    def file(self, node: Node) -> str | None:
+        """The name of the other file that holds the node. None for the document itself."""
+        file = self.locate(node).file
+        return file.name if file else None
+
+    def line(self, node: Node) -> int:
+        """0 for a node that was built with no place."""
+        raise NotImplementedError
+
+    def column(self, node: Node) -> int:
+        """A byte order mark takes none."""
+        raise NotImplementedError
+
+    def start(self, node: Node) -> int:
+        return self.span(node)[0]
+
+    def span(self, node: Node) -> Span:
+        raise NotImplementedError
+
+    def locate(self, node: Node) -> Location:
+        """The node's span in the file that holds it."""
+        raise NotImplementedError
+
+    def origin(self, node: Node) -> Origin:
+        raise NotImplementedError
+
+    def node_at(self, offset: int) -> Node:
+        """The innermost node that holds the character at `offset` in the document's own text."""
+        raise NotImplementedError
+
+
+class TextPositions(Positions):
+    """Found by scanning the XML text that the tree was parsed from."""
+
     def __init__(
         self, source: Source, tree_nodes: Sequence[Element], order: Mapping[Element, int]
     ) -> None:
@@ -105,9 +139,7 @@ class Positions:
         self._last_tag: tuple[object, dict[str, Span]] = None, {}
 
     def file(self, node: Node) -> str | None:
-        """The name of the other file that holds the node. None for the document itself."""
-        file = self.locate(node).file if self._has_files else None
-        return file.name if file else None
+        return super().file(node) if self._has_files else None
 
     def line(self, node: Node) -> int:
         if isinstance(node, Element) and not self._has_files:  # the common case, kept short
@@ -117,7 +149,6 @@ class Positions:
         return bisect_right(self._lines(file), start)
 
     def column(self, node: Node) -> int:
-        """A byte order mark takes none."""
         file, start = self.locate(node)[:2] if self._has_files else (None, self.start(node))
         text = file.text if file else self._text
         line_start = self._lines(file)[self.line(node) - 1]
@@ -136,7 +167,6 @@ class Positions:
         return self._span_in(self._layout, index, node)
 
     def locate(self, node: Node) -> Location:
-        """The node's span in the file that holds it."""
         layout, index, file = self._layout, self._order[_owner(node)] - 1, None
         if index < 0 or not self._has_files:
             return Location(None, *self.span(node))
@@ -162,7 +192,6 @@ class Positions:
         return "file" if file else "document"
 
     def node_at(self, offset: int) -> Node:
-        """The innermost node that holds the character at `offset` in the document's own text."""
         ends = self._layout.ends
         index = bisect_right(self._layout.starts, offset) - 1
         previous = None  # the last child that ends before the offset

@@ -19,6 +19,7 @@ from oxml_mcp.document.diagnosis import diagnose, raise_if_out_of_memory, too_de
 from oxml_mcp.document.expat_input import create_parser
 from oxml_mcp.document.external import File, refuse_shared_guess
 from oxml_mcp.document.nodes import DOCUMENT, below, is_element
+from oxml_mcp.document.parsed import ParsedDocument
 from oxml_mcp.document.source import Source, prepare
 from oxml_mcp.document.tokens import XML_DECLARATION
 from oxml_mcp.document.tree import Document
@@ -132,7 +133,7 @@ def _build_document(source: Source, *, compact: bool) -> Document:
         restore = source.substitution.restore
         source.substitution.restore_tree(top)
         declarations = [(restore(prefix), restore(uri)) for prefix, uri in declarations]
-    return Document(source, top, declarations)
+    return ParsedDocument(source, top, declarations)
 
 
 def _build_as_written(source: Source) -> tuple[Element, list[str]]:

@@ -1,18 +1,21 @@
-"""A parsed document. What the C tree lacks is derived on first use, and kept."""
+"""A tree of nodes with any root. What ElementTree lacks is derived on first use, and kept.
+
+`parsed.py` has the trees that are read from XML text, and `built.py` all the others.
+"""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document.external import Lookups, still_hold
+from oxml_mcp.document.doctype import Doctype
+from oxml_mcp.document.external import Lookups, Unread, still_hold
 from oxml_mcp.document.names import Names
 from oxml_mcp.document.nodes import (
-    XINCLUDE_NAMESPACE,
+    HOLDER,
     XML_NAMESPACE,
     Attribute,
     Namespace,
@@ -31,34 +34,45 @@ _FEW_ATTRIBUTES = 32  # up to here, a search costs less than an index
 
 
 class Document:
-    """Made by `parse`. The tree is shared between calls and must never be changed."""
+    """A tree is shared between calls, and must never be changed once it is complete."""
 
-    def __init__(self, source: Source, top: Element, declarations: list[tuple[str, str]]) -> None:
-        self.source = source
-        self.name = source.name
-        self.text = source.text
-        self.hints = source.hints
-        #: The document node: the root element with the comments and instructions around it.
-        self.top = top
-        self.root = next(filter(is_element, top))
-        #: Each distinct namespace declaration as (prefix, URI), in document order.
-        self.bindings = list(dict.fromkeys(declarations))
-        self.declares_xinclude = XINCLUDE_NAMESPACE in map(itemgetter(1), self.bindings)
-        self.names = Names(source, top, self.bindings, len(declarations))
-        dtd = source.doctype.dtd
-        #: The parts of the DTD and the included files that are missing from the tree.
-        self.unread = list(dtd.unread) if dtd else []
-        #: What entities, defaults and included files add to the text.
-        self.added_bytes = source.doctype.added_bytes
-        #: What the tree depends on besides its text. See `is_current`.
-        self.lookups: Lookups = dict(source.doctype.lookups)
-        self.settings: object = None
-        #: The documents that XInclude merged into this one, beginning with its own text.
-        self.parts: list[Document] = []
-        #: Indexes that other layers build on first use, and that last as long as the document.
-        self.indexes: dict[object, Any] = {}
-        self._by_tag: dict[object, list[Element]] = {}
-        self._attribute_places: dict[Element, dict[str, int]] = {}
+    #: The node with no parent. Of a parsed text, that is the document node. A parentless
+    #: attribute, text or namespace has a HOLDER here, which is no node.
+    top: Element
+    #: The first element, or `top` if there is none.
+    root: Element
+    names: Names
+    #: Each distinct namespace declaration as (prefix, URI), in document order.
+    bindings: list[tuple[str, str]]
+    name: str | None = None
+    #: What relative URIs start from, if that is not `name`.
+    base_uri: str | None = None
+    #: What `positions` refer to.
+    text = ""
+    source = Source(None, "", 0, Doctype(0, 0))
+    hints: Sequence[str] = ()
+    declares_xinclude = False
+    #: The parts of the DTD and the included files that are missing from the tree.
+    unread: Sequence[Unread] = ()
+    #: What entities, defaults and included files add to the text.
+    added_bytes = 0
+    #: With `lookups`, what the tree depends on besides its text. See `is_current`.
+    settings: object = None
+    #: The documents that XInclude merged into this one, beginning with its own text.
+    parts: Sequence[Document] = ()
+
+    @cached_property
+    def lookups(self) -> Lookups:
+        return {}
+
+    @cached_property
+    def indexes(self) -> dict[object, Any]:
+        """What other layers build on first use, to last as long as the tree."""
+        return {}
+
+    @cached_property
+    def positions(self) -> Positions:
+        raise NotImplementedError
 
     @property
     def has_doctype(self) -> bool:
@@ -89,16 +103,16 @@ class Document:
 
     def by_tag(self, tag: Any) -> list[Element]:
         """All nodes with this tag, in document order. The caller must not change the list."""
-        found = self._by_tag.get(tag)
+        found: list[Element] | None = self.indexes.get((Element, tag))
         if found is None:
             found = list(self.top.iter(tag))
             if found:
-                self._by_tag[tag] = found
+                self.indexes[Element, tag] = found
         return found
 
     @cached_property
     def tree_nodes(self) -> list[Element]:
-        """The document node and all elements, comments and instructions, in document order."""
+        """The top and all elements, comments and instructions, in document order."""
         return list(self.top.iter())
 
     @cached_property
@@ -109,10 +123,6 @@ class Document:
     @cached_property
     def parents(self) -> Mapping[Element, Element]:
         return {child: parent for parent in filter(len, self.top.iter()) for child in parent}
-
-    @cached_property
-    def positions(self) -> Positions:
-        return Positions(self.source, self.tree_nodes, self.order)
 
     @cached_property
     def ids(self) -> Mapping[str, Element]:
@@ -137,7 +147,11 @@ class Document:
             return self.parents.get(node)
         if isinstance(node, Text) and node.is_tail:
             return self.parents[node.owner]
-        return node.owner
+        return None if node.owner.tag is HOLDER else node.owner
+
+    def root_node(self, node: Node) -> Node:
+        """The outermost ancestor of one of this tree's nodes, or that node itself."""
+        return node if self.top.tag is HOLDER else self.top
 
     def order_key(self, node: Node) -> tuple[int, int, int | str]:
         """Sorts nodes of any kind into document order."""
@@ -158,9 +172,10 @@ class Document:
 
     def _attribute_place(self, attribute: Attribute) -> int:
         owner = attribute.owner
-        if owner not in self._attribute_places:
+        places: dict[str, int] | None = self.indexes.get((Attribute, owner))
+        if places is None:
             names = list(owner.keys())
             if len(names) <= _FEW_ATTRIBUTES:
                 return names.index(attribute.name)
-            self._attribute_places[owner] = {name: place for place, name in enumerate(names)}
-        return self._attribute_places[owner][attribute.name]
+            places = self.indexes[Attribute, owner] = {name: at for at, name in enumerate(names)}
+        return places[attribute.name]

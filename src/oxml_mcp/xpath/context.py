@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import count, repeat
+from operator import is_
 from typing import Any, Protocol, TypeAlias, TypeVar
+from weakref import WeakKeyDictionary
 from xml.etree.ElementTree import Element
 
+from oxml_mcp.document.built import ELEMENTS, Budget, BuiltDocument, BuiltElement
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.document.tree import Document
 from oxml_mcp.errors import LimitError
@@ -18,6 +22,8 @@ from oxml_mcp.xpath.notes import Notes
 from oxml_mcp.xpath.values.items import FunctionItem, Item, Items
 
 T = TypeVar("T")
+
+_AFTER_ALL_NAMES = "\U0010ffff"
 
 
 class DocumentResolver(Protocol):
@@ -55,6 +61,9 @@ class DynamicContext:
         self.has_whole_documents = True
         #: The document of every node, while there is just one.
         self.only = documents[0] if len(documents) == 1 else None
+        #: The document of every parsed node, while there is just one.
+        self._only_parsed = self.only
+        self._budget: Budget | None = None
         self._ranks: dict[Document, tuple[str, int]] = {}
         self._owners: dict[Element, Document] = {}
         self._unindexed: list[Document] = []
@@ -90,37 +99,76 @@ class DynamicContext:
 
     def add(self, document: Document) -> None:
         """Makes the nodes of another document usable here."""
-        if document is self.only or document in self._ranks:
+        only = self._only_parsed
+        if document is only or document in self._ranks:
             return
-        for new in (self.only, document) if self.only else (document,):
+        for new in (only, document) if only else (document,):
             self._ranks[new] = new.name or "", len(self._ranks)
             self._owners[new.top] = new
             self._unindexed.append(new)
-        self.only = None
+        self.only = self._only_parsed = None
+
+    def budget(self, limits: Limits) -> Budget:
+        """For a builder. The nodes that it makes are usable here, with no need to `add` them."""
+        if self._budget is None:
+            self._budget, self.only = Budget(limits), None
+        return self._budget
 
     def document_of(self, node: Node) -> Document:
         if self.only:
             return self.only
         element = node if isinstance(node, Element) else node.owner
+        if type(element) is BuiltElement:
+            return element.tree
+        if self._only_parsed:
+            return self._only_parsed
         while element not in self._owners:
             document = self._unindexed.pop()
             self._owners.update(dict.fromkeys(document.top.iter(), document))
         return self._owners[element]
 
     def order_key(self, node: Node) -> tuple[tuple[str, int], int, int, int | str]:
-        """Documents are in the order of their names."""
         document = self.document_of(node)
-        return self._ranks.get(document) or (document.name or "", 0), *document.order_key(node)
+        return self._rank(document), *document.order_key(node)
+
+    def label(self, document: Document) -> str:
+        """Tells the document from the others here, and is the same each time that a query runs."""
+        name, number = self._rank(document)
+        if name != _AFTER_ALL_NAMES:
+            return f"d{name.encode().hex() or number}"
+        labels, numbers = self._tree_labels
+        return labels.get(document) or labels.setdefault(document, f"t{next(numbers)}")
+
+    @cached_property
+    def _tree_labels(self) -> tuple[WeakKeyDictionary[Document, str], count[int]]:
+        return WeakKeyDictionary(), count()
+
+    def _rank(self, document: Document) -> tuple[str, int]:
+        """Documents are in the order of their names. Temporary trees follow, oldest first."""
+        if rank := self._ranks.get(document):
+            return rank
+        if isinstance(document, BuiltDocument) and document is not self._only_parsed:
+            return _AFTER_ALL_NAMES, document.serial
+        return document.name or "", 0
 
     def in_document_order(self, nodes: Iterable[Node]) -> list[Node]:
         """Also drops duplicates."""
         distinct = list(dict.fromkeys(nodes))
         if len(distinct) > 1:
-            key: Any = self.only.order_key if self.only else self.order_key
-            if self.only and set(map(type, distinct)) == {Element}:
-                key = self.only.order.__getitem__
+            only = self.common_document(distinct)
+            key: Any = only.order_key if only else self.order_key
+            if only and ELEMENTS.issuperset(map(type, distinct)):
+                key = only.order.__getitem__
             distinct.sort(key=key)
         return distinct
+
+    def common_document(self, nodes: Collection[Node]) -> Document | None:
+        """The one document that all the nodes are in, if there is one."""
+        if self.only or (self._only_parsed and set(map(type, nodes)) == {Element}):
+            return self._only_parsed
+        documents = map(self.document_of, nodes)
+        first = next(documents, None)
+        return first if all(map(is_, documents, repeat(first))) else None
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def _root(compiler: Compiler, node: Syntax) -> Evaluate[Item]:
     def root(item: Item, frame: Frame) -> Item:
         top = frame.context.document_of(item if type(item) in NODES else start_node(item, node)).top
         if top.tag != DOCUMENT:
-            cause = "a test sees only its own element, so start the path with `.`"
+            cause = "this tree has no document node for `/` to select. Start the path with `.`"
             raise located(Fault("XPDY0050", cause), node.offset)
         return top
 

@@ -8,6 +8,7 @@ from itertools import count, islice
 from typing import Concatenate, ParamSpec, TypeVar
 from xml.etree.ElementTree import Element
 
+from oxml_mcp.document.built import ELEMENTS
 from oxml_mcp.document.nodes import COMMENT, INSTRUCTION, Node
 from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.document.tree import Document
@@ -39,17 +40,19 @@ def _per_document(
 
 @_per_document
 def all_matching(document: Document, test: NodeTest) -> list[Node]:
-    """The document node's descendants that pass the test."""
-    matches = node_matcher(*test)
+    """The top's descendants that pass the test."""
+    matches, top = node_matcher(*test), document.top
     if test.kind in _TAG_OF_KIND:
-        return list(filter(matches, document.by_tag(_TAG_OF_KIND[test.kind])))
-    if test.kind != "element":
-        return list(filter(matches, AXES["descendant"](document, document.top)))
-    if test.name:
-        return list(document.by_tag(test.name))
-    samples = {element.tag: element for element in document.root.iter()}
-    tags = {tag for tag, sample in samples.items() if matches(sample)}
-    return [element for element in document.root.iter() if element.tag in tags]
+        found = list(filter(matches, document.by_tag(_TAG_OF_KIND[test.kind])))
+    elif test.kind != "element":
+        return list(filter(matches, AXES["descendant"](document, top)))
+    elif test.name:
+        found = document.by_tag(test.name)
+    else:
+        samples = {element.tag: element for element in top.iter()}
+        tags = {tag for tag, sample in samples.items() if matches(sample)}
+        found = [element for element in top.iter() if element.tag in tags]
+    return list(islice(found, 1 if found and found[0] is top else 0, None))
 
 
 @_per_document
@@ -78,7 +81,7 @@ def in_order(document: Document, nodes: set[Node], tag: str | None = None) -> li
     """`tag` is the one that all the nodes have, if that is known."""
     if len(nodes) < 2:
         return list(nodes)
-    if not tag and set(map(type, nodes)) != {Element}:
+    if not tag and not ELEMENTS.issuperset(map(type, nodes)):
         return sorted(nodes, key=document.order_key)
     if next(_scan_counter(document)) < _SCANS_BEFORE_INDEXING:
         return list(islice(filter(nodes.__contains__, document.top.iter(tag)), len(nodes)))

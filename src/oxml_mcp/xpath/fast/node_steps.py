@@ -11,7 +11,7 @@ from itertools import chain, islice
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document.nodes import Node, Text
+from oxml_mcp.document.nodes import HOLDER, Node, Text
 from oxml_mcp.document.tree import Document
 from oxml_mcp.xpath.axes import AXES, Axis
 from oxml_mcp.xpath.fast.axis_ranges import AxisRange
@@ -116,6 +116,8 @@ def _preceding(test: NodeTest) -> Axis:
     matches = matcher(test)
 
     def preceding(document: Document, node: Node) -> Iterable[Node]:
+        if document.top.tag is HOLDER:
+            return []
         pool = all_matching(document, test)
         unfinished = {
             outer

@@ -41,7 +41,7 @@ CONTEXT_NODE = ContextItem(static_types.ONE_NODE)
 
 class PathCompiler(Compiler):
     def in_document_order(self, nodes: set[Item], frame: Frame) -> Items:
-        document = frame.context.only
+        document = frame.context.common_document(nodes)
         return (
             indexes.in_order(document, nodes)
             if document

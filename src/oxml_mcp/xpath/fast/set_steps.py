@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import TypeAlias
 from xml.etree.ElementTree import Element
 
+from oxml_mcp.document.built import ELEMENTS
 from oxml_mcp.document.nodes import Node, Text
 from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.document.tree import Document
@@ -55,7 +56,7 @@ class Shape:
         if self.is_flat:
             return True
         document, tags = frame.context.document_of(nodes[0]), self.tags
-        if not tags and set(map(type, nodes)) == {Element}:  # as those of a variable may be
+        if not tags and ELEMENTS.issuperset(map(type, nodes)):  # as those of a variable may be
             found = set(map(attrgetter("tag"), nodes))
             tags = tuple(found) if len(found) == 1 else ()
         return any(not nests(document, tag) for tag in tags)

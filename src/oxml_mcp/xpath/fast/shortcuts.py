@@ -32,7 +32,7 @@ def nodes(path: Path) -> Evaluate[Items] | None:
     first, *rest = names
 
     def select(node: Item, frame: Frame) -> Items:
-        if type(node) is not Element:
+        if not isinstance(node, Element):
             return _nothing(node, path, [])  # type: ignore[no-any-return]
         found = node.findall(first)
         for tag in rest:
@@ -50,11 +50,11 @@ def nodes(path: Path) -> Evaluate[Items] | None:
 def exists(path: Syntax) -> Evaluate[bool] | None:
     if name := attribute_name(path):
         return lambda node, frame: (
-            node.get(name) is not None if type(node) is Element else _nothing(node, path, False)
+            node.get(name) is not None if isinstance(node, Element) else _nothing(node, path, False)
         )
     if tag := _child_name(path):
         return lambda node, frame: (
-            node.find(tag) is not None if type(node) is Element else _nothing(node, path, False)
+            node.find(tag) is not None if isinstance(node, Element) else _nothing(node, path, False)
         )
     return None
 
@@ -67,13 +67,13 @@ def text(
         return lambda node, frame: string_value(node)
     if name := attribute_name(path):
         return lambda node, frame: (
-            node.get(name, default) if type(node) is Element else _nothing(node, path, default)
+            node.get(name, default) if isinstance(node, Element) else _nothing(node, path, default)
         )
     if not (tag := _child_name(path)):
         return None
 
     def of_child(node: Item, frame: Frame) -> Any:
-        if type(node) is not Element:
+        if not isinstance(node, Element):
             return _nothing(node, path, default)
         if choose is None:
             child = node.find(tag)
@@ -94,7 +94,7 @@ def of_text(path: Syntax, body: Callable[[str], Any], text: Evaluate[str]) -> Ev
         return lambda item, frame: body(text(item, frame))
 
     def of_child(node: Item, frame: Frame) -> Any:
-        if type(node) is Element and len(found := node.findall(tag)) == 1 and not len(found[0]):
+        if isinstance(node, Element) and len(found := node.findall(tag)) == 1 and not len(found[0]):
             return body(found[0].text or "")
         return body(text(node, frame))
 
@@ -106,18 +106,18 @@ def has_value(path: Syntax, accepts: Accepts, full: FullTest) -> Evaluate[bool] 
     name, tag = attribute_name(path) or "", _child_name(path) or ""
 
     def of_self(node: Item, frame: Frame) -> bool:
-        is_leaf = type(node) is Element and not len(node) and type(node.tag) is str
+        is_leaf = isinstance(node, Element) and not len(node) and type(node.tag) is str
         value = node.text or "" if is_leaf else string_value(node)
         return full(value, frame) if (verdict := accepts(value)) is None else verdict
 
     def of_attribute(node: Item, frame: Frame) -> bool:
-        value = node.get(name) if type(node) is Element else _nothing(node, path, None)
+        value = node.get(name) if isinstance(node, Element) else _nothing(node, path, None)
         if value is None:
             return False
         return full(value, frame) if (verdict := accepts(value)) is None else verdict
 
     def of_children(node: Item, frame: Frame) -> bool:
-        for child in node.findall(tag) if type(node) is Element else _nothing(node, path, ()):
+        for child in node.findall(tag) if isinstance(node, Element) else _nothing(node, path, ()):
             value = string_value(child) if len(child) else child.text or ""
             if (verdict := accepts(value)) or (verdict is None and full(value, frame)):
                 return True
@@ -135,13 +135,13 @@ def simple_filter(predicate: Syntax) -> Stage | None:
             return lambda items, frame: [
                 node
                 for node in items
-                if type(node) is Element and len(node) and node.find(tag) is not None
+                if isinstance(node, Element) and len(node) and node.find(tag) is not None
             ]
         case Comparison("=", Path(source) as path, Literal(str(wanted))) if (
             source.type.kind == "node" and (name := attribute_name(path))
         ):
             return lambda items, frame: [
-                node for node in items if type(node) is Element and node.get(name) == wanted
+                node for node in items if isinstance(node, Element) and node.get(name) == wanted
             ]
     return None
 

@@ -41,7 +41,7 @@ class TextCompiler(PathCompiler):
             return lambda item, frame: [
                 text
                 for owner in owners(item, frame)
-                if type(owner) is Element and (text := owner.get(name)) is not None
+                if isinstance(owner, Element) and (text := owner.get(name)) is not None
             ]
         nodes = self.compile(node, "items")
         if isinstance(node, Path) and node.steps[-1].test.kind == "element":

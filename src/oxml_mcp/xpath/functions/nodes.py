@@ -76,7 +76,8 @@ def _base_uri(frame: Frame, node: Node | None) -> Uri | None:
     line = AXES["ancestor-or-self"](frame.context.document_of(node), node)
     written = (up.get(_XML_BASE) for up in line if isinstance(up, Element))
     bases = [base for base in written if base is not None]
-    if name := frame.context.document_of(node).name:
+    document = frame.context.document_of(node)
+    if name := document.base_uri or document.name:
         bases.append(name)
     return Uri(reduce(joined_uri, reversed(bases))) if bases else None
 
@@ -91,7 +92,7 @@ def _lang(frame: Frame, wanted: str | None, node: Node) -> bool:
 
 @function("root(node()?) as node()?", given="frame", omitted=".")
 def _root(frame: Frame, node: Node | None) -> Node | None:
-    return None if node is None else frame.context.document_of(node).top
+    return None if node is None else frame.context.document_of(node).root_node(node)
 
 
 @function("has-children(node()?) as xs:boolean", omitted=".")
@@ -119,8 +120,9 @@ def _outermost(frame: Frame, nodes: Items) -> Items:
 def _generate_id(frame: Frame, node: Node | None) -> str:
     if node is None:
         return ""
-    (name, number), index, kind, detail = frame.context.order_key(node)
-    return f"d{name.encode().hex() or number}n{index}k{kind}x{str(detail).encode().hex()}"
+    document = frame.context.document_of(node)
+    index, kind, detail = document.order_key(node)
+    return f"{frame.context.label(document)}n{index}k{kind}x{str(detail).encode().hex()}"
 
 
 @function("path(node()?) as xs:string?", given="frame", omitted=".")

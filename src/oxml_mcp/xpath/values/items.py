@@ -11,6 +11,7 @@ from itertools import islice
 from typing import Any, TypeAlias
 from xml.etree.ElementTree import Element
 
+from oxml_mcp.document.built import ELEMENTS
 from oxml_mcp.document.nodes import (
     COMMENT,
     DOCUMENT,
@@ -40,7 +41,7 @@ Item: TypeAlias = Any
 #: A list, a plain tuple, a `Prefix`, or a `range` of integers.
 Items: TypeAlias = Sequence[Item]
 
-NODES = frozenset((Element, Attribute, Text, Namespace))
+NODES = ELEMENTS | {Attribute, Text, Namespace}
 _CHEAP_TO_COPY = 500
 _TAG_KINDS = {DOCUMENT: "document-node", COMMENT: "comment", INSTRUCTION: "processing-instruction"}
 _CLASS_KINDS: dict[type, str] = {Attribute: "attribute", Text: "text", Namespace: "namespace"}
@@ -163,7 +164,7 @@ def atomize(items: Items, typed_value: Callable[[Node], Items | None] | None = N
             raise Fault("FOTY0013", f"{describe(item)} has no atomic value")
         elif typed_value and (typed := typed_value(item)) is not None:
             values += typed
-        elif type(item) is Namespace or (type(item) is Element and callable(item.tag)):
+        elif type(item) is Namespace or (isinstance(item, Element) and callable(item.tag)):
             values.append(string_value(item))  # also of a comment or an instruction
         else:
             values.append(Untyped(string_value(item)))

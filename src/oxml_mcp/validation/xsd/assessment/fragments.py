@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document import Document
 from oxml_mcp.document.names import Names
 from oxml_mcp.document.nodes import DOCUMENT, XML_NAMESPACE, Attribute, Node, is_element
+from oxml_mcp.document.parsed import ParsedDocument
 from oxml_mcp.validation.xsd.assessment.findings import Findings, TypedText
 from oxml_mcp.validation.xsd.components.assertion_xpath import as_items
 from oxml_mcp.validation.xsd.names import spell_name
@@ -16,7 +16,7 @@ from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.values.items import Items
 
 
-class Fragment(Document):
+class Fragment(ParsedDocument):
     """A copy of `element`. Given `attributes`, it has those, untyped, and no content."""
 
     def __init__(
