@@ -154,7 +154,9 @@ def test_a_qname_keeps_its_namespace(derivation, texts, values):
 
 def test_what_a_wildcard_takes_is_not_typed_by_its_namesake():
     schema = schema_of(f'<sequence>{A}<any processContents="skip" maxOccurs="2"/></sequence>')
-    xml, value = document("<a>1</a><a>007</a><a><b/></a>"), {"r": {"a": [1, "007", {"b": ""}]}}
+    xml = document("<a>1</a><a>007</a><a><b/></a>")
+    value = {"r": {"a": 1, "{urn:t}a": ["007", {"b": ""}]}}
+    assert tree(write(schema, {"r": {"a": [1, "007", {"b": ""}]}})) == tree(xml)
     assert read(schema, xml) == (value, [])
     assert tree(write(schema, value)) == tree(xml)
 

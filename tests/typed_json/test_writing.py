@@ -96,3 +96,26 @@ def test_the_root():
         write(schema, {"order": {}})
     with pytest.raises(TransformError, match="one key"):
         write(schema, {"r": {}, "s": {}})
+
+
+def test_all_faults_come_at_once_each_with_what_is_allowed():
+    lines = [{"@rush": [], "n": "x"}, "cheap", {"price": 1}]
+    with pytest.raises(TransformError) as raised:
+        write(schema_of(ORDER), {"r": {"line": lines, "nte": "", "note": {"#text": []}}})
+    assert str(raised.value).splitlines() == [
+        "At /r/line: Expected at most 2 items, not an array of 3.",
+        "At /r/line/0/@rush: Expected a single value, not an array. It takes xs:boolean.",
+        'At /r/line/0/price: The required "price" is missing. It takes xs:decimal.',
+        "At /r/line/1: Expected an object, not a string. "
+        "It takes an object that needs price; it may have n, @rush.",
+        'At /r/nte: The schema has no "nte" here. Did you mean "note"?',
+        "At /r/note/#text: Expected a single value, not an array. It takes xs:string.",
+        'At /r/line/0/n: "x" is not a valid xs:int, '
+        "which is a whole number from -2147483648 to 2147483647.",
+    ]
+
+
+def test_a_recurring_fault_does_not_hide_another():
+    with pytest.raises(TransformError, match=r"(?s)At /r/k/499: .*And \d+ more") as raised:
+        write(schema_of(PAIRS), {"r": {"v": [[]] * 500, "k": [*"a" * 499, []]}})
+    assert len(str(raised.value)) < 10_000

@@ -20,15 +20,16 @@ def omission_hints(text: str) -> list[str]:
         text = text.replace(doctype, "", 1)
     declaration = XML_DECLARATION.match(text, start)
     kinds = Counter(_UNPARSED.findall(text, declaration.end() if declaration else start))
-    return hints_for(comments=kinds["!-"], instructions=kinds["?"])
+    return hints_for(comments=kinds["!-"], instructions=kinds["?"], doctype=bool(doctype))
 
 
-def hints_for(*, comments: int, instructions: int) -> list[str]:
+def hints_for(*, comments: int, instructions: int, doctype: bool = False) -> list[str]:
     counted = [
         f"{number:,} {noun}{'s' * (number > 1)}"
         for number, noun in ((comments, "comment"), (instructions, "processing instruction"))
         if number
     ]
+    counted += ["the DOCTYPE"] if doctype else []
     if not counted:
         return []
     cause = f"The JSON leaves out {' and '.join(counted)}."

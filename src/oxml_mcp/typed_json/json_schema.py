@@ -13,12 +13,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeAlias
 
-from oxml_mcp.document.characters import normalize_space
-from oxml_mcp.document.nodes import string_value
-from oxml_mcp.errors import truncate
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.typed_json.content_notes import content_notes, is_one_of_its_members
 from oxml_mcp.typed_json.content_rules import ContentRules, all_of
+from oxml_mcp.typed_json.descriptions import documentation as documentation
 from oxml_mcp.typed_json.scalar_schemas import scalar_schema
 from oxml_mcp.typed_json.shapes import (
     ORDER,
@@ -29,7 +27,6 @@ from oxml_mcp.typed_json.shapes import (
     Shape,
     Shapes,
 )
-from oxml_mcp.validation.xsd.components.places import written_element
 from oxml_mcp.validation.xsd.names import XS, spell_list
 
 Json: TypeAlias = dict[str, Any]
@@ -41,7 +38,6 @@ _MOST_TYPES = 40  # of those that may stand in for one
 _REFERENCE_BYTES = 24
 _SMALL_BYTES = 160  # two references to a definition cost about as much
 _DEEPEST_IN_PLACE = 10
-_LONGEST_DOCUMENTATION = 300
 _CLOSING_KEYWORDS = ("additionalProperties", "maxProperties", "if", "then")
 _ANY_TYPES = ["object", "string", "number", "boolean"]
 
@@ -242,11 +238,11 @@ class _Describer:
         self, declared: Shape, derived: list[Any], key: str, *, is_merged: bool = False
     ) -> Json:
         """What each type requires beyond the declared one. Types that agree share an option."""
-        inherited = _required_keys(declared)
+        inherited = declared.required_keys
         options: dict[Hashable, Json] = {}
         for xsd_type in derived:
             shape = self._shapes.of_type(xsd_type)
-            added = [name for name in _required_keys(shape) if name not in inherited]
+            added = [name for name in shape.required_keys if name not in inherited]
             rules = ContentRules(shape).rules
             typed = tuple((name, *_kind_of_key(shape, name)) for name in added)
             rules += _only_own_keys(shape, key) if is_merged else []
@@ -295,11 +291,6 @@ class _Describer:
             return schema
         name = simple_type.local_name or "Values"
         return self._use(scalar, name, schema["type"], lambda: schema)
-
-
-def _required_keys(shape: Shape) -> list[str]:
-    attributes = [key for key, use in shape.attributes.items() if use.use == "required"]
-    return attributes + [key for key, member in shape.members.items() if member.least]
 
 
 def _only_own_keys(shape: Shape, type_key: str) -> list[Json]:
@@ -355,9 +346,3 @@ def _listed(kind: str | list[str]) -> list[str]:
 def _add_note(schema: Json, note: str) -> None:
     if note:
         schema["description"] = f"{schema.get('description', '')} {note}".lstrip()
-
-
-def documentation(component: Any) -> str:
-    written = written_element(component)
-    found = () if written is None else written.iterfind(f"{XS}annotation/{XS}documentation")
-    return truncate(normalize_space(" ".join(map(string_value, found))), _LONGEST_DOCUMENTATION)

@@ -137,6 +137,10 @@ class Reader:
             if member is None and shape.wildcard_for(child.tag) is None:
                 # Services often mistake whether local elements are qualified.
                 member = shape.members.get(split_name(child.tag)[1])
+            elif member and len(tags.get(member.key, ())) >= member.most:
+                # A wildcard's elements get a key of their own, so that the member keeps its type.
+                is_taken = shape.wildcard_for(child.tag) is not None and member.key[0] != "{"
+                member = None if is_taken else member
             if member is None:
                 key, value = self._undeclared(child, parent, shape, depth + 1)
                 repeats = key in arrays or shape.wildcard_repeats(child.tag)

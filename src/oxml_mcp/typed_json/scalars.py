@@ -33,14 +33,15 @@ _QUALIFIER = re.compile(r"^(?:\{[^}]*\}|[^:]*:)")
 
 class Scalar:
     def __init__(self, simple_type: Any) -> None:
-        self._type = simple_type
+        self.type = simple_type
         #: The name of the built-in type that it restricts, or "list" or "union".
         self.builtin = "anySimpleType"
         #: By tag. Of two facets of one kind, the nearer.
         self.facets: dict[str, Any] = {}
         self.item: Scalar | None = None
         self.members: list[Scalar] = []
-        self._patterns = []
+        #: One facet for each step of restriction that has patterns.
+        self.patterns: list[Any] = []
         for ancestor in lineage(simple_type):
             if isinstance(ancestor, XsdAtomicBuiltin):
                 self.builtin = ancestor.local_name or ""
@@ -54,7 +55,7 @@ class Scalar:
             facets = getattr(ancestor, "facets", {})
             self.facets = {**facets, **self.facets}
             if PATTERN in facets:
-                self._patterns.append(facets[PATTERN])
+                self.patterns.append(facets[PATTERN])
         self.json_type = _JSON_TYPES.get(self.builtin, "string")
         #: Whether a value may be or hold QNames, which JSON spells `{uri}local`.
         self.has_names: bool = self.builtin in ("QName", "NOTATION") or any(
@@ -80,7 +81,7 @@ class Scalar:
 
     def accepts(self, text: str) -> bool:
         try:
-            decode(self._type, text, {})
+            decode(self.type, text, {})
         except InvalidValueError:
             return False
         return True
@@ -107,12 +108,12 @@ class Scalar:
             text = repr(value).upper() if self.builtin == "float" else repr(value)  # as zeep has it
         else:
             text = spell_number(value)
-        return next(filter(self._fits_patterns, self._spellings(text)), text)
+        return next(filter(self._fits_patterns, self.lexical_forms(text)), text)
 
     def _fits_patterns(self, text: str) -> bool:
-        return all(pattern.re_match(text) for pattern in self._patterns)
+        return all(pattern.re_match(text) for pattern in self.patterns)
 
-    def _spellings(self, text: str) -> Iterator[str]:
+    def lexical_forms(self, text: str) -> Iterator[str]:
         """A pattern may ask for `1`, `007` or `1.50`, which JSON cannot tell from their equals."""
         yield text
         if self.json_type == "boolean" and text in ("true", "false"):

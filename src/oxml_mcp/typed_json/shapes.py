@@ -82,6 +82,11 @@ class Shape:
         }
 
     @cached_property
+    def required_keys(self) -> list[str]:
+        attributes = [key for key, use in self.attributes.items() if use.use == "required"]
+        return attributes + [key for key, member in self.members.items() if member.least]
+
+    @cached_property
     def ranks(self) -> Mapping[str, int]:
         return {key: rank for rank, key in enumerate(self.members)}
 

@@ -1,21 +1,21 @@
-"""Typed JSON to XML. The output is read back and validated, and a fault has its JSON Pointer."""
+"""Typed JSON to XML. The output is read back and validated, and each fault has its JSON Pointer."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from difflib import get_close_matches
-from typing import Any, TypeAlias
+from typing import Any
 from xml.etree.ElementTree import Element, QName
 
 from oxml_mcp.document import parse
 from oxml_mcp.document.characters import FORBIDDEN, NCNAME
 from oxml_mcp.document.nodes import XMLNS_NAMESPACE, Attribute, join_name, split_name
 from oxml_mcp.errors import TransformError, truncate
-from oxml_mcp.json_mapping.pointers import spell_place
 from oxml_mcp.json_mapping.values import check_depth, kind_of
 from oxml_mcp.json_text import decode_if_json
 from oxml_mcp.limits import Limits, check_output_size, utf8_size
+from oxml_mcp.typed_json.descriptions import describe_json, describe_values
+from oxml_mcp.typed_json.faults import Fault, Place, report, suggestion
 from oxml_mcp.typed_json.markup import Words, write_tree
 from oxml_mcp.typed_json.ordering import default_order
 from oxml_mcp.typed_json.scalars import Scalar
@@ -33,12 +33,6 @@ from oxml_mcp.validation.xsd import Schema
 from oxml_mcp.validation.xsd.components.derivation import is_derived
 from oxml_mcp.validation.xsd.names import XSI, XSI_NIL, XSI_TYPE, spell_list
 
-#: The keys that lead to a value.
-Place: TypeAlias = tuple[str | int, ...]
-
-_FAULTS_SHOWN = 10
-_LONGEST_CHOICES = 2_000  # for a type too deep for its tool's schema, this is the only list
-
 
 def write_typed(
     schema: Schema, value: Any, root_name: str | None, limits: Limits, *, place: Sequence[str] = ()
@@ -48,7 +42,7 @@ def write_typed(
     at: Place = tuple(place)
     if not root_name:
         if not isinstance(value, dict) or len(value) != 1:
-            raise _error(at, "Expected an object with one key, the name of the root element.")
+            raise Fault(at, "Expected an object with one key, the name of the root element.")
         ((root_name, value),) = value.items()
         at = (*at, root_name)
     shapes = Shapes(schema.grammar)
@@ -66,15 +60,18 @@ def _root_declaration(shapes: Shapes, key: str, place: Place) -> Any:
         names = [name for name in names if name == join_name(uri, local)]
     if len(names) > 1:
         choices = spell_list((f'"{expanded(name)}"' for name in names), "or")
-        raise _error(place, f"The schema has this name in several namespaces. Write {choices}.")
+        raise Fault(place, f"The schema has this name in several namespaces. Write {choices}.")
     if not names:
         problem = f'The schema declares no root element "{truncate(key)}".'
-        raise _error(place, f"{problem} {_suggestion(local, shapes.roots)}")
+        raise Fault(place, f"{problem} {suggestion(local, shapes.roots)}")
     return shapes.grammar.elements[names[0]]
 
 
 class Writer:
     """Builds elements and remembers the place in the JSON that each came from.
+
+    It goes on after a fault, with a placeholder for what is wrong or missing, so that `finish` can
+    report all faults at once, and each only once.
 
     Without `exact` it writes as SOAP clients do: with the default attributes, which a service may
     not apply, and without an xsi:type that names the declared type.
@@ -85,24 +82,42 @@ class Writer:
         self._schema = schema
         self._shapes = shapes
         self._places: dict[Element | Attribute, Place] = {}
+        self._faults: list[Fault] = []
+        #: Nodes whose fault is reported, so that validation has nothing to add about them.
+        self._placeholders: set[Element | Attribute] = set()
 
     def element(self, tag: str, declaration: Any, value: Any, place: Place) -> Element:
-        """`declaration` is None for an element that has none. Raises TransformError."""
+        """`declaration` is None for an element that has none."""
         element = Element(tag)
         self._places[element] = place
+        try:
+            self._set_content(element, declaration, value, place)
+        except Fault as fault:
+            self._add_fault(fault, element)
+        return element
+
+    def _set_content(self, element: Element, declaration: Any, value: Any, place: Place) -> None:
         shape = self._shapes.of_declaration(declaration)
         if value is None:
             if declaration is not None and not declaration.nillable:
-                raise _error(place, "This element is not nillable, so it cannot be null.")
+                problem = "This element is not nillable, so it cannot be null."
+                raise Fault(place, f"{problem} It takes {describe_json(shape)}.")
             element.set(XSI_NIL, "true")
         elif isinstance(value, dict) or not (shape.scalar or shape.is_mixed):
-            members = _as_object(value, place)
+            value = decode_if_json(value)
+            if value != "" and not isinstance(value, dict):
+                problem = f"Expected an object, not {kind_of(value)}."
+                raise Fault(place, f"{problem} It takes {describe_json(shape)}.")
+            members = dict(value)
             self.fill(element, self._set_type(element, declaration, shape, members), members)
         else:
             element.text = self._text(shape.scalar, value, place)
             if shape.attributes or shape.members:
                 self.fill(element, shape, {})
-        return element
+
+    def _add_fault(self, fault: Fault, *placeholders: Element | Attribute) -> None:
+        self._faults.append(fault)
+        self._placeholders.update(placeholders)
 
     def parts(self, tag: str, shape: Shape, members: Mapping[str, Any], place: Place) -> Element:
         """An element around the content that a shape without a type describes."""
@@ -115,26 +130,29 @@ class Writer:
         place = self._places[element]
         children: dict[str, list[Element]] = {}
         for key, value in members.items():
-            if key.startswith("@"):
-                self._set_attribute(element, shape, key, value)
-            elif key == TEXT:
-                if not (shape.scalar or shape.is_mixed):
-                    raise _error((*place, key), "This element has no text.")
-                if value is not None:
-                    element.text = self._text(shape.scalar, value, (*place, key))
-            elif key != ORDER and (found := self._children(element, shape, key, value)):
-                children[key] = found
+            try:
+                if key.startswith("@"):
+                    self._set_attribute(element, shape, key, value)
+                elif key == TEXT:
+                    self._set_text(element, shape, value)
+                elif key != ORDER and (found := self._children(element, shape, key, members)):
+                    children[key] = found
+            except Fault as fault:
+                self._add_fault(fault, *([element] if shape.scalar and key[:1] != "@" else []))
         for key, text in () if self._exact else shape.defaults.items():
             if shape.attributes[key].name not in element.attrib:
                 self._set_attribute(element, shape, key, text)
         attributes = [use.name for use in shape.attributes.values() if use.name in element.attrib]
         element.attrib = {**dict.fromkeys(attributes, ""), **element.attrib}  # the schema's order
         if XSI_NIL not in element.attrib:
-            _check_required(element, shape, children, place)
+            self._add_missing(element, shape, members, children)
         tags = {key: [child.tag for child in found] for key, found in children.items()}
         order = default_order(shape, tags)
         if members.get(ORDER) is not None:
-            order = _given_order(members[ORDER], order, element, shape, (*place, ORDER))
+            try:
+                order = _given_order(members[ORDER], order, element, shape, (*place, ORDER))
+            except Fault as fault:
+                self._add_fault(fault)
         remaining = {key: iter(found) for key, found in children.items()}
         for entry in order:
             if isinstance(entry, str):
@@ -143,6 +161,41 @@ class Writer:
                 element[-1].tail = (element[-1].tail or "") + entry[TEXT]
             else:
                 element.text = (element.text or "") + entry[TEXT]
+
+    def _set_text(self, element: Element, shape: Shape, value: Any) -> None:
+        place = (*self._places[element], TEXT)
+        if not (shape.scalar or shape.is_mixed):
+            raise Fault(place, f"This element has no text. It takes {describe_json(shape)}.")
+        if value is not None:
+            element.text = self._text(shape.scalar, value, place)
+
+    def _add_missing(
+        self,
+        element: Element,
+        shape: Shape,
+        members: Mapping[str, Any],
+        children: dict[str, list[Element]],
+    ) -> None:
+        """Validation would find these too, but would name tags where the caller knows keys."""
+        present = {found[0].tag for found in children.values()}
+        for key in shape.required_keys:
+            nodes: Sequence[Element | Attribute]
+            if member := shape.members.get(key):
+                if member.tag in present:
+                    continue
+                nodes = children[key] = [Element(member.tag)]
+                allowed = describe_json(self._shapes.of_declaration(member.declaration))
+            elif (use := shape.attributes[key]).name in element.attrib:
+                continue
+            else:
+                element.set(use.name, "")
+                nodes = [Attribute(element, use.name)]
+                allowed = describe_values(self._shapes.scalar(use.type))
+            problem = f'The required "{key}" is missing. It takes {allowed}.'
+            if shape.scalar and not members:
+                problem += f' Write {{"{key}": …, "{TEXT}": …}}.'
+            self._places[nodes[0]] = place = (*self._places[element], key)
+            self._add_fault(Fault(place, problem), *nodes)
 
     def finish(
         self,
@@ -153,6 +206,7 @@ class Writer:
     ) -> str:
         """The tree as XML, once each `declared` element is found valid by its declaration.
 
+        Raises TransformError with every fault since this writer was made.
         With `prefixes`, which are by URI, no default namespace is used.
         """
         preferred = {
@@ -168,19 +222,16 @@ class Writer:
         roots = [(read_back[element], declaration) for element, declaration in declared]
         if violations := self._schema.validate(document, roots=roots).violations:
             written = {copy: element for element, copy in read_back.items()}
-            lines = [
-                _located(self._place_of(each.node, written), each.message)
-                for each in violations[:_FAULTS_SHOWN]
-            ]
-            if more := len(violations) - len(lines):
-                lines.append(f"And {more:,} more.")
-            raise TransformError("\n".join(lines))
+            for each in violations:
+                node: Any = each.node
+                element = written[node if isinstance(node, Element) else node.owner]
+                node = Attribute(element, node.name) if isinstance(node, Attribute) else element
+                if node not in self._placeholders:
+                    place = self._places.get(node) or self._places[element]
+                    self._faults.append(Fault(place, each.message))
+        if self._faults:
+            raise report(self._faults)
         return text
-
-    def _place_of(self, node: Any, written: Mapping[Element, Element]) -> Place:
-        element = written[node if isinstance(node, Element) else node.owner]
-        attribute = Attribute(element, node.name if isinstance(node, Attribute) else "")
-        return self._places.get(attribute) or self._places[element]
 
     def _set_type(
         self, element: Element, declaration: Any, declared: Shape, members: dict[str, Any]
@@ -203,7 +254,7 @@ class Writer:
             types = types if declared.type.abstract else [declared.type, *types]
             labels = [self._shapes.type_label(each, declared.type) for each in types if each.name]
             problem = "The type is missing." if label is None else "This is no type for it."
-            raise _error(place, f"{problem} {_suggestion(str(label or ''), labels)}")
+            raise Fault(place, f"{problem} {suggestion(str(label or ''), labels)}")
         del members[key]
         if self._exact or named is not declared.type:
             _set_xsi_type(element, named.name, place)
@@ -220,15 +271,24 @@ class Writer:
         if value is None or (name == XSI_NIL and value in (False, "false", "0")):
             return
         if name in element.attrib:
-            raise _error(place, "Another key already names this attribute.")
-        self._places[Attribute(element, _checked_name(name, place))] = place
-        element.set(name, self._text(self._shapes.attribute_scalar(shape, name), value, place))
+            raise Fault(place, "Another key already names this attribute.")
+        node = Attribute(element, _checked_name(name, place))
+        self._places[node] = place
+        try:
+            element.set(name, self._text(self._shapes.attribute_scalar(shape, name), value, place))
+        except Fault as fault:
+            element.set(name, "")
+            self._add_fault(fault, node)
 
-    def _children(self, parent: Element, shape: Shape, key: str, value: Any) -> list[Element]:
-        place = (*self._places[parent], key)
+    def _children(
+        self, parent: Element, shape: Shape, key: str, members: Mapping[str, Any]
+    ) -> list[Element]:
+        value, place = members[key], (*self._places[parent], key)
         member = shape.members.get(key)
         if member is None and key.startswith("{"):
             member = shape.by_tag.get(join_name(*split_name(key)))
+            if member and member.key in members and shape.wildcard_for(member.tag) is not None:
+                member = None  # beside the member's own key, this one has what the wildcard took
         if member is None:
             if not shape.wildcards or key.startswith("#"):
                 raise self._unknown_key(shape, place)
@@ -243,7 +303,8 @@ class Writer:
         items = [(value, place)] if is_one_list else _items(value, place)
         if len(items) > member.most and shape.wildcard_for(member.tag) is None:
             most = f"at most {member.most:,.0f} items" if member.repeats else "one value"
-            raise _error(place, f"Expected {most}, not an array of {len(items):,}.")
+            self._add_fault(Fault(place, f"Expected {most}, not an array of {len(items):,}."))
+            del items[int(member.most) :]
         return [
             self.element(member.tag, self._shapes.nth_declaration(shape, member, index), *item)
             for index, item in enumerate(items)
@@ -255,7 +316,7 @@ class Writer:
         if isinstance(value, dict) and NAMESPACE in value:
             value = dict(value)
             if not isinstance(uri := value.pop(NAMESPACE), str):
-                raise _error((*place, NAMESPACE), f"Expected a string, not {kind_of(uri)}.")
+                raise Fault((*place, NAMESPACE), f"Expected a string, not {kind_of(uri)}.")
             tag = join_name(uri, split_name(key)[1])
         elif key.startswith("{"):
             tag = join_name(*split_name(key))
@@ -269,44 +330,40 @@ class Writer:
         """A string, or Words."""
         scalar = scalar or self._shapes.scalar(self._shapes.grammar.maps.any_simple_type)
         if isinstance(value, list) and scalar.item:
-            items = [_spelled(scalar.item, *item) for item in _items(value, place)]
+            items = [_lexical_form(scalar.item, *item) for item in _items(value, place)]
             if any(len(item.split()) != 1 for item in items):
-                raise _error(place, "The items of this list cannot be empty or hold spaces.")
+                raise Fault(place, "The items of this list cannot be empty or hold spaces.")
             value = " ".join(items)
-        text = _spelled(scalar, value, place)
+        text = _lexical_form(scalar, value, place)
         if scalar.has_names and (words := scalar.words(text)):
             return tuple(_qname(word, place) if is_name else word for word, is_name in words)
         return text
 
-    def _unknown_key(self, shape: Shape, place: Place, key: str = "") -> TransformError:
+    def _unknown_key(self, shape: Shape, place: Place, key: str = "") -> Fault:
         key = key or str(place[-1])
-        advice = _suggestion(key, [*shape.attributes, *shape.members])
+        advice = suggestion(key, [*shape.attributes, *shape.members])
         if key.startswith("@xmlns"):
             advice = "Leave it out: the schema supplies the namespaces."
         elif shape.wildcards:
             advice += f' An element from another namespace needs "{NAMESPACE}".'
-        elif shape.scalar:
+        elif shape.scalar and not (
+            shape.attributes and (key[:1] == "@" or f"@{key}" in shape.attributes)
+        ):
             advice = f'The element has text. Give the value itself, or put it in "{TEXT}".'
-        return _error(place, f'The schema has no "{truncate(key)}" here. {advice}')
+        return Fault(place, f'The schema has no "{truncate(key)}" here. {advice}')
 
 
-def _spelled(scalar: Scalar, value: Any, place: Place) -> str:
+def _lexical_form(scalar: Scalar, value: Any, place: Place) -> str:
     if value is None or isinstance(value, dict | list):
-        raise _error(place, f"Expected a single value, not {kind_of(value)}.")
+        problem = f"Expected a single value, not {kind_of(value)}."
+        raise Fault(place, f"{problem} It takes {describe_values(scalar)}.")
     try:
         text = scalar.write(value)
     except TransformError as error:
         problem = str(error).rstrip(".")
-        raise _error(place, f"{problem[0].upper()}{problem[1:]}.") from None
+        raise Fault(place, f"{problem[0].upper()}{problem[1:]}.") from None
     _check_characters(text, place)
     return text
-
-
-def _as_object(value: Any, place: Place) -> dict[str, Any]:
-    value = decode_if_json(value)
-    if value != "" and not isinstance(value, dict):
-        raise _error(place, f"Expected an object, not {kind_of(value)}.")
-    return dict(value)
 
 
 def _items(value: Any, place: Place) -> list[tuple[Any, Place]]:
@@ -315,33 +372,16 @@ def _items(value: Any, place: Place) -> list[tuple[Any, Place]]:
     return [(value, place)]
 
 
-def _check_required(
-    element: Element, shape: Shape, children: Mapping[str, Sequence[Element]], place: Place
-) -> None:
-    """Validation would find these too, but would name tags where the caller knows keys."""
-    present = {child.tag for found in children.values() for child in found[:1]}
-    missing = [
-        key
-        for key, use in shape.attributes.items()
-        if use.use == "required" and use.name not in element.attrib
-    ]
-    missing += (key for key, it in shape.members.items() if it.least and it.tag not in present)
-    if missing:
-        others = [f'"{key}"' for key in missing[1:]]
-        also = f" So {'are' if others[1:] else 'is'} {spell_list(others, 'and')}." if others else ""
-        raise _error((*place, missing[0]), f'The required "{missing[0]}" is missing.{also}')
-
-
 def _given_order(
     given: Any, default: list[str], element: Element, shape: Shape, place: Place
 ) -> list[Any]:
     """`#order`, once it is known to fit the keys beside it. Its text replaces the element's."""
     if not isinstance(given, list) or not all(map(_is_order_entry, given)):
-        raise _error(place, f'Expected an array of keys and {{"{TEXT}": "…"}} objects.')
+        raise Fault(place, f'Expected an array of keys and {{"{TEXT}": "…"}} objects.')
     if runs := [entry[TEXT] for entry in given if isinstance(entry, dict)]:
         _check_characters(text := "".join(runs), place)
         if element.text not in (None, text):
-            raise _error(place, f'Its text differs from "{TEXT}". Change both, or remove one.')
+            raise Fault(place, f'Its text differs from "{TEXT}". Change both, or remove one.')
         element.text = None
     listed, present = Counter(each for each in given if isinstance(each, str)), Counter(default)
     if listed == present:
@@ -350,7 +390,7 @@ def _given_order(
         keys = dict.fromkeys([*listed, *present])
         return [key for key in keys for _ in range(present[key])]
     key = next(iter((listed - present) + (present - listed)))
-    raise _error(
+    raise Fault(
         place,
         f'It lists "{truncate(key)}" {listed[key]} time(s), but there are {present[key]}. '
         "Correct it, or remove it to get the schema's order.",
@@ -365,14 +405,14 @@ def _is_order_entry(entry: Any) -> bool:
 
 def _check_characters(text: str, place: Place) -> None:
     if forbidden := FORBIDDEN.search(text):
-        raise _error(place, f"XML cannot hold the character U+{ord(forbidden[0]):04X}.")
+        raise Fault(place, f"XML cannot hold the character U+{ord(forbidden[0]):04X}.")
 
 
 def _checked_name(name: str, place: Place) -> str:
     uri, local = split_name(name)
     _check_characters(uri, place)
     if not NCNAME.fullmatch(local) or join_name(uri, local) != name or uri == XMLNS_NAMESPACE:
-        raise _error(
+        raise Fault(
             place, f'"{truncate(name)}" is no XML name. Write `local` or `{{namespace}}local`.'
         )
     return name
@@ -385,19 +425,3 @@ def _qname(name: str, place: Place) -> QName:
 def _set_xsi_type(element: Element, name: str, place: Place) -> None:
     words: Words = (_qname(name, place),)
     element.set(XSI_TYPE, words)  # type: ignore[arg-type]
-
-
-def _suggestion(given: str, known: Iterable[str]) -> str:
-    by_lower = {name.lower(): name for name in known}
-    if close := get_close_matches(given.lower(), by_lower, n=1, cutoff=0.8):
-        return f'Did you mean "{by_lower[close[0]]}"?'
-    choices = truncate(", ".join(by_lower.values()), _LONGEST_CHOICES)
-    return f"Use one of: {choices}." if choices else "Leave it out."
-
-
-def _located(place: Place, problem: str) -> str:
-    return f"At {spell_place(place)}: {problem}"
-
-
-def _error(place: Place, problem: str) -> TransformError:
-    return TransformError(_located(place, problem))
