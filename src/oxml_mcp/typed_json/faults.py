@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import TypeAlias
@@ -25,13 +26,12 @@ class Fault(TransformError):
 
 def report(faults: Iterable[Fault]) -> TransformError:
     """A fault that recurs in the items of an array gives way to the other faults."""
-    alike: dict[Place, list[Fault]] = {}
+    alike: Counter[Place] = Counter()
+    first: list[Fault] = []
+    others: list[Fault] = []
     for fault in faults:
-        alike.setdefault(tuple(key for key in fault.place if isinstance(key, str)), []).append(
-            fault
-        )
-    first = [fault for group in alike.values() for fault in group[:_MOST_ALIKE]]
-    others = [fault for group in alike.values() for fault in group[_MOST_ALIKE:]]
+        alike[keys := tuple(key for key in fault.place if isinstance(key, str))] += 1
+        (first if alike[keys] <= _MOST_ALIKE else others).append(fault)
     lines: list[str] = []
     room = _REPORT_CHARACTERS
     for fault in first + others:
