@@ -10,8 +10,8 @@ import pytest
 from lxml import etree
 
 from oxml_mcp.diff import compare
+from oxml_mcp.diff.identical_markup import IdenticalMarkup
 from oxml_mcp.diff.sequences import align, longest_increasing
-from oxml_mcp.diff.spelling import Spellings
 from oxml_mcp.document import parse
 from oxml_mcp.limits import NATIVE
 from oxml_mcp.tools import call_tool
@@ -108,7 +108,7 @@ def test_each_edited_node_is_named_and_each_path_finds_its_node():
 def test_equal_means_the_same_canonical_form(by_spelling, monkeypatch):
     """Among few distinct values, where edits often cancel out. The fast path changes nothing."""
     if not by_spelling:
-        monkeypatch.setattr(Spellings, "can_decide", lambda *_: False)
+        monkeypatch.setattr(IdenticalMarkup, "can_decide", lambda *_: False)
     nodes = ["<a/>", "<a />", "<a>1</a>", "<a>&#49;</a>", "<a id='1'/>", "<b><a/></b>", "<!--c-->"]
     verdicts = set()
     for seed in range(ROUNDS * 4):

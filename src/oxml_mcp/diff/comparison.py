@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.diff.content import Child, Rules, Run, is_blank, is_large
+from oxml_mcp.diff.identical_markup import IdenticalMarkup
 from oxml_mcp.diff.matching import Matching, Siblings, Side
-from oxml_mcp.diff.spelling import Spellings
 from oxml_mcp.document.nodes import XML_SPACE, Attribute, Node, is_element, split_name
 
 Kind = Literal["added", "removed", "changed", "moved"]
@@ -28,11 +28,13 @@ class Difference(NamedTuple):
 
 
 class Comparison:
-    def __init__(self, old: Side, new: Side, rules: Rules, spellings: Spellings | None) -> None:
+    def __init__(
+        self, old: Side, new: Side, rules: Rules, identical: IdenticalMarkup | None
+    ) -> None:
         self._old = old
         self._new = new
         self._rules = rules
-        self._spellings = spellings
+        self._identical = identical
         self._found: list[Difference] = []
         #: The places in `_found` of each removed and added record, by fingerprint.
         self._records: dict[int, list[int]] = defaultdict(list)
@@ -133,7 +135,8 @@ class Comparison:
             for (side, parent), (nodes, runs) in zip(sides, parts, strict=True)
         )
         matching = Matching(olds, news, self._rules.ignore_order)
-        same = self._spellings.pair(matching, old, new) if self._spellings else []
+        matching.pair_entries()
+        same = self._identical.pair(matching, old, new) if self._identical else []
         if old is self._old.content.document.top:  # the roots correspond, whatever their names
             matching.pair_unique(lambda side, index: side.is_element(index) or None)
         matching.complete()

@@ -25,6 +25,7 @@ from oxml_mcp.formatting.layout import has_line_break
 from oxml_mcp.formatting.prose import prose_tags
 
 _LARGE_SUBTREE = 200  # nodes
+_KEY_ELEMENTS = ("key", "name", "dt")
 _XSI_TYPE = "{http://www.w3.org/2001/XMLSchema-instance}type"
 _FAULT_CODES = ("faultcode", "{http://www.w3.org/2003/05/soap-envelope}Value")
 _SCHEMA_NAMESPACES = ("{http://www.w3.org/2001/XMLSchema}", "{http://schemas.xmlsoap.org/wsdl/")
@@ -186,7 +187,9 @@ class Content:
         numbers = [self.fingerprint(node, keeps_space) for node in nodes]
         texts = runs if has_text and any(runs) else []
         if self._rules.ignore_order:
-            return tuple(sorted(numbers)), tuple(sorted(filter(None, texts)))
+            pairs = sorted((numbers[key], numbers[value]) for key, value in entries(nodes))
+            bound = tuple(pairs) if len(pairs) > 1 else ()
+            return tuple(sorted(numbers)), tuple(sorted(filter(None, texts))), bound
         return tuple(numbers), tuple(texts)
 
     def _unless_ignored(self, node: Text, value: str | None) -> str:
@@ -208,6 +211,19 @@ def _holds_names(tag: str, attribute: str) -> bool:
 def _expanded(name: str, scope: Mapping[str, str]) -> str:
     prefix, _, local = name.rpartition(":")
     return join_name(scope[prefix], local) if prefix in scope else name
+
+
+def entries(children: Sequence[Child]) -> list[tuple[int, int]]:
+    """The index of each key and of its value, where they alternate, as in a plist's `dict`."""
+    elements = ((index, each) for index, each in enumerate(children) if not isinstance(each, Run))
+    names = ((index, local_name(each)) for index, each in elements if is_element(each))
+    first = next(names, (0, None))
+    if first[1] not in _KEY_ELEMENTS:
+        return []
+    indexes, local_names = zip(first, *names, strict=True)
+    if len(indexes) % 2 or set(local_names[::2]) != {first[1]} or first[1] in local_names[1::2]:
+        return []
+    return list(zip(indexes[::2], indexes[1::2], strict=True))
 
 
 def is_blank(child: Child) -> bool:

@@ -6,6 +6,7 @@ guesses. A poor pairing can lengthen the list of changes, but never hides one.
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from functools import cached_property
 from itertools import chain, islice
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.diff.content import Child, Content, Run, elements_of, is_large, local_name
+from oxml_mcp.diff.content import Child, Content, Run, elements_of, entries, is_large, local_name
 from oxml_mcp.diff.keys import KeyFinder
 from oxml_mcp.diff.sequences import align, longest_increasing
 from oxml_mcp.document.nodes import Attribute, string_value
@@ -123,6 +124,18 @@ class Matching:
         self._pair_all(pairs)
         return [new for _, new in pairs]
 
+    def pair_entries(self) -> None:
+        """Pairs equal keys, and each one's value with the other's, whatever the values are."""
+        olds, news = entries(self.old.children), entries(self.new.children)
+        if max(len(olds), len(news)) < 2:
+            return
+        waiting: dict[int, deque[tuple[int, int]]] = defaultdict(deque)
+        for entry in olds:
+            waiting[self.old.fingerprint(entry[0])].append(entry)
+        for entry in news:
+            if queue := waiting.get(self.new.fingerprint(entry[0])):
+                self._pair_all(zip(queue.popleft(), entry, strict=True))
+
     def complete(self) -> None:
         steps: list[Callable[[], object]] = [
             lambda: self.pair_unique(Siblings.only_name),
@@ -174,7 +187,15 @@ class Matching:
         news = [self.old.partners[old] for old in olds]
         if news == sorted(news):
             return list(zip(olds, news, strict=True))
-        return [(olds[index], news[index]) for index in longest_increasing(news)]
+        pairs = list(zip(olds, news, strict=True))
+        # Of two answers that are as short, take the one that moves no child to its own place.
+        unmoved = [old for old, new in pairs if old == new]
+        around = [
+            (old, new)
+            for old, new in (pairs if unmoved else ())
+            if old == new or bisect_left(unmoved, old) == bisect_left(unmoved, new)
+        ]
+        return max(map(_longest_in_order, (around, pairs)), key=len)
 
     def _pair_all(self, pairs: Iterable[tuple[int, int]]) -> None:
         olds, news = self.old.partners, self.new.partners
@@ -291,6 +312,10 @@ class Matching:
             and old.name(one) != new.name(other)
             and _likeness(old.features(one), new.features(other)) > _ALIKE
         )
+
+
+def _longest_in_order(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    return [pairs[index] for index in longest_increasing([new for _, new in pairs])]
 
 
 def _unique(side: Siblings, label: Callable[[Siblings, int], Hashable]) -> dict[Hashable, int]:

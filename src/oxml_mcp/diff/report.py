@@ -5,8 +5,7 @@ from __future__ import annotations
 import json
 import re
 from dataclasses import dataclass
-from itertools import compress, count
-from operator import ne
+from itertools import count
 from typing import Any
 from unicodedata import category, normalize
 from xml.etree.ElementTree import Element
@@ -15,6 +14,7 @@ from oxml_mcp.diff.comparison import Difference, Kind
 from oxml_mcp.diff.keys import KeyFinder
 from oxml_mcp.diff.paths import KeyedPaths
 from oxml_mcp.document import Document
+from oxml_mcp.document.characters import common_prefix_length
 from oxml_mcp.document.nodes import Node, Text, is_element, split_name, string_value
 from oxml_mcp.document.paths import NameTest
 from oxml_mcp.errors import truncate
@@ -148,8 +148,8 @@ def _line(line: int | None, file: str | None) -> str:
 def _value_change(old: str, new: str) -> str:
     """Long values are shown from just before their first difference to just after their last."""
     if len(old) + len(new) > _LONGEST_SHOWN:
-        head = _common_start(old, new)
-        tail = _common_start(old[head:][::-1], new[head:][::-1])
+        head = common_prefix_length(old, new)
+        tail = common_prefix_length(old[head:][::-1], new[head:][::-1])
         head, tail = max(head - _CONTEXT, 0), max(tail - _CONTEXT, 0)
         old, new = (
             "…" * bool(head) + value[head : len(value) - tail] + "…" * bool(tail)
@@ -168,10 +168,6 @@ def _appearance(text: str) -> str:
 
 def _json_escape(character: re.Match[str]) -> str:
     return json.dumps(character[0])[1:-1]
-
-
-def _common_start(text: str, other: str) -> int:
-    return next(compress(count(), map(ne, text, other)), min(len(text), len(other)))
 
 
 def _quoted(value: str) -> str:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from oxml_mcp.diff.comparison import Comparison, Difference
 from oxml_mcp.diff.content import Content, Rules
+from oxml_mcp.diff.identical_markup import IdenticalMarkup
 from oxml_mcp.diff.keys import KeyFinder
 from oxml_mcp.diff.matching import Side
 from oxml_mcp.diff.report import Change, DocumentView, describe
-from oxml_mcp.diff.spelling import Spellings
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import words
 from oxml_mcp.document.reader import collector_paused
@@ -58,9 +58,11 @@ def compare(
         finder = KeyFinder(content.ignored)
         sides.append(Side(content, finder, evaluated[-1].key if keys else None))
         views.append(DocumentView(each, finder, NameTests(each, bindings), limits))
-    spellings = Spellings(document, other) if Spellings.can_decide(document, other) else None
+    identical = (
+        IdenticalMarkup(document, other) if IdenticalMarkup.can_decide(document, other) else None
+    )
     with collector_paused():
-        differences = Comparison(sides[0], sides[1], rules, spellings).differences()
+        differences = Comparison(sides[0], sides[1], rules, identical).differences()
     hints = _unused(evaluated) if evaluated and differences else []
     if _doctype(document) != _doctype(other):
         hints.append("The DOCTYPEs differ. Only their effect on the content was compared.")

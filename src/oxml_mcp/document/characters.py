@@ -1,6 +1,8 @@
 """The character classes of XML 1.0, fifth edition, as regular expressions."""
 
 import re
+from itertools import compress, count
+from operator import ne
 
 SPACE = " \t\r\n"  # [3] S
 
@@ -41,6 +43,10 @@ def is_name(text: str) -> bool:
 def is_name_token(text: str) -> bool:
     """[7] Nmtoken"""
     return bool(text) and is_name("_" + text)
+
+
+def common_prefix_length(text: str, other: str) -> int:
+    return next(compress(count(), map(ne, text, other)), min(len(text), len(other)))
 
 
 def forbidden_character(character: str) -> str:

@@ -15,7 +15,7 @@ from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.spans import Spans
 
 
-class Spellings:
+class IdenticalMarkup:
     def __init__(self, document: Document, other: Document) -> None:
         self._documents = document, other
         self._spans = Spans(document), Spans(other)
@@ -32,18 +32,18 @@ class Spellings:
         )
 
     def pair(self, matching: Matching, old: Element, new: Element) -> list[int]:
-        """Pairs the children of `old` and `new` that are spelled alike, and gives the new ones."""
+        """Pairs the children of `old` and `new` that are written alike, and gives the new ones."""
         document, other = self._documents
         if old is document.top or document.names.in_scope(old) != other.names.in_scope(new):
             return []
-        spellings = {
-            matching.old: _spellings(document.text, self._spans[0], old, matching.old.children),
-            matching.new: _spellings(other.text, self._spans[1], new, matching.new.children),
+        sources = {
+            matching.old: _sources(document.text, self._spans[0], old, matching.old.children),
+            matching.new: _sources(other.text, self._spans[1], new, matching.new.children),
         }
-        return matching.pair_unique(lambda side, index: spellings[side][index])
+        return matching.pair_unique(lambda side, index: sources[side][index])
 
 
-def _spellings(
+def _sources(
     text: str, spans: Spans, parent: Element, children: Sequence[Child]
 ) -> list[str | None]:
     """Each runs to the next sibling, as starts are much quicker to find than ends."""
