@@ -32,6 +32,7 @@ from oxml_mcp.formatting.layout import (
     has_line_break,
     prose_names,
 )
+from oxml_mcp.formatting.vocabularies import HTML_VOID, XHTML
 from oxml_mcp.limits import ELEMENT_DEPTH, Limits, check_output_size, utf8_size
 
 EmptyElements = Literal["self-closing", "spaced", "expanded"]
@@ -43,6 +44,7 @@ _TEXT_AND_END_TAG = f">{S}*+[^<>]++(?:>++{S}*+[^<>]++)*+</{NAME}>"
 _CDATA_LEAF = rf"(?![!?]){NAME}{_TIDY_ATTRIBUTES}><!\[CDATA\[(?>.*?\]\]>)</{NAME}>"
 _OTHER_MARKUP = "|".join(markup[1:] for markup in (COMMENT, INSTRUCTION, CDATA, TAG))
 _START_NAME = re.compile("<([^/ >]++)")
+_HTML_ROOT = re.compile(f"<html(?:>|{S})", re.IGNORECASE)
 _NAMES = re.compile(NAME)
 _LITERALS = re.compile(f"({LITERAL})")
 _LEAF_TEXT = re.compile(rf"[^>]</|<!\[CDATA\[{S}*+(?!\]\]>)")
@@ -151,9 +153,14 @@ class _Markup:
         self._kept: list[tuple[int, int]] = []
         self._usage = Usage()
         self._tidied: dict[tuple[str, ...], tuple[str, list[str]]] = {}
+        bindings = find_bindings(text)
+        self._html_prefixes = {prefix for prefix, uri in bindings if uri in XHTML.namespaces}
+        if _HTML_ROOT.match(next((tag for tag in self._markup if tag[1] not in "!?"), "")):
+            self._html_prefixes.add("")
+        self._has_comments = "<!--" in body
         self._read(columns[2::6], columns[4::6], columns[5::6])
 
-        self.prose = prose_names(self._usage, find_bindings(text))
+        self.prose = prose_names(self._usage, bindings)
         self.prose.update(_DECLARED_MIXED.findall(declarations))
         self.prose.update(
             attribute.element
@@ -219,7 +226,8 @@ class _Markup:
     def _finish_leaf(self, name: str, start: int, end: int) -> None:
         """An element with no child elements. Only comments on lines of their own are laid out."""
         if end == start + 1 and not self._runs[end]:
-            self._markup[start : end + 1] = self._empty(name, self._markup[start][:-1]), ""
+            empty = self._empty(name, self._markup[start][:-1], has_end_tag=True)
+            self._markup[start : end + 1] = empty, ""
         elif end > start + 1:
             (text,), _ = self._content(start, end)
             if has_line_break(text) and not text.strip(SPACE):
@@ -237,8 +245,13 @@ class _Markup:
         name, parts[0::2] = tidy
         return name, ("" if "'" in tag else '"').join(parts)
 
-    def _empty(self, name: str, opening: str) -> str:
-        if self._style.empty_elements == "expanded":
+    def _empty(self, name: str, opening: str, *, has_end_tag: bool = False) -> str:
+        is_expanded = self._style.empty_elements == "expanded"
+        if self._html_prefixes and name.rpartition(":")[0] in self._html_prefixes:
+            # An HTML parser leaves <script/> open, and reads <br></br> as two breaks.
+            is_void = name.rpartition(":")[2].lower() in HTML_VOID
+            is_expanded = not is_void and (is_expanded or has_end_tag)
+        if is_expanded:
             return f"{opening}></{name}>"
         return opening + (" />" if self._style.empty_elements == "spaced" else "/>")
 
@@ -295,6 +308,9 @@ class _Markup:
         if style.keep_blank_lines:
             for index, run in enumerate(self._runs):
                 breaks[index] = line_end * (len(_LINE_END.findall(run)) - 1) + breaks[index]
+        if style.indent and self._has_comments:
+            for index in self._trailing_comments():
+                breaks[index] = self._runs[index]
         breaks[0] = ""
         for start, end in self._kept_spans():
             breaks[start + 1 : end + 1] = self._runs[start + 1 : end + 1]
@@ -312,6 +328,21 @@ class _Markup:
         pieces = [""] * (2 * len(markup))
         pieces[0::2], pieces[1::2] = breaks, markup
         return "".join(pieces)
+
+    def _trailing_comments(self) -> Iterator[int]:
+        """The comments that end the line of a tag. They are about it, as tools' markers are."""
+        markup, runs = self._markup, self._runs
+        comments = [index for index, token in enumerate(markup) if token.startswith("<!--")]
+        on_line: list[int] = []
+        for index in comments:
+            follows_tag = index and markup[index - 1][1:2] not in ("!", "?")
+            if has_line_break(runs[index]) or not (follows_tag or on_line[-1:] == [index - 1]):
+                continue
+            if follows_tag:
+                on_line.clear()
+            on_line.append(index)
+            if index + 1 < len(runs) and has_line_break(runs[index + 1]):
+                yield from on_line
 
     def _kept_spans(self) -> Iterator[tuple[int, int]]:
         """The outermost elements whose white space stays."""

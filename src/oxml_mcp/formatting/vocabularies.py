@@ -33,7 +33,12 @@ class Vocabulary:
     is_data: bool = False
 
 
-_XHTML = Vocabulary(
+#: HTML parsers take `<a/>` for a start tag, except for these, which have no end tag.
+HTML_VOID = _names(
+    """area base basefont br col embed frame hr img input isindex link meta param source track
+    wbr"""
+)
+XHTML = Vocabulary(
     namespaces=("http://www.w3.org/1999/xhtml",),
     roots=_names("html"),
     prose=_names(
@@ -175,7 +180,7 @@ _DATA = Vocabulary(
 )
 
 VOCABULARIES = (
-    *(_XHTML, _DOCBOOK, _JATS, _TEI, _SVG, _XLIFF, _ANDROID_STRINGS, _DITA),
+    *(XHTML, _DOCBOOK, _JATS, _TEI, _SVG, _XLIFF, _ANDROID_STRINGS, _DITA),
     *(_OPEN_DOCUMENT_TEXT, _DATA),
 )
 
