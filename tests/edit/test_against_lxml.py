@@ -22,6 +22,13 @@ KINDS = {
     "delete": ["*/*", "r/*", "@*", "text()", "*/comment()"],
     "prepend": ["*"],
     "append": ["*"],
+    "unwrap": ["*/*", "*/*[not(*)]"],
+}
+VALUES = {
+    "rename": ["z", "p:z"],
+    "delete": [None],
+    "unwrap": [None],
+    "wrap": ["<p:z a='1'/>", "<z></z>"],
 }
 BESIDE = ["*/*", "r/*", "*/*[not(*)]", "*/comment()", "*/processing-instruction()"]
 ALLOWED_REFUSALS = ("overlap", "selects no node", "comes from an entity")
@@ -33,8 +40,7 @@ def random_edit(random, action):
     if action in ("set", "set_attribute"):
         name = random.choice(["id", "new", "p:k"]) if action == "set_attribute" else None
         return Edit(xpath, action, random_text(random), name=name)
-    values = {"rename": ["z", "p:z"], "delete": [None]}.get(action, MARKUP)
-    return Edit(xpath, action, random.choice(values))
+    return Edit(xpath, action, random.choice(VALUES.get(action, MARKUP)))
 
 
 def expanded(name, element, *, is_attribute):
@@ -81,6 +87,14 @@ def change_with_lxml(node, edit):
         node.set(expanded(edit.name, node, is_attribute=True), value)
     elif action == "rename":
         node.tag = expanded(value, node, is_attribute=False)
+    elif action == "wrap":
+        insert(parent, parent.index(node), value, before_text=False)
+        wrapper = node.getprevious()
+        wrapper.tail, node.tail = node.tail, None
+        wrapper.append(node)
+    elif action == "unwrap":
+        node.tag = "unwrapped"
+        etree.strip_tags(parent, "unwrapped")
     elif action in ("prepend", "append"):
         insert(node, len(node) * (action == "append"), value, before_text=action == "prepend")
     else:
@@ -146,10 +160,10 @@ def test_an_edit_equals_that_of_lxml(action):
         for node in nodes:
             change_with_lxml(node, edit)
         clean = list if action in ("set", "set_attribute", "rename") else without_layout
-        clean = without_space if action == "delete" else clean
+        clean = without_space if action in ("delete", "unwrap") else clean
         ours = etree.fromstring(draft.text.encode())
         assert as_tree(ours, clean) == as_tree(root, clean), (xml, edit)
         assert draft.changes == len(nodes)
-        assert_rest_is_kept(xml, draft.text, spans, action == "delete")
+        assert_rest_is_kept(xml, draft.text, spans, action in ("delete", "unwrap"))
         made += 1
     assert made > ROUNDS / 3

@@ -3,10 +3,10 @@
 import os
 from random import Random
 
-from oxml_mcp.edit import Edit, EditError, Editor, lookup
+from oxml_mcp.edit import Edit, EditError, Editor, editor, lookup
 from tests.edit.editing import edited
 
-ROUNDS = 200 * int(os.environ.get("OXML_ROUNDS", 1))
+ROUNDS = 300 * int(os.environ.get("OXML_ROUNDS", 1))
 XML = (
     "<r>\n<a k='1'><v>1</v><w/></a>\n<a k='2' n='1'>\n <v>2</v> <w>1</w>\n</a>\n"
     "<b>\n<v/>\n<a k='3'><v>1</v><v>2</v></a>\n</b></r>"
@@ -17,8 +17,15 @@ TESTS += ["[w]", "[.//v]", "[a/@k='3']", "[a[v='2']]", "[v[2]]", "[/r/b/v]", "[@
 PATHS += ["//a{}", "//b{}", "/r{}/a", "//b{}/v", "//a{}//v"]
 
 
-def random_edit(random):
+INSERTIONS = ["before", "after", "prepend", "append"]
+MARKUP = ["<x/>", "<y k='1'/>", "<v>1</v>", "<x>\n<y/>\n</x>", "1", "<!--c-->", "<x/>\n<y/>"]
+PATHS += ["/r", "//b", "//a{}", "//@k"]
+
+
+def random_edit(random, insertion):
     xpath, value = random.choice(PATHS).format(random.choice(TESTS)), random.choice("12")
+    if insertion:
+        return Edit(xpath, insertion, random.choice(MARKUP))
     if random.random() < 0.3:
         return Edit(xpath, "delete")
     if "/@" in xpath or random.random() < 0.6:
@@ -28,9 +35,13 @@ def random_edit(random):
 
 def test_a_batch_equals_its_edits_one_at_a_time(monkeypatch):
     for seed in range(ROUNDS):
-        random, text, edits = Random(seed), XML, []
+        random, edits = Random(seed), []
+        xml = text = random.choice(
+            [XML, XML, XML.replace("\n", ""), XML.replace("</b>", "</b><!---->")]
+        )
+        insertions = random.choice([[None], [None, *INSERTIONS], *zip(INSERTIONS)])
         monkeypatch.setattr(lookup, "_SCANS_BEFORE_INDEXING", 1)
-        for edit in (random_edit(random) for _ in range(8)):
+        for edit in (random_edit(random, random.choice(insertions)) for _ in range(8)):
             try:
                 draft = edited(text, edit)
             except EditError as error:
@@ -40,13 +51,26 @@ def test_a_batch_equals_its_edits_one_at_a_time(monkeypatch):
                 text = draft.text
                 edits.append(Edit(**{**vars(edit), "expect": draft.changes}))
         monkeypatch.setattr(lookup, "_SCANS_BEFORE_INDEXING", 0)
-        assert edited(XML, *edits).text == text, edits
+        batched = edited(xml, *edits).text
+        with monkeypatch.context() as plain:
+            plain.setattr(editor, "is_batchable", lambda *_: False)
+            assert batched == edited(xml, *edits).text, seed
 
 
 def test_independent_edits_are_not_parsed_in_between(monkeypatch):
     monkeypatch.setattr(Editor, "_parse", None)
     edits = [Edit(f"//a[@k='{k}']/{name}", "set", "x") for k in "12" for name in "vw"]
     assert edited(XML, *edits).text.count(">x<") == 4
+
+
+def test_insertions_at_one_place_or_at_many_share_a_parse(monkeypatch):
+    monkeypatch.setattr(Editor, "_parse", None)
+    edits = [Edit("/r", "append", f"<n>{number}</n>") for number in range(3)]
+    edits += [Edit(f"//a[@k='{k}']", "append", "<m k='0'/>") for k in "12"]
+    assert edited("<r>\n <a k='1'/>\n <a k='2'/>\n</r>", *edits).text == (
+        "<r>\n <a k='1'>\n  <m k='0'/>\n </a>\n <a k='2'>\n  <m k='0'/>\n </a>\n"
+        " <n>0</n>\n <n>1</n>\n <n>2</n>\n</r>"
+    )
 
 
 def test_records_are_deleted_and_changed_by_key_in_one_parse(monkeypatch):

@@ -18,11 +18,11 @@ pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="git is not inst
 ROUNDS = 150 * int(os.environ.get("OXML_ROUNDS", 1))
 
 
-def assert_git_applies(folder, drafts):
+def assert_git_applies(folder, drafts, autocrlf="false"):
     for draft in drafts:
         (folder / draft.name).write_bytes(draft.saved.data)
     patch = "".join(draft.patch() for draft in drafts).encode()
-    command = ["git", "-c", "core.autocrlf=false", "apply", "--whitespace=nowarn"]
+    command = ["git", "-c", f"core.autocrlf={autocrlf}", "apply", "--whitespace=nowarn"]
     subprocess.run(command, input=patch, cwd=folder, check=True)
     for draft in drafts:
         assert (folder / draft.name).read_bytes() == draft.saved.encode(draft.text), draft.name
@@ -41,6 +41,16 @@ def test_random_edits_in_a_row(tmp_path):
             continue
     assert len(drafts) > ROUNDS / 3
     assert_git_applies(tmp_path, drafts)
+
+
+@pytest.mark.parametrize("autocrlf", ["true", "false"])
+def test_a_binary_patch_of_a_crlf_file_applies_in_a_repository(tmp_path, autocrlf):
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    head = b'<?xml version="1.0" encoding="ISO-8859-1"?>\r\n'
+    bodies = [b"<r>\r\n<a>caf\xe9</a>\r\n</r>\r\n", b"<r><a>caf\xe9</a></r>\r\n"]
+    edit = Edit("//a", "set", "thé")
+    drafts = [edited(head + body, edit, name=f"{n}.xml") for n, body in enumerate(bodies)]
+    assert_git_applies(tmp_path, drafts, autocrlf)
 
 
 def test_a_patch_has_only_the_changed_lines_and_their_context():

@@ -1,22 +1,27 @@
-"""A fast path for long lists of edits: those that cannot notice each other share one parse.
+"""A fast path for long lists of edits: independent edits share one parse.
 
-That holds for an edit that sets values or deletes elements, if its path tests nothing that an
-earlier one changed and leads to other nodes. Parsing after every edit defines the result.
+An edit is independent if its path tests nothing that an earlier one changed, and leads to other
+nodes. Sets and deletions batch together, and insertions with those of the same action. Parsing
+after every edit defines the result.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document import Document
+from oxml_mcp.document import Document, tokens
 from oxml_mcp.document.nodes import Attribute, Node, is_element, split_name
 from oxml_mcp.edit.request import Edit
 from oxml_mcp.xpath import syntax
 
 #: An element's local name, or `@` and an attribute's.
 _Name = str
+#: Stands for the attributes of new elements, which `//@id` reaches without naming the elements.
+_ANY_OWNER = "@*"
+_INSERTIONS = ("before", "after", "prepend", "append")
 
 
 @dataclass
@@ -37,6 +42,9 @@ class Batch:
     """What the edits since the last parse have changed."""
 
     def __init__(self) -> None:
+        #: The action, if the edits are insertions.
+        self._insertion: str | None = None
+        self._is_empty = True
         self._nodes: set[Node] = set()
         self._deleted: set[Node] = set()
         self._parents_of_deleted: set[Node] = set()
@@ -48,9 +56,9 @@ class Batch:
         #: The names of the deleted elements and of all the elements in them.
         self._lost_names: set[_Name] = set()
 
-    def is_noticed_by(self, reads: Reads | None) -> bool:
-        if reads is None:
-            return bool(self._nodes)
+    def is_noticed_by(self, edit: Edit, reads: Reads | None) -> bool:
+        if reads is None or self._insertion != _insertion(edit):
+            return not self._is_empty
         return bool(
             reads.values & self._changed
             or reads.names & self._added
@@ -73,7 +81,20 @@ class Batch:
             not self._deleted.isdisjoint((node, *_ancestors(node, document))) for node in nodes
         )
 
-    def add(self, edit: Edit, nodes: Sequence[Node], document: Document) -> None:
+    def add(
+        self, edit: Edit, nodes: Sequence[Node], document: Document, unsettled: Container[Node]
+    ) -> None:
+        """A second insertion at one of the `unsettled` nodes would be laid out in another way."""
+        self._insertion, self._is_empty = _insertion(edit), False
+        if self._insertion:
+            names = tokens.TAG_NAME.findall(edit.value or "")
+            self._added.update((name.rpartition(":")[2] for name in names), [_ANY_OWNER])
+            for node in nodes:
+                assert isinstance(node, Element)
+                self._changed.update(map(_local_name, (node, *_ancestors(node, document))))
+                if node in unsettled:
+                    self._nodes.add(node)
+            return
         for node in _touched(edit, nodes):
             self._nodes.add(node)
             ancestors = list(_ancestors(node, document))
@@ -91,6 +112,10 @@ class Batch:
                     self._parents_of_deleted.update(ancestors[:1])
                     self._deleted_names.add(_local_name(node))
                     self._lost_names.update(map(_local_name, filter(is_element, node.iter())))
+
+
+def _insertion(edit: Edit) -> str | None:
+    return edit.action if edit.action in _INSERTIONS else None
 
 
 def _local_name(element: Element) -> _Name:
@@ -117,7 +142,8 @@ def is_batchable(edit: Edit, documents: Iterable[Document]) -> bool:
     """Whether the edit changes nothing but the nodes that it is aimed at."""
     name = edit.name or ""
     return (
-        edit.action in ("set", "set_attribute", "delete")
+        edit.action in ("set", "set_attribute", "delete", *_INSERTIONS)
+        and not (_insertion(edit) and re.search(tokens.REFERENCE, edit.value or ""))
         and not (edit.value_xpath or ":" in name or name == "xmlns")
         and not any(one.parts or one.unread or one.source.doctype.attributes for one in documents)
     )
@@ -146,6 +172,8 @@ def _last_name(path: syntax.Syntax, reads: Reads) -> _Name | None:
         inner = Reads(values=reads.values, counted=reads.counted, tested=reads.tested)
         if not is_named or not all(_is_plain_test(each, inner) for each in step.predicates):
             return None
+        if kind == "attribute" and name is None and step is not path.steps[0]:
+            reads.names.add(_ANY_OWNER)
         name = f"{'@' * (kind == 'attribute')}{local}"
         reads.names |= {name, *inner.names}
         reads.tested.update((name, each) for each in inner.names)

@@ -28,6 +28,8 @@ class Draft:
         #: The number of nodes that were edited.
         self.changes = 0
         self.regions: list[Region] = []
+        #: What a level adds to the indentation. Once it is known, all the edits follow it.
+        self.indent_step: str | None = None
 
     @cached_property
     def encoding(self) -> Encoding:
@@ -38,6 +40,13 @@ class Draft:
             head = self.text[:_DECLARATION_CHARACTERS].removeprefix("\ufeff")
             return detect_encoding(head.encode("ascii", "replace"))
         return Encoding()
+
+    @cached_property
+    def prose_names(self) -> set[str]:
+        """The elements in which white space is text."""
+        from oxml_mcp.formatting.prose import prose_names_in  # few edits need it
+
+        return prose_names_in(self.original)
 
     @property
     def is_changed(self) -> bool:

@@ -24,6 +24,7 @@ from oxml_mcp.limits import MIB, Limits, check_output_size, utf8_size
 from oxml_mcp.lru import Lru
 from oxml_mcp.query import Request
 from oxml_mcp.query.compiling import compile_query
+from oxml_mcp.query.hints.places import ElsewhereHint
 from oxml_mcp.query.named_documents import NamedDocuments, reraise
 from oxml_mcp.remedies import Hint, Remedy
 from oxml_mcp.store import Store
@@ -90,7 +91,7 @@ class Editor:
     def _apply(self, edit: Edit, *, is_last: bool) -> None:
         requests = self._requests(edit)
         reads = self._reads(edit, requests[0])
-        if self._batch.is_noticed_by(reads):
+        if self._batch.is_noticed_by(edit, reads):
             self._commit()
         evaluated, tasks = self._select(edit, requests, self._lookup if reads else None)
         if any(self._batch.has_touched(edit, task.nodes, task.document) for task in tasks):
@@ -100,12 +101,17 @@ class Editor:
         for task in tasks:
             self._splice(edit, task)
         for targets in dict.fromkeys(task.targets for task in tasks):
-            self._hints += targets.hints()
-        if is_last or reads is None:
+            # That a name also occurs elsewhere says nothing against an edit that found its nodes.
+            self._hints += (hint for hint in targets.hints() if type(hint) is not ElsewhereHint)
+        if edit.optional and not tasks:  # a mistyped name would otherwise pass for "none"
+            hints = _explanations(evaluated)
+            self._hints += (hint for hint in hints if type(hint) is not ElsewhereHint)
+        if is_last or reads is None or any(self._pending[t.draft].changes_layout for t in tasks):
             self._commit(needs_trees=not is_last)
         else:
             for task in tasks:
-                self._batch.add(edit, task.nodes, task.document)
+                unsettled = self._pending[task.draft].insertions.unsettled
+                self._batch.add(edit, task.nodes, task.document, unsettled)
 
     def _requests(self, edit: Edit) -> list[Request]:
         """The edit's XPath as one query of all the documents, or as one for each."""
@@ -142,7 +148,9 @@ class Editor:
 
     def _check_count(self, edit: Edit, evaluated: list[Targets], tasks: list[_Task]) -> None:
         count = sum(len(task.nodes) for task in tasks)
-        if not count and edit.expect != 0:
+        if not count and (edit.optional or edit.expect == 0):
+            return
+        if not count:
             raise FieldError("xpath", _nothing_found(evaluated))
         if edit.expect is not None and count != edit.expect:
             places = (self._place(task, node) for task in tasks for node in task.nodes)
@@ -153,7 +161,7 @@ class Editor:
     def _splice(self, edit: Edit, task: _Task) -> None:
         draft = task.draft
         splicer = self._pending[draft] = self._pending.get(draft) or Splicer(
-            task.document, draft.encoding, self._namespaces, self._limits
+            draft, task.document, self._namespaces, self._limits
         )
         try:
             splicer.add(edit, task.nodes, task.targets.value_at)
@@ -205,8 +213,13 @@ class Editor:
         return f"{truncate(Paths(task.document).path(node), _LONGEST_PLACE)} ({line})"
 
 
+def _explanations(evaluated: Sequence[Targets]) -> list[str]:
+    return next(filter(None, (targets.hints() for targets in evaluated[:_EXPLAINED_FILES])), [])
+
+
 def _nothing_found(evaluated: Sequence[Targets]) -> Refusal:
-    hints = next(filter(None, (targets.hints() for targets in evaluated[:_EXPLAINED_FILES])), [])
+    hints = _explanations(evaluated)
     causes = [hint.cause if isinstance(hint, Hint) else hint for hint in hints]
     remedy = next((hint.remedy for hint in hints if isinstance(hint, Hint) and hint.remedy), None)
+    remedy = remedy or Remedy("If there may be none, use {optional}.")
     return Refusal(" ".join(["The expression selects no node.", *causes]), remedy)

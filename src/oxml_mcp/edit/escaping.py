@@ -9,13 +9,16 @@ from oxml_mcp.edit.request import Refusal
 from oxml_mcp.serialization.escaping import escape_attribute, escape_text
 
 _NOT_ASCII_LETTER = re.compile(r"[^\w \t\r\n]", re.ASCII)
+# XML 1.1 reads U+0085 and U+2028 as line ends, and forbids the others unless they are references.
+_RESTRICTED_IN_11 = re.compile("[\x7f-\x9f\u2028]")
 
 
 class Escaper:
-    def __init__(self, encoding: Encoding, line_end: str) -> None:
+    def __init__(self, encoding: Encoding, line_end: str, xml_version: str = "1.0") -> None:
         self.line_end = line_end
         self._encoding = encoding
-        self._has_all = encoding.codec.startswith("utf")
+        self._is_version_11 = xml_version == "1.1"
+        self._has_all = encoding.codec.startswith("utf") and not self._is_version_11
         self._spellings: dict[str, str] = {}
 
     def text(self, value: str) -> str:
@@ -44,19 +47,25 @@ class Escaper:
             raise Refusal(f"{kind} cannot hold a carriage return, which would read as a line feed.")
         if self.with_references(value) != value:
             missing = next(each for each in value if self.with_references(each) != each)
+            reason = (
+                "XML 1.1 takes it only as a reference"
+                if self._encoding.has(missing)
+                else f"the document's encoding, {self._encoding.label}, lacks it"
+            )
             raise Refusal(
-                f"{kind} cannot hold {missing} (U+{ord(missing):04X}): the document's encoding, "
-                f"{self._encoding.label}, lacks it, and no reference can stand there."
+                f"{kind} cannot hold {missing} (U+{ord(missing):04X}): {reason}, and no reference "
+                "can stand there."
             )
         return value.replace("\n", self.line_end)
 
     def with_references(self, markup: str) -> str:
-        """With a character reference for each character that the encoding lacks."""
+        """With a character reference for each character that cannot be written as it is."""
         return markup if self._has_all else _NOT_ASCII_LETTER.sub(self._spell, markup)
 
     def _spell(self, match: re.Match[str]) -> str:
         character = match[0]
         if character not in self._spellings:
-            is_there = self._encoding.has(character)
+            is_restricted = self._is_version_11 and _RESTRICTED_IN_11.match(character)
+            is_there = self._encoding.has(character) and not is_restricted
             self._spellings[character] = character if is_there else f"&#{ord(character)};"
         return self._spellings[character]

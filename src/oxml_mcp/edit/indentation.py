@@ -12,8 +12,12 @@ from oxml_mcp.document import Document
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.nodes import XML_SPACE
 from oxml_mcp.document.positions import Span
+from oxml_mcp.document.tokens import COMMENT
+from oxml_mcp.edit.draft import Draft
 
 _REST_OF_LINE = re.compile(r"[ \t]*+(?:\r\n?|\n|\Z)")
+_SPACE = re.compile(f"[{SPACE}]*+")
+_TRAILING_COMMENTS = re.compile(rf"(?:[ \t]*+{COMMENT})++(?=[ \t]*+[\r\n])", re.DOTALL)
 _SAMPLED_PARENTS = 20
 _USUAL_STEP = "  "
 
@@ -36,8 +40,9 @@ class Indentation(NamedTuple):
 
 
 class Lines:
-    def __init__(self, document: Document, line_end: str) -> None:
+    def __init__(self, document: Document, line_end: str, draft: Draft) -> None:
         self._document = document
+        self._draft = draft
         self._text = document.text
         self._line_end = line_end
         self._may_preserve = "xml:space" in self._text or bool(document.source.doctype.attributes)
@@ -47,7 +52,7 @@ class Lines:
     def indentation(self, offset: int, parent: Element) -> Indentation | None:
         """That of the child of `parent` at `offset`, if it begins a line and layout is free."""
         start = self._line_start(offset)
-        if start is None or not self._allows_layout(parent):
+        if start is None or not self.allows_layout(parent):
             return None
         before = self._text[max(start - 2, 0) : start]
         line_end = "\r\n" if before == "\r\n" else before[-1:].lstrip("\ufeff") or self._line_end
@@ -66,7 +71,28 @@ class Lines:
         parent = self._document.parents[element]
         if self._step is None and "\n" not in (element.text or ""):
             return None  # nothing shows that this document is indented
-        return self.indentation(self._document.positions.start(element), parent)
+        indentation = self.indentation(self._document.positions.start(element), parent)
+        is_prose = (
+            indentation and self._document.names.qualified(element) in self._draft.prose_names
+        )
+        return None if is_prose else indentation
+
+    @property
+    def is_indented(self) -> bool:
+        return self._step is not None
+
+    def begins_line(self, offset: int) -> bool:
+        return self._line_start(offset) is not None
+
+    def past_trailing_comments(self, offset: int) -> int:
+        """Comments that end a line are about what stands before them, and stay with it."""
+        comments = _TRAILING_COMMENTS.match(self._text, offset)
+        return comments.end() if comments else offset
+
+    def space_end(self, offset: int) -> int:
+        space = _SPACE.match(self._text, offset)
+        assert space  # it may be empty
+        return space.end()
 
     def with_own_lines(self, span: Span, node: Element) -> Span:
         """`span`, widened to whole lines if nothing else is on them."""
@@ -93,7 +119,7 @@ class Lines:
         before = self._text[start - 1] if start else "\n"
         return start if before in "\r\n" or (start == 1 and before == "\ufeff") else None
 
-    def _allows_layout(self, parent: Element) -> bool:
+    def allows_layout(self, parent: Element) -> bool:
         if parent not in self._has_layout:
             self._has_layout[parent] = not _has_text(parent) and not self._preserves_space(parent)
         return self._has_layout[parent]
@@ -108,9 +134,11 @@ class Lines:
     @cached_property
     def _step(self) -> str | None:
         """What a level adds to the indentation. None if the first elements do not show it."""
-        parents = islice(filter(len, self._document.root.iter()), _SAMPLED_PARENTS)
-        steps = [step for step in map(self._own_step, parents) if step is not None]
-        return next(filter(None, steps), "") if steps else None
+        if self._draft.indent_step is None:
+            parents = islice(filter(len, self._document.root.iter()), _SAMPLED_PARENTS)
+            if steps := [step for step in map(self._own_step, parents) if step is not None]:
+                self._draft.indent_step = next(filter(None, steps), "")
+        return self._draft.indent_step
 
     def _own_step(self, parent: Element) -> str | None:
         outer, inner = self._indent(parent), self._indent(parent[0])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable
 from xml.etree.ElementTree import Element
 
@@ -16,8 +15,6 @@ from oxml_mcp.edit.markup import Markup
 from oxml_mcp.edit.naming import Naming
 from oxml_mcp.edit.request import Refusal
 from oxml_mcp.edit.splices import Splice
-
-_SPACE = re.compile(f"[{SPACE}]*+")
 
 
 class MarkupActions:
@@ -35,6 +32,9 @@ class MarkupActions:
         self._naming = naming
         self._escaper = escaper
         self._written: dict[Hashable, str] = {}
+        self.has_added_lines = self.has_added_text = False
+        #: The nodes at which a second insertion would be laid out in another way than the first.
+        self.unsettled: set[Node] = set()
 
     def beside(self, node: Node, action: str, markup: Markup) -> Splice:
         """For replace, before and after."""
@@ -51,11 +51,12 @@ class MarkupActions:
         new_line = indentation.new_line if indentation else ""
         if action == "replace":
             return start, end, written
-        return (
-            (start, start, written + new_line)
-            if action == "before"
-            else (end, end, new_line + written)
-        )
+        if not indentation:
+            self._note_inline(node, markup, start)
+        if action == "before":
+            return start, start, written + new_line
+        end = self._lines.past_trailing_comments(end) if indentation else end
+        return end, end, new_line + written
 
     def inside(self, node: Node, action: str, markup: Markup) -> Splice:
         """For prepend and append."""
@@ -65,16 +66,19 @@ class MarkupActions:
             )
         content = self._spans.content(node)
         if not content or not len(node):
+            self.unsettled.add(node)
             return self._first_child(node, action, markup)
         start, end = content
-        first = self._space_end(start)
+        first = self._lines.space_end(self._lines.past_trailing_comments(start))
         indentation = self._lines.indentation(first, node) if markup.is_block else None
         if action == "append" and markup.is_block:
             last = self._spans.start(node[-1])
             indentation = self._lines.indentation(last, node) or indentation
         written = self._write(markup, node, indentation)
         if not indentation:
-            return (start, start, written) if action == "prepend" else (end, end, written)
+            place = start if action == "prepend" else end
+            self._note_inline(node, markup, place)
+            return place, place, written
         if action == "prepend":
             return first, first, written + indentation.new_line
         end = self._lines.space_start(end, SPACE)
@@ -82,11 +86,13 @@ class MarkupActions:
 
     def _first_child(self, element: Element, action: str, markup: Markup) -> Splice:
         content = self._spans.content(element)
-        is_blank = not content or self._space_end(content[0]) == content[1]
-        outer = self._lines.indentation_of_empty(element) if is_blank and markup.is_block else None
+        is_blank = not content or self._lines.space_end(content[0]) == content[1]
+        has_line_break = "\n" in (element.text or "")
+        # White space beside nothing but comments would become the element's value.
+        is_block = is_blank and markup.is_block and (markup.top_elements or has_line_break)
+        outer = self._lines.indentation_of_empty(element) if is_block else None
         written = self._write(markup, element, outer and outer.deeper())
         if outer:
-            has_line_break = "\n" in (element.text or "")
             written = outer.deeper().new_line + written + ("" if has_line_break else outer.new_line)
         if not content:
             return self._spans.fill_empty(element, written)
@@ -101,12 +107,13 @@ class MarkupActions:
         key = markup, indentation, *scope.items()
         if key not in self._written:
             self._written[key] = markup.write(scope, indentation, self._naming, self._escaper)
+        self.has_added_text |= not markup.is_block
+        self.has_added_lines |= bool(indentation) or "\n" in self._written[key]
         return self._written[key]
 
-    def _space_end(self, offset: int) -> int:
-        space = _SPACE.match(self._document.text, offset)
-        assert space  # it may be empty
-        return space.end()
+    def _note_inline(self, node: Node, markup: Markup, place: int) -> None:
+        if self._lines.begins_line(place) or not markup.is_plain_line:
+            self.unsettled.add(node)
 
     @staticmethod
     def _check_beside_root(markup: Markup, *, replaces_root: bool) -> None:

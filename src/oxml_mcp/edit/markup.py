@@ -52,6 +52,7 @@ class Markup:
         self.is_block = len(self._tokens) > 1 and not self.has_text
         pieces = zip(self._tokens[1::2], self._depths[1::2], strict=True)
         self.top_elements = sum(not depth and piece[1] not in "/!?" for piece, depth in pieces)
+        self.is_plain_line = self.is_block and "\n" not in text
         self.depends_on_scope = is_copy or ":" in text
 
     def write(

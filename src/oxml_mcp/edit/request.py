@@ -10,7 +10,17 @@ from oxml_mcp.errors import OxmlError
 from oxml_mcp.remedies import Remedy, Wording
 
 Action = Literal[
-    "set", "set_attribute", "rename", "delete", "replace", "before", "after", "prepend", "append"
+    "set",
+    "set_attribute",
+    "rename",
+    "delete",
+    "replace",
+    "before",
+    "after",
+    "prepend",
+    "append",
+    "wrap",
+    "unwrap",
 ]
 ACTIONS: tuple[Action, ...] = get_args(Action)
 MARKUP_ACTIONS = ("replace", "before", "after", "prepend", "append")
@@ -27,6 +37,8 @@ class Edit:
     name: str | None = None
     #: The number of nodes in all the documents together. Without it, none is an error.
     expect: int | None = None
+    #: Whether it is no error to select nothing.
+    optional: bool = False
 
 
 class EditError(OxmlError):
@@ -71,11 +83,12 @@ def check_edit(edit: Edit) -> None:
         raise Refusal("set_attribute needs the attribute's `name`.")
     if action != "set_attribute" and edit.name:
         raise Refusal(f"Only set_attribute takes a `name`; {action} does not.")
-    if action == "delete" and (edit.value or edit.value_xpath):
-        raise Refusal("delete takes no value. To delete by value, use a predicate: [. = 'x'].")
+    takes_value = action not in ("delete", "unwrap")
+    if not takes_value and (edit.value or edit.value_xpath):
+        raise Refusal(f"{action} takes no value. To select by value, use a predicate: [. = 'x'].")
     if edit.value and edit.value_xpath:
         raise Refusal("Give either `value` or `value_xpath`, not both.")
-    if action != "delete" and not has_value and not edit.value_xpath:
+    if takes_value and not has_value and not edit.value_xpath:
         raise Refusal(f"{action} needs a value.", Remedy("Give `value` or `value_xpath`."))
     if edit.expect is not None and edit.expect < 0:
         raise Refusal("The expected number of nodes cannot be negative.")

@@ -8,9 +8,11 @@ from itertools import pairwise
 from operator import itemgetter
 
 from oxml_mcp.document import Document
-from oxml_mcp.document.decoding import Encoding, line_end
+from oxml_mcp.document.decoding import line_end
+from oxml_mcp.document.doctype import xml_version
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.edit.deletion import deletion, with_layout
+from oxml_mcp.edit.draft import Draft
 from oxml_mcp.edit.editable import EditableSpans
 from oxml_mcp.edit.escaping import Escaper
 from oxml_mcp.edit.indentation import Lines
@@ -20,6 +22,7 @@ from oxml_mcp.edit.naming import Naming
 from oxml_mcp.edit.request import MARKUP_ACTIONS, Edit, Refusal
 from oxml_mcp.edit.splices import Splice
 from oxml_mcp.edit.values import ValueActions
+from oxml_mcp.edit.wrapping import WrapActions, wrapper_tag
 from oxml_mcp.limits import Limits, check_output_size
 
 #: The text, name or markup for a node, and whether it is a copy of nodes.
@@ -30,16 +33,20 @@ _LONE_CARRIAGE_RETURN = re.compile("\r(?!\n)")
 
 class Splicer:
     def __init__(
-        self, document: Document, encoding: Encoding, namespaces: Mapping[str, str], limits: Limits
+        self, draft: Draft, document: Document, namespaces: Mapping[str, str], limits: Limits
     ) -> None:
         self._document = document
         self._limits = limits
-        escaper = Escaper(encoding, line_end(document.text) if "\r" in document.text else "\n")
+        text = document.text
+        escaper = Escaper(
+            draft.encoding, line_end(text) if "\r" in text else "\n", xml_version(text)
+        )
         naming = Naming(document, namespaces, escaper)
         self._spans = spans = EditableSpans(document)
-        self._lines = Lines(document, escaper.line_end)
+        self._lines = Lines(document, escaper.line_end, draft)
         self.values = ValueActions(document, spans, naming, escaper)
-        self._insertions = MarkupActions(document, spans, self._lines, naming, escaper)
+        self.insertions = MarkupActions(document, spans, self._lines, naming, escaper)
+        self._wrapping = WrapActions(document, spans, self._lines, naming, escaper)
         self._markups: dict[tuple[str, bool], Markup] = {}
         self._changes: list[Splice] = []
         self._deletions: list[tuple[Splice, Node]] = []
@@ -62,8 +69,19 @@ class Splicer:
         self.node = None
         if edit.action == "delete":
             self._deletions += found
-        else:
-            self._changes += [one for one, _ in found if text[one[0] : one[1]] != one[2]]
+            return
+        changes = [one for one, _ in found if text[one[0] : one[1]] != one[2]]
+        # Of two insertions at one place, the later one is nearer to the node or to its start.
+        place = 0 if edit.action in ("after", "prepend") else len(self._changes)
+        self._changes[place:place] = changes
+
+    @property
+    def changes_layout(self) -> bool:
+        """Whether the new text or lines could change how later insertions are indented."""
+        insertions = self.insertions
+        return insertions.has_added_text or (
+            insertions.has_added_lines and not self._lines.is_indented
+        )
 
     def splices(self) -> list[Splice]:
         """Those of all the edits, in order, and without those that would change nothing."""
@@ -77,14 +95,22 @@ class Splicer:
         action, values = edit.action, self.values
         if action in MARKUP_ACTIONS:
             is_inside = action in ("prepend", "append")
-            insert = self._insertions.inside if is_inside else self._insertions.beside
+            insert = self.insertions.inside if is_inside else self.insertions.beside
             return lambda node: [insert(node, action, self._markup(value_at(node)))]
         if action == "delete":
             return lambda node: [deletion(self._document, self._spans, node)]
+        if action == "unwrap":
+            return self._wrapping.unwrap
+        if action == "wrap":
+            return lambda node: self._wrapping.wrap(node, self._wrapper(*value_at(node)))
+        values.is_computed = bool(edit.value_xpath)
         if action == "set_attribute":
             return lambda node: values.set_attribute(node, edit.name or "", value_at(node)[0])
         change = values.rename if action == "rename" else values.set
         return lambda node: change(node, value_at(node)[0])
+
+    def _wrapper(self, value: str, is_copy: bool) -> Markup:
+        return self._markup((wrapper_tag(value), is_copy))
 
     def _markup(self, value: tuple[str, bool]) -> Markup:
         if value not in self._markups:

@@ -9,7 +9,9 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import Node, is_element, split_name, string_value
+from oxml_mcp.edit.hints import without_widening
 from oxml_mcp.edit.lookup import Lookup
+from oxml_mcp.edit.numbers import check_finite
 from oxml_mcp.edit.request import MARKUP_ACTIONS, Edit, FieldError, Refusal, check_characters
 from oxml_mcp.errors import OxmlError, truncate
 from oxml_mcp.lru import Lru
@@ -57,7 +59,8 @@ class Targets:
     def hints(self) -> list[str]:
         """On the expressions, once the values have been computed."""
         documents = list(self.nodes)
-        hints = self._query.hints(documents, has_result=any(self.nodes.values()))
+        found = self._query.hints(documents, has_result=any(self.nodes.values()))
+        hints = [without_widening(hint, self._query.request) for hint in found]
         if self._value_query and self._has_blank_value:
             # Their remedies are for `xpath`.
             found = self._value_query.hints(documents, has_result=False)
@@ -101,6 +104,7 @@ class Targets:
             self._copy(item) if is_copy and is_node(item) else xpath.to_text(item) for item in items
         )
         check_characters(value)
+        check_finite(value, xpath, self._context, node)
         self._has_blank_value |= not value
         return value, is_copy
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document, tokens
@@ -22,6 +23,7 @@ from oxml_mcp.document.positions import Span
 from oxml_mcp.edit.editable import EditableSpans, kind_of
 from oxml_mcp.edit.escaping import Escaper
 from oxml_mcp.edit.naming import Naming
+from oxml_mcp.edit.partial_values import rewrite_value
 from oxml_mcp.edit.request import Refusal
 from oxml_mcp.edit.splices import Splice
 from oxml_mcp.errors import truncate
@@ -40,6 +42,8 @@ class ValueActions:
         self._escaper = escaper
         #: Whether an unprefixed new name took an element out of its namespace.
         self.left_namespace = False
+        #: Whether the values come from an expression, and so are likely to be versions of the old.
+        self.is_computed = False
 
     def set(self, node: Node, value: str) -> list[Splice]:
         if isinstance(node, Element):
@@ -49,9 +53,9 @@ class ValueActions:
         if isinstance(node, Attribute) and not self._spans.attribute(node):
             return self._add_attribute(node.owner, self._document.names.qualified(node), value)
         span = self._spans.span(node)
-        if string_value(node) == value:
+        if (old := string_value(node)) == value:
             return []
-        return [self._run(span, value) if isinstance(node, Text) else self._literal(span, value)]
+        return [(self._run if isinstance(node, Text) else self._literal)(span, value, old)]
 
     def set_attribute(self, node: Node, name: str, value: str) -> list[Splice]:
         if not isinstance(node, Element) or not is_element(node):
@@ -87,7 +91,7 @@ class ValueActions:
             return []
         self._spans.check_own_content(element)
         if content := self._spans.content(element):
-            return [self._run(content, value)]
+            return [self._run(content, value, element.text or "")]
         return [self._spans.fill_empty(element, self._escaper.text(value))]
 
     def _set_among_comments(self, element: Element, value: str) -> list[Splice]:
@@ -103,17 +107,30 @@ class ValueActions:
         for node in (*element, *filter(string_value, texts)):
             self._spans.check_written(node)
         first = next((text for text in texts if string_value(text).strip(SPACE)), texts[-1])
-        return [self._run(self._spans.text(one), value if one == first else "") for one in texts]
+        return [
+            self._run(self._spans.text(one), value if one == first else "", string_value(one))
+            for one in texts
+        ]
 
-    def _run(self, span: Span, value: str) -> Splice:
+    def _run(self, span: Span, value: str, old: str) -> Splice:
         start, end = span
-        is_cdata = value and self._text.find("<![CDATA[", start, end) >= 0
-        return start, end, self._escaper.cdata(value) if is_cdata else self._escaper.text(value)
+        written, escaper = self._text[start:end], self._escaper
+        escape = escaper.cdata if value and "<![CDATA[" in written else escaper.text
+        if self.is_computed and value and escape(old) != written:
+            entities = self._document.source.doctype.entities
+            if kept := rewrite_value(written, old, value, entities, escaper.text, escaper.cdata):
+                return start, end, kept
+        return start, end, escape(value)
 
-    def _literal(self, attribute: Span, value: str) -> Splice:
-        start, end = attribute
-        quote = self._text[end - 1]
-        return self._text.index(quote, start) + 1, end - 1, self._escaper.attribute(value, quote)
+    def _literal(self, attribute: Span, value: str, old: str = "") -> Splice:
+        quote = self._text[attribute[1] - 1]
+        start, end = self._text.index(quote, attribute[0]) + 1, attribute[1] - 1
+        written, escape = self._text[start:end], partial(self._escaper.attribute, quote=quote)
+        if self.is_computed and escape(old) != written:
+            entities = self._document.source.doctype.entities
+            if kept := rewrite_value(written, old, value, entities, escape, None):
+                return start, end, kept
+        return start, end, escape(value)
 
     def _set_comment_or_instruction(self, node: Element, value: str) -> list[Splice]:
         if string_value(node) == value:

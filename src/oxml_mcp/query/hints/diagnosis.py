@@ -10,7 +10,7 @@ from oxml_mcp.query.hints.dates import DateSearch
 from oxml_mcp.query.hints.expectations import Expectations, ExpectedName
 from oxml_mcp.query.hints.names import near_name_hint
 from oxml_mcp.query.hints.namespaces import OtherNamespaces, rebound_prefix_hints
-from oxml_mcp.query.hints.places import Places
+from oxml_mcp.query.hints.places import ElsewhereHint, Places
 from oxml_mcp.query.hints.rewriting import Rewrite
 from oxml_mcp.query.hints.roots import OtherRoots
 from oxml_mcp.query.hints.unread import bearing_on
@@ -112,8 +112,9 @@ class Diagnosis:
                 if document not in places:
                     places[document] = Places(document, self._request.namespaces)
                 causes.append(places[document].redirect(step, start, rewrite))
+        kind = ElsewhereHint if any(causes) else Hint
         if not any(causes):
             causes = [search.correct(rewrite) for search in self._searches]
             causes += (search.correct(rewrite) for search in self._dates)
         if told := list(dict.fromkeys(filter(None, causes))):
-            yield Hint(" ".join(told[:_EXPLAINED]), rewrite.remedy())
+            yield kind(" ".join(told[:_EXPLAINED]), rewrite.remedy())

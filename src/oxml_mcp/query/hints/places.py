@@ -12,10 +12,15 @@ from oxml_mcp.errors import truncate
 from oxml_mcp.query.hints.expectations import ExpectedName
 from oxml_mcp.query.hints.rewriting import Rewrite
 from oxml_mcp.query.hints.routes import ANYWHERE, Route
+from oxml_mcp.remedies import Hint
 from oxml_mcp.xpath.spelling import NameTests
 
 _PLACES_SHOWN = 3
 _LONGEST_PLACE = 300
+
+
+class ElsewhereHint(Hint):
+    """Says where a name occurs, when a step looked for it in another place."""
 
 
 class Places:
