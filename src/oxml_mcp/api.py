@@ -11,13 +11,12 @@ from oxml_mcp.errors import (
     SchemaError,
     TransformError,
 )
-from oxml_mcp.library.diff import Diff
-from oxml_mcp.library.document import XmlCollection, XmlDocument, parse
-from oxml_mcp.library.edit import Edited, EditedCollection
+from oxml_mcp.library.collection import XmlCollection
+from oxml_mcp.library.document import XmlDocument, json_to_xml, parse
 from oxml_mcp.library.matches import Matches, XmlNode
 from oxml_mcp.library.query import Query
-from oxml_mcp.library.transform import json_to_xml
-from oxml_mcp.library.validate import Reports, Rules, Schema
+from oxml_mcp.library.results import Diff, Edited, EditedCollection, Reports
+from oxml_mcp.library.schemas import Rules, Schema
 from oxml_mcp.remedies import Hint, Remedy
 from oxml_mcp.tools import call_tool, list_tools
 from oxml_mcp.transform import transform_arguments, transform_result

@@ -2,17 +2,17 @@ from base64 import b64decode
 
 import pytest
 
-from oxml_mcp.browser import workspace
 from oxml_mcp.limits import BROWSER
+from oxml_mcp.operations import context
 
 MIXED = '<r xmlns="urn:d" xmlns:p="urn:p">😀<a p:k="1" id="2">t<b xmlns=""/></a><a><p:c/></a></r>'
 
 
 def test_only_a_file_that_changed_is_parsed_again(page, monkeypatch):
     page.keep({"a.xml": MIXED, "b.xml": "<b/>"})
-    parsed, parse = [], workspace.parse
+    parsed, parse = [], context.parse
     monkeypatch.setattr(
-        workspace,
+        context,
         "parse",
         lambda text, *rest, **named: parsed.append(text) or parse(text, *rest, **named),
     )

@@ -24,7 +24,7 @@ def test_the_files_that_fail_are_reported_and_the_rest_counted():
     assert [each["document"] for each in data["skipped"]] == ["e.xml.gz"]
     assert (data["well_formed"], data["document_count"], is_error) == (False, 4, True)
     assert lines[0].startswith("Skipped 1 of 5 documents")
-    assert lines[2] == "2 of 4 documents are not well-formed, and 2 are:"
+    assert lines[2] == "2 of 4 documents are not well-formed, and 2 are."
     assert lines[3].startswith("b.xml: line 2, column 4: the end tag </a>")
 
 

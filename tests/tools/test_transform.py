@@ -3,8 +3,7 @@ import re
 
 import pytest
 
-from oxml_mcp import Schema, parse
-from oxml_mcp.library.transform import json_to_xml
+from oxml_mcp import Schema, json_to_xml, parse
 from oxml_mcp.limits import Limits
 from oxml_mcp.store import MemoryStore
 from oxml_mcp.tools import Host, call_tool

@@ -11,7 +11,7 @@ from oxml_mcp.browser.workspace import PlacedError, Workspace
 from oxml_mcp.document.decoding import encode_as_declared
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.json_text import encode_json_exactly
-from oxml_mcp.tools.declaration import Json
+from oxml_mcp.operations import Json
 from oxml_mcp.tools.dispatch import failure_message
 
 _HEADINGS = {

@@ -16,9 +16,9 @@ from oxml_mcp.document.decoding import (
 )
 from oxml_mcp.errors import LimitError, OxmlError
 from oxml_mcp.limits import BROWSER, spell_size
+from oxml_mcp.operations import Json
 from oxml_mcp.store import ArchiveError, MemoryStore
 from oxml_mcp.store.kinds import Kind, has_compressed_extension, kind_of
-from oxml_mcp.tools.declaration import Json
 
 
 def select_files(heads: list[Json]) -> list[bool]:

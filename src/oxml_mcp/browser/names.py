@@ -10,7 +10,7 @@ from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import XML_NAMESPACE, split_name
 from oxml_mcp.document.prefixes import own_namespaces
 from oxml_mcp.inspection.outline import Outline, OutlinePath
-from oxml_mcp.tools.declaration import Json
+from oxml_mcp.operations import Json
 from oxml_mcp.xpath import AXIS_NAMES, function_signatures
 
 _NODE_TESTS = ("node", "text", "comment", "processing-instruction")

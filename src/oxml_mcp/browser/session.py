@@ -13,7 +13,7 @@ from oxml_mcp.browser.wording import ON_THE_PAGE
 from oxml_mcp.browser.workspace import GROUPS, PageFile, Workspace
 from oxml_mcp.limits import MIB
 from oxml_mcp.lru import Lru
-from oxml_mcp.tools.declaration import Json
+from oxml_mcp.operations import Json
 from oxml_mcp.tools.dispatch import failure_message
 
 _ABOUT_THE_WORKSPACE: Mapping[str, Callable[..., object]] = {

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from functools import cached_property
 from itertools import chain, islice
 
-from oxml_mcp.tools.declaration import Json
+from oxml_mcp.operations import Json
 
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 _CR_LF = re.compile("\r\n")

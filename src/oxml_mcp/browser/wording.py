@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from oxml_mcp.operations import Json
 from oxml_mcp.remedies import Hint, Remedy, Wording
-from oxml_mcp.tools.declaration import Json
 
 _NAMES = {
     "xml_query": "Query",

@@ -10,16 +10,16 @@ from typing import Any
 from oxml_mcp.browser.names import DocumentNames
 from oxml_mcp.browser.units import Units
 from oxml_mcp.browser.wording import ON_THE_PAGE
-from oxml_mcp.document import Document, parse
+from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.document.paths import Paths
 from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import LimitError, LocatedError, OxmlError
 from oxml_mcp.limits import BROWSER, spell_size, utf8_size
 from oxml_mcp.lru import Lru
+from oxml_mcp.operations import Context, Json
 from oxml_mcp.remedies import Wording
 from oxml_mcp.store import MemoryStore
-from oxml_mcp.tools.declaration import Json
 from oxml_mcp.xpath.spelling import NameTests
 
 GROUPS = ("documents", "schemas", "other")
@@ -98,7 +98,8 @@ class Workspace:
         if not (file.document and file.document.is_current(resolver)):
             file.document = None  # the heap never shrinks, so the old tree goes first
             try:
-                file.document = parse(file.text, BROWSER, name=file.name, resolver=resolver)
+                reader = Context(BROWSER).changed(resolver=resolver, compacts_from=0)
+                file.document = reader.parse(file.text, file.name)
             except OxmlError as reason:
                 self._errors[file, resolver] = self.placed(reason, file)
                 raise copy(self._errors[file, resolver]) from None

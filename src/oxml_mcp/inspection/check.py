@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from copy import copy
 from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any
@@ -14,10 +12,9 @@ from oxml_mcp.document.nodes import COMMENT, INSTRUCTION
 from oxml_mcp.document.resolver import Resolver
 from oxml_mcp.document.sections import enclosed
 from oxml_mcp.document.skim import Skimmed, skim
-from oxml_mcp.errors import EncodingError, LocatedError, NotWellFormedError, truncate
+from oxml_mcp.errors import LocatedError, truncate
 from oxml_mcp.limits import Limits
 from oxml_mcp.remedies import Wording
-from oxml_mcp.store import Selection
 from oxml_mcp.store.errors import quote_names
 from oxml_mcp.streaming.stored_document import StoredDocument
 
@@ -29,7 +26,8 @@ class Checker:
     limits: Limits
     resolver: Resolver | None = None
     hints: list[str] = field(default_factory=list)
-    _names_hints: bool = field(default=False, init=False)
+    #: Whether a hint names its document.
+    names_hints: bool = False
 
     def check_text(self, text: str, name: str | None = None) -> int:
         """The number of nodes. Raises NotWellFormedError."""
@@ -44,19 +42,6 @@ class Checker:
                 nodes -= self.check_text(enclosed(section.prolog, section.reopened), name)
         return nodes
 
-    def failures(self, selection: Selection) -> Iterator[tuple[str, LocatedError]]:
-        """Each document that is not well-formed. One that cannot be checked is skipped."""
-
-        def first_fault(name: str) -> LocatedError | None:
-            try:
-                self.check_stored(StoredDocument(selection.store, name, self.parse))
-            except (NotWellFormedError, EncodingError) as error:
-                return copy(error)  # without the traceback, which holds the text
-            return None
-
-        self._names_hints = True
-        return ((name, fault) for name, fault in selection.each(first_fault) if fault)
-
     def _read(self, text: str, name: str | None) -> Skimmed | Document:
         refuse_leading_space(text)
         return skim(text, self.limits) or self.parse(text, name)
@@ -67,7 +52,7 @@ class Checker:
         )
         hints = list(document.hints)
         for entity, _, reason in document.source.doctype.unavailable[:1]:
-            subject = f"In {quote_names(name)}, the" if name and self._names_hints else "The"
+            subject = f"In {quote_names(name)}, the" if name and self.names_hints else "The"
             hints.append(
                 f"{subject} entity &{truncate(entity)}; {reason}, so its text was not checked."
             )

@@ -8,8 +8,7 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.outline import Branch, levels
-from oxml_mcp.store import Selection
-from oxml_mcp.streaming.stored_document import Parse, StoredDocument
+from oxml_mcp.streaming.stored_document import StoredDocument
 
 _LONGEST_SAMPLE = 40
 
@@ -49,14 +48,6 @@ class Outline:
         outline = cls()
         for section, document in stored.sections(stored.parse_section):
             outline._add_tree(document, set(section.repeated(document)))
-        return outline
-
-    @classmethod
-    def merged(cls, selection: Selection, parse: Parse) -> Outline:
-        """A document that breaks half-way adds nothing."""
-        outline = cls()
-        for _, one in selection.each(lambda n: cls.read(StoredDocument(selection.store, n, parse))):
-            outline.merge(one)
         return outline
 
     def merge(self, other: Outline) -> None:

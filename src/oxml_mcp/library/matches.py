@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document, nodes
@@ -13,9 +13,6 @@ from oxml_mcp.errors import ArgumentError
 from oxml_mcp.limits import UNPAGED
 from oxml_mcp.query.csv_text import labelled_table, write_csv
 from oxml_mcp.serialization.fragments import write_node
-
-if TYPE_CHECKING:
-    from oxml_mcp.library.query import Query, Querying
 
 
 @dataclass(frozen=True)
@@ -48,10 +45,12 @@ class Matches:
 class NodeScope:
     """What the nodes of one result and one document share."""
 
-    def __init__(self, document: Document, namespaces: Mapping[str, str], owner: Querying) -> None:
+    def __init__(
+        self, document: Document, namespaces: Mapping[str, str], ask: Callable[..., Matches]
+    ) -> None:
         from oxml_mcp.query.rendering import line_of, paths_in  # loaded by now, but slow at first
 
-        self.document, self.namespaces, self.owner = document, namespaces, owner
+        self.document, self.namespaces, self.ask = document, namespaces, ask
         self.paths = paths_in(document, namespaces)
         self.line_of = partial(line_of, document)
 
@@ -113,13 +112,13 @@ class XmlNode:
         return self._scope.document.name
 
     def query(
-        self, xpath: str | Query, namespaces: Mapping[str, str] | None = None, **options: Any
+        self, xpath: Any, namespaces: Mapping[str, str] | None = None, **options: Any
     ) -> Matches:
         """With this node as the context item. The namespaces are by default those that found it."""
         node, scope = self.in_document()
         if namespaces is None and isinstance(xpath, str):
             namespaces = scope.namespaces
-        return scope.owner._ask(xpath, namespaces, options, scope.document, node)
+        return scope.ask(xpath, namespaces, options, node=node)
 
     def in_document(self) -> tuple[nodes.Node, NodeScope]:
         if "_scope" not in vars(self):

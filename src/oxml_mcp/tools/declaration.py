@@ -4,46 +4,42 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
 
 from oxml_mcp.limits import MOST_PAGE_CHARACTERS
+from oxml_mcp.operations import Json as Json
+from oxml_mcp.tools.answer import Answer
 from oxml_mcp.tools.call import Call
-
-Json: TypeAlias = dict[str, Any]
 
 STRING: Json = {"type": "string"}
 INTEGER: Json = {"type": "integer"}
 BOOLEAN: Json = {"type": "boolean"}
 STRINGS: Json = {"type": "array", "items": STRING}
 STRING_MAP: Json = {"type": "object", "additionalProperties": STRING}
+OBJECTS: Json = {"type": "array", "items": {"type": "object"}}
+OFFSET: Json = {**INTEGER, "minimum": 0, "default": 0}
 
-#: The two ways to give a document. `Call.text` requires exactly one.
-DOCUMENT_ARGUMENTS: Mapping[str, Json] = {
-    "xml": {**STRING, "description": "The XML text itself, not a path."},
-    "document": {**STRING, "description": "Instead of xml: a handle or a listed file's name."},
+
+def described(schema: Json, description: str) -> Json:
+    return {**schema, "description": description}
+
+
+#: `Call.source` and `Call.documents` require exactly one of these.
+ONE_DOCUMENT: Mapping[str, Json] = {
+    "xml": described(STRING, "The XML text itself, not a path."),
+    "document": described(STRING, "Instead of xml: a handle or a listed file's name."),
 }
-
-#: `Call.resolver` reads it.
-DTD_FILES: Json = {**STRING_MAP, "description": "DTDs and included files: location to text."}
-
-#: `Call.page_characters` reads it.
-MAX_CHARACTERS: Json = {
-    **INTEGER,
-    "minimum": 1,
-    "maximum": MOST_PAGE_CHARACTERS,
-    "description": "Result size; 40000 by default.",
+ONE_OR_MANY: Mapping[str, Json] = {
+    **ONE_DOCUMENT,
+    "documents": described(
+        STRINGS, "Instead of xml: names, handles or globs, such as reports/**/*.xml."
+    ),
 }
-
-
-@dataclass(frozen=True)
-class Answer:
-    """`text` and `data` each stand alone. The call's hints are added to both."""
-
-    text: str
-    data: Json
-    is_error: bool = False
-    #: Ends the text, after the hints.
-    paging_note: str = ""
+#: What `Answer.with_selection` adds.
+DOCUMENTS_RESULTS: Mapping[str, Json] = {"document_count": INTEGER, "skipped": OBJECTS}
+DTD_FILES = described(STRING_MAP, "DTDs and included files: location to text.")
+MAX_CHARACTERS = described(
+    {**INTEGER, "minimum": 1, "maximum": MOST_PAGE_CHARACTERS}, "Result size; 40000 by default."
+)
 
 
 @dataclass(frozen=True)

@@ -2,66 +2,34 @@
 
 from __future__ import annotations
 
-from oxml_mcp.diff import Change, compare, headline
+from oxml_mcp.diff import headline
 from oxml_mcp.document import Document
 from oxml_mcp.errors import LocatedError
-from oxml_mcp.json_text import encode_json
 from oxml_mcp.limits import cut_to_weight, text_weight
+from oxml_mcp.operations import Json, diff, request_from
+from oxml_mcp.tools import declaration as d
+from oxml_mcp.tools.answer import Answer, Entry
 from oxml_mcp.tools.call import Call
-from oxml_mcp.tools.declaration import (
-    BOOLEAN,
-    DOCUMENT_ARGUMENTS,
-    INTEGER,
-    MAX_CHARACTERS,
-    STRING,
-    STRING_MAP,
-    STRINGS,
-    Answer,
-    Json,
-    Tool,
-)
-from oxml_mcp.tools.paging import page_of, paging_note
 
 
 def _run(call: Call) -> Answer:
-    arguments, room = call.arguments, call.page_characters
-    result = compare(
-        _document(call, "xml", "document"),
-        _document(call, "other_xml", "other_document"),
-        arguments.get("namespaces", {}),
-        call.host.limits,
-        ignore=list(filter(None, arguments.get("ignore", ()))),
-        keys=list(filter(None, arguments.get("keys", ()))),
-        ignore_order=arguments["ignore_order"],
-    )
-    call.hints += result.hints
-    total, offset = len(result.differences), arguments["offset"]
-    page = page_of(map(result.describe, result.differences[offset:]), room, _as_text)
-    data: Json = {
-        "equal": not total,
-        "change_count": total,
-        "changes": [change.as_json() for change in page],
-    }
-    notes = [paging_note("changes", offset, len(page), total)]
-    if offset + len(page) < total:
-        data["next_offset"] = offset + len(page)
-    if page and _cut_values(data["changes"][0], room):
+    sides = _side(call, "xml", "document"), _side(call, "other_xml", "other_document")
+    result = diff.run(request_from(diff.Request, call.arguments), *sides, call)
+    total, data, note = len(result.differences), diff.to_json(result), ""
+    changes = map(result.describe, result.differences[call.arguments["offset"] :])
+    listing = call.listing("changes", (Entry(c.as_json(), c.summary) for c in changes), total)
+    if listing.page.items and _cut_values(listing.page.items[0].data, call.page_characters):
         data["truncated"] = True
-        notes.insert(0, "The change's values are truncated. Send a larger `max_characters`.")
-    text = "\n".join([headline(total), *(change.summary for change in page)])
-    return Answer(text, data, paging_note=" ".join(filter(None, notes)))
+        note = "The change's values are truncated. Send a larger `max_characters`."
+    return Answer(headline(total), data, listing=listing, note=note)
 
 
-def _document(call: Call, inline: str, stored: str) -> Document:
+def _side(call: Call, inline: str, stored: str) -> Document:
     try:
-        return call.document(inline, stored)
+        return call.tree(call.source(inline, stored))
     except LocatedError as error:
         error.file = error.file or call.arguments.get(stored) or f"`{inline}`"
         raise
-
-
-def _as_text(change: Change) -> str:
-    return encode_json(change.as_json())
 
 
 def _cut_values(change: Json, room: int) -> bool:
@@ -73,7 +41,7 @@ def _cut_values(change: Json, room: int) -> bool:
     return True
 
 
-TOOL = Tool(
+TOOL = d.Tool(
     name="xml_diff",
     title="Compare XML",
     description=(
@@ -81,22 +49,22 @@ TOOL = Tool(
         "attribute order and prefixes are no difference. Siblings match by id or likeness."
     ),
     arguments={
-        **DOCUMENT_ARGUMENTS,
-        "other_xml": STRING,
-        "other_document": STRING,
-        "namespaces": STRING_MAP,
-        "ignore": {**STRINGS, "description": "XPaths of nodes to leave out."},
-        "keys": {**STRINGS, "description": "XPaths that identify a sibling, such as @sku."},
-        "ignore_order": {**BOOLEAN, "default": False},
-        "schemas": STRING_MAP,
-        "offset": {**INTEGER, "minimum": 0, "default": 0},
-        "max_characters": MAX_CHARACTERS,
+        **d.ONE_DOCUMENT,
+        "other_xml": d.STRING,
+        "other_document": d.STRING,
+        "namespaces": d.STRING_MAP,
+        "ignore": d.described(d.STRINGS, "XPaths of nodes to leave out."),
+        "keys": d.described(d.STRINGS, "XPaths that identify a sibling, such as @sku."),
+        "ignore_order": {**d.BOOLEAN, "default": False},
+        "schemas": d.STRING_MAP,
+        "offset": d.OFFSET,
+        "max_characters": d.MAX_CHARACTERS,
     },
     results={
-        "equal": BOOLEAN,
-        "change_count": INTEGER,
-        "changes": {"type": "array", "items": {"type": "object"}},
-        "next_offset": INTEGER,
+        "equal": d.BOOLEAN,
+        "change_count": d.INTEGER,
+        "changes": d.OBJECTS,
+        "next_offset": d.INTEGER,
     },
     run=_run,
     required_results=("equal", "change_count", "changes"),

@@ -9,9 +9,11 @@ from importlib import import_module
 
 from oxml_mcp.errors import ArgumentError, OxmlError, truncate
 from oxml_mcp.remedies import Wording, distinct_hints
+from oxml_mcp.store import UnknownNameError
+from oxml_mcp.tools.answer import Answer
 from oxml_mcp.tools.arguments import check_arguments
 from oxml_mcp.tools.call import Call
-from oxml_mcp.tools.declaration import Answer, Json, Tool
+from oxml_mcp.tools.declaration import Json, Tool
 from oxml_mcp.tools.host import Host
 from oxml_mcp.tools.wording import FOR_MODELS
 
@@ -46,13 +48,10 @@ def call_tool(
         answer, hints = run_tool(name, arguments, host)
     except Exception as error:
         return error_result(failure_message(name, error))
-    hints = [FOR_MODELS.hint(hint) for hint in hints]
-    lines = [answer.text, *(f"Hint: {hint}" for hint in hints)]
-    if answer.paging_note:
-        lines.append(answer.paging_note)
+    lines, data = answer.finished([FOR_MODELS.hint(hint) for hint in hints])
     return {
         "content": [{"type": "text", "text": join_lines(lines)}],
-        "structuredContent": {**answer.data, "hints": hints} if hints else answer.data,
+        "structuredContent": data,
         "isError": answer.is_error,
     }
 
@@ -61,7 +60,10 @@ def run_tool(name: str, arguments: object, host: Host) -> tuple[Answer, list[str
     """The answer and its hints, for hosts that word errors and hints in their own way."""
     tool = _find_tool(name)
     call = Call(check_arguments(tool, arguments), host)
-    return tool.run(call), distinct_hints(call.hints)
+    try:
+        return tool.run(call), distinct_hints(call.hints)
+    except UnknownNameError as error:
+        raise call.explained(error) from None
 
 
 def failure_message(name: str, error: Exception, wording: Wording = FOR_MODELS) -> str:

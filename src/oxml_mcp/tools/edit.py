@@ -4,74 +4,39 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from oxml_mcp.document.decoding import decode_file
-from oxml_mcp.document.signature import SIGNATURE_HINT, is_signed
 from oxml_mcp.edit import ACTIONS, Draft, Edit, EditError, summary
 from oxml_mcp.errors import truncate
 from oxml_mcp.limits import MOST_PAGE_CHARACTERS, text_weight
+from oxml_mcp.operations import Json, Source, edit, request_from
+from oxml_mcp.tools import declaration as d
+from oxml_mcp.tools.answer import Answer
 from oxml_mcp.tools.call import Call
-from oxml_mcp.tools.declaration import (
-    DOCUMENT_ARGUMENTS,
-    INTEGER,
-    MAX_CHARACTERS,
-    STRING,
-    STRING_MAP,
-    Answer,
-    Json,
-    Tool,
-)
-from oxml_mcp.tools.stored import DOCUMENTS, DOCUMENTS_RESULTS, select_documents, with_selection
 from oxml_mcp.tools.wording import FOR_MODELS
-
-_UNNAMED = "document.xml"
 
 
 def _run(call: Call) -> Answer:
-    selection = select_documents(call)
-    if selection is None:
-        return _edit(call, [_draft(call, call.arguments.get("document"))])
-    drafts = [draft for _, draft in selection.each(lambda name: _draft(call, name))]
-    drafts = list({draft.name: draft for draft in drafts}.values())  # links lead to one file
+    edits = [Edit(**fields) for fields in call.arguments["edits"]]
+    request, documents = request_from(edit.Request, call.arguments, edits=edits), call.documents()
+    selection = None if isinstance(documents, Source) else documents
     try:
-        answer = _edit(call, drafts) if drafts else Answer("", {"changes": 0})
+        answer = _answer(call, edit.run(request, documents, call))
     except EditError as error:
-        if not selection.errors:
+        if not (selection and selection.errors):
             raise
         answer = Answer(error.message(FOR_MODELS), {"changes": 0}, is_error=True)
-    return with_selection(answer, selection)
+    return answer.with_selection(selection)
 
 
-def _draft(call: Call, name: str | None) -> Draft:
-    store, is_one = call.host.documents, "documents" not in call.arguments
-    if store and name and "xml" not in call.arguments and store.is_listed(name):
-        saved = decode_file(store.read_bytes(name))  # a patch must match the very bytes
-        return Draft(call.parse(saved.text, name), store.real_name(name), saved)
-    if is_one or not store or not name:
-        return Draft(call.document(), _UNNAMED)
-    return Draft(call.parse(store.text(name), name), name)
-
-
-def _edit(call: Call, drafts: Sequence[Draft]) -> Answer:
-    from oxml_mcp.edit import Editor  # slow to import
-
-    arguments = call.arguments
-    editor = Editor(
-        drafts,
-        arguments.get("namespaces", {}),
-        call.host.limits,
-        resolver=call.resolver,
-        store=call.host.documents,
-    )
-    call.hints += editor.apply([Edit(**edit) for edit in arguments["edits"]])
-    changed = [draft for draft in drafts if draft.is_changed]
-    if any(is_signed(draft.original) for draft in changed):
-        call.hints.append(SIGNATURE_HINT)
-    data: Json = {"changes": sum(draft.changes for draft in drafts)}
+def _answer(call: Call, result: edit.Result) -> Answer:
+    drafts = result.drafts
+    data: Json = {"changes": result.changes}
+    if not drafts:
+        return Answer("", data)
     lines = [summary(drafts), *_keep(call, drafts, data)]
-    if (patch := _patch(call, changed)) is not None:
+    if (patch := _patch(call, result.changed)) is not None:
         data["patch"] = patch
         lines.append(patch)  # with its last line end, without which git refuses it
-    if "xml" in arguments:
+    if "xml" in call.arguments:
         data["xml"] = drafts[0].text
         lines += ["The edited XML:", drafts[0].text]
     return Answer("\n".join(filter(None, lines)), data)
@@ -79,7 +44,7 @@ def _edit(call: Call, drafts: Sequence[Draft]) -> Answer:
 
 def _keep(call: Call, drafts: Sequence[Draft], data: Json) -> list[str]:
     """Adds handles to `data`, and gives the lines that tell of them and of what is to be done."""
-    store, lines = call.host.documents, []
+    store, lines = call.store, []
     if any(draft.saved and draft.is_changed for draft in drafts):
         lines.append("No file was written: apply the patch with `git apply`, in the listed folder.")
     if store and "documents" not in call.arguments:
@@ -96,7 +61,7 @@ def _keep(call: Call, drafts: Sequence[Draft], data: Json) -> list[str]:
 
 def _patch(call: Call, changed: Sequence[Draft]) -> str | None:
     """None if it is too large, as part of a patch would apply as if it were all."""
-    store = call.host.documents
+    store = call.store
     packed = [
         draft.name for draft in changed if store and draft.saved and store.is_packed(draft.name)
     ]
@@ -124,7 +89,7 @@ def _patch(call: Call, changed: Sequence[Draft]) -> str | None:
     return None
 
 
-TOOL = Tool(
+TOOL = d.Tool(
     name="xml_edit",
     title="Edit XML",
     description=(
@@ -132,36 +97,34 @@ TOOL = Tool(
         "Writes no file: gives a `patch` for git apply, and the XML or a handle."
     ),
     arguments={
-        **DOCUMENT_ARGUMENTS,
-        "documents": DOCUMENTS,
+        **d.ONE_OR_MANY,
         "edits": {
             "type": "array",
             "items": {
                 "type": "object",
                 "properties": {
-                    "xpath": STRING,
-                    "action": {**STRING, "enum": list(ACTIONS)},
-                    "value": {
-                        **STRING,
-                        "description": "Text for set*, a name for rename, else markup.",
-                    },
-                    "value_xpath": {**STRING, "description": "Computes value at each node."},
-                    "name": STRING,
-                    "expect": {**INTEGER, "description": "Required match count."},
+                    "xpath": d.STRING,
+                    "action": {**d.STRING, "enum": list(ACTIONS)},
+                    "value": d.described(
+                        d.STRING, "Text for set*, a name for rename, else markup."
+                    ),
+                    "value_xpath": d.described(d.STRING, "Computes value at each node."),
+                    "name": d.STRING,
+                    "expect": d.described(d.INTEGER, "Required match count."),
                 },
                 "required": ["xpath", "action"],
             },
         },
-        "namespaces": STRING_MAP,
-        "schemas": STRING_MAP,
-        "max_characters": MAX_CHARACTERS,
+        "namespaces": d.STRING_MAP,
+        "schemas": d.STRING_MAP,
+        "max_characters": d.MAX_CHARACTERS,
     },
     results={
-        "changes": INTEGER,
-        "patch": STRING,
-        "xml": STRING,
-        "document": STRING,
-        **DOCUMENTS_RESULTS,
+        "changes": d.INTEGER,
+        "patch": d.STRING,
+        "xml": d.STRING,
+        "document": d.STRING,
+        **d.DOCUMENTS_RESULTS,
     },
     run=_run,
     required_arguments=("edits",),

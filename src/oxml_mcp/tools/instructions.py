@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections.abc import Sequence
+from itertools import accumulate
 
 from oxml_mcp.json_text import encode_json
-from oxml_mcp.tools.stored import first_names
 
 _NAMES_CHARACTERS = 1_000  # clients cut long instructions
 
@@ -27,7 +28,8 @@ def instructions(*, keeps_documents: bool = False, names: Sequence[str] = ()) ->
     """`names` are the files that the operator listed."""
     parts = [_BASICS, _HANDLES] if keeps_documents else [_BASICS]
     if names:
-        fitting = first_names(names, _NAMES_CHARACTERS)
+        ends = list(accumulate(len(name) + len('"", ') for name in names))
+        fitting = list(names[: bisect(ends, _NAMES_CHARACTERS)])
         more = f" and {len(names) - len(fitting)} more" if len(fitting) < len(names) else ""
         parts.append(
             f"These files can be passed by name as `document`: {encode_json(fitting)}{more}. "

@@ -5,136 +5,59 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from oxml_mcp.errors import ArgumentError
-from oxml_mcp.limits import NATIVE, UNLIMITED, check_output_size, utf8_size
-from oxml_mcp.query import OUTPUTS, Request, Window
+from oxml_mcp.limits import NATIVE, check_output_size, utf8_size
+from oxml_mcp.operations import Json, paging, request_from
+from oxml_mcp.query import OUTPUTS
 from oxml_mcp.query.csv_text import write_csv
-from oxml_mcp.query.named_documents import NamedDocuments, reraise
 from oxml_mcp.store import Selection
-from oxml_mcp.streaming.stored_document import StoredDocument
+from oxml_mcp.tools import declaration as d
+from oxml_mcp.tools.answer import Answer
 from oxml_mcp.tools.call import Call
-from oxml_mcp.tools.declaration import (
-    BOOLEAN,
-    DOCUMENT_ARGUMENTS,
-    DTD_FILES,
-    INTEGER,
-    MAX_CHARACTERS,
-    STRING,
-    STRING_MAP,
-    STRINGS,
-    Answer,
-    Json,
-    Tool,
-)
 from oxml_mcp.tools.paging import paging_note
-from oxml_mcp.tools.stored import (
-    DOCUMENTS,
-    DOCUMENTS_RESULTS,
-    select_documents,
-    stored_document,
-    with_selection,
-)
 from oxml_mcp.tools.tokens import PAGE_TOKENS, estimate_tokens
 from oxml_mcp.xpath import VERSIONS
 
 if TYPE_CHECKING:
-    from oxml_mcp.query.evaluation import Evaluation
     from oxml_mcp.query.pages import Page
     from oxml_mcp.query.rendering import Entry
-    from oxml_mcp.query.stored import StoredQuery
 
 
-class QueryCall:
-    """The engine is imported late, since listing the tools must not wait for it."""
+def _run(call: Call) -> Answer:
+    from oxml_mcp.operations import query  # listing the tools must not wait for the XPath engine
 
-    def __init__(self, call: Call) -> None:
-        arguments, store = call.arguments, call.host.documents
-        self._call = call
-        self._request = Request(
-            arguments["xpath"],
-            arguments.get("namespaces", {}),
-            arguments["xpath_version"],
-            arguments["output"],
-            arguments.get("columns", {}),
-            limits=call.host.limits,
-        )
-        self._selection = select_documents(call)
-        #: Hears of what `documents` and collection() cannot read.
-        self._skipping = self._selection or (store and Selection(store, []))
-        self._named = NamedDocuments(
-            store, call.parse, self._skipping.skip if self._skipping else reraise
-        )
-
-    def window(self) -> Window:
-        arguments = self._call.arguments
-        limit = arguments.get("limit", UNLIMITED)
-        return Window(arguments["offset"], limit, self._call.page_characters)
-
-    def page(self) -> Page:
-        stored = self._stored() or self._inline()
-        return stored.page(self.window(), with_sources=self._selection is not None)
-
-    def answer(self, page: Page) -> Answer:
-        """Unless `max_characters` was raised, the page is shortened to what a client accepts."""
-        self._call.hints += page.hints
-        answer = self._answer(page)
-        if page.window.characters <= NATIVE.page_characters:
-            while (share := _affordable_share(answer, page)) < 1 and page.shorten(share):
-                answer = self._answer(page)
-        return answer
-
-    def _answer(self, page: Page) -> Answer:
-        text = _table_text(page) if self._request.is_table else _values_text(page)
-        check_output_size(utf8_size(text), self._request.limits)
-        noun = "rows" if self._request.is_table else "matches"
-        notes = [
-            _truncation_note(page),
-            paging_note(noun, page.window.offset, len(page.texts), page.count),
-        ]
-        answer = Answer(text, page.to_json(), paging_note=" ".join(filter(None, notes)))
-        if not self._skipping or not (self._selection or self._named.collected):
-            return answer
-        self._skipping.names = sorted({*self._skipping.names, *self._named.collected})
-        return with_selection(answer, self._skipping)
-
-    def _stored(self) -> StoredQuery | None:
-        from oxml_mcp.query.compiling import compile_query
-        from oxml_mcp.query.stored import StoredQuery, heads
-
-        call, selection = self._call, self._selection
-        if selection:
-            sources = [
-                StoredDocument(selection.store, name, call.parse) for name in selection.names
-            ]
-        elif document := stored_document(call):
-            sources = [document]
-        else:
-            return None
-        query = compile_query(self._request, call.compiled, heads(sources))
-        return StoredQuery(query, sources, self._named, selection.skip if selection else reraise)
-
-    def _inline(self) -> Evaluation:
-        from oxml_mcp.query.compiling import compile_query
-        from oxml_mcp.query.evaluation import evaluate
-
-        call = self._call
-        documents = [call.document()] if call.arguments.get("xml") else []
-        query = compile_query(self._request, call.compiled, documents)
-        if not documents and not query.xpath.reads_documents:
-            call.document()  # raises, and says what is missing
-        if not documents and query.expectations.reads_context_collection:
+    arguments = call.arguments
+    request = request_from(query.Request, arguments, max_characters=call.page_characters)
+    has_context = arguments.get("xml") or "document" in arguments or "documents" in arguments
+    if not has_context:
+        compiled = query.compile_alone(request, call)
+        if not compiled.xpath.reads_documents:
+            call.tree(call.source())  # raises, and says what is missing
+        if compiled.expectations.reads_context_collection:
             raise ArgumentError(
                 "collection() with no argument stands for `documents`, which is missing. "
                 "Send that, or give it a glob: collection('**')."
             )
-        return evaluate(query, documents, self._named)
+    page, selection, _ = query.run(request, call.documents() if has_context else None, call)
+    call.hints += page.hints
+    answer = _answer(page, selection)
+    # Unless `max_characters` was raised, the page is shortened to what a client accepts.
+    if page.window.characters <= NATIVE.page_characters:
+        while (share := _fraction_within_token_limit(answer, page)) < 1 and page.shorten(share):
+            answer = _answer(page, selection)
+    return answer
 
 
-def _run(call: Call) -> Answer:
-    query = QueryCall(call)
-    return query.answer(query.page())
+def _answer(page: Page, selection: Selection | None) -> Answer:
+    request = page.query.request
+    text = _table_text(page) if request.is_table else _values_text(page)
+    check_output_size(utf8_size(text), request.limits)
+    shown = paging.Page(page.texts, page.window.offset, page.count)
+    notes = _truncation_note(page), paging_note("rows" if request.is_table else "matches", shown)
+    answer = Answer(text, page.to_json(), note=" ".join(filter(None, notes)))
+    return answer.with_selection(selection)
 
 
-def _affordable_share(answer: Answer, page: Page) -> float:
+def _fraction_within_token_limit(answer: Answer, page: Page) -> float:
     """How much of the page a client accepts. The structured result costs about the same."""
     cells = len(page.texts) * len(page.columns)  # an empty one is `null` there
     room = PAGE_TOKENS
@@ -182,7 +105,7 @@ def _array_of(kind: str) -> Json:
     return {"type": "array", "items": {"type": [kind, "null"]}}
 
 
-TOOL = Tool(
+TOOL = d.Tool(
     name="xml_query",
     title="Query XML with XPath",
     description=(
@@ -193,45 +116,42 @@ TOOL = Tool(
         "first: a name in a namespace matches only through `namespaces`."
     ),
     arguments={
-        **DOCUMENT_ARGUMENTS,
-        "documents": DOCUMENTS,
-        "xpath": STRING,
-        "namespaces": {
-            **STRING_MAP,
-            "description": 'Prefix to URI. The key "" applies to unprefixed element names.',
-        },
-        "columns": {
-            **STRING_MAP,
-            "description": 'Makes each match a CSV row. Name to XPath: {"id":"@id"}.',
-        },
+        **d.ONE_OR_MANY,
+        "xpath": d.STRING,
+        "namespaces": d.described(
+            d.STRING_MAP, 'Prefix to URI. The key "" applies to unprefixed element names.'
+        ),
+        "columns": d.described(
+            d.STRING_MAP, 'Makes each match a CSV row. Name to XPath: {"id":"@id"}.'
+        ),
         "output": {
-            **STRING,
+            **d.STRING,
             "enum": list(OUTPUTS),
             "default": "text",
             "description": "A node's text, markup, JSON, or path and line. table: maps as rows.",
         },
         "xpath_version": {
-            **STRING,
+            **d.STRING,
             "enum": list(VERSIONS),
             "default": "auto",
             "description": "auto has exact decimals, and orders dates and versions.",
         },
-        "schemas": DTD_FILES,
-        "offset": {**INTEGER, "minimum": 0, "default": 0, "description": "Matches to skip."},
-        "limit": {**INTEGER, "minimum": 1, "description": "The most matches to return."},
-        "max_characters": MAX_CHARACTERS,
+        "schemas": d.DTD_FILES,
+        "offset": d.described(d.OFFSET, "Matches to skip."),
+        "limit": {**d.INTEGER, "minimum": 1, "description": "The most matches to return."},
+        "max_characters": d.MAX_CHARACTERS,
     },
     results={
-        "count": INTEGER,
-        "values": STRINGS,
-        "columns": STRINGS,
+        "count": d.INTEGER,
+        "values": d.STRINGS,
+        "columns": d.STRINGS,
         "rows": {"type": "array", "items": _array_of("string")},
         "sources": _array_of("string"),
         "lines": _array_of("integer"),
-        "next_offset": INTEGER,
-        "truncated": BOOLEAN,
-        "xpath_version": STRING,
-        **DOCUMENTS_RESULTS,
+        "next_offset": d.INTEGER,
+        "truncated": d.BOOLEAN,
+        "xpath_version": d.STRING,
+        **d.DOCUMENTS_RESULTS,
     },
     run=_run,
     required_arguments=("xpath",),

@@ -2,48 +2,35 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 from oxml_mcp.errors import ArgumentError
-from oxml_mcp.json_mapping.conversion import SchemaMapping, convert
 from oxml_mcp.json_mapping.options import DIRECTIONS, Options
 from oxml_mcp.json_mapping.output_limit import OutputLimit
 from oxml_mcp.json_mapping.pointers import read_slot, spell_place, split_pointer
 from oxml_mcp.json_mapping.values import check_depth, encode_sendable
 from oxml_mcp.json_text import JsonPieces, decode_if_json
 from oxml_mcp.limits import UNLIMITED, check_output_size, utf8_size
+from oxml_mcp.operations import request_from, transform
+from oxml_mcp.tools import declaration as d
+from oxml_mcp.tools.answer import Answer
 from oxml_mcp.tools.call import Call
-from oxml_mcp.tools.declaration import (
-    BOOLEAN,
-    DOCUMENT_ARGUMENTS,
-    INTEGER,
-    MAX_CHARACTERS,
-    STRING,
-    STRING_MAP,
-    STRINGS,
-    Answer,
-    Tool,
-)
-from oxml_mcp.tools.paging import refuse_oversized
 
-_OPTIONS = ("direction", "root_name", "pointer", "max_output_bytes", "force_list", "lossless")
 # Some clients refuse an array that has no `items`.
 _ANY_JSON = {"type": ["object", "array", "string", "number", "boolean", "null"], "items": {}}
 
 
 def _run(call: Call) -> Answer:
-    arguments, limits = call.arguments, call.host.limits
-    options = Options(**{key: arguments[key] for key in _OPTIONS if key in arguments})
-    given = _input(call, options)
+    request, limits = request_from(transform.Request, call.arguments, xsd=call.xsd()), call.limits
+    if call.arguments.get("schemas") and not request.xsd:
+        call.source("xsd", "xsd_document")  # raises, and says what is missing
     # A named document is converted whole, so that its refusal can give the size.
-    is_named = "document" in arguments
-    unbounded = replace(options, max_output_bytes=UNLIMITED) if is_named else options
-    value, pieces, hints = convert(given, unbounded, limits, _typed_mapping(call))
-    call.hints += hints
+    is_named = "document" in call.arguments
+    unbounded = request._replace(max_output_bytes=UNLIMITED) if is_named else request
+    value, pieces, _ = transform.run(unbounded, _input(call, request), call)
     if isinstance(value, str):
         return Answer(value, {"value": value})
-    if options.pointer:  # what lies outside the slot goes back to the caller too
+    if request.pointer:  # what lies outside the slot goes back to the caller too
         pieces = [encode_sendable(value, "`value`")]
         check_output_size(utf8_size(pieces[0]), limits)
     if call.host.takes_json_pieces:
@@ -51,24 +38,14 @@ def _run(call: Call) -> Answer:
     # The server sends this text as the structured value too, so it stays bare JSON.
     text = "".join(pieces)
     if is_named:
-        refuse_oversized(call, text, is_xml=False)
-        OutputLimit(limits, options.max_output_bytes).check(utf8_size(text))
+        call.refuse_oversized(text, is_xml=False)
+        OutputLimit(limits, request.max_output_bytes).check(utf8_size(text))
     return Answer(text, {"value": value})
 
 
-def _typed_mapping(call: Call) -> SchemaMapping | None:
-    if not any(map(call.arguments.get, ("xsd", "xsd_document", "schemas"))):
-        return None
-    # These import xmlschema, which is slow.
-    from oxml_mcp.tools.validate import load_schema
-    from oxml_mcp.typed_json.mapping import TypedMapping
-
-    return TypedMapping(load_schema(call))
-
-
-def _input(call: Call, options: Options) -> Any:
-    from_xml = options.direction == "xml_to_json"
-    if from_xml and not options.pointer:
+def _input(call: Call, request: transform.Request) -> Any:
+    from_xml = request.direction == "xml_to_json"
+    if from_xml and not request.pointer:
         return _whole_document(call)
     if "document" in call.arguments or call.arguments.get("xml"):
         name = "document" if "document" in call.arguments else "xml"
@@ -81,7 +58,7 @@ def _input(call: Call, options: Options) -> Any:
     value = decode_if_json(call.arguments["value"])
     check_depth(value)
     if from_xml:
-        keys = split_pointer(options.pointer)
+        keys = split_pointer(request.pointer)
         if isinstance(slot := read_slot(value, keys), str):
             call.checked_inline(slot, f"The string at {spell_place(keys)}")
     return value
@@ -92,15 +69,15 @@ def _whole_document(call: Call) -> Any:
     has_other_source = "xml" in arguments or "document" in arguments
     if arguments.get("value") is None or (arguments["value"] == "" and has_other_source):
         arguments.pop("value", None)
-        return call.text("xml" if has_other_source else "value")
+        return call.source("xml" if has_other_source else "value")
     if "xml" in arguments:
         raise ArgumentError("Send either `xml` or `value`, not both.")
     if not isinstance(arguments["value"], str) and not has_other_source:
         return arguments["value"]  # for the conversion to refuse
-    return call.text("value")
+    return call.source("value")
 
 
-TOOL = Tool(
+TOOL = d.Tool(
     name="xml_transform",
     title="XML and JSON",
     description=(
@@ -111,31 +88,22 @@ TOOL = Tool(
         "For a few values, use xml_query."
     ),
     arguments={
-        **DOCUMENT_ARGUMENTS,
+        **d.ONE_DOCUMENT,
         "value": {**_ANY_JSON, "description": "The JSON, for json_to_xml or with pointer."},
-        "direction": {**STRING, "enum": list(DIRECTIONS)},
-        "root_name": {
-            **STRING,
-            "description": "Unless value's one key is the root.",
-        },
-        "pointer": {
-            **STRING,
-            "description": "Convert only this slot, as in /body.",
-        },
-        "max_output_bytes": {**INTEGER, "minimum": 0, "default": Options.max_output_bytes},
-        "force_list": {
-            **STRINGS,
-            "description": 'Names that are always arrays; ["*"] for all.',
-        },
+        "direction": {**d.STRING, "enum": list(DIRECTIONS)},
+        "root_name": d.described(d.STRING, "Unless value's one key is the root."),
+        "pointer": d.described(d.STRING, "Convert only this slot, as in /body."),
+        "max_output_bytes": {**d.INTEGER, "minimum": 0, "default": Options.max_output_bytes},
+        "force_list": d.described(d.STRINGS, 'Names that are always arrays; ["*"] for all.'),
         "lossless": {
-            **BOOLEAN,
+            **d.BOOLEAN,
             "default": Options.lossless,
             "description": "false trims text and omits #order.",
         },
-        "xsd": {**STRING, "description": "As in xml_validate; gives typed JSON, valid XML."},
-        "xsd_document": STRING,
-        "schemas": STRING_MAP,
-        "max_characters": MAX_CHARACTERS,
+        "xsd": d.described(d.STRING, "As in xml_validate; gives typed JSON, valid XML."),
+        "xsd_document": d.STRING,
+        "schemas": d.STRING_MAP,
+        "max_characters": d.MAX_CHARACTERS,
     },
     required_arguments=("direction",),
     results={"value": {"type": ["object", "array", "string"]}},

@@ -4,18 +4,42 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import TypeVar
 
+from oxml_mcp.browser.files import saved_bytes
 from oxml_mcp.browser.wording import ON_THE_PAGE, hint_view
 from oxml_mcp.browser.workspace import Workspace
 from oxml_mcp.document import Document
+from oxml_mcp.document.decoding import decode_file
 from oxml_mcp.document.resolver import Resolver
+from oxml_mcp.limits import BROWSER
+from oxml_mcp.operations import Context, Json, Source, selection_of
+from oxml_mcp.operations.paging import Page
+from oxml_mcp.store import Selection
 from oxml_mcp.store.selection import one_line
-from oxml_mcp.tools.declaration import Json
 
 PAGE_ENTRIES = 100
 MOST_MARKS = 2_000
 _MOST_HINTS = 10
 
 T = TypeVar("T")
+
+
+class PageContext(Context):
+    """The trees are the workspace's, so an error has its place in an editor."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(BROWSER, workspace.store, compiled=workspace.compiled)
+        self._workspace, self.resolver = workspace, workspace.resolver
+
+    def parse(self, text: str, name: str | None = None, keep: bool = True) -> Document:
+        return self._workspace.parse(self._workspace.files["documents", name or ""], self.resolver)
+
+    def stored(self, source: Source, whole_bytes: int = 0) -> None:
+        return None
+
+    def with_bytes(self, source: Source) -> Source:
+        file = self._workspace.files["documents", source.name or ""]
+        saved = decode_file(saved_bytes(file.source)) if "original" in file.source else None
+        return source._replace(saved=saved)
 
 
 class Tab(ABC):
@@ -27,7 +51,8 @@ class Tab(ABC):
     def __init__(self, workspace: Workspace, arguments: Json) -> None:
         self.workspace = workspace
         self.arguments = arguments
-        self.hints: list[str] = []
+        self.context = PageContext(workspace)
+        self.hints = self.context.hints
         self.marks: list[Json] = []
         #: The number of files in scope that could not be read.
         self.skipped = 0
@@ -61,6 +86,11 @@ class Tab(ABC):
         self.marks += (mark for error in errors for mark in error.marks())
         return documents
 
+    def selection(self, resolver: Resolver | None = None) -> Selection:
+        """The same documents, for an operation."""
+        names = (document.name or "" for document in self.documents(resolver))
+        return selection_of(self.workspace.store, names)
+
     def document_arguments(self) -> Json:
         """One document goes as its text, and several by name. DTDs go with those that use them."""
         scope = self.workspace.scope
@@ -81,8 +111,8 @@ def page_of(items: Sequence[T], offset: int) -> tuple[Sequence[T], Json]:
 
 
 def page_position(count: int, offset: int, shown: int) -> Json:
-    end = offset + shown
-    return {"count": count, "offset": offset, "nextOffset": end if end < count else None}
+    next_offset = Page(range(shown), offset, count).next_offset
+    return {"count": count, "offset": offset, "nextOffset": next_offset}
 
 
 def marked_part(items: Sequence[T], offset: int) -> tuple[Sequence[T], int]:

@@ -3,11 +3,9 @@ from __future__ import annotations
 from oxml_mcp.browser.tabs.base import Tab, counted, page_of
 from oxml_mcp.browser.wording import ON_THE_PAGE
 from oxml_mcp.browser.workspace import PageFile, PlacedError
-from oxml_mcp.errors import LocatedError, OxmlError
-from oxml_mcp.inspection.check import Checker
-from oxml_mcp.limits import BROWSER
+from oxml_mcp.errors import LocatedError
+from oxml_mcp.operations import Json, check, selection_of
 from oxml_mcp.store.selection import one_line
-from oxml_mcp.tools.declaration import Json
 
 
 class CheckTab(Tab):
@@ -32,22 +30,24 @@ class CheckTab(Tab):
 
     def _check(self) -> tuple[str, list[tuple[PageFile, PlacedError]]]:
         workspace = self.workspace
-        checker = Checker(BROWSER, workspace.resolver, self.hints)
-        failures, nodes = [], 0
-        for file in workspace.scope:
-            try:
-                nodes += checker.check_text(file.text, file.name)
-            except OxmlError as error:
-                failures.append((file, workspace.placed(error, file)))
+        files = selection_of(workspace.store, (file.name for file in workspace.scope))
+        results = check.run(files, self.context)
+        nodes = sum(result.nodes for result in results)
+        errors = files.errors | {r.name or "": r.fault for r in results if r.fault}
+        failures = [
+            (file, workspace.placed(errors[file.name], file))
+            for file in workspace.scope
+            if file.name in errors
+        ]
         if not workspace.has_many:
             if failures:
                 raise failures[0][1]
             return f"The document is well-formed ({counted(nodes, 'node')}).", []
-        files = counted(len(workspace.scope), "file")
+        count = counted(len(workspace.scope), "file")
         if not failures:
-            return f"All {files} are well-formed ({nodes:,} nodes).", []
+            return f"All {count} are well-formed ({nodes:,} nodes).", []
         verb = "is" if len(failures) == 1 else "are"
-        return f"{len(failures):,} of {files} {verb} not well-formed", failures
+        return f"{len(failures):,} of {count} {verb} not well-formed", failures
 
 
 def _finding(file: PageFile, error: PlacedError) -> Json:

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import Attribute, Node, Text, is_element, split_name
 from oxml_mcp.document.paths import NameTest, Paths
-from oxml_mcp.tools.declaration import Json
+from oxml_mcp.operations import Json
 
 _MOST_FIELDS = 30
 

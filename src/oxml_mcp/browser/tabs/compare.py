@@ -3,11 +3,10 @@ from __future__ import annotations
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.browser.tabs.base import Tab, counted, marked_part, page_of
-from oxml_mcp.diff import Result, compare, headline
+from oxml_mcp.diff import Result, headline
 from oxml_mcp.diff.comparison import Difference
 from oxml_mcp.document import Document
-from oxml_mcp.limits import BROWSER
-from oxml_mcp.tools.declaration import Json
+from oxml_mcp.operations import Json, diff, request_from
 
 
 class CompareTab(Tab):
@@ -36,18 +35,9 @@ class CompareTab(Tab):
         return super().tool_arguments() | {"other_xml": self.workspace.group("other")[0].text}
 
     def _compare(self) -> tuple[Result, tuple[Document, Document]]:
-        get = self.arguments.get
         sides = self.documents()[0], self.workspace.parse(self.workspace.group("other")[0])
-        result = compare(
-            *sides,
-            get("namespaces", {}),
-            BROWSER,
-            ignore=get("ignore", ()),
-            keys=get("keys", ()),
-            ignore_order=get("ignore_order", False),
-        )
-        self.hints += [*sides[1].hints, *result.hints]
-        return result, sides
+        self.hints += sides[1].hints
+        return diff.run(request_from(diff.Request, self.arguments), *sides, self.context), sides
 
     def _places(
         self, difference: Difference, sides: tuple[Document, Document]

@@ -10,7 +10,7 @@ from oxml_mcp.browser.workspace import PlacedError
 from oxml_mcp.errors import LocatedError
 from oxml_mcp.json_text import JSON_STRING, decode_json, encode_json_exactly
 from oxml_mcp.limits import BROWSER
-from oxml_mcp.tools.declaration import Json
+from oxml_mcp.operations import Json
 
 _UNTIL_CONSTANT = re.compile(f'(?:[^"NI]++|{JSON_STRING})++')
 

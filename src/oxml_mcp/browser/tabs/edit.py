@@ -1,16 +1,11 @@
 from __future__ import annotations
 
-from oxml_mcp.browser.files import saved_bytes
 from oxml_mcp.browser.tabs.base import MOST_MARKS, Tab, counted
 from oxml_mcp.browser.units import Units
 from oxml_mcp.browser.workspace import PlacedError
-from oxml_mcp.document import Document
-from oxml_mcp.document.decoding import decode_file
-from oxml_mcp.document.signature import SIGNATURE_HINT, is_signed
-from oxml_mcp.edit import Draft, Edit, EditError, Editor
+from oxml_mcp.edit import Draft, Edit, EditError
 from oxml_mcp.errors import ExpressionError
-from oxml_mcp.limits import BROWSER
-from oxml_mcp.tools.declaration import Json
+from oxml_mcp.operations import Json, edit, request_from
 
 
 class EditTab(Tab):
@@ -37,29 +32,12 @@ class EditTab(Tab):
         return [{"name": draft.name, "text": draft.text} for draft in self._changed()]
 
     def _changed(self) -> list[Draft]:
-        drafts = list(map(self._draft, self.documents()))
-        edits, workspace = self.arguments["edits"], self.workspace
-        editor = Editor(
-            drafts,
-            self.arguments["namespaces"],
-            BROWSER,
-            resolver=workspace.resolver,
-            store=workspace.store,
-        )
+        edits = self.arguments["edits"]
+        request = request_from(edit.Request, self.arguments, edits=[Edit(**each) for each in edits])
         try:
-            self.hints += editor.apply([Edit(**edit) for edit in edits])
+            return edit.run(request, self.selection(), self.context).changed
         except EditError as error:
             if error.field != "xpath" or not isinstance(error.reason, ExpressionError):
                 raise
             span = Units(edits[error.index]["xpath"]).word(error.reason.offset)
             raise PlacedError(error, {"input": "edits", "file": str(error.index), **span}) from None
-        changed = [draft for draft in drafts if draft.is_changed]
-        if any(is_signed(draft.original) for draft in changed):
-            self.hints.append(SIGNATURE_HINT)
-        return changed
-
-    def _draft(self, document: Document) -> Draft:
-        """A patch must match the file's very bytes, so a mark or an encoding counts."""
-        file = self.workspace.files["documents", document.name or ""]
-        saved = decode_file(saved_bytes(file.source)) if "original" in file.source else None
-        return Draft(document, file.name, saved)

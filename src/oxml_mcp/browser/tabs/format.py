@@ -3,8 +3,9 @@ from __future__ import annotations
 from oxml_mcp.browser.tabs.base import Tab, counted
 from oxml_mcp.errors import LocatedError
 from oxml_mcp.limits import BROWSER, utf8_size
+from oxml_mcp.operations import Json
 from oxml_mcp.tools import Host
-from oxml_mcp.tools.declaration import Answer, Json
+from oxml_mcp.tools.answer import Answer
 from oxml_mcp.tools.dispatch import run_tool
 
 

@@ -1,11 +1,10 @@
 from __future__ import annotations
 
-from oxml_mcp.browser.names import merged_outline
 from oxml_mcp.browser.tabs.base import Tab, counted
 from oxml_mcp.browser.wording import ON_THE_PAGE
-from oxml_mcp.inspection.summary import describe, summarize
+from oxml_mcp.inspection.summary import describe
 from oxml_mcp.limits import BROWSER
-from oxml_mcp.tools.declaration import Json
+from oxml_mcp.operations import Json, inspect
 
 
 class OutlineTab(Tab):
@@ -35,6 +34,4 @@ class OutlineTab(Tab):
         return describe(self._summary(), ON_THE_PAGE) + "\n", "txt"
 
     def _summary(self) -> Json:
-        summary, hints = summarize(merged_outline(self.documents()), BROWSER.summary_characters)
-        self.hints += hints
-        return summary
+        return inspect.run(self.selection(), self.context, BROWSER.summary_characters)

@@ -17,14 +17,13 @@ from oxml_mcp.document.nodes import (
     Text,
     is_element,
 )
-from oxml_mcp.errors import ExpressionError, OxmlError
+from oxml_mcp.errors import ExpressionError
 from oxml_mcp.limits import BROWSER, MIB, check_output_size
-from oxml_mcp.query import Request, Window
-from oxml_mcp.query.compiling import compile_query
-from oxml_mcp.query.evaluation import Evaluation, evaluate
-from oxml_mcp.query.named_documents import NamedDocuments
+from oxml_mcp.operations import Json, request_from
+from oxml_mcp.operations.query import Request, run_on_trees
+from oxml_mcp.query import Window
+from oxml_mcp.query.evaluation import Evaluation
 from oxml_mcp.query.pages import Page
-from oxml_mcp.tools.declaration import Json
 from oxml_mcp.xpath import Item, is_node
 
 _KINDS: dict[object, str] = {COMMENT: "comment", INSTRUCTION: "instruction"}
@@ -56,25 +55,19 @@ class QueryTab(Tab):
         return "".join(f"{entry.text}\n" for entry in page.entries), "txt"
 
     def request(self) -> Request:
-        get = self.arguments.get
-        version, output = get("xpath_version", "auto"), get("output", "text")
-        return Request(get("xpath", ""), get("namespaces", {}), version, output, limits=BROWSER)
+        return request_from(
+            Request, self.arguments, xpath=self.arguments.get("xpath", ""), columns={}
+        )
 
     def evaluate(self, request: Request) -> Evaluation:
-        workspace, documents = self.workspace, self.documents()
-
-        def parse(text: str, name: str) -> Document:
-            return workspace.parse(workspace.files["documents", name])
-
-        def skip(name: str, error: OxmlError | OSError) -> None:
-            assert isinstance(error, OxmlError)  # the page opens no file
+        documents, workspace = self.documents(), self.workspace
+        with self.errors_placed():
+            found, collected = run_on_trees(request, documents, self.context)
+        for name, error in collected.errors.items() if collected else ():
             if workspace.files["documents", name] not in workspace.scope:
                 self.skipped += 1
                 self.hints.append(f"Skipped {name}: {ON_THE_PAGE.explain(error.cause, None)}")
-
-        with self.errors_placed():
-            query = compile_query(request, workspace.compiled, documents)
-            return evaluate(query, documents, NamedDocuments(workspace.store, parse, skip))
+        return found
 
     def page(self, found: Evaluation, window: Window) -> Page:
         with self.errors_placed():

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.browser.workspace import PageFile, PlacedError, Workspace
 from oxml_mcp.document.nodes import is_element, join_name, split_name
-from oxml_mcp.tools.declaration import Json
+from oxml_mcp.operations import Json
 
 _DECLARATIONS = re.compile(
     r"\ufeff?(?:\s++|<!--.*?-->|<\?.*?\?>)*+(?:<!(?:ELEMENT|ATTLIST|ENTITY|NOTATION|\[)|%)",

@@ -11,11 +11,11 @@ from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import Node, is_element
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.limits import BROWSER, MIB
-from oxml_mcp.query import Request, Window
-from oxml_mcp.query.compiling import compile_query
+from oxml_mcp.operations import Json
+from oxml_mcp.operations.query import Request, compile_alone
+from oxml_mcp.query import Window
 from oxml_mcp.query.csv_text import write_csv
 from oxml_mcp.query.evaluation import Evaluation
-from oxml_mcp.tools.declaration import Json
 from oxml_mcp.xpath import DynamicContext, Map, StaticContext, Untyped, XPath, is_node
 from oxml_mcp.xpath.spelling import NameTests
 
@@ -57,7 +57,7 @@ class TableTab(QueryTab):
 
     def request(self) -> Request:
         columns = {column["name"]: column["xpath"] for column in self.arguments["columns"]}
-        return replace(super().request(), columns=columns)
+        return super().request()._replace(columns=columns)
 
     def column_at(self, file: str, offset: int) -> Json:
         document, node = self.workspace.node_at(file, offset)
@@ -76,10 +76,10 @@ class TableTab(QueryTab):
         if request.columns:
             return found
         if found.items and isinstance(found.items[0], Map):
-            request = replace(request, output="table")
+            request = request._replace(output="table")
         else:
-            request = replace(request, columns={"value": "."})
-        return replace(found, query=compile_query(request, self.workspace.compiled))
+            request = request._replace(columns={"value": "."})
+        return replace(found, query=compile_alone(request, self.context))
 
     def _fields(self, found: Evaluation) -> list[Json]:
         if not found.items or not is_node(first := found.items[0]):

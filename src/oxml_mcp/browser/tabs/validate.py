@@ -8,13 +8,11 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.browser.tabs.base import Tab, counted, marked_part, page_of
 from oxml_mcp.browser.tabs.schemas import classify
 from oxml_mcp.browser.workspace import PageFile, PlacedError
+from oxml_mcp.document.resolver import File
 from oxml_mcp.errors import ArgumentError, OxmlError
 from oxml_mcp.limits import BROWSER
+from oxml_mcp.operations import Context, Json, Source, request_from, validate
 from oxml_mcp.store import MemoryStore
-from oxml_mcp.tools import Host
-from oxml_mcp.tools.call import Call
-from oxml_mcp.tools.declaration import Json
-from oxml_mcp.tools.validate import load_validator
 from oxml_mcp.validation.report import Violation
 from oxml_mcp.validation.xsd.errors import IncorrectSchemaError
 from oxml_mcp.validation.xsd.names import spell_list
@@ -91,21 +89,25 @@ class ValidateTab(Tab):
 
     def _validate(self) -> tuple[str, list[Found]]:
         workspace, checks = self.workspace, self._checks()
-        texts = workspace.texts("schemas")
-        in_use = (checks.get("xsd_document"), checks["dtd"], *checks["rules"])
-        others = {name: name for name in texts if name not in in_use}
-        host = Host(BROWSER, MemoryStore(texts), compiled=workspace.compiled)
-        found: list[Found] = []
+        files = {name: File(name, text, True) for name, text in workspace.texts("schemas").items()}
+        loader = Context(
+            BROWSER, MemoryStore(workspace.texts("schemas")), compiled=workspace.compiled
+        )
+        xsd, dtd = files.pop(checks.get("xsd_document", ""), None), checks["dtd"]
+        rules = list(map(files.pop, checks["rules"]))
+        request = request_from(
+            validate.Request, checks, xsd=xsd, rules=rules, dtd=files.pop(dtd, dtd)
+        )
         with self._errors_placed():
-            validator = load_validator(Call({**checks, "schemas": others}, host))
-        documents = self.documents(validator.reading(workspace.resolver))
-        for document in documents:
-            file = workspace.files["documents", document.name or ""]
-            with self._errors_placed(file):
-                report = validator.validate(document, workspace.resolver)
-            found += ((file.name, each) for each in report.violations)
-            self.hints += report.hints
-        return self._verdict(checks, found, len(documents)), found
+            validator = validate.load(request, loader.changed(supplied=files))
+        found: list[Found] = []
+        names = self.selection(validator.reading(workspace.resolver)).names
+        for name in names:
+            with self._errors_placed(workspace.files["documents", name]):
+                (result,) = validate.run(validator, Source(name), self.context)
+            found += ((name, each) for each in result.report.violations)
+            self.hints += result.report.hints
+        return self._verdict(checks, found, len(names)), found
 
     def _verdict(self, checks: Json, found: list[Found], document_count: int) -> str:
         dtd = checks["dtd"]

@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from oxml_mcp.disk.store import LocalStore
-from oxml_mcp.document import Document, parse
-from oxml_mcp.document.decoding import decode
-from oxml_mcp.document.prefixes import own_namespaces
-from oxml_mcp.document.resolver import Resolver
-from oxml_mcp.limits import MIB, UNPAGED
+from oxml_mcp.disk.store import STDIN as STDIN
+from oxml_mcp.native.cli.context import ShellContext
 from oxml_mcp.native.cli.failures import RunStopped, describe, exit_status, place
-
-STDIN = "-"
+from oxml_mcp.native.cli.wording import FOR_SHELL
+from oxml_mcp.store import Selection
 
 
 @dataclass(frozen=True)
@@ -28,8 +23,6 @@ class Result:
     #: What --json prints in place of `output`.
     data: Mapping[str, Any] = field(default_factory=dict)
     hints: Sequence[str] = ()
-    #: What is wrong with the document, as (line, column, message). Any makes the exit status 1.
-    faults: Sequence[tuple[int, int, str]] = ()
     status: int = 0
     #: Printed before `output`, unless the file before had the same.
     header: str = ""
@@ -38,8 +31,26 @@ class Result:
     #: Why there is no answer, or only a part of one, as (place, message).
     errors: Sequence[tuple[str, str]] = ()
 
+    def with_selection(self, selection: Selection | None) -> Result:
+        """Adds the documents that could not be read."""
+        if not selection:
+            return self
+        data = {**self.data, "document_count": selection.document_count}
+        if not selection.errors:
+            return replace(self, data=data)
+        failed = {
+            name: error.__cause__ if isinstance(error.__cause__, OSError) else error
+            for name, error in selection.errors.items()
+        }
+        return replace(
+            self,
+            data={**data, "skipped": selection.skipped(FOR_SHELL)},
+            status=max(map(exit_status, failed.values())),
+            errors=[describe(display_name(name), error) for name, error in failed.items()],
+        )
 
-class Command(ABC):
+
+class Command:
     """Made once in each process of a run, so `__init__` is where to load what all files share."""
 
     #: Whether the command has --resolve.
@@ -47,14 +58,9 @@ class Command(ABC):
 
     def __init__(self, options: Namespace) -> None:
         self.options = options
-        self.store = LocalStore(options.files, options.max_document_mib * MIB)
-        self.resolver: Resolver | None = None
-        if options.resolve:
-            from oxml_mcp.disk.resolver import DiskResolver  # slow to import
+        self.context = ShellContext(options)
 
-            self.resolver = DiskResolver(options.resolve)
-
-    @staticmethod  # noqa: B027
+    @staticmethod
     def add_options(parser: ArgumentParser) -> None:
         """The command's own options, and any arguments that come before the files."""
 
@@ -68,9 +74,9 @@ class Command(ABC):
         """What is wrong with this combination of options."""
         return None
 
-    @abstractmethod
     def answer(self, path: str) -> Result:
         """An OxmlError or OSError fails this file alone, and RunStopped ends the run."""
+        raise NotImplementedError  # then `answer_together` always answers
 
     def answer_together(self) -> Result | None:
         """One answer for all of `options.files`, from a command that does not take them in turn.
@@ -83,20 +89,6 @@ class Command(ABC):
         """The files' results, in their order, as they are to be printed."""
         return results
 
-    def read(self, path: str) -> bytes:
-        return self.store.read_bytes(path)
-
-    def parse(self, path: str) -> Document:
-        return self.parse_text(decode(self.read(path)), path)
-
-    def parse_text(self, text: str, path: str, compact: bool = True) -> Document:
-        return parse(text, UNPAGED, name=path, resolver=self.resolver, compact=compact)
-
-    def namespaces(self, document: Document) -> dict[str, str]:
-        """The document's own bindings, as changed by -n."""
-        bindings = {**own_namespaces(document), **dict(self.options.namespaces)}
-        return {prefix: uri for prefix, uri in bindings.items() if prefix or uri}
-
     def verdict(self, path: str, text: str) -> str:
         """A line of output, which names its file when there are several."""
         several = len(self.options.files) > 1
@@ -104,12 +96,14 @@ class Command(ABC):
 
 
 def result_of(command: Command, path: str) -> Result:
+    hints = command.context.hints = []
     try:
         result = command.answer(path)
     except RunStopped:
         raise
     except Exception as error:
         return Result("", status=exit_status(error), errors=[describe(display_name(path), error)])
+    result = replace(result, hints=[*hints, *result.hints])
     # Only one of the two is printed, and the other need not cross from a worker.
     return replace(result, output="") if command.options.json else replace(result, data={})
 

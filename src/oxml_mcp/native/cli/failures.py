@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from oxml_mcp.errors import (
     ArgumentError,
     ExpressionError,
@@ -25,6 +28,15 @@ class RunStopped(Exception):
         super().__init__(name, error)
         self.name = name
         self.error = error
+
+
+@contextmanager
+def stopping_the_run(name: str) -> Iterator[None]:
+    """A fault in a schema would fail every document in the same way."""
+    try:
+        yield
+    except (OxmlError, OSError) as error:
+        raise RunStopped(name, error) from None
 
 
 def place(name: str, *position: int) -> str:

@@ -20,7 +20,8 @@ def parse_options(
         epilog="Exit status: 0 for success, 1 for a bad document, 2 for usage or other trouble.",
         allow_abbrev=False,
     )
-    parser.set_defaults(command=name, in_place=False, with_filename=False, resolve=[])
+    parser.set_defaults(command=name, in_place=False, with_filename=False, own_namespaces=True)
+    parser.set_defaults(resolve=[], xsd=[], schemas=[])
     command.add_options(parser)
     parser.add_argument(
         "files",
@@ -58,6 +59,8 @@ def parse_options(
     # Before Python 3.12, parse_intermixed_args forgets what `--` means.
     parse = parser.parse_args if "--" in arguments else parser.parse_intermixed_args
     options = parse(arguments)
+    if "namespaces" in options:
+        options.namespaces = dict(options.namespaces)
     options.files = options.arguments = command.file_arguments(options)
     if not options.files and sys.stdin and sys.stdin.isatty():
         parser.error("give a FILE, or pipe a document in")
@@ -72,7 +75,6 @@ def parse_options(
 
 
 def add_namespace_option(parser: ArgumentParser) -> None:
-    """Gives `options.namespaces`, a list of (prefix, URI)."""
     parser.add_argument(
         "-n",
         "--namespace",
@@ -84,6 +86,24 @@ def add_namespace_option(parser: ArgumentParser) -> None:
         help="add to or override the document's own prefixes; "
         "=URI sets the default namespace, and = alone removes it",
     )
+
+
+def add_xsd_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--xsd",
+        action="append",
+        default=[],
+        metavar="SCHEMA",
+        help="an XML Schema, or a WSDL; further ones count as --schemas",
+    )
+    parser.add_argument(
+        "--schemas",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a file that is referred to by URL, or a schema that nothing imports; repeatable",
+    )
+    parser.add_argument("--xsd-version", choices=["auto", "1.0", "1.1"], default="auto")
 
 
 def add_indent_option(parser: ArgumentParser, default: int) -> None:

@@ -12,7 +12,6 @@ from oxml_mcp.json_text import encode_json
 from oxml_mcp.native.cli.command import STDIN, Command, Result, display_name, result_of
 from oxml_mcp.native.cli.console import Console
 from oxml_mcp.native.cli.failures import (
-    BAD_DOCUMENT,
     TROUBLE,
     RunStopped,
     describe,
@@ -33,6 +32,7 @@ def run(command_class: type[Command], options: Namespace) -> int:
             command = command_class(options)
             together = command.answer_together()
         if together:
+            together = replace(together, hints=[*command.context.hints, *together.hints])
             return _report(options, console, whole_run, together, labelled=False)
         return _run_files(command, console)
     except RunStopped as stop:
@@ -90,8 +90,6 @@ def _report(
     for error in result.errors:
         console.error(*error)
     console.write(output.encode() if isinstance(output, str) else output)
-    for line, column, message in result.faults:
-        console.error(place(name, line, column), message)
     for hint in () if options.json else hints:
         console.hint(place(name), hint)
-    return max(result.status, BAD_DOCUMENT if result.faults else 0)
+    return result.status

@@ -6,17 +6,15 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from dataclasses import replace
 
-from oxml_mcp.diff import Change, compare
+from oxml_mcp.diff import Change
 from oxml_mcp.document import Document
 from oxml_mcp.document.decoding import decode
-from oxml_mcp.document.nodes import split_name
-from oxml_mcp.document.prefixes import own_namespaces
 from oxml_mcp.errors import OxmlError
-from oxml_mcp.limits import UNPAGED
 from oxml_mcp.native.cli.command import STDIN, Command, Result, display_name
 from oxml_mcp.native.cli.console import CYAN, GREEN, RED, YELLOW, coloured, wants_colour
-from oxml_mcp.native.cli.failures import RunStopped, place
+from oxml_mcp.native.cli.failures import place, stopping_the_run
 from oxml_mcp.native.cli.options import add_namespace_option
+from oxml_mcp.operations import Source, diff, request_from
 
 _DIFFERENT = 1
 _COLOURS = {"added": GREEN, "removed": RED, "changed": YELLOW, "moved": CYAN}
@@ -74,48 +72,21 @@ class DiffCommand(Command):
             return "give two documents, one of which may be - for stdin"
         return None
 
-    def answer(self, path: str) -> Result:
-        raise NotImplementedError  # `answer_together` always answers
-
     def answer_together(self) -> Result:
         if self.options.git:
             return self._for_git(self.options.git)
         documents = []
         for path in self.options.files:
-            try:
-                documents.append(self.parse(path))
-            except (OxmlError, OSError) as error:
-                raise RunStopped(display_name(path), error) from None
+            with stopping_the_run(display_name(path)):
+                documents.append(self.context.tree(Source(path)))
         return self._compare(*documents)
 
     def _compare(self, document: Document, other: Document) -> Result:
-        options = self.options
-        result = compare(
-            document,
-            other,
-            self._namespaces(document, other),
-            UNPAGED,
-            other_namespaces=self._namespaces(other, document),
-            ignore=options.ignore,
-            keys=options.keys,
-            ignore_order=options.ignore_order,
-        )
+        request = request_from(diff.Request, vars(self.options))
+        result = diff.run(request, document, other, self.context)
         changes = list(map(result.describe, result.differences))
-        data = {
-            "equal": not changes,
-            "change_count": len(changes),
-            "changes": [change.as_json() for change in changes],
-        }
-        hints = [*document.hints, *other.hints, *result.hints]
-        return Result(self._lines(changes), data, hints, status=_DIFFERENT * bool(changes))
-
-    def _namespaces(self, document: Document, other: Document) -> dict[str, str]:
-        """An expression finds the same nodes in both files, however each spells its names."""
-        own, others = own_namespaces(document), own_namespaces(other)
-        if others.get("") == split_name(document.root.tag)[0]:
-            own[""] = others[""]
-        bindings = {**others, "": "", **own, **dict(self.options.namespaces)}
-        return {prefix: uri for prefix, uri in bindings.items() if prefix or uri}
+        data = {**diff.to_json(result), "changes": [change.as_json() for change in changes]}
+        return Result(self._lines(changes), data, status=_DIFFERENT * bool(changes))
 
     def _lines(self, changes: Sequence[Change]) -> str:
         colour = self.options.color
@@ -130,11 +101,12 @@ class DiffCommand(Command):
             return Result(f"* Unmerged path {name}\n")
         new_name = place(arguments[7]) if len(arguments) > 7 else name
         heading = f"--- a/{name}\n+++ b/{new_name}\n"
+        read = self.context.store.read_bytes
         sides = zip(self.options.files, arguments[2:6:3], strict=True)
-        contents = [b"" if digest == "." else self.read(path) for path, digest in sides]
+        contents = [b"" if digest == "." else read(path) for path, digest in sides]
         try:
             # Both are named as in the work tree, where their DTDs and included files are.
-            documents = [self.parse_text(decode(data), arguments[0]) for data in contents]
+            documents = [self.context.parse(decode(data), arguments[0]) for data in contents]
         except OxmlError:
             return Result(heading + _line_diff(*contents))
         result = self._compare(*documents)

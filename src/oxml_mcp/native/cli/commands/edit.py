@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-import os
 from argparse import Action, ArgumentParser, Namespace
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from oxml_mcp.disk.rewriting import Replacement, check_replaceable, replace_files
-from oxml_mcp.document.decoding import decode_file
-from oxml_mcp.document.signature import SIGNATURE_HINT, SignedDocumentError, is_signed
-from oxml_mcp.edit import Draft, Edit, EditError, Editor
-from oxml_mcp.errors import OxmlError
-from oxml_mcp.limits import UNPAGED
-from oxml_mcp.native.cli.command import STDIN, Command, Result, display_name
+from oxml_mcp.disk.rewriting import Replacement, replace_files
+from oxml_mcp.document.signature import SignedDocumentError
+from oxml_mcp.edit import Draft, Edit, EditError
+from oxml_mcp.native.cli.command import Command, Result
 from oxml_mcp.native.cli.console import CYAN, GREEN, RED, coloured, wants_colour
+from oxml_mcp.native.cli.context import Files
 from oxml_mcp.native.cli.failures import BAD_DOCUMENT, describe, exit_status
 from oxml_mcp.native.cli.options import add_namespace_option, integer
 from oxml_mcp.native.documents.repository import repository_prefix
+from oxml_mcp.operations import edit, request_from
 
 # Each action's short option, its arguments after the XPath, and its help.
 _ACTIONS = {
@@ -39,8 +37,10 @@ _PATCH_COLOURS = {"+": GREEN, "-": RED, "@": CYAN}
 class _AddEdit(Action):
     def __call__(self, parser: Any, options: Namespace, values: Any, option: Any = None) -> None:
         xpath, *rest = values
-        edit = Edit(xpath, self.const, rest.pop() if rest else None, name=rest[0] if rest else None)
-        options.edits = [*options.edits, edit]
+        added = Edit(
+            xpath, self.const, rest.pop() if rest else None, name=rest[0] if rest else None
+        )
+        options.edits = [*options.edits, added]
 
 
 class _QualifyEdit(Action):
@@ -103,53 +103,27 @@ class EditCommand(Command):
     def usage_error(options: Namespace) -> str | None:
         return None if options.edits else "give an edit, such as --set XPATH TEXT"
 
-    def answer(self, path: str) -> Result:
-        raise NotImplementedError  # `answer_together` always answers
-
     def answer_together(self) -> Result:
-        options = self.options
-        drafts: dict[str, Draft] = {}
-        failures: list[tuple[str, Exception]] = []
-        for path in {os.path.realpath(path): path for path in options.files}.values():
-            try:
-                drafts[path] = self._read(path)
-            except (OxmlError, OSError) as error:
-                failures.append((path, error))
-        if failures:
-            return _failure(failures)
-        editor = Editor(
-            list(drafts.values()),
-            dict(options.namespaces),
-            UNPAGED,
-            resolver=self.resolver,
-            store=self.store,
-            own_namespaces=self.namespaces,
-        )
+        options, files = self.options, Files(self.context.store, self.options.files)
+        request = request_from(edit.Request, vars(options), needs_all=True)
         try:
-            hints = editor.apply(options.edits)
+            result = edit.run(request, files, self.context)
         except EditError as error:
             status = max(exit_status(error.reason), BAD_DOCUMENT)
             return Result("", status=status, errors=[describe("oxml-mcp edit", error)])
-        hints += [hint for draft in drafts.values() for hint in draft.original.hints]
-        changed = {path: draft for path, draft in drafts.items() if draft.is_changed}
-        if signed := [path for path, draft in changed.items() if is_signed(draft.original)]:
-            if options.in_place and not options.force:
-                return _failure([(path, SignedDocumentError()) for path in signed])
-            hints.append(SIGNATURE_HINT)
+        for draft in result.signed if options.in_place and not options.force else ():
+            files.skip(_path(draft), SignedDocumentError())
+        if files.errors:
+            self.context.hints.clear()
+            failure = Result("").with_selection(files)
+            unchanged = "oxml-mcp edit", "Nothing was changed."
+            return replace(failure, data={}, errors=[*failure.errors, unchanged])
         if options.in_place:
-            replacements = [Replacement(path, *_bytes(draft)) for path, draft in changed.items()]
+            replacements = [Replacement(_path(draft), *_bytes(draft)) for draft in result.changed]
             replace_files(replacements, force=options.force)
-        return self._result(list(drafts.values()), hints)
+        return self._result(result.drafts)
 
-    def _read(self, path: str) -> Draft:
-        if self.options.in_place:
-            check_replaceable(path)
-            if self.store.is_packed(path):
-                raise OSError("--in-place cannot change a compressed file or an archive")
-        saved = decode_file(self.read(path))
-        return Draft(self.parse_text(saved.text, path), _patch_name(path), saved)
-
-    def _result(self, drafts: Sequence[Draft], hints: Sequence[str]) -> Result:
+    def _result(self, drafts: Sequence[Draft]) -> Result:
         options = self.options
         prints_patch = options.patch or (len(drafts) > 1 and not options.in_place)
         prefix, patched = (
@@ -159,10 +133,10 @@ class EditCommand(Command):
         patch = "".join(draft.patch(prefix) for draft in patched)
         data: dict[str, Any] = {"changes": sum(draft.changes for draft in drafts), "patch": patch}
         if prints_patch:
-            return Result(_coloured(patch) if wants_colour() else patch, data, hints)
+            return Result(_coloured(patch) if wants_colour() else patch, data)
         if options.in_place:
-            return Result("", data, hints)
-        return Result(_bytes(drafts[0])[1], {**data, "xml": drafts[0].text}, hints)
+            return Result("", data)
+        return Result(_bytes(drafts[0])[1], {**data, "xml": drafts[0].text})
 
 
 def _bytes(draft: Draft) -> tuple[bytes, bytes]:
@@ -171,18 +145,8 @@ def _bytes(draft: Draft) -> tuple[bytes, bytes]:
     return draft.saved.data, draft.saved.encode(draft.text)
 
 
-def _patch_name(path: str) -> str:
-    """From the current folder if the file is below it, and through no link, as git asks."""
-    if path == STDIN:
-        return "stdin"
-    absolute, here = Path(os.path.realpath(path)), Path.cwd().resolve()
-    return (absolute.relative_to(here) if absolute.is_relative_to(here) else Path(path)).as_posix()
-
-
-def _failure(failures: Sequence[tuple[str, Exception]]) -> Result:
-    errors = [describe(display_name(path), error) for path, error in failures]
-    status = max(exit_status(error) for _, error in failures)
-    return Result("", status=status, errors=[*errors, ("oxml-mcp edit", "Nothing was changed.")])
+def _path(draft: Draft) -> str:
+    return draft.original.name or ""
 
 
 def _coloured(patch: str) -> str:

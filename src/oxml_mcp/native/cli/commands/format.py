@@ -5,14 +5,14 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import get_args
 
-from oxml_mcp.disk.rewriting import check_replaceable, replace_file
-from oxml_mcp.document.decoding import Decoded, decode_file, encode_as_declared, line_end
-from oxml_mcp.document.signature import SIGNATURE_HINT, SignedDocumentError, is_signed_text
-from oxml_mcp.formatting.formatter import EmptyElements, Style, checked_source, format_in_style
-from oxml_mcp.limits import UNPAGED, utf8_size
+from oxml_mcp.disk.rewriting import replace_file
+from oxml_mcp.document.decoding import Decoded, encode_as_declared
+from oxml_mcp.document.signature import SignedDocumentError
+from oxml_mcp.formatting.formatter import EmptyElements
 from oxml_mcp.native.cli.command import Command, Result, display_name
 from oxml_mcp.native.cli.failures import BAD_DOCUMENT, place
 from oxml_mcp.native.cli.options import add_indent_option
+from oxml_mcp.operations import Source, format, request_from
 
 
 class FormatCommand(Command):
@@ -54,37 +54,22 @@ class FormatCommand(Command):
 
     def answer(self, path: str) -> Result:
         options = self.options
-        if options.in_place:
-            check_replaceable(path)
-            if self.store.is_packed(path):
-                raise OSError("--in-place cannot write to a compressed file or into an archive")
-        original = decode_file(self.read(path))
-        text = original.text
-        source = checked_source(text, UNPAGED)
+        source = self.context.with_bytes(Source(path))
         as_saved = options.in_place or options.check
-        style = Style(
-            "\t" if options.tabs else " " * options.indent,
-            options.empty_elements,
-            options.keep_blank_lines,
-            line_end(text) if as_saved else None,
-        )
-        formatted = format_in_style(source, UNPAGED, style)
-        whole = formatted + (style.line_end or "\n")
-        is_changed = whole != text
-        breaks_signature = is_changed and is_signed_text(text, UNPAGED)
-        hints = [*source.space_hints, *[SIGNATURE_HINT] * breaks_signature]
+        request = request_from(format.Request, vars(options), as_saved=as_saved)
+        result, original = format.run(request, source, self.context), source.saved
+        assert original
+        whole = result.xml + result.line_end
+        is_changed = whole != original.text
         if options.check:
             name = f"{place(display_name(path))}\n" if is_changed else ""
-            return Result(
-                name, {"formatted": not is_changed}, hints, status=BAD_DOCUMENT * is_changed
-            )
+            return Result(name, {"formatted": not is_changed}, status=BAD_DOCUMENT * is_changed)
         if options.in_place and is_changed:
-            if breaks_signature and not options.force:
+            if result.breaks_signature and not options.force:
                 raise SignedDocumentError
             replace_file(path, original.data, original.encode(whole), force=options.force)
-        sizes = {"original_size": utf8_size(text), "formatted_size": utf8_size(formatted)}
         output = b"" if options.in_place else _as_declared(original, whole)
-        return Result(output, {"xml": formatted, **sizes}, hints)
+        return Result(output, result.to_json())
 
 
 def _as_declared(original: Decoded, formatted: str) -> bytes:

@@ -5,17 +5,15 @@ from __future__ import annotations
 import json
 from argparse import ArgumentParser
 
-from oxml_mcp.document.decoding import decode
-from oxml_mcp.json_mapping.conversion import convert
-from oxml_mcp.json_mapping.options import Options
-from oxml_mcp.limits import UNLIMITED, UNPAGED
 from oxml_mcp.native.cli.command import Result
-from oxml_mcp.native.cli.converting import ConversionCommand
-from oxml_mcp.native.cli.options import add_indent_option
-from oxml_mcp.native.cli.schema_files import add_xsd_options
+from oxml_mcp.native.cli.commands.to_xml import ConversionCommand
+from oxml_mcp.native.cli.options import add_indent_option, add_xsd_options
+from oxml_mcp.operations import Source, transform
 
 
 class ToJsonCommand(ConversionCommand):
+    direction = "xml_to_json"
+
     @staticmethod
     def add_options(parser: ArgumentParser) -> None:
         add_xsd_options(parser)
@@ -27,20 +25,16 @@ class ToJsonCommand(ConversionCommand):
             metavar="NAME",
             help="an element that is always an array, or * for all; repeatable",
         )
-        parser.add_argument("--lossy", action="store_true", help="trim text and leave out #order")
+        parser.add_argument(
+            "--lossy", dest="lossless", action="store_false", help="trim text and leave out #order"
+        )
 
     def answer(self, path: str) -> Result:
-        options = Options(
-            "xml_to_json",
-            max_output_bytes=UNLIMITED,
-            force_list=self.options.force_list,
-            lossless=not self.options.lossy,
-        )
-        value, pieces, hints = convert(decode(self.read(path)), options, UNPAGED, self.typed)
+        value, pieces, _ = transform.run(self.request, Source(path), self.context)
         text = "".join(pieces)
         if self.options.indent:
             text = json.dumps(value, ensure_ascii=False, indent=self.options.indent)
-        return Result(f"{text}\n", {"value": value}, hints)
+        return Result(f"{text}\n", {"value": value})
 
 
 COMMAND = ToJsonCommand

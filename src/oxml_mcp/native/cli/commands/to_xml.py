@@ -3,20 +3,31 @@
 from __future__ import annotations
 
 import json
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 
 from oxml_mcp.errors import ArgumentError, EncodingError, LocatedError, TransformError
-from oxml_mcp.json_mapping.conversion import convert
-from oxml_mcp.json_mapping.options import Options
 from oxml_mcp.json_mapping.values import check_depth
 from oxml_mcp.json_text import decode_json
-from oxml_mcp.limits import UNLIMITED, UNPAGED
-from oxml_mcp.native.cli.command import Result
-from oxml_mcp.native.cli.converting import ConversionCommand
-from oxml_mcp.native.cli.schema_files import add_xsd_options
+from oxml_mcp.native.cli.command import Command, Result
+from oxml_mcp.native.cli.options import add_xsd_options
+from oxml_mcp.operations import request_from, transform
+
+
+class ConversionCommand(Command):
+    resolves = False
+    direction: str
+
+    def __init__(self, options: Namespace) -> None:
+        super().__init__(options)
+        request = request_from(
+            transform.Request, vars(options), direction=self.direction, xsd=self.context.xsd()
+        )
+        self.request = transform.load(request, self.context)
 
 
 class ToXmlCommand(ConversionCommand):
+    direction = "json_to_xml"
+
     @staticmethod
     def add_options(parser: ArgumentParser) -> None:
         add_xsd_options(parser)
@@ -25,11 +36,10 @@ class ToXmlCommand(ConversionCommand):
         )
 
     def answer(self, path: str) -> Result:
-        value = _read_json(self.read(path))
+        value = _read_json(self.context.store.read_bytes(path))
         check_depth(value)
-        options = Options("json_to_xml", self.options.root_name, max_output_bytes=UNLIMITED)
-        xml, _, hints = convert(value, options, UNPAGED, self.typed)
-        return Result(f"{xml}\n", {"value": xml}, hints)
+        xml = transform.run(self.request, value, self.context).value
+        return Result(f"{xml}\n", {"value": xml})
 
 
 def _read_json(data: bytes) -> object:

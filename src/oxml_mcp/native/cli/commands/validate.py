@@ -3,28 +3,14 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING, Any
 
-from oxml_mcp.document import parse
-from oxml_mcp.document.decoding import decode
-from oxml_mcp.document.external import File
-from oxml_mcp.errors import ArgumentError, SchemaError
-from oxml_mcp.limits import UNPAGED
+from oxml_mcp.errors import SchemaError
 from oxml_mcp.native.cli.command import Command, Result, display_name
 from oxml_mcp.native.cli.failures import BAD_DOCUMENT, TROUBLE, describe, place
-from oxml_mcp.native.cli.schema_files import (
+from oxml_mcp.native.cli.options import (
     add_xsd_options,
-    load_file,
-    load_xsd,
-    schema_resolver,
-    stopping_the_run,
 )
-from oxml_mcp.validation.schematron import Rules
-from oxml_mcp.validation.schematron.rules import check_phase
-from oxml_mcp.validation.validator import Validator, verdict_of
-
-if TYPE_CHECKING:
-    from oxml_mcp.validation.schematron.findings import Outcome
+from oxml_mcp.operations import Source, request_from, validate
 
 _DTD_SUFFIXES = (".dtd", ".mod", ".ent")
 
@@ -68,49 +54,31 @@ class ValidateCommand(Command):
 
     def __init__(self, options: Namespace) -> None:
         super().__init__(options)
-        self._resolver = resolver = schema_resolver(options)
-        schema, rules = load_xsd(options, resolver) if options.xsd else None, []
-        for path in dict.fromkeys(options.rules):
-            main, phase = load_file(path, options), options.phase
-            with stopping_the_run(main.name):
-                rules.append(
-                    Rules(main, phase=phase, resolver=resolver, limits=UNPAGED, require_phase=False)
-                )
-        check_phase(options.phase, rules)
-        dtd: bool | File | None = None if options.dtd is None else True
-        if options.dtd:
-            dtd = load_file(options.dtd, options)
-        self._validator = Validator(schema, rules, dtd)
-        self._reading = self._validator.reading(self._resolver)
+        context = self.context
+        rules = list(map(context.file, options.rules))
+        dtd = context.file(options.dtd) if options.dtd else (None if options.dtd is None else True)
+        request = request_from(
+            validate.Request, vars(options), xsd=context.xsd(), rules=rules, dtd=dtd
+        )
+        self._validator = validate.load(request, context)
 
     def answer(self, path: str) -> Result:
-        document = parse(decode(self.read(path)), UNPAGED, name=path, resolver=self._reading)
-        outcomes: list[Outcome] | None = [] if self.options.svrl else None
+        name = display_name(path)
         try:
-            report = self._validator.validate(document, self._resolver, outcomes)
-        except (SchemaError, ArgumentError) as error:
-            return Result("", status=TROUBLE, errors=[describe(display_name(path), error)])
-        data: dict[str, Any] = {
-            "valid": report.valid,
-            "violations": [each.to_json() for each in report.violations],
-        }
-        if report.violations:
-            data["violation_count"] = len(report.violations)
-        output = self.verdict(path, verdict_of(self._validator, report)) if report.valid else ""
-        if outcomes is not None:
-            from oxml_mcp.validation.schematron.svrl import write_svrl
-
-            output = write_svrl(outcomes)
-        lines = [
-            (place(each.file or display_name(path), each.line, each.column), each)
-            for each in report.violations
-        ]
+            (result,) = validate.run(self._validator, Source(path), self.context)
+        except SchemaError as error:
+            return Result("", status=TROUBLE, errors=[describe(name, error)])
+        report = result.report
+        verdict = self.verdict(path, result.verdict) if report.valid else ""
         return Result(
-            output,
-            data,
-            [*document.hints, *report.hints],
+            result.svrl() if self.options.svrl else verdict,
+            {**result.to_json(), "violations": [each.to_json() for each in report.violations]},
+            report.hints,
             status=0 if report.valid else BAD_DOCUMENT,
-            errors=[(at, f"{each.path}: {each.describe()}") for at, each in lines],
+            errors=[
+                (place(v.file or name, v.line, v.column), f"{v.path}: {v.describe()}")
+                for v in report.violations
+            ],
         )
 
 

@@ -1,4 +1,4 @@
-"""--together: an unprefixed name means in each file what it would mean in that file alone."""
+"""Over many files, an unprefixed name means in each what it would mean in that file alone."""
 
 from __future__ import annotations
 

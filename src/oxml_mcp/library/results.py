@@ -1,0 +1,72 @@
+"""What validating many documents, editing and comparing give."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from oxml_mcp.diff import Change, headline
+from oxml_mcp.document.decoding import encode_as_declared
+from oxml_mcp.edit import Draft
+from oxml_mcp.validation.report import Report
+
+
+@dataclass(frozen=True)
+class Reports:
+    #: By name, for each document that got a verdict.
+    reports: dict[str, Report]
+    #: `{document, message}` for each one that did not.
+    skipped: list[dict[str, str]]
+
+    @property
+    def failures(self) -> dict[str, Report]:
+        return {name: report for name, report in self.reports.items() if not report.valid}
+
+    @property
+    def valid(self) -> bool:
+        return not self.failures and not self.skipped
+
+
+class Edited:
+    """One document after its edits."""
+
+    def __init__(self, draft: Draft, hints: list[str]) -> None:
+        self._draft = draft
+        self.xml = draft.text
+        #: The number of nodes that were edited.
+        self.changes = draft.changes
+        self.hints = hints
+
+    @cached_property
+    def patch(self) -> str:
+        return self._draft.patch()
+
+    def to_bytes(self) -> bytes:
+        """In the encoding and with the mark that it was read with, or else as it declares."""
+        saved = self._draft.saved
+        return saved.encode(self.xml) if saved else encode_as_declared(self.xml)
+
+
+@dataclass(frozen=True)
+class EditedCollection:
+    #: Those that changed, by name.
+    documents: dict[str, Edited]
+    changes: int
+    hints: list[str]
+
+    @property
+    def patch(self) -> str:
+        return "".join(edited.patch for edited in self.documents.values())
+
+
+@dataclass(frozen=True)
+class Diff:
+    changes: list[Change]
+    hints: list[str]
+
+    @property
+    def equal(self) -> bool:
+        return not self.changes
+
+    def __str__(self) -> str:
+        return "\n".join([headline(len(self.changes)), *(each.summary for each in self.changes)])

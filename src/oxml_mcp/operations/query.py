@@ -1,0 +1,216 @@
+"""Evaluates a query on one document, on many as one context, or on none."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from oxml_mcp import query as engine
+from oxml_mcp.document import Document
+from oxml_mcp.document.nodes import Node
+from oxml_mcp.document.prefixes import own_namespaces
+from oxml_mcp.limits import UNLIMITED
+from oxml_mcp.operations.context import Context
+from oxml_mcp.operations.default_namespaces import DefaultNamespaces
+from oxml_mcp.operations.namespaces import overridden
+from oxml_mcp.operations.sources import Documents, selection_of
+from oxml_mcp.query.compiling import CompiledQuery, compile_query
+from oxml_mcp.query.evaluation import Evaluation, evaluate
+from oxml_mcp.query.hints.names import prefixed_names
+from oxml_mcp.query.named_documents import NamedDocuments, reraise
+from oxml_mcp.query.pages import Page
+from oxml_mcp.query.stored import StoredQuery, heads
+from oxml_mcp.store import Selection
+from oxml_mcp.streaming.stored_document import StoredDocument
+from oxml_mcp.xpath import Items
+
+_NONE: Mapping[str, Any] = MappingProxyType({})
+
+
+class Request(NamedTuple):
+    xpath: str
+    namespaces: Mapping[str, str] = _NONE
+    #: Whether `namespaces` only add to the documents' own.
+    own_namespaces: bool = False
+    xpath_version: str = "auto"
+    output: str = "text"
+    columns: Mapping[str, str] = _NONE
+    variables: Mapping[str, Items] = _NONE
+    #: The documents of the variables' nodes.
+    others: Sequence[Document] = ()
+    #: The context item, in place of the document.
+    node: Node | None = None
+    offset: int = 0
+    limit: int = UNLIMITED
+    max_characters: int = UNLIMITED
+    #: Whether `Result.matches` is wanted.
+    keep_matches: bool = False
+    #: Given by a host that will only print the entries. See `Page.flush`.
+    write: Callable[[Page], str] | None = None
+
+
+class Result(NamedTuple):
+    page: Page
+    #: What `documents` and collection() stood for, with those that could not be read.
+    selection: Selection | None
+    found: Evaluation | None = None
+
+    def matches(self) -> Iterator[Any]:
+        """Each match of the page, with its dynamic context."""
+        if not (found := self.found):
+            return (entry.match for entry in self.page.entries)
+        start = self.page.window.offset
+        return ((item, found.context) for item in found.items[start : start + len(self.page.texts)])
+
+
+def run(request: Request, documents: Documents | None, context: Context) -> Result:
+    """The hints are the page's."""
+    asking = _Asking(request, context, documents if isinstance(documents, Selection) else None)
+    window = engine.Window(request.offset, request.limit, request.max_characters)
+    found = None
+    if isinstance(documents, Selection):
+        page = asking.page_of_stored(documents.names, window)
+    elif documents and documents.text is None:
+        page = asking.page_of_stored([documents.name or ""], window)
+    else:
+        found = asking.evaluate([context.tree(documents)] if documents else [])
+        page = found.page(window)
+    return Result(page, asking.selection(), found)
+
+
+def run_on_trees(
+    request: Request, trees: Sequence[Document], context: Context
+) -> tuple[Evaluation, Selection | None]:
+    """All the matches, for a host that holds every tree and makes its own pages."""
+    asking = _Asking(request, context, None)
+    return asking.evaluate(trees), asking.selection()
+
+
+def compile_alone(
+    request: Request, context: Context, variables: frozenset[str] | None = None
+) -> CompiledQuery:
+    """Raises the faults that no document could mend. A prefix may yet be a document's own."""
+    own: dict[str, str] = {}
+    if request.own_namespaces:
+        prefixes = _open_prefixes(request, context)
+        own = {prefix: f"urn:{prefix}" for prefix in prefixes}
+    bound = _bound(request, context, own)
+    return compile_query(replace(bound, variables=variables or bound.variables), context.compiled)
+
+
+class _OtherNamespace(Exception):
+    """Ends a reading that would leave out a file's elements."""
+
+
+class _Asking:
+    def __init__(self, request: Request, context: Context, selection: Selection | None) -> None:
+        self._request, self._context, self._given = request, context, selection
+        self._skipping = selection
+        self._named: NamedDocuments | None = None
+        self._latest: Document | None = None
+        self._defaults: DefaultNamespaces | None = None
+
+    def selection(self) -> Selection | None:
+        if not (self._skipping and self._named and self._named.collected):
+            return self._given
+        self._skipping.names = sorted({*self._skipping.names, *self._named.collected})
+        return self._skipping
+
+    def evaluate(self, trees: Sequence[Document]) -> Evaluation:
+        request, query = self._request, self._compile(trees)
+        named = self._named_for(query)
+        return evaluate(
+            query, trees, named, request.variables, node=request.node, others=request.others
+        )
+
+    def page_of_stored(self, names: Sequence[str], window: engine.Window) -> Page:
+        """Starts with the first file's default namespace, which is nearly always that of all."""
+        request, sources = self._request, self._open(names)
+        query = self._compile(heads(sources))
+        if request.own_namespaces and names[1:] and "" not in request.namespaces:
+            can_read_twice = all(map(self._context.can_read_twice, names))
+            self._defaults = DefaultNamespaces(query) if can_read_twice else None
+        try:
+            return self._page(query, sources, window)
+        except _OtherNamespace:
+            self._defaults = None
+        for_all = DefaultNamespaces(query).request_for_all(self._open([n])[0] for n in names)
+        return self._page(compile_query(for_all, self._context.compiled), self._open(names), window)
+
+    def _page(
+        self, query: CompiledQuery, sources: Sequence[StoredDocument], window: engine.Window
+    ) -> Page:
+        request, given = self._request, self._given
+        named, skip = self._named_for(query), given.skip if given else reraise
+        stored = StoredQuery(
+            query, sources, named, skip, request.variables, request.others, request.write
+        )
+        return stored.page(window, with_sources=bool(given), keep_matches=request.keep_matches)
+
+    def _open(self, names: Iterable[str]) -> list[StoredDocument]:
+        assert self._context.store
+        return [StoredDocument(self._context.store, name, self._parse) for name in names]
+
+    def _parse(self, text: str, name: str, keep: bool = True) -> Document:
+        """A small file's head is its whole tree, which is then asked for again."""
+        document = self._latest
+        if not (document and document.name == name and document.text == text):
+            self._latest = document = None
+            document = self._context.parse(text, name, keep)
+            self._latest = document if keep else None
+        if self._defaults and self._defaults.is_missed(document):
+            raise _OtherNamespace
+        return document
+
+    def _named_for(self, query: CompiledQuery) -> NamedDocuments:
+        reads_documents = any(xpath.reads_documents for xpath in query.expressions)
+        store = self._context.reachable() if reads_documents else None
+        if store and not self._skipping:
+            self._skipping = selection_of(store)
+        skip = self._skipping.skip if self._skipping else reraise
+        self._named = NamedDocuments(store, self._context.parse, skip)
+        return self._named
+
+    def _compile(self, documents: Iterable[Document]) -> CompiledQuery:
+        """The first document gives the default namespace, and a prefix has its first URI."""
+        request, context = self._request, self._context
+        own: dict[str, str] = {}
+        if request.own_namespaces:
+            documents = list(_declaring(_open_prefixes(request, context), documents))
+            own = own_namespaces(*documents[:1])
+            for document in documents[1:]:
+                own = {**{key: uri for key, uri in own_namespaces(document).items() if key}, **own}
+        bound, at_node = _bound(request, context, own), request.node is not None
+        return compile_query(bound, context.compiled, documents, at_node=at_node)
+
+
+def _bound(request: Request, context: Context, own: Mapping[str, str]) -> engine.Request:
+    bound = engine.Request(
+        request.xpath,
+        request.namespaces,
+        request.xpath_version,
+        request.output,
+        request.columns,
+        frozenset(request.variables),
+        context.limits,
+    )
+    if not request.own_namespaces:
+        return bound
+    return replace(bound, namespaces=overridden(own, request.namespaces), implicit=own)
+
+
+def _open_prefixes(request: Request, context: Context) -> set[str]:
+    """Those that a document is to bind."""
+    used = {prefix for prefix, _ in prefixed_names(_bound(request, context, {}))}
+    return used - {"xml", "xs", *request.namespaces}
+
+
+def _declaring(unbound: set[str], documents: Iterable[Document]) -> Iterator[Document]:
+    """The first document, and the later ones that declare a prefix which is still unbound."""
+    for number, document in enumerate(documents):
+        if (declared := unbound & own_namespaces(document).keys()) or not number:
+            yield document
+        if not (unbound := unbound - declared):
+            return

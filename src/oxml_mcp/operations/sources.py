@@ -1,0 +1,40 @@
+"""What an operation works on: one document, or a selection of a store's."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeAlias, TypeVar
+
+from oxml_mcp.document import Document
+from oxml_mcp.document.decoding import Decoded
+from oxml_mcp.store import Selection, Store
+
+T = TypeVar("T")
+
+
+class Source(NamedTuple):
+    """A document as far as the host has read it. With only a name, it is in the store."""
+
+    name: str | None = None
+    text: str | None = None
+    tree: Document | None = None
+    #: The bytes and their encoding, if the text came from bytes.
+    saved: Decoded | None = None
+
+
+#: An error in a `Source` is raised. In a `Selection` it is recorded, and the others go on.
+Documents: TypeAlias = Source | Selection
+
+
+def selection_of(store: Store, names: Iterable[str] = ()) -> Selection:
+    """For names that need no globbing."""
+    selection = Selection(store, [])
+    selection.names = list(names)
+    return selection
+
+
+def each(documents: Documents, read: Callable[[Source], T]) -> Iterator[T]:
+    """What `read` makes of each document, one at a time."""
+    if isinstance(documents, Source):
+        return iter([read(documents)])
+    return (value for _, value in documents.each(lambda name: read(Source(name))))

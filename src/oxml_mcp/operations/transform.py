@@ -1,0 +1,51 @@
+"""Converts XML to JSON, and JSON to XML."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from oxml_mcp.document.resolver import File
+from oxml_mcp.json_mapping.conversion import Conversion, SchemaMapping, convert
+from oxml_mcp.json_mapping.options import Options
+from oxml_mcp.limits import UNLIMITED
+from oxml_mcp.operations.context import Context
+from oxml_mcp.operations.sources import Source
+
+if TYPE_CHECKING:
+    from oxml_mcp.validation.xsd import Schema
+
+
+class Request(NamedTuple):
+    direction: str
+    root_name: str | None = None
+    pointer: str = ""
+    max_output_bytes: int = UNLIMITED
+    force_list: Collection[str] = ()
+    lossless: bool = True
+    #: It decides the arrays and the types.
+    xsd: File | Schema | None = None
+    xsd_version: str = "auto"
+
+
+def load(request: Request, context: Context) -> Request:
+    """The request with its schema loaded, for a host that runs it many times."""
+    if not isinstance(request.xsd, File):
+        return request
+    from oxml_mcp.operations.validate import load_schema  # slow to import
+
+    return request._replace(xsd=load_schema(request.xsd, request.xsd_version, context))
+
+
+def run(request: Request, given: Source | Any, context: Context) -> Conversion:
+    """`given` is a whole document, or a JSON value."""
+    options = Options(**{k: v for k, v in request._asdict().items() if k in Options.__match_args__})
+    value = context.text(given) if isinstance(given, Source) else given
+    typed: SchemaMapping | None = None
+    if (schema := load(request, context).xsd) and not isinstance(schema, File):
+        from oxml_mcp.typed_json.mapping import TypedMapping  # slow to import
+
+        typed = TypedMapping(schema)
+    conversion = convert(value, options, context.limits, typed)
+    context.hints += conversion.hints
+    return conversion

@@ -1,0 +1,87 @@
+"""A tool's answer, and the text and structured result that are made of it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from oxml_mcp.operations import Json
+from oxml_mcp.operations.paging import Page
+from oxml_mcp.store import Selection
+from oxml_mcp.store.errors import quote_names
+from oxml_mcp.tools.paging import paging_note
+from oxml_mcp.tools.wording import FOR_MODELS
+
+_MOST_SKIPPED = 100
+_MOST_SKIPPED_IN_TEXT = 10
+
+
+class Entry(NamedTuple):
+    """One item of a list, in the structured result and in the text."""
+
+    data: Any
+    line: str
+
+
+class Listing(NamedTuple):
+    #: Its key in the structured result, and its noun in the text.
+    key: str
+    page: Page[Entry]
+
+
+class Answer(NamedTuple):
+    """`text` and `data` each stand alone. The listing and the call's hints are added to both."""
+
+    text: str
+    data: Json
+    is_error: bool = False
+    listing: Listing | None = None
+    #: Follows the hints.
+    note: str = ""
+
+    def finished(self, hints: Sequence[str]) -> tuple[list[str], Json]:
+        """The lines of the text, and the structured result."""
+        data, lines, notes = dict(self.data), [self.text], [self.note]
+        if self.listing:
+            key, page = self.listing
+            data[key] = [entry.data for entry in page.items]
+            data |= {"next_offset": page.next_offset} if page.next_offset else {}
+            lines += (entry.line for entry in page.items)
+            notes.append(paging_note(key, page))
+        lines += (f"Hint: {hint}" for hint in hints)
+        if note := " ".join(filter(None, notes)):
+            lines.append(note)
+        return lines, data | {"hints": hints} if hints else data
+
+    def with_selection(self, selection: Selection | None) -> Answer:
+        """Adds `document_count` and `skipped`. The answer is an error if nothing could be read."""
+        if not selection:
+            return self
+        data = {**self.data, "document_count": selection.document_count}
+        if not (skipped := selection.skipped(FOR_MODELS)):
+            return self._replace(data=data)
+        data["skipped"] = skipped[:_MOST_SKIPPED]
+        if skipped[_MOST_SKIPPED:]:
+            data["skipped_count"] = len(skipped)
+        lines = [
+            f"Skipped {len(skipped)} of {len(selection.names)} documents:",
+            *(f"  {_with_name(**entry)}" for entry in skipped[:_MOST_SKIPPED_IN_TEXT]),
+        ]
+        if skipped[_MOST_SKIPPED_IN_TEXT:]:
+            lines.append(f"  and {len(skipped) - _MOST_SKIPPED_IN_TEXT} more.")
+        if not selection.document_count:
+            return self._replace(text="\n".join(lines), data=data, is_error=True, note="")
+        return self._replace(text="\n".join([*lines, self.text]), data=data)
+
+
+def verdict_on_many(selection: Selection, failure_count: int, quality: str) -> str:
+    """`quality` is what the good documents are, such as "well-formed"."""
+    count = selection.document_count
+    if failure_count:
+        others = count - failure_count
+        return f"{failure_count} of {count} documents are not {quality}, and {others} are."
+    return f"{'The other' if selection.errors else 'All'} {count} document(s) are {quality}."
+
+
+def _with_name(document: str, message: str) -> str:
+    return message if message.startswith(quote_names(document)) else f"{document}: {message}"
