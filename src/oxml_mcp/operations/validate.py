@@ -13,7 +13,8 @@ from oxml_mcp.operations.sources import Documents, Source, each
 from oxml_mcp.validation.report import Report
 from oxml_mcp.validation.schematron import Rules
 from oxml_mcp.validation.schematron.rules import check_phase
-from oxml_mcp.validation.validator import Validator, verdict_of
+from oxml_mcp.validation.validator import Validator
+from oxml_mcp.validation.verdict import verdict_of
 from oxml_mcp.validation.xsd import Schema
 from oxml_mcp.validation.xsd.cache import cached_schema
 
@@ -35,17 +36,19 @@ class Result(NamedTuple):
 
     name: str | None
     report: Report
-    validator: Validator
     #: The run of each rule set.
     outcomes: list[Outcome]
 
     @property
     def verdict(self) -> str:
-        return verdict_of(self.validator, self.report)
+        return verdict_of(self.report)
 
     def svrl(self) -> str:
         from oxml_mcp.validation.schematron.svrl import write_svrl
 
+        for outcome in self.outcomes:
+            if outcome.report.failure:  # SVRL cannot say that it is incomplete
+                raise outcome.report.failure
         return write_svrl(self.outcomes)
 
     def to_json(self) -> Json:
@@ -74,7 +77,7 @@ def run(validator: Validator, documents: Documents, context: Context) -> Iterato
         document = reader.tree(source, keep=isinstance(documents, Source))
         outcomes: list[Outcome] = []
         report = validator.validate(document, context.resolver, outcomes)
-        return Result(source.name, report, validator, outcomes)
+        return Result(source.name, report, outcomes)
 
     return each(documents, validate)
 

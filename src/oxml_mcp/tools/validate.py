@@ -15,6 +15,7 @@ from oxml_mcp.tools.paging import page_of
 from oxml_mcp.tools.wording import FOR_MODELS
 from oxml_mcp.validation.report import Violation
 from oxml_mcp.validation.validator import Validator
+from oxml_mcp.validation.verdict import Tally
 from oxml_mcp.validation.xsd.schema import VERSIONS
 
 _MOST_HINTS = 10  # over many documents
@@ -44,17 +45,21 @@ def _request(call: Call) -> validate.Request:
 
 
 def _answer_many(call: Call, validator: Validator, selection: Selection) -> Answer:
-    """Only the violations that the page could hold are kept."""
+    """Only the violations up to the end of the page are kept."""
     offset = call.arguments["offset"]
     end = offset + call.page_characters // _SHORTEST_ENTRY + 1
-    entries: list[Entry] = []
+    errors: list[Entry] = []
+    lesser: list[Entry] = []
+    tally = Tally()
     failures: list[Json] = []
     hints: dict[str, list[str]] = {}
     total = 0
     for result in validate.run(validator, selection, call):
         name, report = result.name or "", result.report
-        wanted = report.violations[max(offset - total, 0) : max(end - total, 0)]
-        entries += (_entry(violation, name) for violation in wanted)
+        for violation in report.violations:
+            if len(entries := errors if violation.severity == "error" else lesser) < end:
+                entries.append(_entry(violation, name))
+        tally.add(report)
         total += len(report.violations)
         if not report.valid:
             failures.append({"document": name, "violation_count": len(report.violations)})
@@ -65,11 +70,12 @@ def _answer_many(call: Call, validator: Validator, selection: Selection) -> Answ
         is_of_all = len(names) == len(selection.names)
         call.hints.append(hint if is_of_all else f"{where}: {FOR_MODELS.hint(hint)}")
     text = verdict_on_many(selection, len(failures), f"valid against {validator.subject}")
+    text = " ".join([text, *tally.sentences()])
     listed = page_of(failures, min(call.page_characters // 4, _FAILURE_CHARACTERS), encode_json)
     valid = not failures and not selection.errors
     data: Json = {"valid": valid, "failure_count": len(failures), "failures": listed}
     data |= {"violation_count": total} if total else {}
-    listing = _listing(call, data, entries, total)
+    listing = _listing(call, data, [*errors, *lesser][offset:end], total)
     if failures and len(listing.page.items) < total:
         more = f" and {len(failures) - len(listed)} more" if len(listed) < len(failures) else ""
         text += f"\nNot valid: {', '.join(each['document'] for each in listed)}{more}."

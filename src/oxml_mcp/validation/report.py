@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.document.paths import Paths
+from oxml_mcp.errors import OxmlError
 
 Severity: TypeAlias = Literal["error", "warning", "info"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 
 
 class Position(NamedTuple):
@@ -97,11 +100,35 @@ class Violation:
         return " ".join([f"{severity}{label}{self.message}", *self.diagnostics, *properties])
 
 
+class Check(NamedTuple):
+    """What one validator found."""
+
+    #: Such as `the schema`.
+    name: str
+    severities: Counter[str]
+    is_whole: bool
+
+    @property
+    def is_clean(self) -> bool:
+        return self.is_whole and not self.severities
+
+
 @dataclass(frozen=True)
 class Report:
-    #: Those of each check in document order. Warnings are among them.
+    #: Errors, then warnings, then notes. Within those, each validator's in document order.
     violations: Sequence[Violation]
     hints: Sequence[str]
+    #: Sentences on what was not checked, which belong in the verdict's own line.
+    caveats: Sequence[str] = ()
+    #: Why a check could not be completed.
+    failure: OxmlError | None = field(default=None, repr=False, compare=False)
+    checks: Sequence[Check] = field(default=(), repr=False)
+
+    def checked(self) -> Report:
+        """Raises the failure, unless an error makes the document invalid all the same."""
+        if self.failure and self.valid:
+            raise self.failure
+        return replace(self, failure=None)
 
     @property
     def valid(self) -> bool:

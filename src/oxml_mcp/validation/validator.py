@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from oxml_mcp.document import Document, refuse_leading_space
@@ -11,18 +13,16 @@ from oxml_mcp.document.locations import quoted
 from oxml_mcp.document.paths import Paths
 from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.document.unread import unread_hints
-from oxml_mcp.errors import ArgumentError
-from oxml_mcp.remedies import Remedy
-from oxml_mcp.validation.report import Position, Report, Violation
+from oxml_mcp.errors import ArgumentError, LimitError, SchemaError
+from oxml_mcp.remedies import Hint, Remedy
+from oxml_mcp.validation.report import SEVERITIES, Check, Position, Report, Violation
 from oxml_mcp.validation.schematron import Rules
 from oxml_mcp.validation.xsd import Schema
-from oxml_mcp.validation.xsd.errors import RuleError
 from oxml_mcp.validation.xsd.names import spell_list
 
 if TYPE_CHECKING:
     from oxml_mcp.validation.schematron.findings import Outcome
 
-_MOST_EARLIER_ERRORS = 5
 _NAME_A_CHECK = Remedy(
     "Give an XML Schema with {xsd}, Schematron with {rules}, or a DTD with {dtd}."
 )
@@ -57,30 +57,45 @@ class Validator:
         resolver: Resolver | None = None,
         outcomes: list[Outcome] | None = None,
     ) -> Report:
-        """Adds the run of each rule set to `outcomes`, which an SVRL report is written from."""
+        """One error from any validator is a verdict, even if another could give none.
+
+        Adds the run of each rule set to `outcomes`, which an SVRL report is written from.
+        """
         refuse_leading_space(document.text)
         if not self.subject or (self.dtd is None and self.checks_dtd and not document.has_doctype):
             cause = "There is nothing to validate against"
             cause += ": the document has no DOCTYPE." if self.subject else "."
             raise ArgumentError(cause, _NAME_A_CHECK)
-        violations: list[Violation] = []
-        hints = _unread_hints(document)
-        if self.schema:
-            report = self.schema.validate(document)
-            violations += report.violations
-            hints += [*report.hints, *self._unused_hints(self.schema, document)]
-        if self.checks_dtd:
-            violations += _dtd_violations(document)
-        for rules in self.rules:
+        reports: dict[str, Report] = {}
+        for name, validate in self._validations(document, resolver, outcomes):
             try:
-                outcome = rules.run(document, resolver)
-            except RuleError as error:
-                raise _with_earlier_errors(error, violations) from None
-            violations += outcome.report.violations
-            hints += outcome.report.hints
+                reports[name] = validate()
+            except (SchemaError, LimitError) as error:
+                reports[name] = Report((), (), failure=error)
+        return _merged(reports, _unread_hints(document)).checked()
+
+    def _validations(
+        self, document: Document, resolver: Resolver | None, outcomes: list[Outcome] | None
+    ) -> Iterator[tuple[str, Callable[[], Report]]]:
+        def run(rules: Rules) -> Report:
+            outcome = rules.run(document, resolver)
             if outcomes is not None:
                 outcomes.append(outcome)
-        return Report(violations, hints)
+            return outcome.report
+
+        if self.schema:
+            yield "the schema", partial(self._against_schema, self.schema, document)
+        if self.checks_dtd:
+            yield "the DTD", lambda: Report(list(_dtd_violations(document)), ())
+        names = [rules.name for rules in self.rules]
+        for number, rules in enumerate(self.rules, 1):
+            has_own_name = rules.name and names.count(rules.name) == 1
+            name = f"the rules {quoted(rules.name)}" if has_own_name else f"rule set {number}"
+            yield name if len(names) > 1 else "the rules", partial(run, rules)
+
+    def _against_schema(self, schema: Schema, document: Document) -> Report:
+        report = schema.validate(document)
+        return replace(report, hints=[*report.hints, *self._unused_hints(schema, document)])
 
     def _unused_hints(self, schema: Schema, document: Document) -> Iterator[str]:
         may_serve_others = (
@@ -92,18 +107,22 @@ class Validator:
             yield f"Not used, because no include or import leads to it: {names}."
 
 
-def _with_earlier_errors(error: RuleError, violations: Sequence[Violation]) -> RuleError:
-    """Rules expect a valid document, so what the other checks found is often why one fails."""
-    errors = [each for each in violations if each.severity == "error"]
-    if not errors or error.remedy:  # with a remedy, the cause lies outside the document
-        return error
-    lines = [error.cause, f"The checks before it found {count_violations(errors)}:"]
-    for each in errors[:_MOST_EARLIER_ERRORS]:
-        file = f" of {each.file}" if each.file else ""
-        lines.append(f"{each.path} (line {each.line}{file}): {each.describe()}")
-    if len(errors) > _MOST_EARLIER_ERRORS:
-        lines.append("Validate without that rule set to see the others.")
-    return RuleError("\n".join(lines))
+def _merged(reports: Mapping[str, Report], hints: list[str]) -> Report:
+    violations = [each for report in reports.values() for each in report.violations]
+    violations.sort(key=lambda each: SEVERITIES.index(each.severity))
+    checks, failures = [], []
+    caveats: list[str] = []
+    for name, report in reports.items():
+        severities: Counter[str] = Counter(each.severity for each in report.violations)
+        checks.append(Check(name, severities, is_whole=not (report.failure or report.caveats)))
+        hints += report.hints
+        caveats += report.caveats
+        if failure := report.failure:
+            failures.append(failure)
+            caveats.append(f"The check against {name} could not be completed.")
+            hints.append(Hint(failure.cause.removeprefix("No verdict: "), failure.remedy))
+    failure = failures[0] if failures else None
+    return Report(violations, hints, list(dict.fromkeys(caveats)), failure, checks)
 
 
 def _unread_hints(document: Document) -> list[str]:
@@ -123,22 +142,3 @@ def _dtd_violations(document: Document) -> Iterator[Violation]:
             Position(each.path, each.line, each.column, each.file) if each.node is None else None
         )
         yield Violation(each.node, each.message, document, paths, position)
-
-
-def count_violations(violations: Sequence[Violation]) -> str:
-    """Such as `2 error(s) and 1 warning(s)`. Plain violations need no such split."""
-    severities = [each.severity for each in violations]
-    if set(severities) == {"error"}:
-        return f"{len(severities)} violation(s)"
-    nouns = {"error": "error(s)", "warning": "warning(s)", "info": "note(s)"}
-    counts = {noun: severities.count(kind) for kind, noun in nouns.items()}  # type: ignore[arg-type]
-    return spell_list((f"{count} {noun}" for noun, count in counts.items() if count), "and")
-
-
-def verdict_of(validator: Validator, report: Report) -> str:
-    if not report.violations:
-        return f"The document is valid against {validator.subject}."
-    counts = count_violations(report.violations)
-    if report.valid:
-        return f"The document is valid against {validator.subject}, with {counts}."
-    return f"The document is not valid against {validator.subject}: {counts}."

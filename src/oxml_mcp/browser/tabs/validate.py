@@ -101,13 +101,16 @@ class ValidateTab(Tab):
         with self._errors_placed():
             validator = validate.load(request, loader.changed(supplied=files))
         found: list[Found] = []
+        caveats: list[str] = []
         names = self.selection(validator.reading(workspace.resolver)).names
         for name in names:
             with self._errors_placed(workspace.files["documents", name]):
                 (result,) = validate.run(validator, Source(name), self.context)
             found += ((name, each) for each in result.report.violations)
             self.hints += result.report.hints
-        return self._verdict(checks, found, len(names)), found
+            caveats += result.report.caveats
+        verdict = self._verdict(checks, found, len(names))
+        return " · ".join([verdict, *dict.fromkeys(caveats)]), found
 
     def _verdict(self, checks: Json, found: list[Found], document_count: int) -> str:
         dtd = checks["dtd"]

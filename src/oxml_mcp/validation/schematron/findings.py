@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from oxml_mcp.document.characters import normalize_space, words
+from oxml_mcp.document.external import Unread
 from oxml_mcp.document.locations import quoted
-from oxml_mcp.document.nodes import split_name
+from oxml_mcp.document.nodes import is_element, split_name
+from oxml_mcp.document.unread import unread_hints
 from oxml_mcp.errors import truncate
 from oxml_mcp.remedies import Hint, Remedy
 from oxml_mcp.validation.report import Report, Severity, Violation
+from oxml_mcp.validation.schematron.model import Rule
 from oxml_mcp.validation.schematron.run import Finding, FiredRule, Run
+from oxml_mcp.validation.xsd.errors import RuleError
 from oxml_mcp.validation.xsd.names import spell_list, spell_namespace
 
 _SEVERITIES: dict[str, Severity] = {
@@ -21,7 +26,8 @@ _SEVERITIES: dict[str, Severity] = {
 }
 _SEVERITY_LABELS = ("severity", "flag", "role")
 _LONGEST_MESSAGE = 2_000
-_MOST_UNMATCHED = 3
+_MOST_UNMATCHED = _MOST_NAMED = 3
+_READS_ATTRIBUTES = re.compile(r"@|\battribute\s*[:(]|(?<![\w-])(?:id|idref|lang)\s*\(")
 
 
 class Outcome:
@@ -36,7 +42,62 @@ class Outcome:
         if len(found) > 1:
             found.sort(key=lambda pair: self.run.order_key(pair[1].node))
         violations = [self._violation(*pair) for pair in found]
-        return Report(violations, list(self._hints(bool(fired), found)))
+        failure = self.run.failure or (None if fired else self._namespace_mismatch())
+        hints = [] if failure else list(self._hints(bool(fired), found))
+        caveats = [] if failure else list(self._caveats(bool(fired)))
+        return Report(violations, hints, caveats, failure)
+
+    @property
+    def _label(self) -> str:
+        file = self.run.program.root.origin.file.name
+        return f"the rule set {quoted(file)}" if file else "the rule set"
+
+    @property
+    def _rules(self) -> Iterator[Rule]:
+        return (rule for pattern in self.run.program.patterns for rule in pattern.rules)
+
+    def _namespace_mismatch(self) -> RuleError | None:
+        """Where no rule fired: whether the rules are about elements of other namespaces."""
+        wanted = {
+            (name.uri, name.local)
+            for rule in self._rules
+            for name in rule.context.names
+            if not name.is_attribute
+        }
+        root = self.run.document.root
+        present = {split_name(each.tag) for each in filter(is_element, root.iter())}
+        uris, root_uri = {uri for uri, _ in wanted}, split_name(root.tag)[0]
+        has_namesake = not {local for _, local in wanted - present}.isdisjoint(
+            local for uri, local in present if uri not in uris
+        )
+        shares_namespace = any(uri in uris for uri, _ in present)
+        if not wanted or root_uri in uris or (shares_namespace and not has_namesake):
+            return None
+        theirs = spell_list(map(spell_namespace, sorted(uris)[:_MOST_NAMED]), "and")
+        return RuleError(
+            f"No verdict: no rule of {self._label} applies. Its rules are for {theirs}, and the "
+            f"document is in {spell_namespace(root_uri)}.",
+            Remedy("Give {rules} that are meant for this document, or correct the namespace."),
+        )
+
+    def _caveats(self, has_fired: bool) -> Iterator[str]:
+        if not has_fired:
+            yield f"No rule of {self._label} applied."
+        if self.run.unmatched:
+            yield f"A rule of {self._label} was not applied where its context raises an error."
+        if dtds := self._unread_dtds:
+            yield (
+                f"The DTD {quoted(dtds[0].location)} was not read, so the rules saw none of its "
+                "default attributes."
+            )
+
+    @cached_property
+    def _unread_dtds(self) -> list[Unread]:
+        """Those that could have given the rules an attribute or an ID to find."""
+        dtds = [part for part in self.run.document.unread if part.kind == "dtd"]
+        written = self.run.program.root.walk() if dtds else ()
+        values = (value for each in written for value in each.element.attrib.values())
+        return dtds if any(map(_READS_ATTRIBUTES.search, values)) else []
 
     def _violation(self, rule: FiredRule, finding: Finding) -> Violation:
         document, assertion = self.run.document_of(finding.node), finding.assertion
@@ -60,8 +121,7 @@ class Outcome:
 
     def _hints(self, has_fired: bool, found: list[tuple[FiredRule, Finding]]) -> Iterator[str]:
         program = self.run.program
-        file = program.root.origin.file.name
-        rules = f"the rule set {quoted(file)}" if file else "the rule set"
+        rules = self._label
         uri = split_name(self.run.document.root.tag)[0]
         if not has_fired:
             yield f"No rule of {rules} applies to any node of the document, so it checked nothing."
@@ -70,6 +130,9 @@ class Outcome:
                 f"The root is in {spell_namespace(uri)}, for which {rules} has no prefix. "
                 "It may be meant for another kind of document."
             )
+        yield from unread_hints(
+            {(each.kind, each.location): each.reason for each in self._unread_dtds}
+        )
         yield from list(self.run.unmatched.values())[:_MOST_UNMATCHED]
         phases = [quoted(each.require("id")) for each in program.root.children("phase")]
         has_severity = any(_severity(each.labels) for pair in found for each in pair)

@@ -34,6 +34,7 @@ _START = "#start"  # no variable of a rule set can have this name
 class MatchPattern:
     def __init__(self, xpath: XPath, written: SourceElement) -> None:
         self.source = xpath.source
+        self.names = xpath.names
         self._alternatives = [
             _Alternative(xpath, tree, written) for tree in _alternatives(xpath.tree)
         ]

@@ -85,9 +85,13 @@ class Rules:
                         self._named[location] = file
         self._code_lists: dict[File, Document] = {}
 
+    @property
+    def name(self) -> str:
+        return self._main.name
+
     def validate(self, document: Document, resolver: Resolver | None = None) -> Report:
         """Raises SchemaError if a rule fails with an error, or reads a file that is missing."""
-        return self.run(document, resolver).report
+        return self.run(document, resolver).report.checked()
 
     def run(
         self, document: Document, resolver: Resolver | None = None, *, fast: bool = True

@@ -76,6 +76,8 @@ class Run(DynamicContext):
         self.key_indexes: dict[tuple[str, Document], dict[Hashable, list[Node]]] = {}
         #: For each pattern that failed on some node, what to tell the user.
         self.unmatched: dict[SourceElement, str] = {}
+        #: The first test that raised an error. The others still run, as they may find errors.
+        self.failure: RuleError | None = None
         self._find_document, self._is_fast = find_document, fast
         self._features: dict[Document, Features] = {}
         self._scopes: dict[tuple[Pattern, Document], Variables] = {}
@@ -84,8 +86,11 @@ class Run(DynamicContext):
 
     def patterns(self) -> Iterator[ActivePattern]:
         for pattern in self.program.patterns:
-            for document in self._documents_for(pattern):
-                yield ActivePattern(pattern, document, list(self._fire(pattern, document)))
+            try:
+                for document in self._documents_for(pattern):
+                    yield ActivePattern(pattern, document, list(self._fire(pattern, document)))
+            except RuleError as error:
+                self.failure = self.failure or error
 
     def _documents_for(self, pattern: Pattern) -> list[Document]:
         if pattern.documents is None:
@@ -134,8 +139,11 @@ class Run(DynamicContext):
                     variables = Local(step, self, node, variables)
                     continue
                 written = step.written
-                if step.test.test(self, node, variables) == step.fires_on:
-                    findings.append(self._finding(rule, step, node, variables))
+                try:
+                    if step.test.test(self, node, variables) == step.fires_on:
+                        findings.append(self._finding(rule, step, node, variables))
+                except (ExpressionError, MissingDocumentError) as error:
+                    self.failure = self.failure or self._failure("rule", written, node, error)
             return FiredRule(rule, node, self._labels(rule.labels, node, variables), findings)
         except (ExpressionError, MissingDocumentError, LimitError) as error:
             raise self._failure("rule", written, node, error) from None

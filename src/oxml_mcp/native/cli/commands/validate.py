@@ -70,15 +70,18 @@ class ValidateCommand(Command):
             return Result("", status=TROUBLE, errors=[describe(name, error)])
         report = result.report
         verdict = self.verdict(path, result.verdict) if report.valid else ""
+        errors = [
+            (place(v.file or name, v.line, v.column), f"{v.path}: {v.describe()}")
+            for v in report.violations
+        ]
+        if not report.valid and (len(report.checks) > 1 or report.caveats):
+            errors.append((name, result.verdict))
         return Result(
             result.svrl() if self.options.svrl else verdict,
             {**result.to_json(), "violations": [each.to_json() for each in report.violations]},
             report.hints,
             status=0 if report.valid else BAD_DOCUMENT,
-            errors=[
-                (place(v.file or name, v.line, v.column), f"{v.path}: {v.describe()}")
-                for v in report.violations
-            ],
+            errors=errors,
         )
 
 
