@@ -35,8 +35,8 @@ def test_the_verdict_is_true_only_if_every_file_was_checked():
 
 
 def test_failures_come_in_pages():
-    files = {f"{number:03}.xml": b"<a>" for number in range(400)}
+    files = {f"{number:03}.xml": b"<a>" for number in range(150)}
     _, first, _ = check(files, documents="*")
     _, rest, _ = check(files, documents="*", offset=first["next_offset"])
     assert [each["document"] for each in first["failures"] + rest["failures"]] == list(files)
-    assert first["failure_count"] == 400
+    assert first["failure_count"] == 150

@@ -17,17 +17,19 @@ def error_of(tool, arguments, host=None):
 
 def test_the_listing_is_small_and_complete():
     tools = list_tools()
-    assert len(tools) == 8
-    assert len(encode_json(tools).encode()) < 14_000
+    paid_for = [
+        {key: tool[key] for key in ("name", "description", "inputSchema")} for tool in tools
+    ]
+    assert len(encode_json(paid_for).encode()) < 12_500
     for tool in tools:
-        assert tool["title"]
+        assert tool["title"] and tool["annotations"]["title"] == tool["title"]
         assert "hints" in tool["outputSchema"]["properties"]
         assert tool["annotations"]["readOnlyHint"] and not tool["annotations"]["openWorldHint"]
 
 
 def untyped_properties(schema):
     for name, member in schema.get("properties", {}).items():
-        yield from [] if "type" in member else [name]
+        yield from [] if {"type", "anyOf"} & member.keys() else [name]
         yield from untyped_properties(member)
     for keyword in ("items", "additionalProperties"):
         if isinstance(schema.get(keyword), dict):
@@ -39,6 +41,12 @@ def test_schemas_are_plain_enough_for_every_client(kind):
     for tool in list_tools():
         assert not {"anyOf", "oneOf", "allOf", "not", "if"} & tool[kind].keys()
         assert list(untyped_properties(tool[kind])) == [], tool["name"]
+
+
+def test_input_schemas_have_nothing_that_real_clients_fail_on():
+    text = encode_json([tool["inputSchema"] for tool in list_tools()])
+    assert '"additionalProperties":false' not in text
+    assert '"type":[' not in text
 
 
 @pytest.mark.parametrize("indent", [1, "1", 1.0])

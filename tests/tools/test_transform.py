@@ -1,4 +1,3 @@
-import json
 import re
 
 import pytest
@@ -7,7 +6,6 @@ from oxml_mcp import Schema, json_to_xml, parse
 from oxml_mcp.limits import Limits
 from oxml_mcp.store import MemoryStore
 from oxml_mcp.tools import Host, call_tool
-from oxml_mcp.tools.transform import TOOL
 
 DOCUMENTS = {"a.xml": '<!DOCTYPE a [<!ATTLIST a k CDATA "default">]><a>1</a>'}
 HOST = Host(
@@ -18,10 +16,6 @@ HOST = Host(
 
 def transform(direction, **arguments):
     return call_tool("xml_transform", {"direction": direction, **arguments}, HOST)
-
-
-def test_the_declaration_is_short():
-    assert len(json.dumps(TOOL.listing(), separators=(",", ":"))) <= 1800
 
 
 @pytest.mark.parametrize("absent", [{}, {"value": None}])

@@ -1,7 +1,8 @@
 """Checks a call's arguments against the JSON Schemas that the tool declares.
 
-The keywords that count are `type`, `enum`, `minimum`, `maximum`, `items`, `properties`, `required`,
-`additionalProperties` and `default`. An argument that may be null is passed on untouched.
+The keywords that count are `type` or an `anyOf` of types, `enum`, `minimum`, `maximum`, `items`,
+`properties`, `required`, `additionalProperties` and `default`. An argument that may be null is
+passed on untouched.
 """
 
 from __future__ import annotations
@@ -64,8 +65,9 @@ def _is_absent(name: str, given: Json, tool: Tool) -> bool:
 
 
 def _types(schema: Json) -> Sequence[str]:
-    declared = schema.get("type", "null")
-    return [declared] if isinstance(declared, str) else list(declared)
+    if "anyOf" in schema:
+        return [option["type"] for option in schema["anyOf"]]
+    return [schema.get("type", "null")]
 
 
 def _coerced(value: Any, schema: Json) -> Any:

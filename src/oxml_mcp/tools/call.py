@@ -121,7 +121,8 @@ class Call(Context):
     def listing(self, key: str, entries: Iterable[Entry], total: int, room: int = 0) -> Listing:
         """`entries` begin at `offset`. No more are drawn than fit in `room`, or in a page."""
         fitting = page_of(entries, room or self.page_characters, lambda e: encode_json(e.data))
-        return Listing(key, Page(fitting, self.arguments["offset"], total))
+        is_enlarged = self.page_characters > self.limits.page_characters
+        return Listing(key, Page(fitting, self.arguments["offset"], total), is_enlarged)
 
     def refuse_oversized(self, output: str, is_xml: bool) -> None:
         """For output that cannot be paged. A caller who sent the whole input gets all of it."""

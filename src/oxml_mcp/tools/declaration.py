@@ -64,14 +64,13 @@ class Tool:
             "name": self.name,
             "title": self.title,
             "description": self.description,
-            "inputSchema": {
-                **_object_schema(self.arguments, self.required_arguments),
-                "additionalProperties": False,
-            },
+            # Real clients fail on `additionalProperties: false`, and on an array of types.
+            "inputSchema": _object_schema(self.arguments, self.required_arguments),
             "outputSchema": _object_schema(
                 {**self.results, "hints": STRINGS}, self.required_results
             ),
             "annotations": {
+                "title": self.title,
                 "readOnlyHint": True,
                 "destructiveHint": False,
                 "idempotentHint": True,

@@ -10,7 +10,7 @@ from importlib import import_module
 from oxml_mcp.errors import ArgumentError, OxmlError, truncate
 from oxml_mcp.remedies import Wording, distinct_hints
 from oxml_mcp.store import UnknownNameError
-from oxml_mcp.tools.answer import Answer
+from oxml_mcp.tools.answer import ERROR_CHARACTERS, Answer, shortened
 from oxml_mcp.tools.arguments import check_arguments
 from oxml_mcp.tools.call import Call
 from oxml_mcp.tools.declaration import Json, Tool
@@ -82,7 +82,10 @@ def failure_message(name: str, error: Exception, wording: Wording = FOR_MODELS) 
 
 def error_result(message: str) -> Json:
     sendable = message.encode("utf-8", "backslashreplace").decode()
-    return {"content": [{"type": "text", "text": sendable}], "isError": True}
+    return {
+        "content": [{"type": "text", "text": shortened(sendable, ERROR_CHARACTERS)}],
+        "isError": True,
+    }
 
 
 def _find_tool(name: str) -> Tool:

@@ -106,11 +106,12 @@ TOOL = d.Tool(
                     "xpath": d.STRING,
                     "action": {**d.STRING, "enum": list(ACTIONS)},
                     "value": d.described(
-                        d.STRING, "Text for set*, a name for rename, else markup."
+                        d.STRING, "Text for set*, a name for rename or wrap, else markup."
                     ),
                     "value_xpath": d.described(d.STRING, "Computes value at each node."),
                     "name": d.STRING,
                     "expect": d.described(d.INTEGER, "Required match count."),
+                    "optional": d.described(d.BOOLEAN, "Allows no match."),
                 },
                 "required": ["xpath", "action"],
             },

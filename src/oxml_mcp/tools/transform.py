@@ -17,7 +17,13 @@ from oxml_mcp.tools.answer import Answer
 from oxml_mcp.tools.call import Call
 
 # Some clients refuse an array that has no `items`.
-_ANY_JSON = {"type": ["object", "array", "string", "number", "boolean", "null"], "items": {}}
+_ANY_JSON = {
+    "anyOf": [
+        {"type": "object"},
+        {"type": "array", "items": {}},
+        *({"type": name} for name in ("string", "number", "boolean", "null")),
+    ]
+}
 
 
 def _run(call: Call) -> Answer:

@@ -9,7 +9,7 @@ from oxml_mcp.limits import text_weight
 from oxml_mcp.operations import Json, Source, request_from, validate
 from oxml_mcp.store import Selection
 from oxml_mcp.tools import declaration as d
-from oxml_mcp.tools.answer import Answer, Entry, Listing, verdict_on_many
+from oxml_mcp.tools.answer import ERROR_CHARACTERS, Answer, Entry, Listing, verdict_on_many
 from oxml_mcp.tools.call import Call
 from oxml_mcp.tools.paging import page_of
 from oxml_mcp.tools.wording import FOR_MODELS
@@ -76,7 +76,8 @@ def _answer_many(call: Call, validator: Validator, selection: Selection) -> Answ
     data: Json = {"valid": valid, "failure_count": len(failures), "failures": listed}
     data |= {"violation_count": total} if total else {}
     listing = _listing(call, data, [*errors, *lesser][offset:end], total)
-    if failures and len(listing.page.items) < total:
+    is_long = sum(len(entry.line) for entry in listing.page.items) > ERROR_CHARACTERS // 2
+    if failures and (is_long or len(listing.page.items) < total):
         more = f" and {len(failures) - len(listed)} more" if len(listed) < len(failures) else ""
         text += f"\nNot valid: {', '.join(each['document'] for each in listed)}{more}."
     return Answer(text, data, not valid, listing)
@@ -109,7 +110,7 @@ TOOL = d.Tool(
         "rules": d.described(d.STRINGS, "Schematron: texts, handles or listed names."),
         "phase": d.STRING,
         "dtd": {
-            "type": ["boolean", "string"],
+            "anyOf": [d.BOOLEAN, d.STRING],
             "description": "true: use the DOCTYPE (the default without xsd or rules). Or a DTD.",
         },
         "schemas": {

@@ -117,3 +117,8 @@ def test_the_git_diff_driver(save):
         *("--- a/gone.xml", "@@ -1 +0,0 @@", "-<r><v>1</v></r>"),
         *("--- a/same.xml", "No difference in meaning."),
     ]
+
+
+def test_wrap_unwrap_and_an_optional_edit(oxml):
+    edits = "--wrap", "//a", "g", "--unwrap", "//b", "--delete", "//none", "--optional"
+    assert oxml("edit", *edits, stdin="<r><a><b>t</b></a></r>").out == "<r><g><a>t</a></g></r>"

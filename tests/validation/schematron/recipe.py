@@ -19,6 +19,7 @@ def recipe_call():
         "xsd": texts.pop(_MAIN_SCHEMA),
         "rules": [texts.pop(corpus.EN16931), texts.pop(corpus.PEPPOL)],
         "schemas": texts,
+        "max_characters": 100_000,
     }
 
 

@@ -30,6 +30,8 @@ _ACTIONS = {
     "after": ([], ["MARKUP"], "insert markup after each node"),
     "prepend": ([], ["MARKUP"], "insert markup as the first child"),
     "append": ([], ["MARKUP"], "insert markup as the last child"),
+    "wrap": ([], ["ELEMENT"], "put an element around each node: a name, or an empty element"),
+    "unwrap": ([], [], "put each element's content in its place"),
 }
 _PATCH_COLOURS = {"+": GREEN, "-": RED, "@": CYAN}
 
@@ -50,6 +52,8 @@ class _QualifyEdit(Action):
         last = options.edits.pop()
         if self.dest == "expect":
             options.edits.append(replace(last, expect=count))
+        elif self.dest == "optional":
+            options.edits.append(replace(last, optional=True))
         else:
             options.edits.append(replace(last, value=None, value_xpath=last.value))
 
@@ -82,6 +86,9 @@ class EditCommand(Command):
             type=integer(0, 2**31),
             metavar="N",
             help="the last edit must select N nodes in all the files (default: at least one)",
+        )
+        edits.add_argument(
+            "--optional", action=_QualifyEdit, nargs=0, help="the last edit may select no node"
         )
         add_namespace_option(parser)
         parser.add_argument(
