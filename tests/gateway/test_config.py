@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,8 @@ from oxml_mcp.gateway.config import (
     UrlAddress,
     read_config,
 )
+from oxml_mcp.gateway.soap.operations import SOAP_11, SOAP_12, UsernameToken
+from tests.gateway.backends import write_certificates
 
 FIXTURE = Path(__file__).with_name("fixtures") / "release-0.1.yaml"
 VARIABLES = {"TOKEN": "t0ken-value", "TWO_LINES": "t0ken-value\r\nX: 1"}
@@ -48,6 +51,35 @@ def test_the_first_release_s_file_still_opens(tmp_path, encoding, line_end):
     endpoint = Endpoint(address, 2000, 4096)
     assert tool.steps[1] == HttpStep("fetch", endpoint, "POST", body, [200, 500])
     assert tool.result == "/steps/fetch/output/body/order"
+    assert "t0ken" not in repr(config)
+
+
+def test_the_second_release_s_file_still_opens(tmp_path):
+    for source in FIXTURE.parent.glob("release-0.2.*"):
+        shutil.copy(source, tmp_path)
+    write_certificates(tmp_path)
+    config = read_config(tmp_path / "release-0.2.yaml", VARIABLES)
+
+    assert config.warnings == []
+    assert [
+        (it.name, it.operation.envelope, it.endpoint.address.url) for it in config.soap_tools
+    ] == [
+        ("erp_GetOrder", SOAP_11, "https://127.0.0.1:9000/erp"),
+        ("erp_Cancel", SOAP_11, "https://127.0.0.1:9000/erp"),
+        ("GetOrder", SOAP_12, "http://127.0.0.1:9000/erp"),
+        ("Cancel", SOAP_12, "http://127.0.0.1:9000/erp"),
+    ]
+    get, cancel = config.soap_tools[:2]
+    session, tenant = ("{urn:orders}Session", {"id": "t0ken-value"}), ("{urn:tenants}Tenant", "007")
+    assert [(part.tag, value) for part, _, value in get.headers.parts] == [session, tenant]
+    assert [(part.tag, value) for part, _, value in cancel.headers.parts] == [tenant]
+    assert get.headers.username_token == UsernameToken("reports", "t0ken-value", True, True)
+    assert get.endpoint.address.headers == {"X-Api-Key": "t0ken-value"}
+    assert (get.endpoint.timeout_ms, get.endpoint.max_response_bytes) == (2000, 4096)
+    step = config.pipelines[0].steps[0]
+    for address in (get.endpoint.address, config.upstreams[0].address, step.endpoint.address):
+        assert address.proxy == "http://me:t0ken-value@127.0.0.1:3128"
+        assert len(address.tls.get_ca_certs()) == 1
     assert "t0ken" not in repr(config)
 
 
