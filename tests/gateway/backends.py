@@ -26,9 +26,11 @@ class WebService(ThreadingHTTPServer):
 
     request_queue_size = 256
 
-    def __init__(self):
+    def __init__(self, tls):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.url = f"http{'s' if tls else ''}://127.0.0.1:{self.server_port}"
         self.stopping = threading.Event()
         self.will_answer("<ok/>")
 
@@ -82,8 +84,8 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def web_service():
-    with WebService() as service:
+def web_service(tls=None):
+    with WebService(tls) as service:
         threading.Thread(target=service.serve_forever, args=[0.02], daemon=True).start()
         try:
             yield service

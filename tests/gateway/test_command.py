@@ -7,6 +7,7 @@ import pytest
 from oxml_mcp import gateway
 from oxml_mcp.gateway import command
 from oxml_mcp.gateway.config import read_config
+from oxml_mcp.gateway.publishing import publish
 from tests.gateway.backends import (
     SCRIPTED,
     http_step,
@@ -73,7 +74,9 @@ def test_names_are_checked_once_the_upstreams_answer(tmp_path, config, mention):
     assert mention in finished.stderr
 
 
-def test_check_prints_the_tools_and_their_sizes_and_connects_to_nothing(start, tmp_path, capsys):
+def test_check_prints_the_tools_and_their_sizes_and_connects_to_nothing(
+    start, tmp_path, capsys, caplog
+):
     with web_service() as service:
         path = write_config(
             tmp_path,
@@ -86,9 +89,9 @@ def test_check_prints_the_tools_and_their_sizes_and_connects_to_nothing(start, t
         assert service.requests == []
     printed = capsys.readouterr()
     _, *rows, total, upstream = (line.replace(",", "").split() for line in printed.out.splitlines())
-    assert [row[0] for row in rows] == ["order.lookup", "find", "feed"]
-    listing = read_config(path, {}).soap_tools[0].listing
+    assert [row[0] for row in rows] == ["order.lookup", "find", "feed", "legacy"]
+    listing, _ = publish(read_config(path, {}).soap_tools[0].listing)
     assert int(rows[1][1]) == len(json.dumps(listing, separators=(",", ":")))
-    assert total[:3] == ["3", "tools", str(sum(int(row[1]) for row in rows))]
+    assert total[:3] == ["4", "tools", str(sum(int(row[1]) for row in rows))]
     assert '"erp"' in upstream
-    assert "Skipped legacy" in printed.err
+    assert "order.lookup" in caplog.text

@@ -106,6 +106,7 @@ def test_only_the_configured_tools_are_listed(gateway):
         "title": "Checked",
         "description": "Checks.",
         "inputSchema": SCHEMA,
+        "annotations": {"title": "Checked"},
     }
     assert listed[0]["inputSchema"] == {"type": "object", "properties": {}}
     assert gateway.log.count('The tool name "other.service" is outside') == 1
@@ -314,7 +315,7 @@ def test_a_secret_is_sent_and_never_comes_back(gateway, service):
     assert gateway.call("secret")["structuredContent"]["body"] == "<a>Bearer [hidden]</a>"
     assert service.requests[0].headers["Authorization"] == f"Bearer {SECRET}"
     service.will_answer(f"<Envelope><Body><Fault><x>{echo}</x></Fault></Body></Envelope>", 500)
-    assert error_of(gateway.call("secret")).endswith("x: Bearer [hidden]")
+    assert "x: Bearer [hidden]\nHint: " in error_of(gateway.call("secret"))
     assert "s3cr" not in gateway.log
 
 

@@ -30,6 +30,37 @@ def test_a_short_password_is_hidden_as_a_word():
     assert Secrets([], ["abc"]).hide("abc is wrong for abcd") == "[hidden] is wrong for abcd"
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("100200, (100200). a=100200&b%3D100200\\n100200", "•, (•). a=•&b%3D•\\n•"),
+        ("/pin/100200/ pin-100200", "/pin/•/ pin-•"),
+        ("1100200 100200.50 7,100200 A100200 100200_1", None),
+        ("tenant: reports.", "tenant: •."),
+        ("/srv/reports/2026 reports.pdf sales-reports reportserver", None),
+        ("xk3y-0123456789ax", "x•x"),
+    ],
+)
+def test_a_short_secret_is_hidden_as_a_whole_token_and_a_long_one_anywhere(text, expected):
+    hidden = Secrets(["reports", "k3y-0123456789a"], ["100200"]).hide(text)
+    assert hidden.replace("[hidden]", "•") == (expected or text)
+
+
+def test_a_user_name_is_no_secret(tmp_path):
+    entry = {
+        "wsdl": str(WSDL),
+        "url": "http://127.0.0.1:9/",
+        "headers": {"X-Auth-User": "${env.A}", "X-On-Behalf": "${env.USER}", "X-Key": "${env.K}"},
+        "soap_headers": {"{urn:x}Login": {"userName": "${env.B}"}},
+        "proxy": "http://${env.C}:pw@127.0.0.1:9",
+    }
+    variables = {"A": "anneke", "USER": "ulrike", "B": "bertil", "C": "carmen", "K": "k1"}
+    hide = read_config(write_config(tmp_path, soap=[entry]), variables).secrets.hide
+    assert (
+        hide("anneke ulrike bertil carmen k1 pw") == "anneke ulrike bertil carmen [hidden] [hidden]"
+    )
+
+
 def test_credentials_that_are_written_out_are_hidden_too(tmp_path):
     entry = {
         "wsdl": str(WSDL),

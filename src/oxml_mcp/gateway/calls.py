@@ -8,11 +8,13 @@ from oxml_mcp.errors import OxmlError, TransformError
 from oxml_mcp.gateway.catalogue import BuiltIn, Catalogue, Forwarded
 from oxml_mcp.gateway.chain import CallChain
 from oxml_mcp.gateway.config import Config, Pipeline, SoapTool
+from oxml_mcp.gateway.delivery import MAY_HAVE_TAKEN_EFFECT, was_sent
 from oxml_mcp.gateway.http_client import HttpClient
 from oxml_mcp.gateway.jobs.input_schema import check_input
 from oxml_mcp.gateway.jobs.offload import offload
 from oxml_mcp.gateway.pipeline import run_pipeline
-from oxml_mcp.gateway.results import as_valid_result, result_of, synchronize
+from oxml_mcp.gateway.results import as_valid_result, result_of, synchronize, with_hint
+from oxml_mcp.gateway.secrets import HIDDEN_HINT
 from oxml_mcp.gateway.soap.client import SoapClient
 from oxml_mcp.json_mapping.values import check_depth, encode_sendable
 from oxml_mcp.limits import NATIVE, check_output_size, utf8_size
@@ -20,6 +22,8 @@ from oxml_mcp.native.server.service import Service
 from oxml_mcp.tools import error_result
 from oxml_mcp.tools.declaration import Json
 from oxml_mcp.tools.wording import FOR_MODELS
+
+_LONGEST_ERROR = 9_000  # with our notes, under the 10,000 characters at which clients cut
 
 
 class Gateway:
@@ -40,7 +44,7 @@ class Gateway:
     async def call_tool(self, name: str, arguments: Json, request: Json) -> Json:
         """An MCP tool result as JSON values. `request` is what pipeline steps see as `context`."""
         chain = CallChain(self._config, name, self._service)
-        hide = self._config.secrets.hide
+        was_sent.set(False)
         try:
             route = await self._catalogue.find(name)
             if isinstance(route, BuiltIn):
@@ -48,15 +52,28 @@ class Gateway:
             check_depth(arguments)
             encode_sendable(arguments, "An argument")
             if isinstance(route, Pipeline):
-                result = hide(await self._call_pipeline(route, arguments, request, chain))
+                result = await self._call_pipeline(route, arguments, request, chain)
+                result = self._without_secrets(result, route.listing)
             elif isinstance(route, SoapTool):
                 result = await self._call_soap(route, arguments, chain)
             else:
-                result = hide(await self._call_upstream(route, arguments, chain))
+                result = await self._call_upstream(route, arguments, chain)
+                result = self._without_secrets(result, route.listing)
             result = await self._within_limits(result, chain)
         except OxmlError as error:
-            result = error_result(hide(error.message(FOR_MODELS)))
+            result = self._error_result(error.message(FOR_MODELS))
         return chain.with_failures(result)
+
+    def _error_result(self, message: str) -> Json:
+        hidden = self._config.secrets.hide(message)  # before it is cut, perhaps within a secret
+        text = hidden[:_LONGEST_ERROR] + ("…" if len(hidden) > _LONGEST_ERROR else "")
+        if was_sent.get():
+            text = f"{MAY_HAVE_TAKEN_EFFECT} {text}"
+        return error_result(text if hidden == message else f"{text}\nHint: {HIDDEN_HINT}")
+
+    def _without_secrets(self, result: Json, listing: Json) -> Json:
+        hidden = self._config.secrets.hide(result)
+        return result if hidden == result else with_hint(hidden, HIDDEN_HINT, listing)
 
     async def _call_upstream(self, route: Forwarded, arguments: Json, chain: CallChain) -> Json:
         arguments = await chain.run("arguments", arguments, _as_object)

@@ -76,6 +76,8 @@ class Catalogue:
 
     def _published(self, route: Route) -> Json:
         listing = route.listing
+        if isinstance(route, BuiltIn):
+            return listing
         if isinstance(route, Forwarded | SoapTool):
             listing = relax_listing(listing, self._config.chain)
         listing, warnings = publish(listing)

@@ -37,7 +37,7 @@ async def open_gateway(
     has_documents = config.offload_over_bytes is not None or service.store.listing is not None
     try:
         async with (
-            aclosing(HttpClient(service, config.secrets)) as http,
+            aclosing(HttpClient(service)) as http,
             anyio.create_task_group() as connections,
         ):
             soap = SoapClient(config, http, service)

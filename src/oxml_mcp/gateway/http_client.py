@@ -5,26 +5,28 @@ from __future__ import annotations
 import ssl
 from collections.abc import Container, Hashable, Mapping
 from contextlib import aclosing
+from typing import Any
 
 import anyio
 import httpx2
 
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.gateway.config import Endpoint, UrlAddress
+from oxml_mcp.gateway.delivery import was_sent
 from oxml_mcp.gateway.errors import BackendError
 from oxml_mcp.gateway.jobs.responses import read_body
-from oxml_mcp.gateway.secrets import Secrets
 from oxml_mcp.native.server.service import Service
 from oxml_mcp.tools.declaration import Json
 from oxml_mcp.version import __version__
 
-_LONGEST_FAULT = 4_000
+_WRONG_HOST = "is not for the host in `url`"
+# By OpenSSL's X509_V_ERR code. With any other, the issuer is not trusted.
+_CERTIFICATE_FAULTS = {9: "is not valid yet", 10: "has expired", 62: _WRONG_HOST, 64: _WRONG_HOST}
 
 
 class HttpClient:
-    def __init__(self, service: Service, secrets: Secrets) -> None:
+    def __init__(self, service: Service) -> None:
         self._service = service
-        self._secrets = secrets
         self._transports: dict[Hashable, httpx2.AsyncHTTPTransport] = {}
 
     async def aclose(self) -> None:
@@ -44,6 +46,7 @@ class HttpClient:
         """
         if caller not in self._transports:
             self._transports[caller] = make_transport(endpoint.address)
+        request.extensions["trace"] = _note_sending
         try:
             with anyio.fail_after(endpoint.timeout_ms / 1000):
                 response = await self._transports[caller].handle_async_request(request)
@@ -71,9 +74,7 @@ class HttpClient:
                 raise
             body = None
         if body and body.fault is not None:
-            fault = self._secrets.hide(body.fault)
-            cut = "…" if len(fault) > _LONGEST_FAULT else ""
-            raise BackendError(f"{answered} and a SOAP fault:\n{fault[:_LONGEST_FAULT]}{cut}")
+            raise BackendError(f"{answered} and a SOAP fault:\n{body.fault}")
         if body is None or not is_expected:
             phrase = httpx2.codes.get_reason_phrase(response.status_code) or "unknown"
             raise BackendError(f"{answered} ({phrase}), which is not an expected status.")
@@ -99,13 +100,12 @@ def describe_network_fault(error: BaseException, address: UrlAddress) -> str:
     cause: BaseException | None = error
     while cause:
         if isinstance(cause, ssl.SSLCertVerificationError):
-            return (
-                "has a TLS certificate that cannot be verified. It must be for the host in `url`, "
-                "and a private CA goes in `tls.ca_file`"
-            )
+            return f"has a TLS certificate that {_describe_certificate(cause, address)}"
         if isinstance(cause, ssl.SSLError) and "ALERT" in (getattr(cause, "reason", None) or ""):
             return "refused the TLS handshake. It may need a client certificate: `tls.cert_file`"
         cause = cause.__cause__ or cause.__context__
+    if isinstance(error, httpx2.DecodingError):
+        return "sent a compressed response that is broken or cut short"
     if isinstance(error, httpx2.ProxyError):
         return "cannot be reached: its `proxy` refused"
     if isinstance(error, httpx2.ConnectError):
@@ -114,6 +114,23 @@ def describe_network_fault(error: BaseException, address: UrlAddress) -> str:
     # TLS 1.3 refuses a client only after the handshake, and the alert is often lost.
     is_tls = address.url.lower().startswith("https:")
     return f"{broken}. If it needs a client certificate, see `tls.cert_file`" if is_tls else broken
+
+
+def _describe_certificate(error: ssl.SSLCertVerificationError, address: UrlAddress) -> str:
+    if error.verify_code in _CERTIFICATE_FAULTS:
+        return _CERTIFICATE_FAULTS[error.verify_code]
+    advice = (
+        "`tls.ca_file` must hold its root CA"
+        if address.tls
+        else "A private CA goes in `tls.ca_file`"
+    )
+    return f"cannot be verified: {error.verify_message}. {advice}"
+
+
+async def _note_sending(event: str, details: Mapping[str, Any]) -> None:
+    """httpcore's trace hook. A proxy's CONNECT carries nothing of the call."""
+    if event.endswith(".send_request_headers.started") and details["request"].method != b"CONNECT":
+        was_sent.set(True)
 
 
 async def _download(response: httpx2.Response, most_bytes: int) -> bytes:

@@ -9,6 +9,7 @@ import mcp_types as types
 from pydantic import ValidationError
 
 from oxml_mcp.errors import OxmlError, TransformError
+from oxml_mcp.gateway.keys import HINTS
 from oxml_mcp.gateway.schemas import text_keys
 from oxml_mcp.gateway.secrets import map_strings
 from oxml_mcp.json_text import decode_json, encode_json
@@ -21,6 +22,17 @@ def result_of(value: Any) -> Json:
     """A result whose text is the value, and whose structured content is too if it can be."""
     result = {"content": [_text_block(value)], "isError": False}
     return {**result, "structuredContent": value} if isinstance(value, dict) else result
+
+
+def with_hint(result: Json, hint: str, listing: Json) -> Json:
+    """Some clients show only the structured content, so that has it too if its schema allows."""
+    hinted = {**result, "content": [*result["content"], _text_block(f"Hint: {hint}")]}
+    is_open = listing.get("outputSchema", {}).get("additionalProperties", True) is True
+    if "structuredContent" in result and is_open:
+        earlier = result["structuredContent"].get(HINTS)
+        hints = [*earlier, hint] if isinstance(earlier, list) else [hint]
+        hinted["structuredContent"] = {**result["structuredContent"], HINTS: hints}
+    return hinted
 
 
 def as_valid_result(converted: Any) -> Json:

@@ -9,40 +9,54 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 HIDDEN = "[hidden]"
-# A shorter value, such as a region or a version, would match ordinary data and spoil it.
+HIDDEN_HINT = f"The gateway put {HIDDEN} in place of a value that is one of its configured secrets."
+# A shorter value, such as a region or a version, is a secret only if it is a credential.
 _SHORTEST_SECRET = 6
+# From these lengths on, a value does not occur by chance. Ordinary words can be long.
+_UNMISTAKABLE = 12
+_UNMISTAKABLE_WORD = 16
+# The last character of an escape, as in "%20" or "\n", is not part of the next word.
+_AFTER_ESCAPE = r"(?<=%[0-9A-Fa-f]{2})|(?<=\\[nrt])|(?<=\\u[0-9A-Fa-f]{4})"
 _ENTITIES = {"&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos"}
 
 
 class Secrets:
-    """`passwords` are hidden however short they are, but a short one only as a whole word."""
+    """A long secret is hidden everywhere, and a short one where it is a whole token.
 
-    def __init__(self, values: Iterable[str], passwords: Iterable[str] = ()) -> None:
-        passwords = {password.strip() for password in passwords} - {""}
-        # A value such as "Bearer abc" may be echoed without its scheme.
-        secrets = {secret for value in values for secret in (value, value.rpartition(" ")[2])}
-        secrets = {secret for secret in secrets | passwords if len(secret) >= _SHORTEST_SECRET}
-        secrets |= {b64encode(it.encode(errors="replace")).decode().rstrip("=") for it in secrets}
+    `values` may be secret, and `credentials` certainly are.
+    """
+
+    def __init__(self, values: Iterable[str], credentials: Iterable[str] = ()) -> None:
+        certain = _forms(credentials, 1)
+        secrets = certain | _forms(values, _SHORTEST_SECRET)
         self._patterns = [
-            re.compile("".join(map(_any_spelling, secret)))
+            re.compile(_pattern(secret, secret in certain))
             for secret in sorted(secrets, key=len, reverse=True)  # one may contain another
         ]
-        self._patterns += (
-            re.compile(rf"(?<!\w){''.join(map(_any_spelling, password))}(?!\w)")
-            for password in passwords - secrets
-        )
 
     def hide(self, value: Any) -> Any:
         """A JSON value with every secret replaced."""
         return map_strings(value, self._hide_in_text) if self._patterns else value
 
-    def hide_in_tree(self, root: Element) -> None:
-        """Changes the texts and attribute values of a tree that nobody else holds."""
+    def hide_in_tree(self, root: Element) -> bool:
+        """Changes the texts and attribute values of a tree that nobody else holds.
+
+        Returns whether it held a secret.
+        """
+        is_changed = False
+
+        def hide(text: str) -> str:
+            nonlocal is_changed
+            hidden = self._hide_in_text(text)
+            is_changed |= hidden != text
+            return hidden
+
         for element in root.iter() if self._patterns else ():
-            element.text = element.text and self._hide_in_text(element.text)
-            element.tail = element.tail and self._hide_in_text(element.tail)
+            element.text = element.text and hide(element.text)
+            element.tail = element.tail and hide(element.tail)
             for name, value in element.items():
-                element.set(name, self._hide_in_text(value))
+                element.set(name, hide(value))
+        return is_changed
 
     def _hide_in_text(self, text: str) -> str:
         for pattern in self._patterns:
@@ -50,7 +64,33 @@ class Secrets:
         return text
 
 
-def _any_spelling(character: str) -> str:
+def _forms(values: Iterable[str], shortest: int) -> set[str]:
+    """Each value, in Base64 too, and without its scheme if it is like "Bearer abc"."""
+    whole = {value.strip() for value in values}
+    whole = {value for value in whole if len(value) >= shortest}
+    unschemed = (value.rpartition(" ")[2] for value in whole)
+    plain = whole | {value for value in unschemed if len(value) >= _SHORTEST_SECRET}
+    encoded = (b64encode(it.encode(errors="replace")).decode().rstrip("=") for it in plain)
+    return plain | {value for value in encoded if len(value) >= _SHORTEST_SECRET}
+
+
+def _pattern(secret: str, is_credential: bool) -> str:
+    pattern = "".join(map(_any_escaping, secret))
+    if len(secret) >= (_UNMISTAKABLE_WORD if secret.isalpha() else _UNMISTAKABLE):
+        return pattern
+    if secret[0].isalnum():
+        pattern = rf"(?:(?<!\w)|{_AFTER_ESCAPE}){pattern}"
+    if secret[-1].isalnum():
+        pattern += r"(?!\w)"
+    if secret[0].isdigit():
+        pattern = rf"(?<!\d[.,]){pattern}"
+    if secret[-1].isdigit():
+        pattern += r"(?![.,]\d)"
+    # For a value that may be no more than a tenant's name, a path or a compound is one token.
+    return pattern if is_credential else rf"(?<!\w[-./]){pattern}(?![-./]\w)"
+
+
+def _any_escaping(character: str) -> str:
     """A pattern for a character as itself, or escaped for XML, JSON or a URL."""
     if character.isascii() and character.isalnum():
         return character

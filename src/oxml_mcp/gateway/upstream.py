@@ -19,8 +19,8 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
 from pydantic import BaseModel
 
-from oxml_mcp.errors import truncate
 from oxml_mcp.gateway.config import CommandAddress, UpstreamConfig, UrlAddress
+from oxml_mcp.gateway.delivery import was_sent
 from oxml_mcp.gateway.errors import BackendError
 from oxml_mcp.gateway.http_client import describe_network_fault, make_transport
 from oxml_mcp.gateway.results import as_valid_result
@@ -65,7 +65,11 @@ class Upstream:
             await self._listed.wait()
 
     async def call_tool(self, name: str, arguments: Json) -> Json:
-        result = _as_json(await self._request(lambda client: client.call_tool(name, arguments)))
+        async def send(client: Client) -> BaseModel:
+            was_sent.set(True)
+            return await client.call_tool(name, arguments)
+
+        result = _as_json(await self._request(send))
         meta = result.pop("_meta", {})
         if own := {key: meta[key] for key in meta if not key.startswith(_PROTOCOL_META)}:
             result["_meta"] = own
@@ -92,12 +96,11 @@ class Upstream:
             ) from None
         except ConnectionClosedError:
             raise self._fault(
-                "stopped before it answered, so the call may or may not have taken effect. "
-                "It is started or connected again for the next call"
+                "stopped before it answered. It is started or connected again for the next call"
             ) from None
         except MCPError as error:
             fault = self._fault(f"answered with the error {error.code}")
-            raise BackendError(f"{fault} {truncate(error.message, 2_000)}") from None
+            raise BackendError(f"{fault} {error.message}") from None
         except Exception:
             raise self._fault("sent an answer that is not valid MCP") from None
 

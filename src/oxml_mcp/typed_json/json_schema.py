@@ -39,7 +39,6 @@ _REFERENCE_BYTES = 24
 _SMALL_BYTES = 160  # two references to a definition cost about as much
 _DEEPEST_IN_PLACE = 10
 _CLOSING_KEYWORDS = ("additionalProperties", "maxProperties", "if", "then")
-_ANY_TYPES = ["object", "string", "number", "boolean"]
 
 
 def json_schema(shapes: Shapes, shape: Shape, declaration: Any, *, is_input: bool) -> Json:
@@ -196,9 +195,15 @@ class _Describer:
         shape = self._shapes.of_type(declaration.type)
         if shape.is_untyped:
             note = f'Any content. {{"{TYPE}": "int", "{TEXT}": 1}} names its type.'
-            return {"type": _ANY_TYPES, **({"description": note} if self._is_input else {})}
+            return {
+                "type": list(self._shapes.any_json_types),
+                **({"description": note} if self._is_input else {}),
+            }
         if declaration.name == XS + "schema":  # as in .NET's DataSet; it alone takes 25 KB
             return {"type": "object", "description": "An XML Schema."}
+        if item := shape.item:
+            array = partial(self._member, item._replace(least=0, most=float("inf")), True)
+            return self._use(shape, shape.type.local_name or "Array", "array", array)
         derived = self._shapes.derived_types(declaration)
         if shape.scalar and not (shape.attributes or derived):
             return self._simple(shape.type.simple_type, declaration.fixed)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from itertools import chain, groupby
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -88,6 +88,7 @@ class Reader:
         self._document = document
         self._keeps_order = keeps_order
         self._exact = exact
+        self.ignored_attributes: Container[str] = ()
 
     def element(self, element: Element, declaration: Any, depth: int = 0) -> Any:
         """`declaration` is None for an element that has none."""
@@ -102,6 +103,9 @@ class Reader:
             if is_nil:
                 key = self._shapes.attribute_key(shape, XSI_NIL)
                 return {**members, key: True} if members else None
+        if item := shape.item:
+            items = (child for child in element if isinstance(child.tag, str))
+            return [self.element(child, item.declaration, depth + 1) for child in items]
         for key, text in () if self._exact else shape.defaults.items():
             members.setdefault(key, self._shapes.scalar(shape.attributes[key].type).read(text, {}))
         if len(element) and any(isinstance(child.tag, str) for child in element):
@@ -207,7 +211,7 @@ class Reader:
 
     def _add_attributes(self, element: Element, shape: Shape, members: dict[str, Any]) -> None:
         for name, text in element.items():
-            if name in (XSI_TYPE, XSI_NIL):
+            if name in (XSI_TYPE, XSI_NIL) or name in self.ignored_attributes:
                 continue
             key = self._shapes.attribute_key(shape, name)
             is_unclaimed = (

@@ -65,6 +65,8 @@ class Shape:
     model: ContentModel | None = None
     wildcards: Sequence[Any] = ()
     is_mixed: bool = False
+    #: For a SOAP-encoded array, whose JSON is an array of this member's values.
+    item: Member | None = None
 
     @cached_property
     def by_tag(self) -> Mapping[str, Member]:
@@ -119,6 +121,10 @@ class Shape:
         own = [self.by_tag[tag].key for tag in particle.term.declarations if tag in self.by_tag]
         return own + [key for each in particle.term.items for key in self.keys_in(each)]
 
+    def member_like(self, tag: str) -> Member | None:
+        """By its local name if need be: services often mistake whether elements are qualified."""
+        return self.by_tag.get(tag) or self.members.get(split_name(tag)[1])
+
     def wildcard_for(self, tag: str) -> Any:
         return next((wildcard for wildcard in self.wildcards if admits(wildcard, tag)), None)
 
@@ -132,6 +138,9 @@ class Shape:
 
 class Shapes:
     """Makes each type's shape on first use."""
+
+    #: What an element of xs:anyType can be read as.
+    any_json_types: tuple[str, ...] = ("object", "string", "number", "boolean")
 
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar

@@ -103,6 +103,12 @@ class Writer:
                 problem = "This element is not nillable, so it cannot be null."
                 raise Fault(place, f"{problem} It takes {describe_json(shape)}.")
             element.set(XSI_NIL, "true")
+        elif item := shape.item:
+            if not isinstance(value := decode_if_json(value), list):
+                raise Fault(place, f"Expected an array, not {kind_of(value)}.")
+            element.extend(
+                [self.element(item.tag, item.declaration, *it) for it in _items(value, place)]
+            )
         elif isinstance(value, dict) or not (shape.scalar or shape.is_mixed):
             value = decode_if_json(value)
             if value != "" and not isinstance(value, dict):
@@ -296,11 +302,12 @@ class Writer:
         declaration = member.declaration
         if value is None and (member.repeats or not declaration.nillable):
             return []
-        scalar = self._shapes.of_type(declaration.type).scalar
+        shape_of_member = self._shapes.of_type(declaration.type)
+        scalar = shape_of_member.scalar
         if member.repeats and scalar is None:
             value = decode_if_json(value)
-        is_one_list = scalar is not None and scalar.builtin == "list" and not member.repeats
-        items = [(value, place)] if is_one_list else _items(value, place)
+        takes_array = shape_of_member.item or (scalar is not None and scalar.builtin == "list")
+        items = [(value, place)] if takes_array and not member.repeats else _items(value, place)
         if len(items) > member.most and shape.wildcard_for(member.tag) is None:
             most = f"at most {member.most:,.0f} items" if member.repeats else "one value"
             self._add_fault(Fault(place, f"Expected {most}, not an array of {len(items):,}."))

@@ -13,6 +13,9 @@ _TEXTS = ["a", "Tom & Jerry", "<b>", "é😀", "007", "x y"]
 
 def make_value(schema, random, root=None, depth=0):
     root = root or schema
+    is_array = "array" in schema.get("type", ())
+    if depth > 5 and is_array and "null" in schema["type"]:  # an end to required recursion
+        return None
     if "$ref" in schema:
         return make_value(root["$defs"][schema["$ref"].rpartition("/")[2]], random, root, depth)
     if "anyOf" in schema:

@@ -9,6 +9,7 @@ from random import Random
 from unittest.mock import patch
 
 import jsonschema
+import xmlschema
 import zeep
 from isodate import parse_duration
 from lxml import etree
@@ -19,14 +20,15 @@ from zeep.xsd.valueobjects import CompoundValue
 
 from oxml_mcp.gateway.config import read_config
 from oxml_mcp.gateway.secrets import Secrets
+from oxml_mcp.gateway.soap.encoding import shapes_for
 from oxml_mcp.gateway.soap.replies import ReplySettings, read_reply
 from oxml_mcp.gateway.soap.requests import write_request
 from oxml_mcp.tools import Host
 from oxml_mcp.typed_json.json_schema import json_schema
-from oxml_mcp.typed_json.shapes import Shapes
 from tests.gateway.soap.arguments import make_value
 
 URL = "http://127.0.0.1:9/never-called"
+ENCODING = "http://schemas.xmlsoap.org/soap/encoding/"
 XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
 
 
@@ -34,6 +36,12 @@ class Offline(zeep.Transport):
     """Reads files, and keeps each request where it would send it."""
 
     def _load_remote_data(self, url):
+        if url == ENCODING:
+            return (
+                Path(xmlschema.__file__)
+                .parent.joinpath("schemas/WSDL/soap-encoding.xsd")
+                .read_bytes()
+            )
         raise AssertionError(f"zeep asked for {url}")
 
     def post(self, address, message, headers):
@@ -114,25 +122,63 @@ class Oracle:
         published = {**tool.listing["inputSchema"], "description": tool.listing["description"]}
         arguments = make_value(published, random)
         jsonschema.Draft202012Validator(published).validate(arguments)
-        envelope, headers = self.request(tool.operation.name, arguments)
-        assert tree(tools.request(name, arguments)) == tree(envelope), arguments
+        body = {key: it for key, it in arguments.items() if key != "soap_headers"}
+        given = arguments.get("soap_headers", {})
+        parts = {
+            part.name: self.spelled(given[key])
+            for part in tool.operation.request.headers
+            if (key := etree.QName(part.tag).localname) in given
+        }
+        envelope, headers = self.request(tool.operation.name, body, _soapheaders=parts)
+        sent = tools.request(name, arguments)
+        if tool.operation.request.is_encoded:
+            sent, envelope = _without_encoding(sent, envelope)
+        assert tree(sent) == tree(envelope), arguments
         ours = tool.operation.http_headers
         assert ours == {key: headers[key] for key in ours}
-        if tool.operation.reply:
+        if tool.operation.reply and tool.operation.reply.parts:
             self._compare_reply(tools, tool, random)
 
     def _compare_reply(self, tools, tool, random):
-        shapes = Shapes(tools.schema.grammar)
+        shapes = shapes_for(tools.schema, tool.operation.reply.is_encoded)
         described = json_schema(shapes, *tool.operation.reply.content(shapes), is_input=True)
         value = make_value(described, random)
         output = self.bound(tool.operation.name).get(tool.operation.name).output
+        given = self.spelled(value)
+        if tool.operation.reply.is_encoded:
+            given = _with_typed_members(given, output.body.type)
         with _writing_empty_branches():
-            text = etree.tostring(output.serialize(**self.spelled(value)).content)
+            text = etree.tostring(output.serialize(**given).content)
         ours = tools.reply(tool.name, text.decode())
         # zeep writes its placeholder in place of some inherited attributes.
         assert b'="NotSet"' in text or ours == _as_read(value)
         theirs = output._deserialize_body(etree.fromstring(text).find("{*}Body"))["body"]
         assert_same_values(ours, serialize_object(theirs, dict))
+
+
+def _without_encoding(*envelopes):
+    """zeep leaves out the types and the style, and an array's items may have any name."""
+    ours, theirs = map(etree.fromstring, envelopes)
+    for mine, other in zip(ours.iter(), theirs.iter(), strict=True):
+        if mine.get(f"{{{ENCODING}}}arrayType"):
+            for item in other:
+                item.tag = "item"
+        for element in (mine, other):
+            for name in element.keys():  # noqa: SIM118
+                if etree.QName(name).localname in ("type", "arrayType", "encodingStyle"):
+                    del element.attrib[name]
+    return map(etree.tostring, (ours, theirs))
+
+
+def _with_typed_members(value, zeep_type):
+    return {key: _typed(it, dict(zeep_type.elements)[key].type) for key, it in value.items()}
+
+
+def _typed(value, zeep_type):
+    """Within an encoded array, zeep takes only its own objects."""
+    if isinstance(value, list):
+        return zeep_type([_typed(item, zeep_type._array_type.array_type) for item in value])
+    return zeep_type(**_with_typed_members(value, zeep_type)) if isinstance(value, dict) else value
 
 
 def _writing_empty_branches():

@@ -1,4 +1,4 @@
-"""Every literal operation of the real WSDL files. OXML_ROUNDS multiplies the seeds."""
+"""Every operation of the real WSDL files. OXML_ROUNDS multiplies the seeds."""
 
 import os
 import re
@@ -23,6 +23,7 @@ ROUNDS = int(os.environ.get("OXML_ROUNDS", "1"))
         ("marketo", 23, 2),
         ("mnb-exchange", 6, 1),
         ("symbolic_endpoint", 1, 4),
+        ("tradetracker", 26, 2),
     ],
 )
 def test_requests_and_replies_equal_zeep_s(tmp_path, name, count, seeds):
@@ -51,10 +52,3 @@ def test_text_with_inherited_attributes(tmp_path):
     reply = tools.reply("describeVehicle", envelope(body + "</VehicleDescription>"))
     (read,) = reply["#unexpected"]["style"]  # which lacks all that is required
     assert read["bodyType"] == [{"@id": 1, "@primary": True, "#text": "Van"}]
-
-
-def test_each_encoded_operation_is_skipped_with_the_reason(tmp_path):
-    tools = Tools(tmp_path, REAL / "wsdl" / "tradetracker.wsdl")
-    assert tools.by_name == {}
-    assert len(tools.config.warnings) == 26
-    assert all("rpc/encoded" in line for line in tools.config.warnings)

@@ -209,7 +209,7 @@ def test_secrets_are_sent_and_never_come_back(running):
     assert echo == f"{KEY} pa55&amp;w0rd"
     replies = [
         found(f"<count>{KEY}</count>{bird(f'<z:name>{echo}</z:name>')}"),
-        found(bird(f"<z:diet>{'x' * 66}{echo}</z:diet>")),  # which a hint cuts short
+        found(bird(f"<z:diet>{'x' * 66} {echo}</z:diet>")),  # which a hint cuts short
         envelope(f'<e:Fault><faultstring>{echo}</faultstring><detail k="{echo}"/></e:Fault>'),
         found(f"<count>1</count>{bird(f'<z:name><![CDATA[{PASSWORD}]]></z:name>') * 100}"),
     ]

@@ -12,7 +12,9 @@ def test_a_listing_has_documentation_types_enumerations_and_required_fields(tool
     assert listing["description"] == (
         "Finds animals by id or by name. Give exactly one of: id, name."
     )
-    assert listing["inputSchema"] == {
+    schema = {**listing["inputSchema"], "properties": dict(listing["inputSchema"]["properties"])}
+    assert list(schema["properties"].pop("soap_headers")["properties"]) == ["Session"]
+    assert schema == {
         "type": "object",
         "properties": {
             "limit": {"type": "integer", "default": 10},

@@ -35,10 +35,15 @@ def copy(tmp_path):
     return copy
 
 
-def test_each_operation_is_one_tool_and_an_encoded_one_is_skipped(tools):
-    assert list(tools.by_name) == ["find", "admit", "gate_close", "feed"]
+def test_each_operation_is_one_tool(tools):
+    assert list(tools.by_name) == ["find", "admit", "gate_close", "feed", "legacy"]
+    assert tools.config.warnings == []
+
+
+def test_an_encoding_that_is_not_soap_s_is_skipped(tmp_path, copy):
+    tools = Tools(tmp_path, copy({'use="encoded"': 'use="encoded" encodingStyle="urn:rdf"'}))
     (warning,) = tools.config.warnings
-    assert "Skipped legacy: it is rpc/encoded" in warning
+    assert "Skipped legacy: its encoding, urn:rdf, is not SOAP's" in warning
 
 
 def test_patterns_and_a_prefix(tmp_path):

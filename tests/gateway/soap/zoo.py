@@ -3,14 +3,26 @@
 from pathlib import Path
 
 WSDL = Path(__file__).with_name("fixtures") / "zoo.wsdl"
+SHOP, ENCODED = WSDL.with_name("shop.wsdl"), WSDL.with_name("encoded.wsdl")
 BIRD = {"@type": "Bird", "name": "Pip", "wingspan": 0.25}
 
 
-def envelope(body):
+def envelope(body, header=""):
+    header = header and f"<e:Header>{header}</e:Header>"
     return (
         '<e:Envelope xmlns:e="http://schemas.xmlsoap.org/soap/envelope/" xmlns:z="urn:zoo:types"'
-        f' xmlns:i="http://www.w3.org/2001/XMLSchema-instance"><e:Body>{body}</e:Body></e:Envelope>'
+        f' xmlns:i="http://www.w3.org/2001/XMLSchema-instance">{header}<e:Body>{body}</e:Body>'
+        "</e:Envelope>"
     )
+
+
+def encoded_reply(parts, shared="", header=""):
+    prefixes = (
+        'xmlns:t="urn:tracker" xmlns:x="http://www.w3.org/2001/XMLSchema" '
+        'xmlns:c="http://schemas.xmlsoap.org/soap/encoding/" xmlns:z='
+    )
+    body = f"<t:saveResponse>{parts}</t:saveResponse>{shared}"
+    return envelope(body, header).replace("xmlns:z=", prefixes)
 
 
 def found(content):

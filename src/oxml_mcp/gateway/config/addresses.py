@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import ssl
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NoReturn
 
 import httpx2
@@ -19,6 +19,8 @@ _REFERENCE = re.compile(r"\$\{(?:env\.(\w+)\})?")
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")  # RFC 9110 token
 _HEADER_VALUE = re.compile(r"[\t -~]*")
 _SECRET_NAME = re.compile(r"(?i)auth|cookie|pass(?:w|phrase|$)|pwd|secret|session|token|key$")
+_CREDENTIAL_NAME = re.compile(r"(?i)(?:authorization|pass(?:w\w*|phrase)?|pwd|secret|token|key)$")
+_USER_NAME = re.compile(r"(?i)(?:user|login)[-_]?(?:name|id)?$")
 _FRAMING_HEADERS = ("content-length", "transfer-encoding")
 
 
@@ -29,26 +31,37 @@ class Environment:
         self._variables = variables
         self.secrets: set[str] = set()
         #: What is certainly secret, however short and wherever it was written.
-        self.passwords: set[str] = set()
+        self.credentials: set[str] = set()
 
-    def expand(self, field: Field) -> str:
+    def expand(self, field: Field, field_name: str = "") -> str:
+        """The name of the field, or else of the variable, says what kind of value it is."""
+
         def value_of(reference: re.Match[str]) -> str:
             name = reference[1]
             if name is None:
                 raise field.error("Only ${env.NAME} is filled in here. Arguments go in the body.")
             if name not in self._variables:
                 raise field.error(f"The environment variable {name} is not set.")
-            self.secrets.add(self._variables[name].strip())
+            self._remember(self._variables[name], (field_name, name))
             return self._variables[name]
 
         return _REFERENCE.sub(value_of, field.string())
 
     def expand_named(self, field: Field, name: str) -> str:
         """Under a name such as Authorization, a value is secret even if it is written out."""
-        value = self.expand(field)
-        if _SECRET_NAME.search(name) and value == field.string():
-            self.secrets.add(value.strip())
+        value = self.expand(field, name)
+        if _SECRET_NAME.search(name) and not _USER_NAME.search(name) and value == field.string():
+            self.secrets.add(value)
         return value
+
+    def _remember(self, value: str, names: Iterable[str]) -> None:
+        for name in names:
+            if _USER_NAME.search(name):
+                return
+            if _CREDENTIAL_NAME.search(name):
+                self.credentials.add(value)
+                return
+        self.secrets.add(value)
 
 
 def read_url_address(fields: Mapping[str, Field], environment: Environment) -> UrlAddress:
@@ -66,7 +79,7 @@ def read_command_address(fields: Mapping[str, Field], environment: Environment) 
     if not command:
         raise fields["command"].error("`command` must list a program and its arguments.")
     env = fields["env"].members() if "env" in fields else {}
-    return CommandAddress(command, {name: environment.expand(field) for name, field in env.items()})
+    return CommandAddress(command, {name: environment.expand(it, name) for name, it in env.items()})
 
 
 def _read_url(field: Field) -> str:
@@ -89,10 +102,13 @@ def _whole_url(text: str, field: Field) -> httpx2.URL:
 
 
 def _read_proxy(field: Field, environment: Environment) -> str:
+    earlier = set(environment.secrets)
     text = environment.expand(field).strip()
     if (url := _whole_url(text, field)).password:
         basic = b64encode(f"{url.username}:{url.password}".encode()).decode()
-        environment.passwords |= {url.password, basic}
+        environment.credentials |= {url.password, basic}
+        if url.username not in earlier:
+            environment.secrets.discard(url.username)
     return text
 
 
@@ -112,6 +128,8 @@ def _read_tls(field: Field) -> ssl.SSLContext:
         context = ssl.create_default_context(cafile=ca_file)
     except OSError:
         raise fields["ca_file"].error("`ca_file` must be readable PEM certificates.") from None
+    # Python 3.13 turns this on, and then refuses a CA that a plain `openssl req -x509` has made.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
     if "cert_file" in fields:
         key_file = fields["key_file"].file() if "key_file" in fields else None
         try:

@@ -52,7 +52,7 @@ def _read_top(top: Field, environment: Environment) -> Config:
         pipelines=pipelines,
         soap_tools=soap_tools,
         offload_over_bytes=offload,
-        secrets=Secrets(environment.secrets, environment.passwords),
+        secrets=Secrets(environment.secrets, environment.credentials),
         warnings=warnings,
     )
 

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
+from functools import cache, partial
+from itertools import chain
 from typing import Any
 
 import yaml
@@ -15,13 +19,21 @@ from oxml_mcp.errors import OxmlError, truncate
 from oxml_mcp.gateway.config.addresses import Environment
 from oxml_mcp.gateway.config.endpoints import ENDPOINT_FIELDS, read_endpoint
 from oxml_mcp.gateway.config.pipelines import read_prefix
-from oxml_mcp.gateway.config.settings import SoapTool
+from oxml_mcp.gateway.config.settings import Endpoint, SoapTool
 from oxml_mcp.gateway.config.yaml_fields import Field
+from oxml_mcp.gateway.soap.encoding import shapes_for
 from oxml_mcp.gateway.soap.files import WsdlFiles
 from oxml_mcp.gateway.soap.listings import make_listing, portable_name
 from oxml_mcp.gateway.soap.operations import FixedHeaders, Operation, Part, UsernameToken
+from oxml_mcp.gateway.soap.ports import (
+    Skipped,
+    all_operations,
+    likeliest_first,
+    named_ports,
+    operations_at,
+)
 from oxml_mcp.gateway.soap.requests import check_headers
-from oxml_mcp.gateway.soap.wsdl import Skipped, Wsdl
+from oxml_mcp.gateway.soap.wsdl import Wsdl
 from oxml_mcp.typed_json.shapes import Shapes, expanded
 from oxml_mcp.validation.xsd import Schema
 from oxml_mcp.validation.xsd.names import spell_list
@@ -34,41 +46,73 @@ _CAUSES_WITHOUT_VALUES = ("The required ", "The schema has no ", "Expected ")
 
 def read_soap_tools(entry: Field, environment: Environment, warnings: list[str]) -> list[SoapTool]:
     fields = entry.fields(["wsdl", "url"], _FIELDS)
-    endpoint = read_endpoint(fields, environment)
+    endpoints = _read_endpoints(fields, environment)
     prefix = read_prefix(fields)
     token = fields.get("username_token")
     username_token = None if token is None else _read_username_token(token, environment)
     place = fields["wsdl"].place
-    try:
+    with _blaming(fields["wsdl"]):
         files = WsdlFiles(fields["wsdl"].file())
         schema = files.contract.load()
-        shapes = Shapes(schema.grammar)
-        port = fields["port"].string() if "port" in fields else None
-        found = Wsdl(files.definitions, shapes).operations(endpoint.address.url, port)
-    except OxmlError as error:
-        raise fields["wsdl"].error(error.cause) from None
+        shapes = cache(partial(shapes_for, schema))
+        ports = Wsdl(files.definitions, shapes(False)).ports()
+        ports_of = {
+            name: likeliest_first(it.address.url, named_ports(ports, name) if name else ports)
+            for name, it in endpoints.items()
+        }
     if files.missing:
         warnings.append(
             f"{place}: Nothing is fetched, so the types of {spell_list(files.missing, 'and')} are "
             "unknown, and take any content. Save a copy beside the WSDL."
         )
-    chosen = _chosen(found, fields)
-    skipped = [each for each in chosen if isinstance(each, Skipped)]
-    warnings += (f"{place}: Skipped {each.name}: {each.reason}." for each in skipped)
-    everything = [each for each in found if isinstance(each, Operation)]
-    headers = _read_soap_headers(fields, everything, schema, shapes, environment)
+    found = all_operations(chain.from_iterable(ports_of.values()))
+    names = {each.name for each in _chosen(found, fields)}
+    with _blaming(fields["url"]):
+        chosen = [
+            (port, operation)
+            for port, endpoint in endpoints.items()
+            for operation in operations_at(endpoint.address.url, ports_of[port], names)
+        ]
+    usable = [each for each in found if isinstance(each, Operation)]
+    is_encoded = any(each.request.is_encoded for each in usable if each.name in names)
+    headers = _read_soap_headers(fields, usable, schema, shapes(is_encoded), environment)
+    namesakes = Counter(operation.name for _, operation in chosen if len(endpoints) > 1)
     tools: dict[str, SoapTool] = {}
-    for operation in chosen:
-        if isinstance(operation, Operation):
-            name = portable_name(prefix + operation.name, tools)
-            listing, keys = make_listing(name, operation, shapes)
-            own = {part.tag for part in operation.request.headers}
-            parts = [header for header, is_for_all in headers if is_for_all or header[0].tag in own]
-            fixed = FixedHeaders(endpoint.address.url, parts, username_token)
-            tools[name] = SoapTool(
-                name, place, listing, keys, endpoint, files.contract, operation, fixed
-            )
+    for port, operation in chosen:
+        if isinstance(operation, Skipped):
+            warnings.append(f"{place}: Skipped {operation.name}: {operation.reason}.")
+            continue
+        qualifier = f"{port}_" if namesakes[operation.name] > 1 else ""
+        name = portable_name(prefix + qualifier + operation.name, tools)
+        own = {part.tag for part in operation.request.headers}
+        parts = [header for header, is_for_all in headers if is_for_all or header[0].tag in own]
+        fixed = FixedHeaders(endpoints[port].address.url, parts, username_token)
+        operation = operation.without_headers_of(fixed)
+        listing, keys = make_listing(name, operation, shapes)
+        tools[name] = SoapTool(
+            name, place, listing, keys, endpoints[port], files.contract, operation, fixed
+        )
     return list(tools.values())
+
+
+@contextmanager
+def _blaming(field: Field) -> Iterator[None]:
+    try:
+        yield
+    except OxmlError as error:
+        raise field.error(error.cause) from None
+
+
+def _read_endpoints(fields: Mapping[str, Field], environment: Environment) -> dict[str, Endpoint]:
+    """By the name of the port, which is "" where the config names none."""
+    url = fields["url"]
+    if not isinstance(url.node, yaml.MappingNode):
+        urls = {fields["port"].string() if "port" in fields else "": url}
+    elif "port" in fields:
+        raise fields["port"].key_error("`url` already names its ports. Leave `port` out.")
+    elif not (urls := url.members()):
+        raise url.error("Give an address for at least one port.")
+    return {port: read_endpoint({**fields, "url": it}, environment) for port, it in urls.items()}
 
 
 def _chosen(
@@ -112,10 +156,10 @@ def _check_count(selected: Sequence[Operation | Skipped], field: Field, subject:
 
 def _read_username_token(field: Field, environment: Environment) -> UsernameToken:
     fields = field.fields(["username", "password"], ["digest", "timestamp"])
-    username, password = (environment.expand(fields[name]) for name in ("username", "password"))
+    username, password = (environment.expand(fields[it], it) for it in ("username", "password"))
     if FORBIDDEN.search(username + password):
         raise field.error("XML cannot hold a character of the username or the password.")
-    environment.passwords.add(password)
+    environment.credentials.add(password)
     flags = {name: fields[name].boolean() for name in ("digest", "timestamp") if name in fields}
     return UsernameToken(username, password, **flags)
 

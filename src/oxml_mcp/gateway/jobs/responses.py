@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from base64 import b64encode
 from collections.abc import Iterator
-from email import message_from_bytes
 from email.message import Message
+from email.parser import BytesHeaderParser
 from email.utils import collapse_rfc2231_value
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -41,7 +41,7 @@ def read_body(body: bytes, content_type: str, is_expected: bool, *, host: Host) 
     headers = Message()
     headers["Content-Type"] = content_type
     if headers.get_content_type() == "multipart/related":
-        text, attachments = _read_multipart(body, content_type)
+        text, attachments = _read_multipart(body, headers)
     else:
         text, attachments = _decode(body, headers.get_content_charset()), []
     return Body(text, attachments, _read_fault(text, is_expected, host))
@@ -59,13 +59,10 @@ def _decode(body: bytes, charset: str | None) -> str:
         ) from None
 
 
-def _read_multipart(body: bytes, content_type: str) -> tuple[str, list[Json]]:
+def _read_multipart(body: bytes, headers: Message) -> tuple[str, list[Json]]:
     """MTOM and SOAP with Attachments. An xop:Include becomes the Base64 that it stands for."""
-    message = message_from_bytes(f"Content-Type: {content_type}\r\n\r\n".encode() + body)
-    parts = [part for part in message.walk() if not part.is_multipart()]
-    if message.defects or not parts:
-        raise BackendError("The response is multipart, but its parts are broken or cut short.")
-    start = collapse_rfc2231_value(message.get_param("start", "")).strip("<>")
+    parts = _split_parts(body, headers.get_boundary(""))
+    start = collapse_rfc2231_value(headers.get_param("start", "")).strip("<>")
     root = next((part for part in parts if start and _content_id(part) == start), parts[0])
     others = {_content_id(part): part for part in parts if part is not root}
     included: set[int] = {id(root)}
@@ -84,12 +81,29 @@ def _read_multipart(body: bytes, content_type: str) -> tuple[str, list[Json]]:
     return text, [
         {
             "content_id": _content_id(part),
-            "content_type": part.get_content_type(),
+            "content_type": _content_type(part),
             "base64": b64encode(_payload(part)).decode(),
         }
         for part in parts
         if id(part) not in included
     ]
+
+
+def _split_parts(body: bytes, boundary: str) -> list[Message]:
+    """RFC 2046, 5.1.1. The email package would also take apart an attached message."""
+    delimiter = rb"\r?\n--%b(--)?[ \t]*(?:\r?\n|\Z)" % re.escape(boundary.encode())
+    pieces = re.split(delimiter, b"\n" + body)
+    closings = pieces[1::2]
+    count = closings.index(b"--") if b"--" in closings else 0
+    if not count:
+        raise BackendError("The response is multipart, but its parts are broken or cut short.")
+    return [BytesHeaderParser().parsebytes(piece) for piece in pieces[2::2][:count]]
+
+
+def _content_type(part: Message) -> str:
+    """A multipart attachment cannot be read without its boundary."""
+    is_multipart = part.get_content_maintype() == "multipart"
+    return " ".join(str(part["Content-Type"]).split()) if is_multipart else part.get_content_type()
 
 
 def _content_id(part: Message) -> str:

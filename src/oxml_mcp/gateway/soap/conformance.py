@@ -41,7 +41,7 @@ def _conforms(value: Any, schema: Json, definitions: Json) -> bool:
     if "anyOf" in schema:
         return any(_conforms(value, option, definitions) for option in schema["anyOf"])
     if isinstance(value, list):
-        return all(_conforms(item, schema["items"], definitions) for item in value)
+        return all(_conforms(item, schema.get("items", {}), definitions) for item in value)
     if isinstance(value, dict) and (properties := schema.get("properties")):
         for key, member in value.items():
             if key in properties and not _conforms(member, properties[key], definitions):

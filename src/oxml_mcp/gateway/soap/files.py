@@ -15,11 +15,15 @@ from oxml_mcp.document.resolver import File, Reference
 from oxml_mcp.errors import LocatedError, OxmlError, SchemaError
 from oxml_mcp.gateway.soap.contract import Contract
 from oxml_mcp.limits import NATIVE
+from oxml_mcp.validation.xsd.loading.soap_encoding import (
+    SOAP_ENCODING_NAMESPACE,
+    soap_encoding_schema,
+)
 from oxml_mcp.validation.xsd.names import BUILT_IN_NAMESPACES, XS
 
 WSDL = "{http://schemas.xmlsoap.org/wsdl/}"
 _WSDL_2 = "{http://www.w3.org/ns/wsdl}description"
-_KNOWN_NAMESPACES = {*BUILT_IN_NAMESPACES, WSDL[1:-1], "http://schemas.xmlsoap.org/soap/encoding/"}
+_KNOWN_NAMESPACES = {*BUILT_IN_NAMESPACES, WSDL[1:-1], SOAP_ENCODING_NAMESPACE}
 _SCHEMA_REFERENCES = [XS + tag for tag in ("import", "include", "redefine", "override")]
 
 
@@ -54,6 +58,9 @@ class WsdlFiles:
             self._follow(self._pending.pop())
         self.definitions = [tree for tree in self._added() if tree.root.tag == WSDL + "definitions"]
         del self._imports[main.name]
+        if any(tree.root.find(".//*[@use='encoded']") is not None for tree in self.definitions):
+            encoding = soap_encoding_schema()  # a part may have one of its types
+            self._imports[encoding.name] = encoding
         self.contract = Contract(main, self._imports)
 
     def _added(self) -> list[Document]:

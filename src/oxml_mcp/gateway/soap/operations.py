@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+from oxml_mcp.document.nodes import split_name
 
 if TYPE_CHECKING:
     from oxml_mcp.typed_json.shapes import Shape, Shapes
 
 SOAP_11 = "http://schemas.xmlsoap.org/soap/envelope/"
 SOAP_12 = "http://www.w3.org/2003/05/soap-envelope"
+WSS = "http://docs.oasis-open.org/wss/2004/01/oasis-200401-wss-"
+WSSE = WSS + "wssecurity-secext-1.0.xsd"
 ADDRESSING = "http://www.w3.org/2005/08/addressing"
 ADDRESSING_2004 = "http://schemas.xmlsoap.org/ws/2004/08/addressing"
 
@@ -36,6 +40,14 @@ class Message:
     #: In the rpc style, the element around the parts.
     wrapper: str | None = None
     headers: Sequence[Part] = ()
+    is_encoded: bool = False
+
+    def header_shape(self, shapes: Shapes) -> Shape:
+        """Each header that the schema declares is an optional key."""
+        declared = {part.tag: part.declaration(shapes) for part in self.headers}
+        shape = shapes.of_parts((tag, it) for tag, it in declared.items() if it is not None)
+        shape.members = {key: member._replace(least=0) for key, member in shape.members.items()}
+        return shape
 
     def content(self, shapes: Shapes) -> tuple[Shape, Any]:
         """The shape of the arguments or the result, and the element whose content that is.
@@ -64,6 +76,18 @@ class Operation:
     request: Message
     #: None for a one-way operation.
     reply: Message | None
+
+    def without_headers_of(self, fixed: FixedHeaders) -> Operation:
+        """A caller cannot replace what the operator has set, or what the gateway itself writes."""
+        tags = {part.tag for part, _, _ in fixed.parts}
+        protocols = [WSSE] if fixed.username_token else []
+        protocols += self.addressing[:1] if self.addressing else ()
+        headers = [
+            part
+            for part in self.request.headers
+            if part.tag not in tags and split_name(part.tag)[0] not in protocols
+        ]
+        return replace(self, request=replace(self.request, headers=headers))
 
     @property
     def http_headers(self) -> dict[str, str]:

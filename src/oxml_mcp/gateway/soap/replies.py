@@ -10,12 +10,14 @@ from oxml_mcp.document.nodes import is_element, split_name
 from oxml_mcp.errors import LocatedError, SchemaError, truncate
 from oxml_mcp.gateway.errors import BackendError
 from oxml_mcp.gateway.jobs.offload import Offloader
-from oxml_mcp.gateway.secrets import Secrets
+from oxml_mcp.gateway.keys import ATTACHMENTS, DOCUMENT, HEADERS, HINTS, UNEXPECTED
+from oxml_mcp.gateway.secrets import HIDDEN_HINT, Secrets
 from oxml_mcp.gateway.soap.conformance import nonconforming_keys
-from oxml_mcp.gateway.soap.operations import Message, Operation
+from oxml_mcp.gateway.soap.encoding import Decoder, shapes_for
+from oxml_mcp.gateway.soap.operations import ADDRESSING, ADDRESSING_2004, WSSE, Message, Operation
 from oxml_mcp.json_mapping.values import check_depth
 from oxml_mcp.json_text import encode_json
-from oxml_mcp.limits import utf8_size
+from oxml_mcp.limits import Limits, utf8_size
 from oxml_mcp.tools import Host
 from oxml_mcp.tools.declaration import Json
 from oxml_mcp.typed_json.reading import Reader, invalidity_hints
@@ -23,11 +25,9 @@ from oxml_mcp.typed_json.shapes import TEXT, Shape, Shapes
 from oxml_mcp.validation.xsd import Schema
 from oxml_mcp.validation.xsd.names import spell_list
 
-# No element or attribute can have these keys.
-HINTS = "#hints"
-UNEXPECTED = "#unexpected"
-DOCUMENT = "#document"
-ATTACHMENTS = "#attachments"
+# These are about the exchange, and say nothing to the caller.
+_PROTOCOLS = (ADDRESSING, ADDRESSING_2004, WSSE)
+_HEADER_ATTRIBUTES = ("mustUnderstand", "actor", "role", "relay", "encodingStyle")
 
 
 class ReplySettings(NamedTuple):
@@ -50,20 +50,27 @@ def read_reply(
     if not text.strip():
         hints = ["The service accepted the request, but its reply is empty."]
         return _result({}, hints if expected.parts else [])
-    extra = {ATTACHMENTS: output["attachments"]} if "attachments" in output else {}
-    extra = settings.secrets.hide(extra)
+    secrets = settings.secrets
+    attached = {ATTACHMENTS: output["attachments"]} if "attachments" in output else {}
+    extra = secrets.hide(attached)
     over_bytes = settings.offload_over_bytes
     failures: list[str] = []
     if over_bytes is not None and utf8_size(text) > over_bytes:
         offloader = Offloader(over_bytes, host)
-        if kept := offloader.keep(settings.secrets.hide(text)):
+        if kept := offloader.keep(hidden := secrets.hide(text)):
             handle, summary = kept
-            return _result({DOCUMENT: handle, **extra}, [summary])
+            notes = [HIDDEN_HINT] if (hidden, extra) != (text, attached) else []
+            return _result({DOCUMENT: handle, **extra}, [summary, *notes])
         failures = [f"The reply was not kept as a handle. {offloader.failures[0]}"]
-    document, body = _envelope(text, host, settings.secrets)
-    value, hints = _read_body(schema, document, body, expected)
+    document, body = _envelope(text, host, secrets)
+    shapes = shapes_for(schema, expected.is_encoded)
+    headers = _headers(document, expected.header_shape(shapes))
+    # Before a value is cut short in a hint, or read as a number.
+    has_secret = any([*map(secrets.hide_in_tree, (body, *headers)), extra != attached])
+    value, hints = _read_message(schema, shapes, document, body, headers, expected, host.limits)
     check_depth(value, 1)
-    result = _result({**value, **extra}, settings.secrets.hide(hints + failures))
+    hints = [*secrets.hide(hints + failures), *([HIDDEN_HINT] if has_secret else [])]
+    result = _result({**value, **extra}, hints)
     if misfits := nonconforming_keys(value, settings.output_schema):
         result["structuredContent"] = _set_aside(result["structuredContent"], misfits)
     return result
@@ -88,7 +95,7 @@ def _envelope(text: str, host: Host, secrets: Secrets) -> tuple[Document, Elemen
         # Not its cause or excerpt: an error page may hold anything.
         raise BackendError(
             f"The service's reply is not well-formed XML, from line {error.line}, column "
-            f"{error.column}. The call may have taken effect."
+            f"{error.column}."
         ) from None
     root = split_name(document.root.tag)[1]
     body = document.root.find("{*}Body") if root == "Envelope" else None
@@ -97,14 +104,51 @@ def _envelope(text: str, host: Host, secrets: Secrets) -> tuple[Document, Elemen
             f"The service's reply is <{truncate(secrets.hide(root))}>, not a SOAP envelope with a "
             "body. The operator should check `url`."
         )
-    secrets.hide_in_tree(body)  # before a value is cut short in a hint, or read as a number
     return document, body
 
 
-def _read_body(
-    schema: Schema, document: Document, body: Element, expected: Message
+def _headers(document: Document, declared: Shape) -> list[Element]:
+    """Those that the WSDL declares, and any other that the service says must be understood."""
+    flag = f"{{{split_name(document.root.tag)[0]}}}mustUnderstand"
+    return [
+        header
+        for header in filter(is_element, document.root.iterfind("{*}Header/*"))
+        if declared.member_like(header.tag)
+        or (header.get(flag) in ("1", "true") and split_name(header.tag)[0] not in _PROTOCOLS)
+    ]
+
+
+def _read_message(
+    schema: Schema,
+    shapes: Shapes,
+    document: Document,
+    body: Element,
+    headers: list[Element],
+    expected: Message,
+    limits: Limits,
 ) -> tuple[Json, list[str]]:
-    shapes = Shapes(schema.grammar)
+    header_shape, header = expected.header_shape(shapes), Element("Header")
+    envelope = f"{{{split_name(document.root.tag)[0]}}}"
+    if expected.is_encoded:
+        decoder, shape = Decoder(document, shapes), expected.content(shapes)[0]
+        parts = decoder.literal(decoder.wrapper(body), shape, limits)
+        value = Reader(shapes, parts, exact=False).children(parts.root, shape, {})
+        hints = _part_hints(schema, parts, parts.root, shape)
+        document = decoder.literal(headers, header_shape, limits)
+        header, hints = document.root, hints + decoder.hints
+    else:
+        value, hints = _read_body(schema, shapes, document, body, expected)
+        header.extend(headers)
+    if not headers:
+        return value, hints
+    reader = Reader(shapes, document, exact=False)
+    reader.ignored_attributes = {envelope + name for name in _HEADER_ATTRIBUTES}
+    return {**value, HEADERS: reader.children(header, header_shape, {})}, hints
+
+
+def _read_body(
+    schema: Schema, shapes: Shapes, document: Document, body: Element, expected: Message
+) -> tuple[Json, list[str]]:
     reader = Reader(shapes, document, exact=False)
     shape, declaration = expected.content(shapes)
     children = list(filter(is_element, body))
@@ -130,10 +174,7 @@ def _read_body(
 
 def _part_hints(schema: Schema, document: Document, parent: Element, shape: Shape) -> list[str]:
     children = list(filter(is_element, parent))
-    members = [
-        shape.by_tag.get(child.tag) or shape.members.get(split_name(child.tag)[1])
-        for child in children
-    ]
+    members = [shape.member_like(child.tag) for child in children]
     roots = [(child, it.declaration) for child, it in zip(children, members, strict=True) if it]
     hints = _hints(schema, document, roots)
     if sorted(member.key if member else "" for member in members) != sorted(shape.members):

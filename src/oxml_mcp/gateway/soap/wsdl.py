@@ -1,23 +1,21 @@
-"""The SOAP operations of a WSDL 1.1. Each operation of a port type is read once.
-
-Its binding is the first that can be used: HTTP before other transports, the port at the
-configured URL's path before others, and then in the order of the service's ports.
+"""The ports of a WSDL 1.1, and the SOAP operations of each.
 
 xmlschema's WSDL reader is not used: it knows neither SOAP 1.2 nor WS-Addressing.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import normalize_space
 from oxml_mcp.document.nodes import is_element, join_name, split_name
 from oxml_mcp.errors import SchemaError, truncate
+from oxml_mcp.gateway.soap.encoding import ENCODINGS
 from oxml_mcp.gateway.soap.files import WSDL
 from oxml_mcp.gateway.soap.operations import (
     ADDRESSING,
@@ -28,8 +26,9 @@ from oxml_mcp.gateway.soap.operations import (
     Operation,
     Part,
 )
+from oxml_mcp.gateway.soap.ports import Port, Skipped
 from oxml_mcp.typed_json.shapes import Shapes
-from oxml_mcp.validation.xsd.names import resolve_name, spell_list
+from oxml_mcp.validation.xsd.names import resolve_name
 
 _ENVELOPES = {
     "{http://schemas.xmlsoap.org/wsdl/soap/}": SOAP_11,
@@ -47,13 +46,9 @@ _ADDRESSING_ASSERTIONS = {
     _WSAW + "UsingAddressing": ADDRESSING,
     f"{{{ADDRESSING_2004}/policy}}UsingAddressing": ADDRESSING_2004,
 }
+_SOAP_ENCODINGS = {uri.rstrip("/") for uri in ENCODINGS.values()}
 _ATTACHMENT = "{http://schemas.xmlsoap.org/wsdl/mime/}content"
 _HEADER_CHARACTERS = "".join(chr(code) for code in range(0x20, 0x7F) if chr(code) not in '"\\')
-
-
-class Skipped(NamedTuple):
-    name: str
-    reason: str
 
 
 class _UnusableError(Exception):
@@ -81,21 +76,6 @@ class _Binding(NamedTuple):
     soap: str
     port: Element | None
 
-    @property
-    def names(self) -> list[str]:
-        elements = (self.port, self.definition.element)
-        return [element.get("name", "") for element in elements if element is not None]
-
-    def rank(self, url: str) -> tuple[bool, bool]:
-        """The lower, the likelier that this is what answers at `url`."""
-        transport = _attributes(self.definition.element.find(self.soap + "binding"))
-        address = _attributes(None if self.port is None else self.port.find("{*}address"))
-        path = urlsplit(url).path.rstrip("/").lower()
-        is_at_url = path and address.get("location", "").rstrip("/").lower().endswith(path)
-        return not transport.get("transport", "").lower().rstrip("/").endswith(
-            "http"
-        ), not is_at_url
-
 
 class Wsdl:
     def __init__(self, documents: Sequence[Document], shapes: Shapes) -> None:
@@ -108,30 +88,35 @@ class Wsdl:
                 self._definitions.setdefault(key, []).append(_Definition(element, document))
         self._abstract: dict[Element, dict[str, list[Element]]] = {}
 
-    def operations(self, url: str, port: str | None) -> list[Operation | Skipped]:
-        """`port` names the one port or binding to use. Raises SchemaError if there is none."""
-        bindings = sorted(self._bindings(), key=lambda binding: binding.rank(url))
-        if not bindings:
+    def ports(self) -> list[Port]:
+        """Raises SchemaError if there is none."""
+        if not (ports := list(map(self._port, self._bindings()))):
             raise SchemaError("The WSDL has no SOAP binding. Name the file that has the binding.")
-        if port is not None:
-            known = spell_list((binding.names[0] for binding in bindings), "or")
-            if not (bindings := [binding for binding in bindings if port in binding.names]):
-                raise SchemaError(f'The WSDL has no SOAP port "{truncate(port)}". Use {known}.')
-        found: dict[object, Operation | Skipped] = {}
-        for binding in bindings:
-            addressing = self._addressing(binding)
-            for bound in binding.definition.element.iterfind(WSDL + "operation"):
-                key: object = (name := bound.get("name", ""))
-                try:
-                    port_type = self._find("portType", binding.definition, None, "type")
-                    key = abstract = self._abstract_operation(port_type, bound)
-                    if not isinstance(found.get(key), Operation):
-                        found[key] = self._operation(
-                            binding, bound, port_type, abstract, addressing
-                        )
-                except _UnusableError as reason:
-                    found.setdefault(key, Skipped(name, str(reason)))
-        return list(found.values())
+        return ports
+
+    def _port(self, binding: _Binding) -> Port:
+        definition, port = binding.definition, binding.port
+        addressing = self._addressing(binding)
+        found: dict[Hashable, Operation | Skipped] = {}
+        for bound in definition.element.iterfind(WSDL + "operation"):
+            key: Hashable = (name := bound.get("name", ""))
+            try:
+                port_type = self._find("portType", definition, None, "type")
+                key = abstract = self._abstract_operation(port_type, bound)
+                if not isinstance(found.get(key), Operation):
+                    found[key] = self._operation(binding, bound, port_type, abstract, addressing)
+            except _UnusableError as reason:
+                found.setdefault(key, Skipped(name, str(reason)))
+        transport = _attributes(definition.element.find(binding.soap + "binding")).get("transport")
+        address = _attributes(None if port is None else port.find("{*}address"))
+        return Port(
+            names=[each.get("name", "") for each in (port, definition.element) if each is not None],
+            address=address.get("location", "").strip(),
+            is_http=(transport or "").lower().rstrip("/").endswith("http"),
+            envelope=_ENVELOPES[binding.soap],
+            port_type=definition.name_in(definition.element, "type"),
+            operations=found,
+        )
 
     def _preferring_own(self, kind: str, other_kind: str) -> Iterator[_Definition]:
         """If the main file has either kind, those of its imports belong to other services."""
@@ -227,15 +212,24 @@ class Wsdl:
         is_rpc: bool,
     ) -> Message:
         body = _attributes(bound.find(f"{direction.tag}//{binding.soap}body"))
-        if body.get("use") == "encoded":
-            style = "rpc" if is_rpc else "document"
-            raise _UnusableError(f"it is {style}/encoded, and only literal messages are supported")
+        is_encoded = body.get("use") == "encoded"
+        styles = body.get("encodingStyle", "").split()
+        if is_encoded and styles and not any(it.rstrip("/") in _SOAP_ENCODINGS for it in styles):
+            raise _UnusableError(f"its encoding, {truncate(styles[0], 200)}, is not SOAP's")
+        if is_encoded and not is_rpc:
+            raise _UnusableError("it is document/encoded, which has no agreed meaning")
         message = self._find("message", port_type, direction, "message")
-        headers, elsewhere = [], set()
+        headers: list[Part] = []
+        elsewhere = set()
         for header in bound.iterfind(f"{direction.tag}//{binding.soap}header"):
             with suppress(_UnusableError):  # the operation may well work without the header
                 holder = self._find("message", binding.definition, header, "message")
-                headers += [part for part in _parts(holder) if part.name == header.get("part")]
+                uri = header.get("namespace", "") if header.get("use") == "encoded" else ""
+                headers += (
+                    part._replace(tag=join_name(uri, part.name)) if part.type_name else part
+                    for part in _parts(holder)
+                    if part.name == header.get("part")
+                )
                 if holder.element is message.element:
                     elsewhere.add(header.get("part"))
         elsewhere |= {it.get("part") for it in bound.iterfind(f"{direction.tag}//{_ATTACHMENT}")}
@@ -253,7 +247,7 @@ class Wsdl:
         if not is_rpc:
             return Message(parts, None, headers)
         local = bound.get("name", "") + ("Response" if direction.tag == WSDL + "output" else "")
-        return Message(parts, join_name(body.get("namespace", ""), local), headers)
+        return Message(parts, join_name(body.get("namespace", ""), local), headers, is_encoded)
 
     def _addressing(self, binding: _Binding) -> str | None:
         """The version of WS-Addressing that a binding, its port or their policies ask for."""

@@ -24,6 +24,7 @@ from oxml_mcp.validation.xsd.loading.references import (
     allow_anything_for_undefined,
     require_referenced,
 )
+from oxml_mcp.validation.xsd.loading.soap_arrays import declare_array_items
 from oxml_mcp.validation.xsd.loading.trees import PartTree
 from oxml_mcp.validation.xsd.loading.wording import reworded
 from oxml_mcp.validation.xsd.names import XS, XSD_NAMESPACE
@@ -37,6 +38,8 @@ def build(composition: Composition) -> Grammar:
         _check_syntax(composition)
     trees = [PartTree(part, composition) for part in composition.parts if part.definitions]
     if composition.lenient:
+        for tree in trees:
+            declare_array_items(tree)
         allow_anything_for_undefined(trees, composition.version)
     try:
         with warnings.catch_warnings(action="ignore"):
