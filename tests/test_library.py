@@ -130,10 +130,3 @@ def test_matches_serve_as_a_variable_and_as_csv():
     found = document.query("//a")
     assert document.query("count($found/..)", variables={"found": found}).items == [1]
     assert found.to_csv() == 'value\n1\n"2,5"\n'
-
-
-def test_a_path_in_place_of_content_is_named():
-    with pytest.raises(TypeError, match="content"):
-        oxml_mcp.parse(ROOT / "examples/orders.xml")
-    with pytest.raises(TypeError, match="rglob"):
-        oxml_mcp.XmlCollection(ROOT / "examples")

@@ -48,6 +48,10 @@ class TransformError(OxmlError):
     """A value cannot be converted between XML and JSON."""
 
 
+class EntityReferenceError(TransformError):
+    """The JSON mapping expands no declared entity."""
+
+
 class LocatedError(OxmlError):
     """A fault at `offset` in a text. `line` and `column` count from 1, in characters.
 

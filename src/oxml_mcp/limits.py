@@ -19,6 +19,7 @@ NAMESPACE_CHARACTERS = 4_096  # expat copies the URI into every name that uses i
 EXPRESSION_BYTES = 16 * KIB
 EXPRESSION_DEPTH = 64
 MOST_PAGE_CHARACTERS = MIB  # that a caller may ask for
+FILE_BYTES = 128 * MIB  # of a file that is held whole, unless its host is told otherwise
 JSON_DEPTH = 150  # the MCP SDKs give up near 200
 NUMBER_DIGITS = 10_000  # arithmetic on longer numbers cannot be interrupted
 

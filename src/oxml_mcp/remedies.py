@@ -48,11 +48,9 @@ class Wording:
 
     def name(self, setting: str) -> str:
         """What the user calls a setting or a tool."""
-        return (
-            f"{setting.removeprefix('xml_')}()"
-            if is_tool(setting)
-            else f"`{argument_for(setting)}`"
-        )
+        if setting == "external_files":
+            return "`schemas` or `resolve`"
+        return f"{setting.removeprefix('xml_')}()" if is_tool(setting) else f"`{setting}`"
 
     def suggest(self, settings: Mapping[str, Any]) -> str:
         """A sentence that tells how to try these values."""

@@ -23,7 +23,12 @@ from oxml_mcp.document.parsed import ParsedDocument
 from oxml_mcp.document.source import Source, prepare
 from oxml_mcp.document.tokens import XML_DECLARATION
 from oxml_mcp.document.tree import Document
-from oxml_mcp.errors import LocatedError, TransformError, UnavailableEntityError, truncate
+from oxml_mcp.errors import (
+    EntityReferenceError,
+    LocatedError,
+    UnavailableEntityError,
+    truncate,
+)
 from oxml_mcp.limits import ELEMENT_DEPTH, KIB, NATIVE, Limits
 from oxml_mcp.remedies import Remedy
 
@@ -169,10 +174,10 @@ def _build_without_namespaces(source: Source) -> Element:
         namespace_check.Parse(b"", True)
 
     if name := source.doctype.first_reference:
-        raise TransformError(
+        raise EntityReferenceError(
             f"The entity &{truncate(name)}; cannot be converted: only &lt; &gt; &amp; &apos; "
-            "&quot; and character references are resolved. Put its text in place of the "
-            "reference."
+            "&quot; and character references are resolved.",
+            Remedy('Put its text in its place, or use {xml_query} with the output "json".'),
         )
     source.substitution.restore_tree(top)
     return top[0]

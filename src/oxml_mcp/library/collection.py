@@ -2,30 +2,44 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
+from oxml_mcp.disk.store import LocalStore, expand_paths
 from oxml_mcp.document.cache import DocumentCache
+from oxml_mcp.document.resolver import File
 from oxml_mcp.document.signature import SIGNATURE_HINT
 from oxml_mcp.errors import ArgumentError
+from oxml_mcp.library.arguments import checked
 from oxml_mcp.library.context import for_one_call
 from oxml_mcp.library.document import Edits, as_list, edit_request
-from oxml_mcp.library.matches import Matches
-from oxml_mcp.library.query import Query, QueryOptions, ask
-from oxml_mcp.library.results import Edited, EditedCollection, Reports
-from oxml_mcp.library.schemas import Rules, Schema, validator_for
-from oxml_mcp.limits import MIB
+from oxml_mcp.library.matches import Matches, QueryOptions
+from oxml_mcp.library.query import Query, ask
+from oxml_mcp.library.reading import (
+    Input,
+    checked_text,
+    content_of,
+    name_of,
+    reported,
+    resolver_for,
+)
+from oxml_mcp.library.results import Checked, Edited, EditedCollection, Reports
+from oxml_mcp.library.schemas import Rules, RuleSets, Schema, validator_for
+from oxml_mcp.limits import FILE_BYTES, MIB
 from oxml_mcp.operations import Context, check, edit, inspect, validate
 from oxml_mcp.remedies import Wording, distinct_hints
-from oxml_mcp.store import MemoryStore, Selection
+from oxml_mcp.store import MemoryStore, Selection, Store
+from oxml_mcp.store.kinds import Kind, kind_of
 from oxml_mcp.store.memory import Content
 
 _TREE_BYTES = 256 * MIB
 
 
+@checked
 class XmlCollection:
     """Compressed files and zip archives are read too, and a large file in one pass.
 
@@ -34,18 +48,37 @@ class XmlCollection:
 
     def __init__(
         self,
-        files: Mapping[str, Content] | Iterable[Path],
+        files: Mapping[str, Input] | Iterable[Input] | str | os.PathLike[str],
         *,
-        schemas: Mapping[str, str] | None = None,
-        max_document_mib: int = 128,
+        schemas: Mapping[str, Input] | None = None,
+        max_document_mib: int = FILE_BYTES // MIB,
     ) -> None:
-        """`files` are paths, or names with their text, bytes or path. Each is read when needed."""
-        if isinstance(files, str | Path):
-            raise TypeError("XmlCollection takes many files, such as Path(folder).rglob('*.xml')")
-        contents = dict(files) if isinstance(files, Mapping) else dict(map(_named, files))
-        self._store = MemoryStore(contents, max_document_mib * MIB)
+        """`files` is a folder, a glob or an archive; or paths; or names with their content.
+
+        A path is read when a question needs it.
+        """
+        limit = max_document_mib * MIB
+        self._store: Store
+        if isinstance(files, str | os.PathLike):
+            self._names = expand_paths([name_of(Path(files))], limit)
+            self._store = LocalStore(self._names, limit)
+            if len(self._names) == 1:  # which may be a folder or glob that stands for nothing
+                with reported(self._names[0]):
+                    self._store.is_packed(self._names[0])
+        else:
+            pairs = files.items() if isinstance(files, Mapping) else map(_named, files)
+            self._store = MemoryStore({name: _content(given) for name, given in pairs}, limit)
+            self._names = [name for name in self._store.names() if kind_of(name) is not Kind.DTD]
         self._context = Context(store=self._store, trees=DocumentCache(_TREE_BYTES))
-        self._context.supplied = schemas
+        self._context.supplied = resolver_for(schemas).supplied
+
+    def __iter__(self) -> Iterator[str]:
+        """The names of its documents."""
+        with self._selecting(None) as (selection, _):
+            return iter(selection.names)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
 
     def query(
         self,
@@ -65,24 +98,27 @@ class XmlCollection:
             summary = inspect.run(selection, context)
         return {**summary, "documents": selection.names, **_remarks(selection, context)}
 
-    def check(self, documents: str | Iterable[str] | None = None) -> dict[str, Any]:
+    def check(self, documents: str | Iterable[str] | None = None) -> Checked:
         """`well_formed` is true if every document is. `failures` places each one's first fault."""
         with self._selecting(documents) as (selection, context):
             failures = check.failures(check.run(selection, context), Wording())
         verdict = {"well_formed": not failures and not selection.errors, "failures": failures}
-        return verdict | _remarks(selection, context)
+        return Checked(verdict | _remarks(selection, context))
 
     def validate(
         self,
-        schema: Schema | Rules | None = None,
+        schema: Schema | Rules | Input | None = None,
         *,
-        rules: Rules | Iterable[Rules] = (),
-        dtd: bool | str | None = None,
+        rules: RuleSets = (),
+        dtd: bool | Input | None = None,
         documents: str | Iterable[str] | None = None,
     ) -> Reports:
-        """As `XmlDocument.validate`, for each document."""
+        """As `XmlDocument.validate`, for each document. `schema` may name one of its files."""
+        if isinstance(schema, str) and self._store.has_file(schema):
+            main = File(schema, self._store.text(schema), listed=True)
+            schema = validate.load_schema(main, "auto", for_one_call(self._context))  # type: ignore[assignment]
         with self._selecting(documents) as (selection, context):
-            results = validate.run(validator_for(schema, rules, dtd, context), selection, context)
+            results = validate.run(validator_for(schema, rules, dtd), selection, context)
             reports = {
                 name or "": replace(report, violations=[v.detached() for v in report.violations])
                 for name, report, *_ in results
@@ -111,7 +147,8 @@ class XmlCollection:
     def _selecting(
         self, documents: str | Iterable[str] | None
     ) -> Iterator[tuple[Selection, Context]]:
-        patterns = as_list("**" if documents is None else documents)
+        if not (patterns := as_list(self._names if documents is None else documents)):
+            raise ArgumentError("There are no documents to work on.")
         with closing(self._store):
             yield Selection(self._store, patterns), for_one_call(self._context)
 
@@ -121,7 +158,15 @@ def _remarks(selection: Selection, context: Context) -> dict[str, Any]:
     return {"document_count": selection.document_count, "skipped": skipped, "hints": hints}
 
 
-def _named(path: Path) -> tuple[str, Content]:
-    if not hasattr(path, "open"):
-        raise ArgumentError("Give each file as a pathlib.Path, or give a dict of name to content.")
-    return path.as_posix(), path
+def _named(given: Input) -> tuple[str, Input]:
+    given = Path(given) if isinstance(given, str) and "<" not in given else given
+    if not (name := name_of(given)):
+        raise ArgumentError("A document needs a name. Give paths, or a dict of name to content.")
+    return name, given
+
+
+def _content(given: Input) -> Content:
+    if isinstance(given, os.PathLike):
+        return given if hasattr(given, "open") else Path(given)  # type: ignore[return-value]
+    content = content_of(given)
+    return checked_text(content) if isinstance(content, str) else content

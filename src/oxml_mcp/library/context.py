@@ -3,20 +3,30 @@
 from __future__ import annotations
 
 from oxml_mcp.document import Document
+from oxml_mcp.document.resolver import Resolver
 from oxml_mcp.operations import Context, Source
 
 
 class Parsed:
     """The base of `XmlDocument`, for the modules that take one."""
 
-    def __init__(self, source: Source, context: Context) -> None:
-        self._source, self._context = source, context
+    def __init__(self, source: Source, resolver: Resolver) -> None:
+        self._context = context = Context()
+        context.resolver, context.compacts_from = resolver, 0
+        self._tree = context.tree(source)
+        self._source = source._replace(tree=self._tree)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """The text travels with the files that it drew in, and is parsed again on arrival."""
+        resolver = self._context.resolver
+        found = [(asked, file) for asked, file in self._tree.lookups.items() if file]
+        drawn_in = {key: file for asked, file in found for key in (asked.location, file.name)}
+        source = self._source._replace(tree=None)
+        return type(self), (source, Resolver(drawn_in | resolver.supplied))
 
 
 def tree_of(parsed: Parsed) -> Document:
-    if not isinstance(parsed, Parsed) or not parsed._source.tree:
-        raise TypeError(f"expected what oxml_mcp.parse() returns, not {type(parsed).__name__}")
-    return parsed._source.tree
+    return parsed._tree
 
 
 def for_one_call(context: Context) -> Context:

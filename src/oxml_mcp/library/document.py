@@ -2,30 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeAlias, Unpack, get_args
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, TypeAlias, Unpack
 
-from oxml_mcp.document.decoding import decode_file
 from oxml_mcp.document.prefixes import suggested_prefixes
-from oxml_mcp.document.resolver import Resolver
 from oxml_mcp.document.signature import is_signed
 from oxml_mcp.edit import Edit
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.formatting.formatter import EmptyElements
+from oxml_mcp.library.arguments import Parameters, checked
 from oxml_mcp.library.context import Parsed, for_one_call, tree_of
-from oxml_mcp.library.matches import Matches
-from oxml_mcp.library.query import Query, QueryOptions, ask
+from oxml_mcp.library.matches import Matches, QueryOptions
+from oxml_mcp.library.query import Query, ask
+from oxml_mcp.library.reading import Folders, Input, read_source, resolver_for
 from oxml_mcp.library.results import Diff, Edited
-from oxml_mcp.library.schemas import Rules, Schema, validator_for
-from oxml_mcp.limits import NATIVE, Limits
-from oxml_mcp.operations import Context, Source, diff, edit, format, inspect, transform, validate
+from oxml_mcp.library.schemas import (
+    Rules,
+    RuleSets,
+    Schema,
+    as_parsed,
+    as_schema,
+    validated,
+    validator_for,
+)
+from oxml_mcp.limits import FILE_BYTES, MIB, NATIVE, Limits
+from oxml_mcp.operations import Context, diff, edit, format, inspect, transform
 from oxml_mcp.remedies import distinct_hints
 from oxml_mcp.validation.report import Report
 
 #: One edit or several. A mapping has the fields of an `Edit`.
 Edits: TypeAlias = Edit | Mapping[str, Any] | Iterable[Edit | Mapping[str, Any]]
 
+_EDIT_FIELDS = Parameters(Edit)
 
+
+@checked
 class XmlDocument(Parsed):
     """A parsed document. Made by `parse`."""
 
@@ -54,17 +65,17 @@ class XmlDocument(Parsed):
 
     def validate(
         self,
-        schema: Schema | Rules | None = None,
+        schema: Schema | Rules | Input | None = None,
         *,
-        rules: Rules | Iterable[Rules] = (),
-        dtd: bool | str | None = None,
+        rules: RuleSets = (),
+        dtd: bool | Input | None = None,
     ) -> Report:
-        """Runs all that are given. `dtd` is True for the DOCTYPE, the default, or a DTD's text."""
-        return _validated(self, schema, rules, dtd).report
+        """Runs all that are given. `dtd` is True for the DOCTYPE, the default, or a DTD."""
+        return validated(validator_for(schema, rules, dtd), self).report
 
-    def svrl(self, rules: Rules | Iterable[Rules]) -> str:
+    def svrl(self, rules: RuleSets) -> str:
         """The standard report of Schematron."""
-        return _validated(self, None, rules, False).svrl()
+        return validated(validator_for(None, rules, False), self).svrl()
 
     def format(
         self,
@@ -76,17 +87,24 @@ class XmlDocument(Parsed):
     ) -> str:
         if indent not in range(256):
             raise ArgumentError("`indent` must be an integer from 0 to 255.")
-        if empty_elements not in get_args(EmptyElements):
-            raise ArgumentError(f"`empty_elements` must be one of {get_args(EmptyElements)}.")
         request = format.Request(indent, empty_elements, tabs, keep_blank_lines)
         return format.run(request, self._source, for_one_call(self._context)).xml
 
     def to_json(
-        self, *, force_list: Sequence[str] = (), lossless: bool = True, schema: Schema | None = None
+        self,
+        *,
+        force_list: Collection[str] = (),
+        lossless: bool = True,
+        schema: Schema | Input | None = None,
     ) -> dict[str, Any]:
         """With `schema`, it decides the arrays and the types."""
+        resolves = bool(self._tree.source.doctype.first_reference or self._tree.parts)
         request = transform.Request(
-            "xml_to_json", force_list=force_list, lossless=lossless, xsd=schema
+            "xml_to_json",
+            force_list=force_list,
+            lossless=lossless,
+            xsd=as_schema(schema),
+            resolves=resolves,
         )
         return dict(transform.run(request, self._source, for_one_call(self._context)).value)
 
@@ -98,11 +116,11 @@ class XmlDocument(Parsed):
 
     def diff(
         self,
-        other: XmlDocument,
+        other: Parsed | Input,
         namespaces: Mapping[str, str] | None = None,
         *,
-        ignore: str | Sequence[str] = (),
-        keys: str | Sequence[str] = (),
+        ignore: str | Iterable[str] = (),
+        keys: str | Iterable[str] = (),
         ignore_order: bool = False,
     ) -> Diff:
         """The changes from this document to `other`."""
@@ -110,58 +128,62 @@ class XmlDocument(Parsed):
         request = diff.Request(
             namespaces, ignore=as_list(ignore), keys=as_list(keys), ignore_order=ignore_order
         )
-        result = diff.run(request, tree_of(self), tree_of(other), context)
+        result = diff.run(request, tree_of(self), tree_of(as_parsed(other)), context)
         return Diff(list(map(result.describe, result.differences)), context.hints)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """The text travels, and is parsed again on arrival."""
-        return _parse, (self._source._replace(tree=None), self._context.resolver)
 
-
+@checked
 def parse(
-    xml: str | bytes, *, name: str | None = None, schemas: Mapping[str, str] | None = None
+    xml: Input,
+    *,
+    name: str | None = None,
+    schemas: Mapping[str, Input] | None = None,
+    resolve: Folders = (),
+    max_document_mib: int = FILE_BYTES // MIB,
 ) -> XmlDocument:
-    """`xml` is the content, never a path. Bytes are decoded by XML's own rule.
+    """`xml` is text, bytes, a Path or an open file. Bytes are decoded by XML's own rule.
 
-    `schemas` maps the location of each DTD, entity or included file to its text.
+    Its DTD, entities and included files are read only from `schemas`, which has them by their
+    locations, and from the folders in `resolve`.
     """
-    if isinstance(xml, str):
-        return _parse(Source(name, xml), Resolver(schemas))
-    if not isinstance(xml, bytes | bytearray):
-        raise TypeError(f"parse() takes the content as str or bytes, not {type(xml).__name__}")
-    saved = decode_file(xml)
-    return _parse(Source(name, saved.text, saved=saved), Resolver(schemas))
+    source = read_source(xml, name, max_document_mib * MIB)
+    return XmlDocument(source, resolver_for(schemas, resolve))
 
 
-def _parse(source: Source, resolver: Resolver) -> XmlDocument:
-    context = Context()
-    context.resolver, context.compacts_from = resolver, 0
-    return XmlDocument(source._replace(tree=context.tree(source)), context)
-
-
-def _validated(document: XmlDocument, schema: Any, rules: Any, dtd: Any) -> validate.Result:
-    context = for_one_call(document._context)
-    return next(validate.run(validator_for(schema, rules, dtd, context), document._source, context))
-
-
+@checked
 def json_to_xml(
     value: Any,
     *,
     root_name: str | None = None,
-    schema: Schema | None = None,
+    schema: Schema | Input | None = None,
     limits: Limits = NATIVE,
 ) -> str:
     """Without `root_name`, the value is an object whose one key is the root element.
 
     With `schema` the XML is valid, or a TransformError names the place in `value`.
     """
-    request = transform.Request("json_to_xml", root_name, xsd=schema)
-    return str(transform.run(request, value, Context(limits)).value)
+    request = transform.Request("json_to_xml", root_name, xsd=as_schema(schema))
+    try:
+        return str(transform.run(request, value, Context(limits)).value)
+    except (AttributeError, TypeError):  # to look at every key first would slow each call
+        if _has_only_str_keys(value):
+            raise
+        raise ArgumentError("Each key in `value` must be a str.") from None
+
+
+def _has_only_str_keys(value: object) -> bool:
+    if isinstance(value, dict):
+        return all(isinstance(key, str) and _has_only_str_keys(value[key]) for key in value)
+    return not isinstance(value, list) or all(map(_has_only_str_keys, value))
 
 
 def edit_request(edits: Edits, namespaces: Mapping[str, str] | None) -> edit.Request:
     given = [edits] if isinstance(edits, Edit | Mapping) else edits
-    listed = [each if isinstance(each, Edit) else Edit(**each) for each in given]
+    listed = []
+    for each in given:
+        fields = vars(each) if isinstance(each, Edit) else each
+        _EDIT_FIELDS.check((), fields)
+        listed.append(Edit(**fields))
     return edit.Request(listed, namespaces, needs_all=True)
 
 

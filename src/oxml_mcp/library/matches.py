@@ -2,21 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, Literal, TypedDict, Unpack
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document, nodes
 from oxml_mcp.errors import ArgumentError
+from oxml_mcp.library.arguments import checked
 from oxml_mcp.limits import UNPAGED
 from oxml_mcp.query.csv_text import labelled_table, write_csv
 from oxml_mcp.serialization.fragments import write_node
 
+_VALUE_KINDS = ("attribute", "text")
 
-@dataclass(frozen=True)
-class Matches:
+
+class QueryOptions(TypedDict, total=False):
+    xpath_version: Literal["auto", "1.0", "3.1", "3.1+flwor"]
+    output: Literal["text", "xml", "json", "path", "table"]
+    #: A name and an XPath for each column of a table.
+    columns: Mapping[str, str]
+    #: Python values, nodes or documents, by their names without the `$`.
+    variables: Mapping[str, Any]
+    #: The most matches to give.
+    limit: int
+
+
+@dataclass(frozen=True, eq=False)
+class Matches(Sequence[Any]):
+    """A sequence of its `items`, or of a table's `rows`.
+
+    A lone boolean, number or string also stands for the whole, as it does in lxml: it gives the
+    truth, and compares equal.
+    """
+
     #: Each match as a string. A table has `rows` in its place.
     values: list[str]
     #: What may mislead in this result, and a query that works.
@@ -37,6 +58,34 @@ class Matches:
         """Values that are no table have the one column `value`."""
         rows: list[list[str | None]] = self.rows or [[value] for value in self.values]
         return write_csv(labelled_table(self.columns or ["value"], rows, self.sources or None))
+
+    def __len__(self) -> int:
+        return len(self.rows or self.values)
+
+    def __getitem__(self, index: Any) -> Any:
+        return (self.rows or self.items)[index]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.rows or self.items)
+
+    def __contains__(self, value: object) -> bool:
+        return value in self.values or value in (self.rows or self.items)
+
+    def __bool__(self) -> bool:
+        if self._is_scalar:
+            return bool(self[0]) and self[0] == self[0]  # NaN is false in XPath
+        return len(self) > 0
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Matches):
+            return repr(self) == repr(other)
+        if isinstance(other, list):
+            return other == list(self) or (not self.rows and other == self.values)
+        return self._is_scalar and self[0] == other
+
+    @property
+    def _is_scalar(self) -> bool:
+        return len(self.values) == 1 and isinstance(self[0], str | int | float | Decimal)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "items": self.items, "_make_items": list}
@@ -111,8 +160,16 @@ class XmlNode:
         """The name of its document."""
         return self._scope.document.name
 
+    def get(self, name: str, default: str | None = None) -> str | None:
+        """The value of an attribute, by its name as written."""
+        return self.attributes.get(name, default)
+
+    @checked
     def query(
-        self, xpath: Any, namespaces: Mapping[str, str] | None = None, **options: Any
+        self,
+        xpath: Any,
+        namespaces: Mapping[str, str] | None = None,
+        **options: Unpack[QueryOptions],
     ) -> Matches:
         """With this node as the context item. The namespaces are by default those that found it."""
         node, scope = self.in_document()
@@ -129,6 +186,9 @@ class XmlNode:
         return {name: getattr(self, name) for name in self._PROPERTIES}
 
     def __eq__(self, other: object) -> bool:
+        """An attribute or a text node also equals its value, which is all that lxml gives."""
+        if isinstance(other, str) and self.kind in _VALUE_KINDS:
+            return self.text == other
         if not isinstance(other, XmlNode):
             return NotImplemented
         if "_node" in vars(self) and "_node" in vars(other):
@@ -136,7 +196,9 @@ class XmlNode:
         return self.__getstate__() == other.__getstate__()
 
     def __hash__(self) -> int:
-        return hash((self.name, self.line, self.document))
+        return hash(
+            self.text if self.kind in _VALUE_KINDS else (self.name, self.line, self.document)
+        )
 
     def __str__(self) -> str:
         return self.text

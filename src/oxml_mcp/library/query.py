@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, Protocol, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Protocol, Unpack, runtime_checkable
 
 from oxml_mcp.document import Document, nodes
 from oxml_mcp.errors import ArgumentError
+from oxml_mcp.library.arguments import checked
 from oxml_mcp.library.context import Parsed, for_one_call, tree_of
-from oxml_mcp.library.matches import Matches, NodeScope, XmlNode
+from oxml_mcp.library.matches import Matches, NodeScope, QueryOptions, XmlNode
 from oxml_mcp.limits import UNLIMITED
 from oxml_mcp.operations import Context, Documents, Source
 from oxml_mcp.remedies import Wording, distinct_hints
@@ -18,21 +19,12 @@ if TYPE_CHECKING:  # the XPath engine is slow to import, so it is imported where
     from oxml_mcp.operations.query import Request
 
 
-class QueryOptions(TypedDict, total=False):
-    xpath_version: Literal["auto", "1.0", "3.1", "3.1+flwor"]
-    output: Literal["text", "xml", "json", "path", "table"]
-    #: A name and an XPath for each column of a table.
-    columns: Mapping[str, str]
-    #: Python values, nodes or documents, by their names without the `$`.
-    variables: Mapping[str, Any]
-    #: The most matches to give.
-    limit: int
-
-
+@runtime_checkable
 class Queryable(Protocol):
     def query(self, xpath: Any, /, *, variables: Mapping[str, Any]) -> Matches: ...
 
 
+@checked
 class Query:
     """Compile once, then ask any number of documents. It can be pickled."""
 
@@ -87,6 +79,8 @@ def ask(
         xpath, namespaces, own = xpath._arguments
         variables = {**(own.get("variables") or {}), **(options.get("variables") or {})}
         options = {**own, **options, "variables": variables}
+    elif not isinstance(xpath, str):
+        raise ArgumentError("`xpath` must be a str or a Query.")
     result = query.run(_request(xpath, namespaces, options, node), documents, call)
     page, selection = result.page, result.selection
     if selection and selection.errors:
@@ -116,15 +110,7 @@ def _request(
     from oxml_mcp.operations.query import Request
     from oxml_mcp.xpath import from_python
 
-    if unknown := options.keys() - QueryOptions.__optional_keys__:
-        raise TypeError(f"query() got an unexpected keyword argument {min(unknown)!r}")
-    namespaces, columns = dict(namespaces or {}), dict(options.get("columns") or {})
-    if not all(
-        isinstance(each, str)
-        for each in (xpath, *namespaces, *namespaces.values(), *columns.values())
-    ):
-        raise ArgumentError("`xpath`, and each member of `namespaces` and `columns`, is a string.")
-    if (limit := options.get("limit")) is not None and (type(limit) is not int or limit < 1):
+    if (limit := options.get("limit")) is not None and limit < 1:
         raise ArgumentError("`limit` must be an integer of at least 1.")
     others: list[Document] = []
     variables = {
@@ -133,10 +119,10 @@ def _request(
     }
     return Request(
         xpath,
-        namespaces,
-        xpath_version=options.get("xpath_version", "auto"),
-        output=options.get("output", "text"),
-        columns=columns,
+        dict(namespaces or {}),
+        xpath_version=options.get("xpath_version") or "auto",
+        output=options.get("output") or "text",
+        columns=dict(options.get("columns") or {}),
         variables=variables,
         others=others,
         node=node,

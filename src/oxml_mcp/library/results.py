@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from oxml_mcp.diff import Change, headline
 from oxml_mcp.document.decoding import encode_as_declared
@@ -11,8 +13,17 @@ from oxml_mcp.edit import Draft
 from oxml_mcp.validation.report import Report
 
 
+class Checked(dict[str, Any]):
+    """True if every document is well-formed."""
+
+    def __bool__(self) -> bool:
+        return bool(self["well_formed"])
+
+
 @dataclass(frozen=True)
-class Reports:
+class Reports(Mapping[str, Report]):
+    """True if every document is valid."""
+
     #: By name, for each document that got a verdict.
     reports: dict[str, Report]
     #: `{document, message}` for each one that did not.
@@ -26,9 +37,21 @@ class Reports:
     def valid(self) -> bool:
         return not self.failures and not self.skipped
 
+    def __bool__(self) -> bool:
+        return self.valid
+
+    def __getitem__(self, name: str) -> Report:
+        return self.reports[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.reports)
+
+    def __len__(self) -> int:
+        return len(self.reports)
+
 
 class Edited:
-    """One document after its edits."""
+    """One document after its edits. True if they changed it."""
 
     def __init__(self, draft: Draft, hints: list[str]) -> None:
         self._draft = draft
@@ -36,6 +59,9 @@ class Edited:
         #: The number of nodes that were edited.
         self.changes = draft.changes
         self.hints = hints
+
+    def __bool__(self) -> bool:
+        return self._draft.is_changed
 
     @cached_property
     def patch(self) -> str:
@@ -48,7 +74,7 @@ class Edited:
 
 
 @dataclass(frozen=True)
-class EditedCollection:
+class EditedCollection(Mapping[str, Edited]):
     #: Those that changed, by name.
     documents: dict[str, Edited]
     changes: int
@@ -58,15 +84,32 @@ class EditedCollection:
     def patch(self) -> str:
         return "".join(edited.patch for edited in self.documents.values())
 
+    def __getitem__(self, name: str) -> Edited:
+        return self.documents[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.documents)
+
+    def __len__(self) -> int:
+        return len(self.documents)
+
 
 @dataclass(frozen=True)
-class Diff:
+class Diff(Sequence[Change]):
+    """True if there are changes."""
+
     changes: list[Change]
     hints: list[str]
 
     @property
     def equal(self) -> bool:
         return not self.changes
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.changes[index]
+
+    def __len__(self) -> int:
+        return len(self.changes)
 
     def __str__(self) -> str:
         return "\n".join([headline(len(self.changes)), *(each.summary for each in self.changes)])

@@ -2,51 +2,101 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, TypeAlias
 
-from oxml_mcp.document import Document, refuse_leading_space
+from oxml_mcp.document import Document
 from oxml_mcp.document.resolver import File, Resolver
-from oxml_mcp.library.context import Parsed, tree_of
+from oxml_mcp.library.arguments import checked
+from oxml_mcp.library.context import Parsed, for_one_call
+from oxml_mcp.library.reading import Input, read_module, read_source, resolver_for
+from oxml_mcp.limits import FILE_BYTES, NATIVE, Limits
 from oxml_mcp.operations import Context, validate
 from oxml_mcp.validation import schematron, xsd
 from oxml_mcp.validation.report import Report
 from oxml_mcp.validation.validator import Validator
 
-if TYPE_CHECKING:
-    from oxml_mcp.validation.xsd.assessment.walk import Root
+XsdVersion: TypeAlias = Literal["auto", "1.0", "1.1"]
 
 
+@checked
 class Schema(xsd.Schema):
-    """Load once, then validate any number of documents. Raises SchemaError if it is incorrect."""
+    """Load once, then validate any number of documents. Raises SchemaError if it is incorrect.
 
-    def validate(self, document: Parsed | Document, roots: Sequence[Root] | None = None) -> Report:
-        """`document` is what `parse` returns."""
-        return super().validate(_checked_tree(document), roots)
+    A schema from a file finds its own imports. `schemas` supplies others, by their locations.
+    """
+
+    def __init__(
+        self,
+        xsd: Input | File,
+        *,
+        schemas: Mapping[str, Input] | None = None,
+        version: XsdVersion = "auto",
+        limits: Limits = NATIVE,
+        lenient: bool = False,
+    ) -> None:
+        main, resolver = read_module(xsd), resolver_for(schemas)
+        super().__init__(main, resolver=resolver, version=version, limits=limits, lenient=lenient)
+
+    def validate(self, document: Parsed | Input | Document, roots: Any = None) -> Report:
+        if isinstance(document, Document):  # the engine's own call
+            return super().validate(document, roots)
+        return validated(Validator(self), document).report
 
 
+@checked
 class Rules(schematron.Rules):
     """Schematron. Load once, then validate any number of documents."""
 
-    def validate(self, document: Parsed | Document, resolver: Resolver | None = None) -> Report:
-        """`document` is what `parse` returns."""
-        return super().validate(_checked_tree(document), resolver)
+    _finder: Resolver | None = None
+
+    def __init__(
+        self,
+        schematron: Input | File,
+        *,
+        phase: str | None = None,
+        schemas: Mapping[str, Input] | None = None,
+        limits: Limits = NATIVE,
+    ) -> None:
+        main, resolver = read_module(schematron), resolver_for(schemas)
+        super().__init__(main, phase=phase, resolver=resolver, limits=limits)
+        self._finder = resolver.for_module(main)
+
+    def validate(self, document: Parsed | Input | Document, resolver: Any = None) -> Report:
+        if isinstance(document, Document):
+            return super().validate(document)
+        return validated(Validator(rules=[self]), document).report
+
+    def run(self, document: Document, resolver: Any = None, *, fast: bool = True) -> Any:
+        """Their own `schemas` and folder serve the rules, and not those of the document."""
+        return super().run(document, self._finder, fast=fast)
 
 
-def _checked_tree(document: Parsed | Document) -> Document:
-    tree = tree_of(document) if isinstance(document, Parsed) else document
-    refuse_leading_space(tree.text)
-    return tree
+RuleSets: TypeAlias = Rules | Input | Iterable[Rules | Input]
 
 
 def validator_for(
-    schema: Schema | Rules | None,
-    rules: Rules | Iterable[Rules],
-    dtd: bool | str | None,
-    context: Context,
+    schema: Schema | Rules | Input | None, rules: RuleSets, dtd: bool | Input | None
 ) -> Validator:
-    rule_sets = [rules] if isinstance(rules, Rules) else list(rules)
+    is_one = isinstance(rules, str | bytes | bytearray) or hasattr(rules, "read")
+    given: Any = rules if isinstance(rules, Iterable) and not is_one else [rules]
+    rule_sets = [each if isinstance(each, Rules) else Rules(each) for each in given]
     if isinstance(schema, Rules):
         rule_sets, schema = [schema, *rule_sets], None
-    request = validate.Request(schema, rule_sets, File("", dtd) if isinstance(dtd, str) else dtd)
-    return validate.load(request, context)
+    subset = dtd if dtd is None or isinstance(dtd, bool) else read_module(dtd)
+    return validate.load(validate.Request(as_schema(schema), rule_sets, subset), Context())
+
+
+def as_schema(schema: Schema | Input | None) -> xsd.Schema | None:
+    return schema if schema is None or isinstance(schema, xsd.Schema) else Schema(schema)
+
+
+def as_parsed(document: Parsed | Input) -> Parsed:
+    if isinstance(document, Parsed):
+        return document
+    return Parsed(read_source(document, None, FILE_BYTES), Resolver())
+
+
+def validated(validator: Validator, document: Parsed | Input) -> validate.Result:
+    parsed = as_parsed(document)
+    return next(validate.run(validator, parsed._source, for_one_call(parsed._context)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -10,6 +11,11 @@ from oxml_mcp.document.decoding import Decoded
 from oxml_mcp.store import Selection, Store
 
 T = TypeVar("T")
+
+LONGEST_LOCATION = 2048
+_LOCATION = (
+    r"\s*(?:[a-zA-Z][\w+.-]*:[/\\][^<\n]*|[.~]{0,2}[/\\][^<\n]+|[^<\n{\[]+\.[a-zA-Z]\w{1,9})\s*"
+)
 
 
 class Source(NamedTuple):
@@ -24,6 +30,11 @@ class Source(NamedTuple):
 
 #: An error in a `Source` is raised. In a `Selection` it is recorded, and the others go on.
 Documents: TypeAlias = Source | Selection
+
+
+def looks_like_location(text: str) -> bool:
+    """Whether a path or URL was given in place of a text."""
+    return len(text) <= LONGEST_LOCATION and "<" not in text and bool(re.fullmatch(_LOCATION, text))
 
 
 def selection_of(store: Store, names: Iterable[str] = ()) -> Selection:

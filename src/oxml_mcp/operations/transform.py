@@ -26,6 +26,8 @@ class Request(NamedTuple):
     #: It decides the arrays and the types.
     xsd: File | Schema | None = None
     xsd_version: str = "auto"
+    #: Whether entities and includes are replaced by their content. The plugin refuses entities.
+    resolves: bool = False
 
 
 def load(request: Request, context: Context) -> Request:
@@ -40,7 +42,7 @@ def load(request: Request, context: Context) -> Request:
 def run(request: Request, given: Source | Any, context: Context) -> Conversion:
     """`given` is a whole document, or a JSON value."""
     options = Options(**{k: v for k, v in request._asdict().items() if k in Options.__match_args__})
-    value = context.text(given) if isinstance(given, Source) else given
+    value = _text(given, request, context) if isinstance(given, Source) else given
     typed: SchemaMapping | None = None
     if (schema := load(request, context).xsd) and not isinstance(schema, File):
         from oxml_mcp.typed_json.mapping import TypedMapping  # slow to import
@@ -49,3 +51,12 @@ def run(request: Request, given: Source | Any, context: Context) -> Conversion:
     conversion = convert(value, options, context.limits, typed)
     context.hints += conversion.hints
     return conversion
+
+
+def _text(source: Source, request: Request, context: Context) -> str:
+    if not request.resolves:
+        return context.text(source)
+    from oxml_mcp.serialization.fragments import write_node
+
+    tree = context.tree(source, keep=False)
+    return write_node(tree, tree.top, context.limits)

@@ -12,16 +12,13 @@ from oxml_mcp.json_text import encode_json
 from oxml_mcp.limits import MOST_PAGE_CHARACTERS, spell_size, text_weight, utf8_size
 from oxml_mcp.operations import Context, Documents, Json, Reading, Source, request_from
 from oxml_mcp.operations.paging import Page
+from oxml_mcp.operations.sources import LONGEST_LOCATION, looks_like_location
 from oxml_mcp.store import Selection, UnknownNameError
 from oxml_mcp.tools.answer import Entry, Listing
 from oxml_mcp.tools.host import Host
 from oxml_mcp.tools.paging import page_of
 from oxml_mcp.tools.stored import HANDLE_PREFIX, explain_unknown, no_store
 
-_LOCATION = re.compile(
-    r"\s*(?:[a-zA-Z][\w+.-]*:[/\\][^<\n]*|[.~]{0,2}[/\\][^<\n]+|[^<\n{\[]+\.[a-zA-Z]\w{1,9})\s*"
-)
-_LONGEST_LOCATION = 2048
 _MARKUP_KEY = re.compile(r"://|\.(?:xsd|dtd|mod|ent|xml|sch|wsdl)$", re.IGNORECASE)
 
 
@@ -75,10 +72,10 @@ class Call(Context):
     def file(self, value: str, argument: str, key: str = "", is_markup: bool = True) -> File:
         """For a value that is a text, a handle or a listed name. `key` is its key in a map."""
         store, is_handle = self.store, value.startswith(HANDLE_PREFIX)
-        if store and "<" not in value and len(value) <= _LONGEST_LOCATION:
+        if store and "<" not in value and len(value) <= LONGEST_LOCATION:
             if (text := store.read(value)) is not None:
                 return File(key, text) if is_handle else File(value, text, listed=True)
-            if is_handle or (is_markup and _LOCATION.fullmatch(value) and store.has_files()):
+            if is_handle or (is_markup and looks_like_location(value) and store.has_files()):
                 raise explain_unknown(UnknownNameError(value), store, argument, argument)
         label = f'"{truncate(key)}" in `{argument}`' if argument == "schemas" else f"`{argument}`"
         return File(key, self.checked_inline(value, label, is_markup=is_markup))
@@ -104,7 +101,7 @@ class Call(Context):
                 f"{label} is {size:,} bytes, over the limit of {spell_size(limit)} for an inline "
                 "document. Send a part of it, or have the operator list the file with --documents."
             )
-        if is_markup and len(text) <= _LONGEST_LOCATION and _LOCATION.fullmatch(text):
+        if is_markup and looks_like_location(text):
             listed = self.store and self.store.has_files()
             raise ArgumentError(
                 f"{label} looks like a path or URL ({truncate(text.strip())}), "

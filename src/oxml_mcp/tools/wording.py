@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from oxml_mcp.json_text import encode_json
-from oxml_mcp.remedies import Wording, is_tool
+from oxml_mcp.remedies import Wording, argument_for, is_tool
 
 
 class ToolWording(Wording):
     def name(self, setting: str) -> str:
-        return setting if is_tool(setting) else super().name(setting)
+        return setting if is_tool(setting) else f"`{argument_for(setting)}`"
 
     def suggest(self, settings: Mapping[str, Any]) -> str:
         return f"Send {encode_json(dict(settings))}"

@@ -76,3 +76,11 @@ def test_both_conversions_take_a_schema(oxml, save):
         oxml("to-json", "--xsd", "a.xsd", stdin='<p:n xmlns:p="urn:a">7</p:n>').out == '{"n":7}\n'
     )
     assert "urn:a" in oxml("to-xml", "--xsd", "a.xsd", stdin='{"n":7}').out
+
+
+def test_to_json_expands_entities_with_resolve(oxml, save):
+    save("dblp.dtd", '<!ENTITY who "J&#246;rg">')
+    save("dblp.xml", '<!DOCTYPE n SYSTEM "dblp.dtd"><n>&who;</n>')
+    refused = oxml("to-json", "dblp.xml")
+    assert refused.returncode == 1 and "--resolve FOLDER" in refused.err
+    assert oxml("to-json", "dblp.xml", "--resolve", ".").out == '{"n":"Jörg"}\n'

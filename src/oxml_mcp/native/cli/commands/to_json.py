@@ -5,10 +5,12 @@ from __future__ import annotations
 import json
 from argparse import ArgumentParser
 
+from oxml_mcp.errors import EntityReferenceError
 from oxml_mcp.native.cli.command import Result
 from oxml_mcp.native.cli.commands.to_xml import ConversionCommand
 from oxml_mcp.native.cli.options import add_indent_option, add_xsd_options
 from oxml_mcp.operations import Source, transform
+from oxml_mcp.remedies import Remedy
 
 
 class ToJsonCommand(ConversionCommand):
@@ -30,7 +32,11 @@ class ToJsonCommand(ConversionCommand):
         )
 
     def answer(self, path: str) -> Result:
-        value, pieces, _ = transform.run(self.request, Source(path), self.context)
+        try:
+            value, pieces, _ = transform.run(self.request, Source(path), self.context)
+        except EntityReferenceError as error:
+            error.remedy = Remedy("To expand it, pass {external_files} with the folder of the DTD.")
+            raise
         text = "".join(pieces)
         if self.options.indent:
             text = json.dumps(value, ensure_ascii=False, indent=self.options.indent)

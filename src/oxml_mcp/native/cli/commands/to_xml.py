@@ -14,18 +14,22 @@ from oxml_mcp.operations import request_from, transform
 
 
 class ConversionCommand(Command):
-    resolves = False
     direction: str
 
     def __init__(self, options: Namespace) -> None:
         super().__init__(options)
         request = request_from(
-            transform.Request, vars(options), direction=self.direction, xsd=self.context.xsd()
+            transform.Request,
+            vars(options),
+            direction=self.direction,
+            xsd=self.context.xsd(),
+            resolves=bool(options.resolve),
         )
         self.request = transform.load(request, self.context)
 
 
 class ToXmlCommand(ConversionCommand):
+    resolves = False
     direction = "json_to_xml"
 
     @staticmethod
