@@ -44,6 +44,22 @@ def test_rows_sort_by_value_with_empty_cells_last(page, ordered):
 
 
 @pytest.mark.parametrize(
+    ("name", "cells", "expected", "hint"),
+    [
+        ("version", ["4.13", "4.9"], ["4.9", "4.13"], None),
+        ("v", ["10", "n/a", "9"], ["n/a", "9", "10"], "n/a"),
+        ("v", ["1,234.5", "20"], ["1,234.5", "20"], "oxml:number(.)"),
+    ],
+)
+def test_a_sort_is_certain_or_says_why_not(page, name, cells, expected, hint):
+    page.keep("<r>" + "".join(f"<i><{name}>{cell}</{name}></i>" for cell in cells) + "</r>")
+    columns, sort = [{"name": "c", "xpath": name}], {"column": "c", "descending": False}
+    view = page.run("table", xpath="//i", columns=columns, sort=sort)
+    assert [row["cells"][0] for row in view["rows"]] == expected
+    assert hint in str(view["hints"]) if hint else not view["hints"]
+
+
+@pytest.mark.parametrize(
     ("xpath", "columns"),
     [("//line", []), ("//line", [{"name": "n", "xpath": "@n"}]), ("//line ! map {'n': @n}", [])],
 )

@@ -250,3 +250,23 @@ def test_a_date_or_a_text_in_another_spelling_is_corrected(xpath, expected):
 )
 def test_no_hint_without_another_spelling_that_explains_the_result(test):
     assert hints(f"//e[{test}]", xml=LOG) == []
+
+
+ROWS = '<r><total>3</total><i id="x"><a>1</a></i><i id="y"/></r>'
+
+
+@pytest.mark.parametrize("column", ["//a", "string(//a)", "/r/i/a", "//i/a", "//i//a"])
+def test_a_column_from_the_root_gets_its_relative_form(column):
+    (hint,) = ask("//i", xml=ROWS, columns={"a": column})["structuredContent"]["hints"]
+    result = ask("//i", xml=ROWS, **json_after(" Send ", hint))["structuredContent"]
+    assert [row[0] or "" for row in result["rows"]] == ["1", ""] and "hints" not in result
+
+
+def test_a_predicate_from_the_root_gets_its_relative_form():
+    (hint,) = hints("//i[//a = 1]/@id", xml=ROWS)
+    assert json_after(" Send ", hint) == {"xpath": "//i[.//a = 1]/@id"}
+
+
+@pytest.mark.parametrize("column", ["//total", "count(//i)", "count(a) div count(//a)", "/r/total"])
+def test_a_column_may_come_from_outside_its_row(column):
+    assert "hints" not in ask("//i", xml=ROWS, columns={"a": column})["structuredContent"]

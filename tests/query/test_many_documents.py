@@ -107,3 +107,14 @@ def test_collection_without_documents_is_no_empty_answer():
 def test_a_path_from_doc_names_its_document():
     _, text = ask("(doc('a.xml'), doc('b.xml'))/r", [], xml="", document="", output="path")
     assert text == "a.xml: /r (line 1)\nb.xml: /r (line 1)"
+
+
+@pytest.mark.parametrize(
+    "xpath", ["not(//v[. = 3])", "(count(//v) = 1)", "every $v in //v satisfies $v < 2"]
+)
+def test_a_test_over_many_says_that_they_were_one_context(xpath):
+    data, text = ask(xpath)
+    assert data["values"] == ["false"] and "The 2 files were one context" in text
+    data, _ = ask(**json.loads(data["hints"][0].partition(" Send ")[2]))
+    assert (data["values"], data.get("hints")) == (["a.xml"], None)
+    assert "hints" not in ask(xpath, "a.xml")[0]

@@ -10,11 +10,13 @@ from oxml_mcp.errors import ExpressionError, LimitError
 from oxml_mcp.limits import NATIVE, UNLIMITED
 from oxml_mcp.serialization.fragments import write_node
 from oxml_mcp.store import MemoryStore
-from oxml_mcp.streaming import aggregates, ordering, queries
+from oxml_mcp.streaming import aggregates
 from oxml_mcp.streaming.queries import Restart, plan_query
 from oxml_mcp.streaming.stored_document import StoredDocument
 from oxml_mcp.xpath import DynamicContext, StaticContext, XPath, is_node
+from oxml_mcp.xpath.values import collective_order
 from tests.streaming.random_queries import export, query
+from tests.xpath.test_certain_order import KINDS
 
 ROUNDS = int(os.environ.get("OXML_ROUNDS", "1"))
 ORDERS = "".join(
@@ -26,8 +28,7 @@ EXPORT = f'<export by="x">{ORDERS}</export>'
 @pytest.fixture(autouse=True)
 def tiny_batches(monkeypatch):
     monkeypatch.setattr(aggregates, "_BATCH", 2)
-    monkeypatch.setattr(ordering, "_SAMPLES", 3)
-    monkeypatch.setattr(queries, "_ROWS_BEFORE_DROPPING", 0)
+    monkeypatch.setattr(collective_order, "SAMPLES", 3)
 
 
 class Asked:
@@ -155,18 +156,39 @@ def test_a_broken_file_adds_nothing():
     assert asked.skipped == ["0", "1"]
 
 
-def values(*texts):
-    return ["<r>" + "".join(f"<v>{text}</v>" for text in texts) + "</r>"]
-
-
 @pytest.mark.parametrize(
-    "expression", ["max(//v)", "for $v in //v order by $v descending return $v"]
+    "expression",
+    [
+        "max(//v)",
+        "min(//v)",
+        "for $v in //v order by $v descending return $v",
+        "for $v in //v order by $v[@k] empty greatest, $v/@k descending return $v",
+        "for $v in //v order by $v where $v/@k return $v",
+        "for $v in //v group by $k := $v/@k return max($v)",
+    ],
 )
-def test_the_order_is_that_of_all_the_values_or_else_refused(expression):
-    asked = Asked(expression)
-    some_missing = values(*range(5, 20), *["n/a"] * 9, 3, "n/a")
-    expected, hints = asked.on_trees(some_missing, 1), asked.context.hints
-    assert asked.in_one_pass(some_missing, 1) == expected
-    assert [hint[:11] for hint in asked.context.hints] == [hint[:11] for hint in hints] != []
-    with pytest.raises(LimitError, match="change in kind"):
-        asked.in_one_pass(values(*(f"2.{minor}" for minor in range(20)), "2.3.1"), 1)
+@pytest.mark.parametrize("name", ["v", "version"])
+def test_mixed_values_have_one_order_or_one_refusal(expression, name):
+    def outcome(ask, texts, keep):
+        try:
+            found = ask(texts, keep)
+        except ExpressionError as error:
+            assert "no certain order" in str(error)
+            return None
+        return found, any("no place" in hint for hint in asked.context.hints)
+
+    asked, answered = Asked(expression.replace("//v", f"//{name}")), 0
+    keys = "", ' k="1"', ' k="2"'
+    for seed in range(120 * ROUNDS):
+        chance = random.Random(seed)
+        main, *others = chance.sample(KINDS, 3)
+        makers = [main] * chance.randint(1, 12) + others[: chance.randint(0, 2)] * (1 + seed % 3)
+        elements = (
+            f"<{name}{chance.choice(keys)}>{make(chance)}</{name}>"
+            for make in chance.sample(makers, len(makers))
+        )
+        texts, keep = [f"<r>{''.join(elements)}</r>"], chance.choice([1, 2, 20])
+        expected = outcome(asked.on_trees, texts, keep)
+        assert outcome(asked.in_one_pass, texts, keep) == expected, texts
+        answered += expected is not None
+    assert answered > 20 * ROUNDS

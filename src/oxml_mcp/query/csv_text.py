@@ -4,18 +4,106 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import TypeAlias
 
-_NEEDS_QUOTES = re.compile('[",\r\n]')
-# What a spreadsheet would run. Some also do after white space, or with full-width signs.
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠].", re.DOTALL)
+from oxml_mcp.errors import ArgumentError
+
+Row: TypeAlias = Sequence[str | None]
+
+#: Where a spreadsheet may split a line. That depends on its locale, and not on the file.
+_SEPARATORS = ",;\t\r\n"
+_SEGMENT = re.compile(f"(?<=[{_SEPARATORS}])[^{_SEPARATORS}]+")
+# Some spreadsheets run a formula after white space too, or with full-width signs.
+_FORMULA_START = re.compile(r"\s*+(?:([=＝])|[+\-@＋－＠]).", re.DOTALL)
 _NUMBER = re.compile(r"\s*[+-](?:[.,]?\d[\d.,]*+(?:[eE][+-]?\d+)?%?|Infinity|INF)\s*")
+#: After a sign: a call, a link to a program or a sheet, a string, a cell's address, or a sum.
+_CODE = re.compile(
+    r"""(?:[^\W\d]|[^\W\d]\d{1,3})\s*+[(（]|[|!"\[{]|(?<![\w.])\$?[A-W]?[A-Z]{1,2}\$?\d++(?!\w)"""
+    r"|\d[\s%)]*+[-+*/^&=<>][\s(+-]*+[\d.]|^\W*?[=＝]",
+    re.IGNORECASE,
+)
+_MAY_NEED_CARE = re.compile(
+    rf"""["\r\n=＝@＋－＠]|[+-](?<![^\s{_SEPARATORS}].)(?![\d.]++(?:,|\Z))"""
+)
+
+
+class CsvWriter:
+    """Make one for a whole table: it counts the cells that it has guarded.
+
+    With `mark`, the header begins with a byte order mark, by which Excel knows UTF-8.
+    """
+
+    def __init__(self, delimiter: str = ",", *, mark: bool = False) -> None:
+        if delimiter not in (",", ";", "\t", "|"):
+            raise ArgumentError("The delimiter must be a comma, a semicolon, a tab or `|`.")
+        self._delimiter, self._mark = delimiter, "\ufeff" * mark
+        self._needs_quotes = re.compile(f'["\r\n{delimiter}]').search
+        self.guarded = 0
+
+    def header(self, names: Row) -> str:
+        return self._mark + self.rows([names])
+
+    def rows(self, rows: Iterable[Row]) -> str:
+        delimiter, lines = self._delimiter, []
+        is_comma, may_need_care = delimiter == ",", _MAY_NEED_CARE.search
+        for row in rows:
+            line = delimiter.join([cell or "" for cell in row] if None in row else row)  # type: ignore[arg-type]
+            if not is_comma or line.count(",") >= len(row) or may_need_care(line):
+                line = self._line(row)
+            lines.append(line or '""')  # readers pass over a blank line
+        return "\n".join([*lines, ""])
+
+    def hints(self) -> list[str]:
+        if not self.guarded:
+            return []
+        return [
+            f"In the CSV, {self.guarded:,} cell(s) have an added ', because a spreadsheet would "
+            "run them as formulas. The document does not have it."
+        ]
+
+    def _line(self, row: Row) -> str:
+        fields: list[str] = []
+        quote_follows = False
+        for index in reversed(range(len(row))):
+            cell = safe = row[index] or ""
+            hides_formula = any(map(could_run, _SEGMENT.findall(cell)))
+            if hides_formula and index:
+                safe = _with_guarded_segments(cell, quote_follows)
+            if could_run(cell):
+                safe = f"'{safe}"
+            self.guarded += safe != cell
+            if hides_formula or self._needs_quotes(cell):
+                safe, quote_follows = '"' + safe.replace('"', '""') + '"', True
+            fields.append(safe)
+        return self._delimiter.join(reversed(fields))
+
+
+def _with_guarded_segments(cell: str, quote_follows: bool) -> str:
+    """A spreadsheet that splits elsewhere ignores quotes, except those that begin a line.
+
+    The last segment then ends in a lone quote, and is no formula unless a later quote closes that.
+    """
+
+    def guarded(segment: re.Match[str]) -> str:
+        is_complete = quote_follows or segment.end() < len(cell)
+        return f"'{segment[0]}" if is_complete and could_run(segment[0]) else segment[0]
+
+    return _SEGMENT.sub(guarded, cell)
+
+
+def could_run(cell: str) -> bool:
+    """Whether a spreadsheet would compute it. `+44 20 7946` and `-Xmx1g` compute nothing."""
+    start = _FORMULA_START.match(cell)
+    return bool(start and (start[1] or (_CODE.search(cell) and not _NUMBER.fullmatch(cell))))
+
+
+def write_csv(rows: Iterable[Row]) -> str:
+    return CsvWriter().rows(rows)
 
 
 def labelled_table(
-    columns: Sequence[str],
-    rows: Iterable[Sequence[str | None]],
-    sources: Iterable[str | None] | None,
-) -> list[Sequence[str | None]]:
+    columns: Sequence[str], rows: Iterable[Row], sources: Iterable[str | None] | None
+) -> list[Row]:
     """The header and the rows, after a column for the `sources` if there are any."""
     if sources is None:
         return [columns, *rows]
@@ -23,16 +111,3 @@ def labelled_table(
     while label in columns:
         label = f"_{label}"
     return [[label, *columns], *([name, *row] for name, row in zip(sources, rows, strict=True))]
-
-
-def write_csv(rows: Iterable[Sequence[str | None]]) -> str:
-    # A row of one empty cell is quoted, since readers pass over a blank line.
-    return "".join((",".join(map(_field, row)) or '""') + "\n" for row in rows)
-
-
-def _field(cell: str | None) -> str:
-    if not cell:
-        return ""
-    if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
-        cell = f"'{cell}"
-    return '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell

@@ -17,7 +17,7 @@ from oxml_mcp.query.pages import Page
 from oxml_mcp.query.rendering import Renderer
 from oxml_mcp.query.request import EVERYTHING, Window
 from oxml_mcp.store import TooLargeError
-from oxml_mcp.streaming.queries import Plan, Restart, plan_query, refusal
+from oxml_mcp.streaming.queries import NeedsWholeTree, Plan, Restart, plan_query, refusal
 from oxml_mcp.streaming.stored_document import StoredDocument
 from oxml_mcp.xpath import DynamicContext, Items
 
@@ -45,19 +45,18 @@ class StoredQuery:
         plan = self._is_worth_one_pass() and plan_query(
             query.xpath, list(query.columns.values()), needs_origins=needs_origins
         )
-        if not plan:
-            found = self.on_whole_trees()
-            return found.page(window, with_sources=with_sources, keep_matches=keep_matches)
         skipped: set[str] = set()
-        while True:
-            with suppress(Restart):
-                return self._in_one_pass(
-                    plan, Page(query, window, with_sources), keep_matches, skipped
-                )
+        with suppress(NeedsWholeTree):
+            while plan:
+                with suppress(Restart):
+                    page = Page(query, window, with_sources)
+                    return self._in_one_pass(plan, page, keep_matches, skipped)
+        found = self._on_whole_trees([each for each in self.sources if each.name not in skipped])
+        return found.page(window, with_sources=with_sources, keep_matches=keep_matches)
 
-    def on_whole_trees(self) -> Evaluation:
+    def _on_whole_trees(self, sources: Sequence[StoredDocument]) -> Evaluation:
         query, documents = self.query, []
-        for source in self.sources:
+        for source in sources:
             try:
                 documents.append(source.document())
             except TooLargeError as error:

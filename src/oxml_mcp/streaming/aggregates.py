@@ -1,4 +1,4 @@
-"""Running totals. Each keeps a few values, on which its function gives the same as on all."""
+"""Partial aggregates in bounded memory."""
 
 from __future__ import annotations
 
@@ -8,11 +8,11 @@ from decimal import Decimal
 from itertools import chain, filterfalse
 from typing import Any
 
-from oxml_mcp.streaming.ordering import BatchOrder
+from oxml_mcp.streaming.ordering import contenders
 from oxml_mcp.xpath import Function, syntax
 from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.syntax import Syntax
-from oxml_mcp.xpath.values.atomic import Atomic, is_nan, spell
+from oxml_mcp.xpath.values.atomic import Atomic, spell
 from oxml_mcp.xpath.values.items import Array, Items
 
 _BATCH = 128  # fewer values are not worth reducing
@@ -24,10 +24,9 @@ class Aggregate:
     def __init__(self, function: Function, argument: Syntax) -> None:
         self.function, self.argument = function, argument
         self.groups: list[list[Atomic]] = []
-        self._orders: dict[int, BatchOrder] = {}
 
     def clear(self) -> None:
-        self.groups, self._orders = [], {}
+        self.groups = []
 
     def add_each(self, numbers: Iterable[int], values: Iterable[Atomic]) -> None:
         """Adds each value to the group of the same place in `numbers`."""
@@ -36,46 +35,26 @@ class Aggregate:
     def reduce(self, frame: Frame) -> None:
         for number, values in enumerate(self.groups):
             if len(values) > _BATCH:
-                self.groups[number] = self._reduced(number, values, frame)
+                self.groups[number] = self._reduced(values, frame)
 
     def values(self, frame: Frame, numbers: Items) -> Items:
-        for number in filter(self._orders.__contains__, numbers):
-            self._orders[number].keys(self.groups[number], frame)  # the last may change the order
         values = list(chain.from_iterable(map(self.groups.__getitem__, numbers)))
         is_total = values and self.function.name in ("count", "sum")
-        return self._reduced(numbers[0], values, frame) if is_total else values
+        return self._reduced(values, frame) if is_total else values
 
-    def _reduced(self, number: int, values: list[Atomic], frame: Frame) -> list[Atomic]:
+    def _reduced(self, values: list[Atomic], frame: Frame) -> list[Atomic]:
         name, body = self.function.name, self.function.body
         if name == "count":
             return [sum(values)]
         if name == "distinct-values":
             return list(body(values))
         if name != "sum" and frame.environment.dialect.is_auto:
-            order = self._orders.setdefault(number, BatchOrder((0, 0)))
-            return _extremes(values, name, order, frame)
+            return contenders(values, name)
         # Texts alone are added far sooner, and exact numbers may be added in any order.
         if name == "sum" and type(values[0]) is Decimal:
             rest = body(frame, values[1:])
             values = [values[0], rest] if type(rest) is Decimal else values
         return [body(frame, values)]
-
-
-def _extremes(values: list[Atomic], name: str, order: BatchOrder, frame: Frame) -> list[Atomic]:
-    """For min() or max() under "auto", where the order depends on all the values."""
-    keys = order.keys(values, frame)
-    placed = [index for index, key in enumerate(keys) if key is not None]
-    kept = list(order.samples)
-    if placed:
-        kept.insert(0, values[(min if name == "min" else max)(placed, key=keys.__getitem__)])
-    if len(placed) < len(values):
-        unplaced = [value for value, key in zip(values, keys, strict=True) if key is None]
-        kept += list(filter(is_nan, unplaced))[:1]
-        for value in order.samples.keys() & unplaced:
-            unplaced.remove(value)  # it stays, and is counted in the end
-        order.pass_over(unplaced, frame)
-    order.has_dropped = order.has_dropped or not order.samples.keys() >= set(values)
-    return kept
 
 
 class Totals:

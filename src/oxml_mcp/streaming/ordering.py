@@ -1,98 +1,113 @@
-"""Keeps the best of values or rows that come in batches, in the order that all together have."""
+"""Drops the values and rows that cannot be among the first, whatever comes later.
+
+Values of one kind keep their order among each other, so the best of each kind are kept. Samples of
+each kind are kept too. From those, the final sort decides as it would from all the values.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from itertools import islice
-from typing import Any
+from collections import defaultdict
+from collections.abc import Sequence
+from heapq import nlargest, nsmallest
+from itertools import islice, repeat, takewhile
+from typing import Any, TypeAlias
 
-from oxml_mcp.errors import LimitError, truncate
 from oxml_mcp.xpath import syntax
 from oxml_mcp.xpath.context import Frame
-from oxml_mcp.xpath.notes import Notes, Span
-from oxml_mcp.xpath.values.atomic import NUMBERS, Atomic, spell
-from oxml_mcp.xpath.values.sorting import sort_keys
+from oxml_mcp.xpath.values import kinds
+from oxml_mcp.xpath.values.atomic import Atomic
+from oxml_mcp.xpath.values.collective_order import Samples
+from oxml_mcp.xpath.values.kinds import Kind
+from oxml_mcp.xpath.values.sorting import keys_within_kinds, ranks
 
-_SAMPLES = 32
+#: It begins with the keys of an `order by`, each as a sequence, and ends with its results.
+Row: TypeAlias = Sequence[Any]
+#: The kind of each key of a row, or None where the key is empty.
+_Signature: TypeAlias = tuple[Kind | None, ...]
 
 
-class BatchOrder:
-    """Under "auto", the commonest kind of value decides the order, and the others have no place.
-
-    So samples of earlier batches take part in each one. If a batch changes how they are read after
-    values were dropped, the answer could be wrong, and is refused.
-    """
-
-    __slots__ = ("_collation", "_place", "has_dropped", "samples")
-
-    def __init__(self, place: Span, collation: str | None = None) -> None:
-        self._place, self._collation = place, collation
-        #: Each with the kind of its sort key.
-        self.samples: dict[Atomic, type] = {}
-        self.has_dropped = False
-
-    def keys(self, values: Sequence[Atomic], frame: Frame) -> Sequence[Any]:
-        """As `sort_keys` gives them."""
-        if not frame.environment.dialect.is_auto:
-            return sort_keys(values, self._collation, None, self._place)
-        notes, earlier = Notes(), list(self.samples)
-        keys = sort_keys([*earlier, *values], self._collation, notes, self._place)
-        frame.context.notes.given = notes.given | frame.context.notes.given
-        known = dict(zip(earlier, map(_kind, keys), strict=False))
-        if self.has_dropped and known != self.samples:
-            raise LimitError(
-                "The values to order change in kind along the way, as from numbers to versions or "
-                f'to text. An earlier one is "{truncate(spell(earlier[0]))}". In one pass, '
-                "convert them first with number() or xs:date(), or filter out the others."
+def contenders(values: Sequence[Atomic], function: str) -> list[Atomic]:
+    """Those values on which min() or max() under "auto" gives the same as on all of them."""
+    (each_kind, keys), samples = keys_within_kinds(values, None, is_auto=True), Samples()
+    samples.add(values, each_kind)
+    if isinstance(each_kind, Kind) and each_kind.family not in ("version", "nan"):
+        best = values[keys.index((min if function == "min" else max)(keys))]
+        return list(samples[each_kind] | {best: None})
+    wanted = set(samples.flat())
+    by_kind: dict[Kind, dict[Atomic, Any]] = defaultdict(dict)
+    for value, kind, key in zip(values, _each(each_kind), keys, strict=False):
+        by_kind[kind].setdefault(value, key)
+    for kind, keyed in by_kind.items():
+        if kind != kinds.NAN:  # the second best is for the hint on a version's suffix
+            wanted.update(
+                (nsmallest if function == "min" else nlargest)(2, keyed, key=keyed.__getitem__)
             )
-        keys = keys[len(earlier) :]
-        for is_placed in (True, False):
-            room = _SAMPLES - sum((kind is not type(None)) == is_placed for kind in known.values())
-            if room > 0 and (is_placed or None in keys):
-                new = {
-                    value: _kind(key)
-                    for value, key in zip(values, keys, strict=True)
-                    if (key is not None) == is_placed and value == value and value not in known
-                }
-                known.update(islice(new.items(), room))
-        self.samples = known
-        return keys
-
-    def pass_over(self, values: Iterable[Atomic], frame: Frame) -> None:
-        """Counts values that have no place, for the hint about them."""
-        other = next((each for each, kind in self.samples.items() if kind is not type(None)), "")
-        for value in values if frame.environment.dialect.is_auto else ():
-            if value == value:
-                frame.context.notes.saw_incomparable(self._place, spell(value), spell(other))
-
-
-def _kind(key: object) -> type:
-    return float if type(key) in NUMBERS else str if isinstance(key, str) else type(key)
+    return [value for value in dict.fromkeys(values) if value in wanted]
 
 
 class RowOrder:
-    """Sorts rows by the keys of an `order by`. A row begins with them, each as a sequence."""
+    """Finds the first `most` rows by the keys of an `order by`."""
 
-    def __init__(self, clause: syntax.OrderBy) -> None:
-        self._keys = [(key, BatchOrder(key.span, key.collation)) for key in clause.keys]
+    def __init__(self, clause: syntax.OrderBy, most: int) -> None:
+        self._keys, self._most = clause.keys, most
+        self._samples = [Samples() for _ in clause.keys]
+        #: No row that sorts after one of these, and has its signature, is wanted.
+        self._cutoffs: list[Row] = []
 
-    def sorted(self, rows: Sequence[Sequence[Any]], first_new: int, frame: Frame) -> list[int]:
-        """The indexes of the rows. Those from `first_new` on have not been here before."""
+    def contenders(self, rows: Sequence[Row], frame: Frame) -> list[Row]:
+        """Of new rows, those that may be wanted, in the order in which they were given."""
+        count = len(self._cutoffs)
+        kept: list[int] = []
+        for order in self._by_signature([*self._cutoffs, *rows], frame):
+            new = takewhile(count.__le__, order)
+            kept += islice((index for index in new if rows[index - count][-1]), self._most)
+        return [rows[index - count] for index in sorted(kept)]
+
+    def narrowed(self, rows: Sequence[Row], frame: Frame) -> list[Row]:
+        """The same for all the rows that were kept so far, which also sets the cutoffs."""
+        orders = [order[: self._most] for order in self._by_signature(rows, frame)]
+        self._cutoffs = [rows[order[-1]] for order in orders if len(order) == self._most]
+        return [rows[index] for index in sorted(index for order in orders for index in order)]
+
+    def sorted(self, rows: Sequence[Row], frame: Frame) -> list[Row]:
+        notes = frame.context.notes if frame.environment.dialect.is_auto else None
         order = list(range(len(rows)))
         # Each sort is stable, so the first key goes last.
-        for column, (key, batches) in reversed(list(enumerate(self._keys))):
-            present = [index for index, row in enumerate(rows) if row[column]]
-            keys = batches.keys([rows[index][column][0] for index in present], frame)
-            side = 1 if key.empty_is_greatest else -1
-            ranks: list[tuple[Any, ...]] = [(2 * side,)] * len(rows)
-            for index, each in zip(present, keys, strict=True):
-                ranks[index] = (side,) if each is None else (0, each)
-            if None in keys:
-                unplaced = (i for i in present if i >= first_new and ranks[i] == (side,))
-                batches.pass_over((rows[index][column][0] for index in unplaced), frame)
-            order.sort(key=ranks.__getitem__, reverse=key.is_descending)
-        return order
+        for column, key in reversed(list(enumerate(self._keys))):
+            samples = self._samples[column].flat()
+            values = [*samples, *(row[column][0] if row[column] else None for row in rows)]
+            keys = ranks(values, key.collation, notes, empty_is_greatest=key.empty_is_greatest)
+            order.sort(key=keys[len(samples) :].__getitem__, reverse=key.is_descending)
+        return [rows[index] for index in order]
 
-    def note_dropped(self) -> None:
-        for _, batches in self._keys:
-            batches.has_dropped = True
+    def _by_signature(self, rows: Sequence[Row], frame: Frame) -> list[list[int]]:
+        """For each signature, the indexes of its rows in sorted order. It takes samples too."""
+        columns = [self._column(column, rows, frame) for column in range(len(self._keys))]
+        orders: dict[_Signature, list[int]] = defaultdict(list)
+        for index, signature in enumerate(zip(*(each for each, _ in columns), strict=True)):
+            orders[signature].append(index)
+        for signature, order in orders.items():
+            for key, kind, (_, keys) in reversed(
+                [*zip(self._keys, signature, columns, strict=True)]
+            ):
+                if kind not in (None, kinds.NAN):
+                    order.sort(key=keys.__getitem__, reverse=key.is_descending)
+        return list(orders.values())
+
+    def _column(
+        self, column: int, rows: Sequence[Row], frame: Frame
+    ) -> tuple[Sequence[Kind | None], Sequence[Any]]:
+        """Each row's kind and key."""
+        values = [row[column][0] for row in rows if row[column]]
+        collation, is_auto = self._keys[column].collation, frame.environment.dialect.is_auto
+        each_kind, keys = keys_within_kinds(values, collation, is_auto=is_auto)
+        self._samples[column].add(values, each_kind)
+        if len(values) == len(rows):
+            return [each_kind] * len(rows) if isinstance(each_kind, Kind) else each_kind, keys
+        found = zip(_each(each_kind), keys, strict=False)
+        pairs = [next(found) if row[column] else (None, None) for row in rows]
+        return [kind for kind, _ in pairs], [key for _, key in pairs]
+
+
+def _each(each_kind: Sequence[Kind] | Kind) -> Any:
+    return repeat(each_kind) if isinstance(each_kind, Kind) else each_kind

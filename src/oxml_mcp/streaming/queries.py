@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -22,12 +23,12 @@ from oxml_mcp.streaming.plain_groups import plain_groups
 from oxml_mcp.streaming.records import NO_NODES, Records, Unstreamable
 from oxml_mcp.streaming.refusals import refusal
 from oxml_mcp.streaming.rewriting import REPEATED, Matches, TotalsPlanner, plan_matches, split_slice
-from oxml_mcp.streaming.stored_document import StoredDocument
+from oxml_mcp.streaming.stored_document import WHOLE_BYTES, StoredDocument
 from oxml_mcp.xpath import DynamicContext, Function, Item, XPath, syntax
 from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.values.items import Items
 
-__all__ = ["Plan", "Restart", "plan_query", "refusal"]
+__all__ = ["NeedsWholeTree", "Plan", "Restart", "plan_query", "refusal"]
 
 R = TypeVar("R")
 MakeContext: TypeAlias = Callable[[Sequence[Document]], DynamicContext]
@@ -35,11 +36,16 @@ OnError: TypeAlias = Callable[[StoredDocument, OxmlError | OSError], None]
 #: A section's context, and the nodes in it that an earlier section had too.
 _Part: TypeAlias = tuple[DynamicContext, Items]
 
-_ROWS_BEFORE_DROPPING = 10_000
+_INCLUDE_TAG = re.compile(r"""<(?:[^\s<>:]+:)?include\s(?:[^<>"']|"[^"<]*"|'[^'<]*')*+>""")
+_HREF = re.compile(r"""\shref\s*=\s*(["'])(?:[^"']*/)?([^"'/]*)\1""")
 
 
 class Restart(Exception):
     """A file broke after it had added to the answer. Run again without it."""
+
+
+class NeedsWholeTree(Exception):
+    """A part of a file stands for another part of it, which a section does not have."""
 
 
 class Plan:
@@ -148,27 +154,25 @@ class Plan:
         most: int,
     ) -> Iterator[Callable[[], R]]:
         assert matches.order
-        each_section, order = self._xpath.with_tree(matches.each_section), RowOrder(matches.order)
-        sort = _WithFrame(self._xpath, order.sorted, matches.order.offset)
-        # Each row ends with its rendered results. The first `seen` have been sorted before.
-        kept: list[list[Any]] = []
-        count = seen = 0
-        last: list[Any] | None = None  # no row that sorts after this one is wanted
+        each_section = self._xpath.with_tree(matches.each_section)
+        order = RowOrder(matches.order, most)
+        contenders, narrowed, in_order = (
+            _WithFrame(self._xpath, step, matches.order.offset)
+            for step in (order.contenders, order.narrowed, order.sorted)
+        )
+        kept: list[list[Any]] = []  # each row ends with its rendered results
+        count = narrowed_to = 0
         for part in parts:
-            rows = [row.members for row in _evaluate(each_section, part) if row.members[-1]]
+            rows = [row.members for row in _evaluate(each_section, part)]
             count += sum(len(row[-1]) for row in rows)
-            if last and rows:
-                indexes = sort(context, [last, *rows], 1)
-                rows = [rows[index - 1] for index in sorted(indexes[: indexes.index(0)][:most])]
             kept += (
-                [*row[:-1], [render(item, part[0]) for item in row[-1][:most]]] for row in rows
+                [*row[:-1], [render(item, part[0]) for item in row[-1][:most]]]
+                for row in contenders(context, rows)
             )
-            seen = len(kept) if last else 0
-            if len(kept) > max(2 * most, _ROWS_BEFORE_DROPPING):
-                kept = [kept[index] for index in sort(context, kept, seen)[:most]]
-                last, seen = kept[-1], len(kept)
-                order.note_dropped()
-        best = (each for index in sort(context, kept, seen) for each in kept[index][-1])
+            if len(kept) > 2 * max(most, narrowed_to):
+                kept = narrowed(context, kept)
+                narrowed_to = len(kept)
+        best = (each for row in in_order(context, kept) for each in row[-1])
         results = [partial(_same, each) for each in islice(best, most)]
         return chain(results, repeat(_not_kept, count - len(results)))
 
@@ -203,7 +207,12 @@ class Plan:
             yield source.document(keep=False), (), True
             return
         splittable = partial(self._splittable, source)
-        sections = source.sections(source.parse_section, splittable)
+        is_split = (
+            not isinstance(text := source.content(keep=False), str) or len(text) > WHOLE_BYTES
+        )
+        del text
+        read = partial(_parse_part, source) if is_split else source.parse_section
+        sections = source.sections(read, splittable)
         for section, document in with_origins(sections) if self._needs_origins else sections:
             yield document, section.repeated(document), not (section.reopened or section.still_open)
 
@@ -224,6 +233,15 @@ class Plan:
                 element = element[0] if len(element) else element
             return len(tags)
         return 0
+
+
+def _parse_part(source: StoredDocument, text: str) -> Document:
+    if "xpointer" in text:
+        for tag in _INCLUDE_TAG.findall(text):
+            href = _HREF.search(tag)
+            if "xpointer" in tag and not (href and href[2] and href[2] not in source.name):
+                raise NeedsWholeTree(source.name)
+    return source.parse_section(text)
 
 
 def plan_query(

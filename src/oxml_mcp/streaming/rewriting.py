@@ -70,13 +70,12 @@ def plan_matches(node: Syntax) -> Matches:
     if isinstance(node, Flwor):
         orders = [each for each in node.clauses if isinstance(each, syntax.OrderBy)]
         if len(orders) == 1:
-            # A clause after it sees one row at a time, so it can as well come before.
-            order, clauses = (
-                orders[0],
-                tuple(each for each in node.clauses if each is not orders[0]),
-            )
-            node = replace(node, clauses=clauses)
-            if _reads_focus(order):
+            # A clause after it sees one row at a time, so it is a part of that row's result.
+            order, place = orders[0], node.clauses.index(orders[0])
+            later = node.clauses[place + 1 :]
+            result = replace(node, clauses=later) if later else node.result
+            node = replace(node, clauses=node.clauses[:place], result=result)
+            if _reads_focus(order) or not all(isinstance(each, _ROW_CLAUSES) for each in later):
                 raise Unstreamable
     return Matches(_self_contained(_distributed(node)), order)
 
@@ -254,7 +253,7 @@ def _item_by_item(node: Syntax) -> tuple[Syntax, Callable[[Syntax], Syntax]]:
             return node.left, lambda source: replace(node, left=source)
         case syntax.Slash() if _has_no_nodes(node.right) and not _counts_positions(node.right):
             return node.left, lambda source: replace(node, left=source)
-        case Call(function, (argument,)) if function.name == "data":
+        case Call(function, (argument,)) if function.name in ("data", "oxml:versions"):
             return argument, lambda source: replace(node, arguments=(source,))
         case Flwor((syntax.For(position_slot=None, allows_empty=False) as first, *others)):
             if all(isinstance(clause, _ROW_CLAUSES) for clause in others):

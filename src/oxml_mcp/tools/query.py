@@ -8,7 +8,7 @@ from oxml_mcp.errors import ArgumentError
 from oxml_mcp.limits import NATIVE, check_output_size, utf8_size
 from oxml_mcp.operations import Json, paging, request_from
 from oxml_mcp.query import OUTPUTS
-from oxml_mcp.query.csv_text import write_csv
+from oxml_mcp.query.csv_text import CsvWriter
 from oxml_mcp.store import Selection
 from oxml_mcp.tools import declaration as d
 from oxml_mcp.tools.answer import Answer
@@ -39,17 +39,18 @@ def _run(call: Call) -> Answer:
             )
     page, selection, _ = query.run(request, call.documents() if has_context else None, call)
     call.hints += page.hints
-    answer = _answer(page, selection)
+    answer = _answer(page, selection, csv := CsvWriter())
     # Unless `max_characters` was raised, the page is shortened to what a client accepts.
     if page.window.characters <= NATIVE.page_characters:
         while (share := _fraction_within_token_limit(answer, page)) < 1 and page.shorten(share):
-            answer = _answer(page, selection)
+            answer = _answer(page, selection, csv := CsvWriter())
+    call.hints += csv.hints()
     return answer
 
 
-def _answer(page: Page, selection: Selection | None) -> Answer:
+def _answer(page: Page, selection: Selection | None, csv: CsvWriter) -> Answer:
     request = page.query.request
-    text = _table_text(page) if request.is_table else _values_text(page)
+    text = _table_text(page, csv) if request.is_table else _values_text(page)
     check_output_size(utf8_size(text), request.limits)
     shown = paging.Page(page.texts, page.window.offset, page.count)
     notes = _truncation_note(page), paging_note("rows" if request.is_table else "matches", shown)
@@ -87,8 +88,8 @@ def _line(entry: Entry, with_source: bool) -> str:
     return f"{source}{entry.text}{place}"
 
 
-def _table_text(page: Page) -> str:
-    return write_csv(page.table()).removesuffix("\n") if page.columns else "No nodes matched."
+def _table_text(page: Page, csv: CsvWriter) -> str:
+    return csv.rows(page.table()).removesuffix("\n") if page.columns else "No nodes matched."
 
 
 def _truncation_note(page: Page) -> str:

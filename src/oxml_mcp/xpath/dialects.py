@@ -44,14 +44,15 @@ from oxml_mcp.xpath.values.numerals import (
     text_to_number,
     texts_to_decimals,
 )
-from oxml_mcp.xpath.values.ordering import is_local_date, ordered_pair
+from oxml_mcp.xpath.values.ordering import ordered_pair
+from oxml_mcp.xpath.values.versions import Version
 
 #: Compares one value of each side of a general comparison.
 PairTest: TypeAlias = Callable[[Atomic, Atomic, Notes], bool]
 
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 #: Such as 1,250.00 or $5. Other text is unequal to a number without any surprise.
-_FORMATTED_NUMBER = re.compile(r"\s*[^\w\s]?\s?\d[\d.,' \xa0]*[^\w\s]?\s*")
+_FORMATTED_NUMBER = re.compile(r"\s*[^\w\s]{0,2}\s?\d[\d.,' \xa0]*[^\w\s]?\s*")
 
 
 def _read_double(text: str) -> Number:
@@ -203,7 +204,7 @@ class Auto(XPath1):
 
         def test(left: Atomic, right: Atomic, notes: Notes) -> bool:
             pair: tuple[Atomic, Atomic] | None
-            if type(left) is type(right) and not isinstance(left, str | float):
+            if type(left) is type(right) and not isinstance(left, str | float | Version):
                 return compare(symbol, left, right)
             if type(left) is bool or type(right) is bool:
                 pair = _as_booleans(left, right, orders)
@@ -212,6 +213,8 @@ class Auto(XPath1):
                 if notes.non_number and not is_nan(self.number(other, Notes())):
                     notes.saw_incomparable(place, notes.non_number, self.spell(other))
                 return symbol == "!="
+            elif Version in (type(left), type(right)) or (orders and _mix_times(left, right)):
+                pair = ordered_pair(_as_text_or_number(left), _as_text_or_number(right), notes)
             elif not (isinstance(left, str) or isinstance(right, str) or _mix_dates(left, right)):
                 return compare(symbol, left, right)
             elif not (_is_plain(left) and _is_plain(right)):
@@ -239,21 +242,25 @@ def _mix_dates(left: Atomic, right: Atomic) -> bool:
     return type(left) is not type(right) and _is_date(left) and _is_date(right)
 
 
+def _mix_times(left: Atomic, right: Atomic) -> bool:
+    """Whether one is an xs:time, and the other a text."""
+    names = {PRIMITIVES[type(left)], PRIMITIVES[type(right)]}
+    return "time" in names and not names.isdisjoint(("string", "untypedAtomic"))
+
+
 def _is_plain(value: Atomic) -> bool:
     return isinstance(value, str) or type(value) in NUMBERS or _is_date(value)
 
 
 def _as_text_or_number(value: Atomic) -> Atomic:
-    return value if isinstance(value, str) or type(value) in NUMBERS else spell(value)
+    return value if isinstance(value, str | Version) or type(value) in NUMBERS else spell(value)
 
 
 def _is_suspect(value: Atomic, other: Atomic) -> bool:
     """Of two values that have no order, whether this is the one to show first."""
     if (type(value) is Untyped) != (type(other) is Untyped):
         return type(value) is Untyped
-    return isinstance(value, str) and (
-        text_to_decimal(value) != text_to_decimal(value) or is_local_date(value)
-    )
+    return isinstance(value, str) and text_to_decimal(value) != text_to_decimal(value)
 
 
 def _as_booleans(left: Atomic, right: Atomic, orders: bool) -> tuple[Atomic, Atomic] | None:

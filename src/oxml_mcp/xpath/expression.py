@@ -30,6 +30,7 @@ from oxml_mcp.xpath.static_context import VERSIONS, StaticContext, too_deep
 from oxml_mcp.xpath.syntax import CURRENT, Call, FunctionReference, Syntax
 from oxml_mcp.xpath.values.arithmetic import EXACT
 from oxml_mcp.xpath.values.items import NODES, Array, FunctionItem, Item, Items, Map
+from oxml_mcp.xpath.version_names import with_versions
 
 _DIALECTS = {"auto": dialects.AUTO_31, "1.0": dialects.XPATH_1}
 _DEFAULT = StaticContext()
@@ -180,7 +181,8 @@ class XPath:
         dialect = _DIALECTS.get(self.static.version, dialects.XPATH_31)
         try:
             parser = Grammar(self.source, self.static, dialect, find_function, over_many=over_many)
-            return parser, parser.read()
+            tree = parser.read()
+            return parser, with_versions(tree) if dialect.is_auto else tree
         except RecursionError:
             raise too_deep() from None
         except FAILURES as error:

@@ -4,27 +4,29 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import TypeAlias
 
 from oxml_mcp.document.nodes import string_value
 from oxml_mcp.errors import truncate
 from oxml_mcp.xpath.values.items import Item
+from oxml_mcp.xpath.values.readings import conversion_for
 
 #: The span of a part of the expression.
 Span: TypeAlias = tuple[int, int]
 
+_STRAYS = "strays"
 _LATER_NODES = 1_000  # bounds the search for a node that differs, which may be inside a loop
 
 
 def conversion_advice(value: str, other: str) -> str:
     if other in ("true", "false"):
         return "Only true, false, 1 and 0 are booleans. Compare the text instead."
+    if conversion := conversion_for([value, other]):
+        return f"{conversion}."
     if re.match(r"\d{4}\D\d", value) or re.match(r"\d{4}\D\d\d?\D", other):
         return "Dates are ordered when both are written as 2026-03-01, or as in a feed."
-    if re.search(r"\d[,' ]\d", value):
-        return "Use translate(., ',', '') for 1,250.00, and translate(., ',.', '.') for 1.250,00."
     return ""
 
 
@@ -44,6 +46,8 @@ class Notes:
         self.short_versions: tuple[str, str] | None = None
         self.saw_versions = False
         self._sources: dict[object, str] = {}
+        self._strays: set[str] = set()
+        self._stray_example = "", ""
         self._incomparable: Counter[Span] = Counter()
         self._examples: dict[Span, tuple[str, str]] = {}
 
@@ -55,6 +59,12 @@ class Notes:
         self._incomparable[place] += 1
         if not self._examples.get(place, ("",))[0]:
             self._examples[place] = value, other
+
+    def saw_strays(self, values: Sequence[str], other: str) -> None:
+        """These were unlike the values that they were to be ordered with, such as `other`."""
+        self._strays.update(values)
+        if not self._stray_example[0]:
+            self._stray_example = next(filter(None, values), ""), other
 
     def saw_chain(self) -> bool:
         self.given["chain"] = "`a < b < c` compares true or false with c. Write a < b and b < c."
@@ -83,7 +93,14 @@ class Notes:
             bound, value = (truncate(text) for text in self.short_versions)
             hints["versions"] = (
                 f'"{value}" and "{bound}" have one dot each, so they were compared as numbers. '
-                f"To compare all as versions, write '{bound}.0'."
+                f"To compare all as versions, write oxml:version('{bound}')."
+            )
+        if self._strays:
+            value, other = (truncate(text, 60) for text in self._stray_example)
+            hints[_STRAYS] = (
+                f'{len(self._strays):,} distinct value(s) such as "{value}" have no place in the '
+                f'order of values such as "{other}". Sorting puts them with the empty keys, and '
+                "min() and max() pass over them."
             )
         # Two bounds of one range meet the same values, so only the larger count is told.
         for place, count in self._incomparable.most_common(1):

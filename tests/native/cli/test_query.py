@@ -121,7 +121,8 @@ def test_together_goes_on_past_a_bad_file_and_says_so(oxml, save, reports):
 def test_many_files_make_one_table(oxml, reports, how):
     done = oxml("query", "//t", "-c", "name=@n", "-c", "s=@s", *how, "r")
     rows = ["document,name,s", 'r/a.xml,"x,y",10.1', "r/a.xml,'=1+1,", "r/b.xml,z,0.2"]
-    assert (done.out.splitlines(), done.err) == (rows, "")
+    assert done.out.splitlines() == rows
+    assert "1 cell(s) have an added '" in done.err
 
 
 def test_json_lines_are_never_altered(oxml, reports):

@@ -10,13 +10,14 @@ from oxml_mcp.browser.tabs.query import QueryTab
 from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import Node, is_element
 from oxml_mcp.errors import ArgumentError
-from oxml_mcp.limits import BROWSER, MIB
+from oxml_mcp.limits import MIB
 from oxml_mcp.operations import Json
 from oxml_mcp.operations.query import Request, compile_alone
 from oxml_mcp.query import Window
+from oxml_mcp.query.cell_order import cell_order
 from oxml_mcp.query.csv_text import write_csv
 from oxml_mcp.query.evaluation import Evaluation
-from oxml_mcp.xpath import DynamicContext, Map, StaticContext, Untyped, XPath, is_node
+from oxml_mcp.xpath import Map, is_node
 from oxml_mcp.xpath.spelling import NameTests
 
 Row = Sequence[str | None]
@@ -94,16 +95,14 @@ class TableTab(QueryTab):
         sort = self.arguments.get("sort")
         if not sort or sort["column"] not in header:
             return list(range(len(rows)))
-        cells = [row[header.index(sort["column"])] for row in rows]
-        filled = [index for index, cell in enumerate(cells) if cell]
-        direction = "descending" if sort["descending"] else "ascending"
-        sorting = XPath(
-            f"for $cell at $n in $cells stable order by $cell {direction} return $n",
-            StaticContext(variables=("cells",), limits=BROWSER),
-        )
-        context = DynamicContext(variables={"cells": [Untyped(cell) for cell in cells if cell]})
-        order = [filled[int(sorting.to_text(n)) - 1] for n in sorting.evaluate(context)]
-        return order + [index for index, cell in enumerate(cells) if not cell]
+        name, cells = sort["column"], [row[header.index(sort["column"])] for row in rows]
+        labels = name, self.request().columns.get(name, "")
+        try:
+            order, hints = cell_order(cells, labels, is_descending=sort["descending"])
+        except ArgumentError as error:  # the table stays, so that its column can be changed
+            order, hints = list(range(len(rows))), [f"The rows are not sorted. {error}"]
+        self.hints += hints
+        return order
 
 
 def _nodes_in(document: Document, found: Evaluation) -> list[Node]:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.native.cli.command import Result, display_name
 from oxml_mcp.native.cli.failures import place
-from oxml_mcp.query.csv_text import labelled_table, write_csv
+from oxml_mcp.query.csv_text import CsvWriter, labelled_table
 from oxml_mcp.query.evaluation import known_columns
 from oxml_mcp.query.pages import Page
 
@@ -19,21 +19,21 @@ class Printer:
 
     def __init__(self, options: Namespace, path: str | None = None) -> None:
         self._options, self._path = options, path
+        self._csv = CsvWriter()
 
     def result(self, page: Page) -> Result:
         options, header = self._options, ""
         if options.json:
-            return Result("", page.to_json())
+            return Result("", page.to_json(), page.hints)
         if page.columns and options.output != "jsonl":
             if self._path and len(options.files) > 1 and not known_columns(page.query):
                 names, *rows = page.table(self._labels(page))
-                return Result(
-                    "", records=[dict(zip(map(str, names), r, strict=True)) for r in rows]
-                )
+                records = [dict(zip(map(str, names), row, strict=True)) for row in rows]
+                return Result("", hints=page.hints, records=records)
             labels: list[str] | None = [] if self._is_labelled(page) else None
-            header = write_csv(labelled_table(page.columns, [], labels))
+            header = self._csv.header(labelled_table(page.columns, [], labels)[0])
         page.flush(self.entries)
-        return Result(page.flushed, header=header)
+        return Result(page.flushed, hints=[*page.hints, *self._csv.hints()], header=header)
 
     def entries(self, page: Page) -> str:
         labels = self._labels(page)
@@ -41,7 +41,7 @@ class Printer:
             return self._lines(page.texts, labels)
         header, *rows = page.table(labels)
         if self._options.output != "jsonl":
-            return write_csv(rows)
+            return self._csv.rows(rows)
         return "".join(f"{encode_json(dict(zip(header, row, strict=True)))}\n" for row in rows)
 
     def _is_labelled(self, page: Page) -> bool:
@@ -76,4 +76,6 @@ def with_one_header(results: Iterator[Result]) -> Iterator[Result]:
         columns = list({name: None for each in rest for row in each.records for name in row})
         for each in rest:
             rows = (list(map(row.get, columns)) for row in each.records)
-            yield replace(each, header=write_csv([columns]), output=write_csv(rows))
+            csv = CsvWriter()
+            header, output = csv.header(columns), csv.rows(rows)
+            yield replace(each, header=header, output=output, hints=[*each.hints, *csv.hints()])

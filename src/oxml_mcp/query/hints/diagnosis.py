@@ -1,4 +1,4 @@
-"""Holds a query's expectations against the documents, which may pass by one at a time."""
+"""Checks that a query's names and literals occur in the documents, which come one at a time."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from oxml_mcp.query.hints.namespaces import OtherNamespaces, rebound_prefix_hint
 from oxml_mcp.query.hints.places import ElsewhereHint, Places
 from oxml_mcp.query.hints.rewriting import Rewrite
 from oxml_mcp.query.hints.roots import OtherRoots
+from oxml_mcp.query.hints.scope import RelativePathSearch, one_context_hint
 from oxml_mcp.query.hints.unread import bearing_on
 from oxml_mcp.query.hints.values import ValueSearch
 from oxml_mcp.query.request import Request
@@ -49,6 +50,8 @@ class Diagnosis:
             if not (has_result and each.role.is_required)
         ]
         self._dates = list(map(DateSearch, expectations.dates)) if request.version == "auto" else []
+        self._relatives = list(map(RelativePathSearch, expectations.absolute_paths))
+        self._names: set[str | None] = set()
         self._others = OtherNamespaces(expectations.names) if several else None
         self._roots = OtherRoots(expectations.names) if several else None
         self._samples: list[Document] = []
@@ -59,10 +62,11 @@ class Diagnosis:
 
     def observe(self, document: Document) -> None:
         self._from_reader += document.hints
+        self._names.add(document.name)
         if self._steps:
             self._observe_steps(document)
         self._searches = [search for search in self._searches if not search.finds(document)]
-        for observer in (*self._dates, self._others, self._roots):
+        for observer in (*self._dates, *self._relatives, self._others, self._roots):
             if observer:
                 observer.observe(document)
         names = self._expectations.names
@@ -94,12 +98,14 @@ class Diagnosis:
             and (hint := near_name_hint(request, self._samples, names, missing))
         ):
             yield hint
-        elif self._steps or self._searches or self._dates:
+        elif self._steps or self._searches or self._dates or self._relatives:
             yield from self._corrections()
         if self._others:
             yield from self._others.hints(request, missing)
         if self._roots:
             yield from self._roots.hints(request, self._steps)
+        if self._others and len(self._names) > 1 and (test := self._expectations.test):
+            yield one_context_hint(request, test, len(self._names))
         yield from self._rebound
         yield from unread_hints(self._unread)
 
@@ -116,5 +122,6 @@ class Diagnosis:
         if not any(causes):
             causes = [search.correct(rewrite) for search in self._searches]
             causes += (search.correct(rewrite) for search in self._dates)
+            causes += (search.correct(rewrite) for search in self._relatives)
         if told := list(dict.fromkeys(filter(None, causes))):
             yield kind(" ".join(told[:_EXPLAINED]), rewrite.remedy())

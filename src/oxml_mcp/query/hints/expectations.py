@@ -1,4 +1,4 @@
-"""What a query takes for granted about a document: that its steps and its literals occur there."""
+"""What a query assumes about a document: that its steps and its literals occur there."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ _SUBSTRING_TESTS = {"contains", "starts-with", "ends-with"}
 _STRUCTURAL = {"count", "exists", "boolean", "name", "local-name", "namespace-uri", *_NEGATIONS}
 #: These give nothing, 0, false or "" when their argument is empty.
 _BLANK_IF_EMPTY = {"count", "exists", "boolean", "sum", "avg", "min", "max", "distinct-values"}
-_BLANK_IF_EMPTY |= {"string", "string-join", "normalize-space", *_SUBSEQUENCES}
+_BLANK_IF_EMPTY |= {"oxml:versions", "string", "string-join", "normalize-space", *_SUBSEQUENCES}
 
 
 class Role(NamedTuple):
@@ -85,6 +85,19 @@ class ExpectedDate:
     is_inequality: bool
 
 
+@dataclass(frozen=True, eq=False)
+class AbsolutePath:
+    """A path from the root, in a column or a predicate that does not otherwise use its node."""
+
+    column: str | None
+    span: tuple[int, int]
+    #: The nodes at which it is evaluated.
+    focus: Route
+    #: The path from those nodes that may have been meant, and where that begins in the source.
+    relative: Route
+    relative_start: int
+
+
 class Expectations:
     """Worked out once, when the query is compiled."""
 
@@ -92,6 +105,7 @@ class Expectations:
         self.names: list[ExpectedName] = []
         self.values: list[ExpectedValue] = []
         self.dates: list[ExpectedDate] = []
+        self.absolute_paths: list[AbsolutePath] = []
         self.reads_context_collection = False
         #: The route of each argument of a TEXT_FUNCTIONS call, and the calls around it, by span.
         self._texts: dict[tuple[int, int], tuple[Route, tuple[str, ...]]] = {}
@@ -104,7 +118,14 @@ class Expectations:
         self.read += filter(None, results or [matches])
         roles = [each.role for each in self.names] + [each.role for each in self.values]
         #: Whether a result that is not blank proves them all.
-        self.are_required = not self.dates and all(role.is_required for role in roles)
+        self.are_required = not (self.dates or self.absolute_paths) and all(
+            role.is_required for role in roles
+        )
+        tree = xpath.tree
+        is_test = tree.type.kind == "boolean" and not tree.type.many and not columns
+        is_on_context = not syntax.reads(tree).isdisjoint(syntax.FOCUS)
+        #: The span of a query that asks yes or no about its documents.
+        self.test = tree.span if is_test and is_on_context else None
         self.names_xinclude = any(each.name.uri == XINCLUDE_NAMESPACE for each in self.names)
 
     def _add(
@@ -113,7 +134,8 @@ class Expectations:
         self._column, self._texts = column, {}
         self._variables: dict[object, Route | None] = {}
         self._uses = sorted(xpath.names, key=lambda use: use.start)
-        result = self._visit(xpath.tree, focus, role)
+        self._source = xpath.source
+        result = (self._visit if column is None else self._at_each)(xpath.tree, focus, role)
         # A name in nodes that the expression builds need not be in the document.
         if self.functions.isdisjoint(_NODE_BUILDERS):
             self.names += (
@@ -135,15 +157,15 @@ class Expectations:
                 for step in steps:
                     route = self._step(step, route, role)
                     for predicate in step.predicates:
-                        self._visit(predicate, route, role)
+                        self._at_each(predicate, route, role)
                 return route
             case syntax.Filter(source, predicates):
                 route = self._visit(source, focus, role)
                 for predicate in predicates:
-                    self._visit(predicate, route, role)
+                    self._at_each(predicate, route, role)
                 return route
             case syntax.Slash(left, right) | syntax.SimpleMap(left, right):
-                return self._visit(right, self._visit(left, focus, role), role.optional)
+                return self._at_each(right, self._visit(left, focus, role), role.optional)
             case syntax.Logic(symbol, operands):
                 for operand in operands:
                     self._visit(operand, focus, role if symbol == "and" else role.optional)
@@ -174,6 +196,30 @@ class Expectations:
                 for child in node.children():
                     self._read(child, focus, role.optional)
         return None
+
+    def _at_each(self, node: Syntax, focus: Route | None, role: Role) -> Route | None:
+        """For an expression that is evaluated at each node of `focus`."""
+        if focus and focus is not ROOT and syntax.reads(node) & syntax.FOCUS == {syntax.ROOT}:
+            for path in node.walk():
+                if isinstance(path, syntax.Path) and isinstance(path.source, syntax.Root):
+                    self._note_absolute(path, focus)
+                    break
+        return self._visit(node, focus, role)
+
+    def _note_absolute(self, path: syntax.Path, focus: Route) -> None:
+        steps, start = path.steps, path.source.span[0]
+        names = [None if step.predicates else step.test.name for step in steps[:-1]]
+        if focus.name and focus.name in names:  # as `/r/i/a` is `a` for the rows `//i`
+            last = names.index(focus.name)
+            slash = self._source.find("/", steps[last].span[1])
+            steps, start = steps[last + 1 :], slash + (steps[last + 1] != syntax.ANY_DEPTH)
+        elif steps[0] != syntax.ANY_DEPTH:
+            return
+        route: Route | None = focus
+        for step in steps:
+            route = route and _route(step, route)
+        if route:
+            self.absolute_paths.append(AbsolutePath(self._column, path.span, focus, route, start))
 
     def _read(self, node: Syntax, focus: Route | None, role: Role) -> Route | None:
         if route := self._visit(node, focus, role):

@@ -14,10 +14,10 @@ from oxml_mcp.xpath.compiler.base import Compiler, Form, guarded, rule
 from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.faults import FAILURES, located
 from oxml_mcp.xpath.syntax import Clause, Count, For, GroupBy, Let, OrderBy, Syntax, Where
-from oxml_mcp.xpath.values.atomic import Atomic, Untyped
+from oxml_mcp.xpath.values.atomic import Untyped
 from oxml_mcp.xpath.values.collations import folded
 from oxml_mcp.xpath.values.items import Item, Items
-from oxml_mcp.xpath.values.sorting import group_numbers, sort_keys
+from oxml_mcp.xpath.values.sorting import group_numbers, ranks
 
 #: Runs the remaining clauses for the variables as they are bound now, and adds to the list.
 _Continuation: TypeAlias = Callable[[Item, Frame, list[Any]], None]
@@ -177,27 +177,17 @@ def _arrange(clause: Clause, slots: Sequence[int], rows: list[_Row], frame: Fram
     if isinstance(clause, GroupBy):
         return _grouped(clause, slots, rows, frame)
     assert isinstance(clause, OrderBy)
+    notes = frame.context.notes if frame.environment.dialect.is_auto else None
     # Each sort is stable, so the first key goes last.
     for column, key in reversed(list(enumerate(clause.keys, len(slots)))):
         try:
-            ranks = _ranks(key, [row[column] for row in rows], frame)
+            values = [row[column] for row in rows]
+            keys = ranks(values, key.collation, notes, empty_is_greatest=key.empty_is_greatest)
         except FAILURES as error:
             raise located(error, key.offset) from None
-        order = sorted(range(len(rows)), key=ranks.__getitem__, reverse=key.is_descending)
+        order = sorted(range(len(rows)), key=keys.__getitem__, reverse=key.is_descending)
         rows = [rows[index] for index in order]
     return rows
-
-
-def _ranks(key: syntax.SortKey, values: list[Atomic], frame: Frame) -> Sequence[Any]:
-    """Empty keys go at one end, and next to them NaN and whatever else has no place."""
-    present = [value for value in values if value is not None]
-    notes = frame.context.notes if frame.environment.dialect.is_auto else None
-    keys = sort_keys(present, key.collation, notes, key.span)
-    if len(present) == len(values) and type(None) not in map(type, keys):
-        return keys
-    side = 1 if key.empty_is_greatest else -1
-    ranks = iter([(side,) if each is None else (0, each) for each in keys])
-    return [(2 * side,) if value is None else next(ranks) for value in values]
 
 
 def _grouped(clause: GroupBy, slots: Sequence[int], rows: list[_Row], frame: Frame) -> list[_Row]:

@@ -6,7 +6,6 @@ import math
 from decimal import Decimal
 from typing import Any
 
-from oxml_mcp.errors import truncate
 from oxml_mcp.xpath import syntax
 from oxml_mcp.xpath.compiler.base import Compiler, Form, guarded, rule
 from oxml_mcp.xpath.context import Evaluate, Frame
@@ -18,7 +17,7 @@ from oxml_mcp.xpath.values.arithmetic import in_type_of
 from oxml_mcp.xpath.values.atomic import NUMBERS, Atomic
 from oxml_mcp.xpath.values.comparing import COMPARISONS, ORDERINGS, compare
 from oxml_mcp.xpath.values.items import NODES, Item, Items, appended, describe_all
-from oxml_mcp.xpath.values.ordering import LOCAL_DATE_ADVICE, is_local_date
+from oxml_mcp.xpath.values.ordering import local_date_fault
 from oxml_mcp.xpath.values.types import ANY_NODE, AtomicType, optional, several, wrong_value
 
 _INTEGER = optional(AtomicType("integer"), "an xs:integer")
@@ -80,10 +79,10 @@ def pair_test(compiler: Compiler, node: Comparison | ValueComparison) -> PairTes
         return lambda left, right, notes: notes.saw_chain() or test(left, right, notes)
     literals = [side for side in (node.left, node.right) if isinstance(side, Literal)]
     texts = [side for side in literals if isinstance(side.value, str)]
-    for side in texts:
-        if is_local_date(side.value):
-            cause = f'"{truncate(side.value)}" cannot be ordered. {LOCAL_DATE_ADVICE}'
-            raise located(Fault("FORG0001", cause), side.offset)
+    may_be_versions = "atomic" in (node.left.type.kind, node.right.type.kind)
+    for side in () if may_be_versions else texts:
+        if fault := local_date_fault(side.value):
+            raise located(fault, side.offset)
     if len(literals) != 1 or not texts or not is_word(texts[0].value):
         return test
     holds = ORDERINGS[node.symbol]

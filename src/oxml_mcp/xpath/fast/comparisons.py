@@ -10,12 +10,13 @@ from functools import cached_property, partial
 from oxml_mcp.xpath.dialects import Dialect, PairTest
 from oxml_mcp.xpath.fast.shortcuts import Accepts
 from oxml_mcp.xpath.notes import Notes
+from oxml_mcp.xpath.values import kinds
 from oxml_mcp.xpath.values.atomic import Atomic, to_double
 from oxml_mcp.xpath.values.comparing import COMPARISONS, MIRRORED, ORDERINGS
 from oxml_mcp.xpath.values.index import FEW, ValueIndex
 from oxml_mcp.xpath.values.items import Items
 from oxml_mcp.xpath.values.numerals import PLAIN_NUMERAL
-from oxml_mcp.xpath.values.ordering import classify
+from oxml_mcp.xpath.values.readings import read
 
 _PLAIN_NUMBERS = (int, Decimal, float)
 #: Days that every month has, with or without a time. Others take the full test.
@@ -78,10 +79,10 @@ class RightSide:
             return family if value == value else "", value
         if not self._dialect.is_auto:
             return "number", _least_likely(self._dialect.number(value, Notes()), self._symbol)
-        family, key = classify(value)
-        if family == "date":
+        kind, (key, *_) = read(value)
+        if kind == kinds.DATE:
             return ("moment", key.moment) if key.moment else ("day", key.day)
-        return family if family in ("number", "text") else "", key
+        return kind.family if kind in (kinds.NUMBER, kinds.TEXT) else "", key
 
     def _acceptor(self) -> Accepts | None:
         symbol, values, dialect = self._symbol, self._values, self._dialect
@@ -93,8 +94,8 @@ class RightSide:
                 return (lambda text: True) if symbol == "!=" else None
             if symbol == "!=" or not dialect.converts:
                 return partial(COMPARISONS[MIRRORED[symbol]], values[0])
-            family, key = classify(values[0])
-            if dialect.is_auto and family == "date" and not key.moment:
+            kind, (key, *_) = read(values[0])
+            if dialect.is_auto and kind == kinds.DATE and not key.moment:
                 return _day_acceptor(symbol, key.day)
             if dialect.is_auto and "." in values[0]:
                 return None  # it may be a version, which the full test takes note of

@@ -3,6 +3,7 @@
 from oxml_mcp.xpath.functions import (  # noqa: F401
     collections,
     constructors,
+    conversions,
     date_pictures,
     dates,
     documents,

@@ -11,7 +11,7 @@ from oxml_mcp.xpath.functions.registry import function
 from oxml_mcp.xpath.values.atomic import Atomic, QName, spell
 from oxml_mcp.xpath.values.collations import folding
 from oxml_mcp.xpath.values.items import Array, FunctionItem, Item, Items, Map, atomize
-from oxml_mcp.xpath.values.sorting import sort_keys
+from oxml_mcp.xpath.values.sorting import ranks
 from oxml_mcp.xpath.values.types import ANYTHING, Signature, as_function, with_arity
 
 
@@ -136,12 +136,11 @@ def _order(
         longer = [index for index in indexes if len(rows[index]) > part]
         if len(longer) < 2:
             return ended + longer
-        keys = sort_keys([rows[index][part] for index in longer], collation, notes, (0, 0))
-        ranks = [() if found is None else (found,) for found in keys]
-        order = sorted(range(len(longer)), key=ranks.__getitem__)
+        keys = ranks([rows[index][part] for index in longer], collation, notes)
+        order = sorted(range(len(longer)), key=keys.__getitem__)
         if all(len(rows[index]) == part + 1 for index in longer):
             return ended + [longer[place] for place in order]
-        for _, ties in groupby(order, ranks.__getitem__):
+        for _, ties in groupby(order, keys.__getitem__):
             ended += ordered([longer[place] for place in ties], part + 1)
         return ended
 

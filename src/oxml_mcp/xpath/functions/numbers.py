@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN
 from functools import partial
+from typing import Any
 
 from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.faults import Fault
@@ -24,9 +26,11 @@ from oxml_mcp.xpath.values.atomic import (
 )
 from oxml_mcp.xpath.values.casting import cast
 from oxml_mcp.xpath.values.collations import folding
+from oxml_mcp.xpath.values.collective_order import Stray
 from oxml_mcp.xpath.values.items import Items
-from oxml_mcp.xpath.values.numerals import texts_to_decimals
-from oxml_mcp.xpath.values.sorting import sort_keys
+from oxml_mcp.xpath.values.numerals import text_to_decimal, texts_to_decimals
+from oxml_mcp.xpath.values.sorting import are_all_placed, sort_keys
+from oxml_mcp.xpath.values.versions import Version
 
 
 @function("number(xs:anyAtomicType?) as xs:double", given="frame", omitted=".", xpath1="(object?)")
@@ -75,32 +79,40 @@ def _avg(frame: Frame, values: Items) -> Atomic:
 
 
 def _extreme(
-    choose: Callable[..., int], frame: Frame, values: Items, collation: str | None = None
+    choose: Callable[..., Any], frame: Frame, values: Items, collation: str | None = None
 ) -> Atomic:
     folding(collation)
     if not values:
         return None
     notes = frame.context.notes if frame.environment.dialect.is_auto else None
     if notes and type(values[0]) is Untyped and (numbers := texts_to_decimals(values)):
-        return choose(numbers)
+        best = numbers.index(choose(numbers))
+        return _as_number(values[best]) if type(values[best]) is Untyped else numbers[best]
     if not notes:
         try:
             values = [text_as_number(value) for value in values]
         except Fault as fault:
             advice = "To compare dates or strings, convert them, as in max(//a/xs:date(.))"
             raise Fault("FORG0001", f"{fault.cause}. {advice}") from None
-    keys, classes = sort_keys(values, collation, notes, (0, 0)), set(map(type, values))
+    keys, classes = sort_keys(values, collation, notes, for_extreme=True), set(map(type, values))
     floating = "double" if float in classes else "float" if Single in classes else None
     if floating and any(map(is_nan, values)):
         return cast(math.nan, floating)
-    placed = [index for index, key in enumerate(keys) if key is not None]
-    best = choose(placed or [0], key=keys.__getitem__)
-    winner = values[best]
-    if type(winner) is Untyped and type(keys[best]) in NUMBERS:
-        return keys[best]
+    placed = keys if are_all_placed(keys) else [key for key in keys if type(key) is not Stray]
+    winner = values[keys.index(key := choose(placed))]
+    if type(winner) is Version and winner.is_implicit:
+        return _as_number(Untyped(winner)) if winner.text.isdigit() else Untyped(winner)
+    if type(winner) is Untyped and type(key) in NUMBERS:
+        return _as_number(winner)
     if floating and type(winner) in NUMBERS:
         return cast(winner, floating)
     return str(winner) if type(winner) is Uri and len(classes) > 1 else winner
+
+
+def _as_number(text: Untyped) -> Atomic:
+    """An id such as 00501 or +4930, and an amount such as $9.99, stay as they are written."""
+    number = text_to_decimal(text)
+    return text if number != number or re.match(r"\s*(?:0\d|\+\d+\s*$)", text) else number
 
 
 for _choose in (min, max):

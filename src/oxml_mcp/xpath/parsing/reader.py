@@ -30,6 +30,7 @@ STANDARD_PREFIXES = {
     "xsi": "http://www.w3.org/2001/XMLSchema-instance",
     "err": "http://www.w3.org/2005/xqt-errors",
     "fn": FUNCTIONS_NAMESPACE,
+    "oxml": "urn:oxml-mcp:functions",
     **{name: f"{FUNCTIONS_NAMESPACE}/{name}" for name in ("math", "map", "array")},
 }
 #: The binding power of any expression without a comma.

@@ -32,6 +32,7 @@ from oxml_mcp.xpath.values.temporal import add_months, add_seconds, instant
 #: Expressions are evaluated in this context, where no sum, product or remainder is rounded.
 EXACT = Context(prec=3 * NUMBER_DIGITS)
 _QUOTIENT_DIGITS = 18  # what the specification asks for at least, and Saxon gives
+_DOUBLE_DIGITS = 15
 
 _PLAIN: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
@@ -75,7 +76,7 @@ def calculate(symbol: str, left: Atomic, right: Atomic) -> Atomic:
 
 
 def calculate_exactly(symbol: str, left: Atomic, right: Atomic) -> Atomic:
-    """For "auto". A division without an exact result gives XPath 1.0's double."""
+    """For "auto". A division without an exact result gives XPath 1.0's double, if that fits."""
     if symbol in _PLAIN and type(left) in _EXACT_CLASSES and type(right) in _EXACT_CLASSES:
         return within_digits(_PLAIN[symbol](left, right))
     are_exact = isinstance(left, int | Decimal) and isinstance(right, int | Decimal)
@@ -88,6 +89,9 @@ def calculate_exactly(symbol: str, left: Atomic, right: Atomic) -> Atomic:
         quotient = context.divide(left, right)
         if not context.flags[Inexact]:
             return within_digits(quotient)
+        digits = max(len(each.normalize().as_tuple().digits) for each in (left, right))
+        if digits > _DOUBLE_DIGITS or abs(quotient.adjusted()) >= _DOUBLE_DIGITS - 3:
+            return within_digits(_quotient(left, right))  # a double would lose units, or cents
     return DOUBLE_OPERATORS[symbol](to_double(left), to_double(right))
 
 

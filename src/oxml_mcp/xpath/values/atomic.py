@@ -17,6 +17,7 @@ from elementpath.helpers import LazyPattern
 from oxml_mcp.document.characters import NCNAME
 from oxml_mcp.errors import LimitError, truncate
 from oxml_mcp.limits import NUMBER_DIGITS
+from oxml_mcp.xpath.values.versions import Version
 
 Atomic: TypeAlias = Any
 Number: TypeAlias = int | Decimal | float
@@ -106,13 +107,13 @@ def _lineage(name: str) -> list[str]:
 CLASSES: dict[str, Any] = {name: cls for name, (cls, _) in _TYPES.items()}
 TYPE_NAMES: dict[type, str] = {cls: name for name, cls in CLASSES.items()}
 PRIMITIVES = {cls: _lineage(name)[-1] for cls, name in TYPE_NAMES.items()}
+TYPE_NAMES[Version] = PRIMITIVES[Version] = "version"  # ours: no expression can name the type
 NUMBERS = frozenset(
     cls for cls, primitive in PRIMITIVES.items() if primitive in ("decimal", "float", "double")
 )
 #: The classes whose values are instances of each type.
 INSTANCES = {
-    name: frozenset(cls for cls, own in TYPE_NAMES.items() if name in _lineage(own))
-    for name in _TYPES
+    name: frozenset(cls for own, cls in CLASSES.items() if name in _lineage(own)) for name in _TYPES
 } | {"anyAtomicType": frozenset(TYPE_NAMES), "numeric": NUMBERS, "NOTATION": frozenset()}
 
 _TOO_MANY_DIGITS = 10**NUMBER_DIGITS
@@ -164,7 +165,8 @@ def spell(value: Atomic) -> str:
 
 
 def describe_atomic(value: Atomic) -> str:
-    kind = "text" if type(value) is Untyped else f"xs:{TYPE_NAMES[type(value)]}"
+    cls = type(value)
+    kind = "text" if cls is Untyped else "version" if cls is Version else f"xs:{TYPE_NAMES[cls]}"
     return f'the {kind} "{truncate(spell(value), 40)}"'
 
 

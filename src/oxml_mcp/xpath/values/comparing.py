@@ -6,6 +6,7 @@ import operator
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
+from oxml_mcp.document.characters import SPACE
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.values.arithmetic import promoted
 from oxml_mcp.xpath.values.atomic import (
@@ -20,6 +21,7 @@ from oxml_mcp.xpath.values.atomic import (
 )
 from oxml_mcp.xpath.values.casting import Namespaces, cast_to_sequence, text_to_double
 from oxml_mcp.xpath.values.temporal import MOMENTS, instant
+from oxml_mcp.xpath.values.versions import Version, parse_version
 
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 COMPARISONS: Mapping[str, Callable[[Any, Any], bool]] = {
@@ -70,6 +72,8 @@ def compare(symbol: str, left: Atomic, right: Atomic) -> bool:
     if type(left) is type(right) is _DATE and left.tzinfo is right.tzinfo is None:
         days = (left.year, left.month, left.day), (right.year, right.month, right.day)
         return COMPARISONS[symbol](*days)
+    if (type(left) is Version) != (type(right) is Version):
+        left, right = _as_version(left), _as_version(right)
     (family, left_key), (other_family, right_key) = comparable(left), comparable(right)
     if family != other_family or (symbol in ORDERINGS and not _are_ordered(left, right)):
         cause = f"{describe_atomic(left)} cannot be compared with {describe_atomic(right)}"
@@ -87,11 +91,15 @@ def compare_generally(symbol: str, left: Atomic, right: Atomic, namespaces: Name
 
 
 def _text_like(value: Atomic, model: Atomic, namespaces: Namespaces) -> Atomic:
-    if type(value) is not Untyped:
+    if type(value) is not Untyped or type(model) is Version:
         return value
     if type(model) in NUMBERS:
         return text_to_double(value)
     return cast_to_sequence(value, TYPE_NAMES[type(model)], namespaces)[0]
+
+
+def _as_version(value: Atomic) -> Atomic:
+    return (isinstance(value, str) and parse_version(value.strip(SPACE))) or value
 
 
 def _are_ordered(left: Atomic, right: Atomic) -> bool:

@@ -10,6 +10,7 @@ from oxml_mcp.xpath.values.atomic import NUMBERS, TYPE_NAMES, Atomic, Number, Si
 from oxml_mcp.xpath.values.casting import cast
 from oxml_mcp.xpath.values.comparing import comparable
 from oxml_mcp.xpath.values.items import Items
+from oxml_mcp.xpath.values.versions import Version
 
 #: An index does not pay for so few values.
 FEW = 8
@@ -78,4 +79,5 @@ def _common_type(one: Atomic, other: Atomic) -> str | None:
         return "string"
     if classes <= NUMBERS:
         return None if Single in classes else "double"
-    return TYPE_NAMES[classes.pop()] if len(classes) == 1 and bool not in classes else None
+    has_keys = len(classes) == 1 and classes.isdisjoint((bool, Version))
+    return TYPE_NAMES[classes.pop()] if has_keys else None

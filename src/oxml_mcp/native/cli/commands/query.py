@@ -111,7 +111,7 @@ class QueryCommand(Command):
         except UnknownNameError as error:
             error.remedy = Remedy("doc() and collection() reach the FILEs, and {external_files}.")
             raise
-        return replace(printer.result(page), hints=page.hints).with_selection(selection)
+        return printer.result(page).with_selection(selection)
 
 
 def _pair(text: str) -> tuple[str, str]:
