@@ -71,7 +71,7 @@ OPERATORS = ["+", "-", "*", "div", "idiv", "mod", "=", "<", ">=", "eq", "ne", "l
 #: Their results depend on the processor or the moment, or they need more than plain values.
 NOT_COMPARED = re.compile(
     "current-|implicit|default-|static-base|collation-key|random|error|trace|serialize|format-|^doc"
-    r"|\b(node|element|function)\("
+    r"|^oxml:|\b(node|element|function)\("
 )
 #: Saxon spells a zero xs:duration P0M, refuses a substring that starts between 0 and 0.5, and
 #: divides durations as doubles.

@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.xpath_growth import LINEAR_FORMS, orders
 from oxml_mcp.document import parse
-from oxml_mcp.errors import OxmlError
+from oxml_mcp.errors import ExpressionError, OxmlError
 from tests.xpath.asking import results
 from tests.xpath.random_xpath1 import NAMESPACES, random_document
 from tests.xpath.random_xpath31 import random_query
@@ -41,8 +41,12 @@ def test_random_queries(auto):
             pass
         document = parse(xml)
         for query in [random_query(rng) for _ in range(20)]:
-            fast, plain = both(query, document, auto)
-            assert fast == plain, (query, xml)
+            try:
+                fast, plain = both(query, document, auto)
+            except ExpressionError as error:
+                assert auto and "no certain order" in str(error)
+            else:
+                assert fast == plain, (query, xml)
 
 
 @pytest.mark.parametrize("expression", LOOPS)
@@ -69,7 +73,7 @@ JOINS = [
     "count($keys[$k eq .])",
     "some $key in $keys satisfies $key = ($k, $k)",
     "some $key in $keys satisfies $k eq $key",
-    "some $key in $keys satisfies ($key, $key) eq $k",
+    "some $key in $keys satisfies ($key, $key[string() = '13']) eq $k",
     "some $key in $keys satisfies xs:integer($key) = $k",
     "index-of($keys, $k)",
     "$k < $keys, $keys <= $k",
@@ -87,11 +91,14 @@ def outcome(expression, version, *, fast):
 @pytest.mark.parametrize("version", ["3.1", "auto"])
 @pytest.mark.parametrize("join", JOINS)
 def test_joins_between_values_of_each_type(join, version):
+    answered = 0
     for keys, sought in itertools.product([*KEYS.values(), "1 to 12"], repeat=2):
-        query = f"let $keys := {keys} return for $k in {sought} return {join}"
+        query = f"let $keys := {keys} return for $k in {sought} return ({join})"
         plain = outcome(query, version, fast=False)
         # An index may skip the pair that fails, but never changes an answer.
         assert plain in ("an error", outcome(query, version, fast=True)), query
+        answered += plain != "an error"
+    assert answered >= 20
 
 
 def calls_made(expression, document):
