@@ -98,6 +98,8 @@ class EncodingError(LocatedError):
 
 class ExpressionError(LocatedError):
     headline = "The XPath expression fails"
+    #: The specification's name for an error in evaluation, such as "XPTY0004".
+    code: str | None = None
 
 
 def line_and_column(text: str, offset: int) -> tuple[int, int]:

@@ -156,7 +156,7 @@ class Builder:
             if element.get(name) is not None and not self.replaces_attributes:
                 local = truncate(split_name(name)[1])
                 raise self.error("duplicate", f"the element has two attributes named `{local}`")
-        element.set(name, value)
+        element.set(name, str(value))
         if name[0] == "{":
             self._name_attribute(element, name, prefix)
         self.follows_value = False
@@ -368,7 +368,7 @@ class Builder:
         leaf = BuiltElement(tag)
         if self._node is None:
             self._tree = BuiltDocument(leaf, self._budget, self.base_uri)
-        leaf.tree, leaf.naming, leaf.text = self._tree, _UNNAMED, text
+        leaf.tree, leaf.naming, leaf.text = self._tree, _UNNAMED, text and str(text)
         self._size += NODE_BYTES + len(text or "")
         return leaf
 

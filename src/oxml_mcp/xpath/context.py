@@ -19,6 +19,7 @@ from oxml_mcp.errors import LimitError
 from oxml_mcp.limits import Limits, spell_size
 from oxml_mcp.xpath.dialects import Dialect
 from oxml_mcp.xpath.notes import Notes
+from oxml_mcp.xpath.static_context import DecimalFormat
 from oxml_mcp.xpath.values.items import FunctionItem, Item, Items
 
 T = TypeVar("T")
@@ -54,7 +55,8 @@ class DynamicContext:
         self.resolver = resolver
         self.typed_value = typed_value
         self.memo: dict[object, Any] = {}
-        self.call_depth = 0
+        #: See `recursion.py`.
+        self.call_depth = self.generator_depth = 0
         #: None until an evaluation notices something.
         self.taken_notes: Notes | None = None
         #: False where a document is one section of a file, which doc() must not give.
@@ -180,6 +182,14 @@ class Environment:
     limits: Limits
     #: For function-lookup(): takes a frame, the context item, a URI, a local name and an arity.
     find_function: Callable[[Frame, Item, str, str, int], FunctionItem | None]
+    #: The class that constructors write to: `output.Output`, or a subclass.
+    output: Any
+    base_uri: str | None
+    decimal_formats: Mapping[str, DecimalFormat]
+    #: Whether a copied element keeps the namespaces that it does not use.
+    keeps_namespaces: bool = True
+    #: The text that offsets refer to, for the line of a caught error.
+    source: str = ""
 
 
 @dataclass(slots=True)
@@ -201,6 +211,10 @@ class Frame:
     def with_variables(self, variables: dict[Any, Items]) -> Frame:
         position, size = self.position, self.size
         return Frame(self.context, self.environment, self.external, variables, position, size)
+
+    def within(self, environment: Environment) -> Frame:
+        position, size = self.position, self.size
+        return Frame(self.context, environment, self.external, self.variables, position, size)
 
     @property
     def limits(self) -> Limits:
@@ -228,6 +242,11 @@ class Frame:
                 "The expression builds a string longer than the output limit of "
                 f"{spell_size(self.limits.output_bytes)}."
             )
+
+    def extend(self, items: list[Item], more: Items) -> None:
+        if len(items) + len(more) > self.environment.limits.range_items:
+            self.check_items(len(items) + len(more))
+        items += more
 
     def concatenated(self, parts: Iterable[Items]) -> list[Item]:
         items: list[Item] = []

@@ -13,19 +13,20 @@ from oxml_mcp.errors import ArgumentError, ExpressionError, LimitError, truncate
 from oxml_mcp.limits import spell_size, utf8_size
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.xpath import dialects, hints
+from oxml_mcp.xpath.client import environment_of, expression_error
 from oxml_mcp.xpath.compiler import Compiler
 from oxml_mcp.xpath.compiler.base import Form
-from oxml_mcp.xpath.compiler.calls import function_reference, too_recursive
-from oxml_mcp.xpath.context import DynamicContext, Environment, Evaluate, Frame
+from oxml_mcp.xpath.context import DynamicContext, Evaluate, Frame
 from oxml_mcp.xpath.fast import FastCompiler
-from oxml_mcp.xpath.faults import FAILURES, located
+from oxml_mcp.xpath.faults import FAILURES
 from oxml_mcp.xpath.functions.documents import READERS
 from oxml_mcp.xpath.functions.json_writing import JsonWriter
-from oxml_mcp.xpath.functions.registry import find_function, look_up
+from oxml_mcp.xpath.functions.registry import find_function
 from oxml_mcp.xpath.functions.serializing import spell_function
 from oxml_mcp.xpath.optimizer import optimize
 from oxml_mcp.xpath.parsing.builder import DOCUMENTS
 from oxml_mcp.xpath.parsing.grammar import Grammar
+from oxml_mcp.xpath.recursion import too_recursive
 from oxml_mcp.xpath.static_context import VERSIONS, StaticContext, too_deep
 from oxml_mcp.xpath.syntax import CURRENT, Call, FunctionReference, Syntax
 from oxml_mcp.xpath.values.arithmetic import EXACT
@@ -51,7 +52,7 @@ class XPath:
                 "1.0" if parser.is_xpath1 else "3.1+flwor" if parser.uses_xquery else "3.1"
             )
             dialect = dialects.AUTO_1 if parser.is_xpath1 else dialect
-        self._environment = Environment(dialect, parser.namespaces, static.limits, self._function)
+        self._environment = environment_of(static, dialect, source=source)
         #: As it was parsed. `tree` may be a part of it.
         self.whole_tree = self.tree
         self._closures: dict[tuple[Form, str, bool], Evaluate[Any]] = {}
@@ -188,19 +189,8 @@ class XPath:
         except FAILURES as error:
             raise self._error(error) from None
 
-    def _function(
-        self, frame: Frame, item: Item, uri: str, local: str, arity: int
-    ) -> FunctionItem | None:
-        found = look_up(self.static, uri, local)
-        if found is None or arity not in found.counts:
-            return None
-        return function_reference(Compiler(self._environment), FunctionReference(found, arity))(
-            item, frame
-        )
-
     def _error(self, error: Exception) -> ExpressionError:
-        fault = located(error, 0)
-        return ExpressionError(str(fault), self.source, fault.offset or 0)
+        return expression_error(error, self.source)
 
 
 def _check(source: str, static: StaticContext) -> None:

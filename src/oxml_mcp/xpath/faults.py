@@ -2,15 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import Any
+
 from elementpath import ElementPathError
 from elementpath.exceptions import XPATH_ERROR_CODES
+
+ERRORS_NAMESPACE = "http://www.w3.org/2005/xqt-errors"
 
 
 class Fault(Exception):
     """`code` is the specification's name for the error, which users can look up."""
 
+    #: What error() was given.
+    own_name: Any = None
+    value: Sequence[Any] = ()
+    is_catchable = True
+
     def __init__(self, code: str, cause: str) -> None:
-        self.cause = cause
+        self.code = code
+        self.cause = self.description = cause
         #: Where in the expression. The innermost operator or call that it passes sets this.
         self.offset: int | None = None
         super().__init__(f"{cause} ({code}).")

@@ -4,13 +4,35 @@ from __future__ import annotations
 
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from oxml_mcp.errors import ExpressionError, LimitError, truncate
 from oxml_mcp.limits import EXPRESSION_BYTES, EXPRESSION_DEPTH, NATIVE, Limits
 from oxml_mcp.remedies import Remedy
 
 VERSIONS = ("auto", "1.0", "3.1", "3.1+flwor")
+
+
+class DecimalFormat(NamedTuple):
+    """The signs that format-number() reads in a picture, and writes."""
+
+    decimal_separator: str = "."
+    grouping_separator: str = ","
+    exponent_separator: str = "e"
+    percent: str = "%"
+    per_mille: str = "‰"
+    digit: str = "#"
+    pattern_separator: str = ";"
+    zero_digit: str = "0"
+    minus_sign: str = "-"
+    infinity: str = "Infinity"
+    NaN: str = "NaN"
+
+    @property
+    def picture_signs(self) -> str:
+        """All that have a meaning in a picture. They must differ."""
+        digits = (chr(ord(self.zero_digit) + value) for value in range(10))
+        return "".join((*self[:7], *digits))
 
 
 @dataclass(frozen=True)
@@ -26,6 +48,9 @@ class StaticContext:
     expression_bytes: int = EXPRESSION_BYTES
     #: Whether `current()` gives the item that an evaluation starts at, as in XSLT.
     xslt_current: bool = False
+    base_uri: str | None = None
+    #: By name, as for variables. "" is the default format.
+    decimal_formats: Mapping[str, DecimalFormat] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

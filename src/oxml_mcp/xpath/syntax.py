@@ -24,6 +24,9 @@ Inputs: TypeAlias = frozenset[Input]
 
 ITEM, POSITION, SIZE, ROOT = ".", "position()", "last()", "/"
 FOCUS: Inputs = frozenset((ITEM, POSITION, SIZE, ROOT))
+#: An input that differs each time. What has it creates nodes, or has effects, so it is never
+#: hoisted or memoised.
+NEW = "new"
 NOTHING: Inputs = frozenset()
 #: The slot of `current()`.
 CURRENT = -1
@@ -52,7 +55,10 @@ class Syntax(_Immutable):
     refocuses: ClassVar[tuple[str, ...]] = ()
 
     def __post_init__(self) -> None:
-        vars(self).update(type=self._type(), inputs=self._inputs())
+        known, inputs = self._type(), self._inputs()
+        if NEW in inputs and known.kind in ("boolean", "number"):  # these tell no nodes apart
+            inputs -= {NEW}
+        vars(self).update(type=known, inputs=inputs)
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and self._meaning() == other._meaning()
@@ -368,6 +374,16 @@ class If(Syntax):
         return types.either(self.then.type, self.otherwise.type)
 
 
+class Choice(Syntax):
+    """The result of the first condition that holds. The last result is for when none does."""
+
+    conditions: tuple[Syntax, ...]
+    results: tuple[Syntax, ...]
+
+    def _type(self) -> StaticType:
+        return types.either(*[result.type for result in self.results])
+
+
 class Quantified(_Test):
     is_every: bool
     slot: int
@@ -453,6 +469,17 @@ class Flwor(Syntax):
         for clause in reversed(self.clauses):
             found = _without(found, frozenset(clause.slots)) | clause.inputs
         return found
+
+
+def with_results(node: Syntax, change: Callable[[Syntax], Syntax]) -> Syntax | None:
+    """For a node whose value is that of one of its branches: the node with each branch changed."""
+    if isinstance(node, If):
+        return replace(node, then=change(node.then), otherwise=change(node.otherwise))
+    if isinstance(node, Choice):
+        return replace(node, results=tuple([change(result) for result in node.results]))
+    if isinstance(node, Flwor) and set(map(type, node.clauses)) == {Let}:
+        return replace(node, result=change(node.result))
+    return None
 
 
 class Call(Syntax):
@@ -562,6 +589,18 @@ class Memo(Syntax):
 
     def _type(self) -> StaticType:
         return self.operand.type
+
+
+class Fresh(Syntax):
+    """A call of a function item, which may create nodes."""
+
+    operand: Syntax
+
+    def _type(self) -> StaticType:
+        return self.operand.type
+
+    def _inputs(self) -> Inputs:
+        return self.operand.inputs | {NEW}
 
 
 class IndexLookup(Syntax):

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import Any, Literal, Self, TypeAlias, TypeVar
 
 from oxml_mcp.document.nodes import string_value
 from oxml_mcp.xpath import syntax
 from oxml_mcp.xpath.compiler.memo import memoize
 from oxml_mcp.xpath.context import Environment, Evaluate, Frame
 from oxml_mcp.xpath.faults import FAILURES, located
-from oxml_mcp.xpath.static_types import BOOLEAN
-from oxml_mcp.xpath.syntax import Memo, Syntax, is_positional
+from oxml_mcp.xpath.output import Push
+from oxml_mcp.xpath.static_types import BOOLEAN, STRING
+from oxml_mcp.xpath.syntax import NEW, Memo, Syntax, is_positional
 from oxml_mcp.xpath.values.atomic import NUMBERS, Atomic
 from oxml_mcp.xpath.values.items import NODES, Item, Items, atomize, truth
 from oxml_mcp.xpath.values.types import wrong_value
@@ -25,6 +26,7 @@ Form: TypeAlias = Literal["items", "single", "boolean"]
 Stage: TypeAlias = Callable[[Items, Frame], Items]
 
 _RULES: dict[type, tuple[Callable[..., Any], Form | None]] = {}
+_PUSH_RULES: dict[type, Callable[..., Push]] = {}
 
 
 def rule(cls: type[Syntax], gives: Form | None = None) -> Callable[[Rule], Rule]:
@@ -32,6 +34,16 @@ def rule(cls: type[Syntax], gives: Form | None = None) -> Callable[[Rule], Rule]
 
     def declare(build: Rule) -> Rule:
         _RULES[cls] = build, gives
+        return build
+
+    return declare
+
+
+def push_rule(cls: type[Syntax]) -> Callable[[Rule], Rule]:
+    """Declares how a node writes its value to an `Output`. It needs no other rule."""
+
+    def declare(build: Rule) -> Rule:
+        _PUSH_RULES[cls] = build
         return build
 
     return declare
@@ -50,19 +62,63 @@ def guarded(evaluate: Evaluate[T], node: Syntax) -> Evaluate[T]:
 
 
 class Compiler:
-    def __init__(self, environment: Environment) -> None:
+    def __init__(
+        self,
+        environment: Environment,
+        prepared: Callable[[Syntax, syntax.Inputs], Syntax] = lambda tree, changing: tree,
+    ) -> None:
         self.environment = environment
         self.dialect = environment.dialect
-        self._compiled: dict[tuple[int, Form], tuple[Syntax, Evaluate[Any]]] = {}
+        #: Optimises the body of a function, given what differs from one call to the next.
+        self.prepared = prepared
+        #: Between the compilers of one program: its functions, and those compilers.
+        self.shared: dict[object, Any] = {id(environment): self}
+        self._compiled: dict[tuple[int, str], tuple[Syntax, Any]] = {}
+
+    def within(self, environment: Environment) -> Self:
+        """For a part of the program that has other namespaces, or another dialect."""
+        if id(environment) not in self.shared:
+            other = self.shared[id(environment)] = type(self)(environment, self.prepared)
+            other.shared = self.shared
+        return self.shared[id(environment)]  # type: ignore[no-any-return]
 
     def compile(self, node: Syntax, form: Form) -> Evaluate[Any]:
         """Once for each node: a rule may ask twice, and that would double with each level."""
         key = id(node), form
         if key not in self._compiled:
             self._compiled[key] = node, self.build(node, form)
-        return self._compiled[key][1]
+        return self._compiled[key][1]  # type: ignore[no-any-return]
+
+    def push(self, node: Syntax) -> Push:
+        """Writes the value to an `Output`, which gets new nodes as events."""
+        key = id(node), "push"
+        if key not in self._compiled:
+            build = _PUSH_RULES.get(type(node))
+            is_native = build and (NEW in node.inputs or type(node) not in _RULES)
+            self._compiled[key] = (
+                node,
+                build(self, node) if build and is_native else self.added(node),
+            )
+        return self._compiled[key][1]  # type: ignore[no-any-return]
+
+    def added(self, node: Syntax) -> Push:
+        """The push form of a node that computes its whole value first."""
+        items = self.compile(node, "items")
+        return lambda item, frame, out: out.add(items(item, frame))
+
+    def _collected(self, node: Syntax) -> Evaluate[Items]:
+        push, output, base_uri = self.push(node), self.environment.output, self.environment.base_uri
+
+        def collect(item: Item, frame: Frame) -> Items:
+            out = output(frame, base_uri)
+            push(item, frame, out)
+            return out.items  # type: ignore[no-any-return]
+
+        return collect
 
     def build(self, node: Syntax, form: Form) -> Evaluate[Any]:
+        if type(node) not in _RULES:
+            return self.adapt(self._collected(node), node, "items", form)
         build, gives = _RULES[type(node)]
         if gives is None:
             return build(self, node, form)  # type: ignore[no-any-return]
@@ -134,6 +190,20 @@ class Compiler:
         return lambda item, frame: (
             default if (found := one(item, frame)) is None else string_value(found)
         )
+
+    def string(self, node: Syntax, default: str | None = "") -> Evaluate[Any]:
+        """The values as text, with spaces between them. `default` stands for none."""
+        if node.type == STRING:
+            return self.compile(node, "single")
+        values, write = self.values(node), self.dialect.spell
+
+        def text(item: Item, frame: Frame) -> str | None:
+            found = values(item, frame)
+            if len(found) == 1:
+                return write(found[0])
+            return frame.joined(list(map(write, found)), " ") if found else default
+
+        return text
 
     def operand(self, node: Syntax, role: str) -> Evaluate[Atomic]:
         """Of arithmetic: as `atomic`, with text turned into a number."""

@@ -1,57 +1,43 @@
-"""Calls and function items. The arguments of every declared function are converted here."""
+"""Calls of built-in functions, and references to them. Their arguments are converted here."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from oxml_mcp.errors import LimitError
-from oxml_mcp.limits import EXPRESSION_DEPTH
 from oxml_mcp.xpath import syntax
 from oxml_mcp.xpath.compiler.base import Compiler, Form, rule
 from oxml_mcp.xpath.compiler.operators import as_integer, empty_is_nan
 from oxml_mcp.xpath.context import Evaluate, Frame
-from oxml_mcp.xpath.faults import FAILURES, Fault, located
+from oxml_mcp.xpath.faults import FAILURES, located
 from oxml_mcp.xpath.functions.registry import BUILT_IN, Function
 from oxml_mcp.xpath.syntax import Call, Syntax
 from oxml_mcp.xpath.values.atomic import INSTANCES, Atomic, Untyped
-from oxml_mcp.xpath.values.items import FunctionItem, Item, Items, describe_all
+from oxml_mcp.xpath.values.items import FunctionItem, Item
 from oxml_mcp.xpath.values.types import (
     ANY_ITEM,
     ANY_NODE,
-    ANYTHING,
     AtomicType,
     SequenceType,
     Signature,
-    as_function,
-    with_arity,
 )
-
-CALL_DEPTH = 100  # each call takes several of Python's thousand frames
-
-_GIVEN: dict[str | None, list[Evaluate[Any]]] = {
-    None: [],
-    "frame": [lambda item, frame: frame],
-    "item": [lambda item, frame: frame, lambda item, frame: item],
-}
-
-
-def too_recursive() -> LimitError:
-    return LimitError(
-        f"The XPath expression goes too deep: the limits are {CALL_DEPTH} calls of inline "
-        f"functions inside each other, and {EXPRESSION_DEPTH} levels of nesting. "
-        "For a loop, use fold-left()."
-    )
 
 
 @rule(Call)
 def _call(compiler: Compiler, call: Call, form: Form) -> Evaluate[Any]:
     function: Function = call.function
-    arguments = _GIVEN[function.given][:]
+    given = [own_frame(compiler), lambda item, frame: item]
+    arguments = given[: (None, "frame", "item").index(function.given)]
     for number, parameter in enumerate(function.parameters(len(call.arguments))):
         arguments.append(_argument(compiler, call, number, parameter))
     gives: Form = "items" if function.signature.returns.most > 1 else "single"
     return compiler.adapt(invoker(function.body, arguments, call.offset), call, gives, form)
+
+
+def own_frame(compiler: Compiler) -> Evaluate[Any]:
+    """The frame, with the namespaces and the dialect of the place that is being compiled."""
+    own = compiler.environment
+    return lambda item, frame: frame if frame.environment is own else frame.within(own)
 
 
 def invoker(body: Callable[..., Any], arguments: Sequence[Evaluate[Any]], at: int) -> Evaluate[Any]:
@@ -66,7 +52,10 @@ def invoker(body: Callable[..., Any], arguments: Sequence[Evaluate[Any]], at: in
                 return body(first(item, frame), second(item, frame))
             if count == 3:
                 return body(first(item, frame), second(item, frame), third(item, frame))
-            return body(*[argument(item, frame) for argument in arguments])
+            values = [argument(item, frame) for argument in arguments]
+            if count == 4:  # for-each-pair() may recurse, which `*values` does on the C stack
+                return body(values[0], values[1], values[2], values[3])
+            return body(*values)
         except FAILURES as error:
             raise located(error, at) from None
 
@@ -143,69 +132,3 @@ def function_reference(
         )
 
     return make
-
-
-@rule(syntax.InlineFunction, "single")
-def _inline_function(compiler: Compiler, node: syntax.InlineFunction) -> Evaluate[FunctionItem]:
-    body, signature = compiler.compile(node.body, "items"), node.signature
-    free = [slot for slot in syntax.reads(node) if isinstance(slot, int)]
-    is_typed = any(each != ANYTHING for each in (*signature.parameters, signature.returns))
-
-    def make(item: Item, frame: Frame) -> FunctionItem:
-        captured, context = {slot: frame.variables[slot] for slot in free}, frame.context
-
-        def call(arguments: Sequence[Items]) -> Items:
-            if context.call_depth >= CALL_DEPTH:
-                raise too_recursive()
-            variables: dict[Any, Items] = captured.copy()
-            given = signature.convert_arguments(arguments) if is_typed else arguments
-            variables.update(zip(node.slots, given, strict=True))
-            context.call_depth += 1
-            try:
-                result: Items = body(None, frame.with_variables(variables))
-            finally:
-                context.call_depth -= 1
-            return (
-                signature.returns.convert(result, "the function's result") if is_typed else result
-            )
-
-        return FunctionItem(signature, call)
-
-    return make
-
-
-@rule(syntax.DynamicCall, "items")
-def _dynamic_call(compiler: Compiler, node: syntax.DynamicCall) -> Evaluate[Items]:
-    target = compiler.compile(node.target, "items")
-    parts = [
-        None if isinstance(argument, syntax.Placeholder) else compiler.compile(argument, "items")
-        for argument in node.arguments
-    ]
-    is_partial = None in parts
-
-    def call(item: Item, frame: Frame) -> Items:
-        try:
-            found = target(item, frame)
-            if len(found) != 1:
-                raise Fault("XPTY0004", f"{describe_all(found)} is not a function")
-            function = with_arity(as_function(found[0]), len(parts))
-            arguments: list[Any] = [part and part(item, frame) for part in parts]
-            return [_partial(function, arguments)] if is_partial else function.call(arguments)
-        except FAILURES as error:
-            raise located(error, node.offset) from None
-
-    return call
-
-
-def _partial(function: FunctionItem, arguments: list[Items | None]) -> FunctionItem:
-    typed = list(zip(function.signature.parameters, arguments, strict=True))
-    for kind, given in typed:
-        if given is not None:
-            kind.convert(given, "an argument")
-
-    def call(rest: Sequence[Items]) -> Items:
-        supplied = iter(rest)
-        return function.call([next(supplied) if given is None else given for given in arguments])
-
-    open_types = tuple(kind for kind, given in typed if given is None)
-    return FunctionItem(Signature(open_types, function.signature.returns), call)

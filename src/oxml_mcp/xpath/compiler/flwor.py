@@ -10,17 +10,19 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 from oxml_mcp.xpath import syntax
-from oxml_mcp.xpath.compiler.base import Compiler, Form, guarded, rule
+from oxml_mcp.xpath.compiler.base import Compiler, Form, guarded, push_rule, rule
 from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.faults import FAILURES, located
+from oxml_mcp.xpath.output import Push
 from oxml_mcp.xpath.syntax import Clause, Count, For, GroupBy, Let, OrderBy, Syntax, Where
 from oxml_mcp.xpath.values.atomic import Untyped
 from oxml_mcp.xpath.values.collations import folded
 from oxml_mcp.xpath.values.items import Item, Items
 from oxml_mcp.xpath.values.sorting import group_numbers, ranks
 
-#: Runs the remaining clauses for the variables as they are bound now, and adds to the list.
-_Continuation: TypeAlias = Callable[[Item, Frame, list[Any]], None]
+#: Runs the remaining clauses for the variables as they are bound now, and adds to a list or an
+#: `Output`. Lets pass on a call in tail position.
+_Continuation: TypeAlias = Callable[[Item, Frame, Any], Any]
 #: The value of each variable, and then each key.
 _Row: TypeAlias = list[Any]
 
@@ -57,7 +59,26 @@ def _flwor(compiler: Compiler, node: syntax.Flwor, form: Form) -> Evaluate[Any]:
     return bind
 
 
+@push_rule(syntax.Flwor)
+def _pushed_flwor(compiler: Compiler, node: syntax.Flwor) -> Push:
+    return _clauses(compiler, node, compiler.push(node.result), is_bounded=False)
+
+
 def _loop(compiler: Compiler, node: syntax.Flwor) -> Evaluate[Items]:
+    run = _clauses(compiler, node, _emitter(compiler, node.result), is_bounded=True)
+
+    def evaluate(item: Item, frame: Frame) -> Items:
+        found: list[Item] = []
+        run(item, frame, found)
+        return found
+
+    return evaluate
+
+
+def _clauses(
+    compiler: Compiler, node: syntax.Flwor, result: _Continuation, *, is_bounded: bool
+) -> _Continuation:
+    """With `is_bounded`, the results go to a list, whose length is checked."""
     stages = []
     pending: list[Clause] = []
     bound: list[int] = []
@@ -71,33 +92,34 @@ def _loop(compiler: Compiler, node: syntax.Flwor) -> Evaluate[Items]:
         keys: Sequence[Syntax] = ()
         if isinstance(clause, GroupBy | OrderBy):
             keys = clause.keys if isinstance(clause, GroupBy) else [key.key for key in clause.keys]
-        gather = _chain(compiler, pending, _gatherer(compiler, bound, keys))
+        gather = _chain(compiler, pending, _gatherer(compiler, bound, keys), is_bounded=True)
         pending, bound = [], [*bound, *clause.slots]
         stages.append((gather, clause, tuple(bound)))
-    finish = _chain(compiler, pending, _emitter(compiler, node.result))
+    finish = _chain(compiler, pending, result, is_bounded=is_bounded)
 
-    def evaluate(item: Item, frame: Frame) -> Items:
+    def run(item: Item, frame: Frame, found: Any) -> None:
         rows: list[_Row] = [[]]
         slots: Sequence[int] = ()
-        for run, clause, next_slots in (*stages, (finish, None, ())):
-            found: list[Any] = []
+        for gather, clause, next_slots in stages:
+            gathered: list[_Row] = []
             for row in rows:
                 frame.variables.update(zip(slots, row, strict=False))
-                run(item, frame, found)
-            rows, slots = (
-                _arrange(clause, next_slots, found, frame) if clause else found,
-                next_slots,
-            )
-        return rows
+                gather(item, frame, gathered)
+            rows, slots = _arrange(clause, next_slots, gathered, frame), next_slots
+        for row in rows:
+            frame.variables.update(zip(slots, row, strict=False))
+            finish(item, frame, found)
 
-    return evaluate
+    return run if stages else finish
 
 
-def _chain(compiler: Compiler, clauses: Sequence[Clause], last: _Continuation) -> _Continuation:
+def _chain(
+    compiler: Compiler, clauses: Sequence[Clause], last: _Continuation, *, is_bounded: bool
+) -> _Continuation:
     holds = None
     for clause in reversed(clauses):
         if isinstance(clause, For):
-            last, holds = _for(compiler, clause, holds, last), None
+            last, holds = _for(compiler, clause, holds, last, is_bounded), None
         elif isinstance(clause, Let):
             last, holds = _let(compiler, clause, _where(holds, last)), None
         elif isinstance(clause, Where):
@@ -106,7 +128,11 @@ def _chain(compiler: Compiler, clauses: Sequence[Clause], last: _Continuation) -
 
 
 def _for(
-    compiler: Compiler, clause: For, holds: Evaluate[bool] | None, rest: _Continuation
+    compiler: Compiler,
+    clause: For,
+    holds: Evaluate[bool] | None,
+    rest: _Continuation,
+    is_bounded: bool,
 ) -> _Continuation:
     source = compiler.compile(clause.source, "items")
     slot, position_slot = clause.slot, clause.position_slot
@@ -120,7 +146,7 @@ def _for(
                 variables[position_slot] = [position]
             if holds is None or holds(item, frame):
                 rest(item, frame, found)
-                if len(found) > limit:
+                if is_bounded and len(found) > limit:
                     frame.check_items(len(found))
         if clause.allows_empty and not items:
             variables[slot], variables[position_slot] = [], [0]
@@ -132,9 +158,9 @@ def _for(
 def _let(compiler: Compiler, clause: Let, rest: _Continuation) -> _Continuation:
     slot, value = clause.slot, compiler.compile(clause.value, "items")
 
-    def run(item: Item, frame: Frame, found: list[Any]) -> None:
+    def run(item: Item, frame: Frame, found: Any) -> Any:
         frame.variables[slot] = value(item, frame)
-        rest(item, frame, found)
+        return rest(item, frame, found)
 
     return run
 

@@ -9,7 +9,7 @@ from oxml_mcp.errors import OxmlError
 from oxml_mcp.lru import Lru
 from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.faults import Fault
-from oxml_mcp.xpath.syntax import ITEM, POSITION, ROOT, SIZE, Inputs, Path
+from oxml_mcp.xpath.syntax import ITEM, NEW, POSITION, ROOT, SIZE, Inputs, Path
 from oxml_mcp.xpath.values.items import Item, context_node
 
 T = TypeVar("T")
@@ -18,6 +18,7 @@ _KEPT_ANCHORS = 8  # nested elements come back to an outer parent after an inner
 
 _FOCUS: dict[object, Evaluate[Any]] = {
     ITEM: lambda item, frame: item,
+    NEW: lambda item, frame: object(),
     POSITION: lambda item, frame: frame.position,
     SIZE: lambda item, frame: frame.size,
     ROOT: lambda item, frame: frame.context.only or frame.context.document_of(context_node(item)),

@@ -9,9 +9,11 @@ from typing import Any
 from oxml_mcp.document.nodes import DOCUMENT, Node
 from oxml_mcp.xpath import syntax
 from oxml_mcp.xpath.axes import AXES, node_matcher
-from oxml_mcp.xpath.compiler.base import Compiler, Form, Stage, guarded, rule
+from oxml_mcp.xpath.compiler.base import Compiler, Form, Stage, guarded, push_rule, rule
+from oxml_mcp.xpath.constructors import Constructor
 from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.faults import Fault, located
+from oxml_mcp.xpath.output import Output, Push
 from oxml_mcp.xpath.syntax import POSITION, SIZE, Path, Step, Syntax
 from oxml_mcp.xpath.values.index import FEW, ValueIndex
 from oxml_mcp.xpath.values.items import NODES, Item, Items, context_item, context_node, describe
@@ -147,16 +149,40 @@ def _mapping(compiler: Compiler, action: Syntax) -> Stage:
     counts = not action.inputs.isdisjoint((POSITION, SIZE))
 
     def each(items: Items, frame: Frame) -> Items:
-        if counts:
-            frame = frame.over(len(items))
-            results = (evaluate(item, frame) for frame.position, item in enumerate(items, 1))
-        elif many:
-            results = (evaluate(item, frame) for item in items)
-        else:
+        if not (counts or many):
             return [one for item in items if (one := evaluate(item, frame)) is not None]
-        return frame.concatenated(results) if many else [one for one in results if one is not None]
+        frame, found = frame.over(len(items)), list[Item]()
+        for frame.position, item in enumerate(items, 1):
+            if many:
+                frame.extend(found, evaluate(item, frame))
+            elif (one := evaluate(item, frame)) is not None:
+                found.append(one)
+        return found
 
     return each
+
+
+@push_rule(syntax.SimpleMap)
+def _pushed_map(compiler: Compiler, node: syntax.SimpleMap) -> Push:
+    return _pushed_for_each(compiler.compile(node.left, "items"), compiler.push(node.right))
+
+
+@push_rule(syntax.Slash)
+def _pushed_slash(compiler: Compiler, node: syntax.Slash) -> Push:
+    """New nodes are distinct, and in the order in which they were made."""
+    if not (isinstance(node.right, Constructor) and node.left.type.kind == "node"):
+        return compiler.added(node)
+    return _pushed_for_each(compiler.compile(node.left, "items"), compiler.push(node.right))
+
+
+def _pushed_for_each(source: Evaluate[Items], action: Push) -> Push:
+    def push(item: Item, frame: Frame, out: Output) -> None:
+        items = source(item, frame)
+        frame = frame.over(len(items))
+        for frame.position, each in enumerate(items, 1):
+            action(each, frame, out)
+
+    return push
 
 
 @rule(syntax.SimpleMap, "items")
@@ -187,6 +213,11 @@ def _memo(compiler: Compiler, node: syntax.Memo, form: Form) -> Evaluate[Any]:
     return compiler.memoized(node.inputs, compiler.compile(node.operand, form))
 
 
+@rule(syntax.Fresh)
+def _fresh(compiler: Compiler, node: syntax.Fresh, form: Form) -> Evaluate[Any]:
+    return compiler.compile(node.operand, form)
+
+
 @rule(syntax.SiblingFilter, "items")
 def _sibling_filter(compiler: Compiler, node: syntax.SiblingFilter) -> Evaluate[Items]:
     source, keep = compiler.compile(node.source, "items"), compiler.predicates(node.predicates)
@@ -206,7 +237,7 @@ def _sibling_filter(compiler: Compiler, node: syntax.SiblingFilter) -> Evaluate[
 def _index_lookup(compiler: Compiler, node: syntax.IndexLookup) -> Evaluate[Items]:
     source = compiler.compile(node.source, "items")
     key, probe, slot = compiler.values(node.key), compiler.values(node.probe), node.slot
-    bound = node.binds("key")
+    bound = node.binds("key") | {syntax.NEW}  # only the values of a key count
     inputs = node.source.inputs.union(i for i in node.key.inputs if syntax.origin(i) not in bound)
     # The items, how often they have been searched, and their index.
     state: Evaluate[list[Any]]

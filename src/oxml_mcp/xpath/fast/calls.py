@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from oxml_mcp.xpath.compiler.base import Compiler
-from oxml_mcp.xpath.compiler.calls import invoker, role_of
+from oxml_mcp.xpath.compiler.calls import invoker, own_frame, role_of
 from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.fast import axis_ranges, shortcuts
 from oxml_mcp.xpath.fast.analysis import simplified
@@ -51,7 +51,7 @@ def specialized(compiler: TextCompiler, call: Call) -> Evaluate[Any] | None:
         and compiler.is_text(first)
     ):
         texts = compiler.texts(first)  # they need not be marked as untyped
-        return invoker(call.function.body, [lambda item, frame: frame, texts], call.offset)
+        return invoker(call.function.body, [own_frame(compiler), texts], call.offset)
     if name == "number" and compiler.is_text(first):
         return _number(compiler, call)
     if name.startswith("xs:") and first.type.untyped and (cast := quick_cast(name[3:])):

@@ -11,6 +11,7 @@ from oxml_mcp.xpath.axes import REVERSE_AXES
 from oxml_mcp.xpath.compiler.base import Compiler, Stage, guarded, selects
 from oxml_mcp.xpath.compiler.paths import pipeline, start_node
 from oxml_mcp.xpath.context import Evaluate, Frame
+from oxml_mcp.xpath.declarations import UserCall
 from oxml_mcp.xpath.fast import indexes, shortcuts
 from oxml_mcp.xpath.fast.analysis import LAST, simplified, split_predicates, window
 from oxml_mcp.xpath.fast.axis_ranges import AxisRange
@@ -24,6 +25,7 @@ from oxml_mcp.xpath.syntax import (
     SIZE,
     Comparison,
     ContextItem,
+    DynamicCall,
     Filter,
     FocusNumber,
     Literal,
@@ -37,6 +39,7 @@ from oxml_mcp.xpath.values.atomic import NUMBERS
 from oxml_mcp.xpath.values.items import NODES, Item, Items
 
 CONTEXT_NODE = ContextItem(static_types.ONE_NODE)
+_LAZY_DEPTH = 100
 
 
 class PathCompiler(Compiler):
@@ -169,7 +172,14 @@ class PathCompiler(Compiler):
         if condition is None:
             return select
         holds = self.compile(condition, "boolean")
-        return lambda item, frame: (found for found in select(item, frame) if holds(found, frame))
+        if not any(isinstance(part, UserCall | DynamicCall) for part in condition.walk()):
+            return lambda item, frame: (one for one in select(item, frame) if holds(one, frame))
+        # A deep recursion must not go through generators: see `recursion.py`.
+        return lambda item, frame: (
+            (one for one in select(item, frame) if holds(one, frame))
+            if frame.context.call_depth < _LAZY_DEPTH
+            else [one for one in select(item, frame) if holds(one, frame)]
+        )
 
     def _narrowed(
         self, select: Evaluate[Iterable[Item]], predicates: Sequence[Syntax]

@@ -79,6 +79,19 @@ class TextCompiler(PathCompiler):
         choose = None if self._ignores_later_nodes else self.chooser(node, role)
         return shortcuts.text(node, default, choose) or super().text(node, role, default)
 
+    def string(self, node: Syntax, default: str | None = "") -> Evaluate[Any]:
+        if not self.is_text(node):
+            return super().string(node, default)
+        if not node.type.many:
+            return self.text(node, "", default)
+        texts = self.texts(node)
+
+        def text(item: Item, frame: Frame) -> str | None:
+            found = texts(item, frame)
+            return found[0] if len(found) == 1 else frame.joined(found, " ") if found else default
+
+        return text
+
     def atomic(self, node: Syntax, role: str) -> Evaluate[Atomic]:
         if not node.type.untyped:
             return super().atomic(node, role)

@@ -37,7 +37,7 @@ def _apply(item: Item, arguments: Array) -> Items:
 
 @function("for-each(item()*, function(item()) as item()*) as item()*", given="frame")
 def _for_each(frame: Frame, items: Items, action: FunctionItem) -> Items:
-    return frame.concatenated(action.call([[item]]) for item in items)
+    return _results(frame, action, ([[item]] for item in items))
 
 
 @function("array:for-each(array(*), function(item()*) as item()*) as array(*)")
@@ -49,14 +49,21 @@ def _for_each_member(array: Array, action: FunctionItem) -> Array:
     "map:for-each(map(*), function(xs:anyAtomicType, item()*) as item()*) as item()*", given="frame"
 )
 def _for_each_entry(frame: Frame, source: Map, action: FunctionItem) -> Items:
-    return frame.concatenated(action.call([[key], value]) for key, value in source.items())
+    return _results(frame, action, ([[key], value] for key, value in source.items()))
 
 
 @function(
     "for-each-pair(item()*, item()*, function(item(), item()) as item()*) as item()*", given="frame"
 )
 def _for_each_pair(frame: Frame, lefts: Items, rights: Items, action: FunctionItem) -> Items:
-    return frame.concatenated(action.call([[a], [b]]) for a, b in zip(lefts, rights, strict=False))
+    return _results(frame, action, ([[a], [b]] for a, b in zip(lefts, rights, strict=False)))
+
+
+def _results(frame: Frame, action: FunctionItem, calls: Iterable[Sequence[Items]]) -> Items:
+    found: list[Item] = []
+    for arguments in calls:
+        frame.extend(found, action.call(arguments))
+    return found
 
 
 @function(

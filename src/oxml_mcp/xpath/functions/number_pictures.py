@@ -11,9 +11,13 @@ from decimal import ROUND_HALF_EVEN, Decimal
 from importlib import import_module
 from typing import Any
 
+from oxml_mcp.document.characters import SPACE
+from oxml_mcp.document.nodes import join_name
 from oxml_mcp.errors import truncate
+from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.functions.registry import function
+from oxml_mcp.xpath.static_context import DecimalFormat
 from oxml_mcp.xpath.values.arithmetic import calculate, rounded
 from oxml_mcp.xpath.values.atomic import Number, is_nan, shortest_decimal, spell
 
@@ -26,6 +30,7 @@ _SUB_PICTURE = re.compile(
 )
 #: The first of a run of characters that count from 1, and how far they go.
 _NUMBERINGS = {"①": 20, "⑴": 20, "⒈": 20}
+_USUAL = DecimalFormat()
 _LARGEST_ROMAN = 4999
 _LARGEST_IN_WORDS = 10**15
 
@@ -117,23 +122,59 @@ def _cased(text: str, token: str) -> str:
     return text.upper() if token.isupper() else text.lower()
 
 
-@function("format-number(xs:numeric?, xs:string, xs:string?) as xs:string")
-def _format_number(number: Number | None, picture: str, format_name: str | None = None) -> str:
-    if format_name is not None:
-        raise Fault("FODF1280", "there are no named decimal formats. Use translate() on the result")
-    positive, *negative = [_read_sub_picture(part) for part in picture.split(";")]
-    if len(negative) > 1:
-        raise wrong_picture(picture)
+@function("format-number(xs:numeric?, xs:string, xs:string?) as xs:string", given="frame")
+def _format_number(
+    frame: Frame, number: Number | None, picture: str, format_name: str | None = None
+) -> str:
+    signs = _decimal_format(frame, format_name)
+    sub_pictures = _read_picture(picture, signs)
     if number is None or is_nan(number):
-        return "NaN"
+        return signs.NaN
     is_negative = math.copysign(1, number) < 0 if isinstance(number, float) else number < 0
-    parts = negative[0] if is_negative and negative else positive
-    prefix, suffix = "-" * (is_negative and not negative) + parts["prefix"], parts["suffix"]
-    scale = 100 if "%" in prefix + suffix else 1000 if "‰" in prefix + suffix else 1
+    parts = sub_pictures[-1 if is_negative else 0]
+    prefix = signs.minus_sign * (is_negative and len(sub_pictures) == 1) + parts["prefix"]
+    passive = parts["prefix"] + parts["suffix"]
+    scale = 100 if signs.percent in passive else 1000 if signs.per_mille in passive else 1
     scaled = calculate("*", number, scale)
     if isinstance(scaled, float) and math.isinf(scaled):
-        return f"{prefix}Infinity{suffix}"
-    return prefix + _write_number(abs(shortest_decimal(scaled)), parts) + suffix
+        return prefix + signs.infinity + parts["suffix"]
+    text = _write_number(abs(shortest_decimal(scaled)), parts)
+    if signs != _USUAL:
+        own = signs.picture_signs + signs.minus_sign
+        text = text.translate(str.maketrans(f"{_USUAL.picture_signs}-", own))
+    return prefix + text + parts["suffix"]
+
+
+def _decimal_format(frame: Frame, name: str | None) -> DecimalFormat:
+    formats, namespaces = frame.environment.decimal_formats, frame.environment.namespaces
+    if name is None:
+        return formats.get("", _USUAL)
+    key = name.strip(SPACE)
+    prefix, colon, local = key.partition(":")
+    if key.startswith("Q{"):
+        key = key[1:].removeprefix("{}")
+    elif colon:
+        key = join_name(namespaces.get(prefix, prefix), local)
+    if not key or key not in formats:
+        cause = f'no decimal format named "{truncate(name)}" is declared'
+        raise Fault("FODF1280", cause)
+    return formats[key]
+
+
+def _read_picture(picture: str, signs: DecimalFormat) -> list[dict[str, str]]:
+    """The parts of each sub-picture. Those that are not passive have the usual signs."""
+    usual = dict(zip(signs.picture_signs, _USUAL.picture_signs, strict=True))
+    sub_pictures = []
+    for written in picture.split(signs.pattern_separator):
+        try:
+            parts = _read_sub_picture("".join([usual.get(sign, " ") for sign in written]))
+        except Fault:
+            raise wrong_picture(picture) from None
+        prefix, suffix = len(parts["prefix"]), len(written) - len(parts["suffix"])
+        sub_pictures.append(parts | {"prefix": written[:prefix], "suffix": written[suffix:]})
+    if len(sub_pictures) > 2:
+        raise wrong_picture(picture)
+    return sub_pictures
 
 
 def _read_sub_picture(picture: str) -> dict[str, str]:

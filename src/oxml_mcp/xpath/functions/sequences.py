@@ -65,8 +65,12 @@ def _last(frame: Frame, item: Item) -> int:
 
 
 @function("error(xs:QName?, xs:string, item()*) as item()*")
-def _error(code: QName | None = None, cause: str = "error() is called", _: Items = ()) -> NoReturn:
-    raise Fault(truncate(code.qname) if code else "FOER0000", truncate(cause, 400))
+def _error(
+    code: QName | None = None, cause: str = "error() is called", value: Items = ()
+) -> NoReturn:
+    fault = Fault(truncate(code.qname) if code else "FOER0000", truncate(cause, 400))
+    fault.own_name, fault.description, fault.value = code, cause, value
+    raise fault
 
 
 @function("insert-before(item()*, xs:integer, item()*) as item()*", given="frame")

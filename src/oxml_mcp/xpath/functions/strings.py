@@ -189,7 +189,11 @@ def _codepoint_equal(text: str | None, other: str | None) -> bool | None:
 
 
 function("default-collation() as xs:string")(lambda: CODEPOINTS)
-function("static-base-uri() as xs:anyURI?")(lambda: None)
+
+
+@function("static-base-uri() as xs:anyURI?", given="frame")
+def _static_base_uri(frame: Frame) -> Uri | None:
+    return Uri(base) if (base := frame.environment.base_uri) else None
 
 
 @function(f"compare{_SEARCH} as xs:integer?")
@@ -214,7 +218,11 @@ def _default_language() -> Atomic:
     return cast("en", "language")
 
 
-@function("resolve-uri(xs:string?, xs:string) as xs:anyURI?")
+@function("resolve-uri(xs:string?, xs:string) as xs:anyURI?", given="frame")
+def _resolve_uri(frame: Frame, relative: str | None, base: str | None = None) -> Uri | None:
+    return resolve_uri(relative, frame.environment.base_uri or "" if base is None else base)
+
+
 def resolve_uri(relative: str | None, base: str = "") -> Uri | None:
     if relative is None:
         return None

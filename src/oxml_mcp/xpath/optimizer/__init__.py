@@ -4,6 +4,6 @@ The one difference, which section 2.3.4 of XPath 3.1 allows: work that cannot ch
 skipped, and so is any error in it.
 """
 
-from oxml_mcp.xpath.optimizer.hoisting import optimize
+from oxml_mcp.xpath.optimizer.hoisting import optimize, optimize_body
 
-__all__ = ["optimize"]
+__all__ = ["optimize", "optimize_body"]

@@ -6,11 +6,14 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from oxml_mcp.xpath import syntax
+from oxml_mcp.xpath.declarations import Catch
+from oxml_mcp.xpath.optimizer.fresh import with_fresh_calls
 from oxml_mcp.xpath.optimizer.joins import with_index, with_indexed_source
 from oxml_mcp.xpath.optimizer.simplifying import simplified
 from oxml_mcp.xpath.syntax import (
     CURRENT,
     FOCUS,
+    NEW,
     ROOT,
     UPWARD_AXES,
     Call,
@@ -30,7 +33,7 @@ _Loops: TypeAlias = tuple[Inputs, ...]
 
 _TRIVIAL = (
     *(syntax.Literal, syntax.Variable, syntax.ContextItem, syntax.Root, syntax.FocusNumber),
-    *(syntax.Placeholder, syntax.SortKey, Step),
+    *(syntax.Placeholder, syntax.SortKey, Step, Catch),
 )
 
 
@@ -43,9 +46,14 @@ def optimize(tree: Syntax, *, is_repeated: bool) -> Syntax:
     return _hoist(tree, (external, each_item) if external else (each_item,))
 
 
+def optimize_body(tree: Syntax, changing: Inputs) -> Syntax:
+    """For a function or a template. `changing` is what differs from one call to the next."""
+    return _hoist(with_fresh_calls(tree), (changing - {ROOT},))
+
+
 def _hoist(node: Syntax, loops: _Loops, *, is_searched: bool = False) -> Syntax:
     """A side of a comparison `is_searched`: it is prepared once, even if it is cheap to read."""
-    is_steady = bool(loops) and node.inputs.isdisjoint(loops[-1])
+    is_steady = bool(loops) and node.inputs.isdisjoint(loops[-1]) and NEW not in node.inputs
     anchors = is_steady and {each for each in node.inputs if origin(each) in loops[-1]}
     if is_steady and _is_worth_keeping(node, bool(anchors), is_searched):
         if anchors:
@@ -85,7 +93,7 @@ def _hoist_clauses(flwor: Flwor, loops: _Loops) -> Syntax:
         clauses.append(clause if is_grouping else _hoist_below(clause, loops))  # type: ignore[arg-type]
         own |= slots
         if isinstance(clause, syntax.Let):
-            loops = tuple(loop if read.isdisjoint(loop) else loop | slots for loop in loops)
+            loops = tuple(each if read.isdisjoint(each | {NEW}) else each | slots for each in loops)
         elif not isinstance(clause, syntax.Where):
             loops = (*loops, slots if isinstance(clause, syntax.For) else own)
     return replace(flwor, clauses=tuple(clauses), result=_hoist(flwor.result, loops))

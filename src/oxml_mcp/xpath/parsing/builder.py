@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import count
 from typing import Any, TypeAlias, TypeVar
 
@@ -18,6 +18,9 @@ S = TypeVar("S", bound=Syntax)
 
 #: Takes a name's token, its URI and local part, and an arity. Gives a `Function`, or raises.
 FindFunction: TypeAlias = Callable[[Token, str, str, int], Any]
+#: A client's own functions. It takes a URI, a local name, an arity, and the arguments or else None
+#: for a reference. It gives a `Function`, a `UserFunction`, the syntax of the whole call, or None.
+Find: TypeAlias = Callable[[str, str, int, tuple[Syntax, ...] | None], Any]
 
 #: The slot of the document nodes, when several documents are the context.
 DOCUMENTS = -2
@@ -33,16 +36,18 @@ class Builder(Reader):
         find_function: FindFunction,
         *,
         over_many: bool,
+        offset: int,
     ) -> None:
-        super().__init__(source, static, powers)
+        super().__init__(source, static, powers, offset)
         self.dialect = dialect
         self.find_function = find_function
         self.names: list[NameUse] = []
         #: Each declaration has a slot of its own, so evaluation never meets shadowing.
-        self.scope: dict[str, Variable] = {}
+        self.scope: Mapping[str, Variable] = {}
         #: The type of the context item. None where it is several documents.
         self.focus: StaticType | None = None if over_many else static_types.ONE_ITEM
-        self._slots = count()
+        self.slots: Iterator[int] = count()
+        self.find: Find | None = None
 
     def node(self, cls: type[S], place: Token, *fields: Any) -> S:
         """It spans from the start of the operand being read to the last token."""
@@ -82,7 +87,7 @@ class Builder(Reader):
         return join_name(*self.read_name(""))
 
     def declare(self, name: str, known: StaticType) -> int:
-        slot = next(self._slots)
+        slot = next(self.slots)
         self.scope = {**self.scope, name: Variable(slot, known)}
         return slot
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from enum import IntEnum, auto
+from typing import Any
 
 from oxml_mcp.document.characters import NCNAME
 from oxml_mcp.document.nodes import join_name
@@ -10,6 +12,7 @@ from oxml_mcp.errors import truncate
 from oxml_mcp.limits import EXPRESSION_DEPTH
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.xpath import static_types, syntax
+from oxml_mcp.xpath.declarations import UserCall, UserFunction, UserFunctionReference
 from oxml_mcp.xpath.dialects import Dialect
 from oxml_mcp.xpath.parsing.builder import Builder, FindFunction
 from oxml_mcp.xpath.parsing.flwor import FlworReader, read_inline_function
@@ -74,10 +77,14 @@ class Grammar(Builder):
         find_function: FindFunction,
         *,
         over_many: bool = False,
+        offset: int = 0,
     ) -> None:
         powers = _XPATH1_POWERS if dialect.converts else _POWERS
-        super().__init__(source, static, powers, dialect, find_function, over_many=over_many)
+        super().__init__(
+            source, static, powers, dialect, find_function, over_many=over_many, offset=offset
+        )
         self.uses_xquery = False
+        self.function_namespace = FUNCTIONS_NAMESPACE
 
     def read(self) -> Syntax:
         root: Syntax = self.expression()
@@ -202,7 +209,7 @@ class Grammar(Builder):
             if token.text[0] in token.string:
                 self.needs_xpath3(token, "in XPath 1.0 a string cannot hold its own quote")
             return self.node(syntax.Literal, token, token.string)
-        if not self.dialect.converts and NCNAME.match(self.source, token.end):
+        if not self.dialect.converts and NCNAME.match(self.source, token.end - self.offset):
             raise self.next_token.fails("a number needs a space before the word after it")
         return self.node(syntax.Literal, token, self.dialect.literal(token.text))
 
@@ -259,8 +266,8 @@ class Grammar(Builder):
         before, colon, _ = name.text.partition(":")
         is_bare = name.kind == "name" and colon and not before.startswith(("Q{", "*"))
         if is_bare and before not in self.namespaces:
-            place = name.start + len(before) + 1
-            if name is self.next_token and ":" in self.source[name.end :].lstrip()[:1]:
+            place = name.start - self.offset + len(before) + 1
+            if name is self.next_token and ":" in self.text_between(name.end).lstrip()[:1]:
                 self.resolve(name, "")  # a key with an unbound prefix
             cause = f"`{truncate(name.text)}` is read as one name. Put a space after the colon"
             raise name.fails(cause, Remedy(xpath=f"{self.source[:place]} {self.source[place:]}"))
@@ -308,9 +315,15 @@ class Grammar(Builder):
         return self._function_item(name, int(self.token.text))
 
     def _function_item(self, name: Token, arity: int) -> Syntax:
-        uri, local = self.resolve(name, FUNCTIONS_NAMESPACE)
-        function = self.find_function(name, uri or "", local or "", arity)
+        function = self._function(name, arity, None)
+        if isinstance(function, UserFunction):
+            return self.node(UserFunctionReference, name, function)
         return self.node(syntax.FunctionReference, name, function, arity)
+
+    def _function(self, name: Token, arity: int, arguments: tuple[Syntax, ...] | None) -> Any:
+        uri, local = [part or "" for part in self.resolve(name, self.function_namespace)]
+        found = self.find and self.find(uri, local, arity, arguments)
+        return found or self.find_function(name, uri, local, arity)
 
     def _call(self, name: Token, *first: Syntax) -> Syntax:
         self.expect("(")
@@ -320,8 +333,11 @@ class Grammar(Builder):
             return self.node(syntax.DynamicCall, name, function, arguments)
         if self.static.xslt_current and name.text == "current" and not arguments:
             return self.node(syntax.Variable, name, syntax.CURRENT, static_types.ONE_NODE)
-        uri, local = self.resolve(name, FUNCTIONS_NAMESPACE)
-        function = self.find_function(name, uri or "", local or "", len(arguments))
+        function = self._function(name, len(arguments), arguments)
+        if isinstance(function, Syntax):
+            return replace(function, span=(self.start, self.token.end), offset=name.start)
+        if isinstance(function, UserFunction):
+            return self.node(UserCall, name, function, arguments)
         if function.name in ("position", "last"):
             return self.node(syntax.FocusNumber, name, f"{function.name}()")
         if arguments and (function.xpath1 or "").startswith("(node-set"):

@@ -6,10 +6,8 @@ elementpath's tokenizer splits a name at its colon and guesses at functions, so 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 from oxml_mcp.document.characters import NCNAME, SPACE
-from oxml_mcp.errors import ExpressionError
 
 # Wider than a name, whose own pattern is slow to compile. `scan` narrows it.
 _NAME = r"[^\x00-@\[-^`{-\x7f][^\x00-,/:-@\[-^`{-\x7f]*"
@@ -24,21 +22,22 @@ _TOKEN = re.compile(
 _COMMENT_MARK = re.compile(r"\(:|:\)")
 
 
-def scan(source: str) -> Iterator[tuple[str, str, int]]:
-    """Each token's kind (comment, string, number, name or mark), its text and its offset."""
-    end = 0
-    while match := _TOKEN.match(source, end):
-        kind = str(match.lastgroup)
-        start, end = match.span(kind)
-        if kind == "name" and not match[kind].isascii():
-            end = _name_end(source, start, end)
-            kind, end = ("name", end) if end > start else ("mark", start + 1)
-        elif kind == "comment":
-            end = _comment_end(source, start)
-        elif match[kind] in ("'", '"'):
-            cause = f"the string is not closed. Add its final {match[kind]}."
-            raise ExpressionError(cause, source, start)
-        yield kind, source[start:end], start
+def scan(source: str, end: int) -> tuple[str, str, int]:
+    """The next token's kind (comment, string, number, name, mark or end), text and offset.
+
+    A string or a comment that is never closed is a mark, since it may be a constructor's text.
+    """
+    if not (match := _TOKEN.match(source, end)):
+        return "end", "", len(source)
+    kind = str(match.lastgroup)
+    start, end = match.span(kind)
+    if kind == "name" and not match[kind].isascii():
+        end = _name_end(source, start, end)
+        kind, end = ("name", end) if end > start else ("mark", start + 1)
+    elif kind == "comment":
+        closed = _comment_end(source, start)
+        kind, end = (kind, closed) if closed else ("mark", end)
+    return kind, source[start:end], start
 
 
 def _name_end(source: str, start: int, end: int) -> int:
@@ -52,10 +51,10 @@ def _name_end(source: str, start: int, end: int) -> int:
     return end
 
 
-def _comment_end(source: str, start: int) -> int:
+def _comment_end(source: str, start: int) -> int | None:
     depth = 0
     for mark in _COMMENT_MARK.finditer(source, start):
         depth += 1 if mark[0] == "(:" else -1
         if not depth:
             return mark.end()
-    raise ExpressionError("this comment is never closed with `:)`.", source, start)
+    return None

@@ -1,19 +1,15 @@
-"""The tokens of one expression, read by elementpath's Pratt parser, and the names in scope."""
+"""The tokens of one expression, read on demand by a Pratt parser, and the names in scope."""
 
 from __future__ import annotations
 
 import unicodedata
-from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from elementpath import tdop
-from elementpath.namespaces import XMLNS_NAMESPACE
-
 from oxml_mcp.document.characters import normalize_space
-from oxml_mcp.document.nodes import XML_NAMESPACE
+from oxml_mcp.document.nodes import XML_NAMESPACE, XMLNS_NAMESPACE
 from oxml_mcp.errors import ExpressionError, truncate
 from oxml_mcp.limits import EXPRESSION_DEPTH
 from oxml_mcp.remedies import Remedy
@@ -37,6 +33,10 @@ STANDARD_PREFIXES = {
 SINGLE = 2
 
 _NESTED_OPERATORS = 4 * EXPRESSION_DEPTH
+_UNCLOSED = {
+    "(:": "this comment is never closed with `:)`",
+    **{quote: f"the string is not closed. Add its final {quote}" for quote in "'\""},
+}
 _ADVICE = {
     "&": "Write the expression without XML escapes, and `and` for `&&`",
     "{": "For a name in a namespace, bind a prefix and write prefix:name",
@@ -46,8 +46,7 @@ _ADVICE = {
 
 @dataclass(slots=True)
 class Token:
-    """As in any Pratt parser, `nud` reads an expression that the token starts, `led` one that it
-    continues, and `lbp` says how tightly it binds."""
+    """`lbp` is its left binding power. `start` counts from the reader's `offset`."""
 
     parser: Reader
     kind: str
@@ -64,15 +63,9 @@ class Token:
         """A string literal's value."""
         return self.text[1:-1].replace(self.text[0] * 2, self.text[0])
 
-    def nud(self) -> Any:
-        return self.parser.read_prefix(self)
-
-    def led(self, left: Any) -> Any:
-        self.parser.count_operator()
-        return self.parser.read_infix(self, left)
-
     def fails(self, cause: str, remedy: Remedy | None = None) -> ExpressionError:
-        return ExpressionError(f"{cause}.", self.parser.source, self.start, remedy=remedy)
+        cause, place = _UNCLOSED.get(self.text, cause), self.start - self.parser.offset
+        return ExpressionError(f"{cause}.", self.parser.source, place, remedy=remedy)
 
     def out_of_place(self, wanted: str) -> ExpressionError:
         found = f"found `{truncate(self.text, 40)}`" if self.text else "the expression ends"
@@ -83,12 +76,14 @@ class Token:
         return self.fails(f"expected {wanted}, but {found}{advice}")
 
 
-class Reader(tdop.Parser[Any]):
+class Reader:
     token: Token
     next_token: Token
 
-    def __init__(self, source: str, static: StaticContext, powers: Mapping[str, int]) -> None:
-        self.source = source
+    def __init__(
+        self, source: str, static: StaticContext, powers: Mapping[str, int], offset: int = 0
+    ) -> None:
+        self.source, self.offset, self._powers = source, offset, powers
         self.static = static
         self.namespaces = {**STANDARD_PREFIXES, **static.namespaces}
         self.default_namespace = self.namespaces.get("", "")
@@ -99,15 +94,7 @@ class Reader(tdop.Parser[Any]):
         #: Of the operator whose operand is being read, and where that operand starts.
         self.binding = self.start = 0
         self._depth, self._operators = -1, 0
-        self._end = self.next_token = Token(self, "end", "", len(source))
-        self._ahead: deque[Token] = deque()
-        for kind, text, start in scan(source):
-            token = Token(self, kind, text, start, powers.get(text, 0))
-            if kind == "comment":
-                self.needs_xpath3(token, "XPath 1.0 has no comments")
-            else:
-                self._ahead.append(token)
-        self.advance()
+        self.resume(offset)
 
     def read_prefix(self, token: Token) -> Any:
         raise NotImplementedError
@@ -115,14 +102,29 @@ class Reader(tdop.Parser[Any]):
     def read_infix(self, token: Token, left: Any) -> Any:
         raise NotImplementedError
 
-    def advance(self, *symbols: str, message: str | None = None) -> Token:
-        self.token = self.next_token
-        self.next_token = self._ahead.popleft() if self._ahead else self._end
+    def resume(self, place: int) -> None:
+        """Goes on reading tokens from here, as after a direct constructor."""
+        self.token = Token(self, "mark", "", place)
+        self.next_token = self.after(self.token)
+
+    def advance(self) -> Token:
+        self.token, self.next_token = self.next_token, self.peek()
         return self.token
 
     def peek(self) -> Token:
         """The token after `next_token`."""
-        return self._ahead[0] if self._ahead else self._end
+        return self.after(self.next_token)
+
+    def after(self, token: Token) -> Token:
+        while True:
+            kind, text, start = scan(self.source, token.end - self.offset)
+            token = Token(self, kind, text, start + self.offset, self._powers.get(text, 0))
+            if kind != "comment":
+                return token
+            self.needs_xpath3(token, "XPath 1.0 has no comments")
+
+    def text_between(self, start: int, end: int | None = None) -> str:
+        return self.source[start - self.offset : end and end - self.offset]
 
     def expression(self, rbp: int = 0) -> Any:
         outer = self.start, self._depth, self._operators
@@ -130,7 +132,10 @@ class Reader(tdop.Parser[Any]):
         self._depth += rbp <= SINGLE  # an operand is no deeper than its operator
         if self._depth > EXPRESSION_DEPTH:
             raise too_deep()
-        found = super().expression(rbp)
+        found = self.read_prefix(self.advance())
+        while rbp < self.next_token.lbp:
+            self.count_operator()
+            found = self.read_infix(self.advance(), found)
         self.start, self._depth, self._operators = outer
         return found
 
@@ -196,7 +201,7 @@ class Reader(tdop.Parser[Any]):
         else:
             prefix, _, local = name.text.rpartition(":")
             if prefix not in ("", "*", "xml") and prefix not in self.static.namespaces:
-                unbound = UnboundPrefixError(prefix, self.source, name.start)
+                unbound = UnboundPrefixError(prefix, self.source, name.start - self.offset)
                 if prefix not in self.namespaces:
                     raise unbound
                 self.unbound_in_xpath1 = self.unbound_in_xpath1 or unbound

@@ -49,7 +49,7 @@ def read_sequence_type(parser: Reader) -> SequenceType:
             item = _read_item_type(parser)
         is_marked = parser.next_token.text in ("?", "*", "+")
         least, most = OCCURRENCES[parser.advance().text if is_marked else ""]
-    written = parser.source[start : parser.token.start + len(parser.token.text)]
+    written = parser.text_between(start, parser.token.end)
     return SequenceType(item, least, most, truncate(written))
 
 

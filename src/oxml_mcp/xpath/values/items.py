@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.built import ELEMENTS
@@ -47,6 +47,14 @@ _TAG_KINDS = {DOCUMENT: "document-node", COMMENT: "comment", INSTRUCTION: "proce
 _CLASS_KINDS: dict[type, str] = {Attribute: "attribute", Text: "text", Namespace: "namespace"}
 
 
+class TailCall(NamedTuple):
+    """A call that is still to be made: a function's body, its frame, and a check of its result."""
+
+    body: Any
+    frame: Any
+    convert: Callable[[Items], Items] | None
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class FunctionItem:
     """`call` takes one sequence for each parameter of the signature."""
@@ -55,6 +63,8 @@ class FunctionItem:
     signature: Any
     call: Callable[[Sequence[Items]], Items]
     name: QName | None = None
+    #: For a function that a user wrote: as `call`, but it leaves the call to be made.
+    suspend: Callable[[Sequence[Items]], TailCall] | None = None
 
 
 class Map:

@@ -195,6 +195,9 @@ class Signature(ItemType):
         return [f"argument {number + 1}" for number in range(len(self.parameters))]
 
     def _coerced(self, function: FunctionItem) -> FunctionItem:
+        if function.suspend and function.signature == self:  # it checks the same types itself
+            return function
+
         def call(arguments: Sequence[Items]) -> Items:
             result = function.call(self.convert_arguments(arguments))
             return self.returns.convert(result, "the function's result")

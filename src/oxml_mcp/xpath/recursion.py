@@ -1,0 +1,99 @@
+"""Runs calls of user functions: tail calls in a loop, and others far past Python's usual depth.
+
+Python calls Python without using the C stack, so its recursion limit can be raised safely while
+only plain calls lie between two levels. A generator, `map()` or `f(*arguments)` does use the C
+stack, and overflowing that ends the process, soonest in WebAssembly. So a closure that evaluates
+another uses loops and list comprehensions. tests/xpath/test_recursion.py checks each construct.
+"""
+
+from __future__ import annotations
+
+import sys
+from _thread import allocate_lock
+from types import FrameType
+from typing import Any
+
+from oxml_mcp.errors import LimitError
+from oxml_mcp.limits import CALL_DEPTH, EXPRESSION_DEPTH
+from oxml_mcp.xpath.context import DynamicContext, Frame
+from oxml_mcp.xpath.values.items import Item, TailCall
+
+_STRIDE = 8  # levels between two looks at the stack
+_IS_GENERATOR = 0x20  # inspect.CO_GENERATOR
+_MOST_GENERATORS = 300  # more than the depth of a tree, and what the smallest stack holds
+
+_lock = allocate_lock()
+#: The frames that each deep evaluation has added to Python's limit, which threads share.
+_added: dict[DynamicContext, int] = {}
+
+
+def too_recursive() -> LimitError:
+    return LimitError(
+        f"The recursion goes too deep: the limits are {CALL_DEPTH:,} calls inside each other, and "
+        f"{EXPRESSION_DEPTH} levels of nesting in an expression. A call does not count if it is "
+        "the last thing that its function does."
+    )
+
+
+def nested(body: Any, item: Item, frame: Frame, out: Any = None) -> Any:
+    """Runs `body` one level deeper, and then the tail calls that follow. `out` is for a push."""
+    context = frame.context
+    depth = context.call_depth = context.call_depth + 1
+    try:
+        if depth % _STRIDE == 0 and depth > _STRIDE:
+            return _with_more_room(body, item, frame, out)
+        result = body(item, frame) if out is None else body(item, frame, out)
+        return _finish(result, out) if type(result) is TailCall else result
+    finally:
+        context.call_depth = depth - 1
+
+
+def _finish(result: Any, out: Any) -> Any:
+    conversions: dict[Any, None] = {}  # the innermost is last
+    while type(result) is TailCall:
+        body, frame, convert = result
+        if convert:
+            conversions.pop(convert, None)
+            conversions[convert] = None
+        result = body(None, frame) if out is None else body(None, frame, out)
+    for convert in reversed(conversions):
+        result = convert(result)
+    return result
+
+
+def _with_more_room(body: Any, item: Item, frame: Frame, out: Any) -> Any:
+    context = frame.context
+    frames, generators = _frames_since_last_look()
+    outer_generators = context.generator_depth
+    if context.call_depth > CALL_DEPTH or outer_generators + generators > _MOST_GENERATORS:
+        raise too_recursive()
+    context.generator_depth += generators
+    _move_limit(context, frames)
+    try:
+        return _finish(body(item, frame) if out is None else body(item, frame, out), out)
+    except BaseException as error:
+        # A long traceback is freed recursively, on the C stack.
+        raise error.with_traceback(None)  # noqa: B904 (it is the same error)
+    finally:
+        context.generator_depth = outer_generators
+        _move_limit(context, -frames)
+
+
+def _frames_since_last_look() -> tuple[int, int]:
+    """How many there are, and how many of them are generators."""
+    frames, generators = 1, 0
+    frame: FrameType | None = sys._getframe(2)
+    while frame and frame.f_code is not _with_more_room.__code__:
+        frames += 1
+        generators += bool(frame.f_code.co_flags & _IS_GENERATOR)
+        frame = frame.f_back
+    return frames, generators
+
+
+def _move_limit(context: DynamicContext, frames: int) -> None:
+    with _lock:
+        usual = sys.getrecursionlimit() - max(_added.values(), default=0)
+        _added[context] = _added.get(context, 0) + frames
+        if not _added[context]:
+            del _added[context]
+        sys.setrecursionlimit(usual + max(_added.values(), default=0))
