@@ -225,3 +225,19 @@ def test_real_documents_come_back_valid_and_equal(xsd, documents):
         written = write(schema, json.loads(json.dumps(value)))
         assert tree(written) == tree(path.read_bytes())
         by_libxml2.assertValid(etree.fromstring(written))
+
+
+@pytest.mark.parametrize(
+    ("content", "value"),
+    [
+        ('<a ref="p:x"/>', {"@xmlns:p": "urn:p", "a": [{"@ref": "p:x"}]}),
+        ("<a>/p:x[1]</a>", {"@xmlns:p": "urn:p", "a": ["/p:x[1]"]}),
+        ('<a xmlns:p="urn:q">p:x</a>', {"a": [{"@xmlns:p": "urn:q", "#text": "p:x"}]}),
+        ("<a>top:x p: y</a>", {"a": ["top:x p: y"]}),
+    ],
+)
+def test_a_prefix_that_a_text_uses_keeps_its_binding(content, value):
+    schema = schema_of('<sequence><any processContents="lax" maxOccurs="9"/></sequence>')
+    xml = f'<r xmlns="urn:t" xmlns:p="urn:p">{content}</r>'
+    assert read(schema, xml)[0] == {"r": value}
+    assert read(schema, write(schema, {"r": value}))[0] == {"r": value}

@@ -20,7 +20,8 @@ def omission_hints(text: str) -> list[str]:
         text = text.replace(doctype, "", 1)
     declaration = XML_DECLARATION.match(text, start)
     kinds = Counter(_UNPARSED.findall(text, declaration.end() if declaration else start))
-    return hints_for(comments=kinds["!-"], instructions=kinds["?"], doctype=bool(doctype))
+    matters = bool(doctype and re.search("SYSTEM|PUBLIC|<!ATTLIST", doctype))
+    return hints_for(comments=kinds["!-"], instructions=kinds["?"], doctype=matters)
 
 
 def hints_for(*, comments: int, instructions: int, doctype: bool = False) -> list[str]:
@@ -32,5 +33,6 @@ def hints_for(*, comments: int, instructions: int, doctype: bool = False) -> lis
     counted += ["the DOCTYPE"] if doctype else []
     if not counted:
         return []
-    cause = f"The JSON leaves out {' and '.join(counted)}."
+    listed = " and ".join(filter(None, [", ".join(counted[:-1]), counted[-1]]))
+    cause = f"The JSON leaves out {listed}."
     return [Hint(cause, Remedy("To change the document and lose nothing, use {xml_edit}."))]

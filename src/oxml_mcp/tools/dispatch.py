@@ -20,7 +20,17 @@ from oxml_mcp.tools.wording import FOR_MODELS
 # A tool's module is imported on first use, so that a check does not wait for the XPath engine.
 _MODULES = {
     f"xml_{name}": f"oxml_mcp.tools.{name}"
-    for name in ("query", "inspect", "check", "validate", "format", "transform", "edit", "diff")
+    for name in (
+        "query",
+        "inspect",
+        "check",
+        "validate",
+        "format",
+        "transform",
+        "edit",
+        "diff",
+        "schema",
+    )
 }
 _PLAIN_HOST = Host()
 _log = logging.getLogger("oxml_mcp")

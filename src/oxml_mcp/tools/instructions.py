@@ -16,6 +16,7 @@ _BASICS = (
     "and the `prefixes` to pass to xml_query as `namespaces`. Let XPath do the counting, summing "
     "and filtering. Read any hints in a result: they tell what may mislead. "
     "To change XML, use xml_edit and apply its patch. To compare, use xml_diff. "
+    "To write XML for an XSD, begin with xml_schema. "
     "No tool opens a path or URL."
 )
 _HANDLES = (

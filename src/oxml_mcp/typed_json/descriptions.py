@@ -53,6 +53,15 @@ def allowed_values(scalar: Scalar) -> list[str]:
     return enumeration(scalar) or [it.get("value") for it in scalar.facets.get(ENUMERATION, ())]
 
 
+def value_documentation(scalar: Scalar, longest: int) -> dict[str, str]:
+    """By listed value."""
+    found = {k: v for it in scalar.members for k, v in value_documentation(it, longest).items()}
+    if (facet := scalar.facets.get(ENUMERATION)) and written_element(facet) is not None:
+        written = map(facet.schema.source.written, facet)
+        found |= {it.get("value"): truncate(annotation_text(it), longest) for it in written}
+    return found
+
+
 def written_patterns(scalar: Scalar) -> list[str]:
     """A value must match all of them."""
     return ["|".join(each.get("value") for each in facet) for facet in scalar.patterns]
@@ -77,7 +86,10 @@ def _restrictions(scalar: Scalar) -> Iterator[str]:
         yield spell_list((f"({describe_values(member)})" for member in scalar.members), "or")
     else:
         yield f"xs:{scalar.builtin}"
-    yield from (_LIMITS[tag].format(truncate(text)) for tag, text in limits_of(scalar).items())
+    limits = limits_of(scalar)
+    if XS + "minLength" in limits and XS + "maxLength" in limits:
+        yield f"length {limits.pop(XS + 'minLength')} to {limits.pop(XS + 'maxLength')}"
+    yield from (_LIMITS[tag].format(truncate(limits[tag])) for tag in _LIMITS if tag in limits)
     yield from (f"pattern {truncate(it, _LONGEST_PATTERN)}" for it in written_patterns(scalar))
 
 

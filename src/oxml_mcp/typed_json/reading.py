@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Container, Mapping, Sequence
 from itertools import chain, groupby
 from typing import Any
@@ -37,6 +38,7 @@ from oxml_mcp.validation.xsd.names import (
 )
 
 _VIOLATIONS_SHOWN = 3
+_PREFIX = re.compile(r"(?<![\w.-])([\w.-]++):(?=[\w*])")
 
 
 def read_typed(
@@ -89,9 +91,30 @@ class Reader:
         self._keeps_order = keeps_order
         self._exact = exact
         self.ignored_attributes: Container[str] = ()
+        self._prefixes = {prefix for prefix, _ in document.bindings if prefix and exact}
+        #: The prefixes that plain texts seem to use, until their declarations are reached.
+        self._used_prefixes: set[str] = set()
 
     def element(self, element: Element, declaration: Any, depth: int = 0) -> Any:
         """`declaration` is None for an element that has none."""
+        if not self._prefixes:
+            return self._value(element, declaration, depth)
+        outer, self._used_prefixes = self._used_prefixes, set()
+        value = self._value(element, declaration, depth)
+        if used := self._used_prefixes:
+            declared = self._document.names.declared(element)
+            if kept := {f"@xmlns:{it}": uri for it, uri in declared.items() if it in used and uri}:
+                value = {**kept, **_as_object(value)}
+            outer |= used - declared.keys()
+        self._used_prefixes = outer
+        return value
+
+    def _note_prefixes(self, text: str) -> None:
+        """A text such as `t:x` may be a name or a path, which means nothing without its binding."""
+        if ":" in text and self._prefixes:
+            self._used_prefixes |= self._prefixes.intersection(_PREFIX.findall(text))
+
+    def _value(self, element: Element, declaration: Any, depth: int) -> Any:
         shape = self._shapes.of_declaration(declaration)
         members: dict[str, Any] = {}
         if element.keys():
@@ -118,7 +141,7 @@ class Reader:
             else:
                 value = self._scalar(shape.scalar, text, element)
         elif shape.is_untyped or (text if shape.is_mixed else text.strip(SPACE)):
-            value = text
+            self._note_prefixes(value := text)
         else:
             return members
         if not members and (shape.scalar or shape.is_mixed):
@@ -166,6 +189,7 @@ class Reader:
         has_text = self._has_text(parent, shape, runs)
         if has_text:
             members[TEXT] = "".join(runs)
+            self._note_prefixes(members[TEXT])
         if self._keeps_order and has_text and any(runs[1:]):
             members[ORDER] = _with_text(keys, runs)
         elif self._keeps_order and self._needs_order(shape, keys, tags):
@@ -182,9 +206,7 @@ class Reader:
         is_admitted = shape.wildcard_for(child.tag) is not None
         if not is_admitted or self._shapes.wildcard_tag(shape, local, parent.tag) == child.tag:
             return local, value
-        if not isinstance(value, dict):
-            value = {"@nil": True} if value is None else {} if value == "" else {TEXT: value}
-        return local, {NAMESPACE: uri, **value}
+        return local, {NAMESPACE: uri, **_as_object(value)}
 
     def _add_type(
         self, element: Element, declaration: Any, members: dict[str, Any], is_nil: bool
@@ -225,6 +247,7 @@ class Reader:
 
     def _scalar(self, scalar: Scalar, text: str, element: Element) -> Any:
         if not scalar.has_names:
+            self._note_prefixes(text)
             return scalar.read(text, {})
         return scalar.read(text, {"xml": XML_NAMESPACE, **self._document.names.in_scope(element)})
 
@@ -246,6 +269,12 @@ class Reader:
         if not self._exact and (shape.is_unordered or not may_vary):
             return False
         return len(list(groupby(keys))) > len(tags) or keys != default_order(shape, tags)
+
+
+def _as_object(value: Any) -> dict[str, Any]:
+    if isinstance(value, dict):
+        return value
+    return {"@nil": True} if value is None else {} if value == "" else {TEXT: value}
 
 
 def _text_runs(parent: Element) -> list[str]:

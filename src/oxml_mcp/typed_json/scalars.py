@@ -108,12 +108,16 @@ class Scalar:
             text = repr(value).upper() if self.builtin == "float" else repr(value)  # as zeep has it
         else:
             text = spell_number(value)
-        return next(filter(self._fits_patterns, self.lexical_forms(text)), text)
+        return self.fitting_form(text)
+
+    def fitting_form(self, text: str) -> str:
+        """A text of the same value that matches the patterns, if there is one."""
+        return next(filter(self._fits_patterns, self._lexical_forms(text)), text)
 
     def _fits_patterns(self, text: str) -> bool:
         return all(pattern.re_match(text) for pattern in self.patterns)
 
-    def lexical_forms(self, text: str) -> Iterator[str]:
+    def _lexical_forms(self, text: str) -> Iterator[str]:
         """A pattern may ask for `1`, `007` or `1.50`, which JSON cannot tell from their equals."""
         yield text
         if self.json_type == "boolean" and text in ("true", "false"):

@@ -1,4 +1,4 @@
-"""Typed JSON to XML. The output is read back and validated, and each fault has its JSON Pointer."""
+"""Typed JSON to XML. The output is validated, and each fault has its JSON Pointer."""
 
 from __future__ import annotations
 
@@ -7,16 +7,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 from xml.etree.ElementTree import Element, QName
 
-from oxml_mcp.document import parse
 from oxml_mcp.document.characters import FORBIDDEN, NCNAME
 from oxml_mcp.document.nodes import XMLNS_NAMESPACE, Attribute, join_name, split_name
 from oxml_mcp.errors import TransformError, truncate
+from oxml_mcp.json_mapping.namespaces import check_declaration
 from oxml_mcp.json_mapping.values import check_depth, kind_of
 from oxml_mcp.json_text import decode_if_json
-from oxml_mcp.limits import Limits, check_output_size, utf8_size
+from oxml_mcp.limits import Limits
 from oxml_mcp.typed_json.descriptions import describe_json, describe_values
 from oxml_mcp.typed_json.faults import Fault, Place, report, suggestion
-from oxml_mcp.typed_json.markup import Words, write_tree
+from oxml_mcp.typed_json.markup import XMLNS, Words, build_document, write_document
 from oxml_mcp.typed_json.ordering import default_order
 from oxml_mcp.typed_json.scalars import Scalar
 from oxml_mcp.typed_json.shapes import (
@@ -137,7 +137,9 @@ class Writer:
         children: dict[str, list[Element]] = {}
         for key, value in members.items():
             try:
-                if key.startswith("@"):
+                if key.startswith("@xmlns:"):
+                    _bind_prefix(element, key.removeprefix("@xmlns:"), value, (*place, key))
+                elif key.startswith("@"):
                     self._set_attribute(element, shape, key, value)
                 elif key == TEXT:
                     self._set_text(element, shape, value)
@@ -215,19 +217,12 @@ class Writer:
         Raises TransformError with every fault since this writer was made.
         With `prefixes`, which are by URI, no default namespace is used.
         """
-        preferred = {
-            uri: prefix
-            for schema in reversed(list(self._schema.grammar.maps.owned_schemas))
-            for prefix, uri in schema.namespaces.items()
-            if prefix
-        }
-        text = write_tree(root, {**preferred, **(prefixes or {})}, use_default=prefixes is None)
-        check_output_size(utf8_size(text), limits)
-        document = parse(text, limits)
-        read_back = dict(zip(root.iter(), document.root.iter(), strict=True))
-        roots = [(read_back[element], declaration) for element, declaration in declared]
+        preferred = {**self._schema.grammar.prefixes, **(prefixes or {})}
+        document = build_document(root, preferred, limits, use_default=prefixes is None)
+        built = dict(zip(root.iter(), document.root.iter(), strict=True))
+        roots = [(built[element], declaration) for element, declaration in declared]
         if violations := self._schema.validate(document, roots=roots).violations:
-            written = {copy: element for element, copy in read_back.items()}
+            written = {copy: element for element, copy in built.items()}
             for each in violations:
                 node: Any = each.node
                 element = written[node if isinstance(node, Element) else node.owner]
@@ -237,7 +232,7 @@ class Writer:
                     self._faults.append(Fault(place, each.message))
         if self._faults:
             raise report(self._faults)
-        return text
+        return write_document(document, limits)
 
     def _set_type(
         self, element: Element, declaration: Any, declared: Shape, members: dict[str, Any]
@@ -367,8 +362,7 @@ def _lexical_form(scalar: Scalar, value: Any, place: Place) -> str:
     try:
         text = scalar.write(value)
     except TransformError as error:
-        problem = str(error).rstrip(".")
-        raise Fault(place, f"{problem[0].upper()}{problem[1:]}.") from None
+        raise _reworded(error, place) from None
     _check_characters(text, place)
     return text
 
@@ -423,6 +417,24 @@ def _checked_name(name: str, place: Place) -> str:
             place, f'"{truncate(name)}" is no XML name. Write `local` or `{{namespace}}local`.'
         )
     return name
+
+
+def _bind_prefix(element: Element, prefix: str, uri: Any, place: Place) -> None:
+    if not isinstance(uri, str):
+        raise Fault(place, f"Expected a string, not {kind_of(uri)}.")
+    _check_characters(uri, place)
+    if not NCNAME.fullmatch(prefix):
+        raise Fault(place, f'"{truncate(prefix)}" is no prefix.')
+    try:
+        check_declaration(prefix, uri)
+    except TransformError as error:
+        raise _reworded(error, place) from None
+    element.set(XMLNS + prefix, uri)
+
+
+def _reworded(error: TransformError, place: Place) -> Fault:
+    problem = str(error).rstrip(".")
+    return Fault(place, f"{problem[0].upper()}{problem[1:]}.")
 
 
 def _qname(name: str, place: Place) -> QName:

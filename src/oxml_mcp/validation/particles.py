@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
+OCCURRENCES = {"": (1, 1), "?": (0, 1), "*": (0, math.inf), "+": (1, math.inf)}
 _WILDCARD = "*"
 
 
@@ -27,6 +28,8 @@ class Term:
     #: An element and those that may substitute for it, by name.
     declarations: Mapping[str, Any] = field(default_factory=dict)
     wildcard: Any = None
+    #: The reference to a global element, which may have documentation of its own.
+    reference: Any = None
 
     @cached_property
     def required(self) -> list[int]:

@@ -20,7 +20,7 @@ from oxml_mcp.xpath.faults import Fault
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"} | {mark: mark for mark in "\\|.?*+(){}-[]^$"}
 _SETS = {"s": SPACE, "i": f":{NAME_START}", "c": f":{NAME_PART}"}
 _SET_ESCAPE = re.compile(r"\\([sSiIcCdDwW]|[pP]\{[A-Za-z0-9-]+\})")
-_QUANTIFIER = re.compile(r"(?:[?*+]|\{[0-9]+(?:,[0-9]*)?\})\??")
+QUANTIFIER = re.compile(r"(?:[?*+]|\{[0-9]+(?:,[0-9]*)?\})\??")
 _BACK_REFERENCE = re.compile(r"\\([1-9][0-9]{0,3})")
 
 
@@ -66,7 +66,7 @@ class Translator:
             elif self._take("("):
                 pieces.append(self._open_group())
             else:
-                pieces += self._atom(), self._match(_QUANTIFIER)
+                pieces += self._atom(), self._match(QUANTIFIER)
         if self._open:
             raise self.invalid("a `(` is never closed")
         return "".join(pieces)

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 from xml.etree.ElementTree import Element, QName
 
-from oxml_mcp.document import Document, parse
+from oxml_mcp.document import Document
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.nodes import is_element, split_name
 from oxml_mcp.errors import LimitError, truncate
@@ -20,7 +20,7 @@ from oxml_mcp.gateway.errors import BackendError
 from oxml_mcp.gateway.soap.operations import SOAP_11, SOAP_12
 from oxml_mcp.json_text import too_deep
 from oxml_mcp.limits import JSON_DEPTH, Limits
-from oxml_mcp.typed_json.markup import write_tree
+from oxml_mcp.typed_json.markup import build_document
 from oxml_mcp.typed_json.shapes import Member, Shape, Shapes
 from oxml_mcp.validation.xsd import Schema
 from oxml_mcp.validation.xsd.components.derivation import ANY_TYPE, is_derived, lineage
@@ -132,7 +132,7 @@ class Decoder:
         """A document whose root holds these values, as `shape` describes them."""
         root = Element("parts")
         root.extend(self._members(accessors, shape, 0))
-        return parse(write_tree(root, {}, use_default=False), limits)
+        return build_document(root, {}, limits, use_default=False)
 
     def wrapper(self, body: Element) -> Element:
         """The body's first child that is not just there to be referred to."""

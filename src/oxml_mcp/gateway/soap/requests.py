@@ -29,7 +29,7 @@ from oxml_mcp.json_text import decode_if_json
 from oxml_mcp.limits import NATIVE
 from oxml_mcp.tools import Host
 from oxml_mcp.tools.declaration import Json
-from oxml_mcp.typed_json.markup import write_tree
+from oxml_mcp.typed_json.markup import build_document, write_document
 from oxml_mcp.typed_json.shapes import Shape, Shapes
 from oxml_mcp.typed_json.writing import Writer
 from oxml_mcp.validation.xsd import Schema
@@ -93,7 +93,8 @@ def write_request(
             annotate(element, its_declaration, shapes, operation.envelope)
         for element in (*encoded, body[0]):
             element.set(soap + "encodingStyle", ENCODINGS[operation.envelope])
-        xml = write_tree(envelope, prefixes, use_default=False)
+        document = build_document(envelope, prefixes, host.limits, use_default=False)
+        xml = write_document(document, host.limits)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{xml}'.encode()
 
 

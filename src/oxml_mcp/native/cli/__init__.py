@@ -12,6 +12,7 @@ COMMANDS = {
     "inspect": "summarise a document's elements, namespaces and outline",
     "check": "check that a document is well-formed",
     "validate": "validate a document against an XSD schema, Schematron rules or a DTD",
+    "schema": "show what an XSD schema allows, write a sample, or infer a schema",
     "format": "indent or minify a document, changing only its layout",
     "edit": "change nodes by XPath, and keep every other byte",
     "diff": "compare two documents by meaning",

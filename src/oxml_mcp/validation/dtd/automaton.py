@@ -5,7 +5,6 @@ A model need not be deterministic, which XML asks only for compatibility with SG
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -16,7 +15,6 @@ from oxml_mcp.validation.particles import Move, Particle, Rest, Term, counted, m
 
 # A model can have exponentially many states. All that DocBook's need is far below this.
 _MOST_WORK = 1_000_000
-_COUNTS = {"": (1, 1), "?": (0, 1), "*": (0, math.inf), "+": (1, math.inf)}
 
 
 class Work:
@@ -99,4 +97,4 @@ class Automaton:
         else:
             items = list(map(self._particle, written.term))
             term = Term("choice" if written.is_choice and items else "sequence", items)
-        return counted(term, *_COUNTS[written.occurrence])
+        return counted(term, *particles.OCCURRENCES[written.occurrence])

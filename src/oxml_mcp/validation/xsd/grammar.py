@@ -82,6 +82,18 @@ class Grammar:
             names[split_name(name)[1]].append(name)
         return names
 
+    @cached_property
+    def schemas(self) -> list[Any]:
+        """The schema documents, the main one first. xmlschema's own order differs between runs."""
+        owned = (it for it in self.maps.owned_schemas if hasattr(it.source, "part"))
+        return sorted(owned, key=lambda schema: schema.source.index)
+
+    @cached_property
+    def prefixes(self) -> Mapping[str, str]:
+        """By URI, the prefix that the schema documents first give it."""
+        bindings = (each for schema in self.schemas for each in schema.namespaces.items())
+        return {uri: prefix for prefix, uri in reversed(list(bindings)) if prefix}
+
     def unreached_file(self, component: Any) -> str | None:
         """The name of the supplied schema that defines it, if the main one does not reach that."""
         part = None if component is None else getattr(component.schema.source, "part", None)

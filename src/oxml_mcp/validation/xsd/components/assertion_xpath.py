@@ -20,12 +20,12 @@ _LONGEST_TEST = 300
 
 class XPathTest:
     def __init__(self, element: Element, schema: Any) -> None:
-        self._text = element.get("test", "")
+        self.text = element.get("test", "")
         scope = {**written_scope(schema, element), "": default_xpath_namespace(schema, element)}
         namespaces = {prefix: uri for prefix, uri in scope.items() if uri}
         static = StaticContext(namespaces, "3.1", ("value",), limits=schema.source.limits)
         try:
-            self._xpath = XPath(self._text, static)
+            self._xpath = XPath(self.text, static)
         except ExpressionError as error:
             problem = f"the test cannot be read: {error.cause}\n{error.excerpt}"
             raise schema.source.error(element, problem) from None
@@ -45,7 +45,7 @@ class XPathTest:
         except ExpressionError as error:
             reason = f": {error.cause.removesuffix('.')}"
         return (
-            f'fails the assertion "{truncate(normalize_space(self._text), _LONGEST_TEST)}"{reason}'
+            f'fails the assertion "{truncate(normalize_space(self.text), _LONGEST_TEST)}"{reason}'
         )
 
 

@@ -66,7 +66,7 @@ class ContentModel:
         else:
             head = component if component.ref is None else component.ref
             members = {member.name: member for member in (head, *substitutes(head))}
-            self.leaves.append(term := Term("leaf", declarations=members))
+            self.leaves.append(term := Term("leaf", declarations=members, reference=component))
         return counted(term, component.min_occurs, high)
 
     def accepts(self, state: State) -> bool:

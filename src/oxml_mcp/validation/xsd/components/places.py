@@ -15,8 +15,8 @@ def written_scope(schema: Any, element: Element) -> Mapping[str, str]:
 
 
 def written_element(component: Any) -> Element | None:
-    """A component's element as it stands in its file. None for one that is built in."""
-    if component.schema.meta_schema is None:
+    """A component's element as it stands in its file. None for one that is built in or made up."""
+    if not hasattr(component.schema.source, "written"):
         return None
     written: Element | None = component.schema.source.written(component.elem)
     return written

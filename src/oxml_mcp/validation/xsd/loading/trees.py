@@ -33,6 +33,8 @@ _LITERALS = frozenset({"value", "default", "fixed"})
 class PartTree(XMLResource):
     def __init__(self, part: Part, composition: Composition) -> None:
         self.part, self.limits = part, composition.limits
+        self.index = composition.parts.index(part)
+        self.is_main = part.file.in_wsdl or part.namespace == composition.parts[0].namespace
         self._composition = composition
         self._origins: dict[Element, tuple[SchemaFile, Element]] = {}
         self._prefixes = {"": "", **part.file.scope(part.file.root)}

@@ -5,12 +5,14 @@ xmlschema's translation leaves `\\w` and `\\s` their Python meaning, and misread
 
 from __future__ import annotations
 
+import math
 import re
 
 from oxml_mcp.errors import LimitError, truncate
 from oxml_mcp.limits import KIB, spell_size
+from oxml_mcp.validation.particles import OCCURRENCES, Particle, Term, counted
 from oxml_mcp.xpath.faults import Fault
-from oxml_mcp.xpath.regexes import Translator
+from oxml_mcp.xpath.regexes import QUANTIFIER, Translator
 
 _LONGEST_PATTERN = 64 * KIB  # translating takes quadratic time
 
@@ -26,9 +28,35 @@ def compile_pattern(pattern: str) -> re.Pattern[str]:
         raise translator.invalid("a range or a count is out of order or too large") from None
 
 
+def pattern_model(pattern: str) -> Particle:
+    """Of a correct pattern. Each leaf's `wildcard` is an expression for one character."""
+    return counted(_XsdTranslator(pattern, "").choice(), 1, 1)
+
+
+def _counts(quantifier: str) -> tuple[int, float]:
+    if not quantifier.startswith("{"):
+        return OCCURRENCES[quantifier[:1]]
+    low, *high = quantifier.strip("{}?").split(",")
+    return int(low), int(low) if not high else int(high[0]) if high[0] else math.inf
+
+
 class _XsdTranslator(Translator):
     def invalid(self, cause: str) -> Fault:
         return Fault("FORX0002", f'the pattern "{truncate(self._source)}" is incorrect: {cause}')
+
+    def choice(self) -> Term:
+        """Up to the end of the innermost group, as a model whose leaves are sets of characters."""
+        branches: list[list[Particle]] = [[]]
+        while self._rest and not self._take(")"):
+            if self._take("|"):
+                branches.append([])
+                continue
+            if self._take("(?:") or self._take("("):
+                term = self.choice()
+            else:
+                term = Term("leaf", wildcard=re.compile(self._atom()))
+            branches[-1].append(counted(term, *_counts(self._match(QUANTIFIER))))
+        return Term("choice", [counted(Term("sequence", items), 1, 1) for items in branches])
 
     def _atom(self) -> str:
         if self._rest[0] in "^$}" or re.match(r"\\[0-9]", self._rest):
