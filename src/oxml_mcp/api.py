@@ -17,7 +17,9 @@ from oxml_mcp.library.matches import Matches, XmlNode
 from oxml_mcp.library.query import Query
 from oxml_mcp.library.results import Diff, Edited, EditedCollection, Reports
 from oxml_mcp.library.schemas import Rules, Schema
+from oxml_mcp.operations.schema import InferredSchema
 from oxml_mcp.remedies import Hint, Remedy
+from oxml_mcp.schema_tools.samples.sample import Sample
 from oxml_mcp.tools import call_tool, list_tools
 from oxml_mcp.transform import transform_arguments, transform_result
 from oxml_mcp.validation.report import Report, Violation
@@ -33,6 +35,7 @@ __all__ = [
     "EditedCollection",
     "ExpressionError",
     "Hint",
+    "InferredSchema",
     "LimitError",
     "Matches",
     "NotWellFormedError",
@@ -42,6 +45,7 @@ __all__ = [
     "Report",
     "Reports",
     "Rules",
+    "Sample",
     "Schema",
     "SchemaError",
     "TransformError",

@@ -41,6 +41,7 @@ _MANY = {
     "xml_inspect": {"offset": "0"},
     "xml_check": {"offset": "0"},
     "xml_validate": {},
+    "xml_schema": {},
     "xml_edit": {"edits": _EDITS},
 }
 # Each succeeds as it stands, unless it names a document.
@@ -69,6 +70,11 @@ _CALLS = [
     ("xml_diff", {"document": "a.xml", "other_document": "b.xml"}),
     ("xml_edit", {"document": "a.xml", "edits": _EDITS}),
     ("xml_transform", {"xml": _XML, "direction": "xml_to_json", "xsd_document": "a.xsd"}),
+    ("xml_schema", {"xsd": _INCLUDING, "schemas": {"a.xsd": ANY_R}, "path": "/r", "find": "r"}),
+    ("xml_schema", {"xsd": ANY_R, "sample": "all", "offset": "0", "max_characters": "9999"}),
+    ("xml_schema", {"xsd_document": "a.xsd"}),
+    ("xml_schema", {"xml": _XML}),
+    ("xml_schema", {"document": "a.xml"}),
     ("xml_query", {"document": "a.xml", "xpath": "r"}),
     ("xml_validate", {"document": "a.xml", "xsd": ANY_R}),
     ("xml_validate", {"xml": _XML, "xsd_document": "a.xsd"}),

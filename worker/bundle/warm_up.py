@@ -26,6 +26,7 @@ CALLS = [
     ("xml_transform", {"xml": XML, "direction": "xml_to_json"}),
     ("xml_edit", {"xml": XML, "edits": [{"xpath": "//a", "action": "set", "value": "y"}]}),
     ("xml_diff", {"xml": XML, "other_xml": "<r/>"}),
+    ("xml_schema", {"xsd": XSD, "sample": "all"}),
 ]
 
 

@@ -31,6 +31,7 @@ from oxml_mcp.library.results import Checked, Edited, EditedCollection, Reports
 from oxml_mcp.library.schemas import Rules, RuleSets, Schema, validator_for
 from oxml_mcp.limits import FILE_BYTES, MIB
 from oxml_mcp.operations import Context, check, edit, inspect, validate
+from oxml_mcp.operations.schema import InferredSchema, infer
 from oxml_mcp.remedies import Wording, distinct_hints
 from oxml_mcp.store import MemoryStore, Selection, Store
 from oxml_mcp.store.kinds import Kind, kind_of
@@ -124,6 +125,14 @@ class XmlCollection:
                 for name, report, *_ in results
             }
         return Reports(reports, selection.skipped(Wording()))
+
+    def infer_schema(self, documents: str | Iterable[str] | None = None) -> InferredSchema:
+        """An XML Schema that all of them satisfy. Raises if one cannot be read."""
+        with self._selecting(documents) as (selection, context):
+            inferred = infer(selection, context)
+        if selection.errors or not inferred:
+            raise next(iter(selection.errors.values()), ArgumentError("There are no documents."))
+        return inferred
 
     def edit(
         self,

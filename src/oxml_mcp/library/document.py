@@ -27,6 +27,7 @@ from oxml_mcp.library.schemas import (
 )
 from oxml_mcp.limits import FILE_BYTES, MIB, NATIVE, Limits
 from oxml_mcp.operations import Context, diff, edit, format, inspect, transform
+from oxml_mcp.operations.schema import InferredSchema, infer
 from oxml_mcp.remedies import distinct_hints
 from oxml_mcp.validation.report import Report
 
@@ -72,6 +73,12 @@ class XmlDocument(Parsed):
     ) -> Report:
         """Runs all that are given. `dtd` is True for the DOCTYPE, the default, or a DTD."""
         return validated(validator_for(schema, rules, dtd), self).report
+
+    def infer_schema(self) -> InferredSchema:
+        """An XML Schema that this document satisfies."""
+        inferred = infer(self._source, for_one_call(self._context))
+        assert inferred
+        return inferred
 
     def svrl(self, rules: RuleSets) -> str:
         """The standard report of Schematron."""

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import Any, Literal, TypeAlias
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.resolver import File, Resolver
+from oxml_mcp.errors import ArgumentError
 from oxml_mcp.library.arguments import checked
 from oxml_mcp.library.context import Parsed, for_one_call
 from oxml_mcp.library.reading import Input, read_module, read_source, resolver_for
 from oxml_mcp.limits import FILE_BYTES, NATIVE, Limits
 from oxml_mcp.operations import Context, validate
+from oxml_mcp.operations import schema as questions
+from oxml_mcp.schema_tools.samples.sample import Sample
 from oxml_mcp.validation import schematron, xsd
 from oxml_mcp.validation.report import Report
 from oxml_mcp.validation.validator import Validator
@@ -42,6 +46,22 @@ class Schema(xsd.Schema):
         if isinstance(document, Document):  # the engine's own call
             return super().validate(document, roots)
         return validated(Validator(self), document).report
+
+    def outline(self, path: str = "") -> dict[str, Any]:
+        """The roots, or what `path` allows: as xml_schema gives it, with nothing left out."""
+        outline = questions.outline(questions.Request(self, path), Context())
+        return outline.to_json(outline.rows)
+
+    def find(self, words: str, path: str = "", *, limit: int = 50) -> list[str]:
+        """The paths whose names or documentation have the words, the best first."""
+        if not words or limit < 1:
+            raise ArgumentError("`words` must not be empty, and `limit` must be at least 1.")
+        outline = questions.outline(questions.Request(self, path, words), Context())
+        return [row.entry for row in islice(outline.rows, limit)]
+
+    def sample(self, content: Literal["required", "all"] = "required", path: str = "") -> Sample:
+        """A whole document that has `path`. It is false if no valid one was found."""
+        return questions.sample(questions.Request(self, path, sample=content), Context())
 
 
 @checked

@@ -10,13 +10,13 @@ from oxml_mcp.limits import UNLIMITED
 from oxml_mcp.operations.context import Context, Json
 from oxml_mcp.operations.sources import Documents, Source, each
 from oxml_mcp.operations.validate import load_schema
+from oxml_mcp.schema_tools.samples.sample import Sample
 from oxml_mcp.validation.xsd import Schema
 
 # What is imported inside the functions below imports xmlschema, which is slow.
 if TYPE_CHECKING:
     from oxml_mcp.schema_tools.navigation import Navigator
     from oxml_mcp.schema_tools.outline import Outline
-    from oxml_mcp.schema_tools.samples.sampler import Sample
 
 SAMPLES = ("required", "all")
 
@@ -29,7 +29,7 @@ class Request(NamedTuple):
     xsd_version: str = "auto"
 
 
-class Inferred(NamedTuple):
+class InferredSchema(NamedTuple):
     xsd: str
     #: The schemas that it imports, by file name.
     schemas: dict[str, str]
@@ -65,7 +65,7 @@ def sample(request: Request, context: Context, characters: int = UNLIMITED) -> S
     return made
 
 
-def infer(documents: Documents, context: Context) -> Inferred | None:
+def infer(documents: Documents, context: Context) -> InferredSchema | None:
     """One document is in memory at a time. None if none could be read."""
     from oxml_mcp.schema_tools.inference.observation import Observations
     from oxml_mcp.schema_tools.inference.writing import write_schemas
@@ -74,7 +74,9 @@ def infer(documents: Documents, context: Context) -> Inferred | None:
     keep = isinstance(documents, Source)
     for _ in each(documents, lambda source: observations.add(reader.tree(source, keep))):
         pass
-    return Inferred(*write_schemas(observations, context.limits)) if observations.kinds else None
+    return (
+        InferredSchema(*write_schemas(observations, context.limits)) if observations.kinds else None
+    )
 
 
 def _navigator(request: Request, context: Context) -> Navigator:

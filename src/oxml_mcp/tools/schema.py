@@ -83,10 +83,10 @@ TOOL = d.Tool(
     name="xml_schema",
     title="Ask a schema",
     description=(
-        "Ask what an XSD or WSDL allows; first its roots. "
+        "What an XSD or WSDL allows, by default its roots. "
         'To write XML: get sample "required", find the other fields, and send JSON to '
-        "xml_transform with the xsd, which orders and validates it. "
-        "With no schema, it infers one from the XML."
+        "xml_transform with the xsd, which orders it. "
+        "With only XML, infers a schema."
     ),
     arguments={
         "xsd": d.STRING,

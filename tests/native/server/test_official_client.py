@@ -50,7 +50,7 @@ def assert_inspects_then_queries(client, revision):
     with blocking(client) as ask:
         assert client.protocol_version == revision
         assert "xml_inspect" in client.instructions
-        assert len(ask("list_tools")["tools"]) == 8
+        assert len(ask("list_tools")["tools"]) == 9
         summary = ask("call_tool", "xml_inspect", {"xml": "<r><t>é</t><t>😀</t></r>"})
         question = {"document": summary["structuredContent"]["document"], "xpath": "//t"}
         assert ask("call_tool", "xml_query", {**question, "xpath": "//t["})["isError"]

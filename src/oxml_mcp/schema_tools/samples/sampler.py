@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
@@ -18,6 +18,7 @@ from oxml_mcp.schema_tools.navigation import Navigator, Route, label
 from oxml_mcp.schema_tools.samples.draft import Draft, Path, Plan, TooLarge
 from oxml_mcp.schema_tools.samples.feasibility import Feasibility
 from oxml_mcp.schema_tools.samples.identities import settle_identities
+from oxml_mcp.schema_tools.samples.sample import Sample
 from oxml_mcp.schema_tools.samples.values import Examples
 from oxml_mcp.typed_json.markup import build_document, write_document
 from oxml_mcp.validation.report import Violation
@@ -28,28 +29,6 @@ _MOST_ROOTS = 10
 _MOST_ATTEMPTS = 150
 _MOST_ELEMENTS = 100_000  # in all attempts together
 _LITERAL = re.compile(r"""'([^']*)'|"([^"]*)"|(?<![\w.])([0-9]+)""")
-
-
-@dataclass(frozen=True)
-class Sample:
-    xml: str
-    violations: list[Violation]
-    hints: list[str]
-
-    @property
-    def valid(self) -> bool:
-        return not self.violations
-
-    def failure(self, most: int | None = None) -> str:
-        lines = (f"{it.path} (line {it.line}): {it.message}" for it in self.violations[:most])
-        count = len(self.violations)
-        return "\n".join([f"No valid sample was found. This one has {count} violation(s):", *lines])
-
-    def to_json(self, most: int | None = None) -> dict[str, Any]:
-        violations = [each.to_json() for each in self.violations[:most]]
-        return {"xml": self.xml, "valid": self.valid} | (
-            {"violations": violations} if violations else {}
-        )
 
 
 class _Attempt(NamedTuple):
@@ -113,7 +92,7 @@ class _Sampler:
             else:
                 hints.append("No valid way was found to add what is optional, so it is left out.")
             hints += self._omissions(best.draft)
-        return Sample(best.xml, [violation for _, violation in best.faults], hints)
+        return Sample(best.xml, [each.detached() for _, each in best.faults], hints)
 
     def _omissions(self, draft: Draft) -> Iterator[str]:
         if draft.cut_short:

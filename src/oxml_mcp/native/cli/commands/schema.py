@@ -76,7 +76,7 @@ class SchemaCommand(Command):
         return Result(text, inferred.to_json()).with_selection(files)
 
 
-def _save(main: Path, inferred: schema.Inferred) -> None:
+def _save(main: Path, inferred: schema.InferredSchema) -> None:
     """Nothing that exists is replaced."""
     texts = {main.parent / name: text for name, text in inferred.schemas.items()}
     if taken := next((path for path in (main, *texts) if path.exists() or path.is_symlink()), None):
