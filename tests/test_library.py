@@ -81,7 +81,7 @@ def test_variables_are_values_and_never_code():
 
 def test_a_remedy_is_data_that_python_can_use():
     shop = oxml_mcp.parse(SHOP)
-    (hint,) = shop.query("//price").hints
+    (hint,) = shop.query("//price", {}).hints
     assert "Send" not in hint
     assert shop.query(**hint.remedy.settings).values == ["10.10", "0.20"]
 
@@ -99,7 +99,7 @@ def test_queries_documents_results_and_errors_can_be_pickled():
     with pytest.raises(oxml_mcp.ArgumentError):
         copied(matches).items[0].query("..")
     with pytest.raises(oxml_mcp.ExpressionError) as caught:
-        oxml_mcp.parse(SHOP).query("//x:item")
+        oxml_mcp.parse(SHOP).query("//x:item", {})
     assert str(copied(caught.value)) == str(caught.value)
     assert copied(caught.value).remedy.settings == {"namespaces": {"x": "urn:x"}}
 

@@ -77,8 +77,10 @@ def test_only_listed_names_are_reached(xpath):
     [("sum(//v)", "ns/*", ["3"]), ("count(/r/x)", ["a.xml", "bad/good.xml"], ["1"])],
 )
 def test_hints_look_at_every_document(xpath, documents, corrected):
-    (hint,) = ask(xpath, documents)[0]["hints"]
-    data, _ = ask(documents=documents, **json.loads(hint.partition(" Send ")[2]))
+    (hint,) = ask(xpath, documents, namespaces={})[0]["hints"]
+    data, _ = ask(
+        documents=documents, **{"namespaces": {}} | json.loads(hint.partition(" Send ")[2])
+    )
     assert (data["values"], data.get("hints")) == (corrected, None)
 
 

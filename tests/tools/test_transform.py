@@ -21,7 +21,7 @@ def transform(direction, **arguments):
 @pytest.mark.parametrize("absent", [{}, {"value": None}])
 def test_a_document_stands_in_for_the_value(absent):
     result = transform("xml_to_json", document="a.xml", **absent)
-    assert result["structuredContent"] == {"value": {"a": "1"}}
+    assert result["structuredContent"]["value"] == {"a": "1"}
     assert result["content"][0]["text"] == '{"a":"1"}'
 
 

@@ -49,6 +49,12 @@ def mcp_request(workspace: Workspace, call: Json, offset: int, id: int) -> Json:
         for name, value in (tab.tool_arguments() | {"offset": offset or None}).items()
         if name == "value" or value not in (None, {}, [])
     }
+    if (
+        "documents" in arguments
+        and workspace.bindings
+        and call["arguments"].get("namespaces") == {}
+    ):
+        arguments["namespaces"] = {}  # or the files would bind their own
     params = {"name": tab.tool, "arguments": arguments}
     request = {"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params}
     notes = ["Send it after initialize."]

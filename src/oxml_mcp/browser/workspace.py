@@ -163,6 +163,11 @@ class Workspace:
         referred = {found.name for each in lookups for found in each.values() if found}
         return {"marks": marks, "namespaces": names.bindings, "referred": sorted(referred)}
 
+    @property
+    def bindings(self) -> dict[str, str] | None:
+        """Those that the page fills in."""
+        return self._survey[0].bindings
+
     def names(self, namespaces: Json) -> Json | None:
         return self._survey[0].spelled(namespaces)
 

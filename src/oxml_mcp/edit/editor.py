@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -47,7 +48,8 @@ class Editor:
     """After an EditError, the drafts are to be thrown away.
 
     With `own_namespaces`, XPath is evaluated in each document alone, with the bindings that it
-    gives. Otherwise all the documents are one context, as in a query. `store` serves `doc()`.
+    gives. Otherwise all the documents are one context, as in a query, in which `implicit` are
+    their own bindings. `store` serves `doc()`.
     """
 
     def __init__(
@@ -59,13 +61,14 @@ class Editor:
         resolver: Resolver | None = None,
         store: Store | None = None,
         own_namespaces: Callable[[Document], Mapping[str, str]] | None = None,
+        implicit: Mapping[str, str] | None = None,
     ) -> None:
         self._drafts = drafts
         self._namespaces = namespaces
         self._limits = limits
         self._resolver = resolver
         self._named = NamedDocuments(store, self._parse, reraise)
-        self._own_namespaces = own_namespaces
+        self._own_namespaces, self._implicit = own_namespaces, implicit or {}
         self._hints: list[str] = []
         self._failed_at = ""
         self._compiled: Lru[Hashable, Any] = Lru(MIB)
@@ -116,7 +119,10 @@ class Editor:
     def _requests(self, edit: Edit) -> list[Request]:
         """The edit's XPath as one query of all the documents, or as one for each."""
         if not self._own_namespaces:
-            return [Request(edit.xpath, self._namespaces, limits=self._limits)]
+            request = Request(
+                edit.xpath, {**self._implicit, **self._namespaces}, limits=self._limits
+            )
+            return [replace(request, implicit=self._implicit, keeps_implicit=False)]
         own = [self._own_namespaces(draft.document) for draft in self._drafts]
         # A file that lacks a prefix may still have its namespace under another.
         shared = {prefix: uri for each in own[::-1] for prefix, uri in each.items() if prefix}

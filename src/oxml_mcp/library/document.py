@@ -43,7 +43,7 @@ class XmlDocument(Parsed):
 
     @property
     def prefixes(self) -> dict[str, str]:
-        """A prefix for each of the document's namespaces, to pass to `query`."""
+        """A prefix for each of the document's namespaces. By default they are all bound."""
         return suggested_prefixes(tree_of(self))
 
     @property
@@ -133,7 +133,11 @@ class XmlDocument(Parsed):
         """The changes from this document to `other`."""
         context = for_one_call(self._context)
         request = diff.Request(
-            namespaces, ignore=as_list(ignore), keys=as_list(keys), ignore_order=ignore_order
+            namespaces,
+            namespaces is None,
+            ignore=as_list(ignore),
+            keys=as_list(keys),
+            ignore_order=ignore_order,
         )
         result = diff.run(request, tree_of(self), tree_of(as_parsed(other)), context)
         return Diff(list(map(result.describe, result.differences)), context.hints)
@@ -191,7 +195,7 @@ def edit_request(edits: Edits, namespaces: Mapping[str, str] | None) -> edit.Req
         fields = vars(each) if isinstance(each, Edit) else each
         _EDIT_FIELDS.check((), fields)
         listed.append(Edit(**fields))
-    return edit.Request(listed, namespaces, needs_all=True)
+    return edit.Request(listed, namespaces, namespaces is None, needs_all=True)
 
 
 def as_list(given: str | Iterable[str]) -> list[str]:

@@ -13,6 +13,7 @@ from oxml_mcp.document import Document, nodes
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.library.arguments import checked
 from oxml_mcp.limits import UNPAGED
+from oxml_mcp.operations.namespaces import bindings_of
 from oxml_mcp.query.csv_text import labelled_table, write_csv
 from oxml_mcp.serialization.fragments import write_node
 
@@ -95,12 +96,12 @@ class NodeScope:
     """What the nodes of one result and one document share."""
 
     def __init__(
-        self, document: Document, namespaces: Mapping[str, str], ask: Callable[..., Matches]
+        self, document: Document, namespaces: Mapping[str, str] | None, ask: Callable[..., Matches]
     ) -> None:
         from oxml_mcp.query.rendering import line_of, paths_in  # loaded by now, but slow at first
 
         self.document, self.namespaces, self.ask = document, namespaces, ask
-        self.paths = paths_in(document, namespaces)
+        self.paths = paths_in(document, bindings_of(document) if namespaces is None else namespaces)
         self.line_of = partial(line_of, document)
 
 

@@ -81,7 +81,8 @@ def ask(
         options = {**own, **options, "variables": variables}
     elif not isinstance(xpath, str):
         raise ArgumentError("`xpath` must be a str or a Query.")
-    result = query.run(_request(xpath, namespaces, options, node), documents, call)
+    asked = _request(xpath, namespaces, options, node)
+    result = query.run(asked, documents, call)
     page, selection = result.page, result.selection
     if selection and selection.errors:
         if not selection.document_count and selection is documents:
@@ -97,7 +98,9 @@ def ask(
         page.rows() if request.is_table else [],
         [entry.source for entry in page.entries] if page.has_sources else [],
         selection.skipped(Wording()) if selection else [],
-        lambda: _python_items(result.matches(), request.namespaces, context),
+        lambda: _python_items(
+            result.matches(), None if asked.own_namespaces else asked.namespaces, context
+        ),
     )
 
 
@@ -112,6 +115,7 @@ def _request(
 
     if (limit := options.get("limit")) is not None and limit < 1:
         raise ArgumentError("`limit` must be an integer of at least 1.")
+    version = options.get("xpath_version") or "auto"
     others: list[Document] = []
     variables = {
         name: from_python(v.items if isinstance(v, Matches) else v, partial(_unwrapped, others))
@@ -120,7 +124,8 @@ def _request(
     return Request(
         xpath,
         dict(namespaces or {}),
-        xpath_version=options.get("xpath_version") or "auto",
+        own_namespaces=namespaces is None and version == "auto",
+        xpath_version=version,
         output=options.get("output") or "text",
         columns=dict(options.get("columns") or {}),
         variables=variables,
@@ -144,7 +149,7 @@ def _unwrapped(documents: list[Document], value: Any) -> nodes.Node | None:
 
 
 def _python_items(
-    matches: Iterable[Any], namespaces: Mapping[str, str], context: Context
+    matches: Iterable[Any], namespaces: Mapping[str, str] | None, context: Context
 ) -> list[Any]:
     from oxml_mcp.xpath import to_python
 

@@ -43,6 +43,8 @@ class Context:
     supplied: Mapping[str, str | File] | None = None
     #: A smaller tree that no cache holds is gone too soon to repay the time of compacting it.
     compacts_from = MIB
+    #: Whether a caller's bindings go with the documents' own, and not in their place.
+    adds_to_own_namespaces = False
 
     def __init__(
         self,

@@ -3,28 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from oxml_mcp import query as engine
 from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import Node
-from oxml_mcp.document.prefixes import own_namespaces
 from oxml_mcp.limits import UNLIMITED
 from oxml_mcp.operations.context import Context
-from oxml_mcp.operations.default_namespaces import DefaultNamespaces
-from oxml_mcp.operations.namespaces import overridden
+from oxml_mcp.operations.mixed_namespaces import MixedNamespaces
+from oxml_mcp.operations.namespaces import growing_bindings, overridden
 from oxml_mcp.operations.sources import Documents, selection_of
 from oxml_mcp.query.compiling import CompiledQuery, compile_query
 from oxml_mcp.query.evaluation import Evaluation, evaluate
-from oxml_mcp.query.hints.names import prefixed_names
 from oxml_mcp.query.named_documents import NamedDocuments, reraise
 from oxml_mcp.query.pages import Page
 from oxml_mcp.query.stored import StoredQuery, heads
 from oxml_mcp.store import Selection
 from oxml_mcp.streaming.stored_document import StoredDocument
-from oxml_mcp.xpath import Items
+from oxml_mcp.xpath import Items, UnboundPrefixError
 
 _NONE: Mapping[str, Any] = MappingProxyType({})
 
@@ -93,11 +93,16 @@ def compile_alone(
 ) -> CompiledQuery:
     """Raises the faults that no document could mend. A prefix may yet be a document's own."""
     own: dict[str, str] = {}
-    if request.own_namespaces:
-        prefixes = _open_prefixes(request, context)
-        own = {prefix: f"urn:{prefix}" for prefix in prefixes}
-    bound = _bound(request, context, own)
-    return compile_query(replace(bound, variables=variables or bound.variables), context.compiled)
+    while True:
+        bound = _bound(request, context, own)
+        try:
+            return compile_query(
+                replace(bound, variables=variables or bound.variables), context.compiled
+            )
+        except UnboundPrefixError as error:
+            if not request.own_namespaces or error.prefix in {*own, *request.namespaces}:
+                raise
+            own = {**own, error.prefix: f"urn:{error.prefix}"}
 
 
 class _OtherNamespace(Exception):
@@ -110,7 +115,7 @@ class _Asking:
         self._skipping = selection
         self._named: NamedDocuments | None = None
         self._latest: Document | None = None
-        self._defaults: DefaultNamespaces | None = None
+        self._mixed: MixedNamespaces | None = None
 
     def selection(self) -> Selection | None:
         if not (self._skipping and self._named and self._named.collected):
@@ -120,24 +125,29 @@ class _Asking:
 
     def evaluate(self, trees: Sequence[Document]) -> Evaluation:
         request, query = self._request, self._compile(trees)
+        if request.own_namespaces and len(trees) > 1:
+            mixed = MixedNamespaces(query, request.namespaces)
+            if any(map(mixed.is_misread, trees)):
+                for_all = mixed.request_for_all((tree, False) for tree in trees)
+                query = compile_query(for_all, self._context.compiled)
         named = self._named_for(query)
         return evaluate(
             query, trees, named, request.variables, node=request.node, others=request.others
         )
 
     def page_of_stored(self, names: Sequence[str], window: engine.Window) -> Page:
-        """Starts with the first file's default namespace, which is nearly always that of all."""
-        request, sources = self._request, self._open(names)
+        request, context, sources = self._request, self._context, self._open(names)
         query = self._compile(heads(sources))
-        if request.own_namespaces and names[1:] and "" not in request.namespaces:
-            can_read_twice = all(map(self._context.can_read_twice, names))
-            self._defaults = DefaultNamespaces(query) if can_read_twice else None
-        try:
+        if not (request.own_namespaces and names[1:] and all(map(context.can_read_twice, names))):
             return self._page(query, sources, window)
-        except _OtherNamespace:
-            self._defaults = None
-        for_all = DefaultNamespaces(query).request_for_all(self._open([n])[0] for n in names)
-        return self._page(compile_query(for_all, self._context.compiled), self._open(names), window)
+        self._mixed = mixed = MixedNamespaces(query, request.namespaces)
+        with suppress(_OtherNamespace):
+            return self._page(query, sources, window)
+        self._mixed = None
+        fresh = (self._open([name]) for name in names)  # so that one is in memory at a time
+        parts = ((head, opened[0].is_large) for opened in fresh for head in heads(opened))
+        query = compile_query(mixed.request_for_all(parts), context.compiled)
+        return self._page(query, self._open(names), window)
 
     def _page(
         self, query: CompiledQuery, sources: Sequence[StoredDocument], window: engine.Window
@@ -160,7 +170,7 @@ class _Asking:
             self._latest = document = None
             document = self._context.parse(text, name, keep)
             self._latest = document if keep else None
-        if self._defaults and self._defaults.is_missed(document):
+        if self._mixed and self._mixed.is_misread(document):
             raise _OtherNamespace
         return document
 
@@ -174,43 +184,31 @@ class _Asking:
         return self._named
 
     def _compile(self, documents: Iterable[Document]) -> CompiledQuery:
-        """The first document gives the default namespace, and a prefix has its first URI."""
+        """Draws documents only until the query's prefixes are bound."""
         request, context = self._request, self._context
-        own: dict[str, str] = {}
-        if request.own_namespaces:
-            documents = list(_declaring(_open_prefixes(request, context), documents))
-            own = own_namespaces(*documents[:1])
-            for document in documents[1:]:
-                own = {**{key: uri for key, uri in own_namespaces(document).items() if key}, **own}
-        bound, at_node = _bound(request, context, own), request.node is not None
-        return compile_query(bound, context.compiled, documents, at_node=at_node)
+        compile = partial(compile_query, cache=context.compiled, at_node=request.node is not None)
+        unbound: UnboundPrefixError | None = None
+        for own, document in growing_bindings(documents) if request.own_namespaces else ():
+            if not unbound or unbound.prefix in own:
+                try:
+                    return compile(_bound(request, context, own), documents=[document])
+                except UnboundPrefixError as error:
+                    unbound = error
+        if unbound:
+            raise unbound
+        return compile(_bound(request, context, {}), documents=documents)
 
 
 def _bound(request: Request, context: Context, own: Mapping[str, str]) -> engine.Request:
-    bound = engine.Request(
+    given = request.namespaces
+    return engine.Request(
         request.xpath,
-        request.namespaces,
+        overridden(own, given) if request.own_namespaces else given,
         request.xpath_version,
         request.output,
         request.columns,
         frozenset(request.variables),
         context.limits,
+        own,
+        context.adds_to_own_namespaces,
     )
-    if not request.own_namespaces:
-        return bound
-    return replace(bound, namespaces=overridden(own, request.namespaces), implicit=own)
-
-
-def _open_prefixes(request: Request, context: Context) -> set[str]:
-    """Those that a document is to bind."""
-    used = {prefix for prefix, _ in prefixed_names(_bound(request, context, {}))}
-    return used - {"xml", "xs", *request.namespaces}
-
-
-def _declaring(unbound: set[str], documents: Iterable[Document]) -> Iterator[Document]:
-    """The first document, and the later ones that declare a prefix which is still unbound."""
-    for number, document in enumerate(documents):
-        if (declared := unbound & own_namespaces(document).keys()) or not number:
-            yield document
-        if not (unbound := unbound - declared):
-            return

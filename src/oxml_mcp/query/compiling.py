@@ -59,13 +59,18 @@ class CompiledQuery:
             has_result
             and self.expectations.are_required
             and len(documents) == 1
-            and not (self.request.implicit or documents[0].unread)
+            and not documents[0].unread
+            and not (self.request.implicit and _rebinds_a_prefix(documents[0]))
         ):
             return list(documents[0].hints)  # the usual case: the result proves all the rest
         diagnosis = self.diagnosis(has_result=has_result, several=several)
         for document in documents:
             diagnosis.observe(document)
         return list(diagnosis.hints())
+
+
+def _rebinds_a_prefix(document: Document) -> bool:
+    return len(dict(document.bindings)) < len(document.bindings)
 
 
 def compile_query(

@@ -23,17 +23,25 @@ class Request:
     #: The names of the variables that the caller will give.
     variables: frozenset[str] = frozenset()
     limits: Limits = NATIVE
-    #: The bindings that the host took from the document, which a remedy need not repeat.
+    #: The bindings that the host took from the document.
     implicit: Mapping[str, str] = field(default_factory=dict)
+    #: Whether they still hold when the caller gives others, so that a remedy need not repeat them.
+    keeps_implicit: bool = True
 
     @property
     def is_table(self) -> bool:
         return bool(self.columns) or self.output == "table"
 
-    def explicit(self, namespaces: Mapping[str, str]) -> dict[str, str]:
+    def explicit(self, namespaces: Mapping[str, str], *rewritten: str) -> dict[str, str]:
         """What a caller must give to arrive at `namespaces`. An empty URI removes a binding."""
         changed = {key: uri for key, uri in namespaces.items() if self.implicit.get(key) != uri}
-        return {**dict.fromkeys(self.implicit.keys() - namespaces.keys(), ""), **changed}
+        changed = {**dict.fromkeys(self.implicit.keys() - namespaces.keys(), ""), **changed}
+        if self.keeps_implicit or not changed:
+            return changed
+        text = " ".join([self.xpath, *self.columns.values(), *rewritten])
+        return {
+            key: uri for key, uri in namespaces.items() if not key or f"{key}:" in text
+        } | changed
 
 
 class Window(NamedTuple):

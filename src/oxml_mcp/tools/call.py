@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from typing import Any
 
 from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import ArgumentError, LimitError, OxmlError, truncate
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.limits import MOST_PAGE_CHARACTERS, spell_size, text_weight, utf8_size
 from oxml_mcp.operations import Context, Documents, Json, Reading, Source, request_from
+from oxml_mcp.operations.context import R
 from oxml_mcp.operations.paging import Page
 from oxml_mcp.operations.sources import LONGEST_LOCATION, looks_like_location
 from oxml_mcp.store import Selection, UnknownNameError
@@ -40,6 +42,21 @@ class Call(Context):
             for key, given in self.arguments.get("schemas", {}).items()
         }
         return Resolver(supplied, self.store, self.host.compiled)
+
+    @property
+    def own_namespaces(self) -> bool:
+        """A caller who names a file has not seen it, so it binds its own namespaces."""
+        given = self.arguments
+        is_named = "document" in given or "documents" in given or "other_document" in given
+        return (
+            is_named and "namespaces" not in given and given.get("xpath_version", "auto") == "auto"
+        )
+
+    def request(self, kind: type[R], **others: Any) -> R:
+        """An operation's request, from the arguments that are named as its fields."""
+        return request_from(
+            kind, {"own_namespaces": self.own_namespaces, **self.arguments}, **others
+        )
 
     def source(self, inline: str = "xml", stored: str = "document") -> Source:
         """The XML given in the argument `inline`, or named by the argument `stored`."""

@@ -6,7 +6,7 @@ from oxml_mcp.diff import headline
 from oxml_mcp.document import Document
 from oxml_mcp.errors import LocatedError
 from oxml_mcp.limits import cut_to_weight, text_weight
-from oxml_mcp.operations import Json, diff, request_from
+from oxml_mcp.operations import Json, diff
 from oxml_mcp.tools import declaration as d
 from oxml_mcp.tools.answer import Answer, Entry
 from oxml_mcp.tools.call import Call
@@ -14,7 +14,7 @@ from oxml_mcp.tools.call import Call
 
 def _run(call: Call) -> Answer:
     sides = _side(call, "xml", "document"), _side(call, "other_xml", "other_document")
-    result = diff.run(request_from(diff.Request, call.arguments), *sides, call)
+    result = diff.run(call.request(diff.Request), *sides, call)
     total, data, note = len(result.differences), diff.to_json(result), ""
     changes = map(result.describe, result.differences[call.arguments["offset"] :])
     listing = call.listing("changes", (Entry(c.as_json(), c.summary) for c in changes), total)

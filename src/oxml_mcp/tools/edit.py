@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from oxml_mcp.edit import ACTIONS, Draft, Edit, EditError, summary
 from oxml_mcp.errors import truncate
 from oxml_mcp.limits import MOST_PAGE_CHARACTERS, text_weight
-from oxml_mcp.operations import Json, Source, edit, request_from
+from oxml_mcp.operations import Json, Source, edit
 from oxml_mcp.tools import declaration as d
 from oxml_mcp.tools.answer import Answer
 from oxml_mcp.tools.call import Call
@@ -16,7 +16,7 @@ from oxml_mcp.tools.wording import FOR_MODELS
 
 def _run(call: Call) -> Answer:
     edits = [Edit(**fields) for fields in call.arguments["edits"]]
-    request, documents = request_from(edit.Request, call.arguments, edits=edits), call.documents()
+    request, documents = call.request(edit.Request, edits=edits), call.documents()
     selection = None if isinstance(documents, Source) else documents
     try:
         answer = _answer(call, edit.run(request, documents, call))

@@ -5,14 +5,14 @@ from __future__ import annotations
 from typing import get_args
 
 from oxml_mcp.formatting.formatter import EmptyElements
-from oxml_mcp.operations import format, request_from
+from oxml_mcp.operations import format
 from oxml_mcp.tools import declaration as d
 from oxml_mcp.tools.answer import Answer
 from oxml_mcp.tools.call import Call
 
 
 def _run(call: Call) -> Answer:
-    result = format.run(request_from(format.Request, call.arguments), call.source(), call)
+    result = format.run(call.request(format.Request), call.source(), call)
     call.refuse_oversized(result.xml, is_xml=True)
     return Answer(result.xml, result.to_json())
 

@@ -13,8 +13,8 @@ _NAMES_CHARACTERS = 1_000  # clients cut long instructions
 _BASICS = (
     "Exact answers about XML. Use these tools instead of reading or counting XML by eye. "
     "Inspect first, then query: xml_inspect gives a document's outline, with paths that work, "
-    "and the `prefixes` to pass to xml_query as `namespaces`. Let XPath do the counting, summing "
-    "and filtering. Read any hints in a result: they tell what may mislead. "
+    "and the `prefixes` to pass as `namespaces` with inline `xml`. Let XPath do the counting, "
+    "summing and filtering. Read any hints in a result: they tell what may mislead. "
     "To change XML, use xml_edit and apply its patch. To compare, use xml_diff. "
     "To write XML for an XSD, begin with xml_schema. "
     "No tool opens a path or URL."

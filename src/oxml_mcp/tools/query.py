@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.limits import NATIVE, check_output_size, utf8_size
-from oxml_mcp.operations import Json, paging, request_from
+from oxml_mcp.operations import Json, paging
 from oxml_mcp.query import OUTPUTS
 from oxml_mcp.query.csv_text import CsvWriter
 from oxml_mcp.store import Selection
@@ -26,7 +26,7 @@ def _run(call: Call) -> Answer:
     from oxml_mcp.operations import query  # listing the tools must not wait for the XPath engine
 
     arguments = call.arguments
-    request = request_from(query.Request, arguments, max_characters=call.page_characters)
+    request = call.request(query.Request, max_characters=call.page_characters)
     has_context = arguments.get("xml") or "document" in arguments or "documents" in arguments
     if not has_context:
         compiled = query.compile_alone(request, call)
@@ -114,7 +114,7 @@ TOOL = d.Tool(
         "//book[price>10]/title, count(//item), or for $t in //test group by $c := $t/@class "
         "let $s := sum($t/@time) order by $s descending return map {'class': $c, 'time': $s}. "
         "doc(name) and collection(glob) reach listed files. For unfamiliar XML call xml_inspect "
-        "first: a name in a namespace matches only through `namespaces`."
+        "first. A named document binds its own namespaces; inline xml needs `namespaces`."
     ),
     arguments={
         **d.ONE_OR_MANY,

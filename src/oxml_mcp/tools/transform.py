@@ -11,7 +11,7 @@ from oxml_mcp.json_mapping.pointers import read_slot, spell_place, split_pointer
 from oxml_mcp.json_mapping.values import check_depth, encode_sendable
 from oxml_mcp.json_text import JsonPieces, decode_if_json
 from oxml_mcp.limits import UNLIMITED, check_output_size, utf8_size
-from oxml_mcp.operations import request_from, transform
+from oxml_mcp.operations import transform
 from oxml_mcp.tools import declaration as d
 from oxml_mcp.tools.answer import Answer
 from oxml_mcp.tools.call import Call
@@ -27,7 +27,7 @@ _ANY_JSON = {
 
 
 def _run(call: Call) -> Answer:
-    request, limits = request_from(transform.Request, call.arguments, xsd=call.xsd()), call.limits
+    request, limits = call.request(transform.Request, xsd=call.xsd()), call.limits
     if call.arguments.get("schemas") and not request.xsd:
         call.source("xsd", "xsd_document")  # raises, and says what is missing
     # A named document is converted whole, so that its refusal can give the size.

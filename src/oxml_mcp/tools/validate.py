@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.limits import text_weight
-from oxml_mcp.operations import Json, Source, request_from, validate
+from oxml_mcp.operations import Json, Source, validate
 from oxml_mcp.store import Selection
 from oxml_mcp.tools import declaration as d
 from oxml_mcp.tools.answer import ERROR_CHARACTERS, Answer, Entry, Listing, verdict_on_many
@@ -41,7 +41,7 @@ def _request(call: Call) -> validate.Request:
     rules = [call.file(given, "rules") for given in call.arguments.get("rules", ())]
     if isinstance(dtd, str):
         dtd = dtd == "true" if dtd in ("true", "false") else call.file(dtd, "dtd")
-    return request_from(validate.Request, call.arguments, xsd=xsd, rules=rules, dtd=dtd)
+    return call.request(validate.Request, xsd=xsd, rules=rules, dtd=dtd)
 
 
 def _answer_many(call: Call, validator: Validator, selection: Selection) -> Answer:

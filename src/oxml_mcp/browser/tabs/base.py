@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from oxml_mcp.browser.files import saved_bytes
 from oxml_mcp.browser.wording import ON_THE_PAGE, hint_view
@@ -12,6 +12,7 @@ from oxml_mcp.document.decoding import decode_file
 from oxml_mcp.document.resolver import Resolver
 from oxml_mcp.limits import BROWSER
 from oxml_mcp.operations import Context, Json, Source, selection_of
+from oxml_mcp.operations.context import R, request_from
 from oxml_mcp.operations.paging import Page
 from oxml_mcp.store import Selection
 from oxml_mcp.store.selection import one_line
@@ -66,7 +67,25 @@ class Tab(ABC):
         """Every page as the text of a file, and that file's extension."""
 
     def tool_arguments(self) -> Json:
-        return self.document_arguments() | self.arguments
+        is_implied = self.binds_own_namespaces and self.arguments.get("xpath_version") in (
+            None,
+            "auto",
+        )
+        return (
+            self.document_arguments()
+            | self.arguments
+            | ({"namespaces": None} if is_implied else {})
+        )
+
+    @property
+    def binds_own_namespaces(self) -> bool:
+        """Until the user changes the bindings, each of several files has its own."""
+        workspace = self.workspace
+        return workspace.has_many and self.arguments.get("namespaces") == workspace.bindings
+
+    def request_for(self, kind: type[R], **others: Any) -> R:
+        own = {"namespaces": {}, "own_namespaces": True} if self.binds_own_namespaces else {}
+        return request_from(kind, self.arguments | own, **others)
 
     def outcome(self, offset: int) -> Json:
         view = self.view(offset)

@@ -5,7 +5,7 @@ from oxml_mcp.browser.units import Units
 from oxml_mcp.browser.workspace import PlacedError
 from oxml_mcp.edit import Draft, Edit, EditError
 from oxml_mcp.errors import ExpressionError
-from oxml_mcp.operations import Json, edit, request_from
+from oxml_mcp.operations import Json, edit
 
 
 class EditTab(Tab):
@@ -33,7 +33,7 @@ class EditTab(Tab):
 
     def _changed(self) -> list[Draft]:
         edits = self.arguments["edits"]
-        request = request_from(edit.Request, self.arguments, edits=[Edit(**each) for each in edits])
+        request = self.request_for(edit.Request, edits=[Edit(**each) for each in edits])
         try:
             return edit.run(request, self.selection(), self.context).changed
         except EditError as error:

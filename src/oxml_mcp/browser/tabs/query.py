@@ -19,7 +19,7 @@ from oxml_mcp.document.nodes import (
 )
 from oxml_mcp.errors import ExpressionError
 from oxml_mcp.limits import BROWSER, MIB, check_output_size
-from oxml_mcp.operations import Json, request_from
+from oxml_mcp.operations import Json
 from oxml_mcp.operations.query import Request, run_on_trees
 from oxml_mcp.query import Window
 from oxml_mcp.query.evaluation import Evaluation
@@ -55,9 +55,7 @@ class QueryTab(Tab):
         return "".join(f"{entry.text}\n" for entry in page.entries), "txt"
 
     def request(self) -> Request:
-        return request_from(
-            Request, self.arguments, xpath=self.arguments.get("xpath", ""), columns={}
-        )
+        return self.request_for(Request, xpath=self.arguments.get("xpath", ""), columns={})
 
     def evaluate(self, request: Request) -> Evaluation:
         documents, workspace = self.documents(), self.workspace

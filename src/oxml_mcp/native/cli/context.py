@@ -21,6 +21,7 @@ from oxml_mcp.store import Selection, Store
 
 class ShellContext(Context):
     store: LocalStore
+    adds_to_own_namespaces = True
 
     def __init__(self, options: Namespace) -> None:
         super().__init__(UNPAGED, LocalStore(options.files, options.max_document_mib * MIB))

@@ -38,7 +38,7 @@ class Rewrite:
             settings["xpath"] = self.rewritten(None)
         if self._changes.keys() - {None}:
             settings["columns"] = {name: self.rewritten(name) for name in self.request.columns}
-        if needed := self.request.explicit(self.namespaces):
+        if needed := self.request.explicit(self.namespaces, *map(self.rewritten, self._changes)):
             settings["namespaces"] = needed
         return Remedy(**settings)
 

@@ -112,7 +112,7 @@ class EditCommand(Command):
 
     def answer_together(self) -> Result:
         options, files = self.options, Files(self.context.store, self.options.files)
-        request = request_from(edit.Request, vars(options), needs_all=True)
+        request = request_from(edit.Request, vars(options), one_by_one=True, needs_all=True)
         try:
             result = edit.run(request, files, self.context)
         except EditError as error:
