@@ -204,3 +204,17 @@ def test_a_long_answer_in_one_pass_is_printed_whole(oxml, save, form):
     whole = oxml("query", "//a", *form, "a.xml").out
     assert oxml("query", "//a", *form, "--max-document-mib", "1", "a.xml").out == whole
     assert whole.count("\n") >= 10_000
+
+
+@pytest.mark.parametrize(
+    "form", [["/r", "-c", "n=@n", "-c", "m=@m"], ["map:merge(//@* ! map {name(): .})"]]
+)
+def test_csv_for_excel_has_its_delimiter_and_one_mark(oxml, save, form):
+    save("a.xml", '<r n="1,5" m="a;b"/>')
+    save("b.xml", '<r n="2" m="é"/>')
+    done = oxml("query", *form, "--output", "csv", "--delimiter", ";", "--bom", "*.xml")
+    assert done.out == '\ufeffdocument;n;m\na.xml;1,5;"a;b"\nb.xml;2;é\n'
+    assert oxml("query", *form, "--output", "csv", "--delimiter", "tab", "b.xml").out.endswith(
+        "2\té\n"
+    )
+    assert "are for CSV" in oxml("query", "/r", "--bom", "a.xml").err

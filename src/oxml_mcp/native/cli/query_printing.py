@@ -13,13 +13,15 @@ from oxml_mcp.query.csv_text import CsvWriter, labelled_table
 from oxml_mcp.query.evaluation import known_columns
 from oxml_mcp.query.pages import Page
 
+DELIMITERS = {",": ",", ";": ";", "|": "|", "\t": "\t", "\\t": "\t", "tab": "\t"}
+
 
 class Printer:
     """For the answer to the file `path`, or to all the files if that is None."""
 
     def __init__(self, options: Namespace, path: str | None = None) -> None:
         self._options, self._path = options, path
-        self._csv = CsvWriter()
+        self._csv = _csv_writer(options)
 
     def result(self, page: Page) -> Result:
         options, header = self._options, ""
@@ -66,7 +68,11 @@ class Printer:
         return "".join(start + text + end for start, text in zip(starts, texts, strict=True))
 
 
-def with_one_header(results: Iterator[Result]) -> Iterator[Result]:
+def _csv_writer(options: Namespace) -> CsvWriter:
+    return CsvWriter(DELIMITERS[options.delimiter or ","], mark=options.bom)
+
+
+def with_one_header(results: Iterator[Result], options: Namespace) -> Iterator[Result]:
     """Columns that come from the data wait for the last file, which may add to them."""
     for result in results:
         if not result.records:
@@ -76,6 +82,6 @@ def with_one_header(results: Iterator[Result]) -> Iterator[Result]:
         columns = list({name: None for each in rest for row in each.records for name in row})
         for each in rest:
             rows = (list(map(row.get, columns)) for row in each.records)
-            csv = CsvWriter()
+            csv = _csv_writer(options)
             header, output = csv.header(columns), csv.rows(rows)
             yield replace(each, header=header, output=output, hints=[*each.hints, *csv.hints()])

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 class Kind(NamedTuple):
     """Values of one kind have one order. Two kinds of one family need a conversion."""
 
-    #: number, version, date, time, duration, text, blank or nan
+    #: number, version, date, period, time, duration, text, blank or nan
     family: str
     #: Empty for the family's standard form.
     form: str = ""

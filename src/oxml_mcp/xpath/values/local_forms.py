@@ -43,6 +43,12 @@ _MONTHS = (
     re.compile(r"(?P<month>0?[1-9]|1[0-2])[/-](?P<year>(?:19|20)\d\d)"),
     re.compile(r"(?P<year>(?:19|20)\d\d)(?:/|-(?=\d$))(?P<month>0?[1-9]|1[0-2])"),
 )
+#: A quarter, a half or a week, before or after its year: Q4 2023, 2024-W9, KW 9/2024.
+_PERIOD_NAME = r"(?P<unit>[QH]|[KC]?W|(?i:week))[ -]?(?P<number>\d\d?)"
+_PERIODS = (
+    re.compile(rf"{_PERIOD_NAME}[ /-]?(?:FY ?)?(?P<year>(?:19|20)\d\d)"),
+    re.compile(rf"(?:FY ?)?(?P<year>(?:19|20)\d\d)[ /-]?{_PERIOD_NAME}"),
+)
 _TWO_FIELDS = re.compile(r"(\d\d?)/(0?[1-9]|[1-9]\d)")
 _UNITS = (
     "oxml:number() drops a unit, and does not convert it. Bring the values to one unit, or order "
@@ -74,6 +80,8 @@ def conversion(texts: Sequence[str], family: str) -> str:
             "Convert them with oxml:number(.) where the decimal mark is a point, and with "
             "oxml:number(., ',') where it is a comma"
         )
+    if family == "period":
+        return "Order quarters, halves and weeks apart"
     if family == "duration":
         return "Convert them with xs:dayTimeDuration(.) or xs:yearMonthDuration(.)"
     pictures = dict.fromkeys(picture for text in texts for picture in _pictures(text))
@@ -144,6 +152,9 @@ def _other_date(text: str) -> Reading | None:
             day = int(match["day"])
             keys = (year, month, day), (year + 100 * (year < 50), month, day), (day, month, year)
             return Reading(Kind("date", "named month"), keys)
+    if match := _PERIODS[0].fullmatch(text) or _PERIODS[1].fullmatch(text):
+        unit = match["unit"] if match["unit"] in ("Q", "H") else "W"
+        return Reading(Kind("period", unit), ((int(match["year"]), int(match["number"])),))
     if match := _TWO_FIELDS.fullmatch(text):  # a day and a month, a month and a year, or a fraction
         first, second = map(int, match.groups())
         keys_of_two = (first, second), (second, first), Fraction(first, second)

@@ -13,7 +13,7 @@ from oxml_mcp.native.cli.command import Command, Result
 from oxml_mcp.native.cli.context import Files
 from oxml_mcp.native.cli.failures import describe, exit_status, stopping_the_run
 from oxml_mcp.native.cli.options import add_namespace_option, integer
-from oxml_mcp.native.cli.query_printing import Printer, with_one_header
+from oxml_mcp.native.cli.query_printing import DELIMITERS, Printer, with_one_header
 from oxml_mcp.operations import Documents, Source, query, request_from
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.store import UnknownNameError
@@ -47,6 +47,15 @@ class QueryCommand(Command):
             help="what a matched node becomes, or the form of a table (default: %(default)s)",
         )
         parser.add_argument(
+            "--delimiter",
+            choices=DELIMITERS,
+            metavar="CHAR",
+            help="between the cells of CSV: a comma (the default), ;, | or the word tab",
+        )
+        parser.add_argument(
+            "--bom", action="store_true", help="begin CSV with the mark by which Excel knows UTF-8"
+        )
+        parser.add_argument(
             "--limit",
             type=integer(1, UNLIMITED),
             default=UNLIMITED,
@@ -70,6 +79,9 @@ class QueryCommand(Command):
             return "each column needs a name of its own"
         if options.null and (options.columns or options.output in _TABLES):
             return "--null is for values, not for a table"
+        is_csv = options.output == "csv" or (options.columns and options.output != "jsonl")
+        if (options.delimiter or options.bom) and (options.json or not is_csv):
+            return "--delimiter and --bom are for CSV, which -c or --output csv gives"
         return None
 
     def __init__(self, options: Namespace) -> None:
@@ -91,7 +103,7 @@ class QueryCommand(Command):
             raise
 
     def combine(self, results: Iterator[Result]) -> Iterator[Result]:
-        return with_one_header(results)
+        return with_one_header(results, self.options)
 
     def answer_together(self) -> Result | None:
         if not self.options.together:
