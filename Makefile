@@ -3,7 +3,7 @@ BIN := $(CURDIR)/.venv/bin
 RUNTIME := .venv/.runtime
 DEV := .venv/.dev
 
-.PHONY: demo test lint test-python dtd-oracle conformance
+.PHONY: demo test lint test-python oracles conformance
 
 demo: $(RUNTIME)
 	@$(BIN)/python examples/demo.py
@@ -16,13 +16,15 @@ lint: $(DEV)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The DTD tests compare with xmllint on DocBook and XHTML, and skip where apt cannot install them.
-dtd-oracle:
+# Tests compare with these programs on DocBook and XHTML, and skip where apt cannot install them.
+oracles:
 	@test -d /usr/share/xml/docbook/schema/dtd -a -d /usr/share/xml/w3c-sgml-lib || oracle=missing; \
 	sh wasm-build/require.sh "xmllint and the DocBook and XHTML DTDs" \
 		"libxml2-utils docbook-xml w3c-sgml-lib" "$${oracle:-xmllint}" || true
+	@test -d /usr/share/xml/docbook/schema/rng || oracle=missing; \
+	sh wasm-build/require.sh "Jing and the DocBook 5 schemas" "jing docbook5-xml" "$${oracle:-jing}" || true
 
-test-python: $(DEV) dtd-oracle
+test-python: $(DEV) oracles
 	$(BIN)/pytest -n 2 --dist loadfile --ignore tests/wasm --ignore tests/edge --ignore tests/protocol
 
 CASES ?= ../shared/w3c

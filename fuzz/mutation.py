@@ -47,6 +47,14 @@ _GRAFTS: dict[str, tuple[str, list[tuple[str, str]]]] = {
             ("(?=<pattern)", "top_level"),
         ],
     ),
+    "relaxng": (
+        "compact_schema",
+        [
+            (r"\b(?:text|empty)\b", "compact_pattern"),
+            (r"\Z", "compact_definition"),
+            ("(?=element)", "compact_annotation"),
+        ],
+    ),
     "xsd": (
         "schema",
         [
@@ -69,6 +77,8 @@ _KINDS = {
     "m": "dtd",
     "rules": "rules",
     "sch": "rules",
+    "relaxng": "relaxng",
+    "rnc": "relaxng",
 }
 _TEXT_ARGUMENTS = (*_GRAFTS, "value", "other_xml", "schemas", "edits", "columns")
 _FILES = {
@@ -77,6 +87,7 @@ _FILES = {
     "e": "entity",
     "sub/i.xml": "document",
     "catalog.xml": "catalog",
+    "more.rnc": "compact_schema",
     "pattern.sch": "included_pattern",
 }
 _ACTIONS = {
@@ -122,9 +133,12 @@ def new_call(random: Random) -> Call:
         arguments["xpath"] = expand("target", random)
     elif tool == "xml_query":
         arguments["xpath"] = expand("flwor" if chance < 0.3 else "expression", random)
+    elif tool == "xml_validate" and chance > 0.8:
+        arguments |= {"relaxng": expand("compact_schema", random), "schemas": _files(random)}
+        arguments |= {"rules": [arguments["relaxng"]]} if chance > 0.97 else {}
     elif tool == "xml_validate" and chance < 0.3:
         arguments = {"xml": expand("with_dtd", random), "schemas": _files(random), "dtd": True}
-    elif tool == "xml_validate" and chance < 0.65:
+    elif tool == "xml_validate" and chance < 0.55:
         arguments |= {"rules": [expand("rules", random)], "schemas": _files(random)}
     elif tool == "xml_validate":
         add("xsd")

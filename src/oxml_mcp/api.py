@@ -16,7 +16,7 @@ from oxml_mcp.library.document import XmlDocument, json_to_xml, parse
 from oxml_mcp.library.matches import Matches, XmlNode
 from oxml_mcp.library.query import Query
 from oxml_mcp.library.results import Diff, Edited, EditedCollection, Reports
-from oxml_mcp.library.schemas import Rules, Schema
+from oxml_mcp.library.schemas import RelaxNG, Rules, Schema
 from oxml_mcp.operations.schema import InferredSchema
 from oxml_mcp.remedies import Hint, Remedy
 from oxml_mcp.schema_tools.samples.sample import Sample
@@ -41,6 +41,7 @@ __all__ = [
     "NotWellFormedError",
     "OxmlError",
     "Query",
+    "RelaxNG",
     "Remedy",
     "Report",
     "Reports",

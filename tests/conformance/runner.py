@@ -39,6 +39,12 @@ def _dtd(case):
     return result.get("structuredContent", {}).get("valid") == case["valid"], result
 
 
+def _relaxng(case):
+    """`valid` is null where the schema is incorrect."""
+    result = call_tool("xml_validate", {key: case[key] for key in ("xml", "relaxng", "schemas")})
+    return result.get("structuredContent", {}).get("valid") == case["valid"], result
+
+
 def _qt3(case, version="3.1"):
     arguments = {
         "xml": case["xml"] or "<empty/>",
@@ -62,6 +68,7 @@ SUITES = {
     "qt3": _qt3,
     "flwor": partial(_qt3, version="3.1+flwor"),
     "dtd": _dtd,
+    "relaxng": _relaxng,
 }
 
 

@@ -28,7 +28,7 @@ from oxml_mcp.library.reading import (
     resolver_for,
 )
 from oxml_mcp.library.results import Checked, Edited, EditedCollection, Reports
-from oxml_mcp.library.schemas import Rules, RuleSets, Schema, validator_for
+from oxml_mcp.library.schemas import RelaxNG, Rules, RuleSets, Schema, validator_for
 from oxml_mcp.limits import FILE_BYTES, MIB
 from oxml_mcp.operations import Context, check, edit, inspect, validate
 from oxml_mcp.operations.schema import InferredSchema, infer
@@ -108,10 +108,11 @@ class XmlCollection:
 
     def validate(
         self,
-        schema: Schema | Rules | Input | None = None,
+        schema: Schema | RelaxNG | Rules | Input | None = None,
         *,
         rules: RuleSets = (),
         dtd: bool | Input | None = None,
+        relaxng: RelaxNG | Input | None = None,
         documents: str | Iterable[str] | None = None,
     ) -> Reports:
         """As `XmlDocument.validate`, for each document. `schema` may name one of its files."""
@@ -119,7 +120,7 @@ class XmlCollection:
             main = File(schema, self._store.text(schema), listed=True)
             schema = validate.load_schema(main, "auto", for_one_call(self._context))  # type: ignore[assignment]
         with self._selecting(documents) as (selection, context):
-            results = validate.run(validator_for(schema, rules, dtd), selection, context)
+            results = validate.run(validator_for(schema, rules, dtd, relaxng), selection, context)
             reports = {
                 name or "": replace(report, violations=[v.detached() for v in report.violations])
                 for name, report, *_ in results

@@ -17,6 +17,7 @@ from oxml_mcp.library.query import Query, ask
 from oxml_mcp.library.reading import Folders, Input, read_source, resolver_for
 from oxml_mcp.library.results import Diff, Edited
 from oxml_mcp.library.schemas import (
+    RelaxNG,
     Rules,
     RuleSets,
     Schema,
@@ -66,13 +67,14 @@ class XmlDocument(Parsed):
 
     def validate(
         self,
-        schema: Schema | Rules | Input | None = None,
+        schema: Schema | RelaxNG | Rules | Input | None = None,
         *,
         rules: RuleSets = (),
         dtd: bool | Input | None = None,
+        relaxng: RelaxNG | Input | None = None,
     ) -> Report:
         """Runs all that are given. `dtd` is True for the DOCTYPE, the default, or a DTD."""
-        return validated(validator_for(schema, rules, dtd), self).report
+        return validated(validator_for(schema, rules, dtd, relaxng), self).report
 
     def infer_schema(self) -> InferredSchema:
         """An XML Schema that this document satisfies."""

@@ -1,4 +1,4 @@
-"""XML Schemas and Schematron rules, loaded once for any number of documents."""
+"""XML Schemas, RELAX NG and Schematron rules, loaded once for any number of documents."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from oxml_mcp.limits import FILE_BYTES, NATIVE, Limits
 from oxml_mcp.operations import Context, validate
 from oxml_mcp.operations import schema as questions
 from oxml_mcp.schema_tools.samples.sample import Sample
+from oxml_mcp.validation import relaxng as rng
 from oxml_mcp.validation import schematron, xsd
 from oxml_mcp.validation.report import Report
 from oxml_mcp.validation.validator import Validator
@@ -65,6 +66,25 @@ class Schema(xsd.Schema):
 
 
 @checked
+class RelaxNG(rng.RelaxNG):
+    """In either syntax. Load once, then validate any number of documents."""
+
+    def __init__(
+        self,
+        grammar: Input | File,
+        *,
+        schemas: Mapping[str, Input] | None = None,
+        limits: Limits = NATIVE,
+    ) -> None:
+        super().__init__(read_module(grammar), resolver=resolver_for(schemas), limits=limits)
+
+    def validate(self, document: Parsed | Input | Document) -> Report:
+        if isinstance(document, Document):
+            return super().validate(document)
+        return validated(Validator(relaxng=self), document).report
+
+
+@checked
 class Rules(schematron.Rules):
     """Schematron. Load once, then validate any number of documents."""
 
@@ -96,15 +116,23 @@ RuleSets: TypeAlias = Rules | Input | Iterable[Rules | Input]
 
 
 def validator_for(
-    schema: Schema | Rules | Input | None, rules: RuleSets, dtd: bool | Input | None
+    schema: Schema | RelaxNG | Rules | Input | None,
+    rules: RuleSets,
+    dtd: bool | Input | None,
+    relaxng: RelaxNG | Input | None = None,
 ) -> Validator:
     is_one = isinstance(rules, str | bytes | bytearray) or hasattr(rules, "read")
     given: Any = rules if isinstance(rules, Iterable) and not is_one else [rules]
     rule_sets = [each if isinstance(each, Rules) else Rules(each) for each in given]
     if isinstance(schema, Rules):
         rule_sets, schema = [schema, *rule_sets], None
+    if isinstance(schema, RelaxNG):
+        if relaxng is not None:
+            raise ArgumentError("Give one RELAX NG schema, as `schema` or as `relaxng`.")
+        relaxng, schema = schema, None
+    grammar = relaxng if relaxng is None or isinstance(relaxng, RelaxNG) else RelaxNG(relaxng)
     subset = dtd if dtd is None or isinstance(dtd, bool) else read_module(dtd)
-    return validate.load(validate.Request(as_schema(schema), rule_sets, subset), Context())
+    return validate.load(validate.Request(as_schema(schema), rule_sets, subset, grammar), Context())
 
 
 def as_schema(schema: Schema | Input | None) -> xsd.Schema | None:

@@ -1,4 +1,4 @@
-"""Validates documents against an XML Schema, a DTD and Schematron rules."""
+"""Validates documents against an XML Schema, RELAX NG, a DTD and Schematron rules."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.operations.context import Context, Json
 from oxml_mcp.operations.sources import Documents, Source, each
+from oxml_mcp.validation.relaxng import RelaxNG
 from oxml_mcp.validation.report import Report
 from oxml_mcp.validation.schematron import Rules
 from oxml_mcp.validation.schematron.rules import check_phase
@@ -27,6 +28,7 @@ class Request(NamedTuple):
     rules: Sequence[File | Rules] = ()
     #: A file replaces the external subset. None means the DOCTYPE, if nothing else is given.
     dtd: bool | File | None = None
+    relaxng: File | RelaxNG | None = None
     phase: str | None = None
     xsd_version: str = "auto"
 
@@ -64,7 +66,9 @@ def load(request: Request, context: Context) -> Validator:
     if request.phase and not rules:
         raise ArgumentError("`phase` chooses among Schematron patterns, so it needs `rules`.")
     check_phase(request.phase, rules)
-    return Validator(schema, rules, request.dtd)
+    return Validator(
+        schema, rules, request.dtd, request.relaxng and _load_relaxng(request.relaxng, context)
+    )
 
 
 def run(validator: Validator, documents: Documents, context: Context) -> Iterator[Result]:
@@ -87,6 +91,17 @@ def load_schema(main: File | Schema, version: str, context: Context) -> Schema:
         return main
     with context.loading(main):
         return cached_schema(context.resolver, main, version, context.limits)
+
+
+def _load_relaxng(main: File | RelaxNG, context: Context) -> RelaxNG:
+    if isinstance(main, RelaxNG):
+        return main
+
+    def load(resolver: Resolver) -> RelaxNG:
+        return RelaxNG(main, resolver=resolver, limits=context.limits)
+
+    with context.loading(main):
+        return load_cached(context.resolver, ("relaxng", context.limits), main, load)
 
 
 def _load_rules(main: File | Rules, phase: str | None, context: Context) -> Rules:

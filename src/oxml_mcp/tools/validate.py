@@ -1,4 +1,4 @@
-"""xml_validate: checks documents against an XML Schema, a DTD and Schematron rules."""
+"""xml_validate: checks documents against an XML Schema, RELAX NG, a DTD and Schematron rules."""
 
 from __future__ import annotations
 
@@ -41,7 +41,9 @@ def _request(call: Call) -> validate.Request:
     rules = [call.file(given, "rules") for given in call.arguments.get("rules", ())]
     if isinstance(dtd, str):
         dtd = dtd == "true" if dtd in ("true", "false") else call.file(dtd, "dtd")
-    return call.request(validate.Request, xsd=xsd, rules=rules, dtd=dtd)
+    grammar = call.arguments.get("relaxng")
+    relaxng = None if grammar is None else call.file(grammar, "relaxng")
+    return call.request(validate.Request, xsd=xsd, rules=rules, dtd=dtd, relaxng=relaxng)
 
 
 def _answer_many(call: Call, validator: Validator, selection: Selection) -> Answer:
@@ -99,19 +101,20 @@ TOOL = d.Tool(
     name="xml_validate",
     title="Validate XML",
     description=(
-        "Validate XML against an XSD (1.0 or 1.1, or a WSDL), Schematron rules and its DTD. All "
-        "that are given run. Reports every violation with its path, line and cause. Nothing is "
-        "fetched, and xsi:schemaLocation is ignored."
+        "Validate XML against an XSD (1.0 or 1.1, or a WSDL), RELAX NG, Schematron rules and its "
+        "DTD. All that are given run. Reports every violation with its path, line and cause. "
+        "Nothing is fetched, and xsi:schemaLocation is ignored."
     ),
     arguments={
         **d.ONE_OR_MANY,
         "xsd": d.described(d.STRING, "The main schema's text."),
         "xsd_document": d.described(d.STRING, "Instead of xsd: a handle or listed name."),
+        "relaxng": d.described(d.STRING, "Either syntax: a text, handle or listed name."),
         "rules": d.described(d.STRINGS, "Schematron: texts, handles or listed names."),
         "phase": d.STRING,
         "dtd": {
             "anyOf": [d.BOOLEAN, d.STRING],
-            "description": "true: use the DOCTYPE (the default without xsd or rules). Or a DTD.",
+            "description": "true: use the DOCTYPE (the default if nothing is given). Or a DTD.",
         },
         "schemas": {
             **d.STRING_MAP,

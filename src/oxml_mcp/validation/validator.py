@@ -1,4 +1,4 @@
-"""One document against all that was asked for: an XML Schema, its DTD, and Schematron rules."""
+"""One document against all that was asked for: XSD, RELAX NG, its DTD, and Schematron rules."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.document.unread import unread_hints
 from oxml_mcp.errors import ArgumentError, LimitError, SchemaError
 from oxml_mcp.remedies import Hint, Remedy
+from oxml_mcp.validation.relaxng import RelaxNG
 from oxml_mcp.validation.report import SEVERITIES, Check, Position, Report, Violation
 from oxml_mcp.validation.schematron import Rules
 from oxml_mcp.validation.xsd import Schema
@@ -24,7 +25,13 @@ if TYPE_CHECKING:
     from oxml_mcp.validation.schematron.findings import Outcome
 
 _NAME_A_CHECK = Remedy(
-    "Give an XML Schema with {xsd}, Schematron with {rules}, or a DTD with {dtd}."
+    "Give an XML Schema with {xsd}, RELAX NG with {relaxng}, Schematron with {rules}, or a DTD "
+    "with {dtd}."
+)
+_RELAXNG = "the RELAX NG schema"
+_HAS_RULES = Hint(
+    "The RELAX NG schema also holds Schematron rules, which were not run.",
+    Remedy("To run them, give the same file with {rules} too."),
 )
 
 
@@ -34,15 +41,22 @@ class Validator:
     rules: Sequence[Rules] = ()
     #: A file replaces the external subset. None means the DOCTYPE, if nothing else is given.
     dtd: bool | File | None = None
+    relaxng: RelaxNG | None = None
 
     @property
     def checks_dtd(self) -> bool:
-        return not (self.schema or self.rules) if self.dtd is None else bool(self.dtd)
+        has_others = self.schema or self.relaxng or self.rules
+        return not has_others if self.dtd is None else bool(self.dtd)
 
     @property
     def subject(self) -> str:
         """Such as `the schema and the rules`."""
-        checks = {"the schema": self.schema, "the DTD": self.checks_dtd, "the rules": self.rules}
+        checks = {
+            "the schema": self.schema,
+            _RELAXNG: self.relaxng,
+            "the DTD": self.checks_dtd,
+            "the rules": self.rules,
+        }
         return spell_list((name for name, is_run in checks.items() if is_run), "and")
 
     def reading(self, resolver: Resolver) -> Resolver:
@@ -85,6 +99,8 @@ class Validator:
 
         if self.schema:
             yield "the schema", partial(self._against_schema, self.schema, document)
+        if self.relaxng:
+            yield _RELAXNG, partial(self._against_relaxng, self.relaxng, document)
         if self.checks_dtd:
             yield "the DTD", lambda: Report(list(_dtd_violations(document)), ())
         names = [rules.name for rules in self.rules]
@@ -97,9 +113,17 @@ class Validator:
         report = schema.validate(document)
         return replace(report, hints=[*report.hints, *self._unused_hints(schema, document)])
 
+    def _against_relaxng(self, schema: RelaxNG, document: Document) -> Report:
+        report = schema.validate(document)
+        return (
+            replace(report, hints=[_HAS_RULES]) if schema.has_rules and not self.rules else report
+        )
+
     def _unused_hints(self, schema: Schema, document: Document) -> Iterator[str]:
         may_serve_others = (
-            bool(self.rules) or document.has_doctype or any(document.lookups.values())
+            bool(self.rules or self.relaxng)
+            or document.has_doctype
+            or any(document.lookups.values())
         )
         unused = [key for key in schema.unused if key.endswith(".xsd") or not may_serve_others]
         if unused:

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from oxml_mcp.document.characters import words
 from oxml_mcp.document.nodes import split_name
-from oxml_mcp.errors import LimitError, truncate
+from oxml_mcp.errors import LimitError, SchemaError, truncate
 from oxml_mcp.limits import Limits
 from oxml_mcp.validation.schematron.absent_names import needed_to_differ
 from oxml_mcp.validation.schematron.expressions import Language, Scope
@@ -69,7 +69,14 @@ def phases_of(root: SourceElement) -> dict[str, SourceElement]:
 
 def load_program(root: SourceElement, phase: str | None, limits: Limits) -> Program:
     _check_structure(root)
-    return _Loader(root, limits).program(phase)
+    try:
+        return _Loader(root, limits).program(phase)
+    except SchemaError:
+        # Embedded rules have no place to name their query binding. These are not XPath 1.0.
+        if root.attributes is None or root.get("queryBinding"):
+            raise
+    later = replace(root, attributes={**root.attributes, "queryBinding": "xslt2"})
+    return _Loader(later, limits).program(phase)
 
 
 def _check_structure(parent: SourceElement) -> None:

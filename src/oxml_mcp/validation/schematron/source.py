@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
@@ -12,15 +12,22 @@ from oxml_mcp.document.nodes import XML_NAMESPACE, is_element, split_name
 from oxml_mcp.document.resolver import File, Reference, Resolver
 from oxml_mcp.errors import LimitError, SchemaError, truncate
 from oxml_mcp.limits import ELEMENT_DEPTH, Limits
+from oxml_mcp.remedies import Remedy
+from oxml_mcp.validation.relaxng.source import read_schema
+from oxml_mcp.validation.schematron.embedded import (
+    SCHEMATRON_NAMESPACES,
+    embedded_parts,
+    is_compact_grammar,
+    is_grammar,
+)
 from oxml_mcp.validation.xsd.loading.files import error_at, parse_source
 from oxml_mcp.validation.xsd.missing import SUPPLY_IT
 from oxml_mcp.validation.xsd.names import spell_list
 
-SCHEMATRON_NAMESPACE = "http://purl.oclc.org/dsdl/schematron"
+SCHEMATRON_NAMESPACE = SCHEMATRON_NAMESPACES[0]
 XSLT_NAMESPACE = "http://www.w3.org/1999/XSL/Transform"
 _PREFIXES = {
-    SCHEMATRON_NAMESPACE: "",
-    "http://www.ascc.net/xml/schematron": "",  # Schematron 1.5, as in DocBook 5.0
+    **dict.fromkeys(SCHEMATRON_NAMESPACES, ""),
     XSLT_NAMESPACE: "xsl:",
     "http://www.w3.org/2001/XInclude": "xi:",
 }
@@ -28,6 +35,7 @@ _PREFIXES = {
 FOREIGN = "#foreign"
 
 MOST_ELEMENTS = 500_000  # files that each include another twice grow as 2^n
+_AS_SCHEMA = Remedy("Give an XML Schema with {xsd}, and RELAX NG with {relaxng}.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +51,11 @@ class SourceElement:
     element: Element
     origin: RuleFile
     content: list[SourceElement | str]
+    #: In place of the element's own, where it only stands in for a Schematron element.
+    attributes: Mapping[str, str] | None = None
 
     def get(self, attribute: str) -> str | None:
-        return self.element.get(attribute)
+        return (self.element if self.attributes is None else self.attributes).get(attribute)
 
     def require(self, attribute: str) -> str:
         text = self.element.get(attribute)
@@ -101,7 +111,8 @@ class SourceReader:
 
     def read(self, main: File) -> SourceElement:
         origin = self._file(main)
-        root = self._read(origin, origin.document.root)
+        top = origin.document.root
+        root = self._embedded(origin) if is_grammar(top) else self._read(origin, top)
         if root.kind in ("xsl:stylesheet", "xsl:transform"):
             raise root.error(
                 "it is an XSLT stylesheet. Supply the .sch file that it was made from."
@@ -115,14 +126,46 @@ class SourceReader:
             raise SchemaError(
                 f"No verdict, because the rules include files that are missing: {names}.", SUPPLY_IT
             )
+        if is_grammar(top) and not any(each.kind == "rule" for each in root.walk()):
+            raise SchemaError(
+                f"{_label(main)} is a schema with no Schematron rules in it.", _AS_SCHEMA
+            )
         return root
 
     def _file(self, file: File) -> RuleFile:
         if file not in self._files:
-            self._files[file] = RuleFile(
-                file, parse_source(file, self._limits, _label(file), self._resolver)
+            document = (
+                read_schema(file, self._limits, self._resolver)
+                if is_compact_grammar(file.text)
+                else parse_source(file, self._limits, _label(file), self._resolver)
             )
+            self._files[file] = RuleFile(file, document)
         return self._files[file]
+
+    def _embedded(self, main: RuleFile) -> SourceElement:
+        """One rule set of all the Schematron in a schema and in the files that it draws in."""
+        content: list[SourceElement | str] = []
+        attributes: dict[str, str] = {}
+        origins = [main]
+        for origin in origins:  # the list grows meanwhile
+            for part in embedded_parts(origin.document.root):
+                if isinstance(part, str):
+                    if (other := self._module(part, origin)) and other not in origins:
+                        origins.append(other)
+                elif (written := self._read(origin, part)).kind == "schema":
+                    attributes |= part.attrib
+                    content += written.content
+                elif written.kind == "rule":
+                    content.append(SourceElement("pattern", part, origin, [written], {}))
+                else:
+                    content += self._expand(written)
+        return SourceElement("schema", main.document.root, main, content, attributes)
+
+    def _module(self, location: str, origin: RuleFile) -> RuleFile | None:
+        file = self._resolver.find(Reference(location, origin.file.as_base(), "module"))
+        if file is None:
+            self._missing.append(location)
+        return file and self._file(file)
 
     def _read(self, origin: RuleFile, element: Element) -> SourceElement:
         self._count += 1
@@ -161,13 +204,9 @@ class SourceReader:
 
     def _referenced(self, reference: SourceElement) -> SourceElement:
         location, _, fragment = reference.require("href").strip().partition("#")
-        origin = reference.origin
-        if location:
-            file = self._resolver.find(Reference(location, origin.file.as_base(), "module"))
-            if file is None:
-                self._missing.append(location)
-                return SourceElement("library", reference.element, origin, [])
-            origin = self._file(file)
+        origin = self._module(location, reference.origin) if location else reference.origin
+        if origin is None:
+            return SourceElement("library", reference.element, reference.origin, [])
         target: Element | None = origin.document.root
         if fragment:
             elements = origin.document.root.iter()

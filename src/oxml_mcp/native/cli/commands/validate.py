@@ -20,6 +20,13 @@ class ValidateCommand(Command):
     def add_options(parser: ArgumentParser) -> None:
         add_xsd_options(parser)
         parser.add_argument(
+            "--relaxng",
+            action="append",
+            default=[],
+            metavar="FILE",
+            help="a RELAX NG schema, in either syntax",
+        )
+        parser.add_argument(
             "--rules",
             action="append",
             default=[],
@@ -46,6 +53,8 @@ class ValidateCommand(Command):
 
     @staticmethod
     def usage_error(options: Namespace) -> str | None:
+        if options.relaxng[1:]:
+            return "--relaxng takes one schema; give the files that it includes with --schemas"
         if (options.svrl or options.phase) and not options.rules:
             return f"{'--svrl' if options.svrl else '--phase'} needs --rules"
         if options.svrl and (len(options.files) > 1 or options.json):
@@ -57,8 +66,14 @@ class ValidateCommand(Command):
         context = self.context
         rules = list(map(context.file, options.rules))
         dtd = context.file(options.dtd) if options.dtd else (None if options.dtd is None else True)
+        relaxng = context.file(options.relaxng[0]) if options.relaxng else None
         request = request_from(
-            validate.Request, vars(options), xsd=context.xsd(), rules=rules, dtd=dtd
+            validate.Request,
+            vars(options),
+            xsd=context.xsd(),
+            rules=rules,
+            dtd=dtd,
+            relaxng=relaxng,
         )
         self._validator = validate.load(request, context)
 

@@ -54,7 +54,7 @@ class Findings:
         self.faults.append((node, message))
 
     def scope(self, element: Element) -> Mapping[str, str]:
-        return _Scope(self.document, element)
+        return LazyScope(self.document, element)
 
     def tag(self, element: Element) -> str:
         return f"<{self.name(element)}>"
@@ -90,7 +90,7 @@ class Findings:
                 )
 
 
-class _Scope(Mapping[str, str]):
+class LazyScope(Mapping[str, str]):
     """Looked up on first use, since that may take a second reading of the document."""
 
     def __init__(self, document: Document, element: Element) -> None:

@@ -14,6 +14,7 @@ from oxml_mcp.document.nodes import XML_NAMESPACE, Node, is_element, split_name
 from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import LocatedError, NotWellFormedError, SchemaError, truncate
 from oxml_mcp.limits import Limits
+from oxml_mcp.remedies import Remedy
 from oxml_mcp.validation.xsd.components.classes import built_in_names
 from oxml_mcp.validation.xsd.errors import IncorrectSchemaError
 from oxml_mcp.validation.xsd.names import (
@@ -95,7 +96,8 @@ class SourceFile:
         uri, local = split_name(self.document.root.tag)
         return SchemaError(
             f"{self.label} is no XML Schema: its root is <{truncate(local)}> in "
-            f"{spell_namespace(uri)}, not <schema> in {spell_namespace(XSD_NAMESPACE)}."
+            f"{spell_namespace(uri)}, not <schema> in {spell_namespace(XSD_NAMESPACE)}.",
+            Remedy("Give RELAX NG with {relaxng}.") if "relaxng.org" in uri else None,
         )
 
 

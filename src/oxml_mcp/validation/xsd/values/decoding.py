@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -58,10 +58,15 @@ class _Decoded(NamedTuple):
     literal: str
 
 
-def decode(simple_type: XsdSimpleType, text: str, scope: Mapping[str, str]) -> Value:
+def decode(
+    simple_type: XsdSimpleType,
+    text: str,
+    scope: Mapping[str, str],
+    more_facets: Iterable[tuple[str, Any]] = (),
+) -> Value:
     """Raises InvalidValueError with a sentence that quotes the text."""
     try:
-        return _decode(simple_type, text, scope).value
+        return _restricted(_decode(simple_type, text, scope), more_facets).value
     except InvalidValueError as error:
         raise InvalidValueError(f'"{truncate(text)}" {error}.') from None
 
@@ -91,8 +96,11 @@ def _decode(simple_type: XsdSimpleType, text: str, scope: Mapping[str, str]) -> 
         return _Decoded([_item(simple_type, word, scope) for word in words(text)], text)
     if not isinstance(simple_type, XsdAtomicRestriction):
         return _Decoded(Untyped(text), text)
-    decoded = _decode(base_of(simple_type), text, scope)
-    for tag, facet in simple_type.facets.items():
+    return _restricted(_decode(base_of(simple_type), text, scope), simple_type.facets.items())
+
+
+def _restricted(decoded: _Decoded, facets: Iterable[tuple[str | None, Any]]) -> _Decoded:
+    for tag, facet in facets:
         if tag != WHITE_SPACE and (fault := _FACETS[tag](facet, decoded)):
             raise InvalidValueError(fault)
     return decoded

@@ -1,0 +1,144 @@
+"""An element of a schema in the XML syntax, with what it inherits, checked as section 3 says."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+from xml.parsers.expat import ExpatError, ParserCreate
+
+from oxml_mcp.document import Document
+from oxml_mcp.document.characters import NCNAME, SPACE
+from oxml_mcp.document.locations import quoted, rebase
+from oxml_mcp.document.nodes import XML_BASE, XML_NAMESPACE, is_element, split_name
+from oxml_mcp.document.resolver import File, Resolver
+from oxml_mcp.errors import SchemaError, truncate
+from oxml_mcp.limits import Limits
+from oxml_mcp.remedies import Remedy
+from oxml_mcp.validation.xsd.loading.files import error_at, parse_source
+from oxml_mcp.validation.xsd.names import XS
+
+RELAXNG_NAMESPACE = "http://relaxng.org/ns/structure/1.0"
+RNG = f"{{{RELAXNG_NAMESPACE}}}"
+
+#: The attributes that each element may have, besides `ns` and `datatypeLibrary`.
+_ATTRIBUTES = {
+    **dict.fromkeys(("element", "attribute", "ref", "parentRef", "param"), ("name",)),
+    **dict.fromkeys(("value", "data"), ("type",)),
+    **dict.fromkeys(("include", "externalRef"), ("href",)),
+    "start": ("combine",),
+    "define": ("name", "combine"),
+}
+_WITH_TEXT = ("name", "value", "param")
+_ABSOLUTE_URI = re.compile(r"(?:[A-Za-z][A-Za-z0-9+.-]*+:(?:[^%#]|%[0-9A-Fa-f]{2})++)?")
+
+
+def read_schema(file: File, limits: Limits, resolver: Resolver) -> Document:
+    """The tree of a file in either syntax."""
+    if is_compact(file.text):
+        from oxml_mcp.validation.relaxng.compact import translate
+
+        return translate(file, limits)
+    return parse_source(file, limits, label_of(file), resolver)
+
+
+def is_compact(text: str) -> bool:
+    return not text.lstrip(f"\ufeff{SPACE}").startswith("<")
+
+
+def label_of(file: File) -> str:
+    return f"The RELAX NG schema {quoted(file.name)}" if file.name else "The RELAX NG schema"
+
+
+class Written(NamedTuple):
+    element: Element
+    document: Document
+    file: File
+    #: Where its `href` starts from.
+    base: File
+    ns: str
+    library: str
+
+    @classmethod
+    def root(cls, document: Document, file: File, ns: str) -> Written:
+        outside = cls(document.root, document, file, file.as_base(), ns, "")
+        if not document.root.tag.startswith(RNG):
+            if document.root.tag == XS + "schema":
+                raise SchemaError(
+                    f"{label_of(file)} is an XML Schema.", Remedy("Give it with {xsd}.")
+                )
+            name = truncate(document.names.qualified(document.root))
+            raise outside.error(f'its root is <{name}>, which is not in "{RELAXNG_NAMESPACE}".')
+        return outside._enter(document.root)
+
+    @property
+    def kind(self) -> str:
+        return self.element.tag[len(RNG) :]
+
+    @property
+    def text(self) -> str:
+        if any(map(is_element, self.element)):
+            raise self.error(f"<{self.kind}> may hold only text.")
+        return "".join([self.element.text or "", *(child.tail or "" for child in self.element)])
+
+    @property
+    def scope(self) -> dict[str, str]:
+        """The prefixes for a name or a value. `ns` takes the place of the default namespace."""
+        return {**self.document.names.in_scope(self.element), "xml": XML_NAMESPACE, "": self.ns}
+
+    def children(self, least: int = 0, most: int | None = None) -> list[Written]:
+        """Without the annotations."""
+        found = [
+            self._enter(child)
+            for child in self.element
+            if is_element(child) and child.tag.startswith(RNG)
+        ]
+        if len(found) < least:
+            raise self.error(f"<{self.kind}> is incomplete.")
+        if most is not None and len(found) > most:
+            raise found[most].misplaced()
+        return found
+
+    def require(self, attribute: str) -> str:
+        value = self.element.get(attribute)
+        if value is None:
+            raise self.error(f"<{self.kind}> lacks the attribute {attribute}.")
+        return value.strip(SPACE)
+
+    def ncname(self, name: str) -> str:
+        if not NCNAME.fullmatch(name) or not (name.isascii() or _is_name_of_second_edition(name)):
+            raise self.error(f'"{truncate(name)}" is not a name that can stand here.')
+        return name
+
+    def misplaced(self) -> SchemaError:
+        return self.error(f"<{truncate(self.kind)}> is not allowed here.")
+
+    def error(self, problem: str) -> SchemaError:
+        return error_at(self.document, self.element, self.file.name, label_of(self.file), problem)
+
+    def _enter(self, element: Element) -> Written:
+        base, ns = self.base, element.get("ns", self.ns)
+        if location := element.get(XML_BASE):
+            base = base._replace(name=rebase(base.name, location))
+        library = element.get("datatypeLibrary", self.library)
+        written = Written(element, self.document, self.file, base, ns, library)
+        kind = written.kind
+        allowed = ("ns", "datatypeLibrary", *_ATTRIBUTES.get(kind, ()))
+        for name in element.keys():  # noqa: SIM118
+            if name not in allowed and split_name(name)[0] in ("", RELAXNG_NAMESPACE):
+                raise written.error(f'<{truncate(kind)}> may not have "{truncate(name)}".')
+        if library is not self.library and not _ABSOLUTE_URI.fullmatch(library):
+            raise written.error("datatypeLibrary must be an absolute URI without a fragment.")
+        texts = element.text, *(child.tail for child in element)
+        if kind not in _WITH_TEXT and "".join(filter(None, texts)).strip(SPACE):
+            raise written.error(f"<{truncate(kind)}> may not hold text.")
+        return written
+
+
+def _is_name_of_second_edition(name: str) -> bool:
+    """RELAX NG refers to that edition of XML, which has fewer name characters. So does expat."""
+    try:
+        ParserCreate().Parse(f"<{name}/>", True)
+    except ExpatError:
+        return False
+    return True
