@@ -1,4 +1,4 @@
-// Writes build/engine/: a Pyodide distribution, plus the engine in packages.tar.
+// Writes build/engine/: a Pyodide distribution, plus the engine in packages.tar and inputs.tar.
 import fs from "node:fs";
 import { stripTypeScriptTypes } from "node:module";
 import { ENGINE, STOCK_PYODIDE, emptyLockFile, startCompiler } from "./compiler.ts";
@@ -24,6 +24,7 @@ for (const name of STOCK_FILES) publish(name, fs.readFileSync(`${STOCK_PYODIDE}/
 publish("pyodide-lock.json", emptyLockFile());
 publish("python_stdlib.zip", pack("pack_stdlib()"));
 publish("packages.tar", pack("pack_packages()"));
+publish("inputs.tar", pack("pack_packages(inputs=True)"));
 // For hosts that have no bundler.
 const installer = fs.readFileSync(`${import.meta.dirname}/packages.ts`, "utf8");
 publish("packages.mjs", stripTypeScriptTypes(installer));

@@ -45,6 +45,11 @@ UNUSED_PACKAGE_FILES = (
     "xmlschema/testing/**",
 )
 
+#: These read HTML, PDF and worksheets. They have an archive of their own, so that no first answer
+#: waits for them. Source is half the size of bytecode, but the edge has no memory to compile it.
+INPUT_LIBRARIES = ("justhtml", "pypdf", "openpyxl", "et_xmlfile")
+KEPT_AS_SOURCE = ("pypdf/", "openpyxl/", "et_xmlfile/")
+
 _NEVER_CHECK_SOURCE = b"\1\0\0\0" + bytes(8)  # a .pyc file's flags and source hash (PEP 552)
 
 File = tuple[str, bytes]
@@ -58,12 +63,13 @@ async def install() -> None:
     await micropip.install(f"emfs:{project}", index_urls="emfs:/no-index")
 
 
-def pack_packages(compiled: bool = True) -> bytes:
+def pack_packages(compiled: bool = True, inputs: bool = False) -> bytes:
     names = sorted(path.relative_to(SITE) for path in SITE.rglob("*") if path.is_file())
     files = (
         (str(name), (SITE / name).read_bytes())
         for name in names
         if not any(map(name.full_match, UNUSED_PACKAGE_FILES))
+        and (name.parts[0] in INPUT_LIBRARIES) == inputs
     )
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w", format=tarfile.USTAR_FORMAT) as archive:
@@ -89,7 +95,8 @@ def pack_stdlib() -> bytes:
 
 def _as_bytecode(files: Iterable[File]) -> Iterator[File]:
     for name, content in files:
-        yield (f"{name}c", _compile(name, content)) if name.endswith(".py") else (name, content)
+        is_compiled = name.endswith(".py") and not name.startswith(KEPT_AS_SOURCE)
+        yield (f"{name}c", _compile(name, content)) if is_compiled else (name, content)
 
 
 def _compile(name: str, source: bytes) -> bytes:

@@ -1,4 +1,4 @@
-// Puts packages.tar into Pyodide's file system. Every host of the engine starts it this way.
+// Puts packages.tar or inputs.tar into Pyodide's file system. Every host of the engine starts it this way.
 // A zip on sys.path would not do: xmlschema and elementpath open their .xsd files by path.
 import type { PyodideConfig } from "pyodide";
 

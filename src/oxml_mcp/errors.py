@@ -59,6 +59,8 @@ class LocatedError(OxmlError):
     """
 
     headline = "The text is wrong"
+    #: Whether the text turned out to be in another format, such as JSON.
+    is_other_format = False
 
     def __init__(
         self,
@@ -71,6 +73,9 @@ class LocatedError(OxmlError):
     ) -> None:
         super().__init__(cause, remedy)
         self.file = file
+        self.relocate(text, offset)
+
+    def relocate(self, text: str, offset: int) -> None:
         self.offset = offset = min(offset, len(text))
         self.line, self.column = line_and_column(text, offset)
         self.excerpt = _excerpt(text, offset, self.column)
@@ -93,7 +98,18 @@ class UnavailableEntityError(LocatedError):
 
 
 class EncodingError(LocatedError):
+    # A slot is neither copied nor pickled, so an error that is kept does not keep the file.
+    __slots__ = ("_data",)
     headline = "The document does not fit its encoding"
+
+    @property
+    def data(self) -> bytes | None:
+        """The whole file, for a reader that decodes it in another way. A pipe is read only once."""
+        return getattr(self, "_data", None)
+
+    @data.setter
+    def data(self, data: bytes) -> None:
+        self._data = data
 
 
 class ExpressionError(LocatedError):

@@ -48,6 +48,8 @@ class Wording:
 
     def name(self, setting: str) -> str:
         """What the user calls a setting or a tool."""
+        if setting == "json_to_xml":
+            return "json_to_xml()"
         if setting == "external_files":
             return "`schemas` or `resolve`"
         return f"{setting.removeprefix('xml_')}()" if is_tool(setting) else f"`{setting}`"

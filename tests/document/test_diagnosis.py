@@ -8,7 +8,8 @@ from oxml_mcp.errors import NotWellFormedError
     ("text", "line", "column", "cause"),
     [
         ("", 1, 1, "empty"),
-        ('{"a": 1}', 1, 1, "before the root"),
+        ('{"a": 1}', 1, 1, "this is JSON"),
+        ("words <a/>", 1, 1, "before the root"),
         ("\ufeff\ufeff<a/>", 1, 1, "invisible zero width no-break space (U+FEFF)"),
         ('<a\xa0b="1"/>', 1, 3, "invisible no-break space (U+00A0)"),
         ("<a>\n <b>", 2, 5, "<b>, opened at line 2, column 2,"),

@@ -55,7 +55,9 @@ class Asked:
     def in_one_pass(self, texts, keep=None, limit=UNLIMITED):
         store = MemoryStore({str(n): text.encode() for n, text in enumerate(texts)}, limit)
         sources = [
-            StoredDocument(store, name, lambda text, name, _: parse(text, name=name), whole_bytes=0)
+            StoredDocument(
+                store, name, lambda text, name, *_: parse(text, name=name), whole_bytes=0
+            )
             for name in store.names()
         ]
         self.context = DynamicContext()

@@ -28,7 +28,9 @@ class Engine:
         self.run_js(f"""
             const {{ installPackages }} = {self.import_installer};
             const get = async (name) => new Uint8Array(await (await fetch(name)).arrayBuffer());
-            const archives = await Promise.all(["/packages.tar", "/tests.tar"].map(get));
+            const archives = await Promise.all(
+                ["/packages.tar", "/inputs.tar", "/tests.tar"].map(get),
+            );
             const installers = archives.map((archive) => installPackages(archive));
             const pyodide = await loadPyodide({{
                 jsglobals: {{}},

@@ -3,6 +3,7 @@
 import fs from "node:fs";
 import { parseArgs } from "node:util";
 import { ENGINE, STOCK_PYODIDE, startCompiler } from "../../wasm-build/compiler.ts";
+import { members } from "../../wasm-build/packages.ts";
 import { importMemory } from "./import-memory.ts";
 import { meter } from "./meter.ts";
 import { bundleScript } from "./script.ts";
@@ -21,6 +22,11 @@ const packages = fromSource
   : fs.readFileSync(`${ENGINE}/packages.tar`);
 const { description, generatedModules, layout, pieces, remainingPackages } =
   await recordEngine(packages);
+
+// Files never reach the edge, so of the other inputs' libraries it needs only the one for HTML.
+const htmlParser = members(fs.readFileSync(`${ENGINE}/inputs.tar`))
+  .filter(({ name }) => name.startsWith("justhtml/"))
+  .map(({ blocks }) => blocks);
 
 const assets = `
   export { default as interpreter } from "./interpreter.wasm";
@@ -43,7 +49,7 @@ const modules: Record<string, string | Uint8Array> = {
   "worker.mjs": await bundleScript(assets),
   "interpreter.wasm": importMemory(meter(fs.readFileSync(`${ENGINE}/pyodide.asm.wasm`))),
   "stdlib.bin": fs.readFileSync(`${fromSource ? STOCK_PYODIDE : ENGINE}/python_stdlib.zip`),
-  "packages.bin": fromSource ? packages : remainingPackages,
+  "packages.bin": Buffer.concat([...htmlParser, fromSource ? packages : remainingPackages]),
   "snapshot.bin": fromSource ? "" : pieces,
   ...Object.fromEntries(generatedModules.map((bytes, index) => [`generated-${index}.wasm`, bytes])),
 };

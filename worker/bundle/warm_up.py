@@ -8,6 +8,8 @@ import oxml_mcp
 from oxml_mcp import edge
 from oxml_mcp.json_text import encode_json
 
+# The HTML parser is imported by the first call that needs it, so the others keep its memory.
+LEFT_OUT = ("oxml_mcp.browser", "oxml_mcp.inputs.html", "oxml_mcp.inputs.pdf")
 XML = "<r><a n='1'>x</a></r>"
 XSD = """<schema xmlns="http://www.w3.org/2001/XMLSchema" elementFormDefault="qualified" id="s">
 <element name="r"><complexType><choice><element name="a" type="anyType" maxOccurs="2"/></choice>
@@ -36,7 +38,7 @@ def imported_files() -> str:
 
 
 for module in pkgutil.walk_packages(oxml_mcp.__path__, "oxml_mcp."):
-    if not module.name.startswith("oxml_mcp.browser"):
+    if not module.name.startswith(LEFT_OUT):
         import_module(module.name)
 
 for name, arguments in CALLS:

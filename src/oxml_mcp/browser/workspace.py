@@ -17,12 +17,15 @@ from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import LimitError, LocatedError, OxmlError
 from oxml_mcp.limits import BROWSER, spell_size, utf8_size
 from oxml_mcp.lru import Lru
-from oxml_mcp.operations import Context, Json
+from oxml_mcp.operations import Context, Json, Reading
 from oxml_mcp.remedies import Wording
 from oxml_mcp.store import MemoryStore
 from oxml_mcp.xpath.spelling import NameTests
 
 GROUPS = ("documents", "schemas", "other")
+
+#: The editor marks a fault, so the page does not repair it.
+AS_TYPED = Reading("xml", repairs_named=False)
 
 
 class PlacedError(OxmlError):
@@ -98,7 +101,9 @@ class Workspace:
         if not (file.document and file.document.is_current(resolver)):
             file.document = None  # the heap never shrinks, so the old tree goes first
             try:
-                reader = Context(BROWSER).changed(resolver=resolver, compacts_from=0)
+                reader = Context(BROWSER).changed(
+                    resolver=resolver, compacts_from=0, reading=AS_TYPED
+                )
                 file.document = reader.parse(file.text, file.name)
             except OxmlError as reason:
                 self._errors[file, resolver] = self.placed(reason, file)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Container, Hashable
 from typing import TypeVar
 
 from oxml_mcp.document.external import File, Lookups, still_hold
@@ -51,16 +51,23 @@ class DocumentCache:
         self._trees: Lru[tuple[str | None, str], Document] = Lru(budget_bytes)
 
     def parse(
-        self, text: str, limits: Limits, name: str | None = None, resolver: Resolver | None = None
+        self,
+        text: str,
+        limits: Limits,
+        name: str | None = None,
+        resolver: Resolver | None = None,
+        read: Callable[..., Document] = parse,
+        accepted: Container[str] = ("xml",),
     ) -> Document:
+        """`read` is called as `parse` is. `accepted` has the values of `read_as` that it gives."""
         document = self._trees.get((name, text)) or self._named(text, name)
-        if document and document.is_current(resolver):
+        if document and document.read_as in accepted and document.is_current(resolver):
             return document
         del document
         self.discard(text, name)
         size = estimated_memory(text)
         self._trees.make_room(size)
-        document = parse(text, limits, name=name, resolver=resolver, compact=self._compact)
+        document = read(text, limits, name=name, resolver=resolver, compact=self._compact)
         return self._keep(document, text, size)
 
     def _named(self, text: str, name: str | None) -> Document | None:
@@ -74,6 +81,8 @@ class DocumentCache:
 
     def _keep(self, document: Document, text: str, size: int) -> Document:
         size += document.added_bytes * _BYTES_PER_TAG // len("<a/>")
+        if document.read_as in ("csv", "tsv", "sheet"):  # whose text has no tags to count
+            size += sum(map(len, document.root), len(document.root)) * _BYTES_PER_TAG
         return self._trees.put((document.name, text), document, size)
 
     def discard(self, text: str, name: str | None = None) -> None:

@@ -15,6 +15,7 @@ from operator import ne
 
 import webencodings
 
+from oxml_mcp.document.other_formats import describe_bytes
 from oxml_mcp.document.tokens import S
 from oxml_mcp.errors import EncodingError, truncate
 
@@ -134,6 +135,14 @@ def decode(data: bytes, charset: str | None = None) -> str:
 
 def decode_file(data: bytes, charset: str | None = None) -> Decoded:
     """`charset` is from a Content-Type. It yields to a mark, and overrides the declaration."""
+    try:
+        return _decode_file(data, charset)
+    except EncodingError as error:
+        error.data = data
+        raise
+
+
+def _decode_file(data: bytes, charset: str | None) -> Decoded:
     encoding = detect_encoding(data, charset)
     if encoding.is_ascii and not data.isascii() and _continues_as_utf8(data):
         if not charset:
@@ -143,7 +152,7 @@ def decode_file(data: bytes, charset: str | None = None) -> Decoded:
         return Decoded(encoding.decode(data).removeprefix("\ufeff"), encoding, data)
     except UnicodeDecodeError as error:
         before = encoding.decode(data[: error.start], "replace")
-        raise _misfit(error, encoding, before) from None
+        raise _not_text(data) or _misfit(error, encoding, before) from None
 
 
 def decode_chunks(
@@ -182,7 +191,7 @@ def decode_chunks(
             misfit.line += lines
             if isinstance(misfit, CutCharacterError) and tolerates(misfit):
                 return
-            raise misfit from None
+            raise _not_text(head) or misfit from None
         lines += text.count("\n")
         column = len(text) - text.rfind("\n") - 1 + (0 if "\n" in text else column)
         if text:
@@ -190,7 +199,7 @@ def decode_chunks(
 
 
 def detect_encoding(first_bytes: bytes, charset: str | None = None) -> Encoding:
-    if (opening := _opening_encoding(first_bytes)) and (opening.mark or not charset):
+    if (opening := opening_encoding(first_bytes)) and (opening.mark or not charset):
         return opening
     if charset:
         if not (labelled := find_encoding(charset)):
@@ -235,11 +244,11 @@ def line_end(text: str) -> str:
 
 
 def begins_as_xml(first_bytes: bytes) -> bool:
-    encoding = _opening_encoding(first_bytes) or Encoding()
+    encoding = opening_encoding(first_bytes) or Encoding()
     return bool(_BEGINNING.match(encoding.decode(first_bytes, "replace")))
 
 
-def _opening_encoding(data: bytes) -> Encoding | None:
+def opening_encoding(data: bytes) -> Encoding | None:
     for mark, label in _MARKS:
         if data.startswith(mark):
             return Encoding(label, label.lower(), mark)
@@ -278,6 +287,14 @@ def _not_ascii(data: bytes) -> WrongLabelError:
     assert declaration  # the label came from it
     cause = f"the declaration says {declaration[1]}, but the file is saved as UTF-8."
     return WrongLabelError(f"{cause} Correct the label.", head, declaration.start(1))
+
+
+def _not_text(data: bytes) -> EncodingError | None:
+    if not (what := describe_bytes(data)):
+        return None
+    error = EncodingError(f"this is {what}", "", 0)
+    error.headline, error.is_other_format = "The file is not XML", True
+    return error
 
 
 def _misfit(error: UnicodeDecodeError, encoding: Encoding, before: str) -> EncodingError:

@@ -17,6 +17,7 @@ from oxml_mcp.document.characters import FORBIDDEN, NCNAME, SPACE, forbidden_cha
 from oxml_mcp.document.dtd_syntax.input import open_file
 from oxml_mcp.document.expansion import too_much_expansion
 from oxml_mcp.document.expat_input import create_parser, encode
+from oxml_mcp.document.other_formats import name_other_format
 from oxml_mcp.document.source import Source
 from oxml_mcp.errors import LimitError, NotWellFormedError, OxmlError, line_and_column, truncate
 from oxml_mcp.limits import ELEMENT_DEPTH, Limits
@@ -63,6 +64,8 @@ def diagnose(source: Source, limits: Limits) -> OxmlError:
     try:
         _Diagnosis(source, limits).read_document()
     except OxmlError as error:
+        if isinstance(error, NotWellFormedError) and not error.file:
+            name_other_format(error, source.text)
         return error
     cause = "an entity in the DOCTYPE has text that XML forbids."
     return NotWellFormedError(cause, source.text, source.doctype.start)

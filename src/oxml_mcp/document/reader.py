@@ -42,6 +42,10 @@ _NOT_PLAIN = ("xmlns", "xml:", "!DOCTYPE", "<!--", "<?")
 _STEP_BYTES = 32 * KIB  # its nodes are still in the processor's cache when they are compacted
 
 
+class RefusedError(Exception):
+    """Expat refused the text, and the caller did not ask why."""
+
+
 def parse(
     text: str,
     limits: Limits = NATIVE,
@@ -50,14 +54,16 @@ def parse(
     resolver: Resolver | None = None,
     need_values: bool = True,
     compact: bool = True,
+    explains: bool = True,
 ) -> Document:
     """`resolver` is the only way to another file: a DTD, an entity or an included document.
 
     Without `need_values`, an entity whose text is unavailable counts as empty.
     Without `compact`, the tree is ready sooner, and takes up to twice the memory.
+    Without `explains`, RefusedError saves the second reading that finds the cause.
     """
     source = prepare(text, limits, name, resolver)
-    document = _read(source, limits, partial(_build_document, compact=compact))
+    document = _read(source, limits, partial(_build_document, compact=compact), explains)
     if need_values and source.doctype.unavailable:
         _require_values(source)
     if document.declares_xinclude:
@@ -107,13 +113,15 @@ def _require_values(source: Source) -> None:
         raise UnavailableEntityError(cause, place.text, place.offset, place.file, remedy=remedy)
 
 
-def _read(source: Source, limits: Limits, build: Callable[[Source], T]) -> T:
+def _read(source: Source, limits: Limits, build: Callable[[Source], T], explains: bool = True) -> T:
     while True:
         try:
             with collector_paused():
                 return build(source)
         except (ExpatError, ParseError) as error:
             raise_if_out_of_memory(error)
+        if not explains:
+            raise RefusedError
         if source.substitution or not (source := source.with_substitution()).substitution:
             raise diagnose(source, limits)
 

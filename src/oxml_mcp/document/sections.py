@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, Generic, NamedTuple, TypeVar
 from xml.etree.ElementTree import Element
 
@@ -142,6 +143,16 @@ class Splitter(Generic[T]):
             else:
                 raise self._too_large()
         yield self._parsed(len(self._buffer), [])
+
+    def take_rest(self) -> tuple[str, Place, Iterator[str]]:
+        """The prolog and open tags, and the place and the text of what no section has had yet."""
+        context = self._prolog + "".join(tag.text for tag in self._open)
+        return context, self._place, chain([self._buffer], self._pieces)
+
+    def go_on_with(self, pieces: Iterable[str]) -> None:
+        """In place of the rest. Iterating again continues from there."""
+        self._pieces, self._buffer = iter(pieces), ""
+        self._record, self._may_guess = None, True
 
     def _too_large(self) -> LimitError:
         limit = f"the limit of {spell_size(self._largest)} for what is held at once"

@@ -51,6 +51,8 @@ class Document:
     text = ""
     source = Source(None, "", 0, Doctype(0, 0))
     hints: Sequence[str] = ()
+    #: Another format, such as "html", or "repaired" or "recovered" if `text` is a repaired copy.
+    read_as = "xml"
     declares_xinclude = False
     #: The parts of the DTD and the included files that are missing from the tree.
     unread: Sequence[Unread] = ()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeAlias, TypeVar
@@ -9,7 +10,7 @@ from typing import Any, TypeAlias, TypeVar
 from oxml_mcp.document.nodes import XML_NAMESPACE, split_name
 from oxml_mcp.document.prefixes import prefixes_for
 from oxml_mcp.errors import truncate
-from oxml_mcp.inspection.outline import Outline, OutlinePath
+from oxml_mcp.inspection.outline import TEXT, Field, Outline, OutlinePath
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.remedies import Hint, Remedy, Wording
 
@@ -20,6 +21,11 @@ _LONGEST_ROOT = 300
 _ATTRIBUTE_SHARE = 10  # one path's attributes take at most a tenth of the budget
 _SAMPLE_SHARE = 4  # paths leave up to a quarter of their room to the samples of attributes
 _SAMPLES_KEY = len(',"attribute_samples":{}')
+_VALUES_SHARE = 3  # and up to a third to the values of fields that have only a few
+_VALUES_KEY = len(',"attribute_values":{}')
+_FEW_VALUES = 8  # more must repeat often, and be words, to be worth their room
+_NUMERIC = re.compile(r"[-+.,:\dTZ ]*")
+_ALWAYS_IN_FULL = 600  # characters of text
 _LEFT_OUT = {
     "element_names": "element name(s)",
     "namespaces": "namespace(s)",
@@ -69,6 +75,7 @@ def summarize(outline: Outline, characters: int) -> tuple[Summary, list[str]]:
         "max_depth": 1 + len(by_depth),
         "element_count": elements.total(),
         "path_count": len(paths),
+        "characters": outline.characters,
         "elements": dict(sorted(budget.fit(elements.most_common(), characters // 3, 0).items())),
         "namespaces": budget.fit(namespaces.most_common(), characters // 6, len("element(s)")),
         "prefixes": budget.fit(most_used_first, characters // 5, 0),
@@ -99,29 +106,70 @@ def summarize(outline: Outline, characters: int) -> tuple[Summary, list[str]]:
 
 
 def describe(summary: Summary, wording: Wording) -> str:
-    lines = [f"Root element: {summary['root']}", f"Maximum depth: {summary['max_depth']}"]
-    lines += ["Elements:", *(f"  {name}: {count}" for name, count in summary["elements"].items())]
+    """A small document gets a shorter form, or its summary would be longer than its text."""
+    head = [f"Root element: {summary['root']}", f"Maximum depth: {summary['max_depth']}"]
+    total = f"Total: {summary['element_count']} element(s) on {summary['path_count']} path(s)"
+    query, setting = wording.name("xml_query"), wording.name("namespaces")
+    prefixes = [f"Prefixes, ready to pass as {setting}: {encode_json(summary['prefixes'])}"]
+    prefixes *= bool(summary["prefixes"])
+
+    lines = [*head, "Elements:"]
+    lines += (f"  {name}: {count}" for name, count in summary["elements"].items())
     if more := summary.get("left_out", {}).get("element_names"):
         rest = summary["element_count"] - sum(summary["elements"].values())
         lines.append(f"  {more} more name(s): {rest}")
-    lines.append(f"Total: {summary['element_count']} element(s) on {summary['path_count']} path(s)")
-    query, setting = wording.name("xml_query"), wording.name("namespaces")
+    lines.append(total)
     if summary["namespaces"]:
         lines.append(f"Namespaces (pass these to {query} as {setting}):")
         lines += (f"  {uri}: {count} element(s)" for uri, count in summary["namespaces"].items())
-    if summary["prefixes"]:
-        lines.append(f"Prefixes, ready to pass as {setting}: {encode_json(summary['prefixes'])}")
-    lines.append("Outline (path, count, attributes, sample):")
-    return "\n".join([*lines, *map(_describe_entry, summary["outline"])])
+    lines += [*prefixes, "Outline (path, count, attributes, sample):"]
+    entries = summary["outline"]
+    text = "\n".join([*lines, *map(_in_full, entries)])
+    if len(text) <= max(_ALWAYS_IN_FULL, summary["characters"] // 2) or "left_out" in summary:
+        return text
+    heading = "Outline (children are indented):"
+    return "\n".join([*head, total, *prefixes, heading, *map(_indented, entries)])
 
 
-def _describe_entry(entry: Summary) -> str:
+def _in_full(entry: Summary) -> str:
+    return " ".join([f"  {entry['path']} ({_count(entry)})", *_details(entry)])
+
+
+def _indented(entry: Summary) -> str:
+    parent, _, step = str(entry["path"]).rpartition("/")
+    count = [f"({_count(entry)})"] * (_count(entry) != "1")
+    return " " * parent.count("/") + " ".join([step, *count, *_details(entry)])
+
+
+def _count(entry: Summary) -> str:
     within = f" in {entry['documents']} files" if "documents" in entry else ""
-    words = [f"  {entry['path']} ({entry['count']}{within})"]
-    samples = entry.get("attribute_samples", {})
+    return f"{entry['count']}{within}"
+
+
+def _details(entry: Summary) -> Iterator[str]:
+    samples, values = entry.get("attribute_samples", {}), entry.get("attribute_values", {})
     for name in entry["attributes"]:
-        words.append(f"@{name}={encode_json(samples[name])}" if name in samples else f"@{name}")
-    return " ".join([*words, encode_json(entry["sample"])] if entry["sample"] else words)
+        if name in values:
+            yield f"@{name} {_one_of(values[name])}"
+        else:
+            yield f"@{name}={encode_json(samples[name])}" if name in samples else f"@{name}"
+    if "values" in entry:
+        yield _one_of(entry["values"])
+    elif entry["sample"]:
+        yield encode_json(entry["sample"])
+
+
+def _one_of(values: list[str]) -> str:
+    return f"one of {encode_json(values)}" if values[1:] else f"always {encode_json(values[0])}"
+
+
+def _few_values(field: Field) -> list[str]:
+    """All the values, if they repeat, as those of a type or a status do. Otherwise none."""
+    values = list(field.values or ())
+    if len(values) <= _FEW_VALUES:
+        return values if field.count > max(len(values), 2) and "".join(values).strip() else []
+    is_category = field.count >= 2 * len(values) and not all(map(_NUMERIC.fullmatch, values))
+    return values if is_category else []
 
 
 class _Entries:
@@ -142,12 +190,27 @@ class _Entries:
             _SAMPLES_KEY + len(encode_json(path.attributes)) for path in paths if path.attributes
         )
         reserved = min(wanted, self._budget.left // _SAMPLE_SHARE)
+        # The commonest first, since those are the records.
+        fields = [
+            (path, name, values)
+            for path in sorted(paths, key=lambda path: -path.count)
+            for name, field in path.fields.items()
+            if (values := _few_values(field))
+        ]
+        wanted = sum(_VALUES_KEY + len(encode_json(each[1:])) for each in fields if each[2][1:])
+        reserved += min(wanted, self._budget.left // _VALUES_SHARE)
         self._budget.left -= reserved
         # A stable sort, and no path is in more documents than its parent.
         added = list(filter(self._add, sorted(paths, key=lambda path: -path.document_count)))
         self._budget.left += reserved
+        room = _Budget(min(wanted, self._budget.left * 2 // 3))
+        for path, name, values in fields:
+            if values[1:] and room.take(len(encode_json([name, values]))):
+                self._add_values(path, name, values)
         for path in added:
             self._add_samples(path)
+        for path, name, values in fields:  # whatever still fits
+            self._add_values(path, name, values)
 
     def in_order(self) -> Iterator[Summary]:
         """Each path before the paths below it."""
@@ -176,6 +239,19 @@ class _Entries:
             return False
         self._entries[path] = entry
         return True
+
+    def _add_values(self, path: OutlinePath, name: str, values: list[str]) -> None:
+        entry, size = self._entries.get(path), _VALUES_KEY + len(encode_json([name, values]))
+        if not entry:
+            return
+        if name == TEXT:
+            if "values" not in entry and self._budget.take(size):
+                entry["values"] = values
+            return
+        shown = self._spell(name)
+        is_new = shown in entry["attributes"] and shown not in entry.get("attribute_values", ())
+        if is_new and self._budget.take(size):
+            entry.setdefault("attribute_values", {})[shown] = values
 
     def _add_samples(self, path: OutlinePath) -> None:
         entry = self._entries[path]

@@ -14,6 +14,7 @@ from oxml_mcp.document.cache import DocumentCache
 from oxml_mcp.document.resolver import File
 from oxml_mcp.document.signature import SIGNATURE_HINT
 from oxml_mcp.errors import ArgumentError
+from oxml_mcp.inputs.formats import Format
 from oxml_mcp.library.arguments import checked
 from oxml_mcp.library.context import for_one_call
 from oxml_mcp.library.document import Edits, as_list, edit_request
@@ -30,7 +31,7 @@ from oxml_mcp.library.reading import (
 from oxml_mcp.library.results import Checked, Edited, EditedCollection, Reports
 from oxml_mcp.library.schemas import RelaxNG, Rules, RuleSets, Schema, validator_for
 from oxml_mcp.limits import FILE_BYTES, MIB
-from oxml_mcp.operations import Context, check, edit, inspect, validate
+from oxml_mcp.operations import Context, Reading, check, edit, inspect, validate
 from oxml_mcp.operations.schema import InferredSchema, infer
 from oxml_mcp.remedies import Wording, distinct_hints
 from oxml_mcp.store import MemoryStore, Selection, Store
@@ -52,6 +53,8 @@ class XmlCollection:
         files: Mapping[str, Input] | Iterable[Input] | str | os.PathLike[str],
         *,
         schemas: Mapping[str, Input] | None = None,
+        format: Format | None = None,
+        recover: bool = False,
         max_document_mib: int = FILE_BYTES // MIB,
     ) -> None:
         """`files` is a folder, a glob or an archive; or paths; or names with their content.
@@ -71,6 +74,7 @@ class XmlCollection:
             self._store = MemoryStore({name: _content(given) for name, given in pairs}, limit)
             self._names = [name for name in self._store.names() if kind_of(name) is not Kind.DTD]
         self._context = Context(store=self._store, trees=DocumentCache(_TREE_BYTES))
+        self._context.reading = Reading(format, recover)
         self._context.supplied = resolver_for(schemas).supplied
 
     def __iter__(self) -> Iterator[str]:
@@ -100,10 +104,15 @@ class XmlCollection:
         return {**summary, "documents": selection.names, **_remarks(selection, context)}
 
     def check(self, documents: str | Iterable[str] | None = None) -> Checked:
-        """`well_formed` is true if every document is. `failures` places each one's first fault."""
+        """`well_formed` is true if every document is. `failures` places each one's first fault.
+
+        With the collection's `recover`, it has every fault, and `patch` repairs them.
+        """
         with self._selecting(documents) as (selection, context):
-            failures = check.failures(check.run(selection, context), Wording())
+            results = check.run(selection, context)
+        failures = check.failures(results, Wording())
         verdict = {"well_formed": not failures and not selection.errors, "failures": failures}
+        verdict |= {"patch": check.patch_of(results)} if context.reading.recover else {}
         return Checked(verdict | _remarks(selection, context))
 
     def validate(

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.resolver import Resolver
-from oxml_mcp.operations import Context, Source
+from oxml_mcp.operations import Context, Reading, Source
 
 
 class Parsed:
     """The base of `XmlDocument`, for the modules that take one."""
 
-    def __init__(self, source: Source, resolver: Resolver) -> None:
+    def __init__(self, source: Source, resolver: Resolver, reading: Reading) -> None:
         self._context = context = Context()
-        context.resolver, context.compacts_from = resolver, 0
+        context.resolver, context.reading, context.compacts_from = resolver, reading, 0
         self._tree = context.tree(source)
         self._source = source._replace(tree=self._tree)
 
@@ -22,7 +22,7 @@ class Parsed:
         found = [(asked, file) for asked, file in self._tree.lookups.items() if file]
         drawn_in = {key: file for asked, file in found for key in (asked.location, file.name)}
         source = self._source._replace(tree=None)
-        return type(self), (source, Resolver(drawn_in | resolver.supplied))
+        return type(self), (source, Resolver(drawn_in | resolver.supplied), self._context.reading)
 
 
 def tree_of(parsed: Parsed) -> Document:

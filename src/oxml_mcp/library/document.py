@@ -10,11 +10,12 @@ from oxml_mcp.document.signature import is_signed
 from oxml_mcp.edit import Edit
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.formatting.formatter import EmptyElements
+from oxml_mcp.inputs.formats import Format
 from oxml_mcp.library.arguments import Parameters, checked
 from oxml_mcp.library.context import Parsed, for_one_call, tree_of
 from oxml_mcp.library.matches import Matches, QueryOptions
 from oxml_mcp.library.query import Query, ask
-from oxml_mcp.library.reading import Folders, Input, read_source, resolver_for
+from oxml_mcp.library.reading import Folders, Input, read_source, reading_for, resolver_for
 from oxml_mcp.library.results import Diff, Edited
 from oxml_mcp.library.schemas import (
     RelaxNG,
@@ -152,15 +153,19 @@ def parse(
     name: str | None = None,
     schemas: Mapping[str, Input] | None = None,
     resolve: Folders = (),
+    format: Format | None = None,
+    recover: bool = False,
     max_document_mib: int = FILE_BYTES // MIB,
 ) -> XmlDocument:
     """`xml` is text, bytes, a Path or an open file. Bytes are decoded by XML's own rule.
 
     Its DTD, entities and included files are read only from `schemas`, which has them by their
-    locations, and from the folders in `resolve`.
+    locations, and from the folders in `resolve`. `format` says what it is, where no name does.
+    `recover` repairs damaged text, and adds the repairs that guess.
     """
-    source = read_source(xml, name, max_document_mib * MIB)
-    return XmlDocument(source, resolver_for(schemas, resolve))
+    reading = reading_for(xml, format, recover)
+    source = read_source(xml, name, max_document_mib * MIB, reading)
+    return XmlDocument(source, resolver_for(schemas, resolve), reading)
 
 
 @checked

@@ -13,7 +13,7 @@ from oxml_mcp.disk.store import LocalStore
 from oxml_mcp.document.decoding import decode
 from oxml_mcp.document.resolver import File
 from oxml_mcp.errors import ArgumentError, truncate
-from oxml_mcp.operations import Context, Source
+from oxml_mcp.operations import Context, Reading, Source
 from oxml_mcp.operations.sources import looks_like_location
 from oxml_mcp.store import MemoryStore, Store
 
@@ -35,7 +35,12 @@ class MissingFileError(FileError, FileNotFoundError):
     pass
 
 
-def read_source(given: Input, name: str | None, file_bytes: int) -> Source:
+def reading_for(given: Input, format: str | None = None, recover: bool = False) -> Reading:
+    """Only a file is repaired unasked. A name that the caller adds is just a label."""
+    return Reading(format, recover, repairs_named=bool(name_of(given)))
+
+
+def read_source(given: Input, name: str | None, file_bytes: int, reading: Reading) -> Source:
     """A compressed file is unpacked, and a path may lead into an archive."""
     if isinstance(given, os.PathLike):
         path = name_of(given)
@@ -46,7 +51,7 @@ def read_source(given: Input, name: str | None, file_bytes: int) -> Source:
             return Source(path or None, checked_text(content))
         store = MemoryStore({path or _UNNAMED: content}, max(file_bytes, len(content)))
     with reported(path):
-        source = Context(store=store).with_bytes(Source(path or _UNNAMED))
+        source = Context(store=store).changed(reading=reading).loaded(Source(path or _UNNAMED))
     store.close()
     return source._replace(name=name or path or None)
 

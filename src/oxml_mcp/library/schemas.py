@@ -11,7 +11,7 @@ from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.library.arguments import checked
 from oxml_mcp.library.context import Parsed, for_one_call
-from oxml_mcp.library.reading import Input, read_module, read_source, resolver_for
+from oxml_mcp.library.reading import Input, read_module, read_source, reading_for, resolver_for
 from oxml_mcp.limits import FILE_BYTES, NATIVE, Limits
 from oxml_mcp.operations import Context, validate
 from oxml_mcp.operations import schema as questions
@@ -142,7 +142,8 @@ def as_schema(schema: Schema | Input | None) -> xsd.Schema | None:
 def as_parsed(document: Parsed | Input) -> Parsed:
     if isinstance(document, Parsed):
         return document
-    return Parsed(read_source(document, None, FILE_BYTES), Resolver())
+    reading = reading_for(document)
+    return Parsed(read_source(document, None, FILE_BYTES, reading), Resolver(), reading)
 
 
 def validated(validator: Validator, document: Parsed | Input) -> validate.Result:

@@ -5,18 +5,21 @@ from __future__ import annotations
 from collections.abc import Hashable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from copy import copy
-from functools import cached_property
-from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
+from functools import cached_property, partial
+from typing import Any, Self, TypeAlias, TypeVar
 
-from oxml_mcp.document import Document, parse
+from oxml_mcp.document import Document
 from oxml_mcp.document.cache import DocumentCache
 from oxml_mcp.document.decoding import Decoded, decode_file
 from oxml_mcp.document.resolver import File, Resolver
+from oxml_mcp.errors import EncodingError
+from oxml_mcp.inputs.reading import Reading as Reading
+from oxml_mcp.inputs.reading import TolerantText, read_tree
 from oxml_mcp.limits import MIB, UNPAGED, Limits
 from oxml_mcp.lru import Lru
 from oxml_mcp.operations.sources import Source
 from oxml_mcp.store import Store
-from oxml_mcp.streaming.stored_document import WHOLE_BYTES, StoredDocument
+from oxml_mcp.streaming.stored_document import WHOLE_BYTES, Parse, StoredDocument
 
 Json: TypeAlias = dict[str, Any]
 R = TypeVar("R", bound=tuple[Any, ...])
@@ -26,13 +29,6 @@ def request_from(kind: type[R], arguments: Mapping[str, Any], **others: Any) -> 
     """A named tuple from the arguments or options that are named as its fields."""
     names: tuple[str, ...] = kind._fields  # type: ignore[attr-defined]
     return kind(**{name: arguments[name] for name in names if name in arguments} | others)
-
-
-class Reading(NamedTuple):
-    """How a text becomes a tree. Hosts fill it with `request_from`."""
-
-    #: Set by the operations that judge or rewrite the text itself, so that nothing is repaired.
-    as_written: bool = False
 
 
 class Context:
@@ -73,31 +69,68 @@ class Context:
     def as_written(self) -> Self:
         return self.changed(reading=self.reading._replace(as_written=True))
 
-    def parse(self, text: str, name: str | None = None, keep: bool = True) -> Document:
+    def parse(
+        self, text: str, name: str | None = None, keep: bool = True, is_section: bool = False
+    ) -> Document:
         """Every tree that an operation works on is made here. `keep` asks for it to be cached."""
+        reading = self.reading._replace(as_written=True) if is_section else self.reading
+        read = partial(read_tree, reading=reading)
         if self.trees and keep:
-            document = self.trees.parse(text, self.limits, name, self.resolver)
+            accepted = reading.accepted(name, text)
+            document = self.trees.parse(text, self.limits, name, self.resolver, read, accepted)
         else:
             compact = keep and len(text) >= self.compacts_from
-            document = parse(text, self.limits, name=name, resolver=self.resolver, compact=compact)
+            document = read(text, self.limits, name=name, resolver=self.resolver, compact=compact)
         self.hints += document.hints
         return document
 
     def text(self, source: Source, keep: bool = True) -> str:
-        if source.text is not None:
-            return source.text
-        assert self.store and source.name is not None
-        return self.store.whole(self.store.load(source.name, keep=keep))
+        stored = self.stored(source)
+        text = stored.text(keep=keep) if stored else source.text or ""
+        if self.reading.as_written and isinstance(text, TolerantText):
+            raise copy(text.error)
+        return text
 
     def tree(self, source: Source, keep: bool = True) -> Document:
-        return source.tree or self.parse(self.text(source, keep), source.name, keep)
+        tree = source.tree
+        if tree and (tree.read_as == "xml" or not self.reading.as_written):
+            return tree
+        if tree and tree.read_as in self.reading.accepted(source.name, source.text or ""):
+            return tree
+        return self.parse(self.text(source, keep), source.name, keep)
 
-    def stored(self, source: Source, whole_bytes: int = WHOLE_BYTES) -> StoredDocument | None:
+    def stored(
+        self, source: Source, whole_bytes: int = WHOLE_BYTES, parse: Parse | None = None
+    ) -> StoredDocument | None:
         """For reading in one pass. None if the text is in memory already."""
         if source.text is not None:
             return None
         assert self.store and source.name is not None
-        return StoredDocument(self.store, source.name, self.parse, whole_bytes)
+        return StoredDocument(
+            self.store, source.name, parse or self.parse, whole_bytes, self.reading, self.hints
+        )
+
+    def require_xml(self, source: Source) -> None:
+        """For the operations that change the text itself."""
+        if source.text is not None or self._format_of(source) != "xml":
+            self.reading.require_xml(source.name, self.text(source))
+
+    def refuse_table(self, source: Source) -> None:
+        """For the operations that judge the markup, of which a table has none."""
+        if self._format_of(source) not in ("xml", "html"):
+            self.require_xml(source)
+
+    def _format_of(self, source: Source) -> str:
+        return self.reading.format_of(source.name, source.text or "")
+
+    def loaded(self, source: Source) -> Source:
+        """With its text, and with its bytes too if it is XML as it was saved."""
+        if self._format_of(source) != "xml":
+            return source._replace(text=self.text(source))
+        try:
+            return self.with_bytes(source)
+        except EncodingError as error:
+            return source._replace(text=self.reading.decode_again(error, source.name))
 
     def with_bytes(self, source: Source) -> Source:
         """With `saved` if it is a file, for output that must match the very bytes."""

@@ -96,6 +96,8 @@ def _for_all(
 
 
 def _draft(source: Source, context: Context) -> Draft:
+    context.require_xml(source)
     source = context.with_bytes(source)
+    context = context.changed(reading=context.reading._replace(format="xml"))  # XHTML in .html
     name = context.patch_name(source.name) if source.name else _UNNAMED
     return Draft(context.tree(source), name, source.saved)

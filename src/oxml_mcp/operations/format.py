@@ -33,8 +33,10 @@ class Result(NamedTuple):
 
 
 def run(request: Request, source: Source, context: Context) -> Result:
-    text, limits = context.text(source), context.limits
-    checked = source.tree.source if source.tree else checked_source(text, limits)
+    context = context.as_written()
+    context.require_xml(source)
+    text, limits, tree = context.text(source), context.limits, source.tree
+    checked = tree.source if tree and tree.read_as == "xml" else checked_source(text, limits)
     indent = "\t" if request.tabs else " " * request.indent
     end = line_end(text) if request.as_saved else None
     style = Style(indent, request.empty_elements, request.keep_blank_lines, end)

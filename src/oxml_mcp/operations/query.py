@@ -16,7 +16,7 @@ from oxml_mcp.limits import UNLIMITED
 from oxml_mcp.operations.context import Context
 from oxml_mcp.operations.mixed_namespaces import MixedNamespaces
 from oxml_mcp.operations.namespaces import growing_bindings, overridden
-from oxml_mcp.operations.sources import Documents, selection_of
+from oxml_mcp.operations.sources import Documents, Source, selection_of
 from oxml_mcp.query.compiling import CompiledQuery, compile_query
 from oxml_mcp.query.evaluation import Evaluation, evaluate
 from oxml_mcp.query.named_documents import NamedDocuments, reraise
@@ -114,7 +114,7 @@ class _Asking:
         self._request, self._context, self._given = request, context, selection
         self._skipping = selection
         self._named: NamedDocuments | None = None
-        self._latest: Document | None = None
+        self._latest: tuple[str, Document | None] = "", None
         self._mixed: MixedNamespaces | None = None
 
     def selection(self) -> Selection | None:
@@ -160,16 +160,16 @@ class _Asking:
         return stored.page(window, with_sources=bool(given), keep_matches=request.keep_matches)
 
     def _open(self, names: Iterable[str]) -> list[StoredDocument]:
-        assert self._context.store
-        return [StoredDocument(self._context.store, name, self._parse) for name in names]
+        opened = (self._context.stored(Source(name), parse=self._parse) for name in names)
+        return list(filter(None, opened))
 
-    def _parse(self, text: str, name: str, keep: bool = True) -> Document:
+    def _parse(self, text: str, name: str, keep: bool, is_section: bool) -> Document:
         """A small file's head is its whole tree, which is then asked for again."""
-        document = self._latest
-        if not (document and document.name == name and document.text == text):
-            self._latest = document = None
-            document = self._context.parse(text, name, keep)
-            self._latest = document if keep else None
+        latest_text, document = self._latest
+        if not (document and document.name == name and latest_text == text):
+            self._latest, document = ("", None), None
+            document = self._context.parse(text, name, keep, is_section)
+            self._latest = (text, document) if keep else ("", None)
         if self._mixed and self._mixed.is_misread(document):
             raise _OtherNamespace
         return document
@@ -180,7 +180,9 @@ class _Asking:
         if store and not self._skipping:
             self._skipping = selection_of(store)
         skip = self._skipping.skip if self._skipping else reraise
-        self._named = NamedDocuments(store, self._context.parse, skip)
+        # `format` is about the queried documents. Those of doc() go by their names.
+        by_name = self._context.changed(reading=self._context.reading._replace(format=None))
+        self._named = NamedDocuments(store, by_name.parse, skip)
         return self._named
 
     def _compile(self, documents: Iterable[Document]) -> CompiledQuery:

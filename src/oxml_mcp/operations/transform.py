@@ -6,6 +6,8 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from oxml_mcp.document.resolver import File
+from oxml_mcp.errors import NotWellFormedError
+from oxml_mcp.inputs.reading import TolerantText
 from oxml_mcp.json_mapping.conversion import Conversion, SchemaMapping, convert
 from oxml_mcp.json_mapping.options import Options
 from oxml_mcp.limits import UNLIMITED
@@ -48,15 +50,24 @@ def run(request: Request, given: Source | Any, context: Context) -> Conversion:
         from oxml_mcp.typed_json.mapping import TypedMapping  # slow to import
 
         typed = TypedMapping(schema)
-    conversion = convert(value, options, context.limits, typed)
+    try:
+        conversion = convert(value, options, context.limits, typed)
+    except NotWellFormedError:
+        if not (isinstance(given, Source) and context.reading.repairs(given.name)):
+            raise
+        repaired = context.tree(given._replace(text=value), keep=False).text
+        conversion = convert(repaired, options, context.limits, typed)
     context.hints += conversion.hints
     return conversion
 
 
 def _text(source: Source, request: Request, context: Context) -> str:
-    if not request.resolves:
-        return context.text(source)
+    """The mapping reads XML text, so any other input is written as that."""
+    text = context.text(source)
+    is_xml = context.reading.format_of(source.name, text) == "xml"
+    if is_xml and not (request.resolves or isinstance(text, TolerantText)):
+        return text
     from oxml_mcp.serialization.fragments import write_node
 
-    tree = context.tree(source, keep=False)
+    tree = context.tree(source._replace(text=text), keep=False)
     return write_node(tree, tree.top, context.limits)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from oxml_mcp.inputs.formats import FORMATS
 from oxml_mcp.limits import MOST_PAGE_CHARACTERS
 from oxml_mcp.operations import Json as Json
 from oxml_mcp.tools.answer import Answer
@@ -34,6 +35,9 @@ ONE_OR_MANY: Mapping[str, Json] = {
         STRINGS, "Instead of xml: names, handles or globs, such as reports/**/*.xml."
     ),
 }
+FORMAT: Json = {**STRING, "enum": list(FORMATS)}
+#: For the tools that only read. The server's instructions explain them once for all.
+READING: Mapping[str, Json] = {"format": FORMAT, "recover": BOOLEAN}
 #: What `Answer.with_selection` adds.
 DOCUMENTS_RESULTS: Mapping[str, Json] = {"document_count": INTEGER, "skipped": OBJECTS}
 DTD_FILES = described(STRING_MAP, "DTDs and included files: location to text.")

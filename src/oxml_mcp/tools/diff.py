@@ -50,6 +50,7 @@ TOOL = d.Tool(
     ),
     arguments={
         **d.ONE_DOCUMENT,
+        **d.READING,
         "other_xml": d.STRING,
         "other_document": d.STRING,
         "namespaces": d.STRING_MAP,

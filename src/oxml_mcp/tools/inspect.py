@@ -33,7 +33,8 @@ def _run(call: Call) -> Answer:
         return _list_members(call, store, archive)
     text = describe(summary, FOR_MODELS)
     if name := documents.name or (store and store.keep(call.text(documents))):
-        text += f"\nPass this as `document` in place of `xml`: {name}"
+        again = "".join(f", with the same `{key}`" for key in d.READING if arguments.get(key))
+        text += f"\nPass this as `document` in place of `xml`{again}: {name}"
         summary["document"] = name
     return Answer(text, summary)
 
@@ -103,6 +104,7 @@ TOOL = d.Tool(
     ),
     arguments={
         **d.ONE_OR_MANY,
+        **d.READING,
         "schemas": d.DTD_FILES,
         "offset": d.OFFSET,
     },

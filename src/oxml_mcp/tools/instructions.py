@@ -17,6 +17,8 @@ _BASICS = (
     "summing and filtering. Read any hints in a result: they tell what may mislead. "
     "To change XML, use xml_edit and apply its patch. To compare, use xml_diff. "
     "To write XML for an XSD, begin with xml_schema. "
+    "HTML and CSV are read as trees too, by a file's name or by `format`, and so are "
+    "book.xlsx!Sheet1 and the XML in a PDF. `recover` reads damaged XML. "
     "No tool opens a path or URL."
 )
 _HANDLES = (

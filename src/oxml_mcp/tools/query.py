@@ -118,6 +118,7 @@ TOOL = d.Tool(
     ),
     arguments={
         **d.ONE_OR_MANY,
+        **d.READING,
         "xpath": d.STRING,
         "namespaces": d.described(
             d.STRING_MAP, 'Prefix to URI. The key "" applies to unprefixed element names.'

@@ -95,6 +95,7 @@ TOOL = d.Tool(
     ),
     arguments={
         **d.ONE_DOCUMENT,
+        **d.READING,
         "value": {**_ANY_JSON, "description": "The JSON, for json_to_xml or with pointer."},
         "direction": {**d.STRING, "enum": list(DIRECTIONS)},
         "root_name": d.described(d.STRING, "Unless value's one key is the root."),

@@ -107,6 +107,7 @@ TOOL = d.Tool(
     ),
     arguments={
         **d.ONE_OR_MANY,
+        "format": d.FORMAT,
         "xsd": d.described(d.STRING, "The main schema's text."),
         "xsd_document": d.described(d.STRING, "Instead of xsd: a handle or listed name."),
         "relaxng": d.described(d.STRING, "Either syntax: a text, handle or listed name."),

@@ -11,6 +11,8 @@ from oxml_mcp.remedies import Wording, argument_for, is_tool
 
 class ToolWording(Wording):
     def name(self, setting: str) -> str:
+        if setting == "json_to_xml":
+            return "xml_transform"
         return setting if is_tool(setting) else f"`{argument_for(setting)}`"
 
     def suggest(self, settings: Mapping[str, Any]) -> str:

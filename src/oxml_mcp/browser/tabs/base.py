@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from oxml_mcp.browser.files import saved_bytes
 from oxml_mcp.browser.wording import ON_THE_PAGE, hint_view
-from oxml_mcp.browser.workspace import Workspace
+from oxml_mcp.browser.workspace import AS_TYPED, Workspace
 from oxml_mcp.document import Document
 from oxml_mcp.document.decoding import decode_file
 from oxml_mcp.document.resolver import Resolver
@@ -30,11 +30,14 @@ class PageContext(Context):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(BROWSER, workspace.store, compiled=workspace.compiled)
         self._workspace, self.resolver = workspace, workspace.resolver
+        self.reading = AS_TYPED
 
-    def parse(self, text: str, name: str | None = None, keep: bool = True) -> Document:
+    def parse(
+        self, text: str, name: str | None = None, keep: bool = True, is_section: bool = False
+    ) -> Document:
         return self._workspace.parse(self._workspace.files["documents", name or ""], self.resolver)
 
-    def stored(self, source: Source, whole_bytes: int = 0) -> None:
+    def stored(self, source: Source, whole_bytes: int = 0, parse: object = None) -> None:
         return None
 
     def with_bytes(self, source: Source) -> Source:

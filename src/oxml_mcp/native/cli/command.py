@@ -55,6 +55,9 @@ class Command:
 
     #: Whether the command has --resolve.
     resolves = True
+    #: Whether it has --format, and the help of its --recover if it has that.
+    has_formats = True
+    recover_help = "also make the repairs that guess: a cut-off end, unmatched tags"
 
     def __init__(self, options: Namespace) -> None:
         self.options = options

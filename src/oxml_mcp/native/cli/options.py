@@ -7,6 +7,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
 
 from oxml_mcp.disk.store import expand_paths
+from oxml_mcp.inputs.formats import FORMATS
 from oxml_mcp.limits import MIB
 from oxml_mcp.native.cli.command import STDIN, Command
 
@@ -38,6 +39,12 @@ def parse_options(
             metavar="FOLDER",
             help="read DTDs, entities and included files inside this folder; repeatable",
         )
+    if command.has_formats:
+        parser.add_argument(
+            "--format", choices=FORMATS, help="what FILE is, if its name does not say"
+        )
+    if command.recover_help:
+        parser.add_argument("--recover", action="store_true", help=command.recover_help)
     parser.add_argument(
         "--json", action="store_true", help="print the structured result, one line a file"
     )

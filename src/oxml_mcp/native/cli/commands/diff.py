@@ -14,7 +14,7 @@ from oxml_mcp.native.cli.command import STDIN, Command, Result, display_name
 from oxml_mcp.native.cli.console import CYAN, GREEN, RED, YELLOW, coloured, wants_colour
 from oxml_mcp.native.cli.failures import place, stopping_the_run
 from oxml_mcp.native.cli.options import add_namespace_option
-from oxml_mcp.operations import Source, diff, request_from
+from oxml_mcp.operations import Reading, Source, diff, request_from
 
 _DIFFERENT = 1
 _COLOURS = {"added": GREEN, "removed": RED, "changed": YELLOW, "moved": CYAN}
@@ -106,7 +106,9 @@ class DiffCommand(Command):
         contents = [b"" if digest == "." else read(path) for path, digest in sides]
         try:
             # Both are named as in the work tree, where their DTDs and included files are.
-            documents = [self.context.parse(decode(data), arguments[0]) for data in contents]
+            # A repair or another format would hide changes that git must show.
+            reader = self.context.changed(reading=Reading("xml", as_written=True))
+            documents = [reader.parse(decode(data), arguments[0]) for data in contents]
         except OxmlError:
             return Result(heading + _line_diff(*contents))
         result = self._compare(*documents)

@@ -59,6 +59,8 @@ class _QualifyEdit(Action):
 
 
 class EditCommand(Command):
+    recover_help = ""
+
     @staticmethod
     def add_options(parser: ArgumentParser) -> None:
         parser.set_defaults(edits=[])

@@ -16,6 +16,7 @@ from oxml_mcp.operations import Source, format, request_from
 
 
 class FormatCommand(Command):
+    recover_help = ""
     resolves = False
 
     @staticmethod
@@ -54,6 +55,7 @@ class FormatCommand(Command):
 
     def answer(self, path: str) -> Result:
         options = self.options
+        self.context.require_xml(Source(path))
         source = self.context.with_bytes(Source(path))
         as_saved = options.in_place or options.check
         request = request_from(format.Request, vars(options), as_saved=as_saved)

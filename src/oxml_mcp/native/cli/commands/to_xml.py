@@ -30,6 +30,8 @@ class ConversionCommand(Command):
 
 class ToXmlCommand(ConversionCommand):
     resolves = False
+    has_formats = False
+    recover_help = ""
     direction = "json_to_xml"
 
     @staticmethod

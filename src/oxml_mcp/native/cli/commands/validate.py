@@ -16,6 +16,8 @@ _DTD_SUFFIXES = (".dtd", ".mod", ".ent")
 
 
 class ValidateCommand(Command):
+    recover_help = ""
+
     @staticmethod
     def add_options(parser: ArgumentParser) -> None:
         add_xsd_options(parser)
