@@ -85,6 +85,7 @@ class Outline:
     def of(cls, document: Document) -> Outline:
         outline = cls()
         outline._add_tree(document, ())
+        outline.characters = len(document.text)
         return outline
 
     @classmethod
@@ -93,6 +94,7 @@ class Outline:
         outline = cls()
         for section, document in stored.sections(stored.parse_section):
             outline._add_tree(document, set(section.repeated(document)))
+            outline.characters += len(section.run)
         return outline
 
     def merge(self, other: Outline) -> None:
@@ -119,7 +121,6 @@ class Outline:
 
     def _add_tree(self, document: Document, repeated: Collection[Element]) -> None:
         self.top.document_count = 1
-        self.characters += len(document.text)
         self.bindings |= dict.fromkeys(document.bindings)
         self.hints |= dict.fromkeys(document.hints)
         paths: dict[Branch | None, OutlinePath] = {None: self.top}

@@ -25,7 +25,7 @@ _VALUES_SHARE = 3  # and up to a third to the values of fields that have only a 
 _VALUES_KEY = len(',"attribute_values":{}')
 _FEW_VALUES = 8  # more must repeat often, and be words, to be worth their room
 _NUMERIC = re.compile(r"[-+.,:\dTZ ]*")
-_ALWAYS_IN_FULL = 600  # characters of text
+_TINY_DOCUMENT = 200  # characters, which no summary would undercut
 _LEFT_OUT = {
     "element_names": "element name(s)",
     "namespaces": "namespace(s)",
@@ -125,10 +125,10 @@ def describe(summary: Summary, wording: Wording) -> str:
     lines += [*prefixes, "Outline (path, count, attributes, sample):"]
     entries = summary["outline"]
     text = "\n".join([*lines, *map(_in_full, entries)])
-    if len(text) <= max(_ALWAYS_IN_FULL, summary["characters"] // 2) or "left_out" in summary:
+    if not _TINY_DOCUMENT < summary["characters"] < 2 * len(text) or "left_out" in summary:
         return text
-    heading = "Outline (children are indented):"
-    return "\n".join([*head, total, *prefixes, heading, *map(_indented, entries)])
+    prefixes = [f"Prefixes: {encode_json(summary['prefixes'])}"] * len(prefixes)
+    return "\n".join([*head, *prefixes, "Outline:", *map(_indented, entries)])
 
 
 def _in_full(entry: Summary) -> str:

@@ -34,7 +34,7 @@ def _run(call: Call) -> Answer:
     text = describe(summary, FOR_MODELS)
     if name := documents.name or (store and store.keep(call.text(documents))):
         again = "".join(f", with the same `{key}`" for key in d.READING if arguments.get(key))
-        text += f"\nPass this as `document` in place of `xml`{again}: {name}"
+        text += f"\nPass this as `document` in place of `xml`{again}: {name}" * (not documents.name)
         summary["document"] = name
     return Answer(text, summary)
 
