@@ -85,8 +85,7 @@ class Context:
         return document
 
     def text(self, source: Source, keep: bool = True) -> str:
-        stored = self.stored(source)
-        text = stored.text(keep=keep) if stored else source.text or ""
+        text = self._stored(source).text(keep=keep) if source.text is None else source.text
         if self.reading.as_written and isinstance(text, TolerantText):
             raise copy(text.error)
         return text
@@ -103,8 +102,11 @@ class Context:
         self, source: Source, whole_bytes: int = WHOLE_BYTES, parse: Parse | None = None
     ) -> StoredDocument | None:
         """For reading in one pass. None if the text is in memory already."""
-        if source.text is not None:
-            return None
+        return self._stored(source, whole_bytes, parse) if source.text is None else None
+
+    def _stored(
+        self, source: Source, whole_bytes: int = WHOLE_BYTES, parse: Parse | None = None
+    ) -> StoredDocument:
         assert self.store and source.name is not None
         return StoredDocument(
             self.store, source.name, parse or self.parse, whole_bytes, self.reading, self.hints
