@@ -6,6 +6,7 @@ import pytest
 
 from oxml_mcp.disk import files
 from oxml_mcp.disk.listing import Listing
+from oxml_mcp.disk.walking import Walk
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.store.globs import Glob
 
@@ -65,7 +66,7 @@ def test_a_file_is_opened_only_when_it_is_needed(folder, opened):
 
 def test_a_glob_reads_only_the_folders_that_can_match(folder, opened):
     (folder / "other").mkdir()
-    assert Listing([folder]).match(Glob("sub/*.xml")) == []
+    assert Listing([folder]).match(Walk(Glob("sub/*.xml"))) == []
     assert opened == ["in", "sub"]
 
 
@@ -87,7 +88,7 @@ def test_a_folder_that_cannot_be_read_is_reported(folder, monkeypatch):
 
     monkeypatch.setattr(os, "scandir", scandir)
     listing = Listing([folder])
-    assert listing.match(Glob("**")) == ["a.xml", "sub/"]
+    assert listing.match(Walk(Glob("**"))) == ["a.xml", "sub/"]
     with pytest.raises(PermissionError):
         listing.open("sub/")
 
@@ -106,15 +107,25 @@ def test_only_links_that_stay_inside_are_listed(folder):
     }.items():
         (folder / name).symlink_to(target)
     listing = Listing([folder])
-    assert names(folder) == ["a.xml", "alias/b", "inside", "sub/b"]
+    assert names(folder) == ["a.xml", "inside", "sub/b"]
+    assert listing.has("alias/b")
     with listing.find("inside").open() as stream:
         assert stream.read() == b"<a>in/sub/b</a>"
 
 
 def test_a_name_is_never_made_a_path(folder):
     listing = Listing([folder])
-    for name in ("../out/b", "sub/../a.xml", "./a.xml", str(folder / "a.xml"), "sub", "", "a\0"):
+    for name in (
+        "../out/b",
+        "sub/../a.xml",
+        f"{folder}/../out/b",
+        f"{folder}-2/a.xml",
+        "sub",
+        "",
+        "a\0",
+    ):
         assert listing.find(name) is None
+    assert listing.find(str(folder / "a.xml")) == listing.find("./a.xml") == listing.find("a.xml")
 
 
 @pytest.mark.parametrize(

@@ -114,7 +114,7 @@ def test_included_text_is_not_taken_for_the_documents_own():
         ('href="a.xml#x"', "xpointer"),
         ('href="a.xml" parse="html"', "parse"),
         ('href="a.xml" xpointer="none"', 'nothing at "none"'),
-        ('href="a.xml" xpointer="xpointer(//p[2])"', "not supported"),
+        ('href="a.xml" xpointer="xpointer(//p/..)"', "not supported"),
     ],
 )
 def test_an_include_that_fails_stays_and_is_listed(attributes, reason):

@@ -255,10 +255,10 @@ def test_an_assertion_has_no_documents_as_the_specification_says():
     assert '"a.xml" is out of reach' in violation["message"]
 
 
-def test_a_verdict_on_a_part_of_the_document_says_so():
+def test_there_is_no_verdict_on_a_part_of_the_document():
     xml = '<r><include xmlns="http://www.w3.org/2001/XInclude" href="part.xml"/></r>'
     xsd = schema('<xs:element name="r"/>')
-    assert '"part.xml"' in outcome(xml, xsd)["hints"][0]
+    assert 'No verdict, because an xi:include was not read: "part.xml"' in outcome(xml, xsd)
     assert "was not read" not in str(outcome(xml, xsd, schemas={"part.xml": "<p/>"}))
 
 

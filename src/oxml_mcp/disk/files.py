@@ -7,8 +7,11 @@ import os
 import stat
 import sys
 import time
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, TypeAlias
+from unicodedata import normalize
 
 Version: TypeAlias = tuple[int, ...]
 
@@ -26,6 +29,10 @@ class ListedFile(NamedTuple):
     def path(self) -> str:
         return os.path.join(self.root, *self.steps)
 
+    @property
+    def name(self) -> str:
+        return "/".join(self.steps) or self.root.name
+
     def open(self) -> BinaryIO:
         """Raises OSError unless this is still a regular file, reached through no link."""
         descriptor = self._descriptor()
@@ -41,14 +48,77 @@ class ListedFile(NamedTuple):
                 raise FileNotFoundError
             return os.open(path, os.O_RDONLY | os.O_BINARY)
         flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK  # a named pipe would block
-        descriptor = os.open(self.root, flags)
-        for step in self.steps:
+        # O_PATH needs no permission to list the folder.
+        each = [flags | os.O_DIRECTORY | getattr(os, "O_PATH", 0)] * len(self.steps) + [flags]
+        descriptor = os.open(self.root, each[0])
+        for step, flags in zip(self.steps, each[1:], strict=True):
             folder = descriptor
             try:
                 descriptor = os.open(step, flags, dir_fd=folder)
             finally:
                 os.close(folder)
         return descriptor
+
+
+def follow(root: Path, steps: Sequence[str]) -> ListedFile | None:
+    """The regular file at the end of these steps, if every link on the way stays under `root`."""
+    place: tuple[str, ...] | None = ()
+    with suppress(OSError, ValueError):
+        for step in steps:
+            assert place is not None
+            folder = os.sep.join((str(root).rstrip(os.sep), *place, ""))
+            step = _stored_step(folder, step)
+            mode = os.lstat(folder + step).st_mode
+            # Windows has junctions and short names too, which only the real path shows.
+            if stat.S_ISLNK(mode) or sys.platform == "win32":
+                place, mode = link_target(folder + step, root), os.stat(folder + step).st_mode
+            else:
+                place = (*place, step)
+            if place is None:
+                return None
+        if place and stat.S_ISREG(mode):
+            return ListedFile(root, place)
+    return None
+
+
+def stored_path(path: str) -> str:
+    """`ä` is one character or two, and a file from macOS often has another form than is typed."""
+    if path.isascii() or os.path.lexists(path):
+        return path
+    folder, slash, step = path.rpartition("/")
+    folder = stored_path(folder) + slash
+    return folder + _stored_step(folder, step)
+
+
+def _stored_step(folder: str, step: str) -> str:
+    if step.isascii():
+        return step
+    forms = step, normalize("NFC", step), normalize("NFD", step)
+    return next((form for form in forms if os.path.lexists(folder + form)), step)
+
+
+def link_target(link: str, root: Path) -> tuple[str, ...] | None:
+    """None for a link that is broken, or leads outside or to something hidden."""
+    target = Path(os.path.realpath(link))
+    if not target.is_relative_to(root) or not os.path.exists(link):
+        return None
+    steps = target.relative_to(root).parts
+    return None if any(step.startswith(".") for step in steps) else steps
+
+
+def is_link(entry: os.DirEntry[str]) -> bool:
+    if sys.platform == "win32":
+        tag = entry.stat(follow_symlinks=False).st_reparse_tag
+        return tag in (stat.IO_REPARSE_TAG_SYMLINK, stat.IO_REPARSE_TAG_MOUNT_POINT)
+    return entry.is_symlink()
+
+
+def file_identity(path: str) -> tuple[int, int] | str:
+    """The same for every name of one file. Some file systems number no files."""
+    with suppress(OSError, ValueError):
+        status = os.stat(path)
+        return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
+    return path
 
 
 def current_version(path: str) -> Version | None:

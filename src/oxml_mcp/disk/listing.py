@@ -1,4 +1,4 @@
-"""The files that `--documents` lists.
+"""The files that `--documents` and `--resolve` list. A link is judged by its target.
 
 One name is looked up step by step, whatever the size of the folder. A file is opened only to be
 read, or when a list of names needs it and its extension does not tell whether it is XML.
@@ -9,7 +9,6 @@ from __future__ import annotations
 import errno
 import os
 import re
-import stat
 import sys
 from bisect import bisect_right
 from collections import Counter
@@ -18,9 +17,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from oxml_mcp.disk.files import ListedFile, Version, current_version
+from oxml_mcp.disk.files import ListedFile, Version, current_version, follow
+from oxml_mcp.disk.walking import BAD_LINK, Walk, printable
 from oxml_mcp.document.decoding import begins_as_xml
 from oxml_mcp.errors import ArgumentError, truncate
 from oxml_mcp.lru import Lru
@@ -29,11 +29,13 @@ from oxml_mcp.store.globs import Glob
 from oxml_mcp.store.kinds import Kind, kind_of
 from oxml_mcp.store.near_names import NearNames
 
-_LISTED_BY_NAME = (Kind.XML, Kind.DTD, Kind.ZIP)
+_LISTED_BY_NAME = (Kind.XML, Kind.DTD, Kind.ZIP, Kind.HTML, Kind.PDF)
+_HTML = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|<!--.*?-->)*+<(?:!doctype\s+)?html\b", re.I | re.S)
 _REMEMBERED_SEARCHES = 100
 _EVERYTHING = Glob("**")
 # In a step of a name, Windows would take these for a folder, a drive or a stream.
-_NOT_IN_STEPS = "\0\\:" if sys.platform == "win32" else "\0"
+_NOT_IN_STEPS = frozenset("\0\\:" if sys.platform == "win32" else "\0")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class _Scan:
 
     folders: dict[str, Version | None]
     names: list[str]
+    #: Those of which only the first bytes can tell.
+    doubtful: set[str]
     near: NearNames
     searches: Lru[re.Pattern[str], list[str]]
 
@@ -54,47 +58,58 @@ class _Scan:
 class Listing:
     """Its methods block on the file system, and may be called from any thread."""
 
-    def __init__(self, paths: Sequence[Path]) -> None:
-        self.paths = list(paths)
+    def __init__(self, paths: Sequence[Path], include: Sequence[str] = ()) -> None:
+        """`include` lists more files in the folders. A glob without `/` applies in each folder."""
+        self.paths, self.include = list(paths), list(include)
+        self._included = [Glob(glob if "/" in glob else f"**/{glob}") for glob in include]
         self._folders: list[Path] = []
         self._files: dict[str, list[ListedFile]] = {}
+        #: The absolute path of each folder with a closing slash, and of each file
+        self._absolute: dict[str, Path] = {}
         for path in paths:
             root = Path(os.path.realpath(path))
             if not root.is_dir():
                 self._files.setdefault(path.name, []).append(ListedFile(root, ()))
             elif root not in self._folders:
                 self._folders.append(root)
+            for form in (root.as_posix(), Path(os.path.abspath(path)).as_posix()):
+                self._absolute[form.rstrip("/") + "/" * root.is_dir()] = root
         self._scan: _Scan | None = None
         self._searched: _Scan | None = None
         self._matched: dict[str, ListedFile] = {}
-        self._closed_folders: set[str] = set()
-        self._is_xml: dict[str, tuple[Version | None, bool]] = {}
+        self._unreadable: dict[str, str] = {}
+        self._contents: dict[str, tuple[Version | None, Kind]] = {}
 
     def check(self) -> None:
         """Raises ArgumentError for a path that offers nothing, and for a clash of names."""
         for path in self.paths:
             if not os.access(path, os.R_OK):
                 raise ArgumentError(f"--documents {path} does not exist or cannot be read")
-        walked = self._walk(_EVERYTHING, {}) if self._folders[1:] else ()
+        walked = self._walk(Walk(_EVERYTHING)) if self._folders[1:] else ()
         repeated = {
             name for name, count in Counter(name for name, _ in walked).items() if count > 1
         }
         for name in sorted(repeated.union(self._files)):
-            if kind_of(name) in _LISTED_BY_NAME and len(files := self._find_all(name)) > 1:
+            if (
+                kind_of(name) in (Kind.XML, Kind.DTD, Kind.ZIP)
+                and len(files := self._find_all(name)) > 1
+            ):
                 raise ArgumentError(
                     f'--documents: {files[0].path} and {files[1].path} clash as "{name}"'
                 )
         for path in self.paths:
             if not path.is_dir() and not (path.is_file() and self.has(path.name)):
-                raise ArgumentError(f"--documents {path} is not a file that begins as XML")
+                raise ArgumentError(
+                    f"--documents {path} is not CSV, JSON or a file that begins as XML"
+                )
 
     # One name
 
     def find(self, name: str) -> ListedFile | None:
         """Where the name leads. Whether that file is XML is for `open` and `has` to tell."""
         files = self._find_all(name)
-        if len(files) > 1 and kind_of(name) not in _LISTED_BY_NAME:
-            files = [file for file in files if _begins_as_xml(file)]
+        if len(files) > 1:
+            files = [file for file in files if self._is_listed(name, file)]
         if len(files) > 1:
             raise ArgumentError(
                 f'Several listed files are now named "{truncate(name)}". '
@@ -103,31 +118,49 @@ class Listing:
         return files[0] if files else None
 
     def open(self, name: str) -> BinaryIO | None:
-        if name.endswith("/") and name in self._closed_folders:
-            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+        if name in self._unreadable:
+            raise OSError(errno.EACCES, self._unreadable[name])
         file = self.find(name)
-        if file is None or not (kind_of(name) in _LISTED_BY_NAME or _begins_as_xml(file)):
-            return None
         try:
-            return file.open()
+            # Its start is read afresh, and not remembered, since this is what gives the content.
+            if file and (self._is_listed_by_name(name, file) or _content_of(file) != Kind.OTHER):
+                return file.open()
         except PermissionError:
             raise
         except OSError:  # it has gone, or become a link
-            return None
+            pass
+        return None
 
     def has(self, name: str) -> bool:
-        files = self._find_all(name)
-        if kind_of(name) in _LISTED_BY_NAME or not files:
-            return bool(files)
-        version = current_version(files[0].path) if len(files) == 1 else None
-        if version is None or self._is_xml.get(name, (None,))[0] != version:
-            self._is_xml[name] = version, any(map(_begins_as_xml, files))
-        return self._is_xml[name][1]
+        return any(self._is_listed(name, file) for file in self._find_all(name))
 
-    def has_path(self, real: Path) -> bool:
-        """Whether the file at this real path is listed."""
-        roots = filter(real.is_relative_to, self._folders)
-        return any(self.has(real.relative_to(root).as_posix()) for root in roots)
+    def real_folder(self, name: str) -> str:
+        """Where the folder that holds this name really is, even if the file is a link."""
+        file = self.find(name)
+        if file is None or not file.steps:
+            return str(file.root.parent) if file else name
+        steps = next(steps for root, steps in self._routes(name) if root == file.root)
+        return os.path.realpath(file.root.joinpath(*steps[:-1]))
+
+    def _is_listed(self, name: str, file: ListedFile) -> bool:
+        return self._is_listed_by_name(name, file) or self._content(file) in (Kind.XML, Kind.HTML)
+
+    def _is_listed_by_name(self, name: str, file: ListedFile) -> bool:
+        # The operator chose the name of a file that is listed by itself.
+        kind = kind_of(file.steps[-1] if file.steps else name)
+        if kind in _LISTED_BY_NAME or any(glob.matches(file.name) for glob in self._included):
+            return True
+        return not file.steps and (kind is Kind.DATA or name.lower().endswith(".txt"))
+
+    def _content(self, file: ListedFile) -> Kind:
+        """UNKNOWN if it cannot be opened."""
+        version = current_version(file.path)
+        if version is None or self._contents.get(file.path, (None,))[0] != version:
+            try:
+                self._contents[file.path] = version, _content_of(file)
+            except OSError:
+                return Kind.UNKNOWN
+        return self._contents[file.path][1]
 
     def size(self, name: str) -> int:
         with suppress(OSError):
@@ -137,137 +170,114 @@ class Listing:
     def _find_all(self, name: str) -> list[ListedFile]:
         if name in self._matched:
             return [self._matched[name]]
-        files = [file for file in self._files.get(name, ()) if os.path.isfile(file.path)]
-        steps = name.split("/")
-        if all(map(_is_visible, steps)) and not any(map(name.__contains__, _NOT_IN_STEPS)):
-            files += filter(None, (_follow(root, steps) for root in self._folders))
+        files = [*self._files.get(name, ())]
+        files += [ListedFile(self._absolute[name], ())] if name in self._absolute else []
+        files = [file for file in files if os.path.isfile(file.path)]
+        files += filter(None, (follow(root, steps) for root, steps in self._routes(name)))
         # One file that is listed twice under one name is no clash.
         return list({file.path: file for file in files}.values()) if files[1:] else files
+
+    def _routes(self, name: str) -> Iterator[tuple[Path, list[str]]]:
+        """Each folder that may hold the name, and the steps from there."""
+        name = name.replace(os.sep, "/")
+        for prefix, root in self._starts(name):
+            rest = name.removeprefix(prefix)
+            steps = rest.split("/")
+            is_visible = all(step[:1] not in ("", ".") for step in steps)
+            if is_visible and _NOT_IN_STEPS.isdisjoint(rest) and not _SURROGATE.search(rest):
+                yield root, steps
+
+    def _starts(self, name: str) -> list[tuple[str, Path]]:
+        """The folders that a name or a glob starts from, each with the prefix that says so."""
+        absolute = [
+            (prefix, root)
+            for prefix, root in self._absolute.items()
+            if prefix.endswith("/") and name.startswith(prefix)
+        ]
+        return absolute or [("./" * name.startswith("./"), root) for root in self._folders]
 
     # Many names
 
     def names(self, after: str = "") -> Iterator[str]:
         """In order. Files are looked at only as far as the caller goes."""
         names = self._current_scan().names
-        return filter(self._is_listed, islice(names, bisect_right(names, after), None))
+        return filter(self._is_offered, islice(names, bisect_right(names, after), None))
 
     def certain_names(self) -> list[str]:
         """Those that are known without opening any file."""
-        return [name for name in self._current_scan().names if kind_of(name) in _LISTED_BY_NAME]
+        scan = self._current_scan()
+        return [name for name in scan.names if name not in scan.doubtful]
 
-    def match(self, glob: Glob) -> list[str]:
-        """With each folder that may hold matches but cannot be read, so that it is reported."""
-        closed: list[str] = []
-        found = dict(self._walk(glob, {}, closed))
-        self._closed_folders.update(closed)
+    def match(self, walk: Walk) -> list[str]:
+        """The documents that the glob covers. One that cannot be read is an UnreadableName."""
+        found = {name: file for name, file in self._walk(walk) if self._covers(walk, name, file)}
+        self._unreadable |= {name: name.cause for name in walk.unreadable}
         if len(self.paths) == 1:  # else a name may clash
             self._matched |= found
-        return [*filter(self._is_listed, found), *closed]
+        return [*found, *walk.unreadable]
+
+    def _covers(self, walk: Walk, name: str, file: ListedFile) -> bool:
+        glob, own_kind = walk.glob, kind_of(name)
+        if not glob.takes(own_kind):
+            return False
+        kind = kind_of(file.steps[-1]) if file.steps else own_kind
+        if self._is_listed_by_name(name, file) and (kind is not Kind.UNKNOWN or glob.has_extension):
+            is_covered = glob.takes(kind)
+        elif kind in (Kind.UNKNOWN, Kind.BACKUP) and glob.takes(kind):
+            content = self._content(file)
+            if content is Kind.UNKNOWN:
+                walk.report(name, os.strerror(errno.EACCES))
+                return False
+            is_covered = content is Kind.XML or (content is Kind.HTML and glob.has_extension)
+        else:
+            is_covered = False
+        if not is_covered and own_kind in _LISTED_BY_NAME:
+            walk.report(name, BAD_LINK)
+        elif is_covered and printable(name) != name:
+            walk.report(name, "its name is not valid Unicode, so rename it")
+            return False
+        return is_covered
 
     def search(self, pattern: re.Pattern[str]) -> list[str]:
         scan = self._searched = self._searched or self._current_scan()
         found = scan.searches.get_or_make(pattern, lambda: list(filter(pattern.search, scan.names)))
-        return list(filter(self._is_listed, found))
+        return list(filter(self._is_offered, found))
 
     def end_question(self) -> None:
         """Until then, what `match` and `search` have seen of the folders is taken to hold."""
-        self._matched, self._closed_folders, self._searched = {}, set(), None
+        self._matched, self._unreadable, self._searched = {}, {}, None
 
     def near(self, name: str) -> list[str]:
         return list(filter(self.has, self._current_scan().near.find(name)))
 
-    def _is_listed(self, name: str) -> bool:
-        return kind_of(name) in _LISTED_BY_NAME or self.has(name)
+    def _is_offered(self, name: str) -> bool:
+        return (self._scan is not None and name not in self._scan.doubtful) or self.has(name)
 
     def _current_scan(self) -> _Scan:
         if self._scan is None or not self._scan.is_current():
-            folders = {str(file.root): current_version(file.path) for file in self._own_files()}
-            names = sorted({name for name, _ in self._walk(_EVERYTHING, folders)})
-            self._scan = _Scan(folders, names, NearNames(names), Lru(_REMEMBERED_SEARCHES))
+            walk, certain, doubtful = Walk(_EVERYTHING), set(), set()
+            own = (file.path for files in self._files.values() for file in files)
+            walk.versions = {path: current_version(path) for path in own}
+            for name, file in self._walk(walk):
+                if kind_of(name) is Kind.BACKUP or printable(name) != name:
+                    continue
+                if self._is_listed_by_name(name, file):
+                    certain.add(name)
+                elif not file.steps or kind_of(file.name) is Kind.UNKNOWN:
+                    doubtful.add(name)
+            names, searches = sorted(certain | doubtful), Lru[Any, Any](_REMEMBERED_SEARCHES)
+            self._scan = _Scan(walk.versions, names, doubtful, NearNames(names), searches)
         return self._scan
 
-    def _own_files(self) -> Iterator[ListedFile]:
-        return (file for files in self._files.values() for file in files)
-
-    def _walk(
-        self, glob: Glob, versions: dict[str, Version | None], closed: list[str] | None = None
-    ) -> Iterator[tuple[str, ListedFile]]:
-        """The matching files that may be listed. `versions` gets those of the folders read."""
-        for name in filter(glob.matches, self._files):
+    def _walk(self, walk: Walk) -> Iterator[tuple[str, ListedFile]]:
+        for name in filter(walk.glob.matches, self._files):
             yield from ((name, file) for file in self._find_all(name))
-        # A folder's name, its real place, whether a link led there, and the glob's states in it
-        pending = [("", ListedFile(root, ()), False, glob.start) for root in self._folders]
-        while pending:
-            prefix, folder, is_linked, states = pending.pop()
-            versions[folder.path] = current_version(folder.path)
-            try:
-                with os.scandir(folder.path) as entries:
-                    children = [child for child in entries if _is_visible(child.name)]
-            except OSError as error:
-                if closed is not None and isinstance(error, PermissionError):
-                    closed.append(prefix or "./")
-                continue
-            for child in children:
-                name, is_link = child.name, _is_link(child)
-                target = _target(child.path, folder.root) if is_link else (*folder.steps, name)
-                if target is None:
-                    continue
-                if child.is_file():
-                    if glob.accepts(states, name) and kind_of(name) is not Kind.OTHER:
-                        yield prefix + name, ListedFile(folder.root, target)
-                elif child.is_dir() and (inside := glob.enter(states, name)):
-                    # Links to a folder above, or from one linked folder to the next, are endless.
-                    if is_link and (is_linked or folder.steps[: len(target)] == target):
-                        continue
-                    place = ListedFile(folder.root, target)
-                    pending.append((f"{prefix}{name}/", place, is_linked or is_link, inside))
+        for prefix, root in self._starts(walk.glob.pattern):
+            yield from walk.files(ListedFile(root, ()), prefix)
 
 
-def _follow(root: Path, steps: Sequence[str]) -> ListedFile | None:
-    """The regular file at the end of these steps, if every link on the way stays under `root`."""
-    place: tuple[str, ...] | None = ()
-    with suppress(OSError, ValueError):
-        for step in steps:
-            assert place is not None
-            path = os.sep.join((str(root).rstrip(os.sep), *place, step))
-            mode = os.lstat(path).st_mode
-            # Windows has junctions and short names too, which only the real path shows.
-            if stat.S_ISLNK(mode) or sys.platform == "win32":
-                place, mode = _target(path, root), os.stat(path).st_mode
-            else:
-                place = (*place, step)
-            if place is None:
-                return None
-        if place and stat.S_ISREG(mode):
-            return ListedFile(root, place)
-    return None
-
-
-def _target(link: str, root: Path) -> tuple[str, ...] | None:
-    """None for a link that is broken, or leads outside or to something hidden."""
-    target = Path(os.path.realpath(link))
-    if not target.is_relative_to(root) or not os.path.exists(link):
-        return None
-    steps = target.relative_to(root).parts
-    return steps if all(map(_is_visible, steps)) else None
-
-
-def _is_link(entry: os.DirEntry[str]) -> bool:
-    if sys.platform == "win32":
-        tag = entry.stat(follow_symlinks=False).st_reparse_tag
-        return tag in (stat.IO_REPARSE_TAG_SYMLINK, stat.IO_REPARSE_TAG_MOUNT_POINT)
-    return entry.is_symlink()
-
-
-def _is_visible(step: str) -> bool:
-    """A name whose bytes are not in the system's encoding cannot be written in a message."""
-    is_sendable = step.isascii() or not any("\ud800" <= each <= "\udfff" for each in step)
-    return step[:1] not in ("", ".") and is_sendable
-
-
-def _begins_as_xml(file: ListedFile) -> bool:
-    try:
-        with file.open() as stream:
-            return begins_as_xml(stream.read(FIRST_BYTES))
-    except OSError:
-        return False
+def _content_of(file: ListedFile) -> Kind:
+    """XML, HTML or OTHER, by the first bytes."""
+    with file.open() as stream:
+        first = stream.read(FIRST_BYTES)
+    return Kind.HTML if _HTML.match(first) else Kind.XML if begins_as_xml(first) else Kind.OTHER

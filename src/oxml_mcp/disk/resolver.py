@@ -5,15 +5,18 @@ from __future__ import annotations
 import errno
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from oxml_mcp.disk.files import stored_path
 from oxml_mcp.disk.listing import Listing
-from oxml_mcp.disk.store import LocalStore
-from oxml_mcp.document.locations import is_url
+from oxml_mcp.disk.store import STDIN, LocalStore
+from oxml_mcp.document.external import NO_SUCH_FILE, NOT_LISTED, OUTSIDE_FOLDER
+from oxml_mcp.document.locations import is_absolute, is_below, is_url, join_location
 from oxml_mcp.document.resolver import File, Reference, Resolver
 from oxml_mcp.errors import LocatedError
 from oxml_mcp.limits import UNLIMITED
+from oxml_mcp.store.kinds import Kind, kind_of
 
 # Up to the path, which on Windows begins with the drive
 _FILE_URL = re.compile(r"\Afile:(?://(?:localhost)?)?(?:/(?=[A-Za-z]:/)|(?=/))")
@@ -28,6 +31,7 @@ def read_file(path: str | os.PathLike[str], file_bytes: int = UNLIMITED) -> File
 class DiskResolver(Resolver):
     """Documents reach what a server would list in `folders`.
 
+    A folder that does not hold the document was named for its content, so all of it is in reach.
     A schema, rule set or stylesheet may import any local file, since the user chose it. It reads
     data from its own folder and from `folders`.
     """
@@ -37,53 +41,95 @@ class DiskResolver(Resolver):
         folders: Iterable[str | os.PathLike[str]] = (),
         supplied: Mapping[str, str | File] | None = None,
         *,
+        include: Sequence[str] = (),
         file_bytes: int = UNLIMITED,
     ) -> None:
         super().__init__(supplied)
         self._file_bytes = file_bytes
-        self._listings = {Path(folder): Listing([Path(folder)]) for folder in folders}
-        for folder in self._listings:
-            if not folder.is_dir():
-                raise NotADirectoryError(errno.ENOTDIR, "Not a folder", str(folder))
+        self._listings = {Path(each): Listing([Path(each)], include) for each in folders}
+        for path in self._listings:
+            if not path.exists():
+                raise FileNotFoundError(errno.ENOENT, "No such folder", str(path))
+        self._roots = [self._real_path(str(path)) for path in self._listings]
 
     def _base(self, name: str) -> File:
         return File(name.replace(os.sep, "/"), "", listed=bool(self._listings or self._module))
 
     def _follow(self, reference: Reference, path: str) -> File | None:
-        module = self._module
-        if not (reference.base.listed and module and module.listed and (real := _real(path))):
-            return super()._follow(reference, path)
-        is_beside = real.is_relative_to(Path(module.name).parent.resolve())
-        if reference.kind == "module" or (reference.kind == "data" and is_beside):
-            return self._read(path)
+        if reference.base.listed and _is_file(path) and self._is_open_to_module(reference, path):
+            return self._read(path, reference.encoding)
         return super()._follow(reference, path)
 
-    def _read_listed(self, path: str) -> File | None:
-        real = _real(path)
-        is_listed = real and any(listing.has_path(real) for listing in self._listings.values())
-        return self._read(path) if is_listed else None
+    def _is_open_to_module(self, reference: Reference, path: str) -> bool:
+        if not (self._module and self._module.listed and self._is_module_chosen):
+            return False
+        real = self._real_path(path)
+        if reference.kind == "data":
+            own = Listing([Path(self._real_folder(self._module.name))], ["*"])
+            return own.has(real)
+        return reference.kind == "module" or (reference.kind == "dtd" and kind_of(real) is Kind.DTD)
 
-    def _read(self, path: str) -> File | None:
-        path = _FILE_URL.sub("", path)
+    def _may_reach(self, reference: Reference, path: str) -> bool:
+        real, home = (
+            self._real_path(path),
+            self._real_folder((self._document or reference.base).name),
+        )
+        named = (root for root in self._roots if not is_below(f"{home}/", root))
+        return super()._may_reach(reference, path) or any(
+            is_below(f"{real}/", root) for root in named
+        )
+
+    def why_unread(self, reference: Reference) -> str:
+        path = join_location(reference.base.name, reference.location)
+        if not _is_file(path):
+            return "" if is_absolute(reference.location) else NO_SUCH_FILE
+        if self._is_listed(path):
+            return OUTSIDE_FOLDER
+        is_inside = any(is_below(self._real_path(path), root) for root in self._roots)
+        return NOT_LISTED if is_inside else ""
+
+    def _is_listed(self, path: str) -> bool:
+        if not _is_file(path):
+            return False
+        # A file that the user named is listed, whatever it holds.
+        real = self._real_path(path)
+        return real in self._roots or any(each.has(real) for each in self._listings.values())
+
+    def _read(self, path: str, encoding: str | None = None) -> File | None:
+        path = _local(path)
         try:
-            return read_file(path, self._file_bytes)
+            text = LocalStore([path], self._file_bytes).read(path, encoding)
         except OSError:
             return None
         except LocatedError as error:
             error.file = path
             raise
+        return None if text is None else File(path, text, listed=True)
+
+    def _real_path(self, path: str) -> str:
+        return os.path.realpath(_local(path)).replace(os.sep, "/")
+
+    def _real_folder(self, path: str) -> str:
+        return self._real_path(os.path.dirname(path))
 
     def _search(self, pattern: re.Pattern[str]) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for folder, listing in self._listings.items():
             for name in listing.search(pattern):
-                found.setdefault(name, []).append((folder / name).as_posix())
+                found.setdefault(name, []).append(
+                    (folder / name if folder.is_dir() else folder).as_posix()
+                )
         return found
 
 
-def _real(path: str) -> Path | None:
-    """None unless it is a regular file: a device or a named pipe could block for ever."""
+def _local(path: str) -> str:
     path = _FILE_URL.sub("", path)
     # On Windows, even to look at //host/share is to connect to that host.
-    is_local = not is_url(path) and not path.startswith("//")
-    return Path(os.path.realpath(path)) if is_local and os.path.isfile(path) else None
+    if is_url(path) or path.startswith("//") or "\0" in path:
+        return ""
+    return "./-" if path == STDIN else stored_path(path)
+
+
+def _is_file(path: str) -> bool:
+    """A device or a named pipe could block for ever."""
+    return os.path.isfile(_local(path))

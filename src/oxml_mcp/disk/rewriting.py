@@ -14,16 +14,24 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from oxml_mcp.disk.store import file_of
+from oxml_mcp.limits import UNLIMITED
+from oxml_mcp.store import MemoryStore
+from oxml_mcp.store.content import FIRST_BYTES, is_packed
+from oxml_mcp.store.kinds import MEMBER_SEPARATOR
+
 _STOP_SIGNALS = [
     getattr(signal, name)
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
     if hasattr(signal, name)
 ]
+_CHANGED_MEANWHILE = "the file changed after it was read, so it was left alone"
 
 
 class Replacement(NamedTuple):
+    #: A file, which may be compressed, or an archive's member.
     path: str
-    #: The bytes that were read, to notice a change made since.
+    #: The content that was read, to notice a change made since.
     old: bytes
     new: bytes
 
@@ -34,17 +42,13 @@ def check_replaceable(path: str) -> None:
         raise OSError("--in-place needs a regular file")
 
 
-def replace_file(path: str, old: bytes, new: bytes, *, force: bool = False) -> None:
-    replace_files([Replacement(path, old, new)], force=force)
-
-
 def replace_files(replacements: Iterable[Replacement], *, force: bool = False) -> None:
     """Checks every file and writes its new content beside it, and only then renames each.
 
     So a refusal, a full disk or a signal changes no file. An OSError has the path at fault as its
     `filename`. A symbolic link stays a link. Without `force`, a hard-linked file is refused.
     """
-    changed = {Path(each.path).resolve(): each for each in replacements if each.new != each.old}
+    changed = _whole_files([each for each in replacements if each.new != each.old], force)
     temporary: dict[Path, str] = {}
     with _signals_deferred() as received:
         try:
@@ -61,7 +65,7 @@ def replace_files(replacements: Iterable[Replacement], *, force: bool = False) -
             for target, (path, old, _) in changed.items():
                 with _blamed_on(path):
                     if target.read_bytes() != old:
-                        raise OSError("the file changed after it was read, so it was left alone")
+                        raise OSError(_CHANGED_MEANWHILE)
             for target, (path, _, _) in changed.items():
                 with _blamed_on(path):
                     os.replace(temporary[target], target)
@@ -69,6 +73,37 @@ def replace_files(replacements: Iterable[Replacement], *, force: bool = False) -
         finally:
             for name in temporary.values():
                 Path(name).unlink(missing_ok=True)
+
+
+def _whole_files(replacements: list[Replacement], force: bool) -> dict[Path, Replacement]:
+    """By real path, with the members of one archive together, and packed as before."""
+    by_file: dict[Path, list[Replacement]] = {}
+    for each in replacements:
+        by_file.setdefault(Path(file_of(each.path)).resolve(), []).append(each)
+    return {target: _packed(target, parts, force) for target, parts in by_file.items()}
+
+
+def _packed(target: Path, parts: list[Replacement], force: bool) -> Replacement:
+    path = file_of(parts[0].path)
+    with _blamed_on(path), target.open("rb") as file:
+        if path == parts[0].path and not is_packed(file.read(FIRST_BYTES)):
+            return parts[-1]
+        from oxml_mcp.store.repacking import is_signed_archive, repack  # zipfile is slow to import
+
+        file.seek(0)
+        original, contents = file.read(), {}
+        store = MemoryStore({path: original}, UNLIMITED)
+        for each in parts:
+            suffix = each.path.removeprefix(file_of(each.path))
+            if store.read_bytes(path + suffix) != each.old:
+                raise OSError(_CHANGED_MEANWHILE)
+            contents[suffix.removeprefix(MEMBER_SEPARATOR)] = each.new
+        if "" not in contents and not force and is_signed_archive(original):
+            raise OSError(
+                "the archive is signed, and a change would break the signature. "
+                "--force changes it anyway."
+            )
+        return Replacement(path, original, repack(original, contents))
 
 
 def _check_writable(target: Path, force: bool) -> None:

@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 import errno
-import glob
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import IO
 
+from oxml_mcp.disk.files import file_identity, stored_path
 from oxml_mcp.disk.listing import Listing
+from oxml_mcp.disk.walking import Walk
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.store import Store
-from oxml_mcp.store.globs import is_glob
-from oxml_mcp.store.kinds import MEMBER_SEPARATOR, Kind, kind_of
+from oxml_mcp.store.base import distinct_files
+from oxml_mcp.store.errors import UnreadableName
+from oxml_mcp.store.globs import Glob, is_glob
+from oxml_mcp.store.kinds import MEMBER_SEPARATOR, Kind, has_compressed_extension, kind_of
 
 STDIN = "-"
+_BEFORE_WILDCARD = re.compile(r"(?:[^*?]*/)?(?=[^/]*[*?])")
 
 
 class LocalStore(Store):
@@ -25,11 +30,14 @@ class LocalStore(Store):
 
     def __init__(self, paths: Iterable[str], file_bytes: int) -> None:
         super().__init__(file_bytes)
-        self._paths = set(map(_file_of, paths))
+        self._paths = {path: path for path in map(file_of, paths)}
 
     def open_file(self, name: str) -> IO[bytes] | None:
-        if name not in self._paths:
+        if not self.has_file(name):
             return None
+        name = self._paths.get(name) or stored_path(name)
+        if isinstance(name, UnreadableName):
+            raise OSError(errno.EACCES, name.cause[:1].upper() + name.cause[1:], name)
         if name == STDIN:
             return open(0, "rb", closefd=False)
         # These two were left as they are because they stand for nothing.
@@ -40,7 +48,7 @@ class LocalStore(Store):
         return open(name, "rb")
 
     def has_file(self, name: str) -> bool:
-        return name in self._paths
+        return name in self._paths or stored_path(name) in self._paths
 
     def size(self, name: str) -> int:
         return os.path.getsize(name) if name in self._paths and os.path.isfile(name) else 0
@@ -48,50 +56,97 @@ class LocalStore(Store):
     def names(self) -> Sequence[str]:
         return sorted(self._paths)
 
+    def identity(self, name: str) -> tuple[Hashable, bool]:
+        return file_identity(name), os.path.islink(name)
+
     def system_errors_reported(self, name: str) -> AbstractContextManager[None]:
         return nullcontext()  # an OSError has an exit status of its own
 
 
-def expand_paths(arguments: Iterable[str], file_bytes: int, *, unpack: bool = True) -> list[str]:
+def expand_paths(
+    arguments: Iterable[str],
+    file_bytes: int,
+    *,
+    in_place: bool = False,
+    distinct: bool = True,
+    hidden: list[str] | None = None,
+) -> list[str]:
     """The documents that FILE arguments stand for, in the order given.
 
     A folder stands for the XML below it, and an archive for its members. `~` and globs are expanded
     here because Windows shells do not. What stands for nothing stays, and fails when it is read.
-    Without `unpack`, as for a command that writes, archives are not looked for or into.
+    `hidden` gets the hidden folders and files that were passed over.
     """
-    names: list[str] = []
+    files: list[str] = []
     for argument in arguments:
-        for name in _files(argument, unpack) or [argument]:
-            names += _members(name, file_bytes) if unpack else [name]
-    return names
+        path = file_of(argument)
+        member = argument[len(path) :]
+        found = _files(path, in_place, [] if hidden is None else hidden)
+        files += (each if isinstance(each, UnreadableName) else each + member for each in found)
+    # A shell's `*.docx` takes in the lock file of a document that is open in Word.
+    files = [name for name in files if not os.path.basename(name).startswith("~$")] or files
+    names = [name for file in files for name in _members(file, file_bytes)]
+    return distinct_files(names, partial(_identity, in_place)) if distinct else names
 
 
-def _files(argument: str, unpack: bool) -> list[str]:
-    path = _file_of(argument)
-    member = argument[len(path) :]
-    if path == STDIN or os.path.lexists(path):
-        paths = [path]
-    elif is_glob(path := os.path.expanduser(path)):
-        # Brackets are ordinary characters, as in the globs of the tools.
-        # A final `**` stands for the XML below, as a folder does.
-        pattern = re.sub(r"(?<![^/\\])\*\*$", ".", path).replace("[", "[[]")
-        paths = sorted(Path(each).as_posix() for each in glob.glob(pattern, recursive=True))
-    else:
-        paths = [path]
-    found = [file for path in paths for file in _below(path, unpack)]
-    return [file + member for file in dict.fromkeys(found)]
+def listed_paths(paths: Iterable[str], include: Sequence[str]) -> Iterator[str]:
+    """All that a server would list for these folders and files."""
+    for path in map(Path, paths):
+        names = Listing([path], include).names() if path.is_dir() else [""]
+        yield from ((path / name).as_posix() for name in names)
 
 
-def _below(path: str, unpack: bool) -> list[str]:
-    if path == STDIN or not os.path.isdir(path):
+def _identity(in_place: bool, name: str) -> tuple[Hashable, bool]:
+    """Replacing a file parts it from its hard links, so then each of those counts."""
+    path = file_of(name)
+    file = os.path.realpath(path) if in_place else file_identity(path)
+    return (file, name[len(path) :]), os.path.islink(path)
+
+
+def _files(path: str, in_place: bool, hidden: list[str]) -> list[str]:
+    if path == STDIN:
         return [path]
-    unwanted = (Kind.DTD,) if unpack else (Kind.DTD, Kind.ZIP)
-    names = (name for name in Listing([Path(path)]).names() if kind_of(name) not in unwanted)
-    return [(Path(path) / name).as_posix() for name in names]
+    if not os.path.lexists(path):
+        path = stored_path(os.path.expanduser(path).replace(os.sep, "/"))
+    if os.path.isdir(path):
+        folder, patterns = path, ["**"]
+    elif not os.path.lexists(path) and (start := _BEFORE_WILDCARD.match(path)):
+        folder, rest = stored_path(start[0]), path[start.end() :]
+        patterns = [rest, f"{rest.rstrip('/')}/**"]
+    else:
+        return [path]
+    for pattern in patterns if os.path.isdir(folder or ".") else ():
+        if found := _matches(Path(folder), Glob(pattern), in_place, hidden):
+            return found
+    return [path]
+
+
+def _matches(folder: Path, glob: Glob, in_place: bool, hidden: list[str]) -> list[str]:
+    def path_of(name: str) -> str:
+        path = (folder / name).as_posix() + "/" * name.endswith("/")
+        if isinstance(name, UnreadableName):
+            return UnreadableName(path).because(name.cause)
+        return path
+
+    # As with a shell's glob, the user who writes an extension gets those files.
+    own = [f"*.{glob.pattern.rpartition('.')[2]}"] if glob.has_extension else []
+    walk = Walk(glob, may_name_hidden=True)
+    names = sorted(Listing([folder], own).match(walk))
+    hidden += map(path_of, walk.hidden)
+    if in_place and not glob.has_extension:
+        names = [name for name in names if name.endswith("/") or _is_plain_xml(folder / name)]
+    return list(map(path_of, names))
+
+
+def _is_plain_xml(path: Path) -> bool:
+    names = path.name, os.path.basename(os.path.realpath(path))
+    return all(kind_of(name) is Kind.XML and not has_compressed_extension(name) for name in names)
 
 
 def _members(name: str, file_bytes: int) -> list[str]:
-    if kind_of(name) is not Kind.ZIP and _file_of(name) == name:
+    if isinstance(name, UnreadableName) or (
+        kind_of(name) is not Kind.ZIP and file_of(name) == name
+    ):
         return [name]
     try:
         return LocalStore([name], file_bytes).select([name])
@@ -99,7 +154,7 @@ def _members(name: str, file_bytes: int) -> list[str]:
         return [name]
 
 
-def _file_of(name: str) -> str:
+def file_of(name: str) -> str:
     """The archive of a member, or else the name itself."""
     if MEMBER_SEPARATOR not in name or os.path.lexists(name):
         return name

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.characters import normalize_space
@@ -31,6 +32,19 @@ _ENTRIES = {
     "nextCatalog": ("", "catalog"),
 }
 
+_URN = "urn:publicid:"
+_URN_CHARACTERS = str.maketrans({"+": " ", ":": "//", ";": "::"})
+
+
+def _identifiers(reference: Reference) -> tuple[str, str]:
+    """The system and the public identifier. Either may be a public one in a URN (section 6.4)."""
+    location, public_id = reference.location, reference.public_id or ""
+    if location.startswith(_URN):
+        public_id = public_id or location
+    if public_id.startswith(_URN):
+        public_id = unquote(public_id.removeprefix(_URN).translate(_URN_CHARACTERS))
+    return location, public_id
+
 
 def is_catalog(text: str) -> bool:
     return _NAMESPACE in text[:_HEAD]
@@ -47,21 +61,20 @@ class Catalog:
 
     def locations(self, reference: Reference) -> Iterator[str]:
         """Where the file may be, in the order of section 7.1.2."""
-        location = reference.location
+        location, public_id = _identifiers(reference)
         yield from (target for _, target in self._matching(location.__eq__, "system", "uri"))
         for start, target in self._matching(location.startswith, "rewriteSystem", "rewriteURI"):
             yield target + location.removeprefix(start)
         for _, target in self._matching(location.endswith, "systemSuffix", "uriSuffix"):
             yield target
-        if reference.public_id:
-            yield from (
-                target for _, target in self._matching(reference.public_id.__eq__, "public")
-            )
+        if public_id:
+            yield from (target for _, target in self._matching(public_id.__eq__, "public"))
 
     def further_catalogs(self, reference: Reference) -> list[str]:
+        location, public_id = _identifiers(reference)
         entries = [
-            *self._matching(reference.location.startswith, "delegateSystem", "delegateURI"),
-            *self._matching((reference.public_id or "").startswith, "delegatePublic"),
+            *self._matching(location.startswith, "delegateSystem", "delegateURI"),
+            *self._matching(public_id.startswith, "delegatePublic"),
             *self._entries["nextCatalog"],
         ]
         return [target for _, target in entries]

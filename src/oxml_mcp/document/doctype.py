@@ -128,6 +128,7 @@ def read_doctype(
     else:
         return Doctype(start, start)
     prolog = normalize_line_ends(text[: doctype.end])
+    resolver = resolver and (resolver.for_file(base) if base else resolver.for_document(name))
     base = base or (resolver.base(name) if resolver else File("", ""))
     dtd = doctype.dtd = _read_dtd(prolog, limits, base, resolver)
     doctype.lookups = dict(dtd.lookups)
@@ -182,7 +183,9 @@ class _Entities:
             return entity.value
         file = look_up(entity.value, self._resolver, doctype.lookups)
         if not file:
-            reason = f'is the file "{truncate(entity.value.location)}", which was not supplied'
+            why = self._resolver.why_unread(entity.value) if self._resolver else ""
+            reason = f'is the file "{truncate(entity.value.location)}", which was not '
+            reason += f"read: {why}" if why else "supplied"
             doctype.unavailable.append(Unavailable(name, use, reason))
             doctype.entities[name] = EXTERNAL_MARK
             return ""

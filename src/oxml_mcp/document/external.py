@@ -8,12 +8,19 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Literal, NamedTuple
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document.locations import is_url, join_location
+from oxml_mcp.document.locations import is_url, join_location, quoted
 from oxml_mcp.errors import ArgumentError, NotWellFormedError, truncate
 from oxml_mcp.remedies import Remedy
 
 if TYPE_CHECKING:
     from oxml_mcp.document.resolver import Resolver
+
+#: Why a file was not read.
+NO_SUCH_FILE = "there is no such file"
+NOT_LISTED = "it is hidden or not XML, so it must be named by itself"
+OUTSIDE_FOLDER = "it is outside the document's folder"
+
+_MOST_NAMED, _MOST_DTD_FILES_NAMED = 10, 3
 
 
 class File(NamedTuple):
@@ -37,6 +44,8 @@ class Reference(NamedTuple):
     #: "module" is a part of a schema, rule set or stylesheet, and "data" a file that those read.
     kind: Literal["dtd", "entity", "xinclude", "module", "data"]
     public_id: str | None = None
+    #: Of a text file, which cannot declare its own.
+    encoding: str | None = None
 
 
 class Unread(NamedTuple):
@@ -72,6 +81,21 @@ def look_up(reference: Reference, resolver: Resolver | None, lookups: Lookups) -
 
 def still_hold(lookups: Lookups, resolver: Resolver | None) -> bool:
     return all(look_up(reference, resolver, {}) == file for reference, file in lookups.items())
+
+
+def drawn_in(lookups: Lookups, resolver: Resolver) -> list[str]:
+    """The hint, if any, that names the files which were read although the caller named none."""
+    given = {file.name for file in resolver.supplied.values()}
+    is_dtd = {
+        file.name: reference.kind == "dtd"
+        for reference, file in lookups.items()
+        if file and file.listed and file.name not in given
+    }
+    named = [name for name in is_dtd if not is_dtd[name]][:_MOST_NAMED]
+    named += [name for name in is_dtd if is_dtd[name]][:_MOST_DTD_FILES_NAMED]
+    more = f" and {len(is_dtd) - len(named)} more" if len(named) < len(is_dtd) else ""
+    names = ", ".join(map(quoted, named))
+    return [f"These files were drawn in and read: {names}{more}."] if named else []
 
 
 def refuse_shared_guess(lookups: Lookups) -> None:

@@ -11,6 +11,7 @@ from oxml_mcp.errors import truncate
 
 _ABSOLUTE = re.compile(r"[a-zA-Z][\w+.-]*:|/")
 _ORIGIN = re.compile(r"[a-zA-Z][\w+.-]*://[^/]*")
+_VERSION = re.compile(r"(?:\b[vV])?\d+(?:[._-]\d+)*")
 _LONGEST_LOCATION = 300
 
 
@@ -39,6 +40,10 @@ def is_url(location: str) -> bool:
     return bool(_ORIGIN.match(location))
 
 
+def is_below(path: str, folder: str) -> bool:
+    return not folder or path.startswith(folder.rstrip("/") + "/")
+
+
 def match_by_suffix(path: str, names: Iterable[str]) -> list[str]:
     """The names that `path` ends in, or that end in `path`. Only the longest matches count."""
     wanted = _steps_backwards(path)
@@ -49,6 +54,19 @@ def match_by_suffix(path: str, names: Iterable[str]) -> list[str]:
         if length and steps[:length] == wanted[:length]:
             by_length.setdefault(length, []).append(name)
     return by_length[max(by_length)] if by_length else []
+
+
+def is_other_version(name: str, path: str) -> bool:
+    """Whether two paths end in one file name, but in folders such as `v1` and `v2`."""
+    ours, theirs = _steps_backwards(join_location("", name)), _steps_backwards(path)
+    if ours[:1] != theirs[:1]:
+        return False
+    only_ours, only_theirs = set(ours) - set(theirs), set(theirs) - set(ours)
+    return not {*map(_without_version, only_ours)}.isdisjoint(map(_without_version, only_theirs))
+
+
+def _without_version(folder: str) -> str:
+    return _VERSION.sub("0", folder)
 
 
 def quoted(location: str) -> str:

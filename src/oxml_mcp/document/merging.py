@@ -119,7 +119,8 @@ class _Copier:
                 text = normalize_line_ends(included.text.removeprefix("\ufeff"))
                 self._add_text(parent, text, document, node, include)
             elif included:
-                self._append(parent, included, include, depth)
+                for part in included:
+                    self._append(parent, part, include, depth)
             else:
                 self._end_text(parent)
                 parent.append(self.copy(document, node, outer, depth + 1))

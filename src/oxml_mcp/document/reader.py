@@ -17,7 +17,7 @@ from xml.parsers.expat import ExpatError
 from oxml_mcp.document.compaction import Compactor
 from oxml_mcp.document.diagnosis import diagnose, raise_if_out_of_memory, too_deep
 from oxml_mcp.document.expat_input import create_parser
-from oxml_mcp.document.external import File, refuse_shared_guess
+from oxml_mcp.document.external import File, drawn_in, refuse_shared_guess
 from oxml_mcp.document.nodes import DOCUMENT, below, is_element
 from oxml_mcp.document.parsed import ParsedDocument
 from oxml_mcp.document.source import Source, prepare
@@ -69,19 +69,22 @@ def parse(
     if document.declares_xinclude:
         document = _with_includes(document, limits, resolver)
     if resolver:
-        refuse_shared_guess(document.lookups)
+        if document.lookups:
+            refuse_shared_guess(document.lookups)
+            document.hints = [*document.hints, *drawn_in(document.lookups, resolver)]
         document.settings = document.settings_of(resolver)
     return document
 
 
 def _with_includes(document: Document, limits: Limits, resolver: Resolver | None) -> Document:
-    from oxml_mcp.document.merging import merge  # most documents never need these
+    from oxml_mcp.document.merging import MergedDocument, merge  # most documents never need these
     from oxml_mcp.document.xinclude import Inclusions
 
     # Only the document itself is validated, and only its DTD is replaced.
-    read = partial(parse_file, limits=limits, resolver=resolver and resolver.for_reading())
+    resolver = resolver and resolver.for_document(document.name).for_reading()
+    read = partial(parse_file, limits=limits, resolver=resolver)
     with collector_paused():
-        return merge(document, Inclusions(document, resolver, limits, read))
+        return merge(document, Inclusions(document, resolver, limits, read, MergedDocument))
 
 
 def parse_file(file: File, limits: Limits, resolver: Resolver | None) -> Document:

@@ -1,8 +1,9 @@
 """The only way from one file to another: DTDs, includes, schemas, rules and stylesheets.
 
 It looks names up, and opens nothing itself. A reference can reach the supplied texts. If it is
-written in a listed file, it can also reach listed files. Catalogs among the same files change
-which is chosen, never which can be reached.
+written in a listed file, it can also reach listed files: any of them for a schema, rule set or
+stylesheet that the caller chose, and for a document its own folder and below, and DTD files.
+Catalogs among the same files change which is chosen, never which can be reached.
 """
 
 from __future__ import annotations
@@ -16,8 +17,16 @@ from itertools import chain
 from typing import Any, Protocol, Self
 
 from oxml_mcp.document.catalogs import Catalog, is_catalog
-from oxml_mcp.document.external import File, Lookups, Reference
-from oxml_mcp.document.locations import is_absolute, is_url, join_location, match_by_suffix, quoted
+from oxml_mcp.document.external import OUTSIDE_FOLDER, File, Lookups, Reference
+from oxml_mcp.document.locations import (
+    is_absolute,
+    is_below,
+    is_other_version,
+    is_url,
+    join_location,
+    match_by_suffix,
+    quoted,
+)
 from oxml_mcp.errors import OxmlError, SchemaError
 from oxml_mcp.limits import MIB
 from oxml_mcp.lru import Lru
@@ -26,6 +35,7 @@ from oxml_mcp.remedies import Remedy
 __all__ = ["File", "Files", "Reference", "Resolver"]
 
 _CATALOG_NAME = re.compile(r"catalog[^/]*\.xml\Z", re.IGNORECASE)
+_DTD_FILE = re.compile(r"\.(?:dtd|mod|ent)(?:\.(?:gz|bz2|xz))?\Z", re.IGNORECASE)
 _LONGEST_PATH = 4_096
 _CACHE_BYTES = 64 * MIB
 
@@ -33,12 +43,18 @@ _CACHE_BYTES = 64 * MIB
 class Files(Protocol):
     """The files that a host's operator listed."""
 
-    def read(self, name: str, /) -> str | None: ...
+    def read(self, name: str, encoding: str | None = None, /) -> str | None: ...
 
     def search_names(self, pattern: re.Pattern[str], /) -> list[str]: ...
 
     def is_listed(self, name: str, /) -> bool:
         """False for a handle."""
+
+    def real_path(self, name: str, /) -> str:
+        """Where the file is once links are followed, with `/` between the folders."""
+
+    def real_folder(self, name: str, /) -> str:
+        """The same for the folder that holds the name."""
 
 
 class Resolver:
@@ -61,7 +77,11 @@ class Resolver:
         self._catalogs: dict[File, Catalog] = {}
         self._listed_catalogs: dict[str, File | None] = {}
         self._module: File | None = None
+        #: False for a stylesheet that a document names.
+        self._is_module_chosen = False
         self._parsed: File | None = None
+        #: The document whose folder bounds what can be reached.
+        self._document: File | None = None
         #: Every answer since `for_module`, so that a cache can tell whether a file has changed.
         self.lookups: Lookups = {}
         #: Whether an undeclared entity is left for DTD validation to report.
@@ -90,11 +110,18 @@ class Resolver:
 
     def for_module(self, main: File) -> Self:
         """The resolver for a schema, rule set or stylesheet. It records its answers."""
-        return self if main == self._module else self._with(_module=main, lookups={})
+        if main == self._module:
+            return self
+        return self._with(_module=main, _is_module_chosen=self._document is None, lookups={})
 
     def for_file(self, file: File) -> Self:
         """The resolver with which to parse a file. A text stays one, whatever it is called."""
-        return self._with(_parsed=file.as_base())
+        base = file.as_base()
+        return self._with(_parsed=base, _document=self._document or base)
+
+    def for_document(self, name: str | None) -> Self:
+        """The resolver for all that the document of this name refers to, however indirectly."""
+        return self.for_file(self.base(name))
 
     def base(self, name: str | None) -> File:
         """Where the references in the document of this name start from."""
@@ -103,7 +130,7 @@ class Resolver:
         return self._base(name or "")
 
     def _base(self, name: str) -> File:
-        return File(name, "", bool(name and self._files and self._files.is_listed(name)))
+        return File(name, "", bool(name) and self._is_listed(name))
 
     def main(self, given: str | File) -> File:
         """A text without a name takes the one under which it is also supplied."""
@@ -138,12 +165,57 @@ class Resolver:
 
     def _follow(self, reference: Reference, path: str) -> File | None:
         """The listed file at `path`, if the reference may reach it."""
-        return self._read_listed(path) if reference.base.listed else None
+        if reference.base.listed and self._is_listed(path) and self._may_reach(reference, path):
+            return self._read(path, reference.encoding)
+        return None
+
+    def _may_reach(self, reference: Reference, path: str) -> bool:
+        if self._document is None and reference.kind in ("module", "data"):
+            return True
+        real = self._real_path(path)
+        return bool(_DTD_FILE.search(real)) or any(
+            is_below(real, folder) for folder in self._open_folders(reference.base)
+        )
+
+    def _open_folders(self, base: File) -> list[str]:
+        """The document's folder, or else that of the file in `schemas` that led to `base`."""
+        document, real = self._document or base, self._real_path(base.name)
+        own = [self._real_folder(document.name)] if document.listed else []
+        # A document can rewrite a DTD through its parameter entities, so a DTD adds no reach.
+        if own and (is_below(real, own[0]) or _DTD_FILE.search(real)):
+            return own
+        named = filter(None, (self.external_subset, *self.supplied.values()))
+        folders = (self._real_folder(file.name) for file in named if file.listed)
+        return [*own, *(folder for folder in folders if is_below(real, folder))]
+
+    def why_unread(self, reference: Reference) -> str:
+        """For a reference that found nothing: what kept it from a file that exists, if anything."""
+        path = join_location(reference.base.name, reference.location)
+        return OUTSIDE_FOLDER if reference.base.listed and self._is_listed(path) else ""
+
+    # What a host with other files than a store's replaces
+
+    def _is_listed(self, path: str) -> bool:
+        """The store also knows handles, which no reference may reach."""
+        return bool(self._files and self._files.is_listed(path))
+
+    def _read(self, path: str, encoding: str | None = None) -> File | None:
+        text = self._files.read(path, encoding) if self._files else None
+        return None if text is None else File(path, text, listed=True)
+
+    def _real_path(self, path: str) -> str:
+        return self._files.real_path(path) if self._files else path
+
+    def _real_folder(self, path: str) -> str:
+        return self._files.real_folder(path) if self._files else path
+
+    def _search(self, pattern: re.Pattern[str]) -> dict[str, list[str]]:
+        return {name: [name] for name in self._files.search_names(pattern)} if self._files else {}
+
+    # Copies of files that are kept elsewhere
 
     def _read_listed(self, path: str) -> File | None:
-        # The store also knows handles, which no reference may reach.
-        text = self._files.read(path) if self._files and self._files.is_listed(path) else None
-        return None if text is None else File(path, text, listed=True)
+        return self._read(path) if self._is_listed(path) else None
 
     def _search_listed(self, pattern: re.Pattern[str]) -> dict[str, list[str]]:
         """The names to read, by their path inside the listed folder."""
@@ -151,15 +223,14 @@ class Resolver:
             self._searches[pattern] = self._search(pattern)
         return self._searches[pattern]
 
-    def _search(self, pattern: re.Pattern[str]) -> dict[str, list[str]]:
-        return {name: [name] for name in self._files.search_names(pattern)} if self._files else {}
-
     def _find_by_suffix(self, reference: Reference, path: str) -> File | None:
         """A copy is seldom kept under its full URL or path."""
         file_name = posixpath.basename(path)
         keys = match_by_suffix(path, self.supplied)
         if not keys and is_url(path):
-            keys = match_by_suffix(file_name, self.supplied)
+            # Its folder may be just where the copy is kept, unless it names another version.
+            fitting = (key for key in self.supplied if not is_other_version(key, path))
+            keys = match_by_suffix(file_name, fitting)
         if keys:
             return self.supplied[keys[0]] if _is_only_one(keys, reference) else None
         # Among listed files a relative path means itself, and content is never taken on a guess.

@@ -91,6 +91,8 @@ class Document:
 
     def is_current(self, resolver: Resolver | None) -> bool:
         """Whether parsing the text again with `resolver` would give the same tree."""
+        if resolver and self.lookups:
+            resolver = resolver.for_document(self.name)
         return self.settings == self.settings_of(resolver) and still_hold(self.lookups, resolver)
 
     def settings_of(self, resolver: Resolver | None) -> object:

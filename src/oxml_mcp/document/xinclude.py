@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 from xml.etree.ElementTree import Element
@@ -11,8 +10,9 @@ from oxml_mcp.document.characters import FORBIDDEN, forbidden_character
 from oxml_mcp.document.expansion import too_deeply_nested, too_much_expansion
 from oxml_mcp.document.external import File, Lookups, Place, Reference, look_up
 from oxml_mcp.document.locations import rebase
-from oxml_mcp.document.nodes import XINCLUDE_NAMESPACE, XML_BASE, is_element
+from oxml_mcp.document.nodes import XINCLUDE_NAMESPACE, XML_BASE
 from oxml_mcp.document.tree import Document
+from oxml_mcp.document.xpointer import select
 from oxml_mcp.errors import LocatedError, truncate
 from oxml_mcp.limits import ENTITY_DEPTH, Limits, utf8_size
 
@@ -20,13 +20,6 @@ if TYPE_CHECKING:
     from oxml_mcp.document.resolver import Resolver
 
 INCLUDE, FALLBACK = f"{{{XINCLUDE_NAMESPACE}}}include", f"{{{XINCLUDE_NAMESPACE}}}fallback"
-
-_POINTER_PART = re.compile(r"\s*+([\w:.-]++)\(((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+)\)")
-_ELEMENT_SCHEME = re.compile(r"([^/]*+)((?:/[1-9][0-9]{0,8})*+)")
-# The usual forms of the xpointer() scheme, which never became a standard.
-_XPOINTER_SCHEME = re.compile(
-    r"""(?:id\((["'])(?P<id>[^"']++)\1\)|/\*)(?P<children>/\*|/node\(\))?"""
-)
 
 
 class IncludeError(LocatedError):
@@ -44,7 +37,7 @@ class Content(NamedTuple):
 
 class Inclusion(NamedTuple):
     #: None if the `xi:include` stays in the tree, and a file for parse="text".
-    content: Content | File | None
+    content: list[Content] | File | None
     #: Set if the file was not included: why, or nothing if it is out of reach.
     failure: str | None = None
 
@@ -58,7 +51,10 @@ class Inclusions:
         resolver: Resolver | None,
         limits: Limits,
         read: Callable[[File], Document],
+        merge: Callable[[Document, Inclusions], Document],
     ) -> None:
+        self._merge = merge
+        self._merged: dict[Document, Document] = {}
         self._resolver = resolver
         self._limits = limits
         self._read = read
@@ -71,6 +67,7 @@ class Inclusions:
         self._read_bytes = 0
         self._sizes: dict[Element, tuple[int, int]] = {}
         self._active: list[Element] = []
+        self.added_bytes = 0  # read meanwhile, if a pointer's file is merged
         self.added_bytes = self._measure_includes(document, list(document.top))[0]
 
     def _measure_includes(self, document: Document, nodes: list[Element]) -> tuple[int, int]:
@@ -118,25 +115,33 @@ class Inclusions:
     def _measure(self, document: Document, include: Element) -> tuple[int, int]:
         inclusion = self.found[include] = self._resolve(document, include)
         content = inclusion.content
-        if isinstance(content, Content):
-            size, depth = self._measure_includes(content.document, content.nodes)
-            written = [content.parent] if content.with_text else content.nodes
-            return size + sum(map(_written_size, written)), depth
-        return utf8_size(content.text) if content else 0, 0
+        if not isinstance(content, list):
+            return utf8_size(content.text) if content else 0, 0
+        size = depth = 0
+        for part in content:
+            added, nested = self._measure_includes(part.document, part.nodes)
+            size += added + sum(map(_written_size, [part.parent] if part.with_text else part.nodes))
+            depth = max(depth, nested)
+            self._check(size)
+        return size, depth
 
     def _resolve(self, document: Document, include: Element) -> Inclusion:
-        base = self.base(document, include)
-        if not (self._resolver and self._resolver.reaches_any(base)):
-            return Inclusion(None, "")  # so a fallback would not mean that the file is missing
+        base, resolver = self.base(document, include), self._resolver
         href, pointer = include.get("href", ""), include.get("xpointer")
-        fallbacks = include.findall(FALLBACK)
+        is_text, fallbacks = include.get("parse") == "text", include.findall(FALLBACK)
+        encoding = include.get("encoding") if is_text else None
+        reference = Reference(href, base, "xinclude", encoding=encoding)
+        if not (resolver and resolver.reaches_any(base)):
+            # The file may well exist, so the fallback is not used.
+            is_wanted = href and not fallbacks
+            return Inclusion(None, resolver.why_unread(reference) if resolver and is_wanted else "")
         if fault := _fault(include, len(fallbacks)):
             return Inclusion(None, fault)
         file: File | None = self.files[document]
         if href:
-            file = look_up(Reference(href, base, "xinclude"), self._resolver, self.lookups)
-        failure = ""
-        if file and include.get("parse") == "text":
+            file = look_up(reference, resolver, self.lookups)
+        failure = "" if file else resolver.why_unread(reference)
+        if file and is_text:
             if found := FORBIDDEN.search(file.text):
                 place = Place(file.name, file.text, found.start())
                 raise place.malformed(forbidden_character(found[0]))
@@ -144,16 +149,31 @@ class Inclusions:
         if file:
             included = self._document(file)
             if pointer is None:
-                return Inclusion(Content(included, included.top, list(included.top)))
+                return Inclusion([Content(included, included.top, list(included.top))])
             try:
-                if content := _select(included, pointer):
+                if content := self._select(included, pointer, is_own=included is document):
                     return Inclusion(content)
             except NotImplementedError:
                 return Inclusion(None, f'the pointer "{truncate(pointer)}" is not supported')
             failure = f'it has nothing at "{truncate(pointer)}"'
         if fallbacks:
-            return Inclusion(Content(document, fallbacks[0], list(fallbacks[0]), True), failure)
+            return Inclusion([Content(document, fallbacks[0], list(fallbacks[0]), True)], failure)
         return Inclusion(None, failure)
+
+    def _select(self, document: Document, pointer: str, *, is_own: bool) -> list[Content]:
+        """A pointer into another file sees that file with its own includes carried out."""
+        nodes, is_content = select(document, pointer)
+        found = [(document, node) for node in nodes]
+        # An ID is the same either way, and so two files may include parts of each other.
+        if document.declares_xinclude and not is_own and ("/" in pointer or not nodes):
+            if document not in self._merged:
+                self._measure_includes(document, list(document.top))
+                self._merged[document] = self._merge(document, self)
+            nodes, is_content = select(self._merged[document], pointer)
+            found = list(map(self._merged[document].original, nodes))
+        if is_content:
+            return [Content(part, node, list(node), with_text=True) for part, node in found]
+        return [Content(part, part.parents[node], [node]) for part, node in found]
 
     def _document(self, file: File) -> Document:
         if file not in self._documents:
@@ -210,30 +230,3 @@ def _fault(include: Element, fallbacks: int) -> str:
     if parse == "xml" and not href and include.get("xpointer") is None:
         return "it has no href"
     return "it has more than one fallback" if fallbacks > 1 else ""
-
-
-def _select(document: Document, pointer: str) -> Content | None:
-    """Raises NotImplementedError if the answer depends on a pointer that is not understood."""
-    parts = _POINTER_PART.findall(pointer) if "(" in pointer else [("element", pointer)]
-    if not parts:
-        raise NotImplementedError
-    for scheme, data in parts:
-        node: Element | None = None
-        children = None
-        if scheme == "element" and (steps := _ELEMENT_SCHEME.fullmatch(data)):
-            node = document.ids.get(steps[1]) if steps[1] else document.top
-            for step in map(int, steps[2].split("/")[1:]):
-                below = [] if node is None else list(filter(is_element, node))
-                node = below[step - 1] if step <= len(below) else None
-        elif scheme == "xpointer" and (path := _XPOINTER_SCHEME.fullmatch(data)):
-            children = path["children"]
-            node = document.ids.get(path["id"]) if path["id"] else document.root
-        elif scheme != "xmlns":
-            raise NotImplementedError
-        if node is None or node is document.top:
-            continue
-        if children:
-            nodes = list(filter(is_element, node) if children == "/*" else node)
-            return Content(document, node, nodes, with_text=children != "/*")
-        return Content(document, document.parents[node], [node])
-    return None

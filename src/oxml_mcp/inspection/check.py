@@ -8,10 +8,11 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document, parse, refuse_leading_space
-from oxml_mcp.document.nodes import COMMENT, INSTRUCTION
+from oxml_mcp.document.nodes import COMMENT, INSTRUCTION, XINCLUDE_NAMESPACE
 from oxml_mcp.document.resolver import Resolver
 from oxml_mcp.document.sections import enclosed
 from oxml_mcp.document.skim import Skimmed, skim
+from oxml_mcp.document.unread import refuse_missing_includes, unread_hints
 from oxml_mcp.errors import LocatedError, truncate
 from oxml_mcp.limits import Limits
 from oxml_mcp.remedies import Wording
@@ -44,13 +45,18 @@ class Checker:
 
     def _read(self, text: str, name: str | None) -> Skimmed | Document:
         refuse_leading_space(text)
-        return skim(text, self.limits) or self.parse(text, name)
+        skimmed = None if XINCLUDE_NAMESPACE in text else skim(text, self.limits)
+        return skimmed or self.parse(text, name)
 
     def parse(self, text: str, name: str | None, keep: bool = False) -> Document:
         document = parse(
             text, self.limits, name=name, resolver=self.resolver, need_values=False, compact=False
         )
-        hints = list(document.hints)
+        hints, resolver = list(document.hints), self.resolver
+        if includes := [part for part in document.unread if part.kind == "xinclude"]:
+            were_sought = bool(resolver and resolver.reaches_any(resolver.base(name)))
+            refuse_missing_includes(document, were_sought=were_sought)
+            hints += unread_hints({(part.kind, part.location): part.reason for part in includes})
         for entity, _, reason in document.source.doctype.unavailable[:1]:
             subject = f"In {quote_names(name)}, the" if name and self.names_hints else "The"
             hints.append(

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import IO
+from unicodedata import normalize
 
 from oxml_mcp.document.decoding import begins_as_xml
 from oxml_mcp.errors import LimitError
@@ -27,7 +28,10 @@ from oxml_mcp.store.kinds import MEMBER_SEPARATOR, Kind, has_compressed_extensio
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # what Office saves in place of a zip, given a password
 _ENCRYPTED = 0x1
+UTF8_NAME = 0x800
+_XHTML = re.compile(rb"<\?xml|xmlns=.http://www\.w3\.org/1999/xhtml")
 _LEAVES_THE_ARCHIVE = re.compile(r"^/|^[A-Za-z]:|(?:^|/)\.\.(?:/|$)")
+_OFFERED = (Kind.XML, Kind.DTD, Kind.HTML)
 _MAC_METADATA = "__MACOSX/"
 
 
@@ -44,7 +48,7 @@ class Archive:
         entries = [entry for entry in self._zip.infolist() if entry.filename[-1:] not in "/\\"]
         # All together, because members can share their packed bytes.
         check_ratio(name, sum(entry.file_size for entry in entries), self._size, limit)
-        names = [entry.filename.replace("\\", "/") for entry in entries]
+        names = list(map(member_name, entries))
         self._entries = dict(zip(names, entries, strict=True))
         self._uses = Counter(names)
 
@@ -55,13 +59,14 @@ class Archive:
 
     def pieces(self, member: str) -> Iterator[bytes] | None:
         """None if there is no such member, or it is no XML."""
+        member = normalize("NFC", member)
         outer, separator, _ = member.partition(MEMBER_SEPARATOR)
         if separator and member not in self._entries and outer in self._entries:
             raise nested_archive(self.name + MEMBER_SEPARATOR + outer)
         if member not in self._entries:
             return None
         self.check(member)
-        is_offered = kind_of(member) in (Kind.XML, Kind.DTD) or self._begins_as_xml(member)
+        is_offered = kind_of(member) in _OFFERED or self._begins_as_xml(member)
         return self._pieces(member) if is_offered else None
 
     def check(self, member: str) -> None:
@@ -98,17 +103,33 @@ class Archive:
 
     def _may_hold_xml(self, member: str) -> bool:
         kind = kind_of(member)
-        if kind is Kind.OTHER or member.startswith(_MAC_METADATA):
+        if kind in (Kind.OTHER, Kind.DATA, Kind.PDF, Kind.BACKUP) or member.startswith(
+            _MAC_METADATA
+        ):
             return False
         with suppress(UnreadableError, LimitError):
             self.check(member)
+            if kind is Kind.HTML:
+                return bool(_XHTML.search(self._first_bytes(member)))
             return kind is not Kind.UNKNOWN or self._begins_as_xml(member)
         return True
 
     def _begins_as_xml(self, member: str) -> bool:
+        return begins_as_xml(self._first_bytes(member))
+
+    def _first_bytes(self, member: str) -> bytes:
         name = self.name + MEMBER_SEPARATOR + member
         with damage_reported(name), self._zip.open(self._entries[member]) as content:
-            return begins_as_xml(content.read(FIRST_BYTES))
+            return content.read(FIRST_BYTES)
+
+
+def member_name(entry: zipfile.ZipInfo) -> str:
+    """macOS and Info-ZIP write names in UTF-8 without the flag that says so."""
+    name = entry.filename
+    if not entry.flag_bits & UTF8_NAME:
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return normalize("NFC", name).replace("\\", "/")
 
 
 def _encrypted(name: str) -> UnreadableError:

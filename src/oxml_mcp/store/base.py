@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import IO, TYPE_CHECKING
 
@@ -16,6 +17,7 @@ from oxml_mcp.store.errors import (
     ArchiveError,
     TooLargeError,
     UnknownNameError,
+    UnreadableName,
     unreadable,
 )
 from oxml_mcp.store.globs import Glob, is_glob
@@ -33,6 +35,8 @@ class Store(ABC):
         #: The most content that is held whole, counted after unpacking.
         self.file_bytes = file_bytes
         self._archive: Archive | None = None  # the latest, as its members are read in turn
+        #: The hidden folders and files that globs passed over, until `close`.
+        self.hidden: list[str] = []
 
     # What a host provides
 
@@ -55,7 +59,7 @@ class Store(ABC):
         return bool(self.names())
 
     def match_files(self, glob: Glob) -> Iterable[str]:
-        return filter(glob.matches, self.names())
+        return (name for name in self.names() if glob.matches(name) and glob.takes(kind_of(name)))
 
     def search_names(self, pattern: re.Pattern[str]) -> list[str]:
         """The names in which the pattern is found. In a large folder it is quicker than `names`."""
@@ -71,6 +75,17 @@ class Store(ABC):
     def real_name(self, name: str) -> str:
         """The name of the same file through no link, since a patch applies through none."""
         return name
+
+    def real_path(self, name: str) -> str:
+        """Where the file really is, to tell what lies in which folder. It is never shown."""
+        return name
+
+    def real_folder(self, name: str) -> str:
+        return posixpath.dirname(self.real_path(name))
+
+    def identity(self, name: str) -> tuple[Hashable, bool]:
+        """What all the names of one file share, and whether this one goes through a link."""
+        return name, False
 
     def repository_prefix(self, name: str) -> str:
         """The way from the top of a git repository to the folder that the name starts in."""
@@ -88,9 +103,14 @@ class Store(ABC):
 
     # Content
 
-    def read(self, name: str) -> str | None:
-        """The text, or None if nothing has this name. Raises TooLargeError past `file_bytes`."""
+    def read(self, name: str, encoding: str | None = None) -> str | None:
+        """The text, or None if nothing has this name. Raises TooLargeError past `file_bytes`.
+
+        `encoding` is for a text file, which cannot declare its own.
+        """
         try:
+            if encoding and self.is_listed(name):
+                return decode(self.read_bytes(name), encoding)
             return self.whole(self.load(name))
         except UnknownNameError:
             return None
@@ -124,9 +144,28 @@ class Store(ABC):
             with file:
                 return is_packed(file.read(FIRST_BYTES))
 
+    def repacked(self, contents: Mapping[str, bytes]) -> dict[str, bytes]:
+        """The files that would hold these contents: a member's archive, or a file packed again."""
+        from oxml_mcp.store.repacking import repack  # zipfile is slow to import
+
+        by_file: dict[str, dict[str, bytes]] = {}
+        for name, content in contents.items():
+            archive, member = ("", "") if self.has_file(name) else self.split(name)
+            by_file.setdefault(archive or name, {})[member if archive else ""] = content
+        return {name: repack(self.saved_bytes(name), new) for name, new in by_file.items()}
+
+    def saved_bytes(self, name: str) -> bytes:
+        """The file as it is saved, not unpacked."""
+        with self.system_errors_reported(name):
+            file = self.open_file(name)
+            if file is None:
+                raise UnknownNameError(name)
+            with file:
+                return file.read()
+
     def close(self) -> None:
         """Lets go of what served one question, such as an open archive."""
-        self._archive = None
+        self._archive, self.hidden = None, []
 
     def whole(self, content: str | Stream) -> str:
         """What `load` gave, for a caller that turns out to need the text."""
@@ -178,17 +217,17 @@ class Store(ABC):
 
     def check_member(self, name: str) -> None:
         """Raises the error that the archive's index gives for this member, without unpacking."""
-        archive, member = self._split(name)
+        archive, member = self.split(name)
         self._open_archive(archive).check(member)
 
     def _member_pieces(self, name: str) -> Iterator[Piece]:
-        archive, member = self._split(name)
+        archive, member = self.split(name)
         pieces = self._open_archive(archive).pieces(member) if archive else None
         if pieces is None:
             raise UnknownNameError(name)
         return map(Piece, pieces)
 
-    def _split(self, name: str) -> tuple[str, str]:
+    def split(self, name: str) -> tuple[str, str]:
         """The archive and its member, or no archive. A folder's name may end in `!` too."""
         end = -1
         while (end := name.find(MEMBER_SEPARATOR, end + 1)) > 0:
@@ -200,7 +239,7 @@ class Store(ABC):
         from oxml_mcp.store.archive import Archive  # zipfile is slow to import
 
         if not self._archive or self._archive.name != name:
-            self.close()
+            self._archive = None
             with self.system_errors_reported(name):
                 file = self.open_file(name)
             if file is None:
@@ -212,7 +251,7 @@ class Store(ABC):
 
     def is_listed(self, name: str) -> bool:
         """Whether this is a file or an archive's member, and no handle. It reads no folder."""
-        return self.has_file(name) or bool(self._split(name)[0])
+        return self.has_file(name) or bool(self.split(name)[0])
 
     def select(self, patterns: Iterable[str]) -> list[str]:
         """The documents that these names, folders and globs stand for, each once and sorted.
@@ -225,10 +264,15 @@ class Store(ABC):
             if not found:
                 raise self.unknown(pattern)
             selected.update(found)
-        return sorted(selected)
+        return distinct_files(sorted(selected), self._identity)
+
+    def _identity(self, name: str) -> tuple[Hashable, bool]:
+        archive, member = self.split(name)
+        file, is_linked = self.identity(archive or name)
+        return (file, member if archive else ""), is_linked
 
     def unknown(self, name: str) -> UnknownNameError:
-        archive, member = self._split(name)
+        archive, member = self.split(name)
         if archive:
             near = NearNames(self._open_archive(archive).members).find(member)
             near = [archive + MEMBER_SEPARATOR + each for each in near]
@@ -239,12 +283,13 @@ class Store(ABC):
     def _select(self, pattern: str) -> list[str]:
         if self.is_handle(pattern) or self.has_file(pattern):
             return self._expanded([pattern], "**")
-        outer, member = self._split(pattern)
+        outer, member = self.split(pattern)
         if outer and not is_glob(member):
             return [pattern] if self._has_member(outer, member) else []
         if outer:
             return self._matching_members(outer, member)
-        files = self._matching_files(pattern if is_glob(pattern) else f"{pattern.rstrip('/')}/**")
+        files = self._matching_files(pattern) if is_glob(pattern) else []
+        files = files or self._matching_files(f"{pattern.rstrip('/')}/**")
         if files or MEMBER_SEPARATOR not in pattern:
             return self._expanded(files, "**")
         outer, _, member = pattern.partition(MEMBER_SEPARATOR)
@@ -252,7 +297,7 @@ class Store(ABC):
         return self._expanded(archives, member)
 
     def _matching_files(self, pattern: str) -> list[str]:
-        return _documents_among(self.match_files(Glob(pattern)), pattern)
+        return list(self.match_files(Glob(pattern)))
 
     def _expanded(self, files: Iterable[str], member: str) -> list[str]:
         return [
@@ -268,8 +313,13 @@ class Store(ABC):
             members = self._open_archive(archive).members
         except (OxmlError, OSError):
             return [archive]
-        matching = _documents_among(filter(Glob(pattern).matches, members), pattern)
-        return [archive + MEMBER_SEPARATOR + member for member in matching]
+        glob = Glob(pattern)
+        # The pages of an EPUB are XML, whatever their extension.
+        return [
+            archive + MEMBER_SEPARATOR + member
+            for member in filter(glob.matches, members)
+            if glob.takes(kind := kind_of(member)) or kind is Kind.HTML
+        ]
 
     def _has_member(self, archive: str, member: str) -> bool:
         try:
@@ -278,10 +328,17 @@ class Store(ABC):
             return True  # reading it tells what is wrong
 
 
-def _documents_among(names: Iterable[str], pattern: str) -> list[str]:
-    """A DTD is no document, so only a glob that spells its extension selects it."""
-    wants_dtds = kind_of(pattern) is Kind.DTD
-    return [name for name in names if wants_dtds or kind_of(name) is not Kind.DTD]
+def distinct_files(names: list[str], identity: Callable[[str], tuple[Hashable, bool]]) -> list[str]:
+    """Each file once, under its own name rather than a link's."""
+    if len(names) < 2:
+        return names
+    chosen: dict[Hashable, tuple[str, bool]] = {}
+    for name in names:
+        file, is_linked = (name, False) if isinstance(name, UnreadableName) else identity(name)
+        if file not in chosen or is_linked < chosen[file][1]:
+            chosen[file] = name, is_linked
+    kept = {name for name, _ in chosen.values()}
+    return [name for name in dict.fromkeys(names) if name in kept]
 
 
 @contextmanager

@@ -82,25 +82,57 @@ def is_packed(first_bytes: bytes) -> bool:
     return first_bytes.startswith(_PACKED_MAGIC)
 
 
+def codec_of(first_bytes: bytes) -> str | None:
+    """The name of the standard module that unpacks it."""
+    return next((codec for magic, codec in _CODECS.items() if first_bytes.startswith(magic)), None)
+
+
 def file_pieces(name: str, file: IO[bytes], limit: int) -> Iterator[Piece]:
     first = file.read(PIECE_BYTES)
     # Office saves a document with a password in another container, under the same name.
     if first.startswith(ZIP_MAGIC) or (kind_of(name) is Kind.ZIP and not begins_as_xml(first)):
         raise ZipFound
-    codec = next((codec for magic, codec in _CODECS.items() if first.startswith(magic)), None)
+    codec = codec_of(first)
     if codec is None:
         while first:
             yield Piece(first)
             first = file.read(PIECE_BYTES) if len(first) == PIECE_BYTES else b""
         return
     packed, size = PackedBytes(file, first), 0
-    with damage_reported(name), import_module(codec).open(packed) as content:
-        while piece := content.read(PIECE_BYTES):
+    with damage_reported(name):
+        for piece in _unpacked_xz(packed) if codec == "lzma" else _unpacked(codec, packed):
             if not size:
                 _check_unpacked(name, piece)
             size += len(piece)
             check_ratio(name, size, packed.count, limit)
             yield Piece(piece, LARGEST_RATIO * (packed.count - _READ_AHEAD) < size < limit + _DOUBT)
+
+
+def _unpacked(codec: str, packed: PackedBytes) -> Iterator[bytes]:
+    with import_module(codec).open(packed) as content:
+        while piece := content.read(PIECE_BYTES):
+            yield piece
+
+
+def _unpacked_xz(packed: PackedBytes) -> Iterator[bytes]:
+    """Zeros may stand between xz streams. `lzma.open` takes them for the end of the file."""
+    from lzma import LZMADecompressor
+
+    data, piece = b"", b""
+    while data or (data := packed.read(_READ_AHEAD)):
+        if not (data := data.lstrip(b"\0")):
+            continue
+        stream = LZMADecompressor()
+        while not stream.eof:
+            if stream.needs_input and not (data or (data := packed.read(_READ_AHEAD))):
+                raise EOFError
+            piece, data = piece + stream.decompress(data, PIECE_BYTES - len(piece)), b""
+            if len(piece) == PIECE_BYTES:
+                yield piece
+                piece = b""
+        data = stream.unused_data
+    if piece:
+        yield piece
 
 
 def check_ratio(name: str, size: int, packed_size: int, limit: int) -> None:

@@ -8,6 +8,7 @@ from oxml_mcp.errors import ArgumentError, LimitError, OxmlError, truncate
 from oxml_mcp.limits import spell_size
 
 LONGEST_NAME = 300
+_MOST_NAMED = 5
 
 
 def quote_names(*names: str) -> str:
@@ -31,6 +32,24 @@ class UnreadableError(OxmlError):
 def unreadable(name: str, error: OSError) -> UnreadableError:
     cause = error.strerror or type(error).__name__
     return UnreadableError(f"{quote_names(name)} cannot be read: {cause}.")
+
+
+class UnreadableName(str):
+    """What a folder or a glob covers and cannot be read. It stays selected, to be reported."""
+
+    cause = ""
+
+    def because(self, cause: str) -> UnreadableName:
+        self.cause = cause
+        return self
+
+
+def passed_over(names: Iterable[str]) -> list[str]:
+    """The hint, if any, for the hidden folders and files that a glob did not look at."""
+    hidden = sorted(set(names), key=lambda name: (name.count("/"), name))
+    more = f" and {len(hidden) - _MOST_NAMED} more" if hidden[_MOST_NAMED:] else ""
+    named = quote_names(*hidden[:_MOST_NAMED])
+    return [f"Hidden folders and files were passed over: {named}{more}."] if hidden else []
 
 
 class ArchiveError(UnreadableError):

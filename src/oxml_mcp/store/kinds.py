@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from enum import Enum, auto
 
 
@@ -10,6 +11,12 @@ class Kind(Enum):
     #: A DTD, one of its modules or an entity. It can be referred to, but is no document.
     DTD = auto()
     ZIP = auto()
+    HTML = auto()
+    PDF = auto()
+    #: CSV or JSON, which may hold anything. It is listed only if the operator says so.
+    DATA = auto()
+    #: An editor's or a tool's copy of another file, or a lock file.
+    BACKUP = auto()
     #: Never opened to be listed. It can still be read by its name, if it begins as XML.
     OTHER = auto()
     #: Only its first bytes can tell.
@@ -31,28 +38,38 @@ _EXTENSIONS = {
         zip docx docm dotx xlsx xlsm xltx pptx pptm potx vsdx odt ods odp odg ott epub jar war ear
         aar nupkg vsix kmz mxl idml 3mf xps
         """,
+    Kind.HTML: "html htm",
+    Kind.PDF: "pdf",
+    Kind.DATA: "csv tsv json jsonl",
     Kind.OTHER: """
         png jpg jpeg gif webp bmp ico tif tiff heic avif psd raw dng mp3 m4a wav flac ogg aac mp4
-        m4v mov avi mkv webm pdf ppt ttf otf woff woff2 eot tar tgz 7z rar zst iso dmg deb rpm msi
-        exe dll so dylib o a lib bin class dex apk pyc whl wasm db sqlite parquet npy pkl json jsonl
-        yaml yml toml csv tsv md rst css scss js mjs cjs jsx tsx py java kt kts scala gradle c h cc
+        m4v mov avi mkv webm ppt ttf otf woff woff2 eot tar tgz 7z rar zst iso dmg deb rpm msi
+        exe dll so dylib o a lib bin class dex apk pyc whl wasm db sqlite parquet npy pkl
+        yaml yml toml md rst css scss js mjs cjs jsx tsx py java kt kts scala gradle c h cc
         cpp hpp cs go rs rb php swift sh bat ps1 sql lock
         """,
 }
 _KINDS = {extension: kind for kind, text in _EXTENSIONS.items() for extension in text.split()}
+_BACKUP = re.compile(
+    r"""~\$.* | \#.*\# | .*~
+    | .*\.(?:bak|bkp|\w*backup|orig|old|rej|save|te?mp|sw[op]|mine|lck
+        |dpkg-\w+|rpm(?:new|orig|save))(?:[-_.]?\d[-_.:\dT]*)?""",
+    re.VERBOSE | re.IGNORECASE | re.DOTALL,
+)
 
 
 def kind_of(name: str) -> Kind:
     """A compressed file is taken for XML, unless the name inside says otherwise."""
-    stem, dot, extension = name.rpartition(".")
-    if not dot:
-        return Kind.UNKNOWN
-    if extension.lower() in _COMPRESSED_EXTENSIONS:
+    file = name.rpartition("/")[2]
+    stem, dot, extension = file.rpartition(".")
+    extension = extension.lower() if dot else ""
+    if extension in _COMPRESSED_EXTENSIONS:
         inner = kind_of(stem)
-        return inner if inner in (Kind.OTHER, Kind.DTD) else Kind.XML
-    # Go's module file is no DTD module.
-    is_go_module = extension == "mod" and stem.rpartition("/")[2] == "go"
-    return Kind.OTHER if is_go_module else _KINDS.get(extension.lower(), Kind.UNKNOWN)
+        return Kind.XML if inner in (Kind.UNKNOWN, Kind.ZIP) else inner
+    kind = _KINDS.get(extension)
+    if kind is None or file.startswith("~$"):
+        return Kind.BACKUP if _BACKUP.fullmatch(file) else Kind.UNKNOWN
+    return Kind.OTHER if file == "go.mod" else kind  # Go's module file is no DTD module
 
 
 def has_compressed_extension(name: str) -> bool:

@@ -10,6 +10,7 @@ from importlib import import_module
 from oxml_mcp.errors import ArgumentError, OxmlError, truncate
 from oxml_mcp.remedies import Wording, distinct_hints
 from oxml_mcp.store import UnknownNameError
+from oxml_mcp.store.errors import passed_over
 from oxml_mcp.tools.answer import ERROR_CHARACTERS, Answer, shortened
 from oxml_mcp.tools.arguments import check_arguments
 from oxml_mcp.tools.call import Call
@@ -71,7 +72,9 @@ def run_tool(name: str, arguments: object, host: Host) -> tuple[Answer, list[str
     tool = _find_tool(name)
     call = Call(check_arguments(tool, arguments), host)
     try:
-        return tool.run(call), distinct_hints(call.hints)
+        answer = tool.run(call)
+        hidden = passed_over(host.documents.hidden if host.documents else ())
+        return answer, distinct_hints([*call.hints, *hidden])
     except UnknownNameError as error:
         raise call.explained(error) from None
 

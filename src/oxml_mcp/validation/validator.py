@@ -12,7 +12,7 @@ from oxml_mcp.document import Document, refuse_leading_space
 from oxml_mcp.document.locations import quoted
 from oxml_mcp.document.paths import Paths
 from oxml_mcp.document.resolver import File, Resolver
-from oxml_mcp.document.unread import unread_hints
+from oxml_mcp.document.unread import refuse_missing_includes, unread_hints
 from oxml_mcp.errors import ArgumentError, LimitError, SchemaError
 from oxml_mcp.remedies import Hint, Remedy
 from oxml_mcp.validation.relaxng import RelaxNG
@@ -80,6 +80,7 @@ class Validator:
             cause = "There is nothing to validate against"
             cause += ": the document has no DOCTYPE." if self.subject else "."
             raise ArgumentError(cause, _NAME_A_CHECK)
+        refuse_missing_includes(document)
         reports: dict[str, Report] = {}
         for name, validate in self._validations(document, resolver, outcomes):
             try:

@@ -11,7 +11,8 @@ def test_inspect_summarises_and_offers_no_handle(oxml):
 
 def test_inspect_heads_each_of_several_files(oxml, save):
     save("a.xml", "<a/>")
-    assert oxml("inspect", "a.xml", "a.xml").out.count("==> a.xml <==\nRoot element: a\n") == 2
+    save("b.xml", "<a/>")
+    assert oxml("inspect", "a.xml", "b.xml").out.count(".xml <==\nRoot element: a\n") == 2
 
 
 def test_check_accepts_a_well_formed_document(oxml):
@@ -82,5 +83,5 @@ def test_to_json_expands_entities_with_resolve(oxml, save):
     save("dblp.dtd", '<!ENTITY who "J&#246;rg">')
     save("dblp.xml", '<!DOCTYPE n SYSTEM "dblp.dtd"><n>&who;</n>')
     refused = oxml("to-json", "dblp.xml")
-    assert refused.returncode == 1 and "--resolve FOLDER" in refused.err
+    assert refused.returncode == 1 and "--resolve PATH" in refused.err
     assert oxml("to-json", "dblp.xml", "--resolve", ".").out == '{"n":"Jörg"}\n'

@@ -42,7 +42,7 @@ def test_in_place_keeps_each_file_as_it_was_saved(oxml, save):
         ("<r>", "z.xml:1:"),
         ("<r><v><c/></v></r>", "/r/v (line 1 of z.xml)"),
         (SIGNED, "--force"),
-        (gzip.compress(b"<r><v/></r>"), "compressed"),
+        (gzip.compress(b"<r><v/></r>", mtime=0)[:-9], "cut off"),
     ],
 )
 def test_one_bad_file_leaves_all_as_they_were(oxml, save, content, reason):

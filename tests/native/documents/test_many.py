@@ -121,11 +121,12 @@ def test_doc_never_gives_a_section_for_the_whole(ask):
 def test_no_glob_or_function_reaches_outside(ask, folder):
     secret = folder.parent / "secret.xml"
     (folder / "link").symlink_to(folder.parent)
-    names = ["../secret.xml", "../*.xml", "*/../../*.xml", "link/*", "a.docx!/../../secret.xml"]
+    names = ["../secret.xml", "../*.xml", "*/../../*.xml", "a.docx!/../../secret.xml"]
     for name in [*names, str(secret), f"{secret.parent}/*", secret.as_uri()]:
         for xpath in (f"doc('{name}')", f"collection('{name}')"):
             assert "No listed file" in query(ask, xpath, xml="<a/>")
         assert query(ask, "/*", documents=name).startswith("No listed file")
+    assert '"link/" cannot be read: it is a link' in query(ask, "/*", documents="link/*")
 
 
 @pytest.mark.parametrize("method", ["list_resources", "list_tools", "list_resource_templates"])

@@ -8,6 +8,7 @@ from lxml import etree, isoschematron
 from oxml_mcp.document import parse
 from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import ArgumentError, SchemaError
+from oxml_mcp.store import MemoryStore
 from oxml_mcp.validation.schematron import Rules
 from oxml_mcp.validation.schematron.svrl import write_svrl
 from oxml_mcp.validation.xsd.errors import RuleError
@@ -237,23 +238,18 @@ def test_documents_are_found_among_the_supplied_files():
         messages(body)
 
 
-class Listed(dict):
-    read, is_listed = dict.get, dict.__contains__
-
-    def search_names(self, pattern):
-        return list(filter(pattern.search, self))
-
-
 def test_a_document_sent_as_text_cannot_name_a_listed_file():
-    files = Listed({"r.sch": schema(rule(saying("document(r/@href)"))), "secret.xml": "<s>1</s>"})
+    files = MemoryStore(
+        {"r.sch": schema(rule(saying("document(r/@href)"))), "secret.xml": "<s>1</s>"}
+    )
     resolver = Resolver({}, files)
-    rules = Rules(File("r.sch", files["r.sch"], listed=True), resolver=resolver)
+    rules = Rules(File("r.sch", files.text("r.sch"), listed=True), resolver=resolver)
     with pytest.raises(RuleError, match="missing"):
         rules.validate(parse('<r href="secret.xml"/>'), resolver)
 
 
 def test_includes_entities_and_pickles():
-    files = Listed(
+    files = MemoryStore(
         {
             "a/main.sch": '<!DOCTYPE schema [<!ENTITY e SYSTEM "e.ent">]>'
             + schema('<include href="../b/lib.sch#two"/>&e;'),
@@ -264,7 +260,7 @@ def test_includes_entities_and_pickles():
             ),
         }
     )
-    main = File("a/main.sch", files["a/main.sch"], listed=True)
+    main = File("a/main.sch", files.text("a/main.sch"), listed=True)
     rules = pickle.loads(pickle.dumps(Rules(main, resolver=Resolver({}, files))))
     report = pickle.loads(pickle.dumps(rules.validate(parse(XML))))
     assert [(each.message, each.line) for each in report.violations] == [("2", 1), ("listed", 1)]

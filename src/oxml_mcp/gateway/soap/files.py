@@ -83,6 +83,8 @@ class WsdlFiles:
     def _follow(self, wanted: _Import) -> None:
         base, location = wanted.base, wanted.location
         found = self._resolver.find(Reference(location, base, "module")) if location else None
+        if found and is_url(location) and not self._holds(found, wanted.namespace):
+            found = None  # a namesake
         if found := found or self._local_copy(wanted):
             self._imports[join_location(base.name, location or found.name)] = self._add(found)
         elif wanted.is_from_wsdl or (location and not is_url(location)):
@@ -92,6 +94,10 @@ class WsdlFiles:
             )
         elif location and wanted.namespace not in _KNOWN_NAMESPACES:
             self.missing.append(quoted(location))
+
+    def _holds(self, file: File, namespace: str | None) -> bool:
+        root = self._tree(file).root
+        return root.tag != XS + "schema" or namespace in (None, root.get("targetNamespace", ""))
 
     def _local_copy(self, wanted: _Import) -> File | None:
         """The file beside the WSDL with the import's namespace. The file name settles a tie."""

@@ -5,13 +5,16 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from oxml_mcp.disk.store import STDIN as STDIN
 from oxml_mcp.native.cli.context import ShellContext
 from oxml_mcp.native.cli.failures import RunStopped, describe, exit_status, place
 from oxml_mcp.native.cli.wording import FOR_SHELL
 from oxml_mcp.store import Selection
+
+if TYPE_CHECKING:
+    from oxml_mcp.disk.rewriting import Replacement
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Result:
     records: Sequence[Mapping[str, str | None]] = ()
     #: Why there is no answer, or only a part of one, as (place, message).
     errors: Sequence[tuple[str, str]] = ()
+    #: A change to an archive's member, which is written together with the other members'.
+    replacement: Replacement | None = None
 
     def with_selection(self, selection: Selection | None) -> Result:
         """Adds the documents that could not be read."""

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from oxml_mcp.disk.resolver import DiskResolver, read_file
-from oxml_mcp.disk.store import STDIN, LocalStore, expand_paths
+from oxml_mcp.disk.store import STDIN, LocalStore, listed_paths
 from oxml_mcp.document.resolver import File
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.limits import MIB, UNPAGED
@@ -30,7 +30,9 @@ class ShellContext(Context):
         supplied = {
             file.name: file for file in map(self.file, [*options.xsd[1:], *options.schemas])
         }
-        self.resolver = DiskResolver(options.resolve, supplied, file_bytes=self.store.file_bytes)
+        self.resolver = DiskResolver(
+            options.resolve, supplied, include=options.include, file_bytes=self.store.file_bytes
+        )
 
     def file(self, path: str) -> File:
         """A schema, rules or a DTD that the user gave."""
@@ -45,8 +47,6 @@ class ShellContext(Context):
             from oxml_mcp.disk.rewriting import check_replaceable  # slow to import
 
             check_replaceable(source.name)
-            if self.store.is_packed(source.name):
-                raise OSError("--in-place cannot write to a compressed file or into an archive")
         return super().with_bytes(source)
 
     def patch_name(self, name: str) -> str:
@@ -64,20 +64,20 @@ class ShellContext(Context):
 
     @cached_property
     def _reachable(self) -> Store:
-        """The FILEs, and the XML in --resolve folders."""
+        """The FILEs, and what --resolve lists."""
         limit, options = self.store.file_bytes, self._options
-        return LocalStore([*options.files, *expand_paths(options.resolve, limit)], limit)
+        return LocalStore([*options.files, *listed_paths(options.resolve, options.include)], limit)
 
     def loading(self, main: File) -> AbstractContextManager[None]:
         return stopping_the_run(main.name)
 
 
 class Files(Selection):
-    """FILE arguments for one answer. One that is given twice, by whatever path, counts once."""
+    """FILE arguments for one answer."""
 
     def __init__(self, store: Store, paths: Iterable[str]) -> None:
         super().__init__(store, [])
-        self.names = list({os.path.realpath(path): path for path in paths}.values())
+        self.names = list(paths)
 
     def skip(self, name: str, error: OxmlError | OSError) -> None:
         super().skip(name, error)

@@ -22,7 +22,7 @@ def parse_options(
         allow_abbrev=False,
     )
     parser.set_defaults(command=name, in_place=False, with_filename=False, own_namespaces=True)
-    parser.set_defaults(resolve=[], xsd=[], schemas=[])
+    parser.set_defaults(resolve=[], include=[], hidden=[], xsd=[], schemas=[])
     command.add_options(parser)
     parser.add_argument(
         "files",
@@ -36,8 +36,14 @@ def parse_options(
             "--resolve",
             action="append",
             default=[],
-            metavar="FOLDER",
-            help="read DTDs, entities and included files inside this folder; repeatable",
+            metavar="PATH",
+            help="read DTDs, entities and included files in this folder, or this file; repeatable",
+        )
+        parser.add_argument(
+            "--include",
+            action="append",
+            metavar="GLOB",
+            help="in --resolve folders, also read these files that are not XML, such as '*.txt'",
         )
     if command.has_formats:
         parser.add_argument(
@@ -72,7 +78,11 @@ def parse_options(
     if not options.files and sys.stdin and sys.stdin.isatty():
         parser.error("give a FILE, or pipe a document in")
     options.files = expand_paths(
-        options.files or [STDIN], options.max_document_mib * MIB, unpack=not options.in_place
+        options.files or [STDIN],
+        options.max_document_mib * MIB,
+        in_place=options.in_place,
+        distinct=name != "diff",
+        hidden=options.hidden,
     )
     if options.in_place and STDIN in options.files:
         parser.error("--in-place needs a FILE, and cannot replace stdin")

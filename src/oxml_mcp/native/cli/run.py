@@ -19,6 +19,7 @@ from oxml_mcp.native.cli.failures import (
 )
 from oxml_mcp.native.cli.wording import FOR_SHELL
 from oxml_mcp.remedies import distinct_hints
+from oxml_mcp.store.errors import passed_over
 
 # What a shell reports for a command that SIGINT or SIGPIPE ended.
 _INTERRUPTED = 130
@@ -27,14 +28,18 @@ _PIPE_CLOSED = 141
 
 def run(command_class: type[Command], options: Namespace) -> int:
     console, whole_run = Console(), f"oxml-mcp {options.command}"
+    hidden = passed_over(options.hidden)
     try:
         with console.progress(options.command):
             command = command_class(options)
             together = command.answer_together()
         if together:
-            together = replace(together, hints=[*command.context.hints, *together.hints])
+            together = replace(together, hints=[*hidden, *command.context.hints, *together.hints])
             return _report(options, console, whole_run, together, labelled=False)
-        return _run_files(command, console)
+        status = _run_files(command, console)
+        for hint in hidden:
+            console.hint(whole_run, hint)
+        return status
     except RunStopped as stop:
         console.error(*describe(stop.name, stop.error))
     except BrokenPipeError:

@@ -19,7 +19,7 @@ _OPTIONS = {
 _WITH_FORMS = {
     "namespaces": "-n PREFIX=URI",
     "json_to_xml": "`oxml-mcp to-xml`",
-    "external_files": "--resolve FOLDER",
+    "external_files": "--resolve PATH",
 }
 
 

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
 from typing import IO, Any
 
-from oxml_mcp.disk.files import Version, current_version
+from oxml_mcp.disk.files import Version, current_version, file_identity
 from oxml_mcp.disk.listing import Listing
+from oxml_mcp.disk.walking import Walk
+from oxml_mcp.errors import ArgumentError
 from oxml_mcp.limits import UNLIMITED
 from oxml_mcp.lru import Lru
 from oxml_mcp.native.documents.repository import repository_prefix
@@ -66,7 +70,26 @@ class WorkerStore(Store):
         return any(self._listing.names())
 
     def match_files(self, glob: Glob) -> Iterable[str]:
-        return self._listing.match(glob)
+        names = self._listing.match(walk := Walk(glob))
+        self.hidden += walk.hidden
+        return names
+
+    def real_path(self, name: str) -> str:
+        archive, member = self.split(name)
+        file = self._listing.find(archive or name)
+        path = file.path.replace(os.sep, "/") if file else name
+        return path + MEMBER_SEPARATOR + member if file and archive else path
+
+    def real_folder(self, name: str) -> str:
+        if self.split(name)[0]:
+            return super().real_folder(name)
+        return self._listing.real_folder(name).replace(os.sep, "/")
+
+    def identity(self, name: str) -> tuple[Hashable, bool]:
+        with suppress(ArgumentError):  # a clash is reported when the name is read
+            if file := self._listing.find(name):
+                return file_identity(file.path), file.name != name
+        return name, False
 
     def search_names(self, pattern: re.Pattern[str]) -> list[str]:
         return self._listing.search(pattern)

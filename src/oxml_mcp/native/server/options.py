@@ -69,6 +69,13 @@ def add_server_flags(parser: argparse.ArgumentParser) -> None:
         help="a file or folder whose XML the tools may read by name; repeatable",
     )
     flag(
+        "--include",
+        action="append",
+        default=[],
+        metavar="GLOB",
+        help="also list these CSV, JSON or text files in the folders, such as '*.csv'; repeatable",
+    )
+    flag(
         "--keep-mib",
         type=_number(int, 0),
         metavar="N",
@@ -102,7 +109,9 @@ def read_options(parser: argparse.ArgumentParser, flags: argparse.Namespace) -> 
         parser.error(f"--documents on a non-loopback --host needs {TOKEN_VARIABLE} to be set")
     if not is_local and not token and TOKEN_VARIABLE in os.environ:
         parser.error(f"{TOKEN_VARIABLE} is set but empty, which would let everyone in")
-    listing = Listing(flags.documents) if flags.documents else None
+    if flags.include and not flags.documents:
+        parser.error("--include needs a folder in --documents")
+    listing = Listing(flags.documents, flags.include) if flags.documents else None
     try:
         if listing:
             listing.check()

@@ -31,9 +31,10 @@ class Service:
         self.handles = Handles(options.keep_bytes, IDLE_SECONDS) if options.keep_bytes else None
         self.store = ServerStore(self.handles, options.listing)
         paths = options.listing.paths if options.listing else []
+        include = options.listing.include if options.listing else []
         self.unsent = Unsent()
         self.pool = Pool(
-            Settings(options.call_limits, bool(self.handles or paths), paths),
+            Settings(options.call_limits, bool(self.handles or paths), paths, include),
             self.store,
             size=options.workers,
             # The one client on stdio may pipe in any number of calls, and wants every answer.

@@ -62,7 +62,7 @@ class _Worker:
         store: WorkerStore | None = None
         if settings.has_documents:
             store = WorkerStore(
-                Listing(settings.paths),
+                Listing(settings.paths, settings.include),
                 self._ask,
                 self._progress.count,
                 budget_bytes=memory // 8,

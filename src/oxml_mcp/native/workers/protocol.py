@@ -22,8 +22,9 @@ LENGTH = struct.Struct("<Q")
 class Settings:
     limits: CallLimits
     has_documents: bool
-    #: What `--documents` lists.
+    #: What `--documents` and `--include` list.
     paths: Sequence[Path] = ()
+    include: Sequence[str] = ()
 
 
 @dataclass

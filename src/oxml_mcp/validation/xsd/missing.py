@@ -22,6 +22,8 @@ class Missing(NamedTuple):
     #: As written. Empty for an import that gives none.
     location: str
     imported: bool
+    #: The location as seen from the main schema.
+    path: str = ""
 
     def __str__(self) -> str:
         if self.location:

@@ -129,6 +129,7 @@ class EditCommand(Command):
             return replace(failure, data={}, errors=[*failure.errors, unchanged])
         if options.in_place:
             replacements = [Replacement(_path(draft), *_bytes(draft)) for draft in result.changed]
+            self.context.store.close()  # Windows cannot replace an open archive
             replace_files(replacements, force=options.force)
         return self._result(result.drafts)
 

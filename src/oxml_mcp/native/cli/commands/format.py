@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
 from typing import get_args
 
-from oxml_mcp.disk.rewriting import replace_file
+from oxml_mcp.disk.rewriting import Replacement, replace_files
+from oxml_mcp.disk.store import file_of
 from oxml_mcp.document.decoding import Decoded, encode_as_declared
 from oxml_mcp.document.signature import SignedDocumentError
 from oxml_mcp.formatting.formatter import EmptyElements
 from oxml_mcp.native.cli.command import Command, Result, display_name
-from oxml_mcp.native.cli.failures import BAD_DOCUMENT, place
+from oxml_mcp.native.cli.failures import BAD_DOCUMENT, TROUBLE, describe, place
 from oxml_mcp.native.cli.options import add_indent_option
 from oxml_mcp.operations import Source, format, request_from
 
@@ -69,9 +73,29 @@ class FormatCommand(Command):
         if options.in_place and is_changed:
             if result.breaks_signature and not options.force:
                 raise SignedDocumentError
-            replace_file(path, original.data, original.encode(whole), force=options.force)
+            replacement = Replacement(path, original.data, original.encode(whole))
+            if file_of(path) != path:
+                return Result(b"", result.to_json(), replacement=replacement)
+            replace_files([replacement], force=options.force)
         output = b"" if options.in_place else _as_declared(original, whole)
         return Result(output, result.to_json())
+
+    def combine(self, results: Iterator[Result]) -> Iterator[Result]:
+        """An archive is written once, and only if all its members could be formatted."""
+        for path, names in groupby(self.options.files if self.options.in_place else (), file_of):
+            members = [next(results) for _ in names]
+            changes = [each.replacement for each in members if each.replacement]
+            try:
+                if changes and not any(each.errors for each in members):
+                    self.context.store.close()  # Windows cannot replace an open file
+                    replace_files(changes, force=self.options.force)
+                elif changes:
+                    raise OSError("a member could not be formatted, so nothing was changed")
+            except OSError as error:
+                errors = [*members[-1].errors, describe(path, error)]
+                members[-1] = replace(members[-1], status=TROUBLE, errors=errors)
+            yield from members
+        yield from results
 
 
 def _as_declared(original: Decoded, formatted: str) -> bytes:

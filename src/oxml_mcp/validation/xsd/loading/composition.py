@@ -8,10 +8,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document.locations import join_location, quoted
+from oxml_mcp.document.catalogs import is_catalog
+from oxml_mcp.document.locations import (
+    is_other_version,
+    is_url,
+    join_location,
+    match_by_suffix,
+    quoted,
+)
 from oxml_mcp.document.nodes import is_element, join_name, split_name
 from oxml_mcp.document.resolver import File, Reference, Resolver
 from oxml_mcp.errors import LimitError
@@ -63,6 +71,8 @@ class Composition:
         self.unused: list[str] = []
         #: Imported files that repeat definitions of a namespace that was already loaded.
         self.skipped_copies: list[SchemaFile] = []
+        #: By URL, the file under another path that was taken for it.
+        self.stand_ins: dict[str, str] = {}
         self.left_out: set[Element] = set()
         self._resolver, self.limits = resolver, limits
         self._files: dict[str, list[SourceFile]] = {}
@@ -198,6 +208,7 @@ class Composition:
             if not self._gather_unused([file for file in files if _namespaces(file) & wanted]):
                 break
             loaded = self._loaded_namespaces()
+        self._refuse_other_versions(supplied)
         self._is_reached = False
         self._gather_unused([file for file in files if _namespaces(file) - loaded])
         if SOAP_ENCODING_NAMESPACE not in self._loaded_namespaces() and any(
@@ -206,12 +217,19 @@ class Composition:
             self._gather_unused([self._file(soap_encoding_schema())])
         self.unused = [
             name
-            for name in self._resolver.supplied
+            for name, source in self._resolver.supplied.items()
+            if not is_catalog(source.text)
             if name not in supplied
             or not (
                 supplied[name] in self._used or _namespaces(supplied[name]) & BUILT_IN_NAMESPACES
             )
         ]
+
+    def _refuse_other_versions(self, supplied: dict[str, SourceFile]) -> None:
+        """Its namespace alone would let `v1/types.xsd` stand for `v2/types.xsd`."""
+        for missing, (key, file) in product(() if self.lenient else self.missing, supplied.items()):
+            if is_other_version(key, missing.path) and _namespaces(file) & {missing.namespace, ""}:
+                raise missing_error([missing], f"{quoted(key)} is in another version's folder")
 
     def _gather_unused(self, files: list[SourceFile]) -> bool:
         """Whether there were any."""
@@ -249,7 +267,9 @@ class Composition:
             part.imports.add(namespace)
         target = self._target(part, reference, location, namespace) if location else None
         if target is None and namespace not in BUILT_IN_NAMESPACES:
-            missing = Missing(namespace, location, imported)
+            missing = Missing(
+                namespace, location, imported, join_location(part.file.name, location)
+            )
             if next(self.children(reference), None) is not None:
                 raise missing_error([missing], f"its {split_name(reference.tag)[1]} needs it")
             self.missing.append(missing)
@@ -280,6 +300,8 @@ class Composition:
                 f"{quoted(source.name)} must be for {spell_namespace(namespace)}, "
                 f"but is for {spell_namespace(holder.schemas[0].namespace)}.",
             )
+        if not exact and is_url(location) and not match_by_suffix(location, [source.name]):
+            self.stand_ins[location] = source.name
         self._used.add(holder)
         target = self._part(fitting[0], namespace, path)
         # A file name alone cannot stand for both a/types.xsd and b/types.xsd.

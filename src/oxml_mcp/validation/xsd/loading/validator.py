@@ -67,6 +67,8 @@ def _validator(composition: Composition) -> SchemaValidator:
             f"Skipped {quoted(copy.name)}: it is a second copy of the schema for "
             f"{spell_namespace(copy.namespace)}, and the first one is used."
         )
+    for url, name in composition.stand_ins.items():
+        hints.append(f"{quoted(name)} was taken for {quoted(url)}.")
     reached = (part.file.name for part in composition.parts if part.is_reached)
     return SchemaValidator(
         grammar, FastCheck(grammar), hints, composition.unused, list(dict.fromkeys(reached))
