@@ -17,6 +17,7 @@ from oxml_mcp.library.matches import Matches, XmlNode
 from oxml_mcp.library.query import Query
 from oxml_mcp.library.results import Diff, Edited, EditedCollection, Reports
 from oxml_mcp.library.schemas import RelaxNG, Rules, Schema
+from oxml_mcp.library.stylesheet import Stylesheet, Transformed
 from oxml_mcp.operations.schema import InferredSchema
 from oxml_mcp.remedies import Hint, Remedy
 from oxml_mcp.schema_tools.samples.sample import Sample
@@ -24,6 +25,7 @@ from oxml_mcp.tools import call_tool, list_tools
 from oxml_mcp.transform import transform_arguments, transform_result
 from oxml_mcp.validation.report import Report, Violation
 from oxml_mcp.version import __version__
+from oxml_mcp.xslt.errors import StylesheetError, TransformationError
 
 __all__ = [
     "ArgumentError",
@@ -49,7 +51,11 @@ __all__ = [
     "Sample",
     "Schema",
     "SchemaError",
+    "Stylesheet",
+    "StylesheetError",
     "TransformError",
+    "TransformationError",
+    "Transformed",
     "Violation",
     "XmlCollection",
     "XmlDocument",

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from oxml_mcp.tools import call_tool
 from oxml_mcp.tools.dispatch import INTERNAL_FAULT
-from tests.conformance import judge
+from tests.conformance import judge, judge_output
 
 KNOWN_FAILURES = Path(__file__).parent / "known_failures"
 
@@ -62,7 +62,14 @@ def _qt3(case, version="3.1"):
     return judge.qt3_ok(case, values), result
 
 
+def _xslt(case):
+    arguments = {key: value for key, value in case.items() if key not in ("id", "expect")}
+    result = call_tool("xml_transform", arguments)
+    return judge_output.output_ok(case, result.get("structuredContent", {}).get("output")), result
+
+
 SUITES = {
+    "xslt": _xslt,
     "xmlconf": _xmlconf,
     "xsd": _xsd,
     "qt3": _qt3,

@@ -9,7 +9,15 @@ from tests.outside_data import W3C, needs_w3c
 @needs_w3c
 @pytest.mark.parametrize(
     ("suite", "size"),
-    [("xmlconf", 700), ("xsd", 400), ("qt3", 2000), ("flwor", 86), ("dtd", 200), ("relaxng", 451)],
+    [
+        ("xmlconf", 700),
+        ("xsd", 400),
+        ("qt3", 2000),
+        ("flwor", 86),
+        ("dtd", 200),
+        ("relaxng", 451),
+        ("xslt", 300),
+    ],
 )
 def test_a_seeded_sample_fails_only_where_it_is_known_to(suite, size):
     cases = random.Random(1).sample(load_suite(W3C, suite), size)

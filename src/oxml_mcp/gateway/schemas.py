@@ -18,6 +18,7 @@ from oxml_mcp.transform import ChainEntry
 _NOTES = {
     "json_to_xml": 'Send JSON, which becomes this XML: "@name" is an attribute, "#text" is text.',
     "xml_to_json": "Send XML text, which becomes this value.",
+    "xslt": "Send XML text, which a stylesheet turns into this value.",
 }
 # These keywords can constrain a member in ways that cannot be rewritten, so they are left out.
 _NOT_REWRITABLE = {
@@ -36,7 +37,8 @@ def relax_listing(listing: dict[str, Any], chain: Sequence[ChainEntry]) -> dict[
         options = read_options(entry.config)
         keys = split_pointer(options.pointer)
         if options.runs_on("arguments") and keys:
-            slot = {"type": ["object", "string"], "description": _NOTES[options.direction]}
+            types = "string" if options.direction == "xslt" else ["object", "string"]
+            slot = {"type": types, "description": _NOTES[options.direction]}
             schema = listing["inputSchema"]
             listing["inputSchema"] = _Relaxer(schema, slot).relax(schema, keys)
         if options.runs_on("result") and "outputSchema" in listing:
@@ -45,7 +47,7 @@ def relax_listing(listing: dict[str, Any], chain: Sequence[ChainEntry]) -> dict[
                 del listing["outputSchema"]
             elif keys[0] == "structuredContent":
                 listing["outputSchema"] = _Relaxer(schema, {}).relax(schema, keys[1:])
-            elif keys[0] == "content" and options.direction == "xml_to_json":
+            elif keys[0] == "content" and options.direction != "json_to_xml":
                 for key in text_keys(schema):  # any of them may repeat the text
                     schema = _Relaxer(schema, {}).relax(schema, [key])
                 listing["outputSchema"] = schema

@@ -50,14 +50,17 @@ def convert(
         produced = typed.write(slot, options, limits, keys)
     elif options.direction == "json_to_xml":
         produced = write_xml(slot, options.root_name, limit, keys)
-    elif isinstance(slot, str) and typed:
-        produced, hints = typed.read(slot, options, limits, len(keys))
-    elif isinstance(slot, str):
-        produced, hints = read_xml(slot, options, limits, limit, len(keys))
+    elif typed:
+        produced, hints = typed.read(xml_in(slot, keys), options, limits, len(keys))
     else:
-        raise TransformError(
-            f"xml_to_json needs a string of XML, but there is {kind_of(slot)} at "
-            f"{spell_place(keys)}.",
-            Remedy("Set {pointer} to the place of the string."),
-        )
+        produced, hints = read_xml(xml_in(slot, keys), options, limits, limit, len(keys))
     return Conversion(replace_slot(value, keys, produced), limit.encode(produced), hints)
+
+
+def xml_in(slot: Any, keys: Sequence[str], direction: str = "xml_to_json") -> str:
+    if isinstance(slot, str):
+        return slot
+    raise TransformError(
+        f"{direction} needs a string of XML, but there is {kind_of(slot)} at {spell_place(keys)}.",
+        Remedy("Set {pointer} to the place of the string."),
+    )

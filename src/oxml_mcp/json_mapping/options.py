@@ -6,14 +6,17 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from oxml_mcp.document.external import File
 from oxml_mcp.errors import TransformError, truncate
 from oxml_mcp.json_mapping.namespaces import split_qualified
 from oxml_mcp.json_mapping.pointers import split_pointer
 from oxml_mcp.limits import MIB
 from oxml_mcp.remedies import Remedy
 
-DIRECTIONS = ("xml_to_json", "json_to_xml")
+DIRECTIONS = ("xml_to_json", "json_to_xml", "xslt")
 PHASES = ("arguments", "result", "both")
+_FOR_JSON = ("root_name", "force_list", "lossless")
+_FOR_XSLT = ("stylesheet", "parameters", "serialization", "schemas")
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,11 @@ class Options:
     force_list: Collection[str] = ()
     lossless: bool = True
     phase: str = "both"
+    #: For the direction "xslt". Only a gateway's own config gives a `File`.
+    stylesheet: str | File | None = None
+    parameters: Mapping[str, Any] | None = None
+    serialization: Mapping[str, Any] | None = None
+    schemas: Mapping[str, str] | None = None
 
     def __post_init__(self) -> None:
         _check_field("pointer", split_pointer, self.pointer)
@@ -49,7 +57,7 @@ class OptionError(TransformError):
 
 
 _FIELDS: Mapping[str, tuple[str, Callable[[Any], bool]]] = {
-    "direction": ("xml_to_json or json_to_xml", lambda value: value in DIRECTIONS),
+    "direction": ("xml_to_json, json_to_xml or xslt", lambda value: value in DIRECTIONS),
     "root_name": ("a string", lambda value: isinstance(value, str)),
     "pointer": ("a string", lambda value: isinstance(value, str)),
     "max_output_bytes": ("a number of bytes", lambda value: type(value) is int and value >= 0),
@@ -59,6 +67,13 @@ _FIELDS: Mapping[str, tuple[str, Callable[[Any], bool]]] = {
     ),
     "lossless": ("true or false", lambda value: isinstance(value, bool)),
     "phase": ("arguments, result or both", lambda value: value in PHASES),
+    "stylesheet": ("a string", lambda value: isinstance(value, str | File)),
+    "parameters": ("an object", lambda value: isinstance(value, Mapping)),
+    "serialization": ("an object", lambda value: isinstance(value, Mapping)),
+    "schemas": (
+        "an object of strings",
+        lambda value: isinstance(value, Mapping) and all(type(v) is str for v in value.values()),
+    ),
 }
 
 
@@ -74,8 +89,17 @@ def read_options(config: object) -> Options:
         wanted, accepts = _FIELDS[field]
         if value is not None and not accepts(value):
             raise OptionError(field, f"`{field}` must be {wanted}.")
+    if config.get("direction") == "xslt" and not config.get("stylesheet"):
+        raise OptionError("direction", "The direction xslt needs a `stylesheet`.")
+    for field in _FOR_JSON if config.get("direction") == "xslt" else _FOR_XSLT:
+        if config.get(field) is not None and config.get("direction"):
+            raise OptionError(
+                field, f"`{field}` does not go with the direction {config['direction']}."
+            )
     if config.get("direction") is None:
-        raise OptionError("direction", f"`direction` is missing. Use {' or '.join(DIRECTIONS)}.")
+        raise OptionError(
+            "direction", "`direction` is missing. Use xml_to_json, json_to_xml or xslt."
+        )
     return Options(**{field: value for field, value in config.items() if value is not None})
 
 

@@ -27,6 +27,7 @@ from oxml_mcp.library.schemas import (
     validated,
     validator_for,
 )
+from oxml_mcp.library.stylesheet import Stylesheet, Transformed, XsltOptions, transformed
 from oxml_mcp.limits import FILE_BYTES, MIB, NATIVE, Limits
 from oxml_mcp.operations import Context, diff, edit, format, inspect, transform
 from oxml_mcp.operations.schema import InferredSchema, infer
@@ -76,6 +77,16 @@ class XmlDocument(Parsed):
     ) -> Report:
         """Runs all that are given. `dtd` is True for the DOCTYPE, the default, or a DTD."""
         return validated(validator_for(schema, rules, dtd, relaxng), self).report
+
+    def transform(
+        self, stylesheet: Stylesheet | Input | None = None, **options: Unpack[XsltOptions]
+    ) -> Transformed:
+        """By default, with the stylesheet that the document names."""
+        if stylesheet is None:
+            return transformed(None, self._source, self._context, options)
+        if not isinstance(stylesheet, Stylesheet):
+            stylesheet = Stylesheet(stylesheet, parameters=options.get("parameters"))
+        return stylesheet.transform(self, **options)
 
     def infer_schema(self) -> InferredSchema:
         """An XML Schema that this document satisfies."""

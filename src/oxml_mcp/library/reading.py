@@ -71,7 +71,7 @@ def read_module(given: Input | File, key: str = "") -> File:
     return File(key, text if key else checked_text(text))
 
 
-def resolver_for(schemas: Mapping[str, Input] | None, folders: Folders = ()) -> DiskResolver:
+def resolver_for(schemas: Mapping[str, Input | File] | None, folders: Folders = ()) -> DiskResolver:
     supplied = {key: read_module(given, key) for key, given in (schemas or {}).items()}
     with reported(""):
         return DiskResolver(

@@ -34,7 +34,10 @@ _KINDS: dict[type, str] = {
     dict: "an object",
 }
 # An empty text is a document that is not well-formed, unless one of these gives the document.
-_OTHER_SOURCES = {"xml": ("document", "documents", "value"), "other_xml": ("other_document",)}
+_OTHER_SOURCES = {
+    "xml": ("document", "documents", "value", "stylesheet"),
+    "other_xml": ("other_document",),
+}
 
 
 def check_arguments(tool: Tool, given: object) -> Json:
@@ -56,7 +59,9 @@ def check_arguments(tool: Tool, given: object) -> Json:
 def _is_absent(name: str, given: Json, tool: Tool) -> bool:
     """Some clients fill in every optional argument, with null, "" or []."""
     if name == "documents" and given[name] in ([], [""]):
-        return "xpath" in given or any(given.get(other) for other in ("xml", "document"))
+        return "xpath" in given or any(
+            given.get(other) for other in ("xml", "document", "value", "stylesheet")
+        )
     if given.get(name) != "":
         return given.get(name) is None
     if name in _OTHER_SOURCES:

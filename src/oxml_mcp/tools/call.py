@@ -21,7 +21,7 @@ from oxml_mcp.tools.host import Host
 from oxml_mcp.tools.paging import page_of
 from oxml_mcp.tools.stored import HANDLE_PREFIX, explain_unknown, no_store
 
-_MARKUP_KEY = re.compile(r"://|\.(?:xsd|dtd|mod|ent|xml|sch|wsdl)$", re.IGNORECASE)
+_MARKUP_KEY = re.compile(r"://|\.(?:xsd|dtd|mod|ent|xml|xslt?|sch|wsdl)$", re.IGNORECASE)
 
 
 class Call(Context):
@@ -141,7 +141,8 @@ class Call(Context):
     def refuse_oversized(self, output: str, is_xml: bool) -> None:
         """For output that cannot be paged. A caller who sent the whole input gets all of it."""
         room = self.page_characters
-        if "document" not in self.arguments or (weight := text_weight(output)) <= room:
+        is_named = "document" in self.arguments or "documents" in self.arguments
+        if not is_named or (weight := text_weight(output)) <= room:
             return
         wide = f" (counted as {weight:,}, for its wide script)" if weight > len(output) else ""
         sentences = [

@@ -1,4 +1,4 @@
-"""xml_transform: XML to JSON, and JSON to XML."""
+"""xml_transform: XML to JSON, JSON to XML, and XSLT."""
 
 from __future__ import annotations
 
@@ -26,7 +26,35 @@ _ANY_JSON = {
 }
 
 
+_FOR_XSLT = (
+    "stylesheet",
+    "documents",
+    "parameters",
+    "initial_template",
+    "initial_mode",
+    "serialization",
+)
+_FOR_JSON = ("value", "root_name", "pointer", "force_list", "xsd", "xsd_document")
+
+
 def _run(call: Call) -> Answer:
+    direction = call.arguments.get("direction", "xslt" if "stylesheet" in call.arguments else None)
+    if direction is None:
+        raise ArgumentError(
+            'The argument `direction` is missing. Send "xml_to_json" or "json_to_xml", '
+            "or else a `stylesheet`."
+        )
+    for name in _FOR_JSON if direction == "xslt" else _FOR_XSLT:
+        if call.arguments.get(name):
+            raise ArgumentError(f'`{name}` does not go with the direction "{direction}".')
+    if direction == "xslt":
+        from oxml_mcp.tools.xslt import run_stylesheet  # slow to import
+
+        return run_stylesheet(call)
+    return _convert(call)
+
+
+def _convert(call: Call) -> Answer:
     request, limits = call.request(transform.Request, xsd=call.xsd()), call.limits
     if call.arguments.get("schemas") and not request.xsd:
         call.source("xsd", "xsd_document")  # raises, and says what is missing
@@ -85,9 +113,9 @@ def _whole_document(call: Call) -> Any:
 
 TOOL = d.Tool(
     name="xml_transform",
-    title="XML and JSON",
+    title="JSON and XSLT",
     description=(
-        "Convert XML to JSON or back. "
+        "Convert XML to JSON or back, or run XSLT. "
         '<n id="1"><to>A</to><to>B</to></n> is {"n":{"@id":"1","to":["A","B"]}}. '
         'Text is a string; beside attributes or children it is "#text". '
         '"#order" keeps the order. '
@@ -109,11 +137,22 @@ TOOL = d.Tool(
         },
         "xsd": d.described(d.STRING, "As in xml_validate; gives typed JSON, valid XML."),
         "xsd_document": d.STRING,
+        "stylesheet": d.described(d.STRING, "XSLT 1.0-3.0: text or name. Imports go in schemas."),
+        "documents": d.STRINGS,
+        "parameters": {"type": "object"},
+        "initial_template": d.STRING,
+        "initial_mode": d.STRING,
+        "serialization": d.described({"type": "object"}, "Overrides xsl:output."),
         "schemas": d.STRING_MAP,
         "max_characters": d.MAX_CHARACTERS,
     },
-    required_arguments=("direction",),
-    results={"value": {"type": ["object", "array", "string"]}},
-    required_results=("value",),
+    results={
+        "value": {"type": ["object", "array", "string"]},
+        "output": d.STRING,
+        "method": d.STRING,
+        "messages": d.STRINGS,
+        "result_documents": d.OBJECTS,
+        **d.DOCUMENTS_RESULTS,
+    },
     run=_run,
 )

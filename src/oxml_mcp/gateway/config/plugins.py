@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from oxml_mcp.errors import truncate
+from oxml_mcp.disk.resolver import DiskResolver, read_file
+from oxml_mcp.errors import OxmlError, truncate
 from oxml_mcp.gateway.config.yaml_fields import Field
 from oxml_mcp.json_mapping.options import OptionError, read_options
-from oxml_mcp.transform import ChainEntry
+from oxml_mcp.limits import NATIVE
+from oxml_mcp.transform import ChainEntry, load_stylesheet
 
 BUILT_IN_PLUGIN = "dev.mcpg.transform.xml"
 _MCPG_PLUGINS = "dev.mcpg."
@@ -55,4 +57,17 @@ def read_plugin_config(field: Field) -> Mapping[str, Any]:
         read_options(config)
     except OptionError as error:
         raise members.get(error.field, field).key_error(str(error)) from None
+    return _with_stylesheet(config, members["stylesheet"]) if config.get("stylesheet") else config
+
+
+def _with_stylesheet(config: Mapping[str, Any], field: Field) -> Mapping[str, Any]:
+    """It is a text, or a path from the config's folder. A fault in it stops the start."""
+    try:
+        if "<" not in config["stylesheet"]:
+            config = {**config, "stylesheet": read_file(field.file().absolute())}
+        load_stylesheet(read_options(config), NATIVE, DiskResolver)
+    except OSError as error:
+        raise field.error(f"Cannot read {field.file()}: {error.strerror}.") from None
+    except OxmlError as error:
+        raise field.error(str(error)) from None
     return config

@@ -16,6 +16,7 @@ COMMANDS = {
     "format": "indent or minify a document, changing only its layout",
     "edit": "change nodes by XPath, and keep every other byte",
     "diff": "compare two documents by meaning",
+    "xslt": "transform documents with an XSLT stylesheet",
     "to-json": "convert XML to JSON",
     "to-xml": "convert JSON to XML",
 }

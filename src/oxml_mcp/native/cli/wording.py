@@ -14,10 +14,12 @@ _OPTIONS = {
     "columns": "-c",
     "variables": "--var",
     "keys": "--key",
+    "parameters": "-p",
     "xsd_document": "--xsd",
 }
 _WITH_FORMS = {
     "namespaces": "-n PREFIX=URI",
+    "stylesheet": "STYLESHEET",
     "json_to_xml": "`oxml-mcp to-xml`",
     "external_files": "--resolve PATH",
 }

@@ -258,9 +258,10 @@ def as_integer(value: Atomic) -> Atomic:
 def _range(compiler: Compiler, node: syntax.Range) -> Evaluate[Items]:
     ends = [compiler.values(node.first), compiler.values(node.last)]
     converts = compiler.dialect.converts
+    most = 1 if converts and not compiler.dialect.is_auto else 2  # XSLT 1.0 takes the first
 
     def evaluate(item: Item, frame: Frame) -> Items:
-        given = [end(item, frame)[:2] for end in ends]
+        given = [end(item, frame)[:most] for end in ends]
         if converts:
             given = [list(map(as_integer, values)) for values in given]
         first, last = [_INTEGER.convert(values, "each end") for values in given]

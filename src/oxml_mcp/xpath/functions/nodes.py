@@ -26,6 +26,7 @@ from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.functions.registry import function
 from oxml_mcp.xpath.functions.strings import joined_uri
+from oxml_mcp.xpath.parsing.reader import STANDARD_PREFIXES
 from oxml_mcp.xpath.values.atomic import QName, Uri
 from oxml_mcp.xpath.values.casting import resolve_qname
 from oxml_mcp.xpath.values.items import Items, kind_of
@@ -129,8 +130,9 @@ def _generate_id(frame: Frame, node: Node | None) -> str:
 def _path(frame: Frame, node: Node | None) -> str | None:
     if node is None:
         return None
-    line = AXES["ancestor-or-self"](frame.context.document_of(node), node)
-    return "/" + "/".join([_path_step(frame, *pair) for pair in pairwise(line)][::-1])
+    line = list(AXES["ancestor-or-self"](frame.context.document_of(node), node))
+    start = "" if kind_of(line[-1]) == "document-node" else f"Q{{{STANDARD_PREFIXES['fn']}}}root()"
+    return "/".join([start, *[_path_step(frame, *pair) for pair in pairwise(line)][::-1]]) or "/"
 
 
 def _path_step(frame: Frame, node: Node, parent: Node) -> str:

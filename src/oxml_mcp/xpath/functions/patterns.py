@@ -24,7 +24,7 @@ _REPLACEMENT = re.compile(
 )
 
 
-def _regex(frame: Frame, pattern: str, flags: str) -> Regex:
+def cached_regex(frame: Frame, pattern: str, flags: str) -> Regex:
     memo = frame.context.memo
     if Regex not in memo:
         memo[Regex] = Lru(_KEPT_PATTERNS)
@@ -41,7 +41,7 @@ def _matcher(pattern: str, flags: str = "") -> Callable[[str], bool]:
     "matches(xs:string?, xs:string, xs:string) as xs:boolean", given="frame", prepare=_matcher
 )
 def _matches(frame: Frame, text: str | None, pattern: str, flags: str = "") -> bool:
-    return _regex(frame, pattern, flags).pattern.search(text or "") is not None
+    return cached_regex(frame, pattern, flags).pattern.search(text or "") is not None
 
 
 @function("replace(xs:string?, xs:string, xs:string, xs:string) as xs:string", given="frame")
@@ -119,7 +119,7 @@ def _group(regex: Regex, match: re.Match[str], number: int) -> str:
 
 
 def _never_empty(frame: Frame, pattern: str, flags: str) -> Regex:
-    regex = _regex(frame, pattern, flags)
+    regex = cached_regex(frame, pattern, flags)
     if regex.pattern.match(""):
         raise Fault("FORX0003", f'the pattern "{truncate(pattern)}" must not match an empty string')
     return regex

@@ -1,0 +1,55 @@
+"""xml_transform with a stylesheet."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from oxml_mcp.operations import Json, xslt
+from oxml_mcp.store import Selection
+from oxml_mcp.tools.answer import Answer, shortened
+from oxml_mcp.tools.call import Call
+
+_MOST_MESSAGES, _MESSAGE_CHARACTERS = 50, 1_000
+
+
+def run_stylesheet(call: Call) -> Answer:
+    given = call.arguments
+    stylesheet = call.file(given["stylesheet"], "stylesheet") if "stylesheet" in given else None
+    request = call.request(xslt.Request, stylesheet=stylesheet)
+    documents = call.documents() if given.keys() & {"xml", "document", "documents"} else None
+    results = list(xslt.run(request, documents, call))
+    selection = documents if isinstance(documents, Selection) else None
+    if not results:
+        return Answer("", {"output": "", "method": "text"}).with_selection(selection)
+    result = _combined(results, selection) if selection and selection.names[1:] else results[0]
+    data = result._replace(messages=_abridged(list(result.messages))).to_json()
+    text = "\n".join(filter(None, _lines(data)))
+    if data.keys() == {"output", "method"}:
+        call.refuse_oversized(text, is_xml=data["method"] in ("xml", "xhtml"))
+    else:
+        call.refuse_oversized(text, is_xml=False)
+    return Answer(text or "The output is empty.", data).with_selection(selection)
+
+
+def _combined(results: list[xslt.Result], selection: Selection) -> xslt.Result:
+    """The outputs for several sources are result documents, named after their sources."""
+    stems = xslt.stems(selection.names)
+    files = [each.files(stems[each.name or ""], is_one_of_many=True) for each in results]
+    return xslt.Result(
+        None,
+        results[0].principal._replace(output=""),
+        {href: output for own in files for href, output in own.items()},
+        [f"{each.name}: {message}" for each in results for message in each.messages],
+    )
+
+
+def _abridged(messages: list[str]) -> list[str]:
+    kept = [shortened(each, _MESSAGE_CHARACTERS) for each in messages[:_MOST_MESSAGES]]
+    return kept + ["(Later messages are left out.)"] * (len(kept) < len(messages))
+
+
+def _lines(data: Json) -> Iterator[str]:
+    yield data["output"]
+    for document in data.get("result_documents", ()):
+        yield f"--- {document['href']} ---\n{document['output']}"
+    yield from (f"Message: {message}" for message in data.get("messages", ()))

@@ -1,0 +1,136 @@
+"""The state of one run of a stylesheet, and the wording of its errors."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from typing import Any, NamedTuple
+
+from oxml_mcp.document import Document
+from oxml_mcp.document.locations import quoted
+from oxml_mcp.document.nodes import Node
+from oxml_mcp.document.paths import Paths
+from oxml_mcp.errors import LimitError, truncate
+from oxml_mcp.limits import check_output_size
+from oxml_mcp.serialization.parameters import Parameters
+from oxml_mcp.xpath import DynamicContext, Fault, Frame, Item, Items, is_node
+from oxml_mcp.xpath.declarations import Globals
+from oxml_mcp.xpath.faults import located
+from oxml_mcp.xpath.values.items import describe
+from oxml_mcp.xslt.program import Program
+from oxml_mcp.xslt.reading import Reader
+from oxml_mcp.xslt.source import StyleElement
+from oxml_mcp.xslt.templates import NO_STATE, STATE
+
+MOST_RESULT_DOCUMENTS = 100_000
+#: Later ones are only counted.
+MOST_MESSAGES = 1_000
+
+
+class Serialized(NamedTuple):
+    output: str
+    parameters: Parameters
+
+
+class Transformation(DynamicContext):
+    def __init__(
+        self,
+        program: Program,
+        source: Document | None,
+        parameters: Mapping[str, Items],
+        reader: Reader,
+    ) -> None:
+        super().__init__([source] if source else [])
+        self.program, self.source, self.parameters, self.reader = (
+            program,
+            source,
+            parameters,
+            reader,
+        )
+        self.globals: Mapping[str, Items] = Globals(self._global_variable)
+        self.global_item: Item = source.top if source else None
+        #: The caller's serialization parameters, which override those of the principal result.
+        self.serialization: Mapping[str, Any] = {}
+        #: By `href`, with "" for the principal result. None while it is being written.
+        self.results: dict[str, Serialized | None] = {}
+        self.output_href = ""
+        self.messages: list[str] = []
+        self.message_count = 0
+        #: How many `xsl:try` are open.
+        self.tries = 0
+        self.key_indexes: dict[tuple[object, Document], dict[Hashable, list[Node]] | None] = {}
+        #: The names of the accumulators that apply to a document. By default, all do.
+        self.accumulators: dict[Document, frozenset[str]] = {}
+        #: For a copy that keeps its accumulators, the node that it was made from.
+        self.originals: dict[Node, Node] = {}
+        #: For each pattern that failed with an error, what to tell the user.
+        self.unmatched: dict[StyleElement, str] = {}
+        self._written = 0
+        for document in program.static_documents:
+            self.add(document)
+
+    def frame(self) -> Frame:
+        """With no local variables, mode or rule."""
+        variables: dict[Any, Any] = {STATE: NO_STATE}
+        return Frame(self, self.program.expressions.environment, self.globals, variables)
+
+    def _global_variable(self, name: str) -> Items:
+        return self.program.variables[name].compute()(self.global_item, self.frame())
+
+    def add_message(self, text: str) -> None:
+        self.message_count += 1
+        if self.message_count <= MOST_MESSAGES:
+            self._count_output(text)
+            self.messages.append(text)
+
+    def begin_result(self, href: str) -> None:
+        if href in self.results:
+            name = quoted(href) if href else "the principal result"
+            raise Fault("XTDE1490", f"{name} is written twice")
+        if len(self.results) >= MOST_RESULT_DOCUMENTS:
+            raise LimitError(
+                f"There are more than {MOST_RESULT_DOCUMENTS:,} result documents, the limit."
+            )
+        self.results[href] = None
+
+    def end_result(self, href: str, result: Serialized) -> None:
+        self._count_output(result.output)
+        self.results[href] = result
+
+    def _count_output(self, text: str) -> None:
+        self._written += len(text)
+        check_output_size(self._written, self.program.limits)
+
+    def pattern_failed(self, written: StyleElement, item: Item, error: Exception) -> None:
+        fault = located(error, 0)
+        if not fault.is_catchable or fault.code == "XTDE0640":
+            raise fault
+        if written not in self.unmatched:
+            self.unmatched[written] = (
+                f"The pattern of {written.place} fails on {self.place_of(item)}, which counts as "
+                f"no match: {fault}"
+            )
+
+    def place_of(self, item: Item) -> str:
+        """Such as `/a/b[2] (line 3)`."""
+        if not is_node(item):
+            return describe(item)
+        document = self.document_of(item)
+        path, line = truncate(Paths(document).path(item), 300), document.positions.line(item)
+        if not line:
+            return f"{path} of a temporary tree"
+        name = document.positions.file(item) or document.name
+        is_other = name and (not self.source or name != self.source.name)
+        return f"{path} (line {line}{f' of {quoted(name)}' if name and is_other else ''})"
+
+
+def transformation_of(frame: Frame) -> Transformation:
+    return frame.context  # type: ignore[return-value]
+
+
+def with_item(error: Exception, offset: int, item: Item) -> Exception:
+    """Notes the place and the item in hand, unless an instruction further in has done so."""
+    noted: Any = error if isinstance(error, LimitError) else located(error, offset)
+    noted.offset = getattr(noted, "offset", None) or offset
+    if item is not None:
+        vars(noted).setdefault("item", item)
+    return noted  # type: ignore[no-any-return]
