@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from oxml_mcp.lazy import regex
 from oxml_mcp.remedies import Remedy, Wording
 
 _EXCERPT_RADIUS = 40
 _LONGEST_FILE_NAME = 300
 # Controls, surrogates and non-characters would break a terminal or the JSON on the wire.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_UNPRINTABLE = regex("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 class OxmlError(Exception):

@@ -12,10 +12,11 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from oxml_mcp.errors import ArgumentError, LimitError, truncate
+from oxml_mcp.lazy import regex
 from oxml_mcp.limits import JSON_DEPTH, NUMBER_DIGITS
 
 JSON_STRING = r'"(?:[^"\\]++|\\.)*+"?'  # the closing quote may be missing
-_NO_BRACKETS = re.compile(rf'(?:[^"\[\]{{}}]++|{JSON_STRING})++', re.DOTALL)
+_NO_BRACKETS = regex(rf'(?:[^"\[\]{{}}]++|{JSON_STRING})++', re.DOTALL)
 PIECE_CHARACTERS = 65_536
 _PIECE_ITEMS = 50
 _LEVELS_IN_PIECES = 4  # below these, Python's pace would count for more than the memory

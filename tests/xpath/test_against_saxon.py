@@ -73,10 +73,11 @@ NOT_COMPARED = re.compile(
     "current-|implicit|default-|static-base|collation-key|random|error|trace|serialize|format-|^doc"
     r"|^oxml:|\b(node|element|function)\("
 )
-#: Saxon spells a zero xs:duration P0M, refuses a substring that starts between 0 and 0.5, and
-#: divides durations as doubles.
+#: Saxon spells a zero xs:duration P0M, refuses a substring that starts between 0 and 0.5, divides
+#: durations as doubles, and does not check the normal form of an empty text.
 SAXON_SLIPS = re.compile(
     r"xs:duration\(.*'P0M'|\(xs:dayTimeDuration.* div |substring\(.*\b0\.[0-4]"
+    r"|normalize-unicode\(\(('')?\),"
 )
 
 

@@ -14,7 +14,6 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -23,6 +22,7 @@ from oxml_mcp.disk.files import ListedFile, Version, current_version, follow
 from oxml_mcp.disk.walking import BAD_LINK, Walk, printable
 from oxml_mcp.document.decoding import begins_as_xml
 from oxml_mcp.errors import ArgumentError, truncate
+from oxml_mcp.lazy import Record
 from oxml_mcp.lru import Lru
 from oxml_mcp.store.content import FIRST_BYTES
 from oxml_mcp.store.globs import Glob
@@ -38,8 +38,7 @@ _NOT_IN_STEPS = frozenset("\0\\:" if sys.platform == "win32" else "\0")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-@dataclass(frozen=True)
-class _Scan:
+class _Scan(Record):
     """All the names that may be listed. It holds while none of its folders has changed."""
 
     folders: dict[str, Version | None]

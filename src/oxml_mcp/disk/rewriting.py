@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import errno
 import os
-import shutil
 import signal
 import sys
-import tempfile
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -48,6 +46,8 @@ def replace_files(replacements: Iterable[Replacement], *, force: bool = False) -
     So a refusal, a full disk or a signal changes no file. An OSError has the path at fault as its
     `filename`. A symbolic link stays a link. Without `force`, a hard-linked file is refused.
     """
+    import tempfile  # slow to import
+
     changed = _whole_files([each for each in replacements if each.new != each.old], force)
     temporary: dict[Path, str] = {}
     with _signals_deferred() as received:
@@ -130,6 +130,8 @@ def _copy_metadata(original: Path, copy: str) -> None:
         with suppress(PermissionError):  # only root may give a file away
             os.chown(copy, -1, status.st_gid)
             os.chown(copy, status.st_uid, -1)
+    import shutil  # slow to import
+
     shutil.copystat(original, copy)
     os.utime(copy)
 

@@ -1,8 +1,9 @@
 """The character classes of XML 1.0, fifth edition, as regular expressions."""
 
-import re
 from itertools import compress, count
 from operator import ne
+
+from oxml_mcp.lazy import regex
 
 SPACE = " \t\r\n"  # [3] S
 
@@ -13,11 +14,19 @@ NAME_START = (
 )
 NAME_PART = NAME_START + "\\-.0-9\xb7\u0300-\u036f\u203f\u2040"
 
-NCNAME = re.compile(f"[{NAME_START}][{NAME_PART}]*")
+# The same by their complements. `re` compiles a class character by character, and these have fewer.
+_NEITHER = (
+    "\xd7\xf7\u037e\u2000-\u200b\u200e-\u203e\u2041-\u206f\u2190-\u2bff\u2ff0-\u3000"
+    "\ud800-\uf8ff\ufdd0-\ufdef\ufffe\uffff\U000f0000-\U0010ffff"
+)
+NCNAME = regex(
+    f"[^\x00-@\\[-^`{{-\xbf\u0300-\u036f\u203f\u2040{_NEITHER}]"
+    f"[^\x00-,/:-@\\[-^`{{-\xb6\xb8-\xbf{_NEITHER}]*"
+)
 # The complement of [2] Char
-FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+FORBIDDEN = regex("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
-_WORD = re.compile(f"[^{SPACE}]+")
+_WORD = regex(f"[^{SPACE}]+")
 
 
 def words(text: str) -> list[str]:

@@ -9,7 +9,6 @@ import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import chain, compress, count, islice
 from operator import ne
 
@@ -18,6 +17,7 @@ import webencodings
 from oxml_mcp.document.other_formats import describe_bytes
 from oxml_mcp.document.tokens import S
 from oxml_mcp.errors import EncodingError, truncate
+from oxml_mcp.lazy import Record, regex
 
 # Appendix F of XML 1.0. UTF-32 comes first, as its marks begin with UTF-16's.
 _MARKS = (
@@ -33,11 +33,11 @@ _UNMARKED_OPENINGS = (
     (b"<\0?\0", "UTF-16LE"),
     (b"\0<\0?", "UTF-16BE"),
 )
-_DECLARATION = re.compile(
+_DECLARATION = regex(
     rf"""\ufeff?{S}*+<\?xml{S}[^>]*?encoding{S}*+={S}*+["']([A-Za-z][\w.-]*+)["']""", re.ASCII
 )
 # Of the instructions, only XML's own: a PHP file begins with one too.
-_BEGINNING = re.compile(rf"\ufeff?{S}*+<(?:\?(?:xml|xpacket)|!--|!DOCTYPE|[^\W\d])")
+_BEGINNING = regex(rf"\ufeff?{S}*+<(?:\?(?:xml|xpacket)|!--|!DOCTYPE|[^\W\d])")
 _DECLARATION_BYTES = 1024
 # Python has these among its codecs, but they are no character encodings.
 _NOT_ENCODINGS = {"unicode-escape", "raw-unicode-escape", "idna", "punycode", "undefined"}
@@ -46,7 +46,7 @@ _NOT_AS_IN_BROWSERS = {"replacement", "utf-16le", "utf-16be"}
 # These bytes are never part of a multi-byte character in the Windows code pages.
 _WORD = r"""[^<>"'=&\t\n\r ]++|."""
 _AS_WINDOWS = "oxml-mcp-as-windows"
-_FIRST_NON_ASCII = re.compile(rb"[\x80-\xff]{1,4}")
+_FIRST_NON_ASCII = regex(rb"[\x80-\xff]{1,4}")
 
 
 class WrongLabelError(EncodingError):
@@ -57,8 +57,7 @@ class CutCharacterError(EncodingError):
     """The file ends in the middle of a character."""
 
 
-@dataclass(frozen=True)
-class Encoding:
+class Encoding(Record):
     #: As the file or its sender names it.
     label: str = "UTF-8"
     codec: str = "utf-8"
@@ -102,8 +101,7 @@ class Encoding:
         )
 
 
-@dataclass(frozen=True)
-class Decoded:
+class Decoded(Record):
     """A file's text, with what it takes to save a changed text in the same way."""
 
     text: str

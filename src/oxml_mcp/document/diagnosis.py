@@ -6,8 +6,6 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
-from html.entities import html5
 from xml.etree.ElementTree import ParseError
 from xml.parsers import expat
 from xml.parsers.expat import errors
@@ -20,16 +18,16 @@ from oxml_mcp.document.expat_input import create_parser, encode
 from oxml_mcp.document.other_formats import name_other_format
 from oxml_mcp.document.source import Source
 from oxml_mcp.errors import LimitError, NotWellFormedError, OxmlError, line_and_column, truncate
+from oxml_mcp.lazy import Record, html_entities, regex
 from oxml_mcp.limits import ELEMENT_DEPTH, Limits
 
 _AMPLIFICATION = 43  # expat's own guard; older versions of Python have no name for it
 _LOOK_BACK = 2_000  # how far before a fault its context is sought
-_REFERENCE = re.compile(tokens.REFERENCE)
-_WORD = re.compile(tokens.NAME)
+_REFERENCE = regex(tokens.REFERENCE)
+_WORD = regex(tokens.NAME)
 
 
-@dataclass(frozen=True)
-class _Fault:
+class _Fault(Record):
     text: str
     offset: int
     #: Where the innermost open element began, if one is open.
@@ -211,8 +209,8 @@ def _undefined_entity(fault: _Fault) -> tuple[str, int]:
     if name in fault.entities:
         return f"the entity &{truncate(name)}; uses an entity that is not declared.", here.start()
     cause = f"the entity &{truncate(name)}; is not declared."
-    if f"{name};" in html5:
-        numeric = "".join(f"&#{ord(character)};" for character in html5[f"{name};"])
+    if f"{name};" in html_entities():
+        numeric = "".join(f"&#{ord(character)};" for character in html_entities()[f"{name};"])
         return f"{cause} It is HTML, not XML: write {numeric} instead.", here.start()
     return f"{cause} Declare it in the DOCTYPE, or write &amp; for a plain &.", here.start()
 

@@ -6,10 +6,8 @@ so expat, which silently skips what an unread DTD might declare, has nothing to 
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from html.entities import html5
 from typing import TYPE_CHECKING, NamedTuple
 
 from oxml_mcp.document.characters import NCNAME
@@ -19,13 +17,14 @@ from oxml_mcp.document.expansion import Expansion
 from oxml_mcp.document.external import File, Lookups, Place, look_up
 from oxml_mcp.document.tokens import DOCTYPE, XML_DECLARATION, S, normalize_line_ends
 from oxml_mcp.errors import truncate
+from oxml_mcp.lazy import html_entities, regex
 from oxml_mcp.limits import Limits
 
 if TYPE_CHECKING:
     from oxml_mcp.document.resolver import Resolver
 
-_VERSION_11 = re.compile(rf"""\ufeff?{S}*+<\?xml{S}++version{S}*+={S}*+["']1\.1["']""")
-_STANDALONE = re.compile(rf"""<\?xml{S}[^>]*?standalone{S}*+={S}*+["']yes["']""")
+_VERSION_11 = regex(rf"""\ufeff?{S}*+<\?xml{S}++version{S}*+={S}*+["']1\.1["']""")
+_STANDALONE = regex(rf"""<\?xml{S}[^>]*?standalone{S}*+={S}*+["']yes["']""")
 # Begins an external entity's text. It is nothing in content, and in an attribute it is an error,
 # as a reference to an external entity must be.
 EXTERNAL_MARK = "<![CDATA[]]>"
@@ -168,7 +167,7 @@ class _Entities:
         if not entity:
             # If it must be declared, it is left out, and expat refuses it.
             if NCNAME.fullmatch(name) and self.note_undeclared(name, use):
-                meaning = html5[f"{name};"] if name in doctype.standard_names else ""
+                meaning = html_entities()[f"{name};"] if name in doctype.standard_names else ""
                 doctype.entities[name] = "".join(f"&#{ord(character)};" for character in meaning)
             return ""
         if entity.notation:
@@ -207,7 +206,7 @@ class _Entities:
                 f'is declared after an unread part of the DTD, "{unread}", which could override it'
             )
             doctype.unavailable.append(Unavailable(name, use, reason))
-        elif dtd.unread and f"{name};" in html5:
+        elif dtd.unread and f"{name};" in html_entities():
             if name not in doctype.standard_names:
                 doctype.standard_names.append(name)
         elif dtd.unread:

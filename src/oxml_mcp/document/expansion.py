@@ -16,11 +16,12 @@ from oxml_mcp.document.declarations import Dtd
 from oxml_mcp.document.external import Place
 from oxml_mcp.document.tokens import CDATA, COMMENT, INSTRUCTION, NAME, REFERENCE, TAG
 from oxml_mcp.errors import LimitError
+from oxml_mcp.lazy import regex
 from oxml_mcp.limits import ENTITY_DEPTH, Limits, spell_size, utf8_size
 
 _UNPARSED = f"{COMMENT}|{INSTRUCTION}|{CDATA}"
-_REFERENCES = re.compile(f"{_UNPARSED}|{REFERENCE}", re.DOTALL)
-_REFERENCES_AND_TAGS = re.compile(
+_REFERENCES = regex(f"{_UNPARSED}|{REFERENCE}", re.DOTALL)
+_REFERENCES_AND_TAGS = regex(
     f"{_UNPARSED}|{REFERENCE}|(?=(?P<tag>{TAG}))<(?P<element>{NAME})", re.DOTALL
 )
 

@@ -17,6 +17,7 @@ from xml.parsers import expat
 from oxml_mcp.document import tokens
 from oxml_mcp.document.characters import FORBIDDEN, NCNAME
 from oxml_mcp.errors import LimitError
+from oxml_mcp.lazy import regex
 
 _Role = Literal["start", "part", "none"]
 
@@ -25,10 +26,10 @@ _POOLS: Mapping[_Role, tuple[range, ...]] = {
     "part": (range(0x0300, 0x1000),),  # combining marks and digits lie among these
     "none": (range(0xE000, 0xF900),),  # private use
 }
-_NAMES = re.compile(
+_NAMES = regex(
     f"[<&][/?]?({tokens.NAME})|(?<={tokens.S})({tokens.NAME}){tokens.S}*+=",
 )
-_REFERENCES = re.compile(
+_REFERENCES = regex(
     f"{tokens.COMMENT}|{tokens.INSTRUCTION}|{tokens.CDATA}|{tokens.CHARACTER_REFERENCE.pattern}",
     re.DOTALL,
 )

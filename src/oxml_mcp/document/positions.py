@@ -20,18 +20,19 @@ from oxml_mcp.document.external import File
 from oxml_mcp.document.nodes import Attribute, Namespace, Node, Text, is_element
 from oxml_mcp.document.source import Source
 from oxml_mcp.document.tokens import CDATA, COMMENT, INSTRUCTION, REFERENCE, TAG, TEXT_RUN
+from oxml_mcp.lazy import regex
 
 Span = tuple[int, int]
 #: "document" and "file" mean that the node's location holds its spelling, and nothing else.
 Origin = Literal["document", "file", "entity", "default"]
 
 _MARKUP = f"{COMMENT}|{INSTRUCTION}|{CDATA}|{TAG}"
-_TOKEN = re.compile(_MARKUP, re.DOTALL)
-_TOKEN_OR_REFERENCE = re.compile(f"{_MARKUP}|{REFERENCE}", re.DOTALL)
-_NODE_OPENING = re.compile(f"{COMMENT}|{INSTRUCTION}|<[^/]", re.DOTALL)
-_TEXT_DECLARATION = re.compile(f"\ufeff?(?:{tokens.XML_DECLARATION.pattern})?")
-_LINE_END = re.compile("\r\n?|\n")
-_LINE_FEED = re.compile("\n")
+_TOKEN = regex(_MARKUP, re.DOTALL)
+_TOKEN_OR_REFERENCE = regex(f"{_MARKUP}|{REFERENCE}", re.DOTALL)
+_NODE_OPENING = regex(f"{COMMENT}|{INSTRUCTION}|<[^/]", re.DOTALL)
+_TEXT_DECLARATION = regex(f"\ufeff?(?:{tokens.XML_DECLARATION.pattern})?")
+_LINE_END = regex("\r\n?|\n")
+_LINE_FEED = regex("\n")
 
 
 class Location(NamedTuple):

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain
 from typing import Any, Generic, NamedTuple, TypeVar
 from xml.etree.ElementTree import Element
@@ -18,6 +17,7 @@ from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.tokens import CDATA, COMMENT, INSTRUCTION, LITERAL, NAME, TAG_NAME
 from oxml_mcp.document.tree import Document
 from oxml_mcp.errors import LimitError, LocatedError, OxmlError, line_and_column, truncate
+from oxml_mcp.lazy import Record, regex
 from oxml_mcp.limits import ELEMENT_DEPTH, KIB, spell_size
 
 T = TypeVar("T")
@@ -26,14 +26,14 @@ SECTION_CHARACTERS = 64 * KIB  # its tree stays in the processor's cache
 _RUN_PER_CONTEXT = 8  # so that what every section repeats is a small part of the work
 _EXCERPT_CHARACTERS = 100
 
-_TOKEN = re.compile(
+_TOKEN = regex(
     rf"""<(?:/(?P<end>{NAME})[^<>]*+>"""
     rf"""|(?P<start>(?![!?]){NAME})[^<>"']*+(?:(?:"[^"<]*+"|'[^'<]*+')[^<>"']*+)*+>"""
     rf"""|{COMMENT[1:]}|{INSTRUCTION[1:]}|{CDATA[1:]}"""
     rf"""|(?P<declaration>![A-Z](?:[^<>\["']++|{LITERAL})*+[>\[])|(?P<unfinished>))""",
     re.DOTALL,
 )
-_PLACE_IN_CAUSE = re.compile(r"\bline (\d+), column (\d+)")
+_PLACE_IN_CAUSE = regex(r"\bline (\d+), column (\d+)")
 
 
 class Place(NamedTuple):
@@ -66,8 +66,7 @@ def _end_tags(tags: list[StartTag]) -> str:
     return "".join(f"</{tag.name}>" for tag in reversed(tags))
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(Record):
     #: Empty in the first section, whose run begins with it.
     prolog: str
     reopened: list[StartTag]

@@ -13,15 +13,16 @@ from oxml_mcp.document.external import File
 from oxml_mcp.document.name_substitution import NO_SUBSTITUTION, Substitution, choose_substitution
 from oxml_mcp.document.tokens import S
 from oxml_mcp.errors import LimitError, NotWellFormedError, truncate
+from oxml_mcp.lazy import regex
 from oxml_mcp.limits import NAMESPACE_CHARACTERS, Limits
 
 if TYPE_CHECKING:
     from oxml_mcp.document.resolver import Resolver
 
-_OPENING = re.compile(f"\ufeff?(?:(?P<space>{S}++)(?=<\\?xml{S}))?")
+_OPENING = regex(f"\ufeff?(?:(?P<space>{S}++)(?=<\\?xml{S}))?")
 # [26] VersionNum, which expat does not check
-_WRONG_VERSION = re.compile(rf"""<\?xml{S}++version{S}*+={S}*+["'](?!1\.[0-9]++["'])""")
-_LONG_NAMESPACE = re.compile(
+_WRONG_VERSION = regex(rf"""<\?xml{S}++version{S}*+={S}*+["'](?!1\.[0-9]++["'])""")
+_LONG_NAMESPACE = regex(
     f"""xmlns(?::[^ \t\r\n=:<]++)?{S}*+={S}*+"""
     f"""(?:"[^"<]{{{NAMESPACE_CHARACTERS + 1}}}|'[^'<]{{{NAMESPACE_CHARACTERS + 1}}})"""
 )

@@ -6,6 +6,7 @@ They find the right tokens in well-formed text, and take linear time on any text
 import re
 
 from oxml_mcp.document.characters import FORBIDDEN
+from oxml_mcp.lazy import regex
 
 S = r"[ \t\r\n]"
 NAME = r"""[^ \t\r\n<>&;="'/]++"""
@@ -19,19 +20,19 @@ REFERENCE = r"&(?!#|(?:lt|gt|amp|apos|quot);)(?P<entity>" + NAME + ");"  # none 
 PREDEFINED = {"lt": "<", "gt": ">", "amp": "&", "apos": "'", "quot": '"'}
 
 # From the start of the prolog. It only finds the DOCTYPE's end; `dtd_syntax` judges the syntax.
-DOCTYPE = re.compile(
+DOCTYPE = regex(
     f"(?:{S}++|{COMMENT}|{INSTRUCTION})*+"
     rf"""(?P<doctype><!DOCTYPE(?:[^\[>"']++|{LITERAL})*+"""
     rf"""(?:\[(?P<subset>(?:[^\]"'<]++|{COMMENT}|{INSTRUCTION}|{LITERAL}|<)*+)\]?{S}*+)?>?)""",
     re.DOTALL,
 )
-XML_DECLARATION = re.compile(rf"<\?xml{S}[^>]*+>")
-TAG_PATTERN = re.compile(TAG)
-TEXT_RUN = re.compile(f"(?:[^<]++|{CDATA})*+", re.DOTALL)
-PREFIX_IN_VALUE = re.compile(r"(?<![\w.-])([\w.-]++):(?=[\w*])")  # as in xsi:type="p:Book"
-TAG_NAME = re.compile(f"</?({NAME})")
-ATTRIBUTE = re.compile(f"(?<={S})({NAME}){S}*+={S}*+({LITERAL})")
-CHARACTER_REFERENCE = re.compile("&#(?:x0*+([0-9a-fA-F]{1,6})|0*+([0-9]{1,7}));")
+XML_DECLARATION = regex(rf"<\?xml{S}[^>]*+>")
+TAG_PATTERN = regex(TAG)
+TEXT_RUN = regex(f"(?:[^<]++|{CDATA})*+", re.DOTALL)
+PREFIX_IN_VALUE = regex(r"(?<![\w.-])([\w.-]++):(?=[\w*])")  # as in xsi:type="p:Book"
+TAG_NAME = regex(f"</?({NAME})")
+ATTRIBUTE = regex(f"(?<={S})({NAME}){S}*+={S}*+({LITERAL})")
+CHARACTER_REFERENCE = regex("&#(?:x0*+([0-9a-fA-F]{1,6})|0*+([0-9]{1,7}));")
 
 
 def expand_characters(text: str) -> str:

@@ -11,7 +11,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain, compress, count, repeat
 from operator import is_not
@@ -33,6 +32,7 @@ from oxml_mcp.formatting.layout import (
     prose_names,
 )
 from oxml_mcp.formatting.vocabularies import HTML_VOID, XHTML
+from oxml_mcp.lazy import Record, regex
 from oxml_mcp.limits import ELEMENT_DEPTH, Limits, check_output_size, utf8_size
 
 EmptyElements = Literal["self-closing", "spaced", "expanded"]
@@ -43,13 +43,13 @@ _MOST_ROUGH_DEPTH = 20_000  # comments count towards it
 _TEXT_AND_END_TAG = f">{S}*+[^<>]++(?:>++{S}*+[^<>]++)*+</{NAME}>"
 _CDATA_LEAF = rf"(?![!?]){NAME}{_TIDY_ATTRIBUTES}><!\[CDATA\[(?>.*?\]\]>)</{NAME}>"
 _OTHER_MARKUP = "|".join(markup[1:] for markup in (COMMENT, INSTRUCTION, CDATA, TAG))
-_START_NAME = re.compile("<([^/ >]++)")
-_HTML_ROOT = re.compile(f"<html(?:>|{S})", re.IGNORECASE)
-_NAMES = re.compile(NAME)
-_LITERALS = re.compile(f"({LITERAL})")
-_LEAF_TEXT = re.compile(rf"[^>]</|<!\[CDATA\[{S}*+(?!\]\]>)")
-_LINE_END = re.compile("\r\n?|\n")
-_DECLARED_MIXED = re.compile(rf"<!ELEMENT{S}++({NAME}){S}++\({S}*+#PCDATA{S}*+\|")
+_START_NAME = regex("<([^/ >]++)")
+_HTML_ROOT = regex(f"<html(?:>|{S})", re.IGNORECASE)
+_NAMES = regex(NAME)
+_LITERALS = regex(f"({LITERAL})")
+_LEAF_TEXT = regex(rf"[^>]</|<!\[CDATA\[{S}*+(?!\]\]>)")
+_LINE_END = regex("\r\n?|\n")
+_DECLARED_MIXED = regex(rf"<!ELEMENT{S}++({NAME}){S}++\({S}*+#PCDATA{S}*+\|")
 
 
 def _token_pattern(leaf_ending: str) -> re.Pattern[str]:
@@ -69,8 +69,7 @@ _TOKEN_WITH_EMPTY_LEAVES = _token_pattern(f"{_TEXT_AND_END_TAG}|/>")
 _TOKEN = _token_pattern(_TEXT_AND_END_TAG)
 
 
-@dataclass(frozen=True)
-class Style:
+class Style(Record):
     #: For each level. The empty string minifies.
     indent: str = ""
     empty_elements: EmptyElements = "self-closing"

@@ -5,15 +5,14 @@ An element that is missing here is judged by the document alone. See `layout.py`
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from oxml_mcp.lazy import Record
 
 
 def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-@dataclass(frozen=True)
-class Vocabulary:
+class Vocabulary(Record):
     """All names are local names."""
 
     #: Its namespaces begin with one of these.

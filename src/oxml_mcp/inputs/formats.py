@@ -8,14 +8,15 @@ from typing import Literal, TypeAlias, get_args
 
 from oxml_mcp.document.decoding import Encoding, decode, find_encoding, opening_encoding
 from oxml_mcp.errors import EncodingError
+from oxml_mcp.lazy import regex
 from oxml_mcp.limits import KIB
 
 #: What a caller can ask for. A name can also stand for "tsv", and a text for "sheet".
 Format: TypeAlias = Literal["xml", "html", "csv"]
 FORMATS: tuple[str, ...] = get_args(Format)
 
-_EXTENSION = re.compile(r"\.(html?|csv|tsv)(?:\.(?:gz|bz2|xz))?\Z", re.IGNORECASE)
-_META_CHARSET = re.compile(
+_EXTENSION = regex(r"\.(html?|csv|tsv)(?:\.(?:gz|bz2|xz))?\Z", re.IGNORECASE)
+_META_CHARSET = regex(
     rb"""<!--.*?-->|<meta\s[^<>]*?charset\s*=\s*["']?\s*([\w.:-]+)""", re.IGNORECASE | re.DOTALL
 )
 _HEAD_BYTES = 64 * KIB  # browsers also heed a charset that comes later than the standard's 1 KiB

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 from oxml_mcp.document import Document
 from oxml_mcp.errors import ArgumentError, ExpressionError, truncate
+from oxml_mcp.lazy import Record
 from oxml_mcp.lru import Lru
 from oxml_mcp.query.hints.diagnosis import Diagnosis
 from oxml_mcp.query.hints.expectations import Expectations
@@ -23,8 +23,7 @@ _BYTES_PER_CHARACTER = 500
 _CONSULTED_DOCUMENTS = 20
 
 
-@dataclass(frozen=True)
-class CompiledQuery:
+class CompiledQuery(Record):
     request: Request
     xpath: XPath
     columns: Mapping[str, XPath]

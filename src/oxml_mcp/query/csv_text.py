@@ -7,24 +7,23 @@ from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
 from oxml_mcp.errors import ArgumentError
+from oxml_mcp.lazy import regex
 
 Row: TypeAlias = Sequence[str | None]
 
 #: Where a spreadsheet may split a line. That depends on its locale, and not on the file.
 _SEPARATORS = ",;\t\r\n"
-_SEGMENT = re.compile(f"(?<=[{_SEPARATORS}])[^{_SEPARATORS}]+")
+_SEGMENT = regex(f"(?<=[{_SEPARATORS}])[^{_SEPARATORS}]+")
 # Some spreadsheets run a formula after white space too, or with full-width signs.
-_FORMULA_START = re.compile(r"\s*+(?:([=＝])|[+\-@＋－＠]).", re.DOTALL)
-_NUMBER = re.compile(r"\s*[+-](?:[.,]?\d[\d.,]*+(?:[eE][+-]?\d+)?%?|Infinity|INF)\s*")
+_FORMULA_START = regex(r"\s*+(?:([=＝])|[+\-@＋－＠]).", re.DOTALL)
+_NUMBER = regex(r"\s*[+-](?:[.,]?\d[\d.,]*+(?:[eE][+-]?\d+)?%?|Infinity|INF)\s*")
 #: After a sign: a call, a link to a program or a sheet, a string, a cell's address, or a sum.
-_CODE = re.compile(
+_CODE = regex(
     r"""(?:[^\W\d]|[^\W\d]\d{1,3})\s*+[(（]|[|!"\[{]|(?<![\w.])\$?[A-W]?[A-Z]{1,2}\$?\d++(?!\w)"""
     r"|\d[\s%)]*+[-+*/^&=<>][\s(+-]*+[\d.]|^\W*?[=＝]",
     re.IGNORECASE,
 )
-_MAY_NEED_CARE = re.compile(
-    rf"""["\r\n=＝@＋－＠]|[+-](?<![^\s{_SEPARATORS}].)(?![\d.]++(?:,|\Z))"""
-)
+_MAY_NEED_CARE = regex(rf"""["\r\n=＝@＋－＠]|[+-](?<![^\s{_SEPARATORS}].)(?![\d.]++(?:,|\Z))""")
 
 
 class CsvWriter:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import Node, string_value
+from oxml_mcp.lazy import Record
 from oxml_mcp.query.compiling import CompiledQuery
 from oxml_mcp.query.named_documents import NamedDocuments
 from oxml_mcp.query.pages import Page
@@ -20,8 +20,7 @@ from oxml_mcp.xpath.values.items import NODES
 _SCALARS = (str, int, float, Decimal)
 
 
-@dataclass(frozen=True)
-class Evaluation:
+class Evaluation(Record):
     """All the matches of a query. `context.document_of(node)` gives a node's document."""
 
     query: CompiledQuery

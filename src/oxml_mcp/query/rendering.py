@@ -10,7 +10,6 @@ from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import Attribute, Node, is_element, string_value
 from oxml_mcp.document.paths import Paths
 from oxml_mcp.errors import ArgumentError, ExpressionError, truncate
-from oxml_mcp.json_mapping import NodeConverter
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.limits import check_output_size
 from oxml_mcp.query.compiling import CompiledQuery, blame_column
@@ -62,7 +61,10 @@ class Renderer:
         self._with_sources, self._keep_matches = with_sources, keep_matches
         #: For the columns, in place of the context's.
         self.variables: Mapping[str, Items] | None = None
-        self._converter = NodeConverter(query.request.limits)
+        if self._output == "json":
+            from oxml_mcp.json_mapping import NodeConverter  # slow to import
+
+            self._converter = NodeConverter(query.request.limits)
         self._paths: tuple[Document, Paths] | None = None  # the latest document's
         self._joined: dict[str, None] = {}
 

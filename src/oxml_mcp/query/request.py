@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
 
+from oxml_mcp.lazy import Record
 from oxml_mcp.limits import NATIVE, UNLIMITED, Limits
 
 OUTPUTS = ("text", "xml", "json", "path", "table")
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Record):
     xpath: str
     namespaces: Mapping[str, str] = field(default_factory=dict)
     version: str = "auto"

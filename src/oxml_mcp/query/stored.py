@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
 from oxml_mcp.document import Document
 from oxml_mcp.errors import OxmlError
+from oxml_mcp.lazy import Record
 from oxml_mcp.limits import MIB, UNLIMITED
 from oxml_mcp.query.compiling import CompiledQuery
 from oxml_mcp.query.evaluation import Evaluation, evaluate, evaluation_hints, known_columns
@@ -17,16 +19,17 @@ from oxml_mcp.query.pages import Page
 from oxml_mcp.query.rendering import Renderer
 from oxml_mcp.query.request import EVERYTHING, Window
 from oxml_mcp.store import TooLargeError
-from oxml_mcp.streaming.queries import NeedsWholeTree, Plan, Restart, plan_query, refusal
 from oxml_mcp.streaming.stored_document import StoredDocument
 from oxml_mcp.xpath import DynamicContext, Items
+
+if TYPE_CHECKING:  # the one-pass engine is imported only for what is large
+    from oxml_mcp.streaming.queries import Plan
 
 _ALL_AT_ONCE_BYTES = 4 * MIB  # the trees of more would crowd a host's cache
 _FLUSHED_ENTRIES = 5_000
 
 
-@dataclass(frozen=True)
-class StoredQuery:
+class StoredQuery(Record):
     query: CompiledQuery
     sources: Sequence[StoredDocument]
     named: NamedDocuments
@@ -40,17 +43,18 @@ class StoredQuery:
     def page(
         self, window: Window = EVERYTHING, *, with_sources: bool = False, keep_matches: bool = False
     ) -> Page:
-        query = self.query
-        needs_origins = keep_matches or query.request.output == "path"
-        plan = self._is_worth_one_pass() and plan_query(
-            query.xpath, list(query.columns.values()), needs_origins=needs_origins
-        )
         skipped: set[str] = set()
-        with suppress(NeedsWholeTree):
-            while plan:
-                with suppress(Restart):
-                    page = Page(query, window, with_sources)
-                    return self._in_one_pass(plan, page, keep_matches, skipped)
+        if self._is_worth_one_pass():
+            from oxml_mcp.streaming.queries import NeedsWholeTree, Restart, plan_query
+
+            query, columns = self.query, list(self.query.columns.values())
+            needs_origins = keep_matches or query.request.output == "path"
+            plan = plan_query(query.xpath, columns, needs_origins=needs_origins)
+            with suppress(NeedsWholeTree):
+                while plan:
+                    with suppress(Restart):
+                        page = Page(query, window, with_sources)
+                        return self._in_one_pass(plan, page, keep_matches, skipped)
         found = self._on_whole_trees([each for each in self.sources if each.name not in skipped])
         return found.page(window, with_sources=with_sources, keep_matches=keep_matches)
 
@@ -60,6 +64,8 @@ class StoredQuery:
             try:
                 documents.append(source.document())
             except TooLargeError as error:
+                from oxml_mcp.streaming.queries import refusal
+
                 # Not skipped: a total without it would be wrong, and another form can read it.
                 raise refusal(query.xpath, list(query.columns.values()), error) from None
             except (OxmlError, OSError) as error:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -13,6 +13,7 @@ from oxml_mcp.document.characters import NCNAME, SPACE, words
 from oxml_mcp.document.nodes import is_element, join_name, split_name
 from oxml_mcp.document.tree import Document
 from oxml_mcp.errors import OxmlError, truncate
+from oxml_mcp.lazy import Record
 
 OUTPUT_NAMESPACE = "http://www.w3.org/2010/xslt-xquery-serialization"
 BOOLEANS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
@@ -27,8 +28,7 @@ class SerializationError(OxmlError):
         self.code, self.reason = code, reason
 
 
-@dataclass(frozen=True)
-class Parameters:
+class Parameters(Record):
     """Each field is the W3C parameter of that name. Names are `local` or `{uri}local`."""
 
     method: str = "xml"

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from difflib import get_close_matches
 from functools import cached_property
 from itertools import islice
 
+from oxml_mcp.lazy import get_close_matches
 from oxml_mcp.store.errors import LONGEST_NAME
 from oxml_mcp.store.globs import Glob, is_glob
 

@@ -16,6 +16,7 @@ from oxml_mcp.document.built import ELEMENTS, Budget, BuiltDocument, BuiltElemen
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.document.tree import Document
 from oxml_mcp.errors import LimitError
+from oxml_mcp.lazy import Record
 from oxml_mcp.limits import Limits, spell_size
 from oxml_mcp.xpath.dialects import Dialect
 from oxml_mcp.xpath.notes import Notes
@@ -173,8 +174,7 @@ class DynamicContext:
         return first if all(map(is_, documents, repeat(first))) else None
 
 
-@dataclass(frozen=True)
-class Environment:
+class Environment(Record):
     """The part of the static context that evaluation needs."""
 
     dialect: Dialect

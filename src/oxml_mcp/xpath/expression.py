@@ -20,9 +20,7 @@ from oxml_mcp.xpath.context import DynamicContext, Evaluate, Frame
 from oxml_mcp.xpath.fast import FastCompiler
 from oxml_mcp.xpath.faults import FAILURES
 from oxml_mcp.xpath.functions.documents import READERS
-from oxml_mcp.xpath.functions.json_writing import JsonWriter
 from oxml_mcp.xpath.functions.registry import find_function
-from oxml_mcp.xpath.functions.serializing import spell_function
 from oxml_mcp.xpath.optimizer import optimize
 from oxml_mcp.xpath.parsing.builder import DOCUMENTS
 from oxml_mcp.xpath.parsing.grammar import Grammar
@@ -117,12 +115,12 @@ class XPath:
         """A map or an array becomes JSON, with `node_json` or else the text of each node in it."""
         if type(item) in NODES:
             return string_value(item)
-        if isinstance(item, str):
+        if isinstance(item, str | FunctionItem):
             return str(item)
-        if isinstance(item, FunctionItem):
-            return spell_function(item)
         if not isinstance(item, Map | Array):
             return self._environment.dialect.spell(item)
+        from oxml_mcp.xpath.functions.json_writing import JsonWriter  # slow to import
+
         try:
             frame = Frame(DynamicContext(), self._environment, {}, {})
             return JsonWriter(frame, node_json).write([item])

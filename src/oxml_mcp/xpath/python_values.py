@@ -11,7 +11,6 @@ from oxml_mcp.document.nodes import Node
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.json_text import too_deep
 from oxml_mcp.limits import JSON_DEPTH
-from oxml_mcp.xpath.functions.serializing import spell_function
 from oxml_mcp.xpath.values.atomic import TYPE_NAMES, Untyped, spell, within_digits
 from oxml_mcp.xpath.values.casting import cast
 from oxml_mcp.xpath.values.comparing import map_key
@@ -45,7 +44,7 @@ def to_python(item: Item, wrap_node: Callable[[Node], Any], depth: int = 0) -> A
     if isinstance(item, Array):
         return list(map(sequence, item.members))
     if isinstance(item, FunctionItem):
-        return spell_function(item)
+        return str(item)
     cls: Any
     for cls in (bool, int, float, Decimal, str, bytes):
         if isinstance(item, cls):

@@ -10,8 +10,6 @@ from dataclasses import dataclass
 from functools import cache
 from sys import maxunicode
 
-from elementpath.regex import RegexError, UnicodeSubset, unicode_subset
-
 from oxml_mcp.document.characters import NAME_PART, NAME_START, SPACE
 from oxml_mcp.errors import truncate
 from oxml_mcp.limits import EXPRESSION_BYTES, EXPRESSION_DEPTH, spell_size
@@ -164,7 +162,7 @@ class Translator:
     def _set(self, escape: str) -> str:
         try:
             inside, negated = _set_content(escape[0].lower() + escape[1:])
-        except (RegexError, KeyError):
+        except KeyError:
             raise self.invalid(f"\\{escape} is no Unicode category or block") from None
         # The `i` flag does not make \p{Lu} match small letters.
         return f"(?-i:[{'^' * (negated != escape[0].isupper())}{inside}])"
@@ -187,10 +185,16 @@ def _set_content(escape: str) -> tuple[str, bool]:
     if escape == "d":
         return r"\d", False
     names = "PZC" if escape == "w" else [escape[2:-1]]
-    return "".join(_ranges(unicode_subset(name)) for name in names), escape == "w"
+    return "".join(map(_ranges, names)), escape == "w"
 
 
-def _ranges(subset: UnicodeSubset) -> str:
+def _ranges(name: str) -> str:
+    from elementpath.regex import RegexError, unicode_subset  # slow to import
+
+    try:
+        subset = unicode_subset(name)
+    except RegexError:
+        raise KeyError(name) from None
     spans = ((part, part + 1) if isinstance(part, int) else part for part in subset.codepoints)
     return "".join(
         f"{re.escape(chr(a))}-{re.escape(chr(min(b - 1, maxunicode)))}" for a, b in spans

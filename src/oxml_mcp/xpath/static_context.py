@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Container, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, NamedTuple
 
 from oxml_mcp.errors import ExpressionError, LimitError, truncate
+from oxml_mcp.lazy import Record
 from oxml_mcp.limits import EXPRESSION_BYTES, EXPRESSION_DEPTH, NATIVE, Limits
 from oxml_mcp.remedies import Remedy
 
@@ -35,8 +36,7 @@ class DecimalFormat(NamedTuple):
         return "".join((*self[:7], *digits))
 
 
-@dataclass(frozen=True)
-class StaticContext:
+class StaticContext(Record):
     #: Prefix to URI. "" is the namespace of unprefixed element names.
     namespaces: Mapping[str, str] = field(default_factory=dict)
     version: str = "auto"
@@ -53,8 +53,7 @@ class StaticContext:
     decimal_formats: Mapping[str, DecimalFormat] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class NameUse:
+class NameUse(Record):
     """An element or attribute name that a step tests for, written at `expression[start:end]`."""
 
     uri: str

@@ -7,10 +7,11 @@ so that a long one is not deep.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, NamedTuple, Self, TypeAlias, dataclass_transform
+from dataclasses import field, replace
+from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
 from oxml_mcp.document.nodes import join_name
+from oxml_mcp.lazy import Record
 from oxml_mcp.xpath import static_types as types
 from oxml_mcp.xpath.static_types import StaticType
 from oxml_mcp.xpath.values.types import SequenceType, Signature
@@ -34,14 +35,7 @@ CURRENT = -1
 UPWARD_AXES = frozenset({"parent", "ancestor", "ancestor-or-self"})
 
 
-@dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
-class _Immutable:
-    def __init_subclass__(cls) -> None:
-        # Generating a comparison and a repr for each class would double the time to import.
-        dataclass(frozen=True, eq=False, repr=False)(cls)
-
-
-class Syntax(_Immutable):
+class Syntax(Record):
     """Nodes are equal when they say the same, wherever they are written."""
 
     #: The characters of the source, and the place of its errors. Parentheses around it are outside.

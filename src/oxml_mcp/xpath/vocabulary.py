@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Container
-from difflib import get_close_matches
 from itertools import chain, islice
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.nodes import join_name, split_name
 from oxml_mcp.document.tree import Document
+from oxml_mcp.lazy import get_close_matches
 
 # Comparing spellings is slow, and a document can have any number of names of any length.
 _SEARCHES = 10

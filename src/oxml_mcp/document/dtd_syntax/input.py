@@ -10,6 +10,7 @@ from oxml_mcp.document.characters import FORBIDDEN, forbidden_character
 from oxml_mcp.document.external import File, Place
 from oxml_mcp.document.tokens import S, normalize_line_ends
 from oxml_mcp.errors import NotWellFormedError, truncate
+from oxml_mcp.lazy import regex
 
 # In a declaration's text these mark where a parameter entity begins and ends. No document may
 # contain them. They count as white space, which XML adds at the same places (section 4.4.8).
@@ -21,12 +22,12 @@ WORD = f"""[^{GAP_CHARACTERS}()|,?*+"'<>%;&#\\[\\]]++"""
 
 _EQUALS = f"{S}*+={S}*+"
 # [77] TextDecl
-_TEXT_DECLARATION = re.compile(
+_TEXT_DECLARATION = regex(
     rf"""<\?xml(?:{S}++version{_EQUALS}(["'])(?P<version>1\.[0-9]++)\1)?"""
     rf"""{S}++encoding{_EQUALS}(["'])[A-Za-z][A-Za-z0-9._-]*+\3{S}*+\?>"""
 )
-_ANY_DECLARATION = re.compile(rf"<\?xml(?:{S}|\?)")
-_NEXT_WORD = re.compile(f"{GAP}*+({WORD}|.?)", re.DOTALL)
+_ANY_DECLARATION = regex(rf"<\?xml(?:{S}|\?)")
+_NEXT_WORD = regex(f"{GAP}*+({WORD}|.?)", re.DOTALL)
 
 
 @dataclass(slots=True)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import TYPE_CHECKING, Any
 
 from oxml_mcp.disk.store import STDIN as STDIN
+from oxml_mcp.lazy import Record
 from oxml_mcp.native.cli.context import ShellContext
 from oxml_mcp.native.cli.failures import RunStopped, describe, exit_status, place
 from oxml_mcp.native.cli.wording import FOR_SHELL
@@ -17,8 +18,7 @@ if TYPE_CHECKING:
     from oxml_mcp.disk.rewriting import Replacement
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(Record):
     """Holds only plain values, since it may come from another process."""
 
     #: For stdout, with its line ends. Text is written as UTF-8.

@@ -5,14 +5,17 @@ from __future__ import annotations
 import errno
 import os
 import sys
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from io import TextIOWrapper
+from typing import TYPE_CHECKING
 
 from oxml_mcp.document.decoding import decode
 from oxml_mcp.errors import EncodingError
+
+if TYPE_CHECKING:
+    from threading import Event
 
 if sys.platform == "win32":
     from oxml_mcp.native.cli.windows_console import enable_escape_codes, is_console
@@ -63,6 +66,8 @@ class Console:
         if not self._at_terminal:
             yield
             return
+        import threading  # slow to import
+
         done = threading.Event()
         drawer = threading.Thread(target=self._draw_until, args=(done, label))
         drawer.start()
@@ -72,7 +77,7 @@ class Console:
             done.set()
             drawer.join()
 
-    def _draw_until(self, done: threading.Event, label: str) -> None:
+    def _draw_until(self, done: Event, label: str) -> None:
         drawn = False
         while not done.is_set():
             if (seconds := time.monotonic() - self._started) >= _QUIET_SECONDS:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, HelpFormatter, Namespace
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from oxml_mcp.disk.store import expand_paths
 from oxml_mcp.inputs.formats import FORMATS
@@ -15,11 +16,14 @@ from oxml_mcp.native.cli.command import STDIN, Command
 def parse_options(
     name: str, description: str, command: type[Command], arguments: Sequence[str]
 ) -> Namespace:
+    wants_help = "-h" in arguments or "--help" in arguments
     parser = ArgumentParser(
         prog=f"oxml-mcp {name}",
         description=description,
         epilog="Exit status: 0 for success, 1 for a bad document, 2 for usage or other trouble.",
         allow_abbrev=False,
+        # To ask the terminal, argparse would import shutil and all its compression modules.
+        formatter_class=partial(HelpFormatter, width=None if wants_help else 80),
     )
     parser.set_defaults(command=name, in_place=False, with_filename=False, own_namespaces=True)
     parser.set_defaults(resolve=[], include=[], hidden=[], xsd=[], schemas=[])

@@ -38,7 +38,7 @@ _WARM_UP = (
     ("xml_check", {"xml": "<a/>"}),
     ("xml_format", {"xml": "<a/>"}),
     ("xml_query", {"xml": "<a/>", "xpath": "/a"}),
-    ("xml_query", {"xml": "<a/>", "xpath": "exists(/a)"}),
+    ("xml_query", {"xml": "<a/>", "xpath": "/a, format-date((), '')", "output": "json"}),
     ("xml_validate", {"xml": "<a/>", "xsd": _SCHEMA}),
     ("xml_transform", {"value": "<a/>", "direction": "xml_to_json"}),
 )

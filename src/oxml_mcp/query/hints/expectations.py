@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from oxml_mcp.document.nodes import XINCLUDE_NAMESPACE
+from oxml_mcp.lazy import Record
 from oxml_mcp.query.hints.routes import ANYWHERE, ROOT, Route
 from oxml_mcp.xpath import NameUse, XPath, syntax
 from oxml_mcp.xpath.syntax import Syntax
@@ -46,8 +46,7 @@ class Role(NamedTuple):
         return Role(False, self.is_negated)
 
 
-@dataclass(frozen=True, eq=False)
-class ExpectedName:
+class ExpectedName(Record, eq=False):
     #: None for the main expression.
     column: str | None
     use: NameUse
@@ -59,8 +58,7 @@ class ExpectedName:
     is_downward: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class ExpectedValue:
+class ExpectedValue(Record, eq=False):
     column: str | None
     #: `=`, or the name of a function such as `contains`.
     test: str
@@ -73,8 +71,7 @@ class ExpectedValue:
     functions: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
-class ExpectedDate:
+class ExpectedDate(Record, eq=False):
     """`=` or `!=` with a literal date, which compares the spelling."""
 
     column: str | None
@@ -85,8 +82,7 @@ class ExpectedDate:
     is_inequality: bool
 
 
-@dataclass(frozen=True, eq=False)
-class AbsolutePath:
+class AbsolutePath(Record, eq=False):
     """A path from the root, in a column or a predicate that does not otherwise use its node."""
 
     column: str | None

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.nodes import Attribute, Node, Text, children, is_element
+from oxml_mcp.lazy import Record
 
 
-@dataclass(frozen=True, eq=False)
-class Route:
+class Route(Record, eq=False):
     """The last step of a route. It may reach more than the step does, but never less."""
 
     previous: Route | None

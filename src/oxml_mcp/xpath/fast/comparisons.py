@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from functools import cached_property, partial
 
+from oxml_mcp.lazy import regex
 from oxml_mcp.xpath.dialects import Dialect, PairTest
 from oxml_mcp.xpath.fast.shortcuts import Accepts
 from oxml_mcp.xpath.notes import Notes
@@ -20,7 +21,7 @@ from oxml_mcp.xpath.values.readings import read
 
 _PLAIN_NUMBERS = (int, Decimal, float)
 #: Days that every month has, with or without a time. Others take the full test.
-_COMMON_DAY = re.compile(
+_COMMON_DAY = regex(
     r"[1-9]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])"
     r"(?:T(?:[01]\d|2[0-3])(?::[0-5]\d){2}(?:\.\d+)?(?:Z|[+-](?:0\d|1[0-4]):[0-5]\d)?)?",
     re.ASCII,

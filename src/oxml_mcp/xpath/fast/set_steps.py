@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from operator import attrgetter
 from typing import TypeAlias
 from xml.etree.ElementTree import Element
@@ -12,6 +11,7 @@ from oxml_mcp.document.built import ELEMENTS
 from oxml_mcp.document.nodes import Node, Text
 from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.document.tree import Document
+from oxml_mcp.lazy import Record
 from oxml_mcp.xpath.axes import REVERSE_AXES
 from oxml_mcp.xpath.compiler.base import Stage
 from oxml_mcp.xpath.context import Evaluate, Frame
@@ -34,8 +34,7 @@ _MANY = 500  # fewer new objects do not wake the garbage collector
 _DOWNWARD_AXES = frozenset({"child", "descendant", "descendant-or-self"})
 
 
-@dataclass(frozen=True)
-class Shape:
+class Shape(Record):
     """What is known of a node-set. If none of its nodes is inside another it is flat, and a
     downward step from each node in turn gives document order."""
 

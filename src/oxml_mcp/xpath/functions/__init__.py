@@ -1,23 +1,8 @@
-"""The function library. Importing a module declares its functions in `registry`."""
+"""The function library. Importing a module declares its functions in `registry`.
 
-from oxml_mcp.xpath.functions import (  # noqa: F401
-    collections,
-    constructors,
-    conversions,
-    date_pictures,
-    dates,
-    documents,
-    higher_order,
-    json_reading,
-    json_writing,
-    nodes,
-    number_pictures,
-    numbers,
-    patterns,
-    sequences,
-    serializing,
-    strings,
-)
+`registry.BUILT_IN` imports each module when one of its functions is first asked for.
+"""
+
 from oxml_mcp.xpath.functions.registry import BUILT_IN, Function, function_signatures
 
 __all__ = ["BUILT_IN", "Function", "function_signatures"]

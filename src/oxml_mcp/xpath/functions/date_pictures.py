@@ -6,8 +6,6 @@ import re
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from elementpath.datatypes import Date10, Time
-
 from oxml_mcp.document.characters import words
 from oxml_mcp.errors import truncate
 from oxml_mcp.xpath.context import Frame
@@ -16,6 +14,7 @@ from oxml_mcp.xpath.functions.number_pictures import Digits, english, numeral, w
 from oxml_mcp.xpath.functions.registry import function
 from oxml_mcp.xpath.values.atomic import QName
 from oxml_mcp.xpath.values.temporal import Moment
+from oxml_mcp.xpath.values.temporal_types import Date10, Time
 
 _PIECE = re.compile(r"\[\[|\]\]|\[[^\[\]]*\]|[\[\]]")
 _MARKER = re.compile(

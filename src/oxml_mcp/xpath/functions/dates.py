@@ -7,8 +7,6 @@ from datetime import timedelta
 from decimal import Decimal
 from functools import partial
 
-from elementpath.datatypes import Date10, DateTime10, DayTimeDuration, Time, Timezone
-
 from oxml_mcp.document.characters import normalize_space
 from oxml_mcp.errors import truncate
 from oxml_mcp.xpath.context import Frame
@@ -24,6 +22,7 @@ from oxml_mcp.xpath.values.temporal import (
     rebuilt,
     seconds_in,
 )
+from oxml_mcp.xpath.values.temporal_types import Date10, DateTime10, DayTimeDuration, Time, Timezone
 
 _IMPLICIT_ZONE = DayTimeDuration(0)
 

@@ -7,23 +7,23 @@ import re
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
-from elementpath.namespaces import XPATH_FUNCTIONS_NAMESPACE
-
 from oxml_mcp.document import parse
 from oxml_mcp.document.characters import FORBIDDEN
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.errors import truncate
 from oxml_mcp.json_text import check_depth
+from oxml_mcp.lazy import regex
 from oxml_mcp.serialization.escaping import escape_attribute, escape_text
 from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.functions.json_writing import escape_character
 from oxml_mcp.xpath.functions.options import choice, flag, option
 from oxml_mcp.xpath.functions.registry import function
+from oxml_mcp.xpath.parsing.reader import FUNCTIONS_NAMESPACE
 from oxml_mcp.xpath.values.items import Array, Item, Items, Map
 from oxml_mcp.xpath.values.types import SequenceType, Signature, one
 
-_SPECIAL = re.compile(rf"[\\\x00-\x1f\x7f-\x9f]|{FORBIDDEN.pattern}")
+_SPECIAL = regex(rf"[\\\x00-\x1f\x7f-\x9f]|{FORBIDDEN.pattern}")
 _FALLBACK = SequenceType(
     Signature((one("string"),), one("string")), 1, 1, "function(xs:string) as xs:string"
 )
@@ -109,7 +109,7 @@ def _json_to_xml(frame: Frame, text: str | None, options: Map | None = None) -> 
     reader = _Reader(options, choice(options, "duplicates", "retain", "use-first", "reject"))
     if text is None:
         return None
-    markup = _markup(reader, reader.decode(text), f' xmlns="{XPATH_FUNCTIONS_NAMESPACE}"')
+    markup = _markup(reader, reader.decode(text), f' xmlns="{FUNCTIONS_NAMESPACE}"')
     frame.check_text(len(markup))
     return frame.adopt(parse(markup, frame.limits))
 

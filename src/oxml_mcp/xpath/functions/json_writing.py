@@ -8,8 +8,6 @@ import re
 from collections.abc import Callable
 from xml.etree.ElementTree import Element
 
-from elementpath.namespaces import XPATH_FUNCTIONS_NAMESPACE
-
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.nodes import Node, Text, children, is_element, split_name, string_value
 from oxml_mcp.errors import truncate
@@ -19,6 +17,7 @@ from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.functions.options import flag
 from oxml_mcp.xpath.functions.registry import function
+from oxml_mcp.xpath.parsing.reader import FUNCTIONS_NAMESPACE
 from oxml_mcp.xpath.values.atomic import NUMBERS, spell
 from oxml_mcp.xpath.values.casting import cast
 from oxml_mcp.xpath.values.items import NODES, Array, Item, Items, Map, kind_of, string_of
@@ -117,7 +116,7 @@ def _xml_to_json(frame: Frame, node: Node | None, options: Map | None = None) ->
 
 def _from_element(element: Element) -> str:
     uri, name = split_name(element.tag)
-    if uri != XPATH_FUNCTIONS_NAMESPACE or name not in _ELEMENTS:
+    if uri != FUNCTIONS_NAMESPACE or name not in _ELEMENTS:
         raise _not_json(f"<{truncate(name)}> is none of fn:{', fn:'.join(_ELEMENTS)}")
     for attribute, _ in element.items():
         is_ours = split_name(attribute)[0] in ("", uri)

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import math
-import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass
 from decimal import ROUND_HALF_EVEN, Decimal
 from importlib import import_module
 from typing import Any
@@ -14,6 +12,7 @@ from typing import Any
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.nodes import join_name
 from oxml_mcp.errors import truncate
+from oxml_mcp.lazy import Record, regex
 from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.functions.registry import function
@@ -21,10 +20,10 @@ from oxml_mcp.xpath.static_context import DecimalFormat
 from oxml_mcp.xpath.values.arithmetic import calculate, rounded
 from oxml_mcp.xpath.values.atomic import Number, is_nan, shortest_decimal, spell
 
-_MODIFIER = re.compile(r"(?:[co](?:\(.+\))?)?[at]?")
+_MODIFIER = regex(r"(?:[co](?:\(.+\))?)?[at]?")
 #: Optional digits, then mandatory ones, with single separators that are no letters between them.
-_DIGIT_PATTERN = re.compile(r"(?:#(?:[^\w#]|_)?)*\d(?:(?:[^\w#]|_)?\d)*")
-_SUB_PICTURE = re.compile(
+_DIGIT_PATTERN = regex(r"(?:#(?:[^\w#]|_)?)*\d(?:(?:[^\w#]|_)?\d)*")
+_SUB_PICTURE = regex(
     r"(?P<prefix>[^0-9#.,]*)(?P<whole>[#,]*[0-9,]*)(?:\.(?P<fraction>[0-9,]*[#,]*))?"
     r"(?:e(?P<exponent>[0-9]+))?(?P<suffix>[^0-9#.,]*)"
 )
@@ -40,8 +39,7 @@ def english() -> Any:
     return import_module("elementpath.xpath30.xpath30_helpers")
 
 
-@dataclass(frozen=True)
-class Digits:
+class Digits(Record):
     """A run of digit signs. Places are counted from its right end."""
 
     mandatory: int

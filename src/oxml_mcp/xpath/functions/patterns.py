@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
-from elementpath.namespaces import XPATH_FUNCTIONS_NAMESPACE
-
 from oxml_mcp.document import parse
 from oxml_mcp.document.characters import words
 from oxml_mcp.document.nodes import Node
@@ -16,6 +14,7 @@ from oxml_mcp.serialization.escaping import escape_text
 from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.functions.registry import function
+from oxml_mcp.xpath.parsing.reader import FUNCTIONS_NAMESPACE
 from oxml_mcp.xpath.regexes import Regex, compile_regex
 
 _KEPT_PATTERNS = 64
@@ -87,7 +86,7 @@ def _tokenize(
 )
 def _analyze_string(frame: Frame, text: str | None, pattern: str, flags: str = "") -> Node:
     regex, text = _never_empty(frame, pattern, flags), text or ""
-    pieces, done = [f'<analyze-string-result xmlns="{XPATH_FUNCTIONS_NAMESPACE}">'], 0
+    pieces, done = [f'<analyze-string-result xmlns="{FUNCTIONS_NAMESPACE}">'], 0
     for match in regex.pattern.finditer(text):
         pieces += (
             _non_match(text[done : match.start()]),

@@ -6,15 +6,16 @@ returns its result in the same way. Parameters with a Python default may be left
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass
-from difflib import get_close_matches
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY
 from functools import cached_property
+from importlib import import_module
 from typing import Any, Literal, TypeVar, cast
 
 from oxml_mcp.document.characters import words
 from oxml_mcp.document.nodes import join_name
 from oxml_mcp.errors import truncate
+from oxml_mcp.lazy import Record, get_close_matches
 from oxml_mcp.xpath import static_types
 from oxml_mcp.xpath.parsing.reader import FUNCTIONS_NAMESPACE, STANDARD_PREFIXES, Reader, Token
 from oxml_mcp.xpath.parsing.types import read_sequence_type
@@ -25,6 +26,11 @@ from oxml_mcp.xpath.values.types import SequenceType, Signature
 
 Body = TypeVar("Body", bound=Callable[..., Any])
 
+#: The commonest come first, and the last two need elementpath, which is slow to import.
+_MODULES = words(
+    "sequences numbers strings nodes collections higher_order constructors documents conversions "
+    "number_pictures json_writing json_reading serializing patterns dates date_pictures"
+)
 _PREFIXES = {uri: prefix for prefix, uri in STANDARD_PREFIXES.items()}
 #: They would read a file, the network or the environment, or run another language.
 SWITCHED_OFF = words(
@@ -33,8 +39,7 @@ SWITCHED_OFF = words(
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Function:
+class Function(Record, eq=False):
     """Its result must depend on nothing but what its body is given."""
 
     #: The name as users write it, and the signature: `count(item()*) as xs:integer`.
@@ -99,7 +104,26 @@ class Function:
         )
 
 
-BUILT_IN: dict[str, Function] = {}
+class _Library(Mapping[str, Function]):
+    """Imports the modules in turn, until one has declared the name that is asked for."""
+
+    def __getitem__(self, name: str) -> Function:
+        for module in _MODULES if name else ():
+            if name in _declared:
+                break
+            import_module(f"{__package__}.{module}")
+        return _declared[name]
+
+    def __iter__(self) -> Iterator[str]:
+        self.get("all the modules")
+        return iter(sorted(_declared))
+
+    def __len__(self) -> int:
+        return len(list(self.__iter__()))
+
+
+_declared: dict[str, Function] = {}
+BUILT_IN = _Library()
 
 
 def function(head: str, **options: Any) -> Callable[[Body], Body]:
@@ -107,7 +131,7 @@ def function(head: str, **options: Any) -> Callable[[Body], Body]:
 
     def declare(body: Body) -> Body:
         declared = Function(head, body, **options)
-        BUILT_IN[declared.name] = declared
+        _declared[declared.name] = declared
         return body
 
     return declare
@@ -126,8 +150,8 @@ def find_function(name: Token, uri: str, local: str, arity: int) -> Function:
     found = look_up(parser.static, uri, local)
     if parser.is_xpath1 and found is BUILT_IN.get(usual):
         if found is None or not found.xpath1 or ":" in name.text:
-            known = [each.name for each in BUILT_IN.values() if each.xpath1]
-            close = [] if found else get_close_matches(local, known, n=1, cutoff=0.8)
+            known = [] if found else [each.name for each in BUILT_IN.values() if each.xpath1]
+            close = get_close_matches(local, known, n=1, cutoff=0.8)
             advice = f". Did you mean {close[0]}()" if close else ""
             parser.needs_xpath3(name, f"XPath 1.0 has no function {truncate(name.text)}(){advice}")
         elif not found.fits_xpath1(arity):

@@ -161,11 +161,7 @@ def _adaptive(frame: Frame, items: Items, depth: int = 0) -> str:
         return f"map{{{frame.joined(entries, ',')}}}"
     if type(item) in NODES:
         return write_node(frame.context.document_of(item), item, frame.limits)
-    return spell_function(item) if isinstance(item, FunctionItem) else _literal(item)
-
-
-def spell_function(item: FunctionItem) -> str:
-    return f"{item.name or '(anonymous-function)'}#{len(item.signature.parameters)}"
+    return str(item) if isinstance(item, FunctionItem) else _literal(item)
 
 
 def _literal(value: Item) -> str:

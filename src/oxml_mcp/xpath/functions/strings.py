@@ -13,6 +13,7 @@ from urllib.parse import quote
 
 from oxml_mcp.document.characters import FORBIDDEN, SPACE, normalize_space, words
 from oxml_mcp.errors import truncate
+from oxml_mcp.lazy import regex
 from oxml_mcp.limits import EXPRESSION_BYTES
 from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.faults import Fault
@@ -26,8 +27,8 @@ from oxml_mcp.xpath.values.items import Item, Items, string_of
 _TWO = "(string, string)"
 _SEARCH = "(xs:string?, xs:string?, xs:string)"
 # RFC 3986, appendix B. urljoin() would resolve only against the schemes that it knows.
-_URI = re.compile(r"([A-Za-z][\w+.-]*:)?(//[^/?#]*)?([^?#]*)(\?[^#]*)?(#.*)?", re.DOTALL)
-_NO_URI = re.compile(r"^:|%(?![0-9A-Fa-f]{2})|#[^#]*#")
+_URI = regex(r"([A-Za-z][\w+.-]*:)?(//[^/?#]*)?([^?#]*)(\?[^#]*)?(#.*)?", re.DOTALL)
+_NO_URI = regex(r"^:|%(?![0-9A-Fa-f]{2})|#[^#]*#")
 
 
 @function(

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from difflib import get_close_matches
 
 from oxml_mcp.errors import truncate
+from oxml_mcp.lazy import get_close_matches
 from oxml_mcp.xpath import static_types, syntax
 from oxml_mcp.xpath.axes import AXES
 from oxml_mcp.xpath.parsing.builder import Builder

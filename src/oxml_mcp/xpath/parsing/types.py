@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from elementpath.namespaces import XSD_NAMESPACE
-
 from oxml_mcp.document.characters import NCNAME, SPACE, words
 from oxml_mcp.errors import truncate
-from oxml_mcp.xpath.parsing.reader import Reader
+from oxml_mcp.xpath.parsing.reader import STANDARD_PREFIXES, Reader
 from oxml_mcp.xpath.values.atomic import INSTANCES
 from oxml_mcp.xpath.values.casting import LIST_TYPES
 from oxml_mcp.xpath.values.items import Array, Map
@@ -57,7 +55,7 @@ def read_type_name(parser: Reader, known: Collection[str]) -> str:
     """The local name of a built-in type."""
     name = parser.next_token
     uri, local = parser.read_name(parser.default_namespace)
-    if uri != XSD_NAMESPACE or local not in known:
+    if uri != STANDARD_PREFIXES["xs"] or local not in known:
         raise name.fails(
             f"`{truncate(name.text)}` is not a type that can stand here, as xs:date is"
         )

@@ -8,11 +8,10 @@ from collections.abc import Callable
 from decimal import ROUND_HALF_DOWN, ROUND_HALF_EVEN, ROUND_HALF_UP, Context, Decimal, Inexact
 from typing import Any
 
-from elementpath.datatypes import DayTimeDuration, YearMonthDuration
-
 from oxml_mcp.limits import NUMBER_DIGITS
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.values.atomic import (
+    CLASSES,
     NUMBERS,
     TYPE_NAMES,
     Atomic,
@@ -157,7 +156,7 @@ def _calculate_temporal(symbol: str, left: Atomic, right: Atomic) -> Atomic:
     sign = -1 if symbol == "-" else 1
     match symbol, first, second:
         case "-", "dateTime" | "date" | "time", _ if first == second:
-            return DayTimeDuration(instant(left) - instant(right))
+            return _duration("dayTimeDuration", instant(left) - instant(right))
         case "+" | "-", "dateTime" | "date" | "time", "dayTimeDuration":
             return add_seconds(left, sign * right.seconds)
         case "+" | "-", "dateTime" | "date", "yearMonthDuration":
@@ -183,9 +182,7 @@ def _length(duration: Atomic) -> Decimal:
 
 
 def _duration(name: str, length: Decimal) -> Atomic:
-    if name == "yearMonthDuration":
-        return YearMonthDuration(int(rounded(length)))
-    return DayTimeDuration(length)
+    return CLASSES[name](int(rounded(length)) if name == "yearMonthDuration" else length)
 
 
 def _scaled(symbol: str, length: Decimal, factor: Atomic) -> Atomic:

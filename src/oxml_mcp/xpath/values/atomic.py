@@ -1,21 +1,20 @@
 """Atomic values: the Python class of each type, and how each value is spelled.
 
-A value's exact class says its type. Dates, durations and the derived types are elementpath's.
+A value's exact class says its type. Dates and durations are in `temporal_types.py`.
 """
 
 from __future__ import annotations
 
-import base64
+import binascii
 import math
 from array import array
 from decimal import Decimal
+from importlib import import_module
 from typing import Any, TypeAlias
-
-from elementpath import datatypes
-from elementpath.helpers import LazyPattern
 
 from oxml_mcp.document.characters import NCNAME
 from oxml_mcp.errors import LimitError, truncate
+from oxml_mcp.lazy import regex
 from oxml_mcp.limits import NUMBER_DIGITS
 from oxml_mcp.xpath.values.versions import Version
 
@@ -34,7 +33,7 @@ class Uri(str):
 
 
 class Single(float):
-    """An xs:float. elementpath's has double precision, and is equal to whatever is close."""
+    """An xs:float."""
 
     __slots__ = ()
 
@@ -47,74 +46,118 @@ class Base64(bytes):
     __slots__ = ()
 
 
-class QName(datatypes.QName):
-    # elementpath's pattern refuses the combining marks of many scripts.
-    pattern = LazyPattern(f"(?:(?P<prefix>{NCNAME.pattern}):)?(?P<local>{NCNAME.pattern})\\Z")
+class QName:
+    """Raises ValueError for a name that is not well-formed, or whose prefix has no namespace."""
+
+    __slots__ = ("local_name", "namespace", "prefix", "qname", "uri")
+    pattern = regex(f"(?:(?P<prefix>{NCNAME.pattern}):)?(?P<local>{NCNAME.pattern})\\Z")
+
+    def __init__(self, uri: str | None, qname: str) -> None:
+        self.uri = self.namespace = uri or ""
+        self.qname = qname = qname.strip()
+        if not (match := self.pattern.match(qname)) or (match["prefix"] and not uri):
+            raise ValueError(qname)
+        self.prefix: str | None = match["prefix"]
+        self.local_name: str = match["local"]
+
+    @property
+    def expanded_name(self) -> str:
+        return f"{{{self.uri}}}{self.local_name}" if self.uri else self.local_name
+
+    @property
+    def braced_uri_name(self) -> str:
+        return f"Q{{{self.uri}}}{self.local_name}"
+
+    def __str__(self) -> str:
+        return self.qname
+
+    def __repr__(self) -> str:
+        return f"QName({self.uri!r}, {self.qname!r})"
+
+    def __hash__(self) -> int:
+        return hash((self.uri, self.local_name))
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is QName and (self.uri, self.local_name) == (other.uri, other.local_name)
 
 
-#: Each type's class and the type that it derives from, parents first.
-_TYPES: dict[str, tuple[type, str]] = {
-    "untypedAtomic": (Untyped, ""),
-    "string": (str, ""),
-    "normalizedString": (datatypes.NormalizedString, "string"),
-    "token": (datatypes.XsdToken, "normalizedString"),
-    "language": (datatypes.Language, "token"),
-    "NMTOKEN": (datatypes.NMToken, "token"),
-    "Name": (datatypes.Name, "token"),
-    "NCName": (datatypes.NCName, "Name"),
-    "ID": (datatypes.Id, "NCName"),
-    "IDREF": (datatypes.Idref, "NCName"),
-    "ENTITY": (datatypes.Entity, "NCName"),
-    "anyURI": (Uri, ""),
-    "boolean": (bool, ""),
-    "double": (float, ""),
-    "float": (Single, ""),
-    "decimal": (Decimal, ""),
-    "integer": (int, "decimal"),
-    "nonPositiveInteger": (datatypes.NonPositiveInteger, "integer"),
-    "negativeInteger": (datatypes.NegativeInteger, "nonPositiveInteger"),
-    "long": (datatypes.Long, "integer"),
-    "int": (datatypes.Int, "long"),
-    "short": (datatypes.Short, "int"),
-    "byte": (datatypes.Byte, "short"),
-    "nonNegativeInteger": (datatypes.NonNegativeInteger, "integer"),
-    "positiveInteger": (datatypes.PositiveInteger, "nonNegativeInteger"),
-    "unsignedLong": (datatypes.UnsignedLong, "nonNegativeInteger"),
-    "unsignedInt": (datatypes.UnsignedInt, "unsignedLong"),
-    "unsignedShort": (datatypes.UnsignedShort, "unsignedInt"),
-    "unsignedByte": (datatypes.UnsignedByte, "unsignedShort"),
-    "duration": (datatypes.Duration, ""),
-    "yearMonthDuration": (datatypes.YearMonthDuration, "duration"),
-    "dayTimeDuration": (datatypes.DayTimeDuration, "duration"),
-    "dateTime": (datatypes.DateTime10, ""),
-    "date": (datatypes.Date10, ""),
-    "time": (datatypes.Time, ""),
-    "gYearMonth": (datatypes.GregorianYearMonth10, ""),
-    "gYear": (datatypes.GregorianYear10, ""),
-    "gMonthDay": (datatypes.GregorianMonthDay, ""),
-    "gMonth": (datatypes.GregorianMonth, ""),
-    "gDay": (datatypes.GregorianDay, ""),
-    "hexBinary": (Hex, ""),
-    "base64Binary": (Base64, ""),
-    "QName": (QName, ""),
+#: The type that each type derives from.
+_PARENTS = {
+    "normalizedString": "string",
+    "token": "normalizedString",
+    **dict.fromkeys(("language", "NMTOKEN", "Name"), "token"),
+    "NCName": "Name",
+    **dict.fromkeys(("ID", "IDREF", "ENTITY"), "NCName"),
+    "integer": "decimal",
+    **dict.fromkeys(("nonPositiveInteger", "long", "nonNegativeInteger"), "integer"),
+    "negativeInteger": "nonPositiveInteger",
+    "int": "long",
+    "short": "int",
+    "byte": "short",
+    **dict.fromkeys(("positiveInteger", "unsignedLong"), "nonNegativeInteger"),
+    "unsignedInt": "unsignedLong",
+    "unsignedShort": "unsignedInt",
+    "unsignedByte": "unsignedShort",
+    **dict.fromkeys(("yearMonthDuration", "dayTimeDuration"), "duration"),
 }
+_PLAIN: dict[str, type] = {
+    "untypedAtomic": Untyped,
+    "string": str,
+    "anyURI": Uri,
+    "boolean": bool,
+    "double": float,
+    "float": Single,
+    "decimal": Decimal,
+    "integer": int,
+    "hexBinary": Hex,
+    "base64Binary": Base64,
+    "QName": QName,
+}
+MOMENTS = ("dateTime", "date", "time", "gYearMonth", "gYear", "gMonthDay", "gMonth", "gDay")
+_TEMPORAL = (*MOMENTS, "duration", "yearMonthDuration", "dayTimeDuration")
+TYPES = tuple(dict.fromkeys([*_PLAIN, *_PARENTS, *_TEMPORAL]))
+
+
+class _Classes(dict[str, Any]):
+    def __missing__(self, name: str) -> Any:
+        import_module("oxml_mcp.xpath.values.temporal_types")
+        return dict(self)[name]
+
+
+# These tables grow when `temporal_types.py` is imported, so refer to them and make no copies.
+CLASSES = _Classes()
+TYPE_NAMES: dict[type, str] = {Version: "version"}  # ours: no expression can name the type
+PRIMITIVES = dict(TYPE_NAMES)
+#: The classes whose values are instances of each type.
+INSTANCES: dict[str, set[type]] = {name: set() for name in (*TYPES, "numeric", "NOTATION")}
+INSTANCES["anyAtomicType"] = {Version}
 
 
 def _lineage(name: str) -> list[str]:
-    return [name, *_lineage(_TYPES[name][1])] if name else []
+    return [name, *_lineage(_PARENTS[name])] if name in _PARENTS else [name]
 
 
-CLASSES: dict[str, Any] = {name: cls for name, (cls, _) in _TYPES.items()}
-TYPE_NAMES: dict[type, str] = {cls: name for name, cls in CLASSES.items()}
-PRIMITIVES = {cls: _lineage(name)[-1] for cls, name in TYPE_NAMES.items()}
-TYPE_NAMES[Version] = PRIMITIVES[Version] = "version"  # ours: no expression can name the type
-NUMBERS = frozenset(
-    cls for cls, primitive in PRIMITIVES.items() if primitive in ("decimal", "float", "double")
-)
-#: The classes whose values are instances of each type.
-INSTANCES = {
-    name: frozenset(cls for own, cls in CLASSES.items() if name in _lineage(own)) for name in _TYPES
-} | {"anyAtomicType": frozenset(TYPE_NAMES), "numeric": NUMBERS, "NOTATION": frozenset()}
+def _add_instances(name: str, cls: type) -> None:
+    for each in (*_lineage(name), "anyAtomicType"):
+        INSTANCES[each].add(cls)
+
+
+def register(**classes: type) -> None:
+    for name, cls in classes.items():
+        TYPE_NAMES[cls], PRIMITIVES[cls] = name, _lineage(name)[-1]
+        _add_instances(name, cls)
+        CLASSES[name] = cls
+
+
+register(**_PLAIN)
+for _name in TYPES:
+    if _name in _TEMPORAL:  # a class with no values, so that the sets already show the subtypes
+        _add_instances(_name, type(_name, (), {}))
+    elif _name not in _PLAIN:
+        _base = int if "integer" in _lineage(_name) else str
+        register(**{_name: type(_name, (_base,), {"__slots__": ()})})
+NUMBERS = frozenset(INSTANCES["decimal"] | {float, Single})
+INSTANCES["numeric"] |= NUMBERS
 
 _TOO_MANY_DIGITS = 10**NUMBER_DIGITS
 _SMALL = 10**100
@@ -160,7 +203,8 @@ def spell(value: Atomic) -> str:
     if isinstance(value, int | Decimal):
         return _spell_decimal(Decimal(value))  # str(int) has a lower limit on digits than ours
     if isinstance(value, bytes):
-        return value.hex().upper() if isinstance(value, Hex) else base64.b64encode(value).decode()
+        is_hex = isinstance(value, Hex)
+        return value.hex().upper() if is_hex else binascii.b2a_base64(value, newline=False).decode()
     return str(value)
 
 

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import base64
+import binascii
 import math
 import re
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from functools import cache
 from typing import TypeAlias
-
-from elementpath.datatypes import Base64Binary, Duration
 
 from oxml_mcp.document.characters import (
     NAME_PART,
@@ -21,11 +19,14 @@ from oxml_mcp.document.characters import (
     words,
 )
 from oxml_mcp.errors import truncate
+from oxml_mcp.lazy import regex
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.values.atomic import (
     CLASSES,
+    MOMENTS,
     NUMBERS,
     PRIMITIVES,
+    TYPES,
     Atomic,
     QName,
     Uri,
@@ -36,16 +37,16 @@ from oxml_mcp.xpath.values.atomic import (
     to_single,
     within_digits,
 )
-from oxml_mcp.xpath.values.temporal import MOMENTS, rebuilt
+from oxml_mcp.xpath.values.temporal import rebuilt
 
 Namespaces: TypeAlias = Mapping[str, str]
 
 #: The list types, each with the type of its items.
 LIST_TYPES = {"NMTOKENS": "NMTOKEN", "IDREFS": "IDREF", "ENTITIES": "ENTITY"}
-TARGETS = frozenset([*CLASSES, *LIST_TYPES, "numeric"])
+TARGETS = frozenset([*TYPES, *LIST_TYPES, "numeric"])
 
 _DECIMAL = r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)"
-_DOUBLE = re.compile(rf"[{SPACE}]*(?:{_DECIMAL}(?:[eE][+-]?[0-9]+)?|[+-]?INF|NaN)[{SPACE}]*")
+_DOUBLE = regex(rf"[{SPACE}]*(?:{_DECIMAL}(?:[eE][+-]?[0-9]+)?|[+-]?INF|NaN)[{SPACE}]*")
 #: What text must look like, where Python's or elementpath's reader would take more.
 _LEXICAL_FORMS = {
     "boolean": "true|false|1|0",
@@ -66,6 +67,16 @@ _USUAL_FORMS: dict[str, tuple[str, Callable[[str], Atomic]]] = {
         r"[1-9]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])",
         lambda text: CLASSES["date"](int(text[:4]), int(text[5:7]), int(text[8:])),
     ),
+}
+_UNBOUNDED = -math.inf, math.inf
+_BITS = {"Byte": 8, "Short": 16, "Int": 32, "Long": 64}
+_RANGES: dict[str, tuple[float, float]] = {
+    "nonPositiveInteger": (-math.inf, 0),
+    "negativeInteger": (-math.inf, -1),
+    "nonNegativeInteger": (0, math.inf),
+    "positiveInteger": (1, math.inf),
+    **{name.lower(): (-(2 ** (n - 1)), 2 ** (n - 1) - 1) for name, n in _BITS.items()},
+    **{f"unsigned{name}": (0, 2**n - 1) for name, n in _BITS.items()},
 }
 _SPACES = str.maketrans(SPACE, " " * len(SPACE))
 
@@ -100,7 +111,7 @@ def cast(value: Atomic, target: str) -> Atomic:
     except ValueError:
         raise _invalid(value, target) from None
     if source == primitive == "duration":
-        return Duration(value.months, value.seconds) if cls is Duration else cls.make(value)
+        return cls(value.months, value.seconds) if target == "duration" else cls.make(value)
     if target in MOMENTS and (source == "dateTime" or (source == "date" and target != "time")):
         return rebuilt(cls, value)
     if isinstance(value, bytes) and issubclass(cls, bytes):
@@ -143,7 +154,7 @@ def _from_text(text: str, target: str) -> Atomic:
     if form in _LEXICAL_FORMS and not _lexical_pattern(form).fullmatch(text):
         raise ValueError(text)
     if issubclass(cls, str):
-        return str.__new__(cls, text)  # elementpath's constructors know other white space
+        return cls(text)
     if cls in NUMBERS:
         return _from_number(within_digits(Decimal(text)), target)
     match target:
@@ -152,8 +163,10 @@ def _from_text(text: str, target: str) -> Atomic:
         case "hexBinary":
             return cls.fromhex(text)
         case "base64Binary":
-            Base64Binary.validate(text)
-            return cls(base64.b64decode(text))
+            content = binascii.a2b_base64(compact := text.replace(" ", ""))
+            if spell(cls(content)) != compact:  # the decoder passes over what does not belong
+                raise ValueError(text)
+            return cls(content)
         case "QName":
             raise Fault("XPTY0117", "text is not taken as a QName here. Use xs:QName()")
     return cls.fromstring(text)
@@ -175,7 +188,12 @@ def _from_number(number: Atomic, target: str) -> Atomic:
             return to_single(number)
     if isinstance(number, float) and not math.isfinite(number):
         raise ValueError(number)
-    return Decimal(number) if target == "decimal" else CLASSES[target](int(number))
+    if target == "decimal":
+        return Decimal(number)
+    least, most = _RANGES.get(target, _UNBOUNDED)
+    if not least <= int(number) <= most:
+        raise ValueError(number)
+    return CLASSES[target](int(number))
 
 
 def _invalid(value: Atomic, target: str) -> Fault:

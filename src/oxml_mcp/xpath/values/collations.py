@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from string import ascii_lowercase, ascii_uppercase
 
 from oxml_mcp.errors import truncate
 from oxml_mcp.xpath.faults import Fault
@@ -11,7 +10,7 @@ from oxml_mcp.xpath.values.items import Items
 
 CODEPOINTS = "http://www.w3.org/2005/xpath-functions/collation/codepoint"
 CASE_BLIND = "http://www.w3.org/2005/xpath-functions/collation/html-ascii-case-insensitive"
-_ASCII_LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)
+_ASCII_LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
 
 
 def folding(collation: str | None) -> Callable[[str], str]:

@@ -11,6 +11,7 @@ from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.values.arithmetic import promoted
 from oxml_mcp.xpath.values.atomic import (
     CLASSES,
+    MOMENTS,
     NUMBERS,
     PRIMITIVES,
     TYPE_NAMES,
@@ -20,7 +21,7 @@ from oxml_mcp.xpath.values.atomic import (
     is_nan,
 )
 from oxml_mcp.xpath.values.casting import Namespaces, cast_to_sequence, text_to_double
-from oxml_mcp.xpath.values.temporal import MOMENTS, instant
+from oxml_mcp.xpath.values.temporal import instant
 from oxml_mcp.xpath.values.versions import Version, parse_version
 
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -31,7 +32,6 @@ COMPARISONS: Mapping[str, Callable[[Any, Any], bool]] = {
 }
 #: The symbol that says the same with the sides swapped.
 MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
-_DATE = CLASSES["date"]
 _UNORDERED = frozenset(("duration", "QName", "gYearMonth", "gYear", "gMonthDay", "gMonth", "gDay"))
 
 
@@ -69,7 +69,7 @@ def compare(symbol: str, left: Atomic, right: Atomic) -> bool:
     """A value comparison, for which a document's text is a string."""
     if type(left) in NUMBERS and type(right) in NUMBERS:
         return COMPARISONS[symbol](*promoted(left, right))
-    if type(left) is type(right) is _DATE and left.tzinfo is right.tzinfo is None:
+    if type(left) is type(right) is CLASSES.get("date") and left.tzinfo is right.tzinfo is None:
         days = (left.year, left.month, left.day), (right.year, right.month, right.day)
         return COMPARISONS[symbol](*days)
     if (type(left) is Version) != (type(right) is Version):

@@ -66,6 +66,9 @@ class FunctionItem:
     #: For a function that a user wrote: as `call`, but it leaves the call to be made.
     suspend: Callable[[Sequence[Items]], TailCall] | None = None
 
+    def __str__(self) -> str:
+        return f"{self.name or '(anonymous-function)'}#{len(self.signature.parameters)}"
+
 
 class Map:
     """Each key and its value, by the key's `map_key`.

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from oxml_mcp.document.characters import SPACE
+from oxml_mcp.lazy import regex
 from oxml_mcp.xpath.values import kinds
 from oxml_mcp.xpath.values.atomic import NUMBERS, Atomic, Untyped, shortest_decimal, spell
 from oxml_mcp.xpath.values.kinds import Reading
@@ -14,15 +15,15 @@ from oxml_mcp.xpath.values.versions import Version, parse_version
 from oxml_mcp.xpath.values.written_dates import parse_date
 
 LONGEST_FORM = 100
-DIGIT = re.compile(r"\d")
+DIGIT = regex(r"\d")
 #: Versions that cannot be decimals, or amounts such as 1.5GB.
-_EVIDENT_VERSION = re.compile(
+_EVIDENT_VERSION = regex(
     r"v\d+$|[vV]\d+\.\d|\d+\.\d+(?:\.\w|[-+_~]\w|(?i:rc|alpha|beta|dev|pre|post)|[abM]\d)", re.ASCII
 )
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3}){2,}")
-_IP_ADDRESS = re.compile(r"(?:1?\d?\d|2[0-5]\d)(?:\.(?:1\d\d|2[0-5]\d)){3}")
-_DOTTED_DATE = re.compile(r"\d\d?\.\d\d?\.(?:19|20)?\d\d")
-_LIKELY_DATE = re.compile(r"\d\d\.\d\d\.|0|\d+\.0|(?:1[3-9]|[23]\d)\.")
+_THOUSANDS = regex(r"[1-9]\d{0,2}(?:\.\d{3}){2,}")
+_IP_ADDRESS = regex(r"(?:1?\d?\d|2[0-5]\d)(?:\.(?:1\d\d|2[0-5]\d)){3}")
+_DOTTED_DATE = regex(r"\d\d?\.\d\d?\.(?:19|20)?\d\d")
+_LIKELY_DATE = regex(r"\d\d\.\d\d\.|0|\d+\.0|(?:1[3-9]|[23]\d)\.")
 
 
 def read(value: Atomic) -> Reading:

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import calendar
 import math
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any, TypeAlias
 
-from elementpath.datatypes import Time
+from oxml_mcp.xpath.values.atomic import CLASSES
 
 #: A date, a time, a date-time or a part of a date.
 Moment: TypeAlias = Any
 
-MOMENTS = ("dateTime", "date", "time", "gYearMonth", "gYear", "gMonthDay", "gMonth", "gDay")
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 #: The zones that RFC 822 names.
 ZONE_HOURS = {"utc": 0, "ut": 0, "gmt": 0, "est": -5, "edt": -4, "cst": -6, "cdt": -5}
@@ -43,7 +41,7 @@ def add_seconds(moment: Moment, seconds: Decimal) -> Moment:
     time = timedelta(microseconds=int((total - days * _DAY_SECONDS).scaleb(6)))
     cycles, day = divmod(days - _YEAR_ZERO_DAYS * (days < 0), _CYCLE_DAYS)
     local = datetime.min + timedelta(day) + time
-    year = {} if type(moment) is Time else {"year": local.year + cycles * _CYCLE_YEARS}
+    year = {} if type(moment) is CLASSES["time"] else {"year": local.year + cycles * _CYCLE_YEARS}
     return rebuilt(type(moment), local, tzinfo=moment.tzinfo, **year)
 
 
@@ -57,6 +55,8 @@ def _local_seconds(moment: Moment) -> Decimal:
 
 
 def add_months(moment: Moment, months: int) -> Moment:
+    import calendar  # slow to import
+
     # There is no year 0, so the years before it are counted one higher.
     year, month = divmod((moment.year + moment.bce) * 12 + moment.month - 1 + months, 12)
     year -= year <= 0

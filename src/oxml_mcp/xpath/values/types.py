@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 
 from oxml_mcp.document.nodes import children
+from oxml_mcp.lazy import Record
 from oxml_mcp.xpath.axes import expanded_name
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.values.atomic import INSTANCES, NUMBERS, Atomic, Untyped, Uri
@@ -29,8 +30,7 @@ _MANY = float("inf")
 OCCURRENCES = {"": (1, 1), "?": (0, 1), "*": (0, _MANY), "+": (1, _MANY)}
 
 
-@dataclass(frozen=True)
-class ItemType:
+class ItemType(Record):
     """`item()`, and the base of the narrower types."""
 
     def matches(self, item: Item) -> bool:
@@ -47,7 +47,6 @@ class ItemType:
         return items
 
 
-@dataclass(frozen=True)
 class AtomicType(ItemType):
     name: str
 
@@ -74,7 +73,6 @@ class AtomicType(ItemType):
         return value
 
 
-@dataclass(frozen=True)
 class NodeType(ItemType):
     """None matches any URI, local name or root element."""
 
@@ -105,7 +103,6 @@ class NodeType(ItemType):
         )
 
 
-@dataclass(frozen=True)
 class MapType(ItemType):
     key: AtomicType
     value: SequenceType
@@ -124,7 +121,6 @@ class MapType(ItemType):
         )
 
 
-@dataclass(frozen=True)
 class ArrayType(ItemType):
     member: SequenceType
 
@@ -135,7 +131,6 @@ class ArrayType(ItemType):
         return isinstance(other, ArrayType) and self.member.includes(other.member)
 
 
-@dataclass(frozen=True)
 class AnyCollection(ItemType):
     """`map(*)` or `array(*)`, which match without a look at what is inside."""
 
@@ -148,7 +143,6 @@ class AnyCollection(ItemType):
         return other == self or isinstance(other, MapType if self.cls is Map else ArrayType)
 
 
-@dataclass(frozen=True)
 class AnyFunction(ItemType):
     def matches(self, item: Item) -> bool:
         return type(item) in (FunctionItem, Map, Array)
@@ -157,7 +151,6 @@ class AnyFunction(ItemType):
         return other == self or _as_signature(other) is not None
 
 
-@dataclass(frozen=True)
 class Signature(ItemType):
     parameters: tuple[SequenceType, ...]
     returns: SequenceType
@@ -205,8 +198,7 @@ class Signature(ItemType):
         return FunctionItem(self, call, with_arity(function, len(self.parameters)).name)
 
 
-@dataclass(frozen=True)
-class SequenceType:
+class SequenceType(Record):
     item: ItemType
     least: float
     most: float

@@ -6,11 +6,11 @@ import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-_VERSION = re.compile(
-    r"[vV]?(\d{1,30}(?:\.\d{1,30})*)([-+_~][\w.+~-]+|\.?[a-zA-Z][\w.+~-]*)?", re.ASCII
-)
+from oxml_mcp.lazy import regex
+
+_VERSION = regex(r"[vV]?(\d{1,30}(?:\.\d{1,30})*)([-+_~][\w.+~-]+|\.?[a-zA-Z][\w.+~-]*)?", re.ASCII)
 #: Matches the words of a name, in lower case. "conversion" and the like only end as "version" does.
-_VERSION_NAME = re.compile(
+_VERSION_NAME = regex(
     r"(?:^| )(?:ver|semver|(?!(?:a|di|in|re|e|per|sub|\w*con|[ei]\w+tr[ao])version)\w*versions?)"
     r"(?: ?(?:name|number|num|nr|no|id|string|prefix|override|min|max|from|to))?$"
 )
