@@ -39,9 +39,18 @@ def stopping_the_run(name: str) -> Iterator[None]:
         raise RunStopped(name, error) from None
 
 
+class Place(str):
+    """As it is printed, with its parts for SARIF."""
+
+    name: str
+    position: tuple[int, ...]
+
+
 def place(name: str, *position: int) -> str:
     """`file:line:column`. A file's name may hold escape sequences, which a terminal would obey."""
-    return ":".join([truncate(name, _LONGEST_PATH), *map(str, position)])
+    printed = Place(":".join([truncate(name, _LONGEST_PATH), *map(str, position)]))
+    printed.name, printed.position = name, position
+    return printed
 
 
 def exit_status(error: Exception) -> int:

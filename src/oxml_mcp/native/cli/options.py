@@ -26,7 +26,7 @@ def parse_options(
         formatter_class=partial(HelpFormatter, width=None if wants_help else 80),
     )
     parser.set_defaults(command=name, in_place=False, with_filename=False, own_namespaces=True)
-    parser.set_defaults(resolve=[], include=[], hidden=[], xsd=[], schemas=[])
+    parser.set_defaults(report="text", resolve=[], include=[], hidden=[], xsd=[], schemas=[])
     command.add_options(parser)
     parser.add_argument(
         "files",
@@ -125,6 +125,15 @@ def add_xsd_options(parser: ArgumentParser) -> None:
         help="a file that is referred to by URL, or a schema that nothing imports; repeatable",
     )
     parser.add_argument("--xsd-version", choices=["auto", "1.0", "1.1"], default="auto")
+
+
+def add_report_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--output",
+        dest="report",
+        choices=["text", "sarif"],
+        help="sarif prints one log of all the findings, for a code host",
+    )
 
 
 def add_indent_option(parser: ArgumentParser, default: int) -> None:

@@ -57,18 +57,27 @@ def run(command_class: type[Command], options: Namespace) -> int:
 
 def _run_files(command: Command, console: Console) -> int:
     options, status, header = command.options, 0, ""
-    several = len(options.files) > 1
+    several, log = len(options.files) > 1, None
+    if options.report == "sarif":
+        from oxml_mcp.native.cli.sarif import SarifLog  # seldom needed
+
+        log, options.json = SarifLog(), True  # so that the results keep their data
     with closing(_results(command)) as answered:
         results = command.combine(answered)
         for number, name in enumerate(map(display_name, options.files), 1):
             counter = f" ({number} of {len(options.files)})" if several else ""
             with console.progress(f"{options.command} {place(name)}{counter}"):
                 result = next(results)
+            if log:
+                log.add(name, result)
+                result = replace(result, data={}, hints=())
             if result.header == header:
                 result = replace(result, header="")
             header = result.header or header
             labelled = several or options.with_filename
             status = max(status, _report(options, console, name, result, labelled=labelled))
+    if log:
+        console.write(log.to_bytes(status))
     return status
 
 
@@ -89,7 +98,7 @@ def _report(
     output = result.output
     if result.header and not options.json:
         console.write(result.header.encode())
-    if options.json and (result.data or not result.errors):
+    if options.json and options.report != "sarif" and (result.data or not result.errors):
         label = {"file": place(name)} if labelled else {}
         output = encode_json({**label, **result.data, **({"hints": hints} if hints else {})}) + "\n"
     for error in result.errors:

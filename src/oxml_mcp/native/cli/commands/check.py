@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from argparse import ArgumentParser
+
 from oxml_mcp.native.cli.command import Command, Result, display_name
 from oxml_mcp.native.cli.failures import BAD_DOCUMENT, describe, place
+from oxml_mcp.native.cli.options import add_report_option
 from oxml_mcp.native.cli.wording import FOR_SHELL
 from oxml_mcp.operations import Source, check
 
@@ -11,6 +14,10 @@ from oxml_mcp.operations import Source, check
 class CheckCommand(Command):
     has_formats = False
     recover_help = "list every fault, and print a patch that repairs them"
+
+    @staticmethod
+    def add_options(parser: ArgumentParser) -> None:
+        add_report_option(parser)
 
     def answer(self, path: str) -> Result:
         (result,) = check.run(Source(path), self.context)

@@ -7,9 +7,7 @@ from argparse import ArgumentParser, Namespace
 from oxml_mcp.errors import SchemaError
 from oxml_mcp.native.cli.command import Command, Result, display_name
 from oxml_mcp.native.cli.failures import BAD_DOCUMENT, TROUBLE, describe, place
-from oxml_mcp.native.cli.options import (
-    add_xsd_options,
-)
+from oxml_mcp.native.cli.options import add_report_option, add_xsd_options
 from oxml_mcp.operations import Source, request_from, validate
 
 _DTD_SUFFIXES = (".dtd", ".mod", ".ent")
@@ -21,6 +19,7 @@ class ValidateCommand(Command):
     @staticmethod
     def add_options(parser: ArgumentParser) -> None:
         add_xsd_options(parser)
+        add_report_option(parser)
         parser.add_argument(
             "--relaxng",
             action="append",
@@ -59,8 +58,8 @@ class ValidateCommand(Command):
             return "--relaxng takes one schema; give the files that it includes with --schemas"
         if (options.svrl or options.phase) and not options.rules:
             return f"{'--svrl' if options.svrl else '--phase'} needs --rules"
-        if options.svrl and (len(options.files) > 1 or options.json):
-            return "--svrl prints one report, so it takes one document and no --json"
+        if options.svrl and (len(options.files) > 1 or options.json or options.report == "sarif"):
+            return "--svrl prints one report, so it takes one document and no other output"
         return None
 
     def __init__(self, options: Namespace) -> None:
