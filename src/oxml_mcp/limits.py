@@ -21,6 +21,7 @@ EXPRESSION_DEPTH = 64
 CALL_DEPTH = 20_000  # of users' functions and templates
 MOST_PAGE_CHARACTERS = MIB  # that a caller may ask for
 FILE_BYTES = 128 * MIB  # of a file that is held whole, unless its host is told otherwise
+SAVED_FILES = 10_000  # by one call
 JSON_DEPTH = 150  # the MCP SDKs give up near 200
 NUMBER_DIGITS = 10_000  # arithmetic on longer numbers cannot be interrupted
 

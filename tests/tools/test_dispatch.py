@@ -18,7 +18,8 @@ def error_of(tool, arguments, host=None):
 def test_the_listing_is_small_and_complete():
     tools = list_tools()
     paid_for = [
-        {key: tool[key] for key in ("name", "description", "inputSchema")} for tool in tools
+        {key: tool[key] for key in ("name", "description", "inputSchema")}
+        for tool in list_tools(saves=True)
     ]
     assert len(encode_json(paid_for).encode()) < 12_500
     for tool in tools:

@@ -12,7 +12,7 @@ import re
 import sys
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -33,6 +33,7 @@ _LISTED_BY_NAME = (Kind.XML, Kind.DTD, Kind.ZIP, Kind.HTML, Kind.PDF)
 _HTML = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|<!--.*?-->)*+<(?:!doctype\s+)?html\b", re.I | re.S)
 _REMEMBERED_SEARCHES = 100
 _EVERYTHING = Glob("**")
+_SAVED = "saved/"
 # In a step of a name, Windows would take these for a folder, a drive or a stream.
 _NOT_IN_STEPS = frozenset("\0\\:" if sys.platform == "win32" else "\0")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -73,6 +74,8 @@ class Listing:
                 self._folders.append(root)
             for form in (root.as_posix(), Path(os.path.abspath(path)).as_posix()):
                 self._absolute[form.rstrip("/") + "/" * root.is_dir()] = root
+        #: The real path of each file that `save_as` has made. No other in its folder is listed.
+        self.saved: dict[str, str] = {}
         self._scan: _Scan | None = None
         self._searched: _Scan | None = None
         self._matched: dict[str, ListedFile] = {}
@@ -101,6 +104,18 @@ class Listing:
                 raise ArgumentError(
                     f"--documents {path} is not CSV, JSON or a file that begins as XML"
                 )
+
+    def prefix_for_saved(self, folder: Path) -> str:
+        """What the names of the files in this real folder begin with."""
+        for root in filter(folder.is_relative_to, self._folders):
+            steps = folder.relative_to(root).parts
+            if not any(step.startswith(".") for step in steps):
+                return "".join(f"{step}/" for step in steps)
+        return _SAVED
+
+    def add_saved(self, paths: Mapping[str, str]) -> None:
+        if paths:  # a new dict, since another thread may be going through the old one
+            self.saved, self._scan = {**self.saved, **paths}, None
 
     # One name
 
@@ -145,6 +160,8 @@ class Listing:
         return self._is_listed_by_name(name, file) or self._content(file) in (Kind.XML, Kind.HTML)
 
     def _is_listed_by_name(self, name: str, file: ListedFile) -> bool:
+        if self.saved and self.saved.get(name) == file.path:
+            return True
         # The operator chose the name of a file that is listed by itself.
         kind = kind_of(file.steps[-1] if file.steps else name)
         if kind in _LISTED_BY_NAME or any(glob.matches(file.name) for glob in self._included):
@@ -171,6 +188,8 @@ class Listing:
             return [self._matched[name]]
         files = [*self._files.get(name, ())]
         files += [ListedFile(self._absolute[name], ())] if name in self._absolute else []
+        if (saved := self.saved.get(name)) and os.path.realpath(saved) == saved:
+            files.append(ListedFile(Path(saved), ()))
         files = [file for file in files if os.path.isfile(file.path)]
         files += filter(None, (follow(root, steps) for root, steps in self._routes(name)))
         # One file that is listed twice under one name is no clash.
@@ -255,7 +274,8 @@ class Listing:
     def _current_scan(self) -> _Scan:
         if self._scan is None or not self._scan.is_current():
             walk, certain, doubtful = Walk(_EVERYTHING), set(), set()
-            own = (file.path for files in self._files.values() for file in files)
+            own = {file.path for files in self._files.values() for file in files}
+            own.update(map(os.path.dirname, self.saved.values()))
             walk.versions = {path: current_version(path) for path in own}
             for name, file in self._walk(walk):
                 if kind_of(name) is Kind.BACKUP or printable(name) != name:
@@ -269,7 +289,9 @@ class Listing:
         return self._scan
 
     def _walk(self, walk: Walk) -> Iterator[tuple[str, ListedFile]]:
-        for name in filter(walk.glob.matches, self._files):
+        # Or `**/*.xml` would count a merged report together with its sources.
+        takes_saved = walk.glob is _EVERYTHING or walk.glob.pattern.startswith(_SAVED)
+        for name in filter(walk.glob.matches, [*self._files, *(self.saved if takes_saved else ())]):
             yield from ((name, file) for file in self._find_all(name))
         for prefix, root in self._starts(walk.glob.pattern):
             yield from walk.files(ListedFile(root, ()), prefix)

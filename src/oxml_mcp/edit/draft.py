@@ -7,12 +7,13 @@ from contextlib import suppress
 from functools import cached_property
 
 from oxml_mcp.document import Document
-from oxml_mcp.document.decoding import Decoded, Encoding, detect_encoding
+from oxml_mcp.document.decoding import Decoded, Encoding, detect_encoding, encode_as_declared
 from oxml_mcp.edit.patch import unified_diff
 from oxml_mcp.edit.splices import Region, Splice, apply_splices, compose
 from oxml_mcp.errors import EncodingError
 
 _DECLARATION_CHARACTERS = 1024
+_LEAD_CHARACTERS = 100
 
 
 class Draft:
@@ -55,6 +56,15 @@ class Draft:
     def splice(self, splices: Sequence[Splice]) -> None:
         self.text, regions = apply_splices(self.text, splices)
         self.regions = compose(self.regions, regions)
+
+    def encoded(self) -> bytes:
+        """The text as a file."""
+        return self.saved.encode(self.text) if self.saved else encode_as_declared(self.text)
+
+    def from_first_change(self) -> str:
+        """The text from the tag before the first change."""
+        start = self.regions[0][2] if self.regions else 0
+        return self.text[max(self.text.rfind("<", 0, start), start - _LEAD_CHARACTERS, 0) :]
 
     def patch(self, repository_prefix: str = "") -> str:
         """A unified diff. If a file's bytes need it, git's binary form follows, as the real one.

@@ -23,7 +23,6 @@ from oxml_mcp.json_text import decode_json
 from oxml_mcp.native.server.exact_numbers import EXACT_ARGUMENTS
 from oxml_mcp.native.server.handlers import xml_server
 from oxml_mcp.native.server.service import Service
-from oxml_mcp.tools import list_tools
 from oxml_mcp.tools.declaration import Json
 
 
@@ -43,7 +42,7 @@ async def open_gateway(
             soap = SoapClient(config, http, service)
             connections.start_soon(soap.load_schemas)
             upstreams = [Upstream(upstream, connections) for upstream in config.upstreams]
-            catalogue = Catalogue(config, upstreams, list_tools() if has_documents else [])
+            catalogue = Catalogue(config, upstreams, service.list_tools() if has_documents else [])
             await catalogue.open()
             server = xml_server(service)
             if not has_documents:

@@ -27,9 +27,11 @@ class Result(NamedTuple):
     line_end: str
     breaks_signature: bool
 
+    def sizes(self) -> Json:
+        return {"original_size": utf8_size(self.original), "formatted_size": utf8_size(self.xml)}
+
     def to_json(self) -> Json:
-        sizes = {"original_size": utf8_size(self.original), "formatted_size": utf8_size(self.xml)}
-        return {"xml": self.xml, **sizes}
+        return {"xml": self.xml, **self.sizes()}
 
 
 def run(request: Request, source: Source, context: Context) -> Result:

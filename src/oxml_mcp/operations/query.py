@@ -76,7 +76,8 @@ def run(request: Request, documents: Documents | None, context: Context) -> Resu
         page = asking.page_of_stored([documents.name or ""], window)
     else:
         found = asking.evaluate([context.tree(documents)] if documents else [])
-        page = found.page(window)
+        # `write` sees only the page. Others get the matches from `found`, which is quicker.
+        page = found.page(window, keep_matches=request.keep_matches and bool(request.write))
     return Result(page, asking.selection(), found)
 
 

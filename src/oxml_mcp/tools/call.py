@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -30,6 +31,9 @@ class Call(Context):
         #: Checked against the declaration, with defaults filled in. An absent argument has no key.
         self.arguments = arguments
         self.host = host
+        self.save_as: str = arguments.get("save_as", "")
+        if self.save_as and host.saving:
+            self.limits = replace(self.limits, output_bytes=host.saving.most_bytes)
         self.reading = request_from(Reading, arguments)
         #: For each name that was given: the argument for inline text, and the name's own.
         self._named_by: dict[str, tuple[str, str]] = {}
@@ -153,6 +157,8 @@ class Call(Context):
             sentences.append(f"It is kept: pass {handle} as `document` to work on it.")
         if weight <= MOST_PAGE_CHARACTERS:
             sentences.append(f"Send `max_characters`: {weight} to get it whole.")
+        if self.host.saving:
+            sentences.append("`save_as` writes it to a file.")
         sentences.append("xml_query gives a part of a document.")
         # An error has no hints, and they bear on the use of the handle.
         raise LimitError(" ".join([*sentences, *(self.hints if is_xml else ())]))

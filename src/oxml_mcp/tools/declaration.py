@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from oxml_mcp.inputs.formats import FORMATS
 from oxml_mcp.limits import MOST_PAGE_CHARACTERS
@@ -44,6 +44,8 @@ DTD_FILES = described(STRING_MAP, "DTDs and included files: location to text.")
 MAX_CHARACTERS = described(
     {**INTEGER, "minimum": 1, "maximum": MOST_PAGE_CHARACTERS}, "Result size; 40000 by default."
 )
+_SAVE_AS = described(STRING, "New file for the whole result.")
+_SAVED_RESULTS: Mapping[str, Json] = {"saved": OBJECTS, "preview": STRING}
 
 
 @dataclass(frozen=True)
@@ -61,9 +63,20 @@ class Tool:
     run: Callable[[Call], Answer]
     required_arguments: tuple[str, ...] = field(default=(), kw_only=True)
     required_results: tuple[str, ...] = field(default=(), kw_only=True)
+    #: Whether it takes `save_as` on a host that saves files.
+    can_save: bool = field(default=False, kw_only=True)
+
+    def with_saving(self) -> Tool:
+        if not self.can_save:
+            return self
+        arguments = {**self.arguments, "save_as": _SAVE_AS}
+        # A saved result is not in the reply.
+        results = {**self.results, **_SAVED_RESULTS}
+        return replace(self, arguments=arguments, results=results, required_results=())
 
     def listing(self) -> Json:
         """The tool's entry in `tools/list`."""
+        is_read_only = "save_as" not in self.arguments
         return {
             "name": self.name,
             "title": self.title,
@@ -75,7 +88,7 @@ class Tool:
             ),
             "annotations": {
                 "title": self.title,
-                "readOnlyHint": True,
+                "readOnlyHint": is_read_only,
                 "destructiveHint": False,
                 "idempotentHint": True,
                 "openWorldHint": False,

@@ -39,8 +39,10 @@ _log = logging.getLogger("oxml_mcp")
 INTERNAL_FAULT = "oxml-mcp failed on this input, through a fault of its own. Please report it."
 
 
-def list_tools() -> list[Json]:
-    return [_find_tool(name).listing() for name in _MODULES]
+def list_tools(*, saves: bool = False) -> list[Json]:
+    """`saves` is for a host that gives `Host.saving`."""
+    tools = map(_find_tool, _MODULES)
+    return [(tool.with_saving() if saves else tool).listing() for tool in tools]
 
 
 def call_tool(
@@ -70,6 +72,13 @@ def call_tool(
 def run_tool(name: str, arguments: object, host: Host) -> tuple[Answer, list[str]]:
     """The answer and its hints, for hosts that word errors and hints in their own way."""
     tool = _find_tool(name)
+    if host.saving:
+        tool = tool.with_saving()
+    elif tool.can_save and isinstance(arguments, dict) and "save_as" in arguments:
+        raise ArgumentError(
+            f"{name} has no argument `save_as` here. Only a server that was started with "
+            "--save-to FOLDER saves files."
+        )
     call = Call(check_arguments(tool, arguments), host)
     try:
         answer = tool.run(call)

@@ -8,9 +8,11 @@ from oxml_mcp.edit import ACTIONS, Draft, Edit, EditError, summary
 from oxml_mcp.errors import truncate
 from oxml_mcp.limits import MOST_PAGE_CHARACTERS, text_weight
 from oxml_mcp.operations import Json, Source, edit
+from oxml_mcp.store.kinds import MEMBER_SEPARATOR
 from oxml_mcp.tools import declaration as d
 from oxml_mcp.tools.answer import Answer
 from oxml_mcp.tools.call import Call
+from oxml_mcp.tools.saving import names_folder, save_changed
 from oxml_mcp.tools.wording import FOR_MODELS
 
 
@@ -32,6 +34,8 @@ def _answer(call: Call, result: edit.Result) -> Answer:
     data: Json = {"changes": result.changes}
     if not drafts:
         return Answer("", data)
+    if call.save_as:
+        return _saved(call, result, data)
     lines = [summary(drafts), *_keep(call, drafts, data)]
     if (patch := _patch(call, result.changed)) is not None:
         data["patch"] = patch
@@ -42,11 +46,23 @@ def _answer(call: Call, result: edit.Result) -> Answer:
     return Answer("\n".join(filter(None, lines)), data)
 
 
+def _saved(call: Call, result: edit.Result, data: Json) -> Answer:
+    """Of several documents, only the changed ones are saved."""
+    drafts = result.drafts
+    files = {draft.name.partition(MEMBER_SEPARATOR)[0] for draft in drafts}
+    is_many = len(files) > 1 or names_folder(call)
+    chosen = result.changed if is_many else result.changed or drafts[:1]
+    contents = {draft.name if draft.original.name else "": draft.encoded() for draft in chosen}
+    preview = chosen[0].from_first_change() if chosen else ""
+    return save_changed(call, contents, data, preview, summary(drafts), is_many=is_many)
+
+
 def _keep(call: Call, drafts: Sequence[Draft], data: Json) -> list[str]:
     """Adds handles to `data`, and gives the lines that tell of them and of what is to be done."""
     store, lines = call.store, []
     if any(draft.saved and draft.is_changed for draft in drafts):
         lines.append("No file was written: apply the patch with `git apply`, in the listed folder.")
+        lines += ["`save_as` writes an edited copy."] * bool(call.host.saving)
     if store and "documents" not in call.arguments:
         if handle := store.keep(drafts[0].text):
             data["document"] = handle
@@ -94,7 +110,7 @@ TOOL = d.Tool(
     title="Edit XML",
     description=(
         "Change nodes by XPath and keep every other byte. Edits apply in order, all or none. "
-        "Writes no file: gives a `patch` for git apply, and the XML or a handle."
+        "The file stays: gives a `patch` for git apply, and the XML or a handle."
     ),
     arguments={
         **d.ONE_OR_MANY,
@@ -128,6 +144,7 @@ TOOL = d.Tool(
         **d.DOCUMENTS_RESULTS,
     },
     run=_run,
+    can_save=True,
     required_arguments=("edits",),
     required_results=("changes",),
 )

@@ -4,12 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from oxml_mcp.document.cache import DocumentCache
 from oxml_mcp.limits import NATIVE, Limits
 from oxml_mcp.lru import Lru
 from oxml_mcp.store import Store
+
+
+class Saving(NamedTuple):
+    """Given for one call by a host that saves files. It writes them if the call succeeds."""
+
+    #: What the listed name of a saved file begins with.
+    prefix: str
+    most_bytes: int
+    #: The tool adds each file, by its path in the folder.
+    files: dict[str, bytes]
 
 
 @dataclass(frozen=True)
@@ -23,3 +33,4 @@ class Host:
     compiled: Lru[Hashable, Any] | None = None
     #: Whether it takes xml_transform's JSON in pieces, to spare the memory of the whole text.
     takes_json_pieces: bool = False
+    saving: Saving | None = None

@@ -25,11 +25,18 @@ _HANDLES = (
     "Send a document's text once, to xml_inspect. After that, pass the handle that it returns "
     "as `document` in place of `xml`."
 )
+_SAVING = (
+    "`save_as`, such as rows.csv, writes a whole result to a new file in the user's folder for "
+    "results. Use it for a long table, a converted file or an edited docx."
+)
 
 
-def instructions(*, keeps_documents: bool = False, names: Sequence[str] = ()) -> str:
+def instructions(
+    *, keeps_documents: bool = False, saves: bool = False, names: Sequence[str] = ()
+) -> str:
     """`names` are the files that the operator listed."""
     parts = [_BASICS, _HANDLES] if keeps_documents else [_BASICS]
+    parts += [_SAVING] * saves
     if names:
         ends = list(accumulate(len(name) + len('"", ') for name in names))
         fitting = list(names[: bisect(ends, _NAMES_CHARACTERS)])

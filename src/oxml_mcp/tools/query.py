@@ -37,7 +37,12 @@ def _run(call: Call) -> Answer:
                 "collection() with no argument stands for `documents`, which is missing. "
                 "Send that, or give it a glob: collection('**')."
             )
-    page, selection, _ = query.run(request, call.documents() if has_context else None, call)
+    documents = call.documents() if has_context else None
+    if call.save_as:
+        from oxml_mcp.tools import saved_query
+
+        return saved_query.run(request, documents, call)
+    page, selection, _ = query.run(request, documents, call)
     call.hints += page.hints
     answer = _answer(page, selection, csv := CsvWriter())
     # Unless `max_characters` was raised, the page is shortened to what a client accepts.
@@ -45,6 +50,8 @@ def _run(call: Call) -> Answer:
         while (share := _fraction_within_token_limit(answer, page)) < 1 and page.shorten(share):
             answer = _answer(page, selection, csv := CsvWriter())
     call.hints += csv.hints()
+    if call.host.saving and page.next_offset and "limit" not in arguments:
+        return answer._replace(note=f"{answer.note} `save_as` writes them all to a file.")
     return answer
 
 
@@ -156,6 +163,7 @@ TOOL = d.Tool(
         **d.DOCUMENTS_RESULTS,
     },
     run=_run,
+    can_save=True,
     required_arguments=("xpath",),
     required_results=("count",),
 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from oxml_mcp.document.decoding import encode_as_declared
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.json_mapping.options import DIRECTIONS, Options
 from oxml_mcp.json_mapping.output_limit import OutputLimit
@@ -15,6 +16,7 @@ from oxml_mcp.operations import transform
 from oxml_mcp.tools import declaration as d
 from oxml_mcp.tools.answer import Answer
 from oxml_mcp.tools.call import Call
+from oxml_mcp.tools.saving import save_text
 
 # Some clients refuse an array that has no `items`.
 _ANY_JSON = {
@@ -60,13 +62,19 @@ def _convert(call: Call) -> Answer:
         call.source("xsd", "xsd_document")  # raises, and says what is missing
     # A named document is converted whole, so that its refusal can give the size.
     is_named = "document" in call.arguments
-    unbounded = request._replace(max_output_bytes=UNLIMITED) if is_named else request
+    is_unbounded = is_named or call.save_as
+    unbounded = request._replace(max_output_bytes=UNLIMITED) if is_unbounded else request
     value, pieces, _ = transform.run(unbounded, _input(call, request), call)
     if isinstance(value, str):
-        return Answer(value, {"value": value})
-    if request.pointer:  # what lies outside the slot goes back to the caller too
+        pieces = [value]
+    elif request.pointer:  # what lies outside the slot goes back to the caller too
         pieces = [encode_sendable(value, "`value`")]
         check_output_size(utf8_size(pieces[0]), limits)
+    if call.save_as:
+        text = "".join(pieces)
+        return save_text(call, encode_as_declared(f"{text}\n"), {}, text)
+    if isinstance(value, str):
+        return Answer(value, {"value": value})
     if call.host.takes_json_pieces:
         return Answer("", {"value": JsonPieces(pieces)})
     # The server sends this text as the structured value too, so it stays bare JSON.
@@ -155,4 +163,5 @@ TOOL = d.Tool(
         **d.DOCUMENTS_RESULTS,
     },
     run=_run,
+    can_save=True,
 )

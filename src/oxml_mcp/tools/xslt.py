@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from oxml_mcp.operations import Json, xslt
+from oxml_mcp.serialization.characters import encoded
 from oxml_mcp.store import Selection
 from oxml_mcp.tools.answer import Answer, shortened
 from oxml_mcp.tools.call import Call
+from oxml_mcp.tools.saving import names_folder, save_folder, save_text
+from oxml_mcp.xslt.transformation import Serialized
 
 _MOST_MESSAGES, _MESSAGE_CHARACTERS = 50, 1_000
 
@@ -22,6 +25,8 @@ def run_stylesheet(call: Call) -> Answer:
     if not results:
         return Answer("", {"output": "", "method": "text"}).with_selection(selection)
     result = _combined(results, selection) if selection and selection.names[1:] else results[0]
+    if call.save_as:
+        return _saved(call, result, results[0].name).with_selection(selection)
     data = result._replace(messages=_abridged(list(result.messages))).to_json()
     text = "\n".join(filter(None, _lines(data)))
     if data.keys() == {"output", "method"}:
@@ -29,6 +34,23 @@ def run_stylesheet(call: Call) -> Answer:
     else:
         call.refuse_oversized(text, is_xml=False)
     return Answer(text or "The output is empty.", data).with_selection(selection)
+
+
+def _saved(call: Call, result: xslt.Result, source: str | None) -> Answer:
+    messages = _abridged(list(result.messages))
+    data: Json = {"method": result.principal.parameters.method}
+    data |= {"messages": messages} if messages else {}
+    summary = "\n".join(f"Message: {message}" for message in messages)
+    if not result.documents and not names_folder(call):
+        return save_text(call, _encoded(result.principal), data, result.principal.output, summary)
+    stem = xslt.stems([source])[source] if source else "result"
+    files = result.files(stem, is_one_of_many=False)
+    contents = {name: _encoded(each) for name, each in files.items()}
+    return save_folder(call, contents, data, next(iter(files.values())).output, summary)
+
+
+def _encoded(result: Serialized) -> bytes:
+    return encoded(result.output, result.parameters.encoding)
 
 
 def _combined(results: list[xslt.Result], selection: Selection) -> xslt.Result:

@@ -20,7 +20,7 @@ from oxml_mcp.disk.listing import Listing
 from oxml_mcp.native.server.service import Service
 from oxml_mcp.native.workers.pool import OnProgress
 from oxml_mcp.native.workers.progress import Progress
-from oxml_mcp.tools import instructions, list_tools
+from oxml_mcp.tools import instructions
 from oxml_mcp.version import __version__
 
 _RESOURCE_PREFIX = "oxml://documents/"
@@ -32,7 +32,7 @@ _RESOURCE_NOT_FOUND = -32002  # until 2026-07-28, which uses INVALID_PARAMS
 
 def xml_server(service: Service) -> Server[Any]:
     async def on_list_tools(_context: object, _params: object) -> HandlerResult:
-        return types.ListToolsResult.model_validate({"tools": list_tools()})
+        return types.ListToolsResult.model_validate({"tools": service.list_tools()})
 
     async def on_call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
@@ -61,7 +61,8 @@ def xml_server(service: Service) -> Server[Any]:
 
 def _instructions(service: Service) -> str:
     names = service.store.listing.certain_names() if service.store.listing else []
-    return instructions(keeps_documents=service.handles is not None, names=names)
+    keeps, saves = service.handles is not None, service.saver is not None
+    return instructions(keeps_documents=keeps, saves=saves, names=names)
 
 
 @asynccontextmanager

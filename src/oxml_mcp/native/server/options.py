@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from oxml_mcp.disk.listing import Listing
+from oxml_mcp.disk.saving import SaveFolder
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.limits import MIB
 from oxml_mcp.native.workers.confinement import CallLimits
@@ -33,6 +34,7 @@ class Options:
     call_limits: CallLimits
     keep_bytes: int
     listing: Listing | None
+    save_folder: SaveFolder | None = None
 
 
 def add_server_flags(parser: argparse.ArgumentParser) -> None:
@@ -64,7 +66,7 @@ def add_server_flags(parser: argparse.ArgumentParser) -> None:
     flag(
         "--documents",
         action="append",
-        type=lambda text: Path(os.path.expanduser(text)),  # a client's config has no shell
+        type=_path,
         metavar="PATH",
         help="a file or folder whose XML the tools may read by name; repeatable",
     )
@@ -74,6 +76,12 @@ def add_server_flags(parser: argparse.ArgumentParser) -> None:
         default=[],
         metavar="GLOB",
         help="also list these CSV, JSON or text files in the folders, such as '*.csv'; repeatable",
+    )
+    flag(
+        "--save-to",
+        type=_path,
+        metavar="FOLDER",
+        help="let the tools save results there as new files, with `save_as`",
     )
     flag(
         "--keep-mib",
@@ -92,7 +100,7 @@ def add_server_flags(parser: argparse.ArgumentParser) -> None:
     )
     for name, default, meaning in (
         ("--max-memory-mib", 2048, "memory for one call"),
-        ("--max-document-mib", 128, "size of a file that is held whole"),
+        ("--max-document-mib", 128, "size of a file that is held whole, and of what a call saves"),
         ("--max-sessions", 1000, "open HTTP sessions"),
         # At least four, so that a runaway call or two leave room for the others.
         ("--workers", min(max(os.cpu_count() or 0, 4), 8), "calls that run at once"),
@@ -105,16 +113,19 @@ def read_options(parser: argparse.ArgumentParser, flags: argparse.Namespace) -> 
     """Exits with a usage error if the flags do not make a safe server."""
     token = os.environ.get(TOKEN_VARIABLE, "").strip()
     is_local = is_loopback(flags.host)
-    if not is_local and flags.documents and not token:
-        parser.error(f"--documents on a non-loopback --host needs {TOKEN_VARIABLE} to be set")
+    if not is_local and (flags.documents or flags.save_to) and not token:
+        flag = "--documents" if flags.documents else "--save-to"
+        parser.error(f"{flag} on a non-loopback --host needs {TOKEN_VARIABLE} to be set")
     if not is_local and not token and TOKEN_VARIABLE in os.environ:
         parser.error(f"{TOKEN_VARIABLE} is set but empty, which would let everyone in")
     if flags.include and not flags.documents:
         parser.error("--include needs a folder in --documents")
-    listing = Listing(flags.documents, flags.include) if flags.documents else None
+    lists_files = flags.documents or flags.save_to
+    listing = Listing(flags.documents or (), flags.include) if lists_files else None
     try:
         if listing:
             listing.check()
+        save_folder = SaveFolder(flags.save_to) if flags.save_to else None
     except ArgumentError as error:
         parser.error(str(error))
     default_keep_mib = _KEEP_MIB if is_local else 0
@@ -131,6 +142,7 @@ def read_options(parser: argparse.ArgumentParser, flags: argparse.Namespace) -> 
         ),
         keep_bytes=(default_keep_mib if flags.keep_mib is None else flags.keep_mib) * MIB,
         listing=listing,
+        save_folder=save_folder,
     )
 
 
@@ -139,6 +151,12 @@ def is_loopback(host: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host.lower() == "localhost"
+
+
+def _path(text: str) -> Path:
+    if not text:  # such as a variable that is not set, which must not mean the current folder
+        raise argparse.ArgumentTypeError("is empty")
+    return Path(os.path.expanduser(text))  # a client's config has no shell
 
 
 def _number(kind: type[float], least: float, most: float = _LARGEST) -> Callable[[str], float]:

@@ -6,17 +6,19 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.native.documents.handles import Handles
 from oxml_mcp.native.documents.server_store import ServerStore
+from oxml_mcp.native.server.jobs import run_call
 from oxml_mcp.native.server.options import IDLE_SECONDS, Options
-from oxml_mcp.native.server.splicing import PLACEHOLDER, call_leaving_value
+from oxml_mcp.native.server.saving import Saver
+from oxml_mcp.native.server.splicing import PLACEHOLDER
 from oxml_mcp.native.server.unsent import Unsent
 from oxml_mcp.native.workers.pool import OnProgress, Pool
 from oxml_mcp.native.workers.protocol import Job, Settings
-from oxml_mcp.tools import call_tool, error_result
+from oxml_mcp.tools import error_result, list_tools
 
 Result = TypeVar("Result")
 
@@ -32,15 +34,21 @@ class Service:
         self.store = ServerStore(self.handles, options.listing)
         paths = options.listing.paths if options.listing else []
         include = options.listing.include if options.listing else []
+        self.saver: Saver | None = None
+        if options.save_folder and options.listing:
+            self.saver = Saver(options.save_folder, options.listing, self._file_bytes)
         self.unsent = Unsent()
         self.pool = Pool(
-            Settings(options.call_limits, bool(self.handles or paths), paths, include),
+            Settings(options.call_limits, bool(self.handles or options.listing), paths, include),
             self.store,
             size=options.workers,
             # The one client on stdio may pipe in any number of calls, and wants every answer.
             refuses_when_busy=options.transport != "stdio",
             wait_for_room=self.unsent.wait_for_room,
         )
+
+    def list_tools(self) -> list[dict[str, Any]]:
+        return list_tools(saves=self.saver is not None)
 
     async def call_tool(
         self,
@@ -56,18 +64,22 @@ class Service:
         """
         documents = tuple(islice(_named_documents(arguments), _MOST_NAMES))
         keeps_trees = bool(documents) or name == "xml_inspect"
-        if is_reply and name == "xml_transform":
-            job = Job(call_leaving_value, (name, arguments, PLACEHOLDER), documents, keeps_trees)
-        else:
-            job = Job(call_tool, (name, arguments), documents, keeps_trees)
+        placeholder = PLACEHOLDER if is_reply and name == "xml_transform" else ""
+        saving = self.saver.saving if self.saver else None
+        job = Job(run_call, (name, arguments, placeholder, saving), documents, keeps_trees)
         # A larger file is read in one pass, so there is no tree to wait for.
         sizes = (size for size in map(self.store.size, documents) if size <= self._file_bytes)
         parse_seconds = sum(sizes) / _PARSED_BYTES_PER_SECOND
+        save_as = arguments.get("save_as")
         try:
-            result: dict[str, Any] = await self.pool.run(job, parse_seconds, on_progress)
+            if self.saver and save_as and isinstance(save_as, str):
+                await asyncio.to_thread(self.saver.check, save_as)
+            result, files = await self.pool.run(job, parse_seconds, on_progress)
+            if self.saver and files:
+                await asyncio.to_thread(self.saver.save, str(save_as), files)
         except OxmlError as error:
             return error_result(str(error))
-        return result
+        return cast(dict[str, Any], result)
 
     async def run(self, function: Callable[..., Result], *arguments: object) -> Result:
         """Runs `function(*arguments, host=...)` in a worker, under the limits on a call.

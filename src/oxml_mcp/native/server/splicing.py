@@ -12,20 +12,16 @@ import secrets
 from dataclasses import dataclass
 from typing import Any
 
-from oxml_mcp.tools import Host, call_tool
-
 #: The server's own is the one that counts. No client ever sees it, so none can send it.
 PLACEHOLDER = secrets.token_hex(16)
 _QUOTED = f'"{PLACEHOLDER}"'.encode()
 
 
-def call_leaving_value(name: str, arguments: object, placeholder: str, host: Host) -> Any:
-    """`call_tool` in a worker, for xml_transform."""
-    result = call_tool(name, arguments, host)
+def leave_value_behind(result: dict[str, Any], placeholder: str) -> None:
+    """In a worker, for a result of xml_transform."""
     structured = result.get("structuredContent", {})
     if isinstance(structured.get("value"), dict | list):
         structured["value"] = _LeftBehind(structured["value"], placeholder)
-    return result
 
 
 def spliced(reply: bytes, result: dict[str, Any]) -> bytes:

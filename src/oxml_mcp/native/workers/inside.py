@@ -24,6 +24,7 @@ from oxml_mcp.native.workers.protocol import (
     Question,
     Ready,
     Refused,
+    Saved,
     Settings,
     frame,
     read_frame,
@@ -59,10 +60,11 @@ class _Worker:
         memory = self._limits.memory_bytes
         self._progress = ProgressCounter(self._report)
         self._watchdog = Watchdog(self._limits)
+        self._listing = Listing(settings.paths, settings.include)
         store: WorkerStore | None = None
         if settings.has_documents:
             store = WorkerStore(
-                Listing(settings.paths, settings.include),
+                self._listing,
                 self._ask,
                 self._progress.count,
                 budget_bytes=memory // 8,
@@ -87,6 +89,9 @@ class _Worker:
         with suppress(MemoryError):
             while True:
                 job = read_frame(self._input)
+                if isinstance(job, Saved):
+                    self._listing.add_saved(job.paths)
+                    continue
                 with self._watchdog:
                     outcome = self._run(job)
                     self._send(frame(outcome))

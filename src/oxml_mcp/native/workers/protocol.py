@@ -39,6 +39,13 @@ class Job:
     keeps_trees: bool = False
 
 
+@dataclass
+class Saved:
+    """Comes before a job, if files were saved since the worker's last: their names and paths."""
+
+    paths: dict[str, str]
+
+
 class Ready:
     pass
 

@@ -9,6 +9,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import psutil
@@ -24,6 +25,7 @@ from oxml_mcp.native.workers.protocol import (
     OutOfMemory,
     Question,
     Refused,
+    Saved,
     Settings,
     frame,
 )
@@ -47,6 +49,7 @@ class Worker:
         self._memory_check: asyncio.TimerHandle | None = None
         #: The documents that it has probably parsed.
         self.documents: deque[str] = deque(maxlen=_REMEMBERED_DOCUMENTS)
+        self._saved_count = 0
         self.is_fresh = True
         self.last_used = time.monotonic()
 
@@ -68,6 +71,7 @@ class Worker:
         self.is_fresh = False
         self._schedule_memory_check()
         try:
+            self._tell_saved()
             self._send(job)
             while isinstance(message := await self._receive(), Question | Progress):
                 if isinstance(message, Progress):
@@ -95,6 +99,12 @@ class Worker:
     async def wait_until_gone(self) -> None:
         if self._process:
             await self._process.communicate()
+
+    def _tell_saved(self) -> None:
+        saved = self._store.listing.saved if self._store.listing else {}
+        if len(saved) > self._saved_count:
+            self._send(Saved(dict(islice(saved.items(), self._saved_count, None))))
+            self._saved_count = len(saved)
 
     async def _answer(self, question: Question) -> Done | Refused:
         try:
