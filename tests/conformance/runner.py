@@ -68,12 +68,20 @@ def _xslt(case):
     return judge_output.output_ok(case, result.get("structuredContent", {}).get("output")), result
 
 
+def _xquery(case):
+    arguments = {"xml": case["xml"], "xpath": case["xpath"], "max_characters": 2**20}
+    result = call_tool("xml_query", arguments | {"xpath_version": "xquery", "output": "serialized"})
+    output = None if result["isError"] else result["structuredContent"]["values"][0]
+    return judge_output.output_ok(case, output), result
+
+
 SUITES = {
     "xslt": _xslt,
     "xmlconf": _xmlconf,
     "xsd": _xsd,
     "qt3": _qt3,
     "flwor": partial(_qt3, version="3.1+flwor"),
+    "xquery": _xquery,
     "dtd": _dtd,
     "relaxng": _relaxng,
 }

@@ -16,6 +16,7 @@ from tests.outside_data import W3C, needs_w3c
         ("flwor", 86),
         ("dtd", 200),
         ("relaxng", 451),
+        ("xquery", 500),
         ("xslt", 300),
     ],
 )

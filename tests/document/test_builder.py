@@ -98,7 +98,7 @@ def test_in_xslt_the_last_attribute_wins_and_a_name_gives_way_to_a_namespace():
         ([("start", "a"), ("text", "t"), ("attribute", "k", "")], "must come before"),
         ([("start", "a"), ("attribute", "k", ""), ("attribute", "k", "")], "two attributes"),
         ([("start_document",), ("attribute", "k", "")], "child of a document"),
-        ([("start", "{urn:a}a", "p"), ("namespace", "p", "urn:b")], "two namespaces"),
+        ([("start", "a", "", {"p": "urn:a"}), ("namespace", "p", "urn:b")], "two namespaces"),
         ([("start", "a"), ("namespace", "", "urn:b")], "cannot have a default"),
     ],
 )

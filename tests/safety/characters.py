@@ -56,6 +56,7 @@ _CALLS = [
     to_json({"body": _XML}, pointer="/body"),
     to_xml({"@a": "1", "b": ["text"], "#text": "x"}, root_name="r"),
     query(_XML, "/r", columns={"c": "@a"}, max_characters="9999"),
+    query(_XML, "<a b='c'>d{$v}</a>", variables={"v": ["x", {"k": "y"}]}),
     validate_with(_XML, rules=[_PHASED], phase="p", max_characters="9999"),
     validate_with("<r/>", dtd="<!ELEMENT r EMPTY>"),
     to_json("<r/>", xsd=_INCLUDING, schemas={"a.xsd": ANY_R}, max_characters="9999"),

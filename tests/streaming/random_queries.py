@@ -52,7 +52,7 @@ _KEYS = ["~@k", "~../@k", "count(~item)", "~@n", "name(~.)", "number(~@n)", "sum
 _AGGREGATES = ["count", "sum", "min", "max", "avg"]
 
 
-def query(chance: random.Random):
+def query(chance: random.Random, constructs=False):
     """An expression, and its columns."""
     pick = chance.choice
 
@@ -115,6 +115,40 @@ def query(chance: random.Random):
             f"return [$a, count($o), {pick(_AGGREGATES)}({pick(fields)})]"
         )
 
+    def record():
+        return pick(
+            [
+                f"<o k='{{$o/{pick(_FIELDS)}}}'>{{$o/{pick(['item', 'p:note', 'text()'])}}}</o>",
+                "$o",
+                "(count($o/item), element {name($o)} {$o/@*, $o/../@k ! string()})",
+                "local:up($o)",
+                "local:down($o)",
+            ]
+        )
+
+    def content():
+        return pick(
+            [
+                source(),
+                f"{source()}/<i>{{@k, string(@n)}}</i>",
+                f"{rows()} return {record()}",
+                f"{rows()} order by {at('$o/', _KEYS)} {direction()} return {record()}",
+                f"{rows()} group by $a := {at('$o/', _KEYS)} return <g a='{{$a}}'>{{$o}}</g>",
+                f"{rows()} group by $a := $o/@k order by $a return "
+                f"<g n='{{count($o)}}'>{{for $m in $o return <m>{{$m/@n, $m/item}}</m>}}</g>",
+            ]
+        )
+
+    if constructs:
+        up = pick(["item", "../item", "../@k"])
+        prolog = (
+            "declare function local:down($e) { <d>{$e/item}</d> };"
+            f"declare function local:up($e) {{ <u>{{$e/{up}}}</u> }};"
+        )
+        body = pick(
+            [content(), f"<r n='{{{aggregate(source())}}}'>{{{content()}}}-{{{content()}}}</r>"]
+        )
+        return prolog * ("local:" in body) + body, []
     forms = [
         source,
         lambda: f"{source()}/{pick(_FIELDS)}",

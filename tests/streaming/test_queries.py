@@ -74,13 +74,13 @@ class Asked:
         return len(shown), shown[:keep]
 
 
-@pytest.mark.parametrize("version", ["auto", "3.1+flwor", "1.0"])
+@pytest.mark.parametrize("version", ["auto", "3.1+flwor", "1.0", "xquery"])
 def test_random_queries(version):
     split = 0
     for seed in range(250 * ROUNDS):
         chance = random.Random(f"{version}{seed}")
         texts = [export(chance) for _ in range(chance.choice([1, 1, 3]))]
-        (expression, columns), keep = query(chance), chance.choice([None, 2])
+        (expression, columns), keep = query(chance, version == "xquery"), chance.choice([None, 2])
         try:
             asked = Asked(expression, columns, version)
             expected = asked.on_trees(texts, keep)

@@ -57,7 +57,7 @@ ERRORS = table("""
     matches('a', '(')                                  ==> !FORX0002
     [1](2)                                             ==> !FOAY0001
     error((), 'told you')                              ==> !told you
-    unparsed-text('a.xml')                             ==> !switched off
+    environment-variable('HOME')                       ==> !switched off
 """)
 
 

@@ -47,7 +47,7 @@ class _NotInherited(dict[str, str]):
 class ElementName:
     """A name with the namespaces to declare on its element. Make it once, to use many times."""
 
-    __slots__ = ("bindings", "is_inherited", "latest", "qualified", "tag")
+    __slots__ = ("bindings", "declared", "is_inherited", "latest", "qualified", "tag")
 
     def __init__(
         self,
@@ -60,7 +60,8 @@ class ElementName:
         uri, local = split_name(tag)
         prefix = "xml" if uri == XML_NAMESPACE else prefix if uri else ""
         self.tag, self.qualified = tag, f"{prefix}:{local}" if prefix else local
-        #: An empty URI undeclares its prefix.
+        self.declared = namespaces
+        #: With that of the name. An empty URI undeclares its prefix.
         self.bindings = {**namespaces, prefix: uri}
         self.bindings.pop("xml", None)
         self.is_inherited = is_inherited
@@ -87,6 +88,8 @@ class Builder:
         #: The element that `_own` is about, and the bindings that it does not just inherit.
         self._own_of: Any = None
         self._own: Mapping[str, str] = _NO_BINDINGS
+        #: Those of them that were asked for, and not just needed by a name.
+        self._declared: Mapping[str, str] = _NO_BINDINGS
 
     @property
     def is_open(self) -> bool:
@@ -130,7 +133,7 @@ class Builder:
         element.tree = self._tree
         self._outer.append(parent)
         self._node = self._own_of = element
-        self._own, self.follows_value = name.bindings, False
+        self._own, self._declared, self.follows_value = name.bindings, name.declared, False
         self._size += NODE_BYTES
         if self._size > _BYTES_PER_CHARGE:
             self._charge()
@@ -172,6 +175,7 @@ class Builder:
         if self._texts or len(element) or element.naming is _UNNAMED:
             self._misplaced("a namespace")
         own_prefix = element.naming.qualified.rpartition(":")[0]
+        is_declared, self._declared = prefix in self._declared, {**self._declared, prefix: uri}
         if prefix == "xml" or (taken := self._own.get(prefix, uri)) == uri:
             return self._bind(element, prefix, uri)
         if not prefix and element.tag[0] != "{":
@@ -182,10 +186,10 @@ class Builder:
             for name, written in getattr(element, "attribute_names", _NO_BINDINGS).items()
             if written.partition(":")[0] == prefix
         ]
-        if not self.replaces_attributes or not (users or prefix == own_prefix):
+        if is_declared:
             cause = f"the prefix `{truncate(prefix)}` is bound to two namespaces on one element"
             raise self.error("conflict", cause)
-        # In XSLT, the names give way.
+        # The names give way.
         other = self._free_prefix(element, prefix)
         qualified = f"{other}:{split_name(element.tag)[1]}" if prefix == own_prefix else None
         self._bind(element, other, taken, qualified)

@@ -104,12 +104,12 @@ class BuiltDocument(Document):
     places: Mapping[Node, tuple[int, int, Span]] = {}
 
     def __init__(self, top: BuiltElement, budget: Budget, base_uri: str | None) -> None:
-        self.top, self._budget, self.base_uri = top, budget, base_uri
+        self.top, self.budget, self.base_uri = top, budget, base_uri
         #: Puts trees in the order in which they were begun.
         self.serial = next(_serials)
 
     def __del__(self) -> None:
-        self._budget.room += self.size
+        self.budget.room += self.size
 
     @cached_property
     def root(self) -> Element:  # type: ignore[override]

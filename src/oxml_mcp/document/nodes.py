@@ -67,6 +67,13 @@ def join_name(uri: str, local: str) -> str:
     return f"{{{uri}}}{local}" if uri else local
 
 
+def is_reserved_binding(prefix: str, uri: str) -> bool:
+    """Whether Namespaces in XML forbids it."""
+    return (
+        prefix == "xmlns" or uri == XMLNS_NAMESPACE or (prefix == "xml") != (uri == XML_NAMESPACE)
+    )
+
+
 def split_instruction(instruction: Element) -> tuple[str, str]:
     target, _, data = (instruction.text or "").partition(" ")
     return target, data

@@ -21,8 +21,8 @@ _VALUE_KINDS = ("attribute", "text")
 
 
 class QueryOptions(TypedDict, total=False):
-    xpath_version: Literal["auto", "1.0", "3.1", "3.1+flwor"]
-    output: Literal["text", "xml", "json", "path", "table"]
+    xpath_version: Literal["auto", "1.0", "3.1", "3.1+flwor", "xquery"]
+    output: Literal["text", "xml", "json", "path", "table", "serialized"]
     #: A name and an XPath for each column of a table.
     columns: Mapping[str, str]
     #: Python values, nodes or documents, by their names without the `$`.

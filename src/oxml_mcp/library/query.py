@@ -126,7 +126,7 @@ def _request(
         dict(namespaces or {}),
         own_namespaces=namespaces is None and version == "auto",
         xpath_version=version,
-        output=options.get("output") or "text",
+        output=options.get("output") or None,
         columns=dict(options.get("columns") or {}),
         variables=variables,
         others=others,

@@ -35,7 +35,7 @@ class Request(NamedTuple):
     #: Whether `namespaces` only add to the documents' own.
     own_namespaces: bool = False
     xpath_version: str = "auto"
-    output: str = "text"
+    output: str | None = None
     columns: Mapping[str, str] = _NONE
     variables: Mapping[str, Items] = _NONE
     #: The documents of the variables' nodes.

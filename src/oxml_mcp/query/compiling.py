@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from oxml_mcp.document import Document
+from oxml_mcp.document.prefixes import default_namespace
 from oxml_mcp.errors import ArgumentError, ExpressionError, truncate
 from oxml_mcp.lazy import Record
 from oxml_mcp.lru import Lru
@@ -32,6 +34,20 @@ class CompiledQuery(Record):
     @property
     def expressions(self) -> list[XPath]:
         return [self.xpath, *self.columns.values()]
+
+    @property
+    def gives_text(self) -> bool:
+        """Whether each match comes back as its string value."""
+        output = self.request.output
+        builds_nodes = any(xpath.builds_nodes for xpath in self.expressions)
+        return output in ("text", "table", "serialized") or not (output or builds_nodes)
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether it makes its result from its own text and its variables, with no document."""
+        xpath = self.xpath
+        is_meant = xpath.version == "xquery" or bool(self.request.variables)
+        return is_meant and syntax.reads(xpath.tree).isdisjoint(syntax.FOCUS)
 
     @property
     def asks_about_includes(self) -> bool:
@@ -79,14 +95,16 @@ def compile_query(
     *,
     at_node: bool = False,
 ) -> CompiledQuery:
-    """`documents` only serve to suggest a binding for a prefix that has none.
+    """`documents` serve to find the namespaces that the query leaves open.
 
     `at_node` says that the query will start at some node, and not at a document.
     """
-    if request.output not in OUTPUTS:
+    if request.output not in (*OUTPUTS, None):
         raise ArgumentError(f"The output must be one of: {', '.join(OUTPUTS)}.")
+    if request.output == "serialized" and request.columns:
+        raise ArgumentError("A serialized result is one value, and so has no columns.")
     bindings, columns = tuple(request.namespaces.items()), tuple(request.columns.items())
-    settings = request.version, request.variables, request.limits, at_node
+    settings = request.version, request.variables, request.limits, at_node, _serializes(request)
     key = "xpath", request.xpath, bindings, columns, settings
     cache = Lru(0) if cache is None else cache
     if (compiled := cache.get(key)) is None:
@@ -99,14 +117,21 @@ def compile_query(
         size = len(request.xpath) + sum(map(len, request.columns.values())) + len(bindings)
         texts = sum(len(name) + len(text) for name, text in (*bindings, *columns))
         cache.put(key, compiled, _BYTES_PER_QUERY + size * _BYTES_PER_CHARACTER + 4 * texts)
-    return CompiledQuery(request, *compiled)
+    query = CompiledQuery(request, *compiled)
+    # As in <feed xmlns="…">{//entry}</feed> on an Atom feed: see `xpath/built_names.py`.
+    if query.xpath.constructor_namespaces - {""} and "" not in request.namespaces:
+        for uri in map(default_namespace, islice(documents, 1)):
+            if uri in query.xpath.constructor_namespaces:
+                bound = replace(request, namespaces={**request.namespaces, "": uri})
+                return compile_query(bound, cache, at_node=at_node)
+    return query
 
 
 def _compile(request: Request, at_node: bool) -> tuple[XPath, dict[str, XPath], Expectations]:
     static = StaticContext(
         dict(request.namespaces), request.version, request.variables, limits=request.limits
     )
-    xpath, columns = XPath(request.xpath, static), {}
+    xpath, columns = XPath(request.xpath, replace(static, serializes=_serializes(request))), {}
     for name, source in request.columns.items():
         try:
             columns[name] = _with_row_numbers(XPath(source, static))
@@ -114,6 +139,11 @@ def _compile(request: Request, at_node: bool) -> tuple[XPath, dict[str, XPath], 
             blame_column(error, name)
             raise
     return xpath, columns, Expectations(xpath, columns, ANYWHERE if at_node else ROOT)
+
+
+def _serializes(request: Request) -> bool | None:
+    is_open = request.output is None and not request.columns
+    return None if is_open else request.output == "serialized"
 
 
 def _with_row_numbers(column: XPath) -> XPath:

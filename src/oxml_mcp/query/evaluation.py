@@ -39,7 +39,7 @@ class Evaluation(Record):
             with_sources = with_sources or bool(named.collected or (is_path and named.loaded))
         page = Page(query, window, with_sources, len(items))
         matches = map(items.__getitem__, range(len(items))[window.offset :][: window.limit])
-        if with_sources or keep_matches or query.request.output != "text" or query.columns:
+        if with_sources or keep_matches or not query.gives_text or query.request.is_table:
             render = Renderer(query, with_sources=with_sources, keep_matches=keep_matches)
             self._fill(page, matches, render)
         else:

@@ -1,4 +1,4 @@
-"""What `doc()` and `collection()` reach: the documents of a store, and nothing else."""
+"""What `doc()`, `collection()` and `unparsed-text()` reach: the files of a store."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from oxml_mcp.document import Document
+from oxml_mcp.document.decoding import decode
 from oxml_mcp.errors import ArgumentError, LocatedError, OxmlError
 from oxml_mcp.store import Store, TooLargeError
 from oxml_mcp.store.errors import quote_names
@@ -49,6 +50,14 @@ class NamedDocuments:
             names = self._reachable(glob).select([glob])
             self._collections[glob] = list(filter(None, map(self._member, names)))
         return self._collections[glob]
+
+    def text(self, name: str, encoding: str | None, /) -> str:
+        store = self._reachable(name)
+        try:
+            return decode(store.read_bytes(name), encoding) if encoding else store.text(name)
+        except LocatedError as error:
+            error.file = error.file or name
+            raise
 
     def _load(self, name: str) -> Document:
         if found := self._in_context.get(name) or self.loaded.get(name):

@@ -57,7 +57,7 @@ class Renderer:
 
     def __init__(self, query: CompiledQuery, *, with_sources: bool, keep_matches: bool = False):
         self._query, self._request = query, query.request
-        self._output = "text" if query.request.output == "table" else query.request.output
+        self._output = "text" if query.gives_text else query.request.output
         self._with_sources, self._keep_matches = with_sources, keep_matches
         #: For the columns, in place of the context's.
         self.variables: Mapping[str, Items] | None = None
@@ -133,7 +133,9 @@ class Renderer:
 
     def _node(self, node: Node, context: DynamicContext) -> str:
         document = context.document_of(node)
-        if self._output == "xml":
+        if self._output is None and not (isinstance(node, Element) and context.has_built(document)):
+            return string_value(node)
+        if self._output in ("xml", None):
             return write_node(document, node, self._request.limits)
         if self._output == "json":
             return self._converter.to_json(document, node)

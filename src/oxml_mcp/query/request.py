@@ -9,15 +9,16 @@ from typing import NamedTuple
 from oxml_mcp.lazy import Record
 from oxml_mcp.limits import NATIVE, UNLIMITED, Limits
 
-OUTPUTS = ("text", "xml", "json", "path", "table")
+OUTPUTS = ("text", "xml", "json", "path", "table", "serialized")
 
 
 class Request(Record):
     xpath: str
     namespaces: Mapping[str, str] = field(default_factory=dict)
     version: str = "auto"
-    #: One of OUTPUTS. With `columns`, it is the form of each cell.
-    output: str = "text"
+    #: One of OUTPUTS. With `columns`, it is the form of each cell. None gives the markup of what
+    #: the query constructs, and the text of all else.
+    output: str | None = None
     #: A name and an expression for each column, which is evaluated at each match.
     columns: Mapping[str, str] = field(default_factory=dict)
     #: The names of the variables that the caller will give.

@@ -16,6 +16,8 @@ from oxml_mcp.xpath.values.atomic import Atomic, spell
 from oxml_mcp.xpath.values.items import Array, Items
 
 _BATCH = 128  # fewer values are not worth reducing
+#: The aggregate that keeps all that it is given.
+KEEP = Function("keep(item()*) as item()*", lambda items: items)
 
 
 class Aggregate:
@@ -44,6 +46,8 @@ class Aggregate:
 
     def _reduced(self, values: list[Atomic], frame: Frame) -> list[Atomic]:
         name, body = self.function.name, self.function.body
+        if self.function is KEEP:
+            return values
         if name == "count":
             return [sum(values)]
         if name == "distinct-values":
@@ -76,9 +80,8 @@ class Totals:
         same = (a for a in self.aggregates if (a.function, a.argument) == (function, argument))
         if (aggregate := next(same, None)) is None:
             self.aggregates.append(aggregate := Aggregate(function, argument))
-        return Function(
-            "values(xs:integer*) as xs:anyAtomicType*", aggregate.values, given="frame", arities=[1]
-        )
+        head = f"values(xs:integer*) as {'item()' if function is KEEP else 'xs:anyAtomicType'}*"
+        return Function(head, aggregate.values, given="frame", arities=[1])
 
     def group_numbers(self) -> Function:
         return Function(

@@ -15,7 +15,7 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import string_value
-from oxml_mcp.streaming.aggregates import Totals
+from oxml_mcp.streaming.aggregates import KEEP, Totals
 from oxml_mcp.streaming.records import NEW_NODES
 from oxml_mcp.xpath import syntax
 from oxml_mcp.xpath.syntax import Step, Syntax
@@ -78,6 +78,8 @@ def plain_groups(totals: Totals, *, is_exact: bool) -> PlainGroups | None:
         case _:
             return None
     if any(by.collations) or any(isinstance(clause, syntax.For) for clause in middle):
+        return None
+    if any(aggregate.function is KEEP for aggregate in totals.aggregates):
         return None
     values = {clause.slot: clause.value for clause in middle if isinstance(clause, syntax.Let)}
     keys = [_key(key, slot, values) for key in by.keys]

@@ -56,6 +56,10 @@ class Plan:
         self._needs_origins = needs_origins
         self._xpath, self._columns = xpath, columns
         self._records = records = Records()
+        if any(syntax.reads(each) & syntax.FOCUS for each in xpath.prolog.variables.values()):
+            raise Unstreamable
+        for declared in (tree for each in (xpath, *columns) for tree in each.prolog.trees):
+            records.function_item(declared)
         sequence, self._slice = split_slice(xpath.tree)
         self._matches: Matches | None = None
         try:

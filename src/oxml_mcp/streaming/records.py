@@ -125,7 +125,7 @@ class Records:
                 return self._call(node, focus)
             case _:
                 if isinstance(node, syntax.InlineFunction | syntax.FunctionReference):
-                    self._function_item(node)
+                    self.function_item(node)
                 used = self._joined(self.content(child, focus) for child in node.children())
                 return NO_NODES if node.type.is_atomic else used
         return NO_NODES
@@ -143,12 +143,16 @@ class Records:
             return DOCUMENT
         return NO_NODES if call.type.is_atomic or name in ("doc", "collection") else used
 
-    def _function_item(self, function: Syntax) -> None:
+    def function_item(self, function: Syntax) -> None:
         """Its arguments are held where it is called, which is enough unless it looks upwards."""
         for node in function.walk():
             if isinstance(node, syntax.FunctionReference):
                 _refuse_other_documents(node.function.name, node.arity)
-            named = getattr(node, "function", None)
+            elif isinstance(node, syntax.Call):
+                _refuse_other_documents(node.function.name, len(node.arguments))
+            named = (
+                node.function if isinstance(node, syntax.Call | syntax.FunctionReference) else None
+            )
             if (
                 isinstance(node, syntax.Root)
                 or (isinstance(node, Step) and node.axis not in DOWNWARD_AXES)

@@ -7,15 +7,18 @@ be one, or sort one, or use them under aggregates, grouped or not.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count, dropwhile, islice
 from typing import NamedTuple, cast
 
 from oxml_mcp.limits import UNLIMITED
-from oxml_mcp.streaming.aggregates import Totals
+from oxml_mcp.streaming.aggregates import KEEP, Totals
+from oxml_mcp.streaming.copying import content_parts, copies
 from oxml_mcp.streaming.records import DOWNWARD_AXES, NEW_NODES, NO_NODES, Records, Unstreamable
 from oxml_mcp.xpath import BUILT_IN, static_types, syntax
-from oxml_mcp.xpath.syntax import Call, Flwor, Syntax, Variable
+from oxml_mcp.xpath.constructors import Constructor
+from oxml_mcp.xpath.syntax import NEW, Call, Flwor, Syntax, Variable
 
 #: The variable that holds the nodes which a section repeats.
 REPEATED = "#repeated"
@@ -88,7 +91,8 @@ class TotalsPlanner:
         self._records = records
         self._slots = count(_FIRST_SLOT)
 
-    def rewritten(self, node: Syntax) -> Syntax:
+    def rewritten(self, node: Syntax, is_content: bool = False) -> Syntax:
+        """Where a node `is_content` of a constructor, copies of its nodes serve as well."""
         if not _reads_documents(node):
             return node
         node = _with_lets_written_out(node)
@@ -97,12 +101,16 @@ class TotalsPlanner:
                 return self._ungrouped(node)  # type: ignore[arg-type]
             except Unstreamable:
                 pass  # its argument may hold aggregates, as in count(distinct-values(…))
-        if isinstance(node, Flwor) and (grouped := self._grouped(node)):
+        if isinstance(node, Flwor) and (grouped := self._grouped(node, is_content)):
             return grouped
+        if is_content:
+            with suppress(Unstreamable):
+                return self._kept(plan_matches(node))
+        content = content_parts(node, is_content)
 
         def in_place(child: Syntax, bound: syntax.Inputs) -> Syntax:
             # Under a new focus, `.` and `/` are no longer the documents.
-            return child if syntax.ITEM in bound else self.rewritten(child)
+            return child if syntax.ITEM in bound else self.rewritten(child, id(child) in content)
 
         node = node.rewrite(in_place)
         if _reads_documents(node):
@@ -119,7 +127,24 @@ class TotalsPlanner:
         )
         return total
 
-    def _grouped(self, flwor: Flwor) -> Syntax | None:
+    def _kept(self, matches: Matches) -> Syntax:
+        totals, (unsorted, order) = Totals(0), matches
+        each_section = copies(unsorted)
+        if order and isinstance(unsorted, Flwor):
+            rows = replace(unsorted, result=copies(unsorted.result))
+            each_section = _self_contained(Matches(rows, order).each_section)
+        kept = Call(totals.gather(KEEP, each_section), (syntax.Literal(0),))
+        self._add(totals, syntax.ArrayConstructor((each_section,), False))
+        if not order:
+            return kept
+        row = Variable(slot := next(self._slots), static_types.ONE_ITEM)
+        *values, result = [
+            syntax.Lookup(row, syntax.Literal(place)) for place in range(1, len(order.keys) + 2)
+        ]
+        keys = tuple([replace(key, key=v) for key, v in zip(order.keys, values, strict=True)])
+        return Flwor((syntax.For(slot, kept), replace(order, keys=keys)), result)
+
+    def _grouped(self, flwor: Flwor, is_content: bool) -> Syntax | None:
         places = [i for i, each in enumerate(flwor.clauses) if isinstance(each, syntax.GroupBy)]
         if len(places) != 1:
             return None
@@ -136,9 +161,20 @@ class TotalsPlanner:
         totals, groups = Totals(len(keys)), Variable(next(self._slots))
         merged_paths: list[Syntax] = []
 
-        def gathered(node: Syntax) -> Syntax:
+        # Groups that are merged at the end would have their members out of order.
+        keeps_order = not any(group_by.collations) and all(
+            key.type.kind in ("node", "string", "boolean") for key in group_by.keys
+        )
+
+        def gathered(node: Syntax, is_content: bool = False) -> Syntax:
             if syntax.reads(node).isdisjoint(grouped):
                 return node
+            if is_content and keeps_order:
+                with suppress(Unstreamable):
+                    paths = _merged_paths(node, grouped, before[0].slots[0])
+                    _self_contained(node, grouped | key_slots, with_focus=False)
+                    merged_paths.extend(paths)
+                    return Call(totals.gather(KEEP, copies(node)), (groups,))
             if isinstance(node, Variable):
                 raise Unstreamable
             if isinstance(node, Call) and _is_aggregate(node):
@@ -150,14 +186,15 @@ class TotalsPlanner:
                     return node.rewrite(lambda child, _: gathered(child))
                 except Unstreamable:
                     pass
-            return node.rewrite(lambda child, _: gathered(child))
+            content = content_parts(node, is_content)
+            return node.rewrite(lambda child, _: gathered(child, id(child) in content))
 
         def is_part_of_group(value: Syntax) -> bool:
             return _succeeds(lambda: _merged_paths(value, grouped, before[0].slots[0]))
 
         rest = _written_out(Flwor(tuple(after), flwor.result), is_part_of_group)
         clauses = [cast(syntax.Clause, gathered(clause)) for clause in rest.clauses]
-        result = gathered(rest.result)
+        result = gathered(rest.result, is_content)
         row = syntax.ArrayConstructor(
             (*keys, *(each.argument for each in totals.aggregates)), False
         )
@@ -241,7 +278,8 @@ def _is_from_the_top(node: Syntax) -> bool:
 
 
 def _merges_nodes(slash: syntax.Slash) -> bool:
-    return slash.right.type.kind == "node" and not _counts_positions(slash.right)
+    right = slash.right
+    return right.type.kind == "node" and not (_counts_positions(right) or NEW in right.inputs)
 
 
 def _item_by_item(node: Syntax) -> tuple[Syntax, Callable[[Syntax], Syntax]]:
@@ -287,7 +325,9 @@ def _merged_paths(node: Syntax, grouped: Collection[syntax.Slot], first: int) ->
 def _with_lets_written_out(node: Syntax) -> Syntax:
     """Without the leading variables that only name a constant or something distributive."""
     while isinstance(node, Flwor) and isinstance(first := node.clauses[0], syntax.Let):
-        is_constant = not first.value.inputs and not _reads_documents(first.value)
+        is_constant = all(map(_is_callers, first.value.inputs)) and not _reads_documents(
+            first.value
+        )
         if not (is_constant or _succeeds(lambda: _distributed(first.value))):
             break
         # After `group by`, the variable has its value once for each member of the group.
@@ -331,10 +371,15 @@ def _self_contained(
 ) -> Syntax:
     """Checks that it reads only these variables and the caller's."""
     for read in syntax.reads(node):
-        is_callers = isinstance(read, str) and read.startswith("$")
-        if not (is_callers or read in slots or (with_focus and read in syntax.FOCUS)):
+        if not (
+            _is_callers(read) or read in (NEW, *slots) or (with_focus and read in syntax.FOCUS)
+        ):
             raise Unstreamable
     return node
+
+
+def _is_callers(read: syntax.Input) -> bool:
+    return isinstance(read, str) and read.startswith("$")
 
 
 def _succeeds(attempt: Callable[[], object]) -> bool:
@@ -346,12 +391,12 @@ def _succeeds(attempt: Callable[[], object]) -> bool:
 
 
 def _has_no_nodes(node: Syntax) -> bool:
-    """As items of its own. A map may hold some."""
+    """Of the documents, and as items of its own. A map may hold some."""
     if isinstance(node, Flwor):
         return _has_no_nodes(node.result)
     if isinstance(node, syntax.If):
         return _has_no_nodes(node.then) and _has_no_nodes(node.otherwise)
-    constructors = syntax.MapConstructor | syntax.ArrayConstructor | syntax.Cast
+    constructors = syntax.MapConstructor | syntax.ArrayConstructor | syntax.Cast | Constructor
     return node.type.is_atomic or isinstance(node, constructors)
 
 

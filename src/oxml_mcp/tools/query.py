@@ -24,13 +24,15 @@ if TYPE_CHECKING:
 
 def _run(call: Call) -> Answer:
     from oxml_mcp.operations import query  # listing the tools must not wait for the XPath engine
+    from oxml_mcp.xpath.python_values import json_variables
 
     arguments = call.arguments
-    request = call.request(query.Request, max_characters=call.page_characters)
+    variables = json_variables(arguments.get("variables", {}))
+    request = call.request(query.Request, max_characters=call.page_characters, variables=variables)
     has_context = arguments.get("xml") or "document" in arguments or "documents" in arguments
     if not has_context:
         compiled = query.compile_alone(request, call)
-        if not compiled.xpath.reads_documents:
+        if not (compiled.xpath.reads_documents or compiled.stands_alone):
             call.tree(call.source())  # raises, and says what is missing
         if compiled.expectations.reads_context_collection:
             raise ArgumentError(
@@ -83,6 +85,8 @@ def _values_text(page: Page) -> str:
     if page.with_sources or page.query.request.output == "path":
         lines = [_line(entry, page.with_sources) for entry in page.entries]
     text, count = "\n".join(lines), len(lines)
+    if page.query.xpath.is_serialized and text:
+        return text
     # Without a count, a reader could not tell where such values begin and end.
     if count and (text.count("\n") >= count or "\r" in text or not all(map(str.strip, values))):
         return f"{text}\n({count} value{'s' * (count != 1)})"
@@ -117,8 +121,9 @@ TOOL = d.Tool(
     name="xml_query",
     title="Query XML with XPath",
     description=(
-        "Evaluate XPath 3.1 on one document or many for exact values, counts, sums and tables: "
-        "//book[price>10]/title, count(//item), or for $t in //test group by $c := $t/@class "
+        "Evaluate XPath or XQuery 3.1 on one document or many for exact values, counts, sums, "
+        "tables and new XML: //book[price>10]/title, count(//item), <all>{//item}</all>, or "
+        "for $t in //test group by $c := $t/@class "
         "let $s := sum($t/@time) order by $s descending return map {'class': $c, 'time': $s}. "
         "doc(name) and collection(glob) reach listed files. For unfamiliar XML call xml_inspect "
         "first. A named document binds its own namespaces; inline xml needs `namespaces`."
@@ -133,11 +138,11 @@ TOOL = d.Tool(
         "columns": d.described(
             d.STRING_MAP, 'Makes each match a CSV row. Name to XPath: {"id":"@id"}.'
         ),
+        "variables": {"type": "object"},
         "output": {
             **d.STRING,
             "enum": list(OUTPUTS),
-            "default": "text",
-            "description": "A node's text, markup, JSON, or path and line. table: maps as rows.",
+            "description": "Default: text, or markup if constructed. table: maps as rows.",
         },
         "xpath_version": {
             **d.STRING,

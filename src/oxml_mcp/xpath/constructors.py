@@ -10,6 +10,9 @@ from oxml_mcp.xpath.values.atomic import QName
 #: Prefixes with their URIs.
 Bindings = tuple[tuple[str, str], ...]
 
+#: The name of the function that serializes a result, where it takes it as a document's content.
+SERIALIZE_CONTENT = "serialize-content"
+
 _ONE_STRING_NODE = types.ONE_NODE._replace(untyped=False)
 
 

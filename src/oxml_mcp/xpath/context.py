@@ -29,11 +29,13 @@ _AFTER_ALL_NAMES = "\U0010ffff"
 
 
 class DocumentResolver(Protocol):
-    """The only way from `doc()` and `collection()` to a document. It raises for an unknown name."""
+    """The only way from an expression to a file. It raises for an unknown name."""
 
     def doc(self, name: str, /) -> Document: ...
 
     def collection(self, glob: str, /) -> Sequence[Document]: ...
+
+    def text(self, name: str, encoding: str | None, /) -> str: ...
 
 
 class DynamicContext:
@@ -66,7 +68,8 @@ class DynamicContext:
         self.only = documents[0] if len(documents) == 1 else None
         #: The document of every parsed node, while there is just one.
         self._only_parsed = self.only
-        self._budget: Budget | None = None
+        #: Empty until a node is built. Forks share it.
+        self._budgets: list[Budget] = []
         self._ranks: dict[Document, tuple[str, int]] = {}
         self._owners: dict[Element, Document] = {}
         self._unindexed: list[Document] = []
@@ -97,7 +100,7 @@ class DynamicContext:
     def fork(self, documents: Sequence[Document]) -> DynamicContext:
         """A context for other documents, with the same variables, resolver, clock and hints."""
         fork = DynamicContext(documents, variables=self.variables, resolver=self.resolver)
-        fork.taken_notes, fork.now = self.notes, self.now
+        fork.taken_notes, fork.now, fork._budgets = self.notes, self.now, self._budgets
         return fork
 
     def add(self, document: Document) -> None:
@@ -113,9 +116,13 @@ class DynamicContext:
 
     def budget(self, limits: Limits) -> Budget:
         """For a builder. The nodes that it makes are usable here, with no need to `add` them."""
-        if self._budget is None:
-            self._budget, self.only = Budget(limits), None
-        return self._budget
+        self.only = None
+        if not self._budgets:
+            self._budgets.append(Budget(limits))
+        return self._budgets[0]
+
+    def has_built(self, document: Document) -> bool:
+        return isinstance(document, BuiltDocument) and document.budget in self._budgets
 
     def document_of(self, node: Node) -> Document:
         if self.only:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 from oxml_mcp.errors import LimitError, OxmlError, truncate
 from oxml_mcp.xpath import constructors, static_types
 from oxml_mcp.xpath.context import Environment
 from oxml_mcp.xpath.faults import ERRORS_NAMESPACE, FAILURES, Fault, located
+from oxml_mcp.xpath.static_context import DecimalFormat
 from oxml_mcp.xpath.static_types import StaticType
 from oxml_mcp.xpath.syntax import (
     NEW,
@@ -60,6 +62,28 @@ class UserFunction:
     ) -> None:
         self.name, self.signature, self.define = name, signature, define
         self.creates_nodes = creates_nodes
+
+
+class Prolog(NamedTuple):
+    functions: Mapping[tuple[str, str, int], UserFunction]
+    #: The values of the variables that are computed when first read, for `Globals`.
+    variables: Mapping[str, Syntax]
+    base_uri: str | None
+    decimal_formats: Mapping[str, DecimalFormat]
+    keeps_namespaces: bool
+    #: The serialization parameters, by their W3C names.
+    output: Mapping[str, Any]
+
+    @property
+    def trees(self) -> list[Syntax]:
+        return [*self.variables.values(), *[each.define().body for each in self.functions.values()]]
+
+    def rewritten(self, change: Callable[[Syntax], Syntax]) -> Prolog:
+        """The functions are changed in place, since their calls refer to them."""
+        for function in self.functions.values():
+            old = function.define()
+            function.define = partial(Definition, old.slots, change(old.body))
+        return self._replace(variables={name: change(v) for name, v in self.variables.items()})
 
 
 class UserCall(Syntax):
@@ -133,7 +157,7 @@ class Globals(dict[str, Items]):
 
     def __missing__(self, name: str) -> Items:
         if name in self._unfinished:
-            raise Fault("XQDY0054", f"the variable ${truncate(name)} depends on itself")
+            raise Fault("XQDY0054", f"the variable ${truncate(name.lstrip('#'))} depends on itself")
         self._unfinished.add(name)
         try:
             self[name] = self._compute(name)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from decimal import getcontext, setcontext
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from oxml_mcp.document.characters import FORBIDDEN, NCNAME
@@ -13,15 +14,17 @@ from oxml_mcp.errors import ArgumentError, ExpressionError, LimitError, truncate
 from oxml_mcp.limits import spell_size, utf8_size
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.xpath import dialects, hints
-from oxml_mcp.xpath.client import environment_of, expression_error
+from oxml_mcp.xpath.built_names import with_built_names
+from oxml_mcp.xpath.client import environment_of, expression_error, new_compiler
 from oxml_mcp.xpath.compiler import Compiler
 from oxml_mcp.xpath.compiler.base import Form
-from oxml_mcp.xpath.context import DynamicContext, Evaluate, Frame
-from oxml_mcp.xpath.fast import FastCompiler
+from oxml_mcp.xpath.context import DynamicContext, Environment, Evaluate, Frame
+from oxml_mcp.xpath.declarations import Globals, Prolog
 from oxml_mcp.xpath.faults import FAILURES
 from oxml_mcp.xpath.functions.documents import READERS
 from oxml_mcp.xpath.functions.registry import find_function
 from oxml_mcp.xpath.optimizer import optimize
+from oxml_mcp.xpath.optimizer.fresh import with_fresh_calls
 from oxml_mcp.xpath.parsing.builder import DOCUMENTS
 from oxml_mcp.xpath.parsing.grammar import Grammar
 from oxml_mcp.xpath.recursion import too_recursive
@@ -44,13 +47,16 @@ class XPath:
         parser, self.tree = self._parse(over_many=False)
         #: Every name test without a wildcard.
         self.names = parser.names
+        self.prolog, self.builds_nodes = parser.prolog, parser.builds_nodes
+        self.is_serialized = self._serializes(self.prolog)
+        #: What constructors make the default namespace around a step, where that differs.
+        self.constructor_namespaces = frozenset(parser.constructor_uris.values())
         self.version, dialect = static.version, parser.dialect
         if static.version == "auto":
-            self.version = (
-                "1.0" if parser.is_xpath1 else "3.1+flwor" if parser.uses_xquery else "3.1"
-            )
+            later = "xquery" if parser.is_xquery else "3.1+flwor" if parser.uses_flwor else "3.1"
+            self.version = "1.0" if parser.is_xpath1 else later
             dialect = dialects.AUTO_1 if parser.is_xpath1 else dialect
-        self._environment = environment_of(static, dialect, source=source)
+        self._environment = _environment(parser, dialect)
         #: As it was parsed. `tree` may be a part of it.
         self.whole_tree = self.tree
         self._closures: dict[tuple[Form, str, bool], Evaluate[Any]] = {}
@@ -67,8 +73,9 @@ class XPath:
 
     @cached_property
     def reads_documents(self) -> bool:
-        """Whether it may call doc() or collection()."""
-        calls = (each for each in self.tree.walk() if isinstance(each, Call | FunctionReference))
+        """Whether it may call doc(), collection() or another function that reads a file."""
+        nodes = (node for tree in (self.tree, *self.prolog.trees) for node in tree.walk())
+        calls = (each for each in nodes if isinstance(each, Call | FunctionReference))
         return any(call.function.name in (*READERS, "function-lookup") for call in calls)
 
     def evaluate(
@@ -157,23 +164,32 @@ class XPath:
 
     def _tree(self, context: DynamicContext, item: Item) -> Syntax:
         is_over_many = item is None and len(context.documents) > 1 and self.tree is self.whole_tree
-        return self._tree_over_many if is_over_many else self.tree
+        return self._over_many[1] if is_over_many else self.tree
 
     @cached_property
-    def _tree_over_many(self) -> Syntax:
-        return self._parse(over_many=True)[1]
+    def _over_many(self) -> tuple[Prolog, Syntax]:
+        parser, tree = self._parse(over_many=True)
+        return parser.prolog, tree
 
     def _compile(self, form: Form, mode: str, is_untyped: bool) -> Evaluate[Any]:
-        tree = (
-            self._tree_over_many if mode == "many" and self.tree is self.whole_tree else self.tree
-        )
+        is_over_many = mode == "many" and self.tree is self.whole_tree
+        prolog, tree = self._over_many if is_over_many else (self.prolog, self.tree)
         # The fast paths take a node's value for its text, and after validation it has a type.
-        compiler = (FastCompiler if self._fast and is_untyped else Compiler)(self._environment)
-        try:
+        is_fast = self._fast and is_untyped
+        compiler = new_compiler(self._environment) if is_fast else Compiler(self._environment)
+
+        def compiled(tree: Syntax, form: Form) -> Evaluate[Any]:
+            tree = with_fresh_calls(tree) if self.builds_nodes else tree
             tree = optimize(tree, is_repeated=mode == "each") if self._fast else tree
-            evaluate = self._closures[form, mode, is_untyped] = compiler.compile(tree, form)
+            return compiler.compile(tree, form)
+
+        try:
+            evaluate = compiled(tree, form)
+            if values := {name: compiled(v, "items") for name, v in prolog.variables.items()}:
+                evaluate = _with_globals(evaluate, values)
         except RecursionError:
             raise too_deep() from None
+        self._closures[form, mode, is_untyped] = evaluate
         return evaluate
 
     def _parse(self, *, over_many: bool) -> tuple[Grammar, Syntax]:
@@ -181,14 +197,62 @@ class XPath:
         try:
             parser = Grammar(self.source, self.static, dialect, find_function, over_many=over_many)
             tree = parser.read()
-            return parser, with_versions(tree) if dialect.is_auto else tree
+            if dialect.is_auto:
+                tree = _as_meant(parser, tree, has_context=True)
+                parser.prolog = parser.prolog.rewritten(partial(_as_meant, parser))
         except RecursionError:
             raise too_deep() from None
         except FAILURES as error:
             raise self._error(error) from None
+        if self._serializes(parser.prolog):
+            from oxml_mcp.xpath.functions.serializing import serializer
+
+            tree = Call(serializer(parser.prolog.output), (tree,), offset=tree.span[0])
+        return parser, tree
+
+    def _serializes(self, prolog: Prolog) -> bool:
+        return bool(prolog.output) if self.static.serializes is None else self.static.serializes
 
     def _error(self, error: Exception) -> ExpressionError:
         return expression_error(error, self.source)
+
+
+def _as_meant(parser: Grammar, tree: Syntax, *, has_context: bool = False) -> Syntax:
+    """The rewritings of "auto"."""
+    if parser.builds_nodes and parser.constructor_uris:
+        tree = with_built_names(tree, parser.constructor_uris, has_context=has_context)
+    return with_versions(tree)
+
+
+def _environment(parser: Grammar, dialect: dialects.Dialect) -> Environment:
+    static, prolog = parser.static, parser.prolog
+    if parser.is_xquery:
+        static = replace(
+            static,
+            namespaces=parser.namespaces,
+            base_uri=prolog.base_uri,
+            decimal_formats=prolog.decimal_formats,
+        )
+    return environment_of(
+        static,
+        dialect,
+        find=lambda uri, local, arity, _: prolog.functions.get((uri, local, arity)),
+        keeps_namespaces=prolog.keeps_namespaces,
+        source=parser.source,
+    )
+
+
+def _with_globals(body: Evaluate[Any], values: Mapping[str, Evaluate[Items]]) -> Evaluate[Any]:
+    def evaluate(item: Item, frame: Frame) -> Any:
+        def compute(name: str) -> Items:
+            if name not in values:
+                return frame.external[name]
+            return values[name](item, inner.with_variables(dict(frame.variables)))
+
+        inner = replace(frame, external=Globals(compute), variables=dict(frame.variables))
+        return body(item, inner)
+
+    return evaluate
 
 
 def _check(source: str, static: StaticContext) -> None:

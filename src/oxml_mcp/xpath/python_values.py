@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Any
 
+from oxml_mcp.document.characters import FORBIDDEN
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.json_text import too_deep
@@ -57,6 +58,21 @@ def to_python(item: Item, wrap_node: Callable[[Node], Any], depth: int = 0) -> A
     return spell(item)
 
 
+def json_variables(given: Mapping[str, Any]) -> dict[str, Items]:
+    """As `from_python`, but a number is the decimal that was written."""
+
+    def exact(value: Any, depth: int = 0) -> Any:
+        if depth > JSON_DEPTH:
+            raise too_deep()
+        if isinstance(value, dict):
+            return {key: exact(each, depth + 1) for key, each in value.items()}
+        if isinstance(value, list):
+            return [exact(each, depth + 1) for each in value]
+        return Decimal(repr(value)) if isinstance(value, float) else value
+
+    return {name.removeprefix("$"): from_python(value) for name, value in exact(given).items()}
+
+
 def from_python(value: Any, unwrap_node: Callable[[Any], Node | None] = lambda _: None) -> Items:
     """A list or a tuple is a sequence. A `str` is untyped, as a document's text is."""
     if value is None:
@@ -66,10 +82,12 @@ def from_python(value: Any, unwrap_node: Callable[[Any], Node | None] = lambda _
     if isinstance(value, list | tuple | set | frozenset | range):
         return [item for each in value for item in from_python(each, unwrap_node)]
     if isinstance(value, Mapping):
-        keys = [key if isinstance(key, str) else from_python(key)[0] for key in value]
+        keys = [str(k) if type(k := from_python(key)[0]) is Untyped else k for key in value]
         members = [from_python(member, unwrap_node) for member in value.values()]
         return [Map({map_key(key): (key, each) for key, each in zip(keys, members, strict=True)})]
     if isinstance(value, str):
+        if forbidden := FORBIDDEN.search(value):
+            raise ArgumentError(f"A variable has U+{ord(forbidden[0]):04X}, which XML forbids.")
         return [Untyped(value)]
     if isinstance(value, bool):
         return [value]

@@ -19,6 +19,7 @@ from oxml_mcp.xpath.context import DynamicContext, Frame
 from oxml_mcp.xpath.values.items import Item, TailCall
 
 _STRIDE = 8  # levels between two looks at the stack
+_CALLS_PER_LOOK = 1024  # a power of two
 _IS_GENERATOR = 0x20  # inspect.CO_GENERATOR
 _MOST_GENERATORS = 300  # more than the depth of a tree, and what the smallest stack holds
 
@@ -50,8 +51,17 @@ def nested(body: Any, item: Item, frame: Frame, out: Any = None) -> Any:
 
 def _finish(result: Any, out: Any) -> Any:
     conversions: dict[Any, None] = {}  # the innermost is last
+    calls, earlier = 0, None
     while type(result) is TailCall:
         body, frame, convert = result
+        calls += 1
+        if not calls % _CALLS_PER_LOOK and out is None:  # Brent's search for a cycle
+            if (state := _state(body, frame))[0] == (earlier and earlier[0]):
+                raise LimitError(
+                    "The recursion never ends, however deep it goes: a function calls itself "
+                    "with the same arguments."
+                )
+            earlier = earlier if calls & (calls - 1) else state
         if convert:
             conversions.pop(convert, None)
             conversions[convert] = None
@@ -59,6 +69,20 @@ def _finish(result: Any, out: Any) -> Any:
     for convert in reversed(conversions):
         result = convert(result)
     return result
+
+
+def _state(body: Any, frame: Frame) -> tuple[list[object], object]:
+    """What decides a call's result, and the values whose ids are in it, to keep them alive."""
+    values = list(frame.variables.values())
+    keys = [
+        id(items)
+        if len(items) != 1
+        else (items[0],)
+        if type(items[0]) in (int, str)
+        else id(items[0])
+        for items in values
+    ]
+    return [body, *keys], values
 
 
 def _with_more_room(body: Any, item: Item, frame: Frame, out: Any) -> Any:

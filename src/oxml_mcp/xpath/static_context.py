@@ -11,7 +11,7 @@ from oxml_mcp.lazy import Record
 from oxml_mcp.limits import EXPRESSION_BYTES, EXPRESSION_DEPTH, NATIVE, Limits
 from oxml_mcp.remedies import Remedy
 
-VERSIONS = ("auto", "1.0", "3.1", "3.1+flwor")
+VERSIONS = ("auto", "1.0", "3.1", "3.1+flwor", "xquery")
 
 
 class DecimalFormat(NamedTuple):
@@ -48,6 +48,8 @@ class StaticContext(Record):
     expression_bytes: int = EXPRESSION_BYTES
     #: Whether `current()` gives the item that an evaluation starts at, as in XSLT.
     xslt_current: bool = False
+    #: Whether the result is serialized into one string. With None, if the prolog says how.
+    serializes: bool | None = False
     base_uri: str | None = None
     #: By name, as for variables. "" is the default format.
     decimal_formats: Mapping[str, DecimalFormat] = field(default_factory=dict)

@@ -465,6 +465,23 @@ class Flwor(Syntax):
         return found
 
 
+class Windows(Syntax):
+    """For a window clause over `size` items: an array of each window's first and last position."""
+
+    size: Syntax
+    first_slot: int
+    starts: Syntax
+    last_slot: int
+    #: Without it, a window ends where the next one starts.
+    ends: Syntax | None
+    is_sliding: bool
+    needs_end: bool
+
+    def binds(self, field: str) -> Inputs:
+        slots = {"starts": [self.first_slot], "ends": [self.first_slot, self.last_slot]}
+        return frozenset(slots.get(field, ()))
+
+
 def with_results(node: Syntax, change: Callable[[Syntax], Syntax]) -> Syntax | None:
     """For a node whose value is that of one of its branches: the node with each branch changed."""
     if isinstance(node, If):
@@ -541,12 +558,15 @@ class Cast(Syntax):
     operand: Syntax
     target: str
     allows_empty: bool
+    #: For a QName, where a constructor has changed them.
+    namespaces: tuple[tuple[str, str], ...] = ()
 
 
 class Castable(_Test):
     operand: Syntax
     target: str
     allows_empty: bool
+    namespaces: tuple[tuple[str, str], ...] = ()
 
 
 class MapConstructor(Syntax):

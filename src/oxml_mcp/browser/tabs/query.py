@@ -92,7 +92,8 @@ class QueryTab(Tab):
 
     def method(self, found: Evaluation) -> str:
         files = f" · {counted(len(found.context.documents), 'file')}" * self.workspace.has_many
-        return f"{files} · XPath {found.query.xpath.version}"
+        version = found.query.xpath.version
+        return f"{files} · {'XQuery' if version == 'xquery' else f'XPath {version}'}"
 
     def place(self, item: Item, found: Evaluation) -> Json | None:
         return (

@@ -10,6 +10,7 @@ from oxml_mcp.document.nodes import XINCLUDE_NAMESPACE
 from oxml_mcp.lazy import Record
 from oxml_mcp.query.hints.routes import ANYWHERE, ROOT, Route
 from oxml_mcp.xpath import NameUse, XPath, syntax
+from oxml_mcp.xpath.constructors import AttributeConstructor, ElementConstructor
 from oxml_mcp.xpath.syntax import Syntax
 from oxml_mcp.xpath.vocabulary import Name
 
@@ -134,9 +135,9 @@ class Expectations:
         result = (self._visit if column is None else self._at_each)(xpath.tree, focus, role)
         # A name in nodes that the expression builds need not be in the document.
         if self.functions.isdisjoint(_NODE_BUILDERS):
-            self.names += (
-                ExpectedName(column, use, _name(use), None, Role()) for use in self._uses
-            )
+            built = _constructed_names(xpath)
+            uses = (use for use in self._uses if built.isdisjoint((use.local, None)))
+            self.names += (ExpectedName(column, use, _name(use), None, Role()) for use in uses)
         return result
 
     def _visit(self, node: Syntax, focus: Route | None, role: Role) -> Route | None:
@@ -300,6 +301,17 @@ class Expectations:
                 self._visit(condition, focus, role)
             case _:
                 self._visit(clause, focus, role.optional)
+
+
+def _constructed_names(xpath: XPath) -> set[str | None]:
+    """Their local parts. None stands for a name that is computed."""
+    trees = (xpath.tree, *xpath.prolog.trees) if xpath.builds_nodes else ()
+    return {
+        getattr(node.name, "local_name", None)
+        for tree in trees
+        for node in tree.walk()
+        if isinstance(node, ElementConstructor | AttributeConstructor)
+    }
 
 
 def _route(step: syntax.Step, start: Route) -> Route | None:

@@ -27,7 +27,7 @@ from oxml_mcp.validation.schematron.variables import (
 )
 from oxml_mcp.validation.xsd.errors import RuleError
 from oxml_mcp.validation.xsd.missing import SUPPLY_IT
-from oxml_mcp.xpath import DynamicContext, StaticContext, XPath, is_node
+from oxml_mcp.xpath import DynamicContext, Fault, StaticContext, XPath, is_node
 
 
 class MissingDocumentError(ArgumentError):
@@ -83,6 +83,9 @@ class Run(DynamicContext):
         self._scopes: dict[tuple[Pattern, Document], Variables] = {}
         self._paths: dict[Document, Paths] = {}
         self._borrowing: set[str] = set()
+
+    def text(self, name: str, encoding: str | None, /) -> str:
+        raise Fault("FOUT1170", "rules read XML documents, and no other files")
 
     def patterns(self) -> Iterator[ActivePattern]:
         for pattern in self.program.patterns:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from oxml_mcp.document.builder import ElementName
 from oxml_mcp.document.characters import NCNAME, SPACE, normalize_space
-from oxml_mcp.document.nodes import XML_NAMESPACE, XMLNS_NAMESPACE, join_name
+from oxml_mcp.document.nodes import XML_NAMESPACE, is_reserved_binding, join_name
 from oxml_mcp.errors import truncate
 from oxml_mcp.lru import Lru
 from oxml_mcp.xpath import constructors
@@ -120,17 +120,10 @@ def _name(
 
 
 def _check_name(name: QName, what: str, code: str) -> None:
-    if is_reserved(name.prefix or "", name.namespace or "") and not (
+    if is_reserved_binding(name.prefix or "", name.namespace or "") and not (
         what == "an attribute" and name.namespace == XML_NAMESPACE and not name.prefix
     ):
         raise Fault(code, f"{what} cannot take this reserved prefix or namespace: {name.qname}")
-
-
-def is_reserved(prefix: str, uri: str) -> bool:
-    """Whether Namespaces in XML forbids this binding."""
-    return (
-        prefix == "xmlns" or uri == XMLNS_NAMESPACE or (prefix == "xml") != (uri == XML_NAMESPACE)
-    )
 
 
 @rule(constructors.ComputedName, "single")
@@ -221,7 +214,7 @@ def _namespace(compiler: Compiler, node: constructors.NamespaceConstructor) -> P
                 raise Fault("XQDY0074", f'"{truncate(prefix)}" is not a name without a colon')
             if not isinstance(uri, str | None):
                 raise wrong_value("a URI", "a string", [uri])
-            if not (uri := normalize_space(uri or "")) or is_reserved(prefix, uri):
+            if not (uri := normalize_space(uri or "")) or is_reserved_binding(prefix, uri):
                 raise Fault("XQDY0101", f'"{truncate(uri)}" cannot be bound to this prefix')
             out.namespace(prefix, uri)
         except Fault as fault:

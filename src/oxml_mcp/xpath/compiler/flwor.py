@@ -17,7 +17,7 @@ from oxml_mcp.xpath.output import Push
 from oxml_mcp.xpath.syntax import Clause, Count, For, GroupBy, Let, OrderBy, Syntax, Where
 from oxml_mcp.xpath.values.atomic import Untyped
 from oxml_mcp.xpath.values.collations import folded
-from oxml_mcp.xpath.values.items import Item, Items
+from oxml_mcp.xpath.values.items import Array, Item, Items
 from oxml_mcp.xpath.values.sorting import group_numbers, ranks
 
 #: Runs the remaining clauses for the variables as they are bound now, and adds to a list or an
@@ -41,6 +41,37 @@ def _quantified(compiler: Compiler, node: syntax.Quantified) -> Evaluate[bool]:
         return not decisive
 
     return decide
+
+
+@rule(syntax.Windows, "items")
+def _windows(compiler: Compiler, node: syntax.Windows) -> Evaluate[Items]:
+    size_of, starts = (
+        compiler.compile(node.size, "single"),
+        compiler.compile(node.starts, "boolean"),
+    )
+    ends = compiler.compile(node.ends, "boolean") if node.ends else None
+
+    def evaluate(item: Item, frame: Frame) -> Items:
+        size, variables, first = size_of(item, frame), frame.variables, 1
+        windows: list[list[int]] = []
+        while first <= size:
+            variables[node.first_slot], last = [first], first
+            if not starts(item, frame):
+                pass
+            elif ends is None:
+                if windows:
+                    windows[-1][1] = first - 1
+                windows.append([first, size])
+            else:
+                for last in range(first, size + 1):
+                    variables[node.last_slot] = [last]
+                    if ends(item, frame) or (last == size and not node.needs_end):
+                        windows.append([first, last])
+                        break
+            first = (first if node.is_sliding else last) + 1
+        return [Array([[first], [last]]) for first, last in windows]
+
+    return evaluate
 
 
 @rule(syntax.Flwor)

@@ -243,6 +243,8 @@ def _signed(compiler: Compiler, node: syntax.Signed) -> Evaluate[Atomic]:
             raise wrong_value(role, "a number", [number])
         if dialect.converts and type(number) is int and not number:
             number = Decimal(0)  # which keeps a sign, for `1 div -0`
+        elif not (dialect.converts or number or isinstance(number, float)):
+            return in_type_of(number, number)  # a decimal has no negative zero
         return in_type_of(number, number * -1 if node.is_negated else number)
 
     return guarded(evaluate, node)
@@ -314,7 +316,8 @@ def _cast_values(compiler: Compiler, node: syntax.Cast | syntax.Castable, values
     if len(values) > 1:
         raise wrong_value("what is cast", "one value", values)
     if values:
-        return compiler.dialect.cast(values[0], node.target, compiler.environment.namespaces)
+        namespaces = dict(node.namespaces) or compiler.environment.namespaces
+        return compiler.dialect.cast(values[0], node.target, namespaces)
     if not node.allows_empty:
         raise Fault("XPTY0004", f"there is nothing to cast. xs:{node.target}? would allow that")
     return []

@@ -32,10 +32,10 @@ _MODULES = words(
     "number_pictures json_writing json_reading serializing patterns dates date_pictures"
 )
 _PREFIXES = {uri: prefix for prefix, uri in STANDARD_PREFIXES.items()}
-#: They would read a file, the network or the environment, or run another language.
+#: They would read the environment, or run another language.
 SWITCHED_OFF = words(
-    "uri-collection unparsed-text unparsed-text-lines unparsed-text-available json-doc "
-    "environment-variable available-environment-variables transform load-xquery-module"
+    "uri-collection environment-variable "
+    "available-environment-variables transform load-xquery-module"
 )
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from oxml_mcp.document.nodes import join_name
@@ -23,10 +24,11 @@ from oxml_mcp.serialization.parameters import (
     read_parameter,
     read_parameter_element,
 )
+from oxml_mcp.xpath.constructors import SERIALIZE_CONTENT
 from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.functions.json_writing import JsonWriter, escape_character, escaped
-from oxml_mcp.xpath.functions.registry import function
+from oxml_mcp.xpath.functions.registry import Function, function
 from oxml_mcp.xpath.values.atomic import PRIMITIVES, QName, spell, spell_with_exponent
 from oxml_mcp.xpath.values.items import (
     NODES,
@@ -65,6 +67,14 @@ def _serialize(frame: Frame, items: Items, options: Item = None) -> str:
     except SerializationError as error:
         raise Fault(error.code, error.reason) from None
     return serialize(frame, items, Parameters.of(values))
+
+
+def serializer(values: Mapping[str, Any]) -> Function:
+    """For the whole result of a query, with the parameters of its prolog."""
+    parameters = Parameters.of(values)
+    name = "serialize" if parameters.method in ("json", "adaptive") else SERIALIZE_CONTENT
+    body = partial(serialize, parameters=parameters)
+    return Function(f"{name}(item()*) as xs:string", body, given="frame")
 
 
 def _read_options(options: Map) -> Iterator[tuple[str, Any]]:

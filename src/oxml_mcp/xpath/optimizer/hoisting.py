@@ -66,6 +66,8 @@ def _hoist(node: Syntax, loops: _Loops, *, is_searched: bool = False) -> Syntax:
 
 def _hoist_below(node: Syntax, loops: _Loops) -> Syntax:
     node = simplified(node)
+    if isinstance(node, syntax.Fresh):  # the call itself must not be memoised
+        return replace(node, operand=_hoist_below(node.operand, loops))
     if isinstance(node, Flwor):
         return _hoist_clauses(node, loops)
     if loops:

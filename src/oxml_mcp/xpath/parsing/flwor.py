@@ -11,8 +11,8 @@ from oxml_mcp.xpath import static_types, syntax
 from oxml_mcp.xpath.parsing.builder import Builder
 from oxml_mcp.xpath.parsing.reader import Token
 from oxml_mcp.xpath.parsing.types import read_sequence_type
+from oxml_mcp.xpath.parsing.windows import read_window
 from oxml_mcp.xpath.syntax import Clause, Syntax
-from oxml_mcp.xpath.values.collations import folding
 from oxml_mcp.xpath.values.types import ANYTHING, SequenceType, Signature
 
 _CLAUSES = ("for", "let", "where", "group", "order", "stable", "count")
@@ -35,6 +35,8 @@ class FlworReader:
             elif keyword.text == "count":
                 slot = parser.declare(parser.variable_name(), static_types.NUMBER)
                 self._add(syntax.Count, keyword, slot)
+            elif keyword.text == "for" and parser.next_token.text in ("tumbling", "sliding"):
+                self._clauses += read_window(parser)
             elif keyword.text in ("order", "stable"):
                 self._order_by(keyword)
             else:
@@ -102,8 +104,7 @@ class FlworReader:
             parser.expect(":=")
             value = parser.single()
             if wanted:
-                data = parser.find_function(place, parser.namespaces["fn"], "data", 1)
-                value = syntax.Call(data, (value,), span=value.span, offset=value.offset)
+                value = replace(parser.built_in(place, "data", value), span=value.span)
             self._bind(keyword, name, value, wanted)
         return place, name, self._collation()
 
@@ -131,21 +132,15 @@ class FlworReader:
         while not keys or parser.accept(","):
             key = parser.single()
             is_descending = not parser.accept("ascending") and parser.accept("descending")
-            is_greatest = parser.accept("empty") and not parser.accept("least")
-            if is_greatest:
+            is_greatest = parser.empty_is_greatest
+            if parser.accept("empty") and (is_greatest := not parser.accept("least")):
                 parser.expect("greatest")
             options = is_descending, is_greatest, self._collation()
             keys.append(syntax.SortKey(key, *options, span=key.span, offset=key.span[0]))
         self._add(syntax.OrderBy, keyword, tuple(keys))
 
     def _collation(self) -> str | None:
-        if not self._parser.accept("collation"):
-            return None
-        uri = self._parser.advance()
-        if uri.kind != "string":
-            raise uri.out_of_place("a collation's URI in quotes")
-        folding(uri.string)  # refuses an unknown one
-        return uri.string
+        return self._parser.collation() if self._parser.accept("collation") else None
 
     def _declared_type(self) -> SequenceType | None:
         return read_sequence_type(self._parser) if self._accept("as") else None
@@ -172,13 +167,14 @@ class FlworReader:
         return True
 
     def _add(self, cls: type[Clause], keyword: Token, *fields: object) -> None:
-        if len(self._clauses) == _MOST_CLAUSES:
+        if len(self._clauses) >= _MOST_CLAUSES:
             raise keyword.fails(f"this has more than {_MOST_CLAUSES} clauses, the limit")
         span = keyword.start, self._parser.token.end
         self._clauses.append(cls(*fields, span=span, offset=keyword.start))
 
 
-def read_inline_function(parser: Builder, keyword: Token) -> Syntax:
+def read_function(parser: Builder) -> tuple[tuple[int, ...], Signature, Syntax]:
+    """From the `(` of its parameters: their slots, its signature and its body."""
     outer, slots = (parser.scope, parser.focus), {}
 
     def read_type() -> SequenceType:
@@ -194,8 +190,7 @@ def read_inline_function(parser: Builder, keyword: Token) -> Syntax:
 
     parser.expect("(")
     signature = Signature(parser.read_list(")", read_parameter), read_type())
-    parser.expect("{")
     parser.focus = static_types.ONE_ITEM
-    body = parser.enclosed("}")
+    body = parser.braced()
     parser.scope, parser.focus = outer
-    return parser.node(syntax.InlineFunction, keyword, tuple(slots.values()), signature, body)
+    return tuple(slots.values()), signature, body

@@ -6,22 +6,31 @@ from dataclasses import replace
 from enum import IntEnum, auto
 from typing import Any
 
-from oxml_mcp.document.characters import NCNAME
+from oxml_mcp.document.characters import NCNAME, words
 from oxml_mcp.document.nodes import join_name
 from oxml_mcp.errors import truncate
+from oxml_mcp.lazy import regex
 from oxml_mcp.limits import EXPRESSION_DEPTH
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.xpath import static_types, syntax
-from oxml_mcp.xpath.declarations import UserCall, UserFunction, UserFunctionReference
+from oxml_mcp.xpath.declarations import Prolog, UserCall, UserFunction, UserFunctionReference
 from oxml_mcp.xpath.dialects import Dialect
 from oxml_mcp.xpath.parsing.builder import Builder, FindFunction
-from oxml_mcp.xpath.parsing.flwor import FlworReader, read_inline_function
+from oxml_mcp.xpath.parsing.flwor import FlworReader, read_function
 from oxml_mcp.xpath.parsing.paths import read_path, read_rooted_path, read_step
-from oxml_mcp.xpath.parsing.reader import FUNCTIONS_NAMESPACE, SINGLE, Token
-from oxml_mcp.xpath.parsing.types import KIND_TESTS, read_sequence_type, read_type_name
+from oxml_mcp.xpath.parsing.reader import SINGLE, Token
+from oxml_mcp.xpath.parsing.types import (
+    KIND_TESTS,
+    RESERVED_NAMES,
+    read_annotations,
+    read_sequence_type,
+    read_type_name,
+)
 from oxml_mcp.xpath.static_context import StaticContext, too_deep
 from oxml_mcp.xpath.syntax import Syntax
+from oxml_mcp.xpath.values.atomic import QName
 from oxml_mcp.xpath.values.casting import TARGETS
+from oxml_mcp.xpath.values.types import ANYTHING, Signature
 
 
 class Binds(IntEnum):
@@ -64,6 +73,12 @@ _CHAINS = (Binds.COMMA, Binds.OR, Binds.AND, Binds.CONCATENATION, Binds.SUM, Bin
 #: A word, and the token after it that makes it a keyword.
 _KEYWORDS = dict.fromkeys(("for", "let", "some", "every"), "$")
 _KEYWORDS |= {"if": "(", "function": "(", "map": "{", "array": "{"}
+_NAMED = ("element", "attribute", "namespace", "processing-instruction", "validate")
+_XQUERY_KEYWORDS = {"switch": "(", "typeswitch": "("}
+_XQUERY_KEYWORDS |= dict.fromkeys(
+    (*_NAMED, *words("document text comment try ordered unordered")), "{"
+)
+_XQUERY_MARK = regex(r"\(#|``\[|<(?:!--|\?|[^\W\d])")
 
 
 class Grammar(Builder):
@@ -83,11 +98,22 @@ class Grammar(Builder):
         super().__init__(
             source, static, powers, dialect, find_function, over_many=over_many, offset=offset
         )
-        self.uses_xquery = False
-        self.function_namespace = FUNCTIONS_NAMESPACE
+        self.uses_flwor = False
+        self.prolog = Prolog({}, {}, static.base_uri, static.decimal_formats, True, {})
 
     def read(self) -> Syntax:
-        root: Syntax = self.expression()
+        if self.static.version == "xquery" or self.starts_declaration():
+            self.needs_xquery(self.next_token)
+        if self.starts_declaration():
+            from oxml_mcp.xpath.parsing.prolog import read_module  # it is seldom needed
+
+            self.prolog, root = read_module(self)
+        else:
+            root = self.expression()
+        if self.is_xquery and self.has_xpath_strings:
+            self.has_xpath_strings, self.names = False, []
+            self.resume(self.offset)
+            return self.read()
         if self.next_token.kind != "end":
             raise self.next_token.out_of_place("an operator or the end")
         if self.is_xpath1 and self.unbound_in_xpath1:
@@ -99,6 +125,8 @@ class Grammar(Builder):
             following = self.next_token.text
             if _KEYWORDS.get(token.text) == following:
                 return self._keyword(token)
+            if _XQUERY_KEYWORDS.get(token.text) == following or self._is_xquery_phrase(token):
+                return self._xquery(token)
             if following == "#":
                 return self._reference(token)
             if following == "(" and token.text not in KIND_TESTS:
@@ -118,8 +146,15 @@ class Grammar(Builder):
                 return self.context_item(token)
             case "$":
                 return self._variable(token)
+            case "(" | "<" | "`" if _XQUERY_MARK.match(self.source, token.start - self.offset):
+                return self._xquery(token)
             case "(":
                 return self.enclosed(")")
+            case "%":
+                self.needs_xquery(token)
+                self.resume(token.start)
+                read_annotations(self, visibilities=0)
+                return self._keyword(self.expect("function"))
             case "+" | "-":
                 return self._signed(token)
             case "[":
@@ -166,7 +201,8 @@ class Grammar(Builder):
         if text in ("cast", "castable"):
             self.expect("as")
             cast = syntax.Cast if text == "cast" else syntax.Castable
-            return self.node(cast, token, left, read_type_name(self, TARGETS), self.accept("?"))
+            target = read_type_name(self, TARGETS)
+            return self.node(cast, token, left, target, self.accept("?"), self._inner_namespaces())
         right = self.expression(token.lbp)
         if text == "to":
             return self.node(syntax.Range, token, left, right)
@@ -190,7 +226,7 @@ class Grammar(Builder):
             case Binds.OR | Binds.AND:
                 return self.node(syntax.Logic, token, token.text, operands)
             case Binds.CONCATENATION:
-                return self._built_in(token, "concat", *operands)
+                return self.built_in(token, "concat", *operands)
             case Binds.SUM | Binds.PRODUCT:
                 return self.node(syntax.Arithmetic, token, tuple(symbols), operands)
         for operand in operands:
@@ -231,14 +267,16 @@ class Grammar(Builder):
         written, name = self.next_token.text, join_name(*self.read_name(""))
         if name in self.scope:
             return self.node(syntax.Variable, dollar, self.scope[name].slot, self.scope[name].type)
-        if name not in self.static.variables:
+        if self.is_skimming:
+            self.skimmed_variables.add(name)
+        elif name not in self.static.variables:
             raise dollar.fails(f"${truncate(written)} is not among the variables in scope")
         return self.node(syntax.Variable, dollar, f"${name}")
 
     def _keyword(self, token: Token) -> Syntax:
         self.needs_xpath3(token)
         if token.text == "function":
-            return read_inline_function(self, token)
+            return self.node(syntax.InlineFunction, token, *read_function(self))
         if token.text in ("map", "array"):
             self.expect("{")
             if token.text == "array":
@@ -257,8 +295,37 @@ class Grammar(Builder):
             return self.node(syntax.If, token, *parts)
         reader = FlworReader(self)
         found = reader.flwor(token) if token.text in ("for", "let") else reader.quantified(token)
-        self.uses_xquery |= reader.uses_xquery
+        self.uses_flwor |= reader.uses_xquery
         return found
+
+    def _is_xquery_phrase(self, token: Token) -> bool:
+        """Such as `element name {` and `for tumbling window`."""
+        if token.text == "for":
+            return self.next_token.text in ("tumbling", "sliding")
+        return token.text in _NAMED and self.next_token.kind == "name" and self.peek().text == "{"
+
+    def _xquery(self, token: Token) -> Syntax:
+        from oxml_mcp.xpath.parsing import markup, xquery  # most expressions are XPath
+
+        self.needs_xquery(token)
+        match token.text:
+            case "for":
+                return self._keyword(token)
+            case "(":
+                return xquery.read_extension(self, token)
+            case "<":
+                return markup.read_direct_constructor(self, token)
+            case "`":
+                return markup.read_string_constructor(self, token)
+            case "switch" | "typeswitch" | "try":
+                self.refuse_inside(Binds.OR, token)
+        found = xquery.read_keyword(self, token)
+        if token.text == "try":
+            self.refuse_operator(Binds.OR)
+        return found
+
+    def _inner_namespaces(self) -> tuple[tuple[str, str], ...]:
+        return tuple(self.namespaces.items()) if self.declared else ()
 
     def _entry(self) -> tuple[Syntax, Syntax]:
         # In `map{$t:count(.)}` and `map{a:b}` the colon is a part of one name.
@@ -322,7 +389,12 @@ class Grammar(Builder):
 
     def _function(self, name: Token, arity: int, arguments: tuple[Syntax, ...] | None) -> Any:
         uri, local = [part or "" for part in self.resolve(name, self.function_namespace)]
-        found = self.find and self.find(uri, local, arity, arguments)
+        if self.is_skimming:
+            return UserFunction(QName(uri, local), Signature((), ANYTHING), NotImplemented)
+        found = None if name.text in RESERVED_NAMES else self.functions.get((uri, local, arity))
+        found = found or (self.find and self.find(uri, local, arity, arguments))
+        if not found and (arities := [key[2] for key in self.functions if key[:2] == (uri, local)]):
+            raise name.fails(f"{truncate(name.text)}() takes {arities[0]} argument(s)")
         return found or self.find_function(name, uri, local, arity)
 
     def _call(self, name: Token, *first: Syntax) -> Syntax:
@@ -338,6 +410,8 @@ class Grammar(Builder):
             return replace(function, span=(self.start, self.token.end), offset=name.start)
         if isinstance(function, UserFunction):
             return self.node(UserCall, name, function, arguments)
+        if function.name == "xs:QName" and self.declared:
+            return self.node(syntax.Cast, name, *arguments, "QName", True, self._inner_namespaces())
         if function.name in ("position", "last"):
             return self.node(syntax.FocusNumber, name, f"{function.name}()")
         if arguments and (function.xpath1 or "").startswith("(node-set"):
@@ -349,12 +423,5 @@ class Grammar(Builder):
             return self.node(syntax.Slash, name, self.context_item(name), call)
         if function.takes_context_item(len(arguments)):
             item = self.context_item(name)
-            arguments += (
-                item if function.omitted == "." else self._built_in(name, "string", item),
-            )
+            arguments += (item if function.omitted == "." else self.built_in(name, "string", item),)
         return self.node(syntax.Call, name, function, arguments)
-
-    def _built_in(self, place: Token, name: str, *arguments: Syntax) -> Syntax:
-        token = Token(self, "name", name, place.start)
-        function = self.find_function(token, FUNCTIONS_NAMESPACE, name, len(arguments))
-        return self.node(syntax.Call, place, function, arguments)

@@ -17,6 +17,7 @@ from oxml_mcp.xpath.values.types import SequenceType
 
 _XPATH1_KINDS = ("node", "text", "comment", "processing-instruction")
 _MARKS_THAT_START_STEPS = ("@", ".", "..", "$", "(", "[", "?")
+_MARKS_IN_XQUERY = ("<", "%", "`")
 
 
 def read_step(parser: Builder, first: Token) -> Syntax:
@@ -54,6 +55,11 @@ def read_step(parser: Builder, first: Token) -> Syntax:
         test = NodeTest(principal, uri, local)
         if uri is not None and local is not None and principal != "namespace":
             parser.names.append(NameUse(uri, local, principal == "attribute", name.start, name.end))
+    if parser.static.version == "xquery" and axis == "namespace":
+        raise first.fails("XQuery has no namespace axis. Use in-scope-prefixes()")
+    is_plain = test.kind == "element" and test.local and test.uri == parser.default_namespace
+    if is_plain and parser.constructor_namespace != test.uri and ":" not in name.text:
+        parser.constructor_uris[first.start] = parser.constructor_namespace
     predicates = checks + parser.predicates(static_types.nodes(test.kind, many=False))
     span = first.start, parser.token.end
     step = Step(axis or "child", test, predicates, span=span, offset=first.start)
@@ -66,6 +72,7 @@ def read_rooted_path(parser: Builder, slash: Token) -> Syntax:
     if following.lbp == slash.lbp:
         raise following.fails("expected a name between the slashes")
     starts_step = following.kind not in ("mark", "end") or following.text in _MARKS_THAT_START_STEPS
+    starts_step |= parser.is_xquery and following.text in _MARKS_IN_XQUERY
     return read_path(parser, slash, root) if starts_step or slash.text == "//" else root
 
 
@@ -88,7 +95,10 @@ def read_path(parser: Builder, slash: Token, source: Syntax) -> Syntax:
         known = steps[-1].type if steps else source.type
         parser.focus = known.one._replace(kind="node")
         first = parser.next_token
-        if first.kind in ("mark", "end") and first.text not in _MARKS_THAT_START_STEPS:
+        if first.kind in ("mark", "end") and first.text not in (
+            *_MARKS_THAT_START_STEPS,
+            *_MARKS_IN_XQUERY,
+        ):
             raise first.out_of_place("a name")
         right = parser.expression(slash.lbp)
         is_step = isinstance(right, Path) and isinstance(right.source, ContextItem)

@@ -14,6 +14,7 @@ from oxml_mcp.errors import ExpressionError, truncate
 from oxml_mcp.limits import EXPRESSION_DEPTH
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.xpath.parsing.lexer import scan
+from oxml_mcp.xpath.parsing.literals import unescaped
 from oxml_mcp.xpath.static_context import StaticContext, UnboundPrefixError, too_deep
 
 T = TypeVar("T")
@@ -28,6 +29,16 @@ STANDARD_PREFIXES = {
     "fn": FUNCTIONS_NAMESPACE,
     "oxml": "urn:oxml-mcp:functions",
     **{name: f"{FUNCTIONS_NAMESPACE}/{name}" for name in ("math", "map", "array")},
+}
+XQUERY_NAMESPACE = "http://www.w3.org/2012/xquery"
+#: No function or annotation may be declared in these.
+RESERVED_NAMESPACES = {
+    XQUERY_NAMESPACE,
+    *(uri for prefix, uri in STANDARD_PREFIXES.items() if prefix != "err"),
+}
+_XQUERY_PREFIXES = {
+    "local": "http://www.w3.org/2005/xquery-local-functions",
+    "output": "http://www.w3.org/2010/xslt-xquery-serialization",
 }
 #: The binding power of any expression without a comma.
 SINGLE = 2
@@ -61,7 +72,14 @@ class Token:
     @property
     def string(self) -> str:
         """A string literal's value."""
-        return self.text[1:-1].replace(self.text[0] * 2, self.text[0])
+        parser, text = self.parser, self.text[1:-1].replace(self.text[0] * 2, self.text[0])
+        if "&" not in text and "\r" not in text:
+            return text
+        if not parser.is_xquery:
+            parser.has_xpath_strings = True
+            return text
+        is_auto = parser.static.version == "auto"
+        return unescaped(text, parser.source, self.start + 1, allows_ampersands=is_auto)
 
     def fails(self, cause: str, remedy: Remedy | None = None) -> ExpressionError:
         cause, place = _UNCLOSED.get(self.text, cause), self.start - self.parser.offset
@@ -87,8 +105,16 @@ class Reader:
         self.static = static
         self.namespaces = {**STANDARD_PREFIXES, **static.namespaces}
         self.default_namespace = self.namespaces.get("", "")
+        #: Of unprefixed names in constructors. Only "auto" lets the two differ.
+        self.constructor_namespace = "" if static.version == "auto" else self.default_namespace
         #: Whether all that was read so far is XPath 1.0.
         self.is_xpath1 = static.version in ("auto", "1.0")
+        #: Whether it is XQuery, and more than the clauses that "3.1+flwor" has.
+        self.is_xquery = False
+        #: Whether a string was read that XQuery would read differently.
+        self.has_xpath_strings = False
+        #: While this holds, a name need not be in scope, and what is read will be read again.
+        self.is_skimming = False
         #: The first prefix that XPath 1.0 would lack.
         self.unbound_in_xpath1: UnboundPrefixError | None = None
         #: Of the operator whose operand is being read, and where that operand starts.
@@ -160,6 +186,19 @@ class Reader:
             cause = cause or f"XPath 1.0 has no `{truncate(token.text, 40)}`"
             raise token.fails(cause, Remedy(xpath_version="auto"))
 
+    def needs_xquery(self, token: Token) -> None:
+        if self.static.version not in ("auto", "xquery"):
+            cause = f"`{truncate(token.text, 40)}` here is XQuery, and no part of XPath"
+            raise token.fails(cause, Remedy(xpath_version="xquery"))
+        if not self.is_xquery:
+            self.is_xquery, self.is_xpath1 = True, False
+            self.namespaces = {**_XQUERY_PREFIXES, **self.namespaces}
+
+    def string(self) -> str:
+        if self.advance().kind != "string":
+            raise self.token.out_of_place("a string in quotes")
+        return self.token.string
+
     def accept(self, text: str) -> bool:
         found = self.next_token.text == text
         if found:
@@ -200,11 +239,15 @@ class Reader:
                 raise name.fails("no name is in this namespace. Use the namespace:: axis")
         else:
             prefix, _, local = name.text.rpartition(":")
-            if prefix not in ("", "*", "xml") and prefix not in self.static.namespaces:
-                unbound = UnboundPrefixError(prefix, self.source, name.start - self.offset)
-                if prefix not in self.namespaces:
-                    raise unbound
-                self.unbound_in_xpath1 = self.unbound_in_xpath1 or unbound
             is_any = name.text.startswith("*")
-            uri = None if is_any else self.namespaces[prefix] if prefix else default_uri
+            uri = None if is_any else self._uri_of(prefix, name) if prefix else default_uri
         return uri, None if local == "*" else local
+
+    def _uri_of(self, prefix: str, name: Token) -> str:
+        uri = self.namespaces.get(prefix)
+        if not uri or (self.is_xpath1 and prefix != "xml" and prefix not in self.static.namespaces):
+            unbound = UnboundPrefixError(prefix, self.source, name.start - self.offset)
+            if not (uri or self.is_skimming):
+                raise unbound
+            self.unbound_in_xpath1 = self.unbound_in_xpath1 or unbound
+        return uri or prefix

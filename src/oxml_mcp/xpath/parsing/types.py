@@ -6,7 +6,12 @@ from collections.abc import Collection
 
 from oxml_mcp.document.characters import NCNAME, SPACE, words
 from oxml_mcp.errors import truncate
-from oxml_mcp.xpath.parsing.reader import STANDARD_PREFIXES, Reader
+from oxml_mcp.xpath.parsing.reader import (
+    RESERVED_NAMESPACES,
+    STANDARD_PREFIXES,
+    XQUERY_NAMESPACE,
+    Reader,
+)
 from oxml_mcp.xpath.values.atomic import INSTANCES
 from oxml_mcp.xpath.values.casting import LIST_TYPES
 from oxml_mcp.xpath.values.items import Array, Map
@@ -28,6 +33,8 @@ KIND_TESTS = words(
     "node text comment processing-instruction namespace-node element attribute document-node "
     "schema-element schema-attribute"
 )
+#: No function is called by these alone.
+RESERVED_NAMES = KIND_TESTS + words("array empty-sequence function if item map switch typeswitch")
 #: The types that a node has when no schema has been applied.
 _UNTYPED = {
     "element": ("untyped", "anyType"),
@@ -56,10 +63,29 @@ def read_type_name(parser: Reader, known: Collection[str]) -> str:
     name = parser.next_token
     uri, local = parser.read_name(parser.default_namespace)
     if uri != STANDARD_PREFIXES["xs"] or local not in known:
+        if parser.is_skimming:
+            return "string"
         raise name.fails(
             f"`{truncate(name.text)}` is not a type that can stand here, as xs:date is"
         )
     return local
+
+
+def read_annotations(parser: Reader, *, visibilities: int) -> bool:
+    """Whether there were any. None has an effect. `visibilities` may be public or private."""
+    found = False
+    while parser.accept("%"):
+        parser.needs_xquery(parser.token)
+        found, name, (uri, local) = True, parser.next_token, parser.read_name(XQUERY_NAMESPACE)
+        is_visibility = uri == XQUERY_NAMESPACE and local in ("public", "private")
+        visibilities -= is_visibility
+        if visibilities < 0 or (uri in RESERVED_NAMESPACES and not is_visibility):
+            raise name.fails("this annotation is reserved, or cannot stand here")
+        if parser.accept("("):
+            for value in parser.read_list(")", parser.advance) or [parser.token]:
+                if value.kind not in ("string", "number"):
+                    raise value.out_of_place("a string or a number")
+    return found
 
 
 def read_kind_test(parser: Reader) -> NodeType:
@@ -84,7 +110,10 @@ def _read_named_test(parser: Reader, kind: str) -> NodeType:
     default = parser.default_namespace if kind == "element" else ""
     uri, local = (None, None) if parser.accept("*") else parser.read_name(default)
     if not parser.accept(","):
-        return NodeType(kind, uri, local)
+        is_plain = kind == "element" and parser.is_xquery and parser.token.text == local
+        return NodeType(
+            kind, uri, local, built_uri=parser.constructor_namespace if is_plain else None
+        )
     is_typed = read_type_name(parser, _SCHEMA_TYPES) not in _UNTYPED[kind]
     if kind == "element":
         parser.accept("?")
@@ -100,6 +129,8 @@ def _read_target(parser: Reader) -> str:
 
 
 def _read_item_type(parser: Reader) -> ItemType:
+    if read_annotations(parser, visibilities=2) and parser.next_token.text != "function":
+        raise parser.next_token.out_of_place("`function`")
     word = parser.next_token.text
     if word not in ("(", "item", "function", "map", "array", *KIND_TESTS):
         return AtomicType(read_type_name(parser, INSTANCES))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import field
 from functools import cached_property
 
+from oxml_mcp.document.built import BuiltElement
 from oxml_mcp.document.nodes import children
 from oxml_mcp.lazy import Record
 from oxml_mcp.xpath.axes import expanded_name
@@ -82,6 +83,8 @@ class NodeType(ItemType):
     root: NodeType | None = None
     #: Asks for a type that only a schema could give, so no node matches.
     is_typed: bool = False
+    #: Under "auto", the namespace that the name also has in nodes that were built.
+    built_uri: str | None = field(default=None, compare=False)
 
     def matches(self, item: Item) -> bool:
         if type(item) not in NODES or self.is_typed or self.kind not in ("node", kind_of(item)):
@@ -90,7 +93,9 @@ class NodeType(ItemType):
             content = [node for node in children(item) if kind_of(node) in ("element", "text")]
             return len(content) == 1 and self.root.matches(content[0])
         uri, local = expanded_name(item)
-        return self.uri in (None, uri) and self.local in (None, local)
+        return self.local in (None, local) and (
+            self.uri in (None, uri) or (uri == self.built_uri and type(item) is BuiltElement)
+        )
 
     def includes(self, other: ItemType) -> bool:
         return (

@@ -25,7 +25,7 @@ _TABLES = ("csv", "jsonl")
 class QueryCommand(Command):
     @staticmethod
     def add_options(parser: ArgumentParser) -> None:
-        parser.add_argument("xpath", metavar="XPATH", help="XPath 1.0 or 3.1, with FLWOR")
+        parser.add_argument("xpath", metavar="XPATH", help="XPath 1.0 or 3.1, or XQuery")
         add_namespace_option(parser)
         pairs: dict[str, Any] = {"type": _pair, "action": "append", "default": []}
         parser.add_argument(
@@ -42,9 +42,9 @@ class QueryCommand(Command):
         )
         parser.add_argument(
             "--output",
-            choices=["text", "xml", "json", "path", *_TABLES],
-            default="text",
-            help="what a matched node becomes, or the form of a table (default: %(default)s)",
+            choices=["text", "xml", "json", "path", "serialized", *_TABLES],
+            help="what a match becomes, or the form of a table (default: text, and xml for what "
+            "the query constructs)",
         )
         parser.add_argument(
             "--delimiter",
