@@ -1,56 +1,90 @@
-"""DTD validation of DocBook beside libxml2, each time from the text and with the DTD read afresh.
+"""DTD validation beside libxml2: each side parses a new text, and has seen the DTD before.
 
-Needs Debian's docbook-xml. Run by `make bench-dtd`.
+The target is a ratio of 3 at 1 MB.
+Needs Debian's docbook-xml and w3c-sgml-lib. Run by `make bench-dtd`.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from lxml import etree
 
 from benchmarks import report, timing
-from oxml_mcp.disk.resolver import DiskResolver
-from oxml_mcp.document import parse
-from oxml_mcp.validation.dtd import validate_dtd
+from benchmarks.documents import ORDERS
+from oxml_mcp.limits import MIB
+from oxml_mcp.lru import Lru
+from oxml_mcp.tools import Host, call_tool
 from tests.outside_data import ROOT
 
-_DTD = "/usr/share/xml/docbook/schema/dtd/4.5/docbookx.dtd"
-_FOLDERS = ["/usr/share/xml", "/etc/sgml"]
+_DOCBOOK = Path("/usr/share/xml/docbook/schema/dtd/4.5/docbookx.dtd")
+_XHTML = Path("/usr/share/xml/w3c-sgml-lib/schema/dtd/REC-xhtml1-20020801/xhtml1-strict.dtd")
+_ORDERS = """<!ELEMENT orders (order+)> <!ELEMENT order (customer, line+, note?)>
+<!ELEMENT customer (#PCDATA)> <!ELEMENT line (#PCDATA)> <!ELEMENT note (#PCDATA)>
+<!ATTLIST order id ID #REQUIRED after IDREF #IMPLIED number NMTOKEN #REQUIRED
+  replaces NMTOKEN #IMPLIED placed CDATA #REQUIRED status (open|paid|sent) #REQUIRED
+  gift (true|false) "false">
+<!ATTLIST line sku NMTOKEN #REQUIRED quantity CDATA #REQUIRED price CDATA #REQUIRED
+  currency (EUR|NOK) "EUR">"""
+_PARSER = etree.XMLParser(no_network=True)
+
+
+def _repeated(file: str, first: str, after: str, size: int) -> str:
+    """A test document without its DOCTYPE and entities, with one stretch of it repeated."""
+    text = (ROOT / "tests/validation/dtd" / file).read_text(encoding="utf-8")
+    text = re.sub(r'<!DOCTYPE[^>]*>|&\w+;| headers="[^"]*"', "", text)
+    start, end = text.index(first), text.index(after)
+    copies = (
+        re.sub(r'\b(id|linkend|for)="', rf'\1="c{number}', text[start:end])
+        for number in range(max(1, size // (end - start)))
+    )
+    return text[:start] + "".join(copies) + text[end:]
+
+
+def _contest(name: str, dtd: Path, text: str) -> timing.Contest:
+    peer, numbers = etree.DTD(dtd), count()
+    declarations = Path(dtd).read_text(encoding="utf-8")
+    modules = {
+        file.name: file.read_text(encoding="utf-8", errors="replace")
+        for pattern in ("*.mod", "*.dtd", "ent/*.ent", "../*/xhtml-*.ent")
+        for file in dtd.parent.glob(pattern)
+    }
+    host, arguments = Host(compiled=Lru(128 * MIB)), {"dtd": declarations, "schemas": modules}
+    return timing.Contest(
+        f"{name}, {len(text) / 1000:,.0f} KB",
+        lambda xml: not call_tool("xml_validate", {"xml": xml, **arguments}, host)["isError"],
+        lambda xml: peer.validate(etree.fromstring(xml.encode(), _PARSER)),
+        lambda ours, theirs: ours and theirs,
+        lambda: f"{text}<!--{next(numbers)}-->",
+    )
+
+
+def _contests(folder: Path) -> Iterator[timing.Contest]:
+    (orders := folder / "orders.dtd").write_text(_ORDERS)
+    for size in (2_000, 100_000, 1_000_000):
+        yield _contest(
+            "DocBook 4.5", _DOCBOOK, _repeated("book.xml", "<chapter", "<appendix", size)
+        )
+        yield _contest("XHTML", _XHTML, _repeated("page.xhtml", "<h1", "</body", size))
+        yield _contest("Orders", orders, ORDERS.document(size))
+
+
+def _line(contest: timing.Contest) -> list[str]:
+    outcome = timing.run(contest, 1, cpu=True)
+    assert outcome.agreed, contest.label
+    times = (f"{seconds * 1000:,.2f} ms" for seconds in (outcome.ours, outcome.peer))
+    return [contest.label, *times, f"{outcome.ratio:.1f}"]
 
 
 def main() -> None:
     print(report.machine())
-    report.table(["DocBook 4.5", "Ours", "lxml", "Ratio"], _lines())
-
-
-def _book(chapters: int) -> str:
-    text = (ROOT / "tests/validation/dtd/book.xml").read_text(encoding="utf-8")
-    text = re.sub("<!DOCTYPE[^>]*>", f'<!DOCTYPE book SYSTEM "{_DTD}">', text)
-    start, end = text.index("<chapter"), text.index("<appendix")
-    copies = (re.sub(r'\b(id|linkend)="', rf'\1="c{n}', text[start:end]) for n in range(chapters))
-    return text[:start] + "".join(copies) + text[end:]
-
-
-def _ours(text: str) -> bool:
-    return not validate_dtd(parse(text, resolver=DiskResolver(_FOLDERS).for_validation()))
-
-
-def _peer(text: str) -> bool:
-    parser = etree.XMLParser(dtd_validation=True, resolve_entities=True, no_network=True)
-    return etree.fromstring(text, parser) is not None
-
-
-def _lines() -> Iterator[list[str]]:
-    for chapters in (1, 100, 1_000, 5_000):
-        text = _book(chapters)
-        label = f"{len(text) / 1000:,.0f} KB"
-        contest = timing.Contest(label, _ours, _peer, prepare=lambda text=text: text)
-        outcome = timing.run(contest, 2, cpu=True)
-        assert outcome.agreed
-        times = (f"{seconds * 1000:,.0f} ms" for seconds in (outcome.ours, outcome.peer))
-        yield [label, *times, f"{outcome.ratio:.1f}"]
+    with TemporaryDirectory() as folder:
+        headings = ["Document", "Ours", "lxml", "Ratio"]
+        report.table(headings, map(_line, _contests(Path(folder))))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 
 from lxml import etree
@@ -64,11 +64,25 @@ def _model_growth(group: str) -> Contest:
     return Contest(label, lambda _: Schema(large), lambda _: Schema(small), lambda *_: True)
 
 
+def _optional_growth() -> Contest:
+    """Loads a sequence of optional elements, and validates a document that has them all."""
+
+    def work(size: int) -> Callable[[object], bool]:
+        particles = "".join(f'<xs:element name="e{n}" minOccurs="0"/>' for n in range(size))
+        xsd = _schema(f"<xs:sequence>{particles}</xs:sequence>")
+        xml = f"<r>{''.join(f'<e{n}/>' for n in range(size))}</r>"
+        return lambda _: not call_tool("xml_validate", {"xml": xml, "xsd": xsd})["isError"]
+
+    label = "Validating against 10,000 optional elements, over 1,000"
+    return Contest(label, work(10_000), work(1_000), lambda large, small: large and small)
+
+
 def _contests() -> Iterator[tuple[Contest, float]]:
     yield _unique_constraints(1_000), 2
     yield _unique_constraints(10), 2
     for group in ("sequence", "choice", "all"):
         yield _model_growth(group), 12
+    yield _optional_growth(), 12
 
 
 def main() -> int:

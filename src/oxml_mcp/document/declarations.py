@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import MutableMapping
+from collections.abc import Hashable, MutableMapping
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from oxml_mcp.document.external import Lookups, Place, Reference, Unread
 
@@ -62,6 +62,8 @@ class Dtd:
     attributes: dict[str, dict[str, AttributeDeclaration]] = field(default_factory=dict)
     #: The attributes that change the tree, by a default or by normalisation.
     significant_attributes: list[AttributeDeclaration] = field(default_factory=list)
+    #: The same, by element.
+    significant_by_element: dict[str, list[AttributeDeclaration]] = field(default_factory=dict)
     entities: MutableMapping[str, Entity] = field(default_factory=dict)
     notations: set[str] = field(default_factory=set)
     #: With an external subset or a parameter entity, an undeclared entity is no fatal error.
@@ -79,6 +81,15 @@ class Dtd:
     is_all_listed: bool = True
     lookups: Lookups = field(default_factory=dict)
     added_bytes: int = 0
+    #: What has been worked out from `elements` and `attributes`. All documents with one external
+    #: subset share it.
+    memo: dict[Hashable, Any] = field(default_factory=dict)
+
+    def required_attributes(self, element: str) -> list[str]:
+        if (key := ("required", element)) not in self.memo and element in self.attributes:
+            declared = self.attributes[element].values()
+            self.memo[key] = [each.name for each in declared if each.presence == "#REQUIRED"]
+        return list(self.memo.get(key, ()))
 
     def followed_by(self, external: Dtd) -> Dtd:
         """Joins an internal subset that declares no element or attribute to an external one."""

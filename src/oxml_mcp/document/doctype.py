@@ -56,6 +56,8 @@ class Doctype:
     first_reference: str | None = None
     lookups: Lookups = field(default_factory=dict)
     added_bytes: int = 0
+    #: Those of `attributes` whose elements the text or its entities may hold.
+    used_attributes: list[AttributeDeclaration] = field(default_factory=list)
 
     @property
     def attributes(self) -> list[AttributeDeclaration]:
@@ -93,7 +95,7 @@ class Doctype:
             else f'<!ENTITY {name} SYSTEM "{name}">'
             for name, text in self.entities.items()
         ]
-        for attribute in self.attributes if with_attributes else ():
+        for attribute in self.used_attributes if with_attributes else ():
             type_ = "CDATA" if attribute.type == "CDATA" else "NMTOKENS"  # these normalise alike
             value = "#IMPLIED" if attribute.default is None else literal(attribute.default)
             declarations.append(f"<!ATTLIST {attribute.element} {attribute.name} {type_} {value}>")
@@ -140,6 +142,7 @@ def read_doctype(
     expansion = Expansion(dtd, entities.replacement, limits)
     expansion.measure(text, doctype.end)
     doctype.added_bytes = expansion.added_bytes
+    doctype.used_attributes = [it for each in expansion.used_attributes.values() for it in each]
     doctype.first_reference = expansion.first_reference
     return doctype
 

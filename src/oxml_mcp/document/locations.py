@@ -49,6 +49,8 @@ def match_by_suffix(path: str, names: Iterable[str]) -> list[str]:
     wanted = _steps_backwards(path)
     by_length: dict[int, list[str]] = {}
     for name in names:
+        if wanted and wanted[0] not in unquote(name):
+            continue
         steps = _steps_backwards(join_location("", name))
         length = min(len(steps), len(wanted))
         if length and steps[:length] == wanted[:length]:

@@ -9,7 +9,8 @@ they are small tuples, made when asked for and equal when they stand for the sam
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from functools import reduce
+from operator import iadd, itemgetter
 from typing import Any, NamedTuple, TypeAlias
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -26,6 +27,8 @@ XMLNS_NAMESPACE = "http://www.w3.org/2000/xmlns/"
 XINCLUDE_NAMESPACE = "http://www.w3.org/2001/XInclude"
 XML_BASE = f"{{{XML_NAMESPACE}}}base"
 XML_SPACE = f"{{{XML_NAMESPACE}}}space"
+
+_all_children = itemgetter(slice(None))
 
 
 class Attribute(NamedTuple):
@@ -88,10 +91,10 @@ def children(parent: Element) -> Iterator[Element | Text]:
             yield Text(child, True)
 
 
-def below(parents: Iterable[Element]) -> Iterator[Element]:
+def below(parents: Iterable[Element]) -> list[Element]:
     """The elements, comments and instructions directly under all of `parents`."""
-    branching: Iterator[Element] = filter(len, parents)
-    return chain.from_iterable(branching)
+    # To iterate over an element ends in an exception, which takes longer than a slice does.
+    return reduce(iadd, map(_all_children, filter(len, parents)), [])
 
 
 def string_value(node: Node) -> str:

@@ -231,7 +231,7 @@ def _newest_node(node: Element) -> Element:
 def _check_depth(top: Element) -> None:
     level = [top]
     for _ in range(ELEMENT_DEPTH + 1):
-        level = list(below(level))
+        level = below(level)
         if not level:
             return
     if any(map(is_element, level)):

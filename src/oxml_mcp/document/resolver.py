@@ -72,6 +72,7 @@ class Resolver:
             for key, given in (supplied or {}).items()
         }
         self._supplied_paths = {join_location("", key): file for key, file in self.supplied.items()}
+        self._supplied_catalogs = [it for it in self.supplied.values() if is_catalog(it.text)]
         self._files = files
         self._searches: dict[re.Pattern[str], dict[str, list[str]]] = {}
         self._catalogs: dict[File, Catalog] = {}
@@ -274,7 +275,7 @@ class Resolver:
 
         Only files with a telling name are opened, since there may be thousands of others.
         """
-        yield from (file for file in self.supplied.values() if is_catalog(file.text))
+        yield from self._supplied_catalogs
         if base.listed:
             found = chain.from_iterable(self._search_listed(_CATALOG_NAME).values())
             names = sorted(found, key=partial(_distance, base))

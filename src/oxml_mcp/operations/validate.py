@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from oxml_mcp.document.cache import load_cached
+from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.operations.context import Context, Json
@@ -75,6 +76,7 @@ def run(validator: Validator, documents: Documents, context: Context) -> Iterato
     """One document is in memory at a time. Its hints are in its report."""
     reader = context.as_written().changed(resolver=validator.reading(context.resolver))
 
+    @collector_paused()  # a tree that no cache keeps is freed before it could be walked
     def validate(source: Source) -> Result:
         if validator.checks_dtd:  # which needs a reading of its own
             source = source._replace(tree=None)

@@ -13,7 +13,7 @@ from lxml import etree
 
 from oxml_mcp.disk.resolver import DiskResolver
 from oxml_mcp.document import parse
-from oxml_mcp.validation.dtd import validate_dtd
+from tests.validation.dtd.paths import by_both_paths
 
 ROUNDS = int(os.environ.get("OXML_ROUNDS", "1"))
 _FOLDERS = [
@@ -76,7 +76,7 @@ def test_the_same_verdicts(sample, doctype, tmp_path):
             mutate(root, generator)
         mutant = (doctype or text.splitlines()[0]) + "\n" + etree.tostring(root).decode()
         (tmp_path / f"{number}.xml").write_text(mutant, encoding="utf-8")
-        ours[f"{number}.xml"] = [v.message for v in validate_dtd(parse(mutant, resolver=resolver))]
+        ours[f"{number}.xml"] = [v.message for v in by_both_paths(parse(mutant, resolver=resolver))]
     report = subprocess.run(
         ["xmllint", "--valid", "--nonet", "--noout", *ours],
         cwd=tmp_path,

@@ -4,6 +4,7 @@ from oxml_mcp.document import parse
 from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import SchemaError
 from oxml_mcp.validation.dtd import validate_dtd
+from tests.validation.dtd.paths import by_both_paths
 
 _ELEMENTS = "<!ELEMENT a EMPTY><!ELEMENT b EMPTY><!ELEMENT c EMPTY>"
 _ANY = "<!ELEMENT r ANY>"
@@ -12,7 +13,7 @@ _STANDALONE = '<?xml version="1.0" standalone="yes"?>'
 
 def violations(dtd, body, prolog="", **files):
     resolver = Resolver({"r.dtd": _ELEMENTS + dtd, **files}).for_validation()
-    return validate_dtd(parse(f'{prolog}<!DOCTYPE r SYSTEM "r.dtd">{body}', resolver=resolver))
+    return by_both_paths(parse(f'{prolog}<!DOCTYPE r SYSTEM "r.dtd">{body}', resolver=resolver))
 
 
 def attribute(declaration):
@@ -235,3 +236,38 @@ def test_a_document_without_a_dtd_is_not_valid():
 def test_no_verdict_without_the_whole_dtd():
     with pytest.raises(SchemaError, match=r'needs "a\.mod", "b\.mod"'):
         violations('<!ENTITY % a SYSTEM "a.mod"><!ENTITY % b SYSTEM "b.mod">%a;%b;', "<r>&e;</r>")
+
+
+@pytest.mark.parametrize(
+    ("last", "message"),
+    [
+        ('<e id="i0"/>', 'The ID "i0" is already used at line 1.'),
+        ('<e id="new" to="i1 none"/>', 'No element has the ID "none".'),
+        ('<e id="two words"/>', "must be a name"),
+        ('<e to="i0"/>', 'lacks the required attribute "id"'),
+        ('<e id="new" to="i0">text</e>', "is declared EMPTY"),
+    ],
+)
+def test_a_fault_after_several_batches_of_valid_elements(last, message):
+    dtd = _ANY + "<!ELEMENT e EMPTY><!ATTLIST e id ID #REQUIRED to IDREFS #IMPLIED>"
+    body = "".join(f'<e id="i{n}" to="i{3_999 - n}"/>' for n in range(4_000))
+    (violation,) = violations(dtd, f"<r>{body}{last}</r>")
+    assert message in violation.message
+
+
+def test_documents_that_share_a_dtd_are_judged_apart():
+    dtd = '<!ELEMENT r (r?)><!ATTLIST r n NOTATION (gif) #IMPLIED kind CDATA "plain">'
+    resolver = Resolver({"r.dtd": dtd}).for_validation()
+
+    def count(subset, body):
+        text = f'<!DOCTYPE r SYSTEM "r.dtd" [{subset}]>{body}'
+        return len(by_both_paths(parse(text, resolver=resolver)))
+
+    declared = '<!NOTATION gif SYSTEM "gif">'
+    assert [count("", "<r/>"), count(declared, "<r/>"), count("", "<r/>")] == [1, 0, 1]
+    assert [count(declared, "<r><r/><r/></r>"), count(declared, "<r><r/></r>")] == [1, 0]
+
+
+def test_an_element_that_only_an_entity_holds_gets_its_defaults():
+    subset = '<!ATTLIST b kind CDATA "plain"><!ENTITY inner "&#60;b/>"><!ENTITY outer "&inner;">'
+    assert parse(f"<!DOCTYPE r [{subset}]><r>&outer;</r>").root[0].attrib == {"kind": "plain"}

@@ -169,6 +169,7 @@ class DtdReader:
                 )
                 if is_used and (default is not None or type_ != "CDATA"):
                     self._dtd.significant_attributes.append(declared[name])
+                    self._dtd.significant_by_element.setdefault(element, []).append(declared[name])
         self._attribute_counts[element] = count
 
     def _declare_entity(self, declaration: Declaration) -> None:

@@ -6,8 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import chain, islice, pairwise, repeat
-from operator import attrgetter
+from itertools import pairwise
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -18,8 +17,14 @@ from oxml_mcp.errors import ArgumentError, SchemaError, truncate
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.schema_tools.inference.datatypes import ANY_VALUE, Candidates, narrowed
 from oxml_mcp.schema_tools.inference.ordering import END, START, Pair
+from oxml_mcp.validation.columns import (
+    Children,
+    are_blank,
+    attribute_names,
+    attribute_values,
+    grouped,
+)
 from oxml_mcp.validation.xsd import Schema
-from oxml_mcp.validation.xsd.grouping import grouped, tag_of
 from oxml_mcp.validation.xsd.names import (
     BUILT_IN_NAMESPACES,
     XS,
@@ -33,8 +38,6 @@ from oxml_mcp.validation.xsd.names import (
 
 #: In place of a parent's name.
 GLOBAL, NAMED_TYPE = "#element", "#type"
-
-_text_of, _tail_of = attrgetter("text"), attrgetter("tail")
 
 
 class Kind(NamedTuple):
@@ -130,34 +133,29 @@ class Observations:
 
 def _observe_attributes(observed: Observed, elements: list[Element]) -> None:
     observed.count += len(elements)
-    counts = Counter(chain.from_iterable(map(Element.keys, elements)))
+    counts = Counter(attribute_names(elements))
     for name in (XSI_TYPE, XSI_NIL, *XSI_LOCATIONS):
         del counts[name]
     observed.attribute_counts.update(counts)
     for name in counts:
         if observed.values.get(name) != ():
-            texts = set(map(Element.get, elements, repeat(name)))
-            observed.add_values(name, {text for text in texts if text is not None})
+            observed.add_values(name, set(attribute_values(elements, name)) - {None})
 
 
 def _observe_content(observed: Observed, elements: list[Element]) -> dict[str, list[Element]]:
     """Gives their children by name."""
-    parents = list(filter(len, elements))
-    children: list[Element] = list(chain.from_iterable(parents))
-    texts = {*map(_text_of, elements), *map(_tail_of, children)}
+    children = Children(elements)
+    texts, by_tag = children.texts(), children.by_tag()
     observed.has_space |= any(texts)
-    observed.has_text = observed.has_text or bool("".join(filter(None, texts)).strip(SPACE))
-    tags = list(map(tag_of, children))
-    sequences = dict.fromkeys(map(tuple, map(islice, repeat(iter(tags)), map(len, parents))))
-    by_tag = {tag: it for tag, it in grouped(children, tags).items() if isinstance(tag, str)}
+    observed.has_text = observed.has_text or not are_blank(texts)
     if by_tag:
         observed.values[""] = ()
     elif elements:  # a comment may divide a text
         observed.add_values(
-            "", set(map(string_value, elements)) if parents else {it or "" for it in texts}
+            "", set(map(string_value, elements)) if children.parents else {it or "" for it in texts}
         )
     symbols = {tag: symbol_of(tag) for tag in by_tag}
-    for sequence in [*sequences, *[()] * (len(parents) < len(elements))]:
+    for sequence in children.sequences():
         names = [symbols[tag] for tag in sequence if tag in symbols]
         observed.pairs.update(dict.fromkeys(pairwise((START, *names, END))))
         observed.has_repeated_child |= len(distinct := set(names)) < len(names)

@@ -15,6 +15,7 @@ from oxml_mcp.validation.particles import Move, Particle, Rest, Term, counted, m
 
 # A model can have exponentially many states. All that DocBook's need is far below this.
 _MOST_WORK = 1_000_000
+_MOST_WORK_KEPT = 50_000
 
 
 class Work:
@@ -29,6 +30,27 @@ class Work:
             raise LimitError(
                 f"The DTD's content models need more than the limit of {_MOST_WORK:,} steps."
             )
+
+
+class Automata:
+    """Those of one DTD. They serve one document after another, until they have grown large."""
+
+    def __init__(self) -> None:
+        self._work, self._earlier_work = Work(), 0
+        self._by_name: dict[str, Automaton] = {}
+
+    def end_document(self) -> None:
+        """The limit on work is for each document."""
+        self._earlier_work += self._work.done
+        self._work.done = 0
+        if self._earlier_work > _MOST_WORK_KEPT:
+            self._by_name.clear()
+            self._earlier_work = 0
+
+    def of(self, element: declarations.ElementDeclaration) -> Automaton:
+        if element.name not in self._by_name:
+            self._by_name[element.name] = Automaton(element.model, self._work)
+        return self._by_name[element.name]
 
 
 @dataclass(eq=False, slots=True)

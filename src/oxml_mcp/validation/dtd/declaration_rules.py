@@ -15,14 +15,21 @@ def check_declarations(dtd: Dtd) -> Iterator[tuple[Place, str]]:
     # The three on the nesting of parameter entities; Entity Declared, for parameter entities;
     # Unique Element Type Declaration; Unique Notation Name
     yield from dtd.faults
-    for element in dtd.elements.values():
-        if element.content == "mixed":  # No Duplicate Types
-            for name in _repeated(str(particle[0]) for particle in element.model.term):
-                yield element.place, f"The content of {tag(element.name)} names {tag(name)} twice."
     for name, entity in dtd.entities.items():
         if entity.notation and entity.notation not in dtd.notations:  # Notation Declared
             notation = quoted(entity.notation)
             yield entity.place, f"The entity {quoted(name)} has the undeclared notation {notation}."
+    notations, faults = dtd.memo.get("faults", (None, ()))
+    if notations != dtd.notations:  # an internal subset may add some
+        _, faults = dtd.memo["faults"] = dtd.notations, list(_element_faults(dtd))
+    yield from faults
+
+
+def _element_faults(dtd: Dtd) -> Iterator[tuple[Place, str]]:
+    for element in dtd.elements.values():
+        if element.content == "mixed":  # No Duplicate Types
+            for name in _repeated(str(particle[0]) for particle in element.model.term):
+                yield element.place, f"The content of {tag(element.name)} names {tag(name)} twice."
     for attributes in dtd.attributes.values():
         types: set[str] = set()
         for attribute in attributes.values():

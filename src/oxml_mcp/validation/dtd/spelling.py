@@ -15,8 +15,10 @@ from oxml_mcp.document.tokens import CDATA, COMMENT, INSTRUCTION, REFERENCE, TAG
 _TOKEN = re.compile(f"{COMMENT}|{INSTRUCTION}|{CDATA}|{TAG}|{REFERENCE}|&#", re.DOTALL)
 _ENTITY_REFERENCE = re.compile(REFERENCE)
 # Other escaped text is in the tree as text, and is found there.
-_ESCAPED_SPACE = re.compile(
-    r"<!\[CDATA\[[ \t\r\n]*+\]\]>|&#(?:0*+(?:9|10|13|32)|x0*+(?:[9aAdD]|20));"
+# Two patterns, since a search is far quicker for one that begins with fixed text.
+_ESCAPED_SPACE = (
+    re.compile(r"<!\[CDATA\[[ \t\r\n]*+\]\]>"),
+    re.compile("&#(?:0*+(?:9|10|13|32)|x0*+(?:[9aAdD]|20));"),
 )
 
 
@@ -35,7 +37,8 @@ class Spelling:
         #: Elements with an entity reference directly in their content.
         self.referring: set[Element] = set()
         texts = document.text, *self._entities.values()
-        if not all(self._entities.values()) or any(map(_ESCAPED_SPACE.search, texts)):
+        has_escapes = any(each.search(text) for each in _ESCAPED_SPACE for text in texts)
+        if has_escapes or not all(self._entities.values()):
             self._scan()
 
     def written_value(self, element: Element, name: str) -> str | None:

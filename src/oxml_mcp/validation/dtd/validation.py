@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from difflib import get_close_matches
 from itertools import chain
 from xml.etree.ElementTree import Element
@@ -10,15 +10,16 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import SPACE, normalize_space, normalize_tokens
 from oxml_mcp.document.declarations import AttributeDeclaration, Dtd, ElementDeclaration
-from oxml_mcp.document.nodes import Attribute, Node, Text, children, string_value
+from oxml_mcp.document.nodes import Attribute, Node, Text, children, is_element, string_value
 from oxml_mcp.document.paths import Paths
 from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.document.tokens import declaration_name
 from oxml_mcp.errors import SchemaError, truncate
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.validation.dtd.attribute_types import expectation
-from oxml_mcp.validation.dtd.automaton import Automaton, State, Work
+from oxml_mcp.validation.dtd.automaton import Automata, Automaton, State
 from oxml_mcp.validation.dtd.declaration_rules import check_declarations
+from oxml_mcp.validation.dtd.fast import FastCheck
 from oxml_mcp.validation.dtd.spelling import Spelling
 from oxml_mcp.validation.dtd.violations import Violation, one_of, quoted, tag
 
@@ -27,7 +28,7 @@ _MOST_SUGGESTIONS = 50  # each compares a name with all that are declared
 _NOT_STANDALONE = 'is declared outside the internal subset, which standalone="yes" does not allow'
 
 
-def validate_dtd(document: Document) -> list[Violation]:
+def validate_dtd(document: Document, *, fast: bool = True) -> list[Violation]:
     """Those in the DTD come first, and then those of the document in its order.
 
     Parse the document with `Resolver.for_validation`. Raises SchemaError if a part of the DTD could
@@ -47,8 +48,12 @@ def validate_dtd(document: Document) -> list[Violation]:
             for name, place in doctype.undeclared.items()
         ),
     ]
-    with collector_paused():
-        found = _Validation(document, dtd).run()
+    automata: Automata = dtd.memo.setdefault("automata", Automata())
+    try:
+        with collector_paused():
+            found = _Validation(document, dtd, automata).run(fast and not in_dtd)
+    finally:
+        automata.end_document()
     found.sort(key=lambda fault: document.order_key(fault[0]))
     return [Violation(subject, message, document, paths) for subject, message in in_dtd + found]
 
@@ -63,31 +68,37 @@ def _incomplete(dtd: Dtd) -> SchemaError:
 
 
 class _Validation:
-    def __init__(self, document: Document, dtd: Dtd) -> None:
+    def __init__(self, document: Document, dtd: Dtd, automata: Automata) -> None:
         self._document = document
         self._dtd = dtd
         self._qualified = document.names.qualified
         self._spellings = {part: Spelling(part) for part in document.parts or [document]}
         self._has_spelling = any(s.escaped or s.referring for s in self._spellings.values())
-        self._automata: dict[str, Automaton] = {}
-        self._work = Work()
-        self._required: dict[str, list[str]] = {}
+        self._automata = automata
         self._suggestions: dict[tuple[str, str], str] = {}
         self._ids: dict[str, Node] = {}
         self._references: list[tuple[Node, str]] = []
         self._found: list[tuple[Node, str]] = []
 
-    def run(self) -> list[tuple[Node, str]]:
+    def run(self, fast: bool) -> list[tuple[Node, str]]:
         dtd, root = self._dtd, self._document.root
         if dtd.root and dtd.root != (name := self._qualified(root)):  # Root Element Type
             self._add(
                 root, f"The root element is {tag(name)}, but the DOCTYPE says {tag(dtd.root)}."
             )
-        for element in root.iter():
-            if isinstance(element.tag, str):
-                self._check_element(element)
+        elements: Iterable[Element] = filter(is_element, root.iter())
+        other_ids: Container[str] = ()
+        document = self._document
+        is_plain = not (self._has_spelling or dtd.standalone or document.parts)
+        if fast and is_plain and document.names.is_uniform:
+            check = FastCheck(document, dtd, self._automata)
+            elements, other_ids = check.doubtful(), check.ids
+            if document.bindings and root.tag not in check.doubtful_tags:
+                self._check_attributes(root, self._qualified(root))
+        for element in elements:
+            self._check_element(element)
         for node, name in self._references:  # IDREF
-            if name not in self._ids:
+            if name not in self._ids and name not in other_ids:
                 self._add(node, f"No element has the ID {quoted(name)}.")
         return self._found
 
@@ -114,9 +125,7 @@ class _Validation:
             self._check_attributes(element, name)
 
     def _check_children(self, parent: Element, declaration: ElementDeclaration) -> None:
-        automaton = self._automata.get(declaration.name)
-        if not automaton:
-            automaton = self._automata[declaration.name] = Automaton(declaration.model, self._work)
+        automaton = self._automata.of(declaration)
         state = automaton.start
         for child in parent:
             if not isinstance(child.tag, str):
@@ -180,9 +189,7 @@ class _Validation:
                 self._add(
                     node, f"The attribute {quoted(key)} is not declared for {tag(name)}.{near}"
                 )
-        if name not in self._required:
-            self._required[name] = [a.name for a in declared.values() if a.presence == "#REQUIRED"]
-        for key in self._required[name]:  # Required Attribute
+        for key in self._dtd.required_attributes(name):  # Required Attribute
             if key not in given:
                 self._add(element, f"{tag(name)} lacks the required attribute {quoted(key)}.")
 

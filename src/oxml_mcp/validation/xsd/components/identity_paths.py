@@ -10,8 +10,8 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import is_element, join_name
+from oxml_mcp.validation.columns import grouped, tag_of
 from oxml_mcp.validation.xsd.components.places import default_xpath_namespace, written_scope
-from oxml_mcp.validation.xsd.grouping import grouped, tag_of
 
 _NOISE = re.compile(r"\s+|\bchild\s*::")
 

@@ -7,26 +7,27 @@ elements run in C.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import chain, islice, repeat
-from operator import attrgetter
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document.characters import SPACE
+from oxml_mcp.validation.columns import (
+    Children,
+    are_blank,
+    attribute_names,
+    attribute_values,
+    text_of,
+)
 from oxml_mcp.validation.xsd.fast.plans import Doubt, Plan, Row, ValueTests
 from oxml_mcp.validation.xsd.fast.values import always, depends_on_scope, is_value
-from oxml_mcp.validation.xsd.grouping import grouped, tag_of
-
-_text_of, _tail_of = attrgetter("text"), attrgetter("tail")
 
 
 def check_batch(elements: list[Element], plan: Plan) -> list[tuple[Plan, list[Element]]]:
     """Returns their children, by plan. Raises Doubt or KeyError unless all are certainly valid."""
-    names = set(chain.from_iterable(map(Element.keys, elements)))
+    names = set(attribute_names(elements))
     for name in names.union(plan.required):
         tests, is_required = plan.attributes[name], name in plan.required
         if is_required or tests.quick is not always:
-            values = set(map(Element.get, elements, repeat(name)))
+            values = set(attribute_values(elements, name))
             if is_required and None in values:
                 raise Doubt
             values.discard(None)
@@ -35,28 +36,17 @@ def check_batch(elements: list[Element], plan: Plan) -> list[tuple[Plan, list[El
         if plan.text is None or any(map(len, elements)):
             raise Doubt
         if plan.text.quick is not always:
-            texts = set(map(_text_of, elements))
+            texts = set(map(text_of, elements))
             if None in texts:
                 texts.remove(None)
                 texts.add("")
             _check_values(texts, plan.text)
         return []
-    parents = list(filter(len, elements))
-    children: list[Element] = list(chain.from_iterable(parents))
-    if not plan.is_mixed:
-        layout = {*map(_text_of, elements), *map(_tail_of, children)}
-        if "".join(filter(None, layout)).strip(SPACE):
-            raise Doubt
-    tags = list(map(tag_of, children))
-    sequences = set(map(tuple, map(islice, repeat(iter(tags)), map(len, parents))))
-    if len(parents) < len(elements):
-        sequences.add(())
-    plans = _child_plans(sequences, plan.start)
-    return [
-        (plans[tag], group)
-        for tag, group in grouped(children, tags).items()
-        if isinstance(tag, str)
-    ]
+    children = Children(elements)
+    if not (plan.is_mixed or are_blank(children.texts())):
+        raise Doubt
+    plans = _child_plans(children.sequences(), plan.start)
+    return [(plans[tag], group) for tag, group in children.by_tag().items()]
 
 
 def _check_values(texts: set[Any], tests: ValueTests) -> None:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from itertools import chain, repeat
-from xml.etree.ElementTree import Element
+from itertools import repeat
 
 from oxml_mcp.document.characters import SPACE, words
+from oxml_mcp.validation.columns import attribute_names, attribute_values, grouped
 from oxml_mcp.validation.xsd.assessment.findings import Findings
-from oxml_mcp.validation.xsd.grouping import grouped
 from oxml_mcp.validation.xsd.names import XS
 
 
@@ -21,11 +20,11 @@ def ids_are_certainly_valid(findings: Findings) -> bool:
         ):
             return False
         has_id = False
-        for name in set(chain.from_iterable(map(Element.keys, elements))):
+        for name in set(attribute_names(elements)):
             declaration = grammar.attribute(xsd_type, name)
             if declaration is None or not (role := grammar.id_role(declaration.type)):
                 continue
-            texts = [text for text in map(Element.get, elements, repeat(name)) if text is not None]
+            texts = [text for text in attribute_values(elements, name) if text is not None]
             if role == "ID" and not has_id:
                 has_id = True
                 ids += map(str.strip, texts, repeat(SPACE))

@@ -158,8 +158,11 @@ def _number_tests(builtin: Any, facets: list[tuple[Any, Any]]) -> Iterator[Test]
             yield never
     sign = "-?" if all(relation(-1, limit) for relation, limit in bounds) else ""
     fraction = rf"(?:\.[0-9]{{1,{fraction_digits}}})?" if fraction_digits else ""
-    yield re.compile(rf"{sign}(?![0-9.]{{{digits + 1}}})[0-9]+{fraction}").fullmatch
-    extremes = (-(10**digits) if sign else 0, 10**digits)
+    is_positive = not sign and not all(relation(0, limit) for relation, limit in bounds)
+    not_zero = "(?=[0.]*[1-9])" if is_positive else ""
+    yield re.compile(rf"{sign}{not_zero}(?![0-9.]{{{digits + 1}}})[0-9]+{fraction}").fullmatch
+    least = Decimal(1).scaleb(-fraction_digits) if is_positive else 0
+    extremes = (-(10**digits) if sign else least, 10**digits)
     for relation, limit in bounds:
         if not all(relation(extreme, limit) for extreme in extremes):
             yield _limit(int if is_integer else Decimal, relation, limit)
