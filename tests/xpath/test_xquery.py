@@ -170,7 +170,13 @@ def test_building_without_end_meets_a_limit(query):
 
 
 @pytest.mark.parametrize(
-    "tree", ["<a>{$i}</a>", "analyze-string(string($i), '1')", "json-to-xml(string($i))"]
+    "tree",
+    [
+        "<a>{$i}</a>",
+        "parse-xml-fragment(string($i))",
+        "analyze-string(string($i), '1')",
+        "json-to-xml(string($i))",
+    ],
 )
 def test_temporary_trees_are_freed(tree):
     def alive():

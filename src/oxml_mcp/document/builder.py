@@ -24,6 +24,7 @@ from oxml_mcp.document.nodes import (
     Namespace,
     Node,
     Text,
+    join_name,
     split_name,
     string_value,
 )
@@ -68,6 +69,11 @@ class ElementName:
         self.latest = _UNNAMED
 
 
+def element_names(uri: str, names: str) -> dict[str, ElementName]:
+    """For local names with spaces between them, in a default namespace."""
+    return {name: ElementName(join_name(uri, name)) for name in names.split()}
+
+
 class Builder:
     #: Whether an attribute replaces an earlier one of its name, as in XSLT, or is an error.
     replaces_attributes = False
@@ -94,6 +100,11 @@ class Builder:
     @property
     def is_open(self) -> bool:
         return self._node is not None
+
+    @property
+    def current(self) -> Element:
+        """The innermost open node."""
+        return self._node  # type: ignore[no-any-return]
 
     @property
     def document(self) -> BuiltDocument:

@@ -17,12 +17,12 @@ from oxml_mcp.document.nodes import Attribute, Node, is_element, split_name
 from oxml_mcp.document.positions import Location, Origin, Positions, Span
 from oxml_mcp.document.tree import Document
 from oxml_mcp.errors import LimitError
-from oxml_mcp.limits import Limits, spell_size
+from oxml_mcp.limits import KIB, Limits, spell_size
 
 #: What a node counts as, beside its text. With it, 32 MiB are at most two million nodes.
 NODE_BYTES = 16
 _BYTES_PER_ITEM = 32  # bounds the trees of a host that has no output limit
-_TREES_PER_COLLECTION = 10_000
+_TREE_BYTES, _BYTES_PER_COLLECTION = 100, 512 * KIB
 _serials = count()
 
 
@@ -59,16 +59,17 @@ ELEMENTS: frozenset[type] = frozenset((Element, BuiltElement))
 class Budget:
     """Bounds the total size of the built trees that are still in use."""
 
+    _uncollected = 0
+
     def __init__(self, limits: Limits) -> None:
         self.limit = self.room = min(limits.output_bytes, _BYTES_PER_ITEM * limits.range_items)
-        self._trees = 0
 
     def charge(self, tree: BuiltDocument, size: int) -> None:
-        if not tree.size:
-            self._trees += 1
+        Budget._uncollected += size if tree.size else size + _TREE_BYTES
+        if Budget._uncollected > _BYTES_PER_COLLECTION and not tree.size:
             # A tree and its elements refer to each other, and a host may seldom collect cycles.
-            if not self._trees % _TREES_PER_COLLECTION:
-                gc.collect(0)
+            Budget._uncollected = 0
+            gc.collect(1)
         tree.size += size
         self.room -= size
         # The margin keeps a query that is near the limit from collecting for each small tree.

@@ -12,6 +12,7 @@ from typing import Any, Protocol, TypeAlias, TypeVar
 from weakref import WeakKeyDictionary
 from xml.etree.ElementTree import Element
 
+from oxml_mcp.document.builder import Builder
 from oxml_mcp.document.built import ELEMENTS, Budget, BuiltDocument, BuiltElement
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.document.tree import Document
@@ -227,13 +228,8 @@ class Frame:
     def limits(self) -> Limits:
         return self.environment.limits
 
-    def adopt(self, document: Document) -> Element:
-        """Takes in a document that the expression built, and returns its document node."""
-        memo = self.context.memo
-        memo[Document] = memo.get(Document, 0) + len(document.tree_nodes)
-        self.check_items(memo[Document])
-        self.context.add(document)
-        return document.top
+    def builder(self) -> Builder:
+        return Builder(self.context.budget(self.limits), self.environment.base_uri)
 
     def check_items(self, count: int) -> None:
         """Called before a sequence grows to this length."""

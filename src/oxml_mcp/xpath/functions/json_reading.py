@@ -5,15 +5,15 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from types import NoneType
 from typing import Any, NoReturn
 
-from oxml_mcp.document import parse
+from oxml_mcp.document.builder import Builder, element_names
 from oxml_mcp.document.characters import FORBIDDEN
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.errors import truncate
 from oxml_mcp.json_text import check_depth
 from oxml_mcp.lazy import regex
-from oxml_mcp.serialization.escaping import escape_attribute, escape_text
 from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.functions.json_writing import escape_character
@@ -31,6 +31,17 @@ _FALLBACK = SequenceType(
 
 class _Number(str):
     """As it was written."""
+
+
+_KINDS = {
+    tuple: "map",
+    list: "array",
+    _Number: "number",
+    str: "string",
+    bool: "boolean",
+    NoneType: "null",
+}
+_NAMES = element_names(FUNCTIONS_NAMESPACE, " ".join(_KINDS.values()))
 
 
 class _Reader:
@@ -109,29 +120,30 @@ def _json_to_xml(frame: Frame, text: str | None, options: Map | None = None) -> 
     reader = _Reader(options, choice(options, "duplicates", "retain", "use-first", "reject"))
     if text is None:
         return None
-    markup = _markup(reader, reader.decode(text), f' xmlns="{FUNCTIONS_NAMESPACE}"')
-    frame.check_text(len(markup))
-    return frame.adopt(parse(markup, frame.limits))
+    builder = frame.builder()
+    builder.start_document()
+    _add_element(builder, reader, reader.decode(text))
+    builder.end()
+    return builder.document.top
 
 
-def _markup(reader: _Reader, value: Any, attributes: str = "") -> str:
+def _add_element(builder: Builder, reader: _Reader, value: Any, key: str | None = None) -> None:
+    builder.open(_NAMES[_KINDS[type(value)]])
+    if key is not None:
+        builder.attribute("key", key)
+        if reader.escape and "\\" in key:
+            builder.attribute("escaped-key", "true")
     match value:
         case tuple():
-            members = [_markup(reader, v, _key(reader, key)) for key, v in reader.members(value)]
-            name, content = "map", "".join(members)
+            for inner_key, inner in reader.members(value):
+                _add_element(builder, reader, inner, inner_key)
         case list():
-            name, content = "array", "".join([_markup(reader, inner) for inner in value])
-        case _Number():
-            name, content = "number", value
+            for inner in value:
+                _add_element(builder, reader, inner)
         case str():
-            name, content = "string", escape_text(reader.string(value))
-            attributes += ' escaped="true"' * (reader.escape and "\\" in content)
-        case _:
-            name, content = ("null", "") if value is None else ("boolean", str(value).lower())
-    return f"<{name}{attributes}>{content}</{name}>"
-
-
-def _key(reader: _Reader, key: str) -> str:
-    return f' key="{escape_attribute(key)}"' + ' escaped-key="true"' * (
-        reader.escape and "\\" in key
-    )
+            if "\\" in (text := reader.string(value)) and reader.escape:
+                builder.attribute("escaped", "true")
+            builder.text(text)
+        case bool():
+            builder.text(str(value).lower())
+    builder.end()

@@ -7,10 +7,9 @@ from functools import reduce
 from itertools import pairwise
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document import Document, parse
+from oxml_mcp.document import parse
 from oxml_mcp.document.characters import normalize_space, words
 from oxml_mcp.document.nodes import (
-    DOCUMENT,
     XML_NAMESPACE,
     Attribute,
     Namespace,
@@ -201,7 +200,7 @@ def _resolve_qname(frame: Frame, name: str | None, element: Element) -> QName | 
 
 @function("parse-xml(xs:string?) as document-node(element(*))?", given="frame")
 def _parse_xml(frame: Frame, text: str | None) -> Node | None:
-    return None if text is None else frame.adopt(_parsed(frame, text))
+    return None if text is None else _parsed(frame, text, is_fragment=False)
 
 
 @function("parse-xml-fragment(xs:string?) as document-node()?", given="frame")
@@ -209,18 +208,21 @@ def _parse_xml_fragment(frame: Frame, text: str | None) -> Node | None:
     if text is None:
         return None
     declaration = _TEXT_DECLARATION.match(text)
-    document = _parsed(
-        frame, f"<fragment>{text[declaration.end() if declaration else 0 :]}</fragment>"
-    )
-    # The wrapper becomes the document node, but first the names are read while it is an element.
-    document.names.in_scope(document.root)
-    document.root.tag, document.top = DOCUMENT, document.root
-    return frame.adopt(document)
+    content = text[declaration.end() if declaration else 0 :]
+    return _parsed(frame, f"<fragment>{content}</fragment>", is_fragment=True)
 
 
-def _parsed(frame: Frame, text: str) -> Document:
+def _parsed(frame: Frame, text: str, *, is_fragment: bool) -> Node:
+    """A copy, since the context would have to keep a parsed tree to find it from its nodes."""
     try:
-        return parse(text, frame.limits)
+        document = parse(text, frame.limits, compact=False)
     except LocatedError as error:
         cause = f"the text cannot be read as XML: {error.cause.removesuffix('.')}"
         raise Fault("FODC0006", cause) from None
+    builder = frame.builder()
+    builder.start_document()
+    for node in children(document.root if is_fragment else document.top):
+        builder.copy(document, node)
+    builder.end()
+    builder.document.source = document.source  # its DTD says which attributes are IDs
+    return builder.document.top

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import chain
 
-from oxml_mcp.document import parse
+from oxml_mcp.document.builder import Builder, element_names
 from oxml_mcp.document.characters import words
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.errors import truncate
 from oxml_mcp.lru import Lru
-from oxml_mcp.serialization.escaping import escape_text
 from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.functions.registry import function
@@ -18,6 +18,7 @@ from oxml_mcp.xpath.parsing.reader import FUNCTIONS_NAMESPACE
 from oxml_mcp.xpath.regexes import Regex, compile_regex
 
 _KEPT_PATTERNS = 64
+_NAMES = element_names(FUNCTIONS_NAMESPACE, "analyze-string-result match non-match group")
 _REPLACEMENT = re.compile(
     r"(?P<text>[^\\$]+)|\\(?P<escaped>[\\$])|\$(?P<digits>[0-9]+)|.", re.DOTALL
 )
@@ -86,35 +87,33 @@ def _tokenize(
 )
 def _analyze_string(frame: Frame, text: str | None, pattern: str, flags: str = "") -> Node:
     regex, text = _never_empty(frame, pattern, flags), text or ""
-    pieces, done = [f'<analyze-string-result xmlns="{FUNCTIONS_NAMESPACE}">'], 0
-    for match in regex.pattern.finditer(text):
-        pieces += (
-            _non_match(text[done : match.start()]),
-            f"<match>{_group(regex, match, 0)}</match>",
-        )
-        done = match.end()
-        frame.check_items(len(pieces))
-    pieces += _non_match(text[done:]), "</analyze-string-result>"
-    document = parse(frame.joined(pieces), frame.limits)
-    frame.adopt(document)
-    return document.root
+    builder, done = frame.builder(), 0
+    builder.open(_NAMES["analyze-string-result"])
+    for match in chain(regex.pattern.finditer(text), [None]):
+        if between := text[done : match and match.start()]:
+            builder.open(_NAMES["non-match"])
+            builder.text(between)
+            builder.end()
+        if match:
+            _add_group(builder, regex, match, 0)
+            done = match.end()
+    builder.end()
+    return builder.document.top
 
 
-def _non_match(text: str) -> str:
-    return f"<non-match>{escape_text(text)}</non-match>" if text else ""
-
-
-def _group(regex: Regex, match: re.Match[str], number: int) -> str:
-    """The markup of a group's content."""
+def _add_group(builder: Builder, regex: Regex, match: re.Match[str], number: int) -> None:
+    builder.open(_NAMES["group" if number else "match"])
+    if number:
+        builder.attribute("nr", str(number))
     done, end = match.span(number)
     inner = [group for group, outer in regex.outer_groups.items() if outer == number]
-    markup = ""
     for group in sorted(inner, key=match.span):
         if done <= match.start(group) and match.end(group) <= end:
-            markup += escape_text(match.string[done : match.start(group)])
-            markup += f'<group nr="{group}">{_group(regex, match, group)}</group>'
+            builder.text(match.string[done : match.start(group)])
+            _add_group(builder, regex, match, group)
             done = match.end(group)
-    return markup + escape_text(match.string[done:end])
+    builder.text(match.string[done:end])
+    builder.end()
 
 
 def _never_empty(frame: Frame, pattern: str, flags: str) -> Regex:

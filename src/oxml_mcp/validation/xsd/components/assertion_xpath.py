@@ -36,11 +36,9 @@ class XPathTest:
             variables={"value": as_items(value)},
             typed_value=fragment and fragment.typed_value,
         )
-        if fragment:
-            context.add(fragment)  # not as one of its documents, since collection() is empty
         reason = ""
         try:
-            if self._xpath.test(context, fragment and fragment.top):
+            if self._xpath.test(context, fragment and fragment.document.top):
                 return None
         except ExpressionError as error:
             reason = f": {error.cause.removesuffix('.')}"
