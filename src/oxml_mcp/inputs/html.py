@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from justhtml import JustHTML
+from justhtml.parser.engine import ParseEngine, compile_raw_engine_plan
 
 from oxml_mcp.document.builder import Builder, ElementName
 from oxml_mcp.document.characters import FORBIDDEN, NAME_PART, NCNAME
@@ -22,12 +22,19 @@ _NOT_IN_NAMES = re.compile(f"[^{NAME_PART}]")
 
 def build_html(text: str, builder: Builder) -> list[str]:
     """Sends the page's nodes to the builder, and gives the hints."""
-    page = JustHTML(text, sanitize=False, scripting_enabled=False, track_node_locations=True)
+    # Not JustHTML(), which given lines also keeps stray markup as text, unlike a browser.
+    root = ParseEngine(
+        text.removeprefix("\ufeff"),
+        fragment=False,
+        scripting_enabled=False,
+        plan=compile_raw_engine_plan(False, False),
+        track_node_locations=True,
+    ).parse()
     copier = _Copier(builder)
     try:
-        copier.add_children(page.root, 0)
+        copier.add_children(root, 0)
     finally:
-        _dismantle(page.root)
+        _dismantle(root)
     if not copier.renamed:
         return []
     written, name = next(iter(copier.renamed.items()))
