@@ -25,7 +25,8 @@ class IdenticalMarkup:
         """Whether the same characters make the same nodes in both documents."""
         doctypes = document.source.doctype, other.source.doctype
         return (
-            Spans(document).is_all_written
+            "html" not in (document.read_as, other.read_as)
+            and Spans(document).is_all_written
             and Spans(other).is_all_written
             and doctypes[0].entities == doctypes[1].entities
             and doctypes[0].attributes == doctypes[1].attributes

@@ -98,12 +98,13 @@ def _packed(target: Path, parts: list[Replacement], force: bool) -> Replacement:
             if store.read_bytes(path + suffix) != each.old:
                 raise OSError(_CHANGED_MEANWHILE)
             contents[suffix.removeprefix(MEMBER_SEPARATOR)] = each.new
+        packed = repack(original, contents)
         if "" not in contents and not force and is_signed_archive(original):
             raise OSError(
                 "the archive is signed, and a change would break the signature. "
                 "--force changes it anyway."
             )
-        return Replacement(path, original, repack(original, contents))
+        return Replacement(path, original, packed)
 
 
 def _check_writable(target: Path, force: bool) -> None:

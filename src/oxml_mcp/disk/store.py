@@ -15,6 +15,7 @@ from oxml_mcp.disk.files import file_identity, stored_path
 from oxml_mcp.disk.listing import Listing
 from oxml_mcp.disk.walking import Walk
 from oxml_mcp.errors import OxmlError
+from oxml_mcp.inputs.formats import split_sheet
 from oxml_mcp.store import Store
 from oxml_mcp.store.base import distinct_files
 from oxml_mcp.store.errors import UnreadableName
@@ -69,23 +70,30 @@ def expand_paths(
     *,
     in_place: bool = False,
     distinct: bool = True,
+    sheets: bool = True,
     hidden: list[str] | None = None,
 ) -> list[str]:
     """The documents that FILE arguments stand for, in the order given.
 
     A folder stands for the XML below it, and an archive for its members. `~` and globs are expanded
     here because Windows shells do not. What stands for nothing stays, and fails when it is read.
-    `hidden` gets the hidden folders and files that were passed over.
+    `hidden` gets the hidden folders and files that were passed over. `sheets` is as in `select`.
     """
     files: list[str] = []
+    workbooks: set[str] = set()
     for argument in arguments:
         path = file_of(argument)
         member = argument[len(path) :]
         found = _files(path, in_place, [] if hidden is None else hidden)
+        workbooks.update(found if sheets and not member and split_sheet(path) else ())
         files += (each if isinstance(each, UnreadableName) else each + member for each in found)
     # A shell's `*.docx` takes in the lock file of a document that is open in Word.
     files = [name for name in files if not os.path.basename(name).startswith("~$")] or files
-    names = [name for file in files for name in _members(file, file_bytes)]
+    names = [
+        name
+        for file in files
+        for name in ([file] if file in workbooks else _members(file, file_bytes))
+    ]
     return distinct_files(names, partial(_identity, in_place)) if distinct else names
 
 
@@ -145,19 +153,21 @@ def _is_plain_xml(path: Path) -> bool:
 
 def _members(name: str, file_bytes: int) -> list[str]:
     if isinstance(name, UnreadableName) or (
-        kind_of(name) is not Kind.ZIP and file_of(name) == name
+        kind_of(name) not in (Kind.ZIP, Kind.PDF) and file_of(name) == name
     ):
         return [name]
     try:
-        return LocalStore([name], file_bytes).select([name])
+        return LocalStore([name], file_bytes).select([name], sheets=False)
     except (OxmlError, OSError):
         return [name]
 
 
 def file_of(name: str) -> str:
-    """The archive of a member, or else the name itself."""
-    if MEMBER_SEPARATOR not in name or os.path.lexists(name):
+    """The archive of a member, the workbook of a sheet, or else the name itself."""
+    if "!" not in name or os.path.lexists(name):
         return name
+    if sheet := split_sheet(name):
+        return sheet[0]
     end = -1
     while (end := name.find(MEMBER_SEPARATOR, end + 1)) > 0:
         if not os.path.isdir(name[: end + 1]):

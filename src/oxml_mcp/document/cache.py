@@ -81,8 +81,8 @@ class DocumentCache:
 
     def _keep(self, document: Document, text: str, size: int) -> Document:
         size += document.added_bytes * _BYTES_PER_TAG // len("<a/>")
-        if document.read_as in ("csv", "tsv", "sheet"):  # whose text has no tags to count
-            size += sum(map(len, document.root), len(document.root)) * _BYTES_PER_TAG
+        if document.text is not text:  # a table's markup, or a repaired copy
+            size = max(size, estimated_memory(document.text) + text.__sizeof__())
         return self._trees.put((document.name, text), document, size)
 
     def discard(self, text: str, name: str | None = None) -> None:

@@ -3,21 +3,34 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import Literal, TypeAlias, get_args
 
-from oxml_mcp.document.decoding import Encoding, decode, find_encoding, opening_encoding
+from oxml_mcp.document.decoding import (
+    Encoding,
+    decode,
+    decode_chunks,
+    find_encoding,
+    opening_encoding,
+)
+from oxml_mcp.document.other_formats import describe_bytes
 from oxml_mcp.errors import EncodingError
 from oxml_mcp.lazy import regex
 from oxml_mcp.limits import KIB
 
-#: What a caller can ask for. A name can also stand for "tsv", and a text for "sheet".
+#: What a caller can ask for. A name can also stand for "tsv" or "sheet".
 Format: TypeAlias = Literal["xml", "html", "csv"]
 FORMATS: tuple[str, ...] = get_args(Format)
+DELIMITED = ("csv", "tsv")
 
 _EXTENSION = regex(r"\.(html?|csv|tsv)(?:\.(?:gz|bz2|xz))?\Z", re.IGNORECASE)
+# A sheet's name cannot hold a slash, so `book.xlsx!/xl/styles.xml` is none.
+_SHEET = regex(r"(.*?\.xl[st][xm])(?:!([^/]+))?", re.IGNORECASE | re.DOTALL)
 _META_CHARSET = regex(
-    rb"""<!--.*?-->|<meta\s[^<>]*?charset\s*=\s*["']?\s*([\w.:-]+)""", re.IGNORECASE | re.DOTALL
+    rb"""<!--.*?(?:-->|\Z)|(?:<meta\s[^<>]*?charset|\A<\?xml[^<>]*?encoding)"""
+    rb"""\s*+=\s*+["']?\s*+([\w.:-]+)""",
+    re.IGNORECASE | re.DOTALL,
 )
 _HEAD_BYTES = 64 * KIB  # browsers also heed a charset that comes later than the standard's 1 KiB
 
@@ -33,7 +46,16 @@ class SheetText(str):
         return sheet
 
 
+def split_sheet(name: str) -> tuple[str, str | None] | None:
+    """The workbook and any sheet's name, for `book.xlsx` and `book.xlsx!Sheet1`."""
+    found = _SHEET.fullmatch(name) if ".xl" in name.lower() else None
+    return (found[1], found[2]) if found else None
+
+
 def format_of(name: str | None) -> str:
+    """A workbook's own name gives "xml", since only its content tells that it is one."""
+    if name and "!" in name and (split := split_sheet(name)) and split[1]:
+        return "sheet"
     found = _EXTENSION.search(name[-len(".html.bz2") :]) if name else None
     if not (name and found) or ".epub!/" in name.lower():  # whose pages are always XML
         return "xml"
@@ -41,19 +63,30 @@ def format_of(name: str | None) -> str:
 
 
 def decode_as(data: bytes, format: str) -> str:
-    if format == "xml":
-        return decode(data)
-    if format == "html":
+    if format == "html" and not describe_bytes(data):
         return _decode_html(data)
-    try:
+    with _advice_for_tables() if format in DELIMITED else nullcontext():
         return decode(data)
+
+
+def decode_table(chunks: Iterable[bytes]) -> Iterator[str]:
+    with _advice_for_tables():
+        yield from decode_chunks(chunks)
+
+
+@contextmanager
+def _advice_for_tables() -> Iterator[None]:
+    try:
+        yield
     except EncodingError as error:
-        error.cause = 'the file is not UTF-8. Save it as UTF-8, which Excel calls "CSV UTF-8".'
+        if not error.is_other_format:
+            error.headline = "The table cannot be read"
+            error.cause = 'it is not UTF-8. Save it as UTF-8, which Excel calls "CSV UTF-8".'
         raise
 
 
 def _decode_html(data: bytes) -> str:
-    """As a browser reads a saved page: by its mark, its <meta>, or else its bytes."""
+    """As a browser reads a saved page: by its mark, its declared encoding, or else its bytes."""
     labels = (found[1] for found in _META_CHARSET.finditer(data, 0, _HEAD_BYTES) if found[1])
     declared = next(filter(None, (find_encoding(label.decode()) for label in labels)), None)
     if declared and declared.codec.startswith("utf"):  # a <meta> that can be read is not UTF-16

@@ -24,7 +24,7 @@ def build_html(text: str, builder: Builder) -> list[str]:
     """Sends the page's nodes to the builder, and gives the hints."""
     # Not JustHTML(), which given lines also keeps stray markup as text, unlike a browser.
     root = ParseEngine(
-        text.removeprefix("\ufeff"),
+        text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"),
         fragment=False,
         scripting_enabled=False,
         plan=compile_raw_engine_plan(False, False),

@@ -11,13 +11,14 @@ from oxml_mcp.document import Document, parse
 from oxml_mcp.document.decoding import CutCharacterError, WrongLabelError, decode_chunks
 from oxml_mcp.document.reader import RefusedError, collector_paused
 from oxml_mcp.errors import ArgumentError, EncodingError, NotWellFormedError, truncate
-from oxml_mcp.inputs.formats import SheetText, decode_as, format_of
+from oxml_mcp.inputs.formats import SheetText, decode_as, format_of, split_sheet
 from oxml_mcp.inputs.repair.fixes import Damage, Tally, apply_fixes, original_offset
 from oxml_mcp.limits import UNLIMITED, Limits
 from oxml_mcp.remedies import Remedy
 
 if TYPE_CHECKING:
     from oxml_mcp.document.resolver import Resolver
+    from oxml_mcp.inputs.tables.markup import Table
 
 _TRY_RECOVERY = Remedy("To read it as it is, use {recover}.")
 _WHAT = {"html": "HTML", "csv": "CSV", "tsv": "TSV", "sheet": "a worksheet"}
@@ -34,11 +35,14 @@ class Reading(NamedTuple):
     repairs_named: bool = True
     #: Set by the operations that judge or rewrite the text itself, so that nothing is repaired.
     as_written: bool = False
+    #: The text is a section of one pass, which has made it XML and repaired it already.
+    is_section: bool = False
 
     def format_of(self, name: str | None, text: str = "") -> str:
-        if isinstance(text, SheetText):
-            return "sheet"
-        return self.format or format_of(name)
+        by_name = "sheet" if isinstance(text, SheetText) else format_of(name)
+        # `format` says that a .tsv is a table, and not where its cells end.
+        is_named = by_name == "sheet" or (by_name, self.format) == ("tsv", "csv")
+        return by_name if is_named else self.format or by_name
 
     def repairs(self, name: str | None) -> bool:
         return not self.as_written and (self.recover or (self.repairs_named and name is not None))
@@ -47,7 +51,7 @@ class Reading(NamedTuple):
         """The values of `Document.read_as` that this reading can give."""
         format = self.format_of(name, text)
         if format != "xml" or not self.repairs(name):
-            return (format,)
+            return (format, f"recovered {format}") if self.recover else (format,)
         return "xml", "recovered" if self.recover else "repaired"
 
     def require_xml(self, name: str | None, text: str) -> None:
@@ -60,10 +64,18 @@ class Reading(NamedTuple):
         if format == "html":
             cause += ", and writing it as XML would change how a browser reads it."
         elif format == "sheet":
-            cause += ". The workbook's own XML is in members such as !/xl/sharedStrings.xml."
+            example = truncate(
+                f"{(split_sheet(name or '') or [name])[0]}!/xl/sharedStrings.xml", 300
+            )
+            cause += f'. The workbook\'s own XML is in members such as "{example}".'
         else:
             cause += ", so it has no markup to check or change."
         raise ArgumentError(cause, Remedy("{xml_query} reads it."))
+
+    def table(self, texts: Iterable[str], format: str, name: str | None) -> Table:
+        from oxml_mcp.inputs.tables.markup import Table  # slow to import
+
+        return Table(texts, format, name, recover=self.recover)
 
     def decode_again(self, error: EncodingError, name: str | None) -> str:
         """For a file that failed to decode by the rule of its name."""
@@ -113,8 +125,12 @@ def read_tree(
     def parse_text(text: str, explains: bool = True) -> Document:
         return parse(text, limits, name=name, resolver=resolver, compact=compact, explains=explains)
 
-    if (format := reading.format_of(name, text)) != "xml":
-        return _built(text, format, name, limits)
+    if reading.is_section:
+        return parse_text(text)
+    if (format := reading.format_of(name, text)) == "html":
+        return _page(text, name, limits)
+    if format != "xml":
+        return _table(text, format, name, reading, parse_text)
     if reading.repairs(name):
         return _repaired(text, limits, name, reading, parse_text)
     try:
@@ -164,24 +180,26 @@ def _repaired(
     return document
 
 
+def _table(
+    text: str, format: str, name: str | None, reading: Reading, parse_text: Callable[..., Document]
+) -> Document:
+    table = reading.table([text], format, name)
+    document = parse_text("".join(table))
+    document.read_as = f"recovered {format}" if table.too_wide else format
+    document.hints = list(table.hints())
+    return document
+
+
 @collector_paused()
-def _built(text: str, format: str, name: str | None, limits: Limits) -> Document:
+def _page(text: str, name: str | None, limits: Limits) -> Document:
     from oxml_mcp.document.builder import Builder
+    from oxml_mcp.inputs.html import build_html  # slow to import
 
     # The limit on the input's size bounds the tree, as it does a parsed one.
     builder = Builder(replace(limits, output_bytes=UNLIMITED, range_items=UNLIMITED))
     builder.start_document()
-    if format == "html":
-        from oxml_mcp.inputs.html import build_html
-
-        hints = build_html(text, builder)
-    else:
-        from oxml_mcp.inputs.tables.delimited import read_rows, sheet_rows
-        from oxml_mcp.inputs.tables.tree import build_table
-
-        rows = sheet_rows(text) if format == "sheet" else read_rows(text, is_tsv=format == "tsv")
-        hints = [*build_table(rows, builder), *(text.hints if isinstance(text, SheetText) else ())]
+    hints = build_html(text, builder)
     builder.end()
     document = builder.document
-    document.name, document.text, document.read_as, document.hints = name, text, format, hints
+    document.name, document.text, document.read_as, document.hints = name, text, "html", hints
     return document

@@ -108,7 +108,7 @@ class XmlCollection:
 
         With the collection's `recover`, it has every fault, and `patch` repairs them.
         """
-        with self._selecting(documents) as (selection, context):
+        with self._selecting(documents, sheets=False) as (selection, context):
             results = check.run(selection, context)
         failures = check.failures(results, Wording())
         verdict = {"well_formed": not failures and not selection.errors, "failures": failures}
@@ -152,7 +152,7 @@ class XmlCollection:
         documents: str | Iterable[str] | None = None,
     ) -> EditedCollection:
         """Writes no file. Raises if a document cannot be read, so that none is left out."""
-        with self._selecting(documents) as (selection, context):
+        with self._selecting(documents, sheets=False) as (selection, context):
             result = edit.run(edit_request(edits, namespaces), selection, context)
         if selection.errors:
             raise next(iter(selection.errors.values()))
@@ -164,12 +164,12 @@ class XmlCollection:
 
     @contextmanager
     def _selecting(
-        self, documents: str | Iterable[str] | None
+        self, documents: str | Iterable[str] | None, *, sheets: bool = True
     ) -> Iterator[tuple[Selection, Context]]:
         if not (patterns := as_list(self._names if documents is None else documents)):
             raise ArgumentError("There are no documents to work on.")
         with closing(self._store):
-            yield Selection(self._store, patterns), for_one_call(self._context)
+            yield Selection(self._store, patterns, sheets=sheets), for_one_call(self._context)
 
 
 def _remarks(selection: Selection, context: Context) -> dict[str, Any]:

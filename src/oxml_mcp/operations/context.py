@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from copy import copy
 from functools import cached_property, partial
 from typing import Any, Self, TypeAlias, TypeVar
@@ -13,12 +13,13 @@ from oxml_mcp.document.cache import DocumentCache
 from oxml_mcp.document.decoding import Decoded, decode_file
 from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import EncodingError
+from oxml_mcp.inputs.formats import split_sheet
 from oxml_mcp.inputs.reading import Reading as Reading
 from oxml_mcp.inputs.reading import TolerantText, read_tree
 from oxml_mcp.limits import MIB, UNPAGED, Limits
 from oxml_mcp.lru import Lru
 from oxml_mcp.operations.sources import Source
-from oxml_mcp.store import Store
+from oxml_mcp.store import ArchiveError, Store
 from oxml_mcp.streaming.stored_document import WHOLE_BYTES, Parse, StoredDocument
 
 Json: TypeAlias = dict[str, Any]
@@ -73,7 +74,7 @@ class Context:
         self, text: str, name: str | None = None, keep: bool = True, is_section: bool = False
     ) -> Document:
         """Every tree that an operation works on is made here. `keep` asks for it to be cached."""
-        reading = self.reading._replace(as_written=True) if is_section else self.reading
+        reading = self.reading._replace(is_section=True) if is_section else self.reading
         read = partial(read_tree, reading=reading)
         if self.trees and keep:
             accepted = reading.accepted(name, text)
@@ -123,16 +124,17 @@ class Context:
             self.require_xml(source)
 
     def _format_of(self, source: Source) -> str:
+        if source.text is None and split_sheet(source.name or ""):
+            return "sheet"
         return self.reading.format_of(source.name, source.text or "")
 
     def loaded(self, source: Source) -> Source:
         """With its text, and with its bytes too if it is XML as it was saved."""
-        if self._format_of(source) != "xml":
-            return source._replace(text=self.text(source))
-        try:
-            return self.with_bytes(source)
-        except EncodingError as error:
-            return source._replace(text=self.reading.decode_again(error, source.name))
+        # Reading it as a text repairs its label or finds a workbook's first sheet, or fails too.
+        with suppress(EncodingError, ArchiveError):
+            if self._format_of(source) == "xml":
+                return self.with_bytes(source)
+        return source._replace(text=self.text(source))
 
     def with_bytes(self, source: Source) -> Source:
         """With `saved` if it is a file, for output that must match the very bytes."""

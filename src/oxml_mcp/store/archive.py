@@ -36,6 +36,8 @@ _MAC_METADATA = "__MACOSX/"
 
 
 class Archive:
+    is_pdf = False
+
     def __init__(self, name: str, file: IO[bytes], limit: int) -> None:
         """Closes the file when neither its owner nor a member that is being read needs it."""
         weakref.finalize(self, file.close)

@@ -11,8 +11,18 @@ from typing import IO, TYPE_CHECKING
 
 from oxml_mcp.document.decoding import decode
 from oxml_mcp.errors import OxmlError
+from oxml_mcp.inputs.formats import decode_as, format_of, split_sheet
 from oxml_mcp.limits import UNLIMITED
-from oxml_mcp.store.content import FIRST_BYTES, Piece, Stream, ZipFound, file_pieces, is_packed
+from oxml_mcp.store.content import (
+    FIRST_BYTES,
+    PDF_MAGIC,
+    ZIP_MAGIC,
+    ArchiveFound,
+    Piece,
+    Stream,
+    file_pieces,
+    is_packed,
+)
 from oxml_mcp.store.errors import (
     ArchiveError,
     TooLargeError,
@@ -25,16 +35,27 @@ from oxml_mcp.store.kinds import MEMBER_SEPARATOR, Kind, kind_of
 from oxml_mcp.store.near_names import NearNames
 
 if TYPE_CHECKING:
+    from oxml_mcp.inputs.tables.workbook import Workbook
     from oxml_mcp.store.archive import Archive
+    from oxml_mcp.store.attachments import Attachments
+
+_WORKBOOK_PART = "xl/workbook.xml"
+_MOST_NEAR_SHEETS = 20
+_CONTAINERS = (Kind.ZIP, Kind.PDF)
 
 
 class Store(ABC):
-    """Names have `/` between folders. A zip file's member is `report.docx!/word/document.xml`."""
+    """Names have `/` between folders. A zip file's member is `report.docx!/word/document.xml`.
+
+    A PDF's attachment is named as a member is, and a worksheet is `book.xlsx!Sheet1`.
+    """
 
     def __init__(self, file_bytes: int = UNLIMITED) -> None:
         #: The most content that is held whole, counted after unpacking.
         self.file_bytes = file_bytes
-        self._archive: Archive | None = None  # the latest, as its members are read in turn
+        # The latest of each, as its members or sheets are read in turn
+        self._archive: Archive | Attachments | None = None
+        self._workbook: Workbook | None = None
         #: The hidden folders and files that globs passed over, until `close`.
         self.hidden: list[str] = []
 
@@ -127,8 +148,16 @@ class Store(ABC):
 
         Without `keep`, the text is not cached. Raises UnknownNameError, without near names.
         """
-        content = self._load_bytes(name, whole_bytes)
-        return content if isinstance(content, Stream) else decode(content)
+        book, sheet = self._split_sheet(name)
+        if book:
+            return self._open_workbook(book).text(sheet)
+        try:
+            content = self._load_bytes(name, whole_bytes)
+        except ArchiveError as error:
+            if not (split_sheet(name) or name + MEMBER_SEPARATOR + _WORKBOOK_PART in error.members):
+                raise
+            return self._open_workbook(name).text(None)
+        return content if isinstance(content, Stream) else decode_as(content, format_of(name))
 
     def read_bytes(self, name: str) -> bytes:
         """The content, unpacked but not decoded."""
@@ -165,11 +194,13 @@ class Store(ABC):
 
     def close(self) -> None:
         """Lets go of what served one question, such as an open archive."""
-        self._archive, self.hidden = None, []
+        self._archive, self._workbook, self.hidden = None, None, []
 
     def whole(self, content: str | Stream) -> str:
         """What `load` gave, for a caller that turns out to need the text."""
-        return content if isinstance(content, str) else decode(self._joined(content))
+        if isinstance(content, str):
+            return content
+        return decode_as(self._joined(content), format_of(content.name))
 
     def _joined(self, stream: Stream) -> bytes:
         size = 0
@@ -201,8 +232,14 @@ class Store(ABC):
             try:
                 with file:
                     yield from self._counted(file_pieces(name, file, self.file_bytes))
-            except ZipFound:
-                raise ArchiveError(name, self.members(name)) from None
+            except ArchiveFound:
+                pass
+            else:
+                return
+            members, is_pdf = self.members(name), self._open_archive(name).is_pdf
+            if not (is_pdf and len(members) == 1):
+                raise ArchiveError(name, members, is_pdf=is_pdf)
+            yield from self._counted(self._member_pieces(members[0]))
 
     def _counted(self, pieces: Iterable[Piece]) -> Iterator[Piece]:
         for piece in pieces:
@@ -235,50 +272,108 @@ class Store(ABC):
                 return name[:end], name[end + len(MEMBER_SEPARATOR) :]
         return "", name
 
-    def _open_archive(self, name: str) -> Archive:
-        from oxml_mcp.store.archive import Archive  # zipfile is slow to import
-
+    def _open_archive(self, name: str) -> Archive | Attachments:
         if not self._archive or self._archive.name != name:
             self._archive = None
             with self.system_errors_reported(name):
                 file = self.open_file(name)
-            if file is None:
-                raise UnknownNameError(name)
-            self._archive = Archive(name, file, self.file_bytes)
+                if file is None:
+                    raise UnknownNameError(name)
+                file.seek(0)
+                first = file.read(len(PDF_MAGIC))
+                file.seek(0)
+            # Each library is slow to import.
+            if first == PDF_MAGIC or (kind_of(name) is Kind.PDF and first[:4] not in ZIP_MAGIC):
+                from oxml_mcp.store.attachments import Attachments
+
+                self._archive = Attachments(name, file, self.file_bytes)
+            else:
+                from oxml_mcp.store.archive import Archive
+
+                self._archive = Archive(name, file, self.file_bytes)
         return self._archive
+
+    # Workbooks
+
+    def sheets(self, name: str) -> list[str]:
+        """The full names of a workbook's sheets, with hidden ones last."""
+        return [f"{name}!{sheet}" for sheet in self._open_workbook(name).sheets]
+
+    def container(self, name: str) -> str:
+        """The file that holds this member or sheet, or else the name itself."""
+        return self._split_sheet(name)[0] or self.split(name)[0] or name
+
+    def _split_sheet(self, name: str) -> tuple[str, str]:
+        """The workbook and its sheet, or no workbook."""
+        book, sheet = split_sheet(name) or ("", None)
+        return (book, sheet) if sheet and self.has_file(book) else ("", name)
+
+    def _open_workbook(self, name: str) -> Workbook:
+        from oxml_mcp.inputs.tables.workbook import Workbook  # slow to import
+
+        if not self._workbook or self._workbook.name != name:
+            archive = self._open_archive(name)
+
+            def part(member: str) -> Iterator[bytes] | None:
+                pieces = archive.pieces(member)
+                return pieces and (piece.data for piece in self._counted(map(Piece, pieces)))
+
+            self._workbook = Workbook(name, part, self.file_bytes)
+        return self._workbook
 
     # Names and globs
 
     def is_listed(self, name: str) -> bool:
-        """Whether this is a file or an archive's member, and no handle. It reads no folder."""
-        return self.has_file(name) or bool(self.split(name)[0])
+        """Whether this is a file, a member or a sheet, and no handle. It reads no folder."""
+        return self.has_file(name) or self.container(name) != name
 
-    def select(self, patterns: Iterable[str]) -> list[str]:
+    def select(self, patterns: Iterable[str], *, sheets: bool = True) -> list[str]:
         """The documents that these names, folders and globs stand for, each once and sorted.
 
         An archive stands for its members. One that cannot be opened stays, and fails when read.
+        With `sheets`, a workbook that is asked for by its extension stands for its first sheet.
         """
         selected: set[str] = set()
         for pattern in patterns:
-            found = self._select(pattern)
+            found = self._select_sheets(pattern, sheets) or self._select(pattern)
             if not found:
                 raise self.unknown(pattern)
             selected.update(found)
         return distinct_files(sorted(selected), self._identity)
 
     def _identity(self, name: str) -> tuple[Hashable, bool]:
-        archive, member = self.split(name)
-        file, is_linked = self.identity(archive or name)
-        return (file, member if archive else ""), is_linked
+        container = self.container(name)
+        file, is_linked = self.identity(container)
+        return (file, name[len(container) :]), is_linked
 
     def unknown(self, name: str) -> UnknownNameError:
         archive, member = self.split(name)
         if archive:
             near = NearNames(self._open_archive(archive).members).find(member)
             near = [archive + MEMBER_SEPARATOR + each for each in near]
+        elif book := self._split_sheet(name)[0]:
+            near = self.sheets(book)[:_MOST_NEAR_SHEETS]
         else:
-            near = self.near_files(name.partition(MEMBER_SEPARATOR)[0])
+            near = self.near_files((split_sheet(name) or name.partition(MEMBER_SEPARATOR))[0])
         return UnknownNameError(name, near, is_glob=is_glob(name))
+
+    def _select_sheets(self, pattern: str, sheets: bool) -> list[str]:
+        books, sheet = split_sheet(pattern) or ("", None)
+        if not books or not (sheet or sheets):
+            return []
+        files = [books] if self.has_file(books) else self._matching_files(books)
+        if sheet and is_glob(sheet):
+            return [name for file in files for name in self._matching_sheets(file, Glob(sheet))]
+        return [
+            f"{file}!{sheet}" if sheet and not isinstance(file, UnreadableName) else file
+            for file in files
+        ]
+
+    def _matching_sheets(self, book: str, glob: Glob) -> list[str]:
+        try:
+            return [name for name in self.sheets(book) if glob.matches(name[len(book) + 1 :])]
+        except (OxmlError, OSError):
+            return [book]
 
     def _select(self, pattern: str) -> list[str]:
         if self.is_handle(pattern) or self.has_file(pattern):
@@ -293,7 +388,7 @@ class Store(ABC):
         if files or MEMBER_SEPARATOR not in pattern:
             return self._expanded(files, "**")
         outer, _, member = pattern.partition(MEMBER_SEPARATOR)
-        archives = [name for name in self._matching_files(outer) if kind_of(name) is Kind.ZIP]
+        archives = [name for name in self._matching_files(outer) if kind_of(name) in _CONTAINERS]
         return self._expanded(archives, member)
 
     def _matching_files(self, pattern: str) -> list[str]:
@@ -304,7 +399,7 @@ class Store(ABC):
             name
             for file in files
             for name in (
-                self._matching_members(file, member) if kind_of(file) is Kind.ZIP else [file]
+                self._matching_members(file, member) if kind_of(file) in _CONTAINERS else [file]
             )
         ]
 
@@ -313,6 +408,8 @@ class Store(ABC):
             members = self._open_archive(archive).members
         except (OxmlError, OSError):
             return [archive]
+        if not members and kind_of(archive) is Kind.PDF:
+            return [archive]  # an invoice without its XML must not go unnoticed
         glob = Glob(pattern)
         # The pages of an EPUB are XML, whatever their extension.
         return [

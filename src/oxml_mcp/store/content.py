@@ -18,17 +18,18 @@ from oxml_mcp.store.kinds import Kind, has_compressed_extension, kind_of
 LARGEST_RATIO = 500  # real XML packs at up to about 100 to 1, and deflate reaches 1,032
 FIRST_BYTES = 4 * KIB
 PIECE_BYTES = 64 * KIB  # a larger buffer would be mapped and unmapped for each small file
+PDF_MAGIC = b"%PDF-"
 ZIP_MAGIC = (b"PK\3\4", b"PK\5\6")
 
 # The first bytes tell, not the name: browsers unpack a download and leave its name as it was.
 _CODECS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ\0": "lzma"}
-_PACKED_MAGIC = (*_CODECS, *ZIP_MAGIC)
+_PACKED_MAGIC = (*_CODECS, *ZIP_MAGIC, PDF_MAGIC)
 _READ_AHEAD = 8 * KIB  # what a decompressor may have read and not yet unpacked
 _DOUBT = 4 * LARGEST_RATIO * _READ_AHEAD
 
 
-class ZipFound(Exception):
-    """The file is a zip archive, which has members and no content of its own."""
+class ArchiveFound(Exception):
+    """The file is a zip archive or a PDF, which has members and no content of its own."""
 
 
 class Piece(NamedTuple):
@@ -90,8 +91,12 @@ def codec_of(first_bytes: bytes) -> str | None:
 def file_pieces(name: str, file: IO[bytes], limit: int) -> Iterator[Piece]:
     first = file.read(PIECE_BYTES)
     # Office saves a document with a password in another container, under the same name.
-    if first.startswith(ZIP_MAGIC) or (kind_of(name) is Kind.ZIP and not begins_as_xml(first)):
-        raise ZipFound
+    if first.startswith((*ZIP_MAGIC, PDF_MAGIC)) or (
+        kind_of(name) in (Kind.ZIP, Kind.PDF) and not begins_as_xml(first)
+    ):
+        if not file.seekable():
+            raise UnreadableError("An archive or a PDF cannot be read from a pipe. Name its file.")
+        raise ArchiveFound
     codec = codec_of(first)
     if codec is None:
         while first:

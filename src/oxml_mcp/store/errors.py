@@ -53,15 +53,22 @@ def passed_over(names: Iterable[str]) -> list[str]:
 
 
 class ArchiveError(UnreadableError):
-    """A zip archive was named where one document is needed."""
+    """A zip archive or a PDF was named where one document is needed."""
 
-    def __init__(self, name: str, members: Sequence[str]) -> None:
+    def __init__(self, name: str, members: Sequence[str], *, is_pdf: bool = False) -> None:
         self.name, self.members = name, members
         some = quote_names(*members[:5]) + (", …" if members[5:] else "")
-        advice = (
-            f"Name one of its {len(members)} XML members: {some}." if some else "It has no XML."
-        )
-        super().__init__(f"{quote_names(name)} is a zip archive. {advice}")
+        what, parts = ("a PDF", "attachments") if is_pdf else ("a zip archive", "members")
+        if some:
+            advice = f"Name one of its {len(members)} XML {parts}: {some}."
+        elif is_pdf:
+            advice = (
+                "It has no XML attachment, as an e-invoice would. "
+                "For the text of its pages, use a PDF reader such as pdftotext."
+            )
+        else:
+            advice = "It has no XML."
+        super().__init__(f"{quote_names(name)} is {what}. {advice}")
 
 
 class TooLargeError(LimitError):

@@ -8,8 +8,9 @@ import zipfile
 from collections.abc import Mapping
 from unicodedata import normalize
 
+from oxml_mcp.errors import ArgumentError
 from oxml_mcp.store.archive import UTF8_NAME, member_name
-from oxml_mcp.store.content import codec_of
+from oxml_mcp.store.content import PDF_MAGIC, codec_of
 
 # Of Office, OpenDocument and EPUB, Java, and NuGet
 _SIGNATURE = re.compile(
@@ -21,6 +22,12 @@ _GZIP_ONLY_NAME = 0x8
 
 def repack(original: bytes, contents: Mapping[str, bytes]) -> bytes:
     """The file with new contents, by member. The key is "" for a file that is no archive."""
+    if not (codec_of(original) or zipfile.is_zipfile(io.BytesIO(original))) and (
+        "" not in contents or original.startswith(PDF_MAGIC)
+    ):
+        raise ArgumentError(
+            "XML cannot be written back into a PDF, whose pages would no longer agree with it."
+        )
     if "" not in contents:
         return _repack_zip(original, {normalize("NFC", key): new for key, new in contents.items()})
     content, codec = contents[""], codec_of(original)

@@ -15,10 +15,10 @@ T = TypeVar("T")
 
 
 class Selection:
-    def __init__(self, store: Store, patterns: Iterable[str]) -> None:
+    def __init__(self, store: Store, patterns: Iterable[str], *, sheets: bool = True) -> None:
         """Raises UnknownNameError for a name or a glob that stands for nothing."""
         self.store = store
-        self.names = store.select(patterns)
+        self.names = store.select(patterns, sheets=sheets)
         #: Why each skipped document could not be read.
         self.errors: dict[str, OxmlError] = {}
 

@@ -12,7 +12,7 @@ from oxml_mcp.document.decoding import decode_chunks
 from oxml_mcp.document.expansion import too_much_expansion
 from oxml_mcp.document.sections import Section, Splitter, StartTag
 from oxml_mcp.errors import EncodingError, LimitError, OxmlError
-from oxml_mcp.inputs.formats import SheetText
+from oxml_mcp.inputs.formats import DELIMITED, SheetText, decode_table
 from oxml_mcp.inputs.reading import Reading, TolerantText
 from oxml_mcp.inputs.repair.fixes import Tally
 from oxml_mcp.limits import MIB, NATIVE, UNLIMITED, spell_size
@@ -28,6 +28,7 @@ Parse: TypeAlias = Callable[[str, str, bool, bool], Document]
 _Splittable: TypeAlias = Callable[[str, list[StartTag]], int]
 
 WHOLE_BYTES = 16 * MIB  # past this, one pass is no slower than a tree, and takes far less memory
+_WHOLE_TABLE_BYTES = 4 * MIB  # whose markup is about four times as large
 _LOOK_AHEAD = 16 * MIB  # for the end of a first document, which others may follow
 _AS_WRITTEN = Reading(as_written=True)
 
@@ -47,9 +48,12 @@ class StoredDocument:
         """`hints` gets the count of the repairs that are made in one pass."""
         self.store, self.name, self._parse = store, name, parse
         self._reading, self._hints = reading, [] if hints is None else hints
-        self._is_xml = reading.format_of(name) == "xml"
-        # The best guess at where an element ends may lie far before the fault.
-        self._whole_bytes = whole_bytes if self._is_xml and not reading.recover else UNLIMITED
+        self._format = reading.format_of(name)
+        if self._format in DELIMITED:
+            whole_bytes = min(whole_bytes, _WHOLE_TABLE_BYTES)
+        elif self._format != "xml" or reading.recover:
+            whole_bytes = UNLIMITED  # the best guess at where an element ends may lie far back
+        self._whole_bytes = whole_bytes
         self._is_split = False
         self._content: str | Stream | None = None
         self._failure: OxmlError | None = None
@@ -79,11 +83,11 @@ class StoredDocument:
             content = self.store.load(self.name, self._whole_bytes, keep=keep)
         except EncodingError as error:
             return self._reading.decode_again(error, self.name)
-        if isinstance(content, Stream) and not self._is_xml:
+        if isinstance(content, Stream) and self._format == "html":
             content.close()
             raise LimitError(
                 f"{quote_names(self.name)} is over the limit of {spell_size(self.store.file_bytes)}"
-                " for a file (--max-document-mib). Only XML is read in one pass."
+                " for a file (--max-document-mib). HTML cannot be read in one pass."
             )
         return content
 
@@ -105,6 +109,8 @@ class StoredDocument:
         content = self.content()
         if isinstance(content, str):
             return self.document()
+        if self._format in DELIMITED:  # which has no namespaces to learn
+            return self._parse("<sheet/>", self.name, False, True)
         texts = self._decoded(content.peek(), Tally())
         splitter = self._splitter(texts, self.parse_section, self.store.file_bytes, None)
         return next(self._repaired(splitter, Tally(), self.store.file_bytes, 0))[1]
@@ -122,6 +128,14 @@ class StoredDocument:
             yield Section.whole(content), read(content)
             return
         tally, largest = Tally(), self.store.file_bytes
+        if self._format in DELIMITED:
+            assert isinstance(content, Stream)
+            table = self._reading.table(decode_table(content), self._format, self.name)
+            try:
+                yield from self._splitter(table, read, largest, splittable)
+            finally:  # a query may stop early
+                self._hints += table.hints()
+            return
         if isinstance(content, str):
             ahead, texts, largest = _sliced(content), _sliced(content), max(len(content), largest)
         else:
@@ -141,7 +155,7 @@ class StoredDocument:
 
     def _is_whole(self, text: str) -> bool:
         """Whether a text of any size must be read as one tree."""
-        is_other = isinstance(text, TolerantText | SheetText) or not self._is_xml
+        is_other = isinstance(text, TolerantText | SheetText) or self._format != "xml"
         return is_other or (self._reading.recover and self._reading.repairs(self.name))
 
     def _decoded(self, chunks: Iterable[bytes], tally: Tally) -> Iterator[str]:

@@ -76,7 +76,7 @@ class Call(Context):
             raise ArgumentError(f"The argument `{inline}` is missing. Send the XML text{other}.")
         return Source(text=self.checked_inline(self.arguments[inline], f"`{inline}`"))
 
-    def documents(self) -> Documents:
+    def documents(self, *, sheets: bool = True) -> Documents:
         """What `xml`, `document` or `documents` gives."""
         if "documents" not in self.arguments:
             return self.source()
@@ -88,7 +88,7 @@ class Call(Context):
         if not self.store:
             raise no_store("xml", "documents")
         self._named_by |= dict.fromkeys(patterns, ("xml", "documents"))
-        return Selection(self.store, patterns)
+        return Selection(self.store, patterns, sheets=sheets)
 
     def file(self, value: str, argument: str, key: str = "", is_markup: bool = True) -> File:
         """For a value that is a text, a handle or a listed name. `key` is its key in a map."""

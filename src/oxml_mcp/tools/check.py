@@ -13,7 +13,7 @@ _PATCH_IN_TEXT = 3_000  # the text of an error is short, and the faults need roo
 
 
 def _run(call: Call) -> Answer:
-    documents = call.documents()
+    documents = call.documents(sheets=False)
     results = check.run(documents, call)
     failed = [result for result in results if not result.is_well_formed]
     if isinstance(documents, Source):

@@ -18,7 +18,7 @@ from oxml_mcp.tools.wording import FOR_MODELS
 
 def _run(call: Call) -> Answer:
     edits = [Edit(**fields) for fields in call.arguments["edits"]]
-    request, documents = call.request(edit.Request, edits=edits), call.documents()
+    request, documents = call.request(edit.Request, edits=edits), call.documents(sheets=False)
     selection = None if isinstance(documents, Source) else documents
     try:
         answer = _answer(call, edit.run(request, documents, call))

@@ -78,6 +78,9 @@ class Validator:
         refuse_leading_space(document.text)
         if not self.subject or (self.dtd is None and self.checks_dtd and not document.has_doctype):
             cause = "There is nothing to validate against"
+            if self.subject and document.read_as == "html":
+                advice = 'To check XHTML against its DTD, set {format} to "xml".'
+                raise ArgumentError(f"{cause}: the page was read as HTML.", Remedy(advice))
             cause += ": the document has no DOCTYPE." if self.subject else "."
             raise ArgumentError(cause, _NAME_A_CHECK)
         refuse_missing_includes(document)

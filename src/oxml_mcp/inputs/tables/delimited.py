@@ -4,26 +4,29 @@ from __future__ import annotations
 
 import csv
 import re
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from io import StringIO
-from itertools import islice
-from typing import Literal, NamedTuple
+from itertools import chain, islice
+from typing import NamedTuple
 
 from oxml_mcp.errors import OxmlError
-from oxml_mcp.limits import KIB
+from oxml_mcp.limits import FILE_BYTES, KIB, MIB
 
 # Where two fit equally well, the earlier is the less likely to be part of a value.
 _DELIMITERS = "\t;,|"
 _EXCEL_DELIMITER = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 256 * KIB
-_LONGEST_CELL = 2**31 - 1
+_QUOTING_SAMPLE = 16 * MIB
+
+# The module's one setting is for the whole process, so it is only ever raised.
+csv.field_size_limit(max(csv.field_size_limit(), FILE_BYTES))
 
 
 class CsvError(OxmlError):
-    """The quotes of a CSV text do not pair up, so its rows cannot be told apart."""
+    """The rows or the cells of a CSV text cannot be told apart."""
 
 
 class Row(NamedTuple):
@@ -33,43 +36,21 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def read_rows(text: str, *, is_tsv: bool) -> list[Row]:
+def read_rows(texts: Iterable[str], *, is_tsv: bool) -> Iterator[Row]:
     """The rows that hold anything. A cell loses the white space around it."""
-    text, delimiter, skipped = text.removeprefix("\ufeff"), "\t" * is_tsv, 0
-    if declared := _EXCEL_DELIMITER.match(text):
-        text, delimiter, skipped = text[declared.end() :], declared[1], 1
-    with _cells_of_any_size():
-        delimiter = delimiter or _likeliest_delimiter(text[:_SAMPLE_CHARACTERS])
-        try:
-            return list(_rows(text, delimiter, skipped, csv.QUOTE_MINIMAL))
-        except CsvError:
-            if delimiter != "\t":
-                raise
-        # Databases write TSV with no quoting, so there a quote is an ordinary character.
-        return list(_rows(text, delimiter, skipped, csv.QUOTE_NONE))
-
-
-def sheet_rows(text: str) -> list[Row]:
-    """Of a worksheet's text, whose cells are exact and whose lines are its rows."""
-    with _cells_of_any_size():
-        rows = enumerate(csv.reader(StringIO(text, newline="")), 1)
-        return [Row(number, number, cells) for number, cells in rows if any(map(str.strip, cells))]
-
-
-@contextmanager
-def _cells_of_any_size() -> Iterator[None]:
-    previous = csv.field_size_limit(_LONGEST_CELL)
-    try:
-        yield
-    finally:
-        csv.field_size_limit(previous)
-
-
-def _rows(text: str, delimiter: str, skipped: int, quoting: Literal[0, 3]) -> Iterator[Row]:
+    texts, head = iter(texts), ""
+    while len(head) < _QUOTING_SAMPLE and (text := next(texts, None)) is not None:
+        head += text
+    head, delimiter, skipped = head.removeprefix("\ufeff"), "\t" * is_tsv, 0
+    if declared := _EXCEL_DELIMITER.match(head):
+        head, delimiter, skipped = head[declared.end() :], declared[1], 1
+    delimiter = delimiter or _likeliest_delimiter(head[:_SAMPLE_CHARACTERS])
+    # Databases write TSV with no quoting, so there a quote may be an ordinary character.
+    is_quoted = delimiter != "\t" or _quotes_pair_up(head[:_QUOTING_SAMPLE])
     reader = csv.reader(
-        StringIO(text, newline=""),
+        _lines(chain([head], texts)),
         delimiter=delimiter,
-        quoting=quoting,
+        quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
         skipinitialspace=delimiter != " ",
         strict=True,
     )
@@ -84,6 +65,36 @@ def _rows(text: str, delimiter: str, skipped: int, quoting: Literal[0, 3]) -> It
             f"The CSV row that begins at line {line:,} has a quoted cell that does not end "
             'properly. Close it with ", and write "" for each quote inside it.'
         ) from None
+
+
+def sheet_rows(text: str) -> Iterator[Row]:
+    """Of a worksheet's text, whose cells are exact and whose lines are its rows."""
+    rows = enumerate(csv.reader(_lines([text])), 1)
+    return (Row(number, number, cells) for number, cells in rows if any(map(str.strip, cells)))
+
+
+def _lines(texts: Iterable[str]) -> Iterator[str]:
+    """A piece at a time, since a StringIO takes four bytes for each character."""
+    held: list[str] = []
+    for text in texts:
+        for start in range(0, len(text), MIB):
+            piece = text[start : start + MIB]
+            # A carriage return at the very end may be half of a line end.
+            if end := max(piece.rfind("\n"), piece.rfind("\r", 0, -1)) + 1:
+                yield from StringIO("".join([*held, piece[:end]]), newline="")
+                held = []
+            held.append(piece[end:])
+    yield from StringIO("".join(held), newline="")
+
+
+def _quotes_pair_up(sample: str) -> bool:
+    """In tab-separated text."""
+    reader = csv.reader(lines := _lines([sample]), delimiter="\t", strict=True)
+    try:
+        deque(reader if '"' in sample else (), 0)
+    except csv.Error:  # which may be only because the sample ends inside a cell
+        return len(sample) == _QUOTING_SAMPLE and not any(lines)
+    return True
 
 
 def _likeliest_delimiter(sample: str) -> str:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from oxml_mcp.document.characters import NCNAME
 from oxml_mcp.inputs.tables.delimited import Row
 
-_SAMPLE_ROWS = 200
+SAMPLE_ROWS = 200
 _LONGEST_NAME = 100
 # A number, an amount, a date or a time
 _VALUE = re.compile(r"[-+(]?[$€£¥]? ?[.,]?\d[-\d.,:/' T\u00a0]*+(?:[eE][-+]?\d+)?[%)$€£¥Z]?")
@@ -27,8 +27,8 @@ class Headings(NamedTuple):
     texts: list[str]
 
 
-def find_headings(rows: Sequence[Row]) -> Headings:
-    sample = rows[:_SAMPLE_ROWS]
+def find_headings(sample: Sequence[Row]) -> Headings:
+    """Among the first SAMPLE_ROWS."""
     if not sample:
         return Headings(0, 0, [])
     fills = [_fill(row) for row in sample]

@@ -8,16 +8,17 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
 from io import StringIO
+from unicodedata import normalize
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document, parse
 from oxml_mcp.document.decoding import decode_chunks
 from oxml_mcp.document.nodes import split_name
 from oxml_mcp.document.sections import Splitter
-from oxml_mcp.errors import LimitError, LocatedError, OxmlError, truncate
+from oxml_mcp.errors import ArgumentError, LimitError, LocatedError, OxmlError, truncate
 from oxml_mcp.inputs.formats import SheetText
 from oxml_mcp.inputs.tables.cells import converter, number_text
-from oxml_mcp.inputs.tables.tree import MOST_COLUMNS
+from oxml_mcp.inputs.tables.markup import MOST_COLUMNS
 from oxml_mcp.limits import NATIVE, spell_size
 
 _MOST_ROWS = 1_048_576  # as in Excel
@@ -36,7 +37,7 @@ class DamagedWorkbookError(OxmlError):
 class Workbook:
     def __init__(self, name: str, part: Callable[[str], Iterable[bytes] | None], limit: int):
         """`part` gives a member of the archive. `limit` bounds the size of a sheet's values."""
-        self._name, self._part, self._limit = name, part, limit
+        self.name, self._part, self._limit = name, part, limit
         main = next(iter(self._related("", "officeDocument").values()), "xl/workbook.xml")
         self._main, self._root = main, self._whole(main)
         parts = self._related(main, "worksheet")
@@ -55,7 +56,7 @@ class Workbook:
 
     def text(self, sheet: str | None) -> SheetText:
         """Of that sheet, or else of the first."""
-        name = next(iter(self.sheets)) if sheet is None else sheet
+        name = next(iter(self.sheets)) if sheet is None else self._find(sheet)
         reader = _SheetReader(self._strings, cache(self._converter), self._limit)
         try:
             for root in self._sections(self.sheets[name], 2):
@@ -64,13 +65,25 @@ class Workbook:
             raise self._damaged(f"row {reader.number:,} has a wrong place or value") from None
         hints = list(reader.hints())
         if sheet is None and (others := list(self.sheets)[1:]):
-            listed = ", ".join(f'"{truncate(other)}"' for other in others[:_NAMES_IN_HINT])
-            example = truncate(f"{self._name}!{others[0]}", 300)
+            example = truncate(f"{self.name}!{others[0]}", 300)
             hints.append(
-                f'This is the first sheet, "{truncate(name)}". The workbook also has {listed}: '
-                f'name one as in "{example}".'
+                f'This is the first sheet, "{truncate(name)}". The workbook also has '
+                f'{_listed(others)}: name one as in "{example}".'
             )
         return SheetText(reader.output.getvalue(), hints)
+
+    def _find(self, sheet: str) -> str:
+        """As in a formula, the name may be quoted, and its case does not matter."""
+        if sheet in self.sheets:
+            return sheet
+        wanted = sheet[1:-1].replace("''", "'") if sheet[0] == "'" == sheet[-1] else sheet
+        for name in self.sheets:
+            if _folded(name) == _folded(wanted):
+                return name
+        raise ArgumentError(
+            f'"{truncate(self.name, 300)}" has no sheet "{truncate(sheet)}". '
+            f"It has {_listed(list(self.sheets))}."
+        )
 
     @cached_property
     def _strings(self) -> list[str]:
@@ -121,7 +134,7 @@ class Workbook:
             ):
                 yield section.root
         except LocatedError as error:
-            error.file = f"{self._name}!/{part}"
+            error.file = f"{self.name}!/{part}"
             raise
 
     def _within_limit(self, pieces: Iterable[bytes]) -> Iterator[bytes]:
@@ -138,7 +151,7 @@ class Workbook:
         return document
 
     def _damaged(self, cause: str) -> DamagedWorkbookError:
-        name = truncate(self._name, 300)
+        name = truncate(self.name, 300)
         return DamagedWorkbookError(f'"{name}" cannot be read as a workbook: {cause}.')
 
 
@@ -227,6 +240,15 @@ class _SheetReader:
         self._written = self.number
 
 
+def _folded(name: str) -> str:
+    return normalize("NFC", name).strip().casefold()
+
+
+def _listed(names: list[str]) -> str:
+    more = f" and {len(names) - _NAMES_IN_HINT} more" if names[_NAMES_IN_HINT:] else ""
+    return ", ".join(f'"{truncate(name)}"' for name in names[:_NAMES_IN_HINT]) + more
+
+
 @cache
 def _column(letters: str) -> int:
     if not re.fullmatch("[A-Z]{1,3}", letters):
@@ -244,7 +266,10 @@ def _rich_text(item: Element) -> str:
 
 def _unescaped(text: str) -> str:
     """The format writes a carriage return, among others, as _x000D_."""
-    return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), text) if "_x" in text else text
+    if "_x" not in text:
+        return text
+    units = _ESCAPE.sub(lambda code: chr(int(code[1], 16)), text)
+    return units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _too_large(limit: int) -> LimitError:

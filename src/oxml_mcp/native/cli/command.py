@@ -62,6 +62,8 @@ class Command:
     resolves = True
     #: Whether it has --format, and the help of its --recover if it has that.
     has_formats = True
+    #: Whether a workbook stands for its XML members, and not for its first sheet.
+    needs_markup = False
     recover_help = "also make the repairs that guess: a cut-off end, unmatched tags"
 
     def __init__(self, options: Namespace) -> None:

@@ -86,6 +86,7 @@ def parse_options(
         options.max_document_mib * MIB,
         in_place=options.in_place,
         distinct=name != "diff",
+        sheets=not command.needs_markup,
         hidden=options.hidden,
     )
     if options.in_place and STDIN in options.files:

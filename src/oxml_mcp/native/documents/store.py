@@ -12,6 +12,7 @@ from oxml_mcp.disk.files import Version, current_version, file_identity
 from oxml_mcp.disk.listing import Listing
 from oxml_mcp.disk.walking import Walk
 from oxml_mcp.errors import ArgumentError
+from oxml_mcp.inputs.formats import format_of
 from oxml_mcp.limits import UNLIMITED
 from oxml_mcp.lru import Lru
 from oxml_mcp.native.documents.repository import repository_prefix
@@ -119,9 +120,7 @@ class WorkerStore(Store):
                 return self._cache(name, cached_text or source.decode("utf-8", "surrogatepass"))
         if not keep and not cached_text:
             return super().load(name, whole_bytes)
-        file = self._listing.find(name)
-        if file is None and MEMBER_SEPARATOR in name:
-            file = self._listing.find(name.partition(MEMBER_SEPARATOR)[0])
+        file = self._listing.find(self.container(name) if "!" in name else name)
         version = current_version(file.path) if file else None
         if version is not None and version == cached_version:
             self.count_read(len(cached_text), is_new_file=True)
@@ -130,11 +129,13 @@ class WorkerStore(Store):
         is_second = version is not None and version == self._streamed.get(name)
         content = super().load(name, UNLIMITED if is_second else whole_bytes)
         if isinstance(content, Stream):
-            if version and self.size(name) <= self.file_bytes:
+            # A table's tree is many times its size, so it stays with one pass.
+            if version and self.size(name) <= self.file_bytes and format_of(name) == "xml":
                 self._streamed.put(name, version)
             return content
         # The old object is the tree cache's key, so an equal text need not be held twice.
-        return self._cache(name, cached_text if content == cached_text else content, version)
+        is_same = type(content) is type(cached_text) is str and content == cached_text
+        return self._cache(name, cached_text if is_same else content, version)
 
     def _cache(self, name: str, text: str, version: Version | None = None) -> str:
         self._texts.put(name, (text, version), _cost(text))

@@ -12,6 +12,7 @@ from oxml_mcp.operations import Source, check
 
 
 class CheckCommand(Command):
+    needs_markup = True
     has_formats = False
     recover_help = "list every fault, and print a patch that repairs them"
 

@@ -59,6 +59,7 @@ class _QualifyEdit(Action):
 
 
 class EditCommand(Command):
+    needs_markup = True
     recover_help = ""
 
     @staticmethod

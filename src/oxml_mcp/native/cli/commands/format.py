@@ -20,6 +20,7 @@ from oxml_mcp.operations import Source, format, request_from
 
 
 class FormatCommand(Command):
+    needs_markup = True
     recover_help = ""
     resolves = False
 
