@@ -68,15 +68,23 @@ def workbook(sheets, formats=(), epoch=None):
     return saved.getvalue()
 
 
-def workbook_of_markup(rows, after="", strings=None):
-    """With this as the content of its one sheet's <sheetData>."""
-    parts = {"xl/worksheets/sheet1.xml": f"<sheetData>{rows}</sheetData>{after}"}
-    parts |= {"xl/sharedStrings.xml": strings} if strings else {}
-    original = zipfile.ZipFile(io.BytesIO(workbook({"Sheet1": [["x"]]})))
-    with zipfile.ZipFile(saved := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as changed:
-        for name in original.namelist():
-            markup = f'<root xmlns="{_MAIN}">{parts[name]}</root>' if name in parts else None
-            changed.writestr(name, markup or original.read(name))
+def workbook_of_markup(rows, strings=""):
+    """The least that makes a workbook, with this in its <sheetData> and its shared strings."""
+    office = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    relations = "".join(
+        f'<Relationship Id="{kind}" Type="{office}/{kind}" Target="{kind}.xml"/>'
+        for kind in ("worksheet", "sharedStrings")
+    )
+    sheet = f'<sheet xmlns:r="{office}" name="S" r:id="worksheet"/>'
+    parts = {
+        "xl/workbook.xml": f"<sheets>{sheet}</sheets>",
+        "xl/_rels/workbook.xml.rels": relations,
+        "xl/worksheet.xml": f'<dimension ref="A1:XFD1048576"/><sheetData>{rows}</sheetData>',
+        "xl/sharedStrings.xml": strings,
+    }
+    with zipfile.ZipFile(saved := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, markup in parts.items():
+            archive.writestr(name, f'<root xmlns="{_MAIN}">{markup}</root>')
     return saved.getvalue()
 
 

@@ -64,9 +64,7 @@ class Reading(NamedTuple):
         if format == "html":
             cause += ", and writing it as XML would change how a browser reads it."
         elif format == "sheet":
-            example = truncate(
-                f"{(split_sheet(name or '') or [name])[0]}!/xl/sharedStrings.xml", 300
-            )
+            example = truncate(f"{(split_sheet(name or '') or [name])[0]}!/xl/workbook.xml", 300)
             cause += f'. The workbook\'s own XML is in members such as "{example}".'
         else:
             cause += ", so it has no markup to check or change."

@@ -46,7 +46,7 @@ class Table:
         self._titles, self._header = sample[:start], sample[start:end]
         self._rows = chain(sample[end:], rows)
         self._names: list[str] = []
-        self._width = self._repeats = 0
+        self._width = self._repeats = self._full = 0
         self._totals: list[int] = []
         #: The rows that have less than half the header's cells: how many, and the closing run.
         self._sparse = 0
@@ -78,8 +78,9 @@ class Table:
             elif len(elements) < half:
                 self._sparse += 1
                 self._last_sparse.append(number)
-            elif self._last_sparse:
-                self._last_sparse = []
+            else:
+                self._full += 1
+                self._last_sparse.clear()
             line_ends, previous_line = "\n" * (line - previous_line), line
             pieces.append(f'{line_ends}><row n="{number}">{"".join(elements)}</row')
             if len(pieces) == _ROWS_PER_PIECE:
@@ -119,7 +120,7 @@ class Table:
                 f"Some rows are labelled as totals ({len(totals):,}{self._subject}), which a sum "
                 f"would count twice. To leave them out: //row[not(@n = {_sequence(totals)})]"
             )
-        if 0 < len(notes := self._last_sparse) == self._sparse <= _MOST_NOTES:
+        if 0 < len(notes := self._last_sparse) == self._sparse < min(self._full, _MOST_NOTES):
             yield (
                 f"The last rows are nearly empty ({len(notes)}{self._subject}), as notes below a "
                 f"table are. To leave them out: //row[@n < {notes[0]}]"
@@ -142,8 +143,8 @@ class Table:
             hint = "No row looks like a header"
         hint += f", so each <row> has {listed}."
         if titles := self._titles:
-            title = truncate(" ".join(filter(None, titles[0].cells)), 60)
-            hint += f' {len(titles)} title row(s) above are left out, beginning "{title}".'
+            text = " / ".join(" ".join(filter(None, row.cells)) for row in titles)
+            hint += f' {len(titles)} title row(s) above are left out: "{truncate(text, 160)}".'
         if self._repeats:
             hint += f" {self._repeats:,} row(s) that repeat the header are left out."
         return hint

@@ -87,7 +87,8 @@ class Workbook:
 
     @cached_property
     def _strings(self) -> list[str]:
-        parts = self._related(self._main, "sharedStrings").values()
+        # Some programs name the part, and leave it out when it would be empty.
+        parts = filter(self._part, self._related(self._main, "sharedStrings").values())
         roots = (root for part in parts for root in self._sections(part, 1))
         return [_rich_text(item) for root in roots for item in root.iterfind("{*}si")]
 
