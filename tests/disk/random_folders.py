@@ -1,4 +1,4 @@
-"""Compares the server and the command on random folders: `python -m MODULE FIRST_SEED COUNT`.
+"""Compares the server, the command and the library on random folders: `python -m MODULE FIRST_SEED COUNT`.
 
 It runs in a process of its own, since root can read everything and cannot regain its rights.
 """
@@ -10,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from oxml_mcp import XmlCollection
 from oxml_mcp.native.cli import main
 from tests.disk.hosts import served
 
@@ -110,6 +111,9 @@ def check(seed):
                     assert skipped == reported(shell), (seed, pattern, server, shell)
                     assert server.get("hints") == shell.get("hints"), (seed, pattern, server, shell)
                 if pattern == "**":
+                    library = XmlCollection(".").query("/*/@id")
+                    assert sorted(library.values) == ids, (seed, library, server)
+                    assert reported({"skipped": library.skipped}) == skipped, (seed, library)
                     missed = [path for id_, path in files.items() if id_ not in ids]
                     for path in [*missed, *bad_links]:
                         assert is_reported(path.relative_to(root), server), (seed, path, server)

@@ -6,11 +6,14 @@ from pathlib import Path
 
 import pytest
 
+from oxml_mcp import parse
 from oxml_mcp.disk.resolver import DiskResolver, read_file
+from oxml_mcp.document.locations import is_other_version
 from oxml_mcp.document.resolver import File, Reference, Resolver
 from oxml_mcp.store import MemoryStore
 from oxml_mcp.validation.xsd import Schema
 from tests.disk.hosts import served
+from tests.safety.archives import zipped
 from tests.servers import stdio_server
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs links")
@@ -130,6 +133,57 @@ def test_a_missing_include_leaves_no_verdict(oxml, save, resolve):
         assert '"none.xml" (there is no such file)' in done.err and "--resolve" not in done.err
     result = served("xml_check", documents="inv/a.xml")
     assert not result["well_formed"] and "No verdict" in result["skipped"][0]["message"]
+
+
+def test_a_fallback_stands_only_for_a_file_that_is_missing(oxml, save):
+    save("any.xsd", f'<xs:schema {XS}><xs:element name="r"/></xs:schema>')
+    for href, is_missing in {"none.xml": True, "../conf/settings.xml": False}.items():
+        save("inv/a.xml", including(href).replace("/></r>", "><xi:fallback/></xi:include></r>"))
+        result = served("xml_validate", document="inv/a.xml", xsd_document="any.xsd")
+        assert result.get("valid") is (is_missing or None)
+        for resolve in ([], ["--resolve", "."]):
+            done = oxml("validate", "--xsd", "any.xsd", *resolve, "inv/a.xml")
+            assert done.returncode == (0 if is_missing else 2)
+
+
+def test_a_missing_entity_leaves_no_verdict(oxml, save):
+    save("inv/a.xml", with_entity("none.xml"))
+    assert served("xml_check", document="inv/a.xml")["text"].startswith("No verdict")
+    done = oxml("check", "--resolve", ".", "inv/a.xml")
+    assert done.returncode == 2 and "no such file" in done.err and "--resolve" not in done.err
+
+
+def test_a_text_in_the_library_cannot_tell_which_files_exist():
+    def outcome(href):
+        return str(parse(including(href)).query("count(/r/*)").hints).replace(href, "")
+
+    assert outcome("inv/note.xml") == outcome("inv/none.xml") != "[]"
+
+
+def test_a_member_reaches_its_own_archive_only(oxml, save):
+    members = {"a.xml": including("p.xml"), "p.xml": "<p>in</p>", "o.xml": including("../note.xml")}
+    save("inv/z.zip", zipped(members))
+    for member, value in {"a.xml": "in", "o.xml": ""}.items():
+        name = f"inv/z.zip!/{member}"
+        assert served("xml_query", document=name, xpath="string(/)")["values"] == [value]
+        assert oxml("query", "--resolve", ".", "string(/)", name).out == f"{value}\n"
+
+
+@pytest.mark.parametrize(
+    ("kept", "wanted", "conflicts"),
+    [
+        ("v1", "v2", True),
+        ("/opt/v1/xsd/common", "v2/xsd/common", True),
+        ("ubl-2.0", "os-UBL-2.1/xsd", True),
+        ("2023-06", "2024-01", True),
+        ("r4", "fhir/r5", True),
+        ("v2.1", "2.1", False),
+        ("v3", "TR/2002/REC-xmldsig-core-20020212", False),
+        ("/opt/shop-1.4/lib/xsd", "v2", False),
+    ],
+)
+def test_which_folders_are_other_versions(kept, wanted, conflicts):
+    assert is_other_version(f"{kept}/t.xsd", f"http://127.0.0.1/{wanted}/t.xsd") == conflicts
 
 
 def test_a_catalog_serves_a_schema(oxml, save):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from oxml_mcp import XmlCollection
 from oxml_mcp.store import MemoryStore
 from tests.disk.hosts import served
 from tests.safety.archives import zipped
@@ -18,6 +19,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs links")
 
 PAGE = '<html><head><script src="a.js"></script></head></html>'
 COPIES = ["a.xml.bak", "a.xml.orig", "a.xml~", "#a.xml#", "pom.xml.versionsBackup", "a.xml.bak.2"]
+COPIES += ["a.xml-e", "a.xml_bak", "a.xml.original", "a.xml.r1204", "._a.xml", ".#a.xml"]
 
 
 @pytest.fixture
@@ -47,7 +49,7 @@ def test_a_folder_takes_no_backups_lock_files_or_html(both, save):
     for name in ["a.xml", "notes", *COPIES]:
         save(name, "<v>1</v>")
     save("~$r.docx", "owner"), save("index.html", PAGE), save("index", PAGE)
-    assert (both(".")["values"], both("**")["skipped"]) == (["2"], [])
+    assert (both(".")["values"], both("**")["skipped"], both(".").get("hints")) == (["2"], [], None)
     assert both("*.bak")["values"] == ["1"]
     assert served("xml_query", document="a.xml~", xpath="/v")["values"] == ["1"]
     assert MemoryStore(dict.fromkeys(["a.xml", "b.html", *COPIES], "")).select(["**"]) == ["a.xml"]
@@ -61,9 +63,62 @@ def test_in_place_a_folder_stands_only_for_files_with_an_extension_of_xml(oxml, 
         save(name, content)
     save("B.XML", "<r><v>1</v></r>")
     Path("link.xml").symlink_to("notes")
-    assert oxml(*command, "-i", ".").returncode == 0
+    done = oxml(*command, "-i", ".")
+    assert done.returncode == 0 and '"r.docx", "view.vue"' in done.err
     assert Path("B.XML").read_text() != "<r><v>1</v></r>"
     assert {name: Path(name).read_bytes() for name in others} == others
+
+
+def test_format_checks_the_files_that_it_would_rewrite(oxml, save):
+    save("a.xml", "<r><v/></r>"), save("web.config", "<r><v/></r>")
+    assert oxml("format", "--check", ".").out == "a.xml\n"
+    oxml("format", "-i", ".")
+    assert oxml("format", "--check", ".").returncode == 0
+    Path("gone.xml").symlink_to("none")
+    done = oxml("format", "-i", ".")
+    assert done.returncode == 2 and "gone.xml" in done.err
+
+
+def test_a_backup_is_rewritten_only_when_it_is_named_alone(oxml, save):
+    save("a.xml", "<v>1</v>")
+    backup = save("a.xml.bak", "<v>1</v>")
+    assert '"a.xml.bak"' in oxml("edit", "-i", "-s", "/v", "2", "a.xml", "a.xml.bak").err
+    assert backup.read_text() == "<v>1</v>"
+    oxml("edit", "-i", "-s", "/v", "3", "a.xml.bak")
+    assert backup.read_text() == "<v>3</v>"
+
+
+def test_the_library_takes_a_folder_as_the_server_does(save):
+    save("a.xml", "<v>1</v>"), save("a.xml.bak", "<v>1</v>"), save(".mvn/e.xml", "<v>2</v>")
+    save("dtd/v.dtd", '<!ENTITY n "8">')
+    save("in/b.xml", '<!DOCTYPE v SYSTEM "../dtd/v.dtd"><v>&n;</v>')
+    Path("l.xml").symlink_to("a.xml"), Path("gone.xml").symlink_to("none")
+    server, matches = (
+        served("xml_query", documents=".", xpath="sum(/v)"),
+        XmlCollection(".").query("sum(/v)"),
+    )
+    assert matches.values == server["values"] == ["9"]
+    assert matches.hints[1:] == server["hints"]
+    assert [entry["document"] for entry in matches.skipped] == ["gone.xml"]
+    assert server["hints"][-1] in XmlCollection(".").validate().hints
+    assert XmlCollection([Path("l.xml"), Path("a.xml")]).query("sum(/v)").values == ["1"]
+    assert XmlCollection("in/*.xml", resolve="dtd").query("sum(/v)").values == ["8"]
+
+
+def test_a_name_that_is_not_listed_gets_the_reason(save):
+    save("a.xml", "<a/>"), save(".mvn/e.xml", "<e/>"), save("p.csv", "a\n1")
+    for name in (".mvn/e.xml", ".mvn", "**/e.xml"):
+        assert 'passed over: ".mvn/"' in served("xml_check", documents=name)["text"]
+    assert "--include" in served("xml_query", document="p.csv", xpath="//a")["text"]
+    assert served("xml_query", include=["*.csv"], document="p.csv", xpath="//a")["values"] == ["1"]
+
+
+def test_a_schema_that_is_not_xml_is_listed_and_is_no_document(both, save):
+    save("a.xml", "<r>x</r>"), save("s.rnc", 'include "lib/t.rnc"'), save("q.xq", "<a>{1}</a>")
+    save("lib/t.rnc", "start = element r { xsd:int }")
+    assert served("xml_validate", document="a.xml", relaxng="s.rnc")["valid"] is False
+    assert served("xml_inspect")["documents"] == ["a.xml", "lib/t.rnc", "q.xq", "s.rnc"]
+    assert both(".")["values"] == ["1"]
 
 
 def test_an_extension_matches_in_any_case(oxml, save):

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from oxml_mcp.disk.files import stored_path
 from oxml_mcp.disk.listing import Listing
-from oxml_mcp.disk.store import STDIN, LocalStore
-from oxml_mcp.document.external import NO_SUCH_FILE, NOT_LISTED, OUTSIDE_FOLDER
+from oxml_mcp.disk.store import STDIN, LocalStore, file_of, real_folder, real_path
+from oxml_mcp.document.external import NO_FOLDER_GIVEN, NO_SUCH_FILE, NOT_LISTED
 from oxml_mcp.document.locations import is_absolute, is_below, is_url, join_location
 from oxml_mcp.document.resolver import File, Reference, Resolver
 from oxml_mcp.errors import LocatedError
@@ -81,18 +81,20 @@ class DiskResolver(Resolver):
 
     def why_unread(self, reference: Reference) -> str:
         path = join_location(reference.base.name, reference.location)
+        if not reference.base.name:  # a text must not learn which files exist
+            return ""
         if not _is_file(path):
             return "" if is_absolute(reference.location) else NO_SUCH_FILE
         if self._is_listed(path):
-            return OUTSIDE_FOLDER
+            return super().why_unread(reference)
         is_inside = any(is_below(self._real_path(path), root) for root in self._roots)
-        return NOT_LISTED if is_inside else ""
+        return NOT_LISTED if is_inside else NO_FOLDER_GIVEN
 
     def _is_listed(self, path: str) -> bool:
         if not _is_file(path):
             return False
         # A file that the user named is listed, whatever it holds.
-        real = self._real_path(path)
+        real = self._real_path(file_of(path))
         return real in self._roots or any(each.has(real) for each in self._listings.values())
 
     def _read(self, path: str, encoding: str | None = None) -> File | None:
@@ -107,10 +109,10 @@ class DiskResolver(Resolver):
         return None if text is None else File(path, text, listed=True)
 
     def _real_path(self, path: str) -> str:
-        return os.path.realpath(_local(path)).replace(os.sep, "/")
+        return real_path(_local(path))
 
     def _real_folder(self, path: str) -> str:
-        return self._real_path(os.path.dirname(path))
+        return real_folder(_local(path))
 
     def _search(self, pattern: re.Pattern[str]) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
@@ -131,5 +133,5 @@ def _local(path: str) -> str:
 
 
 def _is_file(path: str) -> bool:
-    """A device or a named pipe could block for ever."""
-    return os.path.isfile(_local(path))
+    """Or a name in an archive. A device or a named pipe could block for ever."""
+    return os.path.isfile(file_of(_local(path)))

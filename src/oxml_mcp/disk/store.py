@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from oxml_mcp.disk.files import file_identity, stored_path
 from oxml_mcp.disk.listing import Listing
@@ -18,12 +18,18 @@ from oxml_mcp.errors import OxmlError
 from oxml_mcp.inputs.formats import split_sheet
 from oxml_mcp.store import Store
 from oxml_mcp.store.base import distinct_files
-from oxml_mcp.store.errors import UnreadableName
+from oxml_mcp.store.errors import UnreadableName, passed_over
 from oxml_mcp.store.globs import Glob, is_glob
 from oxml_mcp.store.kinds import MEMBER_SEPARATOR, Kind, has_compressed_extension, kind_of
 
 STDIN = "-"
 _BEFORE_WILDCARD = re.compile(r"(?:[^*?]*/)?(?=[^/]*[*?])")
+
+
+class _LeftOut(NamedTuple):
+    hidden: list[str]
+    #: Packed files, and XML with an unknown extension, which `-i` takes from no folder.
+    not_plain_xml: list[str]
 
 
 class LocalStore(Store):
@@ -57,6 +63,12 @@ class LocalStore(Store):
     def names(self) -> Sequence[str]:
         return sorted(self._paths)
 
+    def real_path(self, name: str) -> str:
+        return real_path(name)
+
+    def real_folder(self, name: str) -> str:
+        return real_folder(name)
+
     def identity(self, name: str) -> tuple[Hashable, bool]:
         return file_identity(name), os.path.islink(name)
 
@@ -71,30 +83,39 @@ def expand_paths(
     in_place: bool = False,
     distinct: bool = True,
     sheets: bool = True,
-    hidden: list[str] | None = None,
-) -> list[str]:
-    """The documents that FILE arguments stand for, in the order given.
+) -> tuple[list[str], list[str]]:
+    """The documents that FILE arguments stand for, in the order given, and hints on what was left.
 
     A folder stands for the XML below it, and an archive for its members. `~` and globs are expanded
     here because Windows shells do not. What stands for nothing stays, and fails when it is read.
-    `hidden` gets the hidden folders and files that were passed over. `sheets` is as in `select`.
+    `sheets` is as in `select`.
     """
     files: list[str] = []
     workbooks: set[str] = set()
+    left = _LeftOut([], [])
     for argument in arguments:
         path = file_of(argument)
         member = argument[len(path) :]
-        found = _files(path, in_place, [] if hidden is None else hidden)
+        found = _files(path, in_place, left)
         workbooks.update(found if sheets and not member and split_sheet(path) else ())
         files += (each if isinstance(each, UnreadableName) else each + member for each in found)
-    # A shell's `*.docx` takes in the lock file of a document that is open in Word.
+    # A shell's `*` takes in backups, and its `*.docx` the lock of a document that is open in Word.
     files = [name for name in files if not os.path.basename(name).startswith("~$")] or files
+    backups = {name for name in files if in_place and kind_of(name) is Kind.BACKUP}
+    if backups.issuperset(files):
+        backups.clear()
     names = [
         name
         for file in files
+        if file not in backups
         for name in ([file] if file in workbooks else _members(file, file_bytes))
     ]
-    return distinct_files(names, partial(_identity, in_place)) if distinct else names
+    hints = [
+        *passed_over(left.hidden),
+        *passed_over(left.not_plain_xml, "Files that are rewritten only when they are named"),
+        *passed_over(backups, "Backups, which are rewritten only when no other file is named,"),
+    ]
+    return distinct_files(names, partial(_identity, in_place)) if distinct else names, hints
 
 
 def listed_paths(paths: Iterable[str], include: Sequence[str]) -> Iterator[str]:
@@ -111,7 +132,7 @@ def _identity(in_place: bool, name: str) -> tuple[Hashable, bool]:
     return (file, name[len(path) :]), os.path.islink(path)
 
 
-def _files(path: str, in_place: bool, hidden: list[str]) -> list[str]:
+def _files(path: str, in_place: bool, left: _LeftOut) -> list[str]:
     if path == STDIN:
         return [path]
     if not os.path.lexists(path):
@@ -124,12 +145,12 @@ def _files(path: str, in_place: bool, hidden: list[str]) -> list[str]:
     else:
         return [path]
     for pattern in patterns if os.path.isdir(folder or ".") else ():
-        if found := _matches(Path(folder), Glob(pattern), in_place, hidden):
+        if found := _matches(Path(folder), Glob(pattern), in_place, left):
             return found
     return [path]
 
 
-def _matches(folder: Path, glob: Glob, in_place: bool, hidden: list[str]) -> list[str]:
+def _matches(folder: Path, glob: Glob, in_place: bool, left: _LeftOut) -> list[str]:
     def path_of(name: str) -> str:
         path = (folder / name).as_posix() + "/" * name.endswith("/")
         if isinstance(name, UnreadableName):
@@ -140,9 +161,12 @@ def _matches(folder: Path, glob: Glob, in_place: bool, hidden: list[str]) -> lis
     own = [f"*.{glob.pattern.rpartition('.')[2]}"] if glob.has_extension else []
     walk = Walk(glob, may_name_hidden=True)
     names = sorted(Listing([folder], own).match(walk))
-    hidden += map(path_of, walk.hidden)
+    left.hidden.extend(map(path_of, walk.hidden))
     if in_place and not glob.has_extension:
-        names = [name for name in names if name.endswith("/") or _is_plain_xml(folder / name)]
+        readable = (name for name in names if not isinstance(name, UnreadableName))
+        others = {name for name in readable if not _is_plain_xml(folder / name)}
+        left.not_plain_xml.extend(map(path_of, others))
+        names = [name for name in names if name not in others]
     return list(map(path_of, names))
 
 
@@ -160,6 +184,18 @@ def _members(name: str, file_bytes: int) -> list[str]:
         return LocalStore([name], file_bytes).select([name], sheets=False)
     except (OxmlError, OSError):
         return [name]
+
+
+def real_path(name: str) -> str:
+    """Of a file or an archive's member, through no link, with `/` between the folders."""
+    path = file_of(name)
+    return os.path.realpath(path).replace(os.sep, "/") + name[len(path) :]
+
+
+def real_folder(name: str) -> str:
+    """The same for the folder that holds the name, even if the file is a link."""
+    is_member = file_of(name) != name
+    return os.path.dirname(real_path(name)) if is_member else real_path(os.path.dirname(name))
 
 
 def file_of(name: str) -> str:

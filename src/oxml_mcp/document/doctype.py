@@ -187,7 +187,7 @@ class _Entities:
         if not file:
             why = self._resolver.why_unread(entity.value) if self._resolver else ""
             reason = f'is the file "{truncate(entity.value.location)}", which was not '
-            reason += f"read: {why}" if why else "supplied"
+            reason += f"read ({why})" if why else "supplied"
             doctype.unavailable.append(Unavailable(name, use, reason))
             doctype.entities[name] = EXTERNAL_MARK
             return ""

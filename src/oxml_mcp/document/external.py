@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 #: Why a file was not read.
 NO_SUCH_FILE = "there is no such file"
-NOT_LISTED = "it is hidden or not XML, so it must be named by itself"
+NOT_LISTED = "it is hidden or not XML"
+NO_FOLDER_GIVEN = "it is in no folder that may be read"
 OUTSIDE_FOLDER = "it is outside the document's folder"
 
 _MOST_NAMED, _MOST_DTD_FILES_NAMED = 10, 3

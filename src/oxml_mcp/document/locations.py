@@ -5,13 +5,17 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterable
+from itertools import takewhile
+from operator import eq
 from urllib.parse import unquote
 
 from oxml_mcp.errors import truncate
 
 _ABSOLUTE = re.compile(r"[a-zA-Z][\w+.-]*:|/")
 _ORIGIN = re.compile(r"[a-zA-Z][\w+.-]*://[^/]*")
-_VERSION = re.compile(r"(?:\b[vV])?\d+(?:[._-]\d+)*")
+_DIGITS = re.compile(r"\d+")
+_VERSION = re.compile(r"\b[vV]\d|\b\d+\.\d|\A[\d_-]+\Z")
+_DATE = re.compile(r"(?:19|20)\d\d[\d._-]*")
 _LONGEST_LOCATION = 300
 
 
@@ -60,15 +64,34 @@ def match_by_suffix(path: str, names: Iterable[str]) -> list[str]:
 
 def is_other_version(name: str, path: str) -> bool:
     """Whether two paths end in one file name, but in folders such as `v1` and `v2`."""
-    ours, theirs = _steps_backwards(join_location("", name)), _steps_backwards(path)
-    if ours[:1] != theirs[:1]:
-        return False
-    only_ours, only_theirs = set(ours) - set(theirs), set(theirs) - set(ours)
-    return not {*map(_without_version, only_ours)}.isdisjoint(map(_without_version, only_theirs))
+    ours, theirs = _differing_folders(name, path)
+    # Folders further up say where a copy is kept, as in /opt/shop-1.4/lib/xsd.
+    kept, wanted = _versions(ours[:2]), _versions(theirs)
+    return any(kept[form].isdisjoint(wanted[form]) for form in kept.keys() & wanted.keys())
 
 
-def _without_version(folder: str) -> str:
-    return _VERSION.sub("0", folder)
+def is_other_folder(name: str, path: str) -> bool:
+    """Whether two paths end in one file name, and neither ends in the other."""
+    return all(_differing_folders(name, path))
+
+
+def _differing_folders(name: str, path: str) -> tuple[list[str], list[str]]:
+    """From the innermost one that differs, outwards. Both are empty for two file names."""
+    ours, theirs = (
+        _steps_backwards(_ORIGIN.sub("", each, 1)) for each in (join_location("", name), path)
+    )
+    shared = sum(takewhile(bool, map(eq, ours, theirs)))
+    return (ours[shared:], theirs[shared:]) if shared else ([], [])
+
+
+def _versions(folders: list[str]) -> dict[str, set[tuple[str, ...]]]:
+    """The numbers in these names, by their form. A date says nothing against a version."""
+    found: dict[str, set[tuple[str, ...]]] = {}
+    for folder in folders:
+        if numbers := tuple(_DIGITS.findall(folder)):
+            form = "version" if _VERSION.search(folder) else _DIGITS.sub("0", folder)
+            found.setdefault("date" if _DATE.fullmatch(folder) else form, set()).add(numbers)
+    return found
 
 
 def quoted(location: str) -> str:

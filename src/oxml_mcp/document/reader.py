@@ -17,7 +17,7 @@ from xml.parsers.expat import ExpatError
 from oxml_mcp.document.compaction import Compactor
 from oxml_mcp.document.diagnosis import diagnose, raise_if_out_of_memory, too_deep
 from oxml_mcp.document.expat_input import create_parser
-from oxml_mcp.document.external import File, drawn_in, refuse_shared_guess
+from oxml_mcp.document.external import NO_SUCH_FILE, File, drawn_in, refuse_shared_guess
 from oxml_mcp.document.nodes import DOCUMENT, below, is_element
 from oxml_mcp.document.parsed import ParsedDocument
 from oxml_mcp.document.source import Source, prepare
@@ -113,7 +113,8 @@ def _require_values(source: Source) -> None:
             "DOCTYPE's internal subset."
         )
         cause = f"the entity &{truncate(name)}; {reason}."
-        raise UnavailableEntityError(cause, place.text, place.offset, place.file, remedy=remedy)
+        advice = None if NO_SUCH_FILE in reason else remedy
+        raise UnavailableEntityError(cause, place.text, place.offset, place.file, remedy=advice)
 
 
 def _read(source: Source, limits: Limits, build: Callable[[Source], T], explains: bool = True) -> T:

@@ -13,7 +13,7 @@ import re
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, Protocol, Self
 
 from oxml_mcp.document.catalogs import Catalog, is_catalog
@@ -21,6 +21,7 @@ from oxml_mcp.document.external import OUTSIDE_FOLDER, File, Lookups, Reference
 from oxml_mcp.document.locations import (
     is_absolute,
     is_below,
+    is_other_folder,
     is_other_version,
     is_url,
     join_location,
@@ -192,7 +193,15 @@ class Resolver:
     def why_unread(self, reference: Reference) -> str:
         """For a reference that found nothing: what kept it from a file that exists, if anything."""
         path = join_location(reference.base.name, reference.location)
-        return OUTSIDE_FOLDER if reference.base.listed and self._is_listed(path) else ""
+        is_listed = reference.base.listed and self._is_listed(path)
+        return OUTSIDE_FOLDER if is_listed and not self._may_reach(reference, path) else ""
+
+    def describe_missing(self, reference: Reference) -> str:
+        """The quoted location, with any supplied file that has its name but another folder."""
+        path = join_location(reference.base.name, reference.location)
+        namesakes = (key for key in self.supplied if is_other_folder(key, path))
+        cause = "".join(f" ({quoted(key)} is in another folder)" for key in islice(namesakes, 1))
+        return quoted(reference.location) + cause
 
     # What a host with other files than a store's replaces
 
@@ -229,8 +238,7 @@ class Resolver:
         file_name = posixpath.basename(path)
         keys = match_by_suffix(path, self.supplied)
         if not keys and is_url(path):
-            # Its folder may be just where the copy is kept, unless it names another version.
-            fitting = (key for key in self.supplied if not is_other_version(key, path))
+            fitting = (key for key in self.supplied if not self._conflicts(key, path))
             keys = match_by_suffix(file_name, fitting)
         if keys:
             return self.supplied[keys[0]] if _is_only_one(keys, reference) else None
@@ -242,6 +250,12 @@ class Resolver:
         namesakes = self._search_listed(re.compile(rf"(?:^|/){re.escape(file_name)}\Z"))
         names = [name for match in match_by_suffix(path, namesakes) for name in namesakes[match]]
         return self._follow(reference, names[0]) if _is_only_one(names, reference) else None
+
+    def _conflicts(self, key: str, path: str) -> bool:
+        """A key that the caller chose says which file it is, and a path only where it is kept."""
+        file = self.supplied[key]
+        is_path = file.listed and file.name == key
+        return (is_other_version if is_path else is_other_folder)(key, path)
 
     def _find_in_catalogs(self, reference: Reference) -> File | None:
         def follow(catalog: Catalog, location: str, *, is_next: bool = False) -> File | None:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from oxml_mcp.document.external import NOT_LISTED, OUTSIDE_FOLDER
+from oxml_mcp.document.external import NO_FOLDER_GIVEN, NOT_LISTED, OUTSIDE_FOLDER, Unread
 from oxml_mcp.document.nodes import XINCLUDE_NAMESPACE
 from oxml_mcp.document.tree import Document
 from oxml_mcp.errors import ArgumentError, truncate
 from oxml_mcp.remedies import Hint, Remedy
 
+SUPPLY_IT = Remedy("Supply it with {external_files}.")
+
 _NAMED = 5
+_FILE_EXISTS = (NO_FOLDER_GIVEN, NOT_LISTED, OUTSIDE_FOLDER)
 _INCLUDE, _FALLBACK = f"{{{XINCLUDE_NAMESPACE}}}include", f"{{{XINCLUDE_NAMESPACE}}}fallback"
 _CONSEQUENCES = {
     "xinclude": "An xi:include was not read, so the answer lacks what is in",
@@ -27,19 +30,21 @@ def unread_hints(reasons: dict[tuple[str, str], str]) -> Iterable[Hint]:
 
 
 def refuse_missing_includes(document: Document, *, were_sought: bool = True) -> None:
-    """A verdict would be on a part of the document. Without `were_sought`, only known faults count.
-
-    An include whose fallback was used has left the tree.
-    """
-    parts = {
-        part.location: part.reason
-        for part in document.unread
-        if part.node is not None and part.node.tag == _INCLUDE
-        if part.reason or (were_sought and part.node.find(_FALLBACK) is None)
-    }
+    """A verdict would cover only a part. Without `were_sought`, only known faults count."""
+    parts = {part.location: part.reason for part in document.unread if _is_gap(part, were_sought)}
     if parts:
         cause = f"No verdict, because an xi:include was not read: {_listed(parts)}."
         raise ArgumentError(cause, _remedy(parts))
+
+
+def _is_gap(part: Unread, was_sought: bool) -> bool:
+    if part.kind != "xinclude" or part.node is None:
+        return False
+    if part.reason in _FILE_EXISTS:  # a fallback stands only for a file that is missing
+        return was_sought
+    # An include whose fallback was used has left the tree.
+    is_unmet = bool(part.reason) or (was_sought and part.node.find(_FALLBACK) is None)
+    return part.node.tag == _INCLUDE and is_unmet
 
 
 def _listed(parts: dict[str, str]) -> str:
@@ -52,6 +57,8 @@ def _listed(parts: dict[str, str]) -> str:
 
 
 def _remedy(parts: dict[str, str]) -> Remedy | None:
-    """No further file mends a wrong pointer."""
-    is_out_of_reach = not {"", NOT_LISTED, OUTSIDE_FOLDER}.isdisjoint(parts.values())
-    return Remedy("Supply it with {external_files}.") if is_out_of_reach else None
+    """No option mends a wrong pointer, or a file that does not exist."""
+    if not {NOT_LISTED, OUTSIDE_FOLDER}.isdisjoint(parts.values()):
+        return Remedy("Name that file itself with {external_files}.")
+    is_out_of_reach = not {"", NO_FOLDER_GIVEN}.isdisjoint(parts.values())
+    return SUPPLY_IT if is_out_of_reach else None

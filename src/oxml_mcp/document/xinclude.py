@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.characters import FORBIDDEN, forbidden_character
 from oxml_mcp.document.expansion import too_deeply_nested, too_much_expansion
-from oxml_mcp.document.external import File, Lookups, Place, Reference, look_up
+from oxml_mcp.document.external import NO_SUCH_FILE, File, Lookups, Place, Reference, look_up
 from oxml_mcp.document.locations import rebase
 from oxml_mcp.document.nodes import XINCLUDE_NAMESPACE, XML_BASE
 from oxml_mcp.document.tree import Document
@@ -131,10 +131,12 @@ class Inclusions:
         is_text, fallbacks = include.get("parse") == "text", include.findall(FALLBACK)
         encoding = include.get("encoding") if is_text else None
         reference = Reference(href, base, "xinclude", encoding=encoding)
-        if not (resolver and resolver.reaches_any(base)):
-            # The file may well exist, so the fallback is not used.
-            is_wanted = href and not fallbacks
-            return Inclusion(None, resolver.why_unread(reference) if resolver and is_wanted else "")
+        if resolver is None:
+            return Inclusion(None, "")
+        if not resolver.reaches_any(base):
+            failure = resolver.why_unread(reference) if href else ""
+            if failure != NO_SUCH_FILE:  # the file may well exist, so the fallback is not used
+                return Inclusion(None, failure)
         if fault := _fault(include, len(fallbacks)):
             return Inclusion(None, fault)
         file: File | None = self.files[document]

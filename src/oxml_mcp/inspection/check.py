@@ -8,12 +8,14 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document, parse, refuse_leading_space
+from oxml_mcp.document.doctype import EXTERNAL_MARK, Doctype
+from oxml_mcp.document.external import NO_SUCH_FILE
 from oxml_mcp.document.nodes import COMMENT, INSTRUCTION, XINCLUDE_NAMESPACE
 from oxml_mcp.document.resolver import Resolver
 from oxml_mcp.document.sections import enclosed
 from oxml_mcp.document.skim import Skimmed, skim
-from oxml_mcp.document.unread import refuse_missing_includes, unread_hints
-from oxml_mcp.errors import LocatedError, truncate
+from oxml_mcp.document.unread import SUPPLY_IT, refuse_missing_includes, unread_hints
+from oxml_mcp.errors import ArgumentError, LocatedError, truncate
 from oxml_mcp.limits import Limits
 from oxml_mcp.remedies import Wording
 from oxml_mcp.store.errors import quote_names
@@ -53,11 +55,14 @@ class Checker:
             text, self.limits, name=name, resolver=self.resolver, need_values=False, compact=False
         )
         hints, resolver = list(document.hints), self.resolver
-        if includes := [part for part in document.unread if part.kind == "xinclude"]:
+        doctype = document.source.doctype
+        includes = [part for part in document.unread if part.kind == "xinclude"]
+        if includes or doctype.unavailable:
             were_sought = bool(resolver and resolver.reaches_any(resolver.base(name)))
+            _refuse_missing_entities(doctype, were_sought)
             refuse_missing_includes(document, were_sought=were_sought)
             hints += unread_hints({(part.kind, part.location): part.reason for part in includes})
-        for entity, _, reason in document.source.doctype.unavailable[:1]:
+        for entity, _, reason in doctype.unavailable[:1]:
             subject = f"In {quote_names(name)}, the" if name and self.names_hints else "The"
             hints.append(
                 f"{subject} entity &{truncate(entity)}; {reason}, so its text was not checked."
@@ -65,6 +70,15 @@ class Checker:
         if len(self.hints) < _MOST_HINTS:
             self.hints += (hint for hint in hints if hint not in self.hints)
         return document
+
+
+def _refuse_missing_entities(doctype: Doctype, were_sought: bool) -> None:
+    """As for an xi:include. An entity with no declaration is no fault, if the DTD was not read."""
+    for entity, _, reason in doctype.unavailable:
+        is_gone = NO_SUCH_FILE in reason
+        if is_gone or (were_sought and doctype.entities.get(entity) == EXTERNAL_MARK):
+            cause = f"No verdict, because the entity &{truncate(entity)}; {reason}."
+            raise ArgumentError(cause, None if is_gone else SUPPLY_IT)
 
 
 def describe_fault(error: LocatedError, wording: Wording) -> dict[str, Any]:

@@ -9,6 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
+from oxml_mcp.disk.files import file_identity
+from oxml_mcp.disk.resolver import DiskResolver
 from oxml_mcp.disk.store import LocalStore, expand_paths
 from oxml_mcp.document.cache import DocumentCache
 from oxml_mcp.document.resolver import File
@@ -21,6 +23,7 @@ from oxml_mcp.library.document import Edits, as_list, edit_request
 from oxml_mcp.library.matches import Matches, QueryOptions
 from oxml_mcp.library.query import Query, ask
 from oxml_mcp.library.reading import (
+    Folders,
     Input,
     checked_text,
     content_of,
@@ -35,6 +38,7 @@ from oxml_mcp.operations import Context, Reading, check, edit, inspect, validate
 from oxml_mcp.operations.schema import InferredSchema, infer
 from oxml_mcp.remedies import Wording, distinct_hints
 from oxml_mcp.store import MemoryStore, Selection, Store
+from oxml_mcp.store.base import distinct_files
 from oxml_mcp.store.kinds import Kind, kind_of
 from oxml_mcp.store.memory import Content
 
@@ -55,27 +59,32 @@ class XmlCollection:
         schemas: Mapping[str, Input] | None = None,
         format: Format | None = None,
         recover: bool = False,
+        resolve: Folders = (),
         max_document_mib: int = FILE_BYTES // MIB,
     ) -> None:
         """`files` is a folder, a glob or an archive; or paths; or names with their content.
 
-        A path is read when a question needs it.
+        A path is read when a question needs it. DTDs and included files are found in the folder,
+        or else among the files, and `resolve` names further folders.
         """
         limit = max_document_mib * MIB
         self._store: Store
+        self._folders = [resolve] if isinstance(resolve, str | os.PathLike) else list(resolve)
+        self._hints: list[str] = []
         if isinstance(files, str | os.PathLike):
-            self._names = expand_paths([name_of(Path(files))], limit)
+            self._names, self._hints = expand_paths([name_of(Path(files))], limit)
+            self._folders += filter(os.path.isdir, [os.path.expanduser(files)])
             self._store = LocalStore(self._names, limit)
             if len(self._names) == 1:  # which may be a folder or glob that stands for nothing
                 with reported(self._names[0]):
                     self._store.is_packed(self._names[0])
         else:
-            pairs = files.items() if isinstance(files, Mapping) else map(_named, files)
+            pairs = files.items() if isinstance(files, Mapping) else _named_once(files)
             self._store = MemoryStore({name: _content(given) for name, given in pairs}, limit)
             self._names = [name for name in self._store.names() if kind_of(name) is not Kind.DTD]
         self._context = Context(store=self._store, trees=DocumentCache(_TREE_BYTES))
         self._context.reading = Reading(format, recover)
-        self._context.supplied = resolver_for(schemas).supplied
+        self._context.supplied = resolver_for(schemas, self._folders).supplied
 
     def __iter__(self) -> Iterator[str]:
         """The names of its documents."""
@@ -127,14 +136,14 @@ class XmlCollection:
         """As `XmlDocument.validate`, for each document. `schema` may name one of its files."""
         if isinstance(schema, str) and self._store.has_file(schema):
             main = File(schema, self._store.text(schema), listed=True)
-            schema = validate.load_schema(main, "auto", for_one_call(self._context))  # type: ignore[assignment]
+            schema = validate.load_schema(main, "auto", self._for_one_call())  # type: ignore[assignment]
         with self._selecting(documents) as (selection, context):
             results = validate.run(validator_for(schema, rules, dtd, relaxng), selection, context)
             reports = {
                 name or "": replace(report, violations=[v.detached() for v in report.violations])
                 for name, report, *_ in results
             }
-        return Reports(reports, selection.skipped(Wording()))
+        return Reports(reports, selection.skipped(Wording()), distinct_hints(context.hints))
 
     def infer_schema(self, documents: str | Iterable[str] | None = None) -> InferredSchema:
         """An XML Schema that all of them satisfy. Raises if one cannot be read."""
@@ -162,6 +171,16 @@ class XmlCollection:
         }
         return EditedCollection(edited, result.changes, distinct_hints(context.hints))
 
+    def _for_one_call(self) -> Context:
+        context = for_one_call(self._context)
+        context.hints += self._hints
+        if self._folders:
+            context.resolver = DiskResolver(
+                self._folders, context.supplied, file_bytes=self._store.file_bytes
+            )
+            context.resolver.cache = context.compiled
+        return context
+
     @contextmanager
     def _selecting(
         self, documents: str | Iterable[str] | None, *, sheets: bool = True
@@ -169,12 +188,19 @@ class XmlCollection:
         if not (patterns := as_list(self._names if documents is None else documents)):
             raise ArgumentError("There are no documents to work on.")
         with closing(self._store):
-            yield Selection(self._store, patterns, sheets=sheets), for_one_call(self._context)
+            yield Selection(self._store, patterns, sheets=sheets), self._for_one_call()
 
 
 def _remarks(selection: Selection, context: Context) -> dict[str, Any]:
     skipped, hints = selection.skipped(Wording()), distinct_hints(context.hints)
     return {"document_count": selection.document_count, "skipped": skipped, "hints": hints}
+
+
+def _named_once(files: Iterable[Input]) -> list[tuple[str, Input]]:
+    """A file counts once, whatever links lead to it."""
+    named = dict(map(_named, files))
+    names = distinct_files(list(named), lambda name: (file_identity(name), os.path.islink(name)))
+    return [(name, named[name]) for name in names]
 
 
 def _named(given: Input) -> tuple[str, Input]:

@@ -93,7 +93,7 @@ def ask(
     request = page.query.request
     return Matches(
         [] if request.is_table else page.texts,
-        distinct_hints(page.hints),
+        distinct_hints([*page.hints, *context.hints] if selection is documents else page.hints),
         page.columns,
         page.rows() if request.is_table else [],
         [entry.source for entry in page.entries] if page.has_sources else [],

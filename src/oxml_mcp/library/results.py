@@ -28,6 +28,8 @@ class Reports(Mapping[str, Report]):
     reports: dict[str, Report]
     #: `{document, message}` for each one that did not.
     skipped: list[dict[str, str]]
+    #: On the choice of files. Each report has its own too.
+    hints: list[str]
 
     @property
     def failures(self) -> dict[str, Report]:

@@ -89,6 +89,10 @@ class Store(ABC):
     def near_files(self, name: str) -> list[str]:
         return NearNames(self.names()).find(name)
 
+    def why_unlisted(self, name: str) -> list[str]:
+        """Sentences on why a name or a glob that stands for nothing may not be listed."""
+        return []
+
     def keep(self, text: str) -> str | None:
         """A handle for this text, or None if the host does not keep it."""
         return None
@@ -355,7 +359,7 @@ class Store(ABC):
             near = self.sheets(book)[:_MOST_NEAR_SHEETS]
         else:
             near = self.near_files((split_sheet(name) or name.partition(MEMBER_SEPARATOR))[0])
-        return UnknownNameError(name, near, is_glob=is_glob(name))
+        return UnknownNameError(name, near, is_glob=is_glob(name), notes=self.why_unlisted(name))
 
     def _select_sheets(self, pattern: str, sheets: bool) -> list[str]:
         books, sheet = split_sheet(pattern) or ("", None)
@@ -384,7 +388,8 @@ class Store(ABC):
         if outer:
             return self._matching_members(outer, member)
         files = self._matching_files(pattern) if is_glob(pattern) else []
-        files = files or self._matching_files(f"{pattern.rstrip('/')}/**")
+        folder = pattern.rstrip("/")
+        files = files or self._matching_files("**" if folder == "." else f"{folder}/**")
         if files or MEMBER_SEPARATOR not in pattern:
             return self._expanded(files, "**")
         outer, _, member = pattern.partition(MEMBER_SEPARATOR)

@@ -18,10 +18,18 @@ def quote_names(*names: str) -> str:
 class UnknownNameError(ArgumentError):
     """No document has this name, or matches this glob."""
 
-    def __init__(self, name: str, near: Iterable[str] = (), *, is_glob: bool = False) -> None:
+    def __init__(
+        self,
+        name: str,
+        near: Iterable[str] = (),
+        *,
+        is_glob: bool = False,
+        notes: Iterable[str] = (),
+    ) -> None:
         self.name, self.near = name, list(near)
         verb = "matches" if is_glob else "is named"
         close = f" Close names: {quote_names(*self.near)}." if self.near else ""
+        close += "".join(f" {note}" for note in notes)
         super().__init__(f"No listed file {verb} {quote_names(name)}.{close}")
 
 
@@ -44,12 +52,11 @@ class UnreadableName(str):
         return self
 
 
-def passed_over(names: Iterable[str]) -> list[str]:
-    """The hint, if any, for the hidden folders and files that a glob did not look at."""
-    hidden = sorted(set(names), key=lambda name: (name.count("/"), name))
-    more = f" and {len(hidden) - _MOST_NAMED} more" if hidden[_MOST_NAMED:] else ""
-    named = quote_names(*hidden[:_MOST_NAMED])
-    return [f"Hidden folders and files were passed over: {named}{more}."] if hidden else []
+def passed_over(names: Iterable[str], what: str = "Hidden folders and files") -> list[str]:
+    """The hint, if any, for what a folder or a glob did not take."""
+    left = sorted(set(names), key=lambda name: (name.count("/"), name))
+    more = f" and {len(left) - _MOST_NAMED} more" if left[_MOST_NAMED:] else ""
+    return [f"{what} were passed over: {quote_names(*left[:_MOST_NAMED])}{more}."] if left else []
 
 
 class ArchiveError(UnreadableError):

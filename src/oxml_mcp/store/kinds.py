@@ -8,7 +8,7 @@ from enum import Enum, auto
 
 class Kind(Enum):
     XML = auto()
-    #: A DTD, one of its modules or an entity. It can be referred to, but is no document.
+    #: A DTD, or another schema or module that is not written in XML. It is no document.
     DTD = auto()
     ZIP = auto()
     HTML = auto()
@@ -33,7 +33,7 @@ _EXTENSIONS = {
         gml osm tcx xbrl dita ditamap nxml opf ncx rels bpmn dmn graphml musicxml fodt fods trx jmx
         xmp xmi wxs
         """,
-    Kind.DTD: "dtd mod ent",
+    Kind.DTD: "dtd mod ent rnc xq xql xqm xqy xquery",
     Kind.ZIP: """
         zip docx docm dotx xlsx xlsm xltx pptx pptm potx vsdx odt ods odp odg ott epub jar war ear
         aar nupkg vsix kmz mxl idml 3mf xps
@@ -50,9 +50,11 @@ _EXTENSIONS = {
         """,
 }
 _KINDS = {extension: kind for kind, text in _EXTENSIONS.items() for extension in text.split()}
+_COMPANION_PREFIXES = ("~$", ".#", "._")  # the locks of Office and Emacs, and macOS's metadata
 _BACKUP = re.compile(
-    r"""~\$.* | \#.*\# | .*~
-    | .*\.(?:bak|bkp|\w*backup|orig|old|rej|save|te?mp|sw[op]|mine|lck
+    r"""\#.*\# | .*~ | .*\.\w+-e | .*\.\w+\.r\d+  # Emacs, editors, BSD sed, Subversion
+    | .*\.(?:\w+[-_])?
+        (?:bak|bck|bkp?|\w*backup|ori|orig|original|old|prev|copy|rej|saved?|te?mp|sw[op]|mine|lck
         |dpkg-\w+|rpm(?:new|orig|save))(?:[-_.]?\d[-_.:\dT]*)?""",
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )
@@ -61,13 +63,15 @@ _BACKUP = re.compile(
 def kind_of(name: str) -> Kind:
     """A compressed file is taken for XML, unless the name inside says otherwise."""
     file = name.rpartition("/")[2]
+    if file.startswith(_COMPANION_PREFIXES):
+        return Kind.BACKUP
     stem, dot, extension = file.rpartition(".")
     extension = extension.lower() if dot else ""
     if extension in _COMPRESSED_EXTENSIONS:
         inner = kind_of(stem)
         return Kind.XML if inner in (Kind.UNKNOWN, Kind.ZIP) else inner
     kind = _KINDS.get(extension)
-    if kind is None or file.startswith("~$"):
+    if kind is None:
         return Kind.BACKUP if _BACKUP.fullmatch(file) else Kind.UNKNOWN
     return Kind.OTHER if file == "go.mod" else kind  # Go's module file is no DTD module
 

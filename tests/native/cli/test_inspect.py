@@ -42,13 +42,13 @@ MEMBERS = ["in/r.docx!/word/document.xml", "in/r.docx!/word/styles.xml"]
     ],
 )
 def test_what_an_argument_stands_for(files, argument, names):
-    assert expand_paths([argument], MIB) == names
+    assert expand_paths([argument], MIB)[0] == names
 
 
 def test_a_tilde_is_expanded(files, tmp_path, monkeypatch):
     for variable in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(variable, str(tmp_path / "in"))
-    assert expand_paths(["~/a.*"], MIB) == [(tmp_path / "in/a.xml").as_posix()]
+    assert expand_paths(["~/a.*"], MIB)[0] == [(tmp_path / "in/a.xml").as_posix()]
 
 
 def test_inspecting_an_archive_lists_its_members(oxml, files):

@@ -26,7 +26,7 @@ def parse_options(
         formatter_class=partial(HelpFormatter, width=None if wants_help else 80),
     )
     parser.set_defaults(command=name, in_place=False, with_filename=False, own_namespaces=True)
-    parser.set_defaults(report="text", resolve=[], include=[], hidden=[], xsd=[], schemas=[])
+    parser.set_defaults(report="text", resolve=[], include=[], check=False, xsd=[], schemas=[])
     command.add_options(parser)
     parser.add_argument(
         "files",
@@ -81,13 +81,12 @@ def parse_options(
     options.files = options.arguments = command.file_arguments(options)
     if not options.files and sys.stdin and sys.stdin.isatty():
         parser.error("give a FILE, or pipe a document in")
-    options.files = expand_paths(
+    options.files, options.file_hints = expand_paths(
         options.files or [STDIN],
         options.max_document_mib * MIB,
-        in_place=options.in_place,
+        in_place=options.in_place or options.check,
         distinct=name != "diff",
         sheets=not command.needs_markup,
-        hidden=options.hidden,
     )
     if options.in_place and STDIN in options.files:
         parser.error("--in-place needs a FILE, and cannot replace stdin")

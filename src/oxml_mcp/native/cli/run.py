@@ -19,7 +19,6 @@ from oxml_mcp.native.cli.failures import (
 )
 from oxml_mcp.native.cli.wording import FOR_SHELL
 from oxml_mcp.remedies import distinct_hints
-from oxml_mcp.store.errors import passed_over
 
 # What a shell reports for a command that SIGINT or SIGPIPE ended.
 _INTERRUPTED = 130
@@ -28,16 +27,16 @@ _PIPE_CLOSED = 141
 
 def run(command_class: type[Command], options: Namespace) -> int:
     console, whole_run = Console(), f"oxml-mcp {options.command}"
-    hidden = passed_over(options.hidden)
     try:
         with console.progress(options.command):
             command = command_class(options)
             together = command.answer_together()
         if together:
-            together = replace(together, hints=[*hidden, *command.context.hints, *together.hints])
+            hints = [*options.file_hints, *command.context.hints, *together.hints]
+            together = replace(together, hints=hints)
             return _report(options, console, whole_run, together, labelled=False)
         status = _run_files(command, console)
-        for hint in hidden:
+        for hint in options.file_hints:
             console.hint(whole_run, hint)
         return status
     except RunStopped as stop:

@@ -17,8 +17,9 @@ from oxml_mcp.limits import UNLIMITED
 from oxml_mcp.lru import Lru
 from oxml_mcp.native.documents.repository import repository_prefix
 from oxml_mcp.store import Store, Stream
+from oxml_mcp.store.errors import passed_over
 from oxml_mcp.store.globs import Glob
-from oxml_mcp.store.kinds import MEMBER_SEPARATOR
+from oxml_mcp.store.kinds import MEMBER_SEPARATOR, Kind, kind_of
 from oxml_mcp.tools.stored import HANDLE_PREFIX
 
 _BYTES_PER_ENTRY = 500
@@ -97,6 +98,16 @@ class WorkerStore(Store):
 
     def near_files(self, name: str) -> list[str]:
         return self._listing.near(name)
+
+    def why_unlisted(self, name: str) -> list[str]:
+        if self.split(name)[0]:
+            return []
+        if kind_of(name) is Kind.DATA or name.lower().endswith(".txt"):
+            return ["CSV, JSON and text files are listed only if the operator passes --include."]
+        if "/." in f"/{name}":
+            self.match_files(Glob(f"{name.rstrip('/')}/**"))  # which notes a hidden folder
+        hidden = passed_over(self.hidden)
+        return hidden and [*hidden, "The operator can list one with a --documents of its own."]
 
     def close(self) -> None:
         super().close()

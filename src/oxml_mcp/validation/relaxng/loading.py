@@ -14,7 +14,6 @@ from typing import TypeAlias
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import SPACE
-from oxml_mcp.document.locations import quoted
 from oxml_mcp.document.nodes import join_name, split_name
 from oxml_mcp.document.resolver import File, Reference, Resolver
 from oxml_mcp.errors import LimitError, SchemaError, truncate
@@ -107,11 +106,10 @@ class Loader:
         location = written.require("href")
         if "#" in location:
             raise written.error("href may not have a fragment.")
-        file = self._resolver.find(Reference(location, written.base, "module"))
+        file = self._resolver.find(reference := Reference(location, written.base, "module"))
         if file is None:
-            cause = (
-                f"No verdict, because a file of the RELAX NG schema is missing: {quoted(location)}."
-            )
+            missing = self._resolver.describe_missing(reference)
+            cause = f"No verdict, because a file of the RELAX NG schema is missing: {missing}."
             raise SchemaError(cause, SUPPLY_IT)
         if file in self._open_files:
             raise written.error(f"this <{written.kind}> leads back to itself.")

@@ -122,7 +122,7 @@ class SourceReader:
                 f'its root is <{root.name}>, not <schema> in "{SCHEMATRON_NAMESPACE}".'
             )
         if self._missing:
-            names = spell_list(map(quoted, self._missing), "and")
+            names = spell_list(self._missing, "and")
             raise SchemaError(
                 f"No verdict, because the rules include files that are missing: {names}.", SUPPLY_IT
             )
@@ -162,9 +162,9 @@ class SourceReader:
         return SourceElement("schema", main.document.root, main, content, attributes)
 
     def _module(self, location: str, origin: RuleFile) -> RuleFile | None:
-        file = self._resolver.find(Reference(location, origin.file.as_base(), "module"))
-        if file is None:
-            self._missing.append(location)
+        reference = Reference(location, origin.file.as_base(), "module")
+        if (file := self._resolver.find(reference)) is None:
+            self._missing.append(self._resolver.describe_missing(reference))
         return file and self._file(file)
 
     def _read(self, origin: RuleFile, element: Element) -> SourceElement:

@@ -14,6 +14,7 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.catalogs import is_catalog
 from oxml_mcp.document.locations import (
+    is_other_folder,
     is_other_version,
     is_url,
     join_location,
@@ -228,8 +229,11 @@ class Composition:
     def _refuse_other_versions(self, supplied: dict[str, SourceFile]) -> None:
         """Its namespace alone would let `v1/types.xsd` stand for `v2/types.xsd`."""
         for missing, (key, file) in product(() if self.lenient else self.missing, supplied.items()):
-            if is_other_version(key, missing.path) and _namespaces(file) & {missing.namespace, ""}:
-                raise missing_error([missing], f"{quoted(key)} is in another version's folder")
+            conflicts = is_other_version if missing.imported else is_other_folder
+            if conflicts(key, missing.path) and _namespaces(file) & {missing.namespace, ""}:
+                is_included_elsewhere = file in self._used and not missing.imported
+                if not is_included_elsewhere:
+                    raise missing_error([missing], f"{quoted(key)} is in another folder")
 
     def _gather_unused(self, files: list[SourceFile]) -> bool:
         """Whether there were any."""
