@@ -1,4 +1,4 @@
-"""Compares the server, the command and the library on random folders: `python -m MODULE FIRST_SEED COUNT`.
+"""Compares the hosts on random folders: `python -m MODULE FIRST_SEED COUNT`.
 
 It runs in a process of its own, since root can read everything and cannot regain its rights.
 """

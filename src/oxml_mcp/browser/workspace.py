@@ -79,7 +79,7 @@ class Workspace:
         self.scope = [self.files["documents", name] for name in sorted(scope)]
         self.compiled = compiled
         self.store = MemoryStore(self.texts("documents"))
-        # The user opened every file, so each counts as listed and may refer to any other.
+        # The user opened every file, so each counts as listed.
         schemas = {name: File(name, text, True) for name, text in self.texts("schemas").items()}
         self.resolver = Resolver(schemas, self.store)
         self._errors: dict[tuple[PageFile, Resolver], PlacedError] = {}

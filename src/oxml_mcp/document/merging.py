@@ -16,13 +16,15 @@ from oxml_mcp.document.diagnosis import too_deep
 from oxml_mcp.document.external import File, Unread
 from oxml_mcp.document.locations import is_absolute
 from oxml_mcp.document.names import Names
-from oxml_mcp.document.nodes import XML_BASE, Attribute, Node, Text, is_element
+from oxml_mcp.document.nodes import XML_BASE, XML_NAMESPACE, Attribute, Node, Text, is_element
 from oxml_mcp.document.parsed import ParsedDocument
 from oxml_mcp.document.positions import Location, Origin, Positions, Span, TextPositions
 from oxml_mcp.document.tokens import normalize_line_ends
 from oxml_mcp.document.tree import Document
 from oxml_mcp.document.xinclude import Content, Inclusions, include_error
 from oxml_mcp.limits import ELEMENT_DEPTH
+
+_XML_LANG = f"{{{XML_NAMESPACE}}}lang"
 
 
 class _Original(NamedTuple):
@@ -135,10 +137,12 @@ class _Copier:
                 self._add_text(parent, node.tail, document, Text(node, True), outer)
 
     def _adopt(self, parent: Element, child: Element) -> None:
-        """Keeps relative links right. As in libxml2, only another folder adds `xml:base`."""
+        """Keeps its language and links. As in libxml2, only another folder adds `xml:base`."""
         self.moved.add(child)
         if not is_element(child):
             return
+        if (language := self._language(child)) not in (None, self._language(parent)):
+            child.set(_XML_LANG, language or "")
         outer, inner = (self._base(element) for element in (parent, child))
         if is_absolute(inner) != is_absolute(outer) or "://" in inner:
             child.set(XML_BASE, inner)
@@ -146,6 +150,14 @@ class _Copier:
             child.set(XML_BASE, quote(_relative(inner, posixpath.dirname(outer)), "/"))
         elif child.get(XML_BASE):
             child.set(XML_BASE, posixpath.basename(inner))
+
+    def _language(self, copy: Element) -> str | None:
+        """In the file that it comes from."""
+        document, node, _ = self.originals[copy]
+        element = node if isinstance(node, Element) else None
+        while element is not None and element.get(_XML_LANG) is None:
+            element = document.parents.get(element)
+        return None if element is None else element.get(_XML_LANG)
 
     def _base(self, copy: Element) -> str:
         document, node, _ = self.originals[copy]
