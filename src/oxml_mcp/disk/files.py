@@ -27,7 +27,8 @@ class ListedFile(NamedTuple):
 
     @property
     def path(self) -> str:
-        return os.path.join(self.root, *self.steps)
+        root = str(self.root)  # os.path.join is slow enough to show in a folder of small files
+        return os.sep.join((root.rstrip(os.sep), *self.steps)) if self.steps else root
 
     @property
     def name(self) -> str:

@@ -16,6 +16,8 @@ _ORIGIN = re.compile(r"[a-zA-Z][\w+.-]*://[^/]*")
 _DIGITS = re.compile(r"\d+")
 _VERSION = re.compile(r"\b[vV]\d|\b\d+\.\d|\A[\d_-]+\Z")
 _DATE = re.compile(r"(?:19|20)\d\d[\d._-]*")
+# These names say nothing about which file is in them.
+_FOLDER_FOR_COPIES = re.compile(r"(?:vendor|lib|local|schema|xsd|dtd|import|include)s?", re.I)
 _LONGEST_LOCATION = 300
 
 
@@ -71,8 +73,9 @@ def is_other_version(name: str, path: str) -> bool:
 
 
 def is_other_folder(name: str, path: str) -> bool:
-    """Whether two paths end in one file name, and neither ends in the other."""
-    return all(_differing_folders(name, path))
+    """Whether two paths end in one file name, but in folders such as `billing` and `shipping`."""
+    ours, theirs = _differing_folders(name, path)
+    return bool(theirs) and not all(map(_FOLDER_FOR_COPIES.fullmatch, ours))
 
 
 def _differing_folders(name: str, path: str) -> tuple[list[str], list[str]]:

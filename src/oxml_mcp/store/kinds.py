@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 
 
 class Kind(Enum):
@@ -60,6 +61,7 @@ _BACKUP = re.compile(
 )
 
 
+@lru_cache(64)  # each layer asks about a name in turn
 def kind_of(name: str) -> Kind:
     """A compressed file is taken for XML, unless the name inside says otherwise."""
     file = name.rpartition("/")[2]
