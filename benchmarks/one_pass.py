@@ -1,93 +1,167 @@
-"""Group totals over a large export in one pass, against an lxml `iterparse` script.
+"""Everyday questions on a large export in one pass, each against an lxml `iterparse` script.
 
-Each side is a new process, and its processor time is measured. The server's memory is the sum of
-the peak resident sets of all its processes, as Linux reports them.
+Each side is a new process that prints its answer, and its processor time is measured. The answers
+must agree. The memory is our command's peak resident set, as Linux reports it.
 """
 
 from __future__ import annotations
 
 import argparse
-import json
-import resource
+import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from datetime import datetime, timedelta
 from pathlib import Path
+from random import Random
+from typing import NamedTuple
 
 from benchmarks import report
-from benchmarks.documents import RECORDS, parse_size
-from benchmarks.large_files import peak_bytes
-from benchmarks.stdio_client import OXML_MCP, serving
+from benchmarks.documents import parse_size
+from benchmarks.stdio_client import OXML_MCP
 
-_MOST_TIMES_LXML = 2.5
+_MOST_TIMES_LXML = 1.5
 _MOST_BYTES = 250_000_000
-_XPATH = (
-    "for $r in //record group by $lang := $r/@lang order by $lang "
-    "return map { 'lang': $lang, 'records': count($r), 'total': sum($r/price) }"
-)
 _PEER = """
-import json, sys
+import csv, heapq, sys
 from collections import Counter
 from decimal import Decimal
 from lxml import etree
 
-counts, totals = Counter(), Counter()
-for _, record in etree.iterparse(sys.argv[1], tag="record"):
-    lang = record.get("lang")
-    counts[lang] += 1
-    totals[lang] += Decimal(record.findtext("price"))
-    record.clear()
-    while record.getprevious() is not None:
-        del record.getparent()[0]
-print(json.dumps([[lang, counts[lang], float(totals[lang])] for lang in sorted(counts)]))
+def trips():
+    for _, trip in etree.iterparse(sys.argv[1], tag="trip"):
+        yield trip
+        trip.clear()
+        while trip.getprevious() is not None:
+            del trip.getparent()[0]
+
+def totals(pairs):
+    sums = Counter()
+    for key, amount in pairs:
+        sums[key] += Decimal(amount)
+    for key in sorted(sums):
+        print(f"{key} {sums[key].normalize():f}")
 """
+
+
+class Form(NamedTuple):
+    arguments: list[str]
+    script: str
+
+
+def _totals(key: str, where: str = "") -> list[str]:
+    grouping = f"group by $k := {key} order by $k return $k || ' ' || sum($t/fare)"
+    return [f"for $t in //trip {where} {grouping}"]
+
+
+FORMS = {
+    "group totals": Form(
+        _totals("$t/@city"), "totals((t.get('city'), t.findtext('fare')) for t in trips())"
+    ),
+    "totals since a date": Form(
+        _totals("$t/@city", "where $t/@start >= '2025-07-01'"),
+        "totals((t.get('city'), t.findtext('fare')) for t in trips()"
+        " if t.get('start') >= '2025-07-01')",
+    ),
+    "totals by month": Form(
+        _totals("substring($t/@start, 1, 7)"),
+        "totals((t.get('start')[:7], t.findtext('fare')) for t in trips())",
+    ),
+    "totals by a key of many values": Form(
+        _totals("lower-case($t/driver)"),
+        "totals((t.findtext('driver').lower(), t.findtext('fare')) for t in trips())",
+    ),
+    "count by numbers": Form(
+        ["count(//trip[fare > 50 and km <= 20.5])"],
+        "print(sum(float(t.findtext('fare')) > 50 and float(t.findtext('km')) <= 20.5"
+        " for t in trips()))",
+    ),
+    "list by text": Form(
+        ["//trip[contains(note, 'late') or @city = 'Cork']/@id"],
+        "for t in trips():\n"
+        " if 'late' in t.findtext('note', '') or t.get('city') == 'Cork': print(t.get('id'))",
+    ),
+    "sum of products": Form(
+        ["sum(//trip/(fare * riders))"],
+        "total = sum(Decimal(t.findtext('fare')) * int(t.findtext('riders')) for t in trips())\n"
+        "print(f'{total.normalize():f}')",
+    ),
+    "latest date": Form(["max(//trip/@start)"], "print(max(t.get('start') for t in trips()))"),
+    "top ten": Form(
+        ["(for $t in //trip order by $t/km descending return $t/@id)[position() <= 10]"],
+        "rows = ((float(t.findtext('km')), t.get('id')) for t in trips())\n"
+        "for row in heapq.nlargest(10, rows, key=lambda row: row[0]): print(row[1])",
+    ),
+    "columns to CSV": Form(
+        ["//trip", "-c", "id=@id", "-c", "start=@start", "-c", "fare=fare", "-c", "note=note"],
+        "out = csv.writer(sys.stdout, lineterminator='\\n')\n"
+        "out.writerow(['id', 'start', 'fare', 'note'])\n"
+        "out.writerows([t.get('id'), t.get('start'), t.findtext('fare'), t.findtext('note')]"
+        " for t in trips())",
+    ),
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", nargs="+", default=["100MB", "1000MB"])
-    headings = ["File", "Ours", "lxml", "Ratio", "Peak memory"]
+    parser.add_argument("--sizes", nargs="+", default=["100MB"])
+    parser.add_argument("--match", default="", help="only forms whose name contains this text")
+    options = parser.parse_args()
+    headings = ["File", "Form", "Ours", "lxml", "Ratio", "Peak memory"]
     target = f"Within {_MOST_TIMES_LXML} and {_MOST_BYTES // 10**6} MB"
-    report.table([*headings, target], _lines(parser.parse_args().sizes))
+    report.table([*headings, target], _lines(options.sizes, options.match))
 
 
-def _lines(sizes: list[str]) -> Iterator[list[str]]:
+def _lines(sizes: list[str], match: str) -> Iterator[list[str]]:
     with tempfile.TemporaryDirectory() as folder:
         for size in sizes:
             path = Path(folder, "export.xml")
-            _write_export(path, parse_size(size))
-            yield [size, *_measure(path)]
+            write_export(path, parse_size(size))
+            for name, form in FORMS.items():
+                if match in name:
+                    yield [size, name, *_measure(form, str(path))]
 
 
-def _write_export(path: Path, size: int) -> None:
-    records = RECORDS.document(1_000_000).partition("<catalogue>")[2].rpartition("</catalogue>")[0]
-    block = records.encode()
+def write_export(path: Path, size: int) -> None:
+    """Its moments and amounts seldom repeat, and two trips in three have no note."""
+    random, first = Random(0), datetime(2025, 1, 1)
+    cities = ["Oslo", "Lyon", "Porto", "Zürich", "Leeds", "Graz", "Turin", "Cork"]
+    notes = ["late again", "paid in cash", "luggage, two bags", "left a scarf"]
     with path.open("wb") as file:
-        file.writelines([b"<catalogue>", *[block] * round(size / len(block)), b"</catalogue>"])
+        written = file.write(b"<trips>\n")
+        while written < size:
+            start = first + timedelta(seconds=random.randrange(365 * 86_400))
+            note = f"\n    <note>{random.choice(notes)}</note>" if random.random() < 1 / 3 else ""
+            trip = f"""\
+  <trip id="t{written}" start="{start.isoformat()}Z" city="{random.choice(cities)}">
+    <driver>Driver-{random.randrange(5_000):04}</driver>
+    <fare>{random.randrange(300, 12_000) / 100:.2f}</fare>
+    <km>{random.randrange(1, 90_000) / 1000:.3f}</km>
+    <riders>{random.randint(1, 5)}</riders>{note}
+  </trip>
+"""
+            written += file.write(trip.encode())
+        file.write(b"</trips>\n")
 
 
-def _measure(path: Path) -> list[str]:
-    ours, (rows, memory) = _children_seconds(lambda: _ask_server(path))
-    command = [sys.executable, "-c", _PEER, str(path)]
-    peer, printed = _children_seconds(lambda: subprocess.check_output(command))
-    assert [[lang, int(count), float(total)] for lang, count, total in rows] == json.loads(printed)
+def _measure(form: Form, path: str) -> list[str]:
+    ours, memory, answer = _run(OXML_MCP, "query", *form.arguments, path)
+    peer, _, expected = _run(sys.executable, "-c", _PEER + form.script, path)
+    assert answer == expected, "the answers differ"
     is_met = ours / peer <= _MOST_TIMES_LXML and memory <= _MOST_BYTES
     figures = [f"{ours:.1f} s", f"{peer:.1f} s", f"{ours / peer:.2f}", f"{memory / 1e6:.0f} MB"]
     return [*figures, report.verdict(is_met)]
 
 
-def _ask_server(path: Path) -> tuple[list[list[str]], int]:
-    with serving(OXML_MCP, "--documents", str(path)) as server:
-        result = server.call("xml_query", document=path.name, xpath=_XPATH, output="table")
-        return result["rows"], peak_bytes(server)
-
-
-def _children_seconds(work: Callable[[], object]) -> tuple[float, object]:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    result = work()
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, result
+def _run(*command: str) -> tuple[float, int, int]:
+    """Its processor time, its peak memory, and a hash of what it printed."""
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        printed = 0
+        for line in process.stdout or ():
+            printed = hash((printed, line))
+        usage = os.wait4(process.pid, 0)[2]
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, printed
 
 
 if __name__ == "__main__":

@@ -40,9 +40,9 @@ from oxml_mcp.xpath.values.items import Items, truth
 from oxml_mcp.xpath.values.numerals import (
     PLAIN_NUMERAL,
     number_to_text,
+    plain_numbers,
     text_to_decimal,
     text_to_number,
-    texts_to_decimals,
 )
 from oxml_mcp.xpath.values.ordering import ordered_pair
 from oxml_mcp.xpath.values.versions import Version
@@ -196,7 +196,7 @@ class Auto(XPath1):
         return value if type(value) in NUMBERS else super().number(value, notes)  # type: ignore[return-value]
 
     def total(self, values: Items, notes: Notes) -> Atomic:
-        numbers = texts_to_decimals(values)
+        numbers = plain_numbers(values, Decimal)
         return sum(numbers) if numbers else Dialect.total(self, values, notes)
 
     def pair_test(self, symbol: str, place: Span, namespaces: Mapping[str, str]) -> PairTest:

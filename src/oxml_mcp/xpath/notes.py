@@ -51,6 +51,10 @@ class Notes:
         self._incomparable: Counter[Span] = Counter()
         self._examples: dict[Span, tuple[str, str]] = {}
 
+    @property
+    def is_blank(self) -> bool:
+        return vars(self) == vars(Notes())
+
     def saw_non_number(self, text: str) -> None:
         if self.non_number is None:
             self.non_number = str(text)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import field, replace
+from itertools import count, dropwhile
 from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
 from oxml_mcp.document.nodes import join_name
@@ -31,6 +32,9 @@ NEW = "new"
 NOTHING: Inputs = frozenset()
 #: The slot of `current()`.
 CURRENT = -1
+
+#: Slots for the variables that rewriting adds.
+SPARE_SLOTS = count(-1_000, -1)
 
 UPWARD_AXES = frozenset({"parent", "ancestor", "ancestor-or-self"})
 
@@ -463,6 +467,11 @@ class Flwor(Syntax):
         for clause in reversed(self.clauses):
             found = _without(found, frozenset(clause.slots)) | clause.inputs
         return found
+
+    def grouped_reads(self) -> frozenset[Slot]:
+        """What is read from the first `group by` on, which repeats values for each member."""
+        later = tuple(dropwhile(lambda each: not isinstance(each, GroupBy), self.clauses))
+        return reads(Flwor(later, self.result)) if later else frozenset()
 
 
 class Windows(Syntax):

@@ -12,7 +12,7 @@ from oxml_mcp.xpath.context import Environment, Evaluate, Frame
 from oxml_mcp.xpath.faults import FAILURES, located
 from oxml_mcp.xpath.output import Push
 from oxml_mcp.xpath.static_types import BOOLEAN, STRING
-from oxml_mcp.xpath.syntax import NEW, Memo, Syntax, is_positional
+from oxml_mcp.xpath.syntax import NEW, POSITION, SIZE, Memo, Syntax, is_positional
 from oxml_mcp.xpath.values.atomic import NUMBERS, Atomic
 from oxml_mcp.xpath.values.items import NODES, Item, Items, atomize, truth
 from oxml_mcp.xpath.values.types import wrong_value
@@ -242,6 +242,8 @@ class Compiler:
         return stages[0] if len(stages) == 1 else keep
 
     def predicate(self, predicate: Syntax) -> Stage:
+        if not is_positional(predicate):
+            return self.each_kept(predicate)
         if predicate.type.may_be_number:
             verdict = self.compile(predicate, "items")
             holds = guarded(
@@ -249,14 +251,36 @@ class Compiler:
             )
         else:
             holds = self.compile(predicate, "boolean")
-        if not is_positional(predicate):
-            return lambda items, frame: [item for item in items if holds(item, frame)]
 
         def keep(items: Items, outer: Frame) -> Items:
             frame = outer.over(len(items))
             return [item for frame.position, item in enumerate(items, 1) if holds(item, frame)]
 
         return keep
+
+    def each_kept(self, predicate: Syntax) -> Stage:
+        """For a predicate that ignores positions."""
+        holds = self.compile(predicate, "boolean")
+        return lambda items, frame: [item for item in items if holds(item, frame)]
+
+    def mapping(self, action: Syntax) -> Stage:
+        """The results of `action` with each item as the context item."""
+        many = action.type.many
+        evaluate = self.compile(action, "items" if many else "single")
+        counts = not action.inputs.isdisjoint((POSITION, SIZE))
+
+        def each(items: Items, frame: Frame) -> Items:
+            if not (counts or many):
+                return [one for item in items if (one := evaluate(item, frame)) is not None]
+            frame, found = frame.over(len(items)), list[Item]()
+            for frame.position, item in enumerate(items, 1):
+                if many:
+                    frame.extend(found, evaluate(item, frame))
+                elif (one := evaluate(item, frame)) is not None:
+                    found.append(one)
+            return found
+
+        return each
 
     def memoized(self, inputs: syntax.Inputs, evaluate: Evaluate[T]) -> Evaluate[T]:
         """`evaluate`, run again only when one of the inputs has changed."""

@@ -12,7 +12,7 @@ from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.faults import FAILURES, located
 from oxml_mcp.xpath.functions.registry import BUILT_IN, Function
 from oxml_mcp.xpath.syntax import Call, Syntax
-from oxml_mcp.xpath.values.atomic import INSTANCES, Atomic, Untyped
+from oxml_mcp.xpath.values.atomic import INSTANCES, Untyped
 from oxml_mcp.xpath.values.items import FunctionItem, Item
 from oxml_mcp.xpath.values.types import (
     ANY_ITEM,
@@ -29,7 +29,7 @@ def _call(compiler: Compiler, call: Call, form: Form) -> Evaluate[Any]:
     given = [own_frame(compiler), lambda item, frame: item]
     arguments = given[: (None, "frame", "item").index(function.given)]
     for number, parameter in enumerate(function.parameters(len(call.arguments))):
-        arguments.append(_argument(compiler, call, number, parameter))
+        arguments.append(argument(compiler, call, number, parameter))
     gives: Form = "items" if function.signature.returns.most > 1 else "single"
     return compiler.adapt(invoker(function.body, arguments, call.offset), call, gives, form)
 
@@ -52,7 +52,7 @@ def invoker(body: Callable[..., Any], arguments: Sequence[Evaluate[Any]], at: in
                 return body(first(item, frame), second(item, frame))
             if count == 3:
                 return body(first(item, frame), second(item, frame), third(item, frame))
-            values = [argument(item, frame) for argument in arguments]
+            values = [each(item, frame) for each in arguments]
             if count == 4:  # for-each-pair() may recurse, which `*values` does on the C stack
                 return body(values[0], values[1], values[2], values[3])
             return body(*values)
@@ -66,11 +66,10 @@ def role_of(call: Call, number: int) -> str:
     return f"argument {number + 1} of {call.function.name}()"
 
 
-def _argument(compiler: Compiler, call: Call, number: int, wanted: SequenceType) -> Evaluate[Any]:
+def argument(compiler: Compiler, call: Call, number: int, wanted: SequenceType) -> Evaluate[Any]:
     node, role, dialect = call.arguments[number], role_of(call, number), compiler.dialect
     name = wanted.item.name if isinstance(wanted.item, AtomicType) else None
-    # XPath 1.0 converts any value to the string or the number that one of its functions wants.
-    converts = dialect.converts and bool(call.function.xpath1 or not dialect.is_auto)
+    converts = _converts(compiler, call)
     fits = wanted.item in (ANY_ITEM, AtomicType("anyAtomicType"), AtomicType(node.type.kind)) or (
         wanted.item == ANY_NODE and node.type.kind == "node"
     )
@@ -90,13 +89,22 @@ def _argument(compiler: Compiler, call: Call, number: int, wanted: SequenceType)
     if fits and not (name and wanted.least and not node.type.is_atomic):
         return value
     instances = INSTANCES[name] if name else frozenset()
-    is_number = name in ("numeric", "double", "decimal", "integer")
-    needs_value = bool(wanted.least) or empty_is_nan(compiler, node)
+    convert = converter(compiler, call, number, wanted)
+    return lambda item, frame: (
+        found if type(found := value(item, frame)) in instances else convert(found, frame)
+    )
 
-    def convert(item: Item, frame: Frame) -> Atomic:
-        found = value(item, frame)
-        if type(found) in instances:
-            return found
+
+def converter(
+    compiler: Compiler, call: Call, number: int, wanted: SequenceType
+) -> Callable[[Item, Frame], Item]:
+    """From the one item of an argument, or None, to what the function's body takes."""
+    role, dialect, converts = role_of(call, number), compiler.dialect, _converts(compiler, call)
+    name = wanted.item.name if isinstance(wanted.item, AtomicType) else None
+    is_number = name in ("numeric", "double", "decimal", "integer")
+    needs_value = bool(wanted.least) or empty_is_nan(compiler, call.arguments[number])
+
+    def convert(found: Item, frame: Frame) -> Item:
         if converts and name == "string":
             return "" if found is None else dialect.spell(found)
         if is_number and dialect.converts:
@@ -108,6 +116,12 @@ def _argument(compiler: Compiler, call: Call, number: int, wanted: SequenceType)
         return converted[0] if converted else None
 
     return convert
+
+
+def _converts(compiler: Compiler, call: Call) -> bool:
+    """XPath 1.0 converts any value to the string or the number that one of its functions wants."""
+    dialect = compiler.dialect
+    return dialect.converts and bool(call.function.xpath1 or not dialect.is_auto)
 
 
 @rule(syntax.FunctionReference, "single")

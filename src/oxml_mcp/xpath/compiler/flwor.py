@@ -234,17 +234,23 @@ def _arrange(clause: Clause, slots: Sequence[int], rows: list[_Row], frame: Fram
     if isinstance(clause, GroupBy):
         return _grouped(clause, slots, rows, frame)
     assert isinstance(clause, OrderBy)
+    columns = range(len(slots), len(slots) + len(clause.keys))
+    order = sorted_indexes(clause, [[row[column] for row in rows] for column in columns], frame)
+    return [rows[index] for index in order]
+
+
+def sorted_indexes(clause: OrderBy, columns: Sequence[Items], frame: Frame) -> list[int]:
+    """Each column has one key's value, or None, for all the rows."""
     notes = frame.context.notes if frame.environment.dialect.is_auto else None
+    order = list(range(len(columns[0])))
     # Each sort is stable, so the first key goes last.
-    for column, key in reversed(list(enumerate(clause.keys, len(slots)))):
+    for key, values in zip(clause.keys[::-1], columns[::-1], strict=True):
         try:
-            values = [row[column] for row in rows]
             keys = ranks(values, key.collation, notes, empty_is_greatest=key.empty_is_greatest)
         except FAILURES as error:
             raise located(error, key.offset) from None
-        order = sorted(range(len(rows)), key=keys.__getitem__, reverse=key.is_descending)
-        rows = [rows[index] for index in order]
-    return rows
+        order.sort(key=keys.__getitem__, reverse=key.is_descending)
+    return order
 
 
 def _grouped(clause: GroupBy, slots: Sequence[int], rows: list[_Row], frame: Frame) -> list[_Row]:

@@ -204,25 +204,31 @@ def empty_is_nan(compiler: Compiler, operand: Syntax) -> bool:
     return dialect.takes_first or (dialect.converts and operand.type.kind == "node")
 
 
+def of_empty(compiler: Compiler, frame: Frame, *sides: tuple[Atomic, bool]) -> Atomic:
+    """NaN or None, for two operands of which one is empty. Each comes with `empty_is_nan`."""
+    if all(is_nan if value is None else type(value) in NUMBERS for value, is_nan in sides):
+        return compiler.dialect.number(None, frame.context.notes)
+    return None
+
+
 @rule(syntax.Arithmetic, "single")
 def _arithmetic(compiler: Compiler, node: syntax.Arithmetic) -> Evaluate[Atomic]:
     first, *others = [compiler.operand(operand, "each operand") for operand in node.operands]
     first_is_nan, *are_nan = [empty_is_nan(compiler, operand) for operand in node.operands]
     links = list(zip(node.symbols, others, are_nan, strict=True))
-    calculate, number = compiler.dialect.calculate, compiler.dialect.number
+    calculate = compiler.dialect.calculate
 
     def evaluate(item: Item, frame: Frame) -> Atomic:
         try:
             result, is_nan = first(item, frame), first_is_nan
             for symbol, operand, other_is_nan in links:
                 other = operand(item, frame)
-                if result is None or other is None:
-                    sides = (result, is_nan), (other, other_is_nan)
-                    if not all(nan if v is None else type(v) in NUMBERS for v, nan in sides):
-                        return None
-                    result = number(None, frame.context.notes)
-                else:
+                if result is not None and other is not None:
                     result = calculate(symbol, result, other)
+                elif not (
+                    result := of_empty(compiler, frame, (result, is_nan), (other, other_is_nan))
+                ):
+                    return None
             return result
         except FAILURES as error:
             raise located(error, node.offset) from None

@@ -14,7 +14,7 @@ from oxml_mcp.xpath.constructors import Constructor
 from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.faults import Fault, located
 from oxml_mcp.xpath.output import Output, Push
-from oxml_mcp.xpath.syntax import POSITION, SIZE, Path, Step, Syntax
+from oxml_mcp.xpath.syntax import POSITION, Path, Step, Syntax
 from oxml_mcp.xpath.values.index import FEW, ValueIndex
 from oxml_mcp.xpath.values.items import NODES, Item, Items, context_item, context_node, describe
 
@@ -142,26 +142,6 @@ def _filter(compiler: Compiler, node: syntax.Filter) -> Evaluate[Items]:
     return lambda item, frame: keep(source(item, frame), frame)
 
 
-def _mapping(compiler: Compiler, action: Syntax) -> Stage:
-    """The results of `action` with each item as the context item."""
-    many = action.type.many
-    evaluate = compiler.compile(action, "items" if many else "single")
-    counts = not action.inputs.isdisjoint((POSITION, SIZE))
-
-    def each(items: Items, frame: Frame) -> Items:
-        if not (counts or many):
-            return [one for item in items if (one := evaluate(item, frame)) is not None]
-        frame, found = frame.over(len(items)), list[Item]()
-        for frame.position, item in enumerate(items, 1):
-            if many:
-                frame.extend(found, evaluate(item, frame))
-            elif (one := evaluate(item, frame)) is not None:
-                found.append(one)
-        return found
-
-    return each
-
-
 @push_rule(syntax.SimpleMap)
 def _pushed_map(compiler: Compiler, node: syntax.SimpleMap) -> Push:
     return _pushed_for_each(compiler.compile(node.left, "items"), compiler.push(node.right))
@@ -187,13 +167,13 @@ def _pushed_for_each(source: Evaluate[Items], action: Push) -> Push:
 
 @rule(syntax.SimpleMap, "items")
 def _simple_map(compiler: Compiler, node: syntax.SimpleMap) -> Evaluate[Items]:
-    source, each = compiler.compile(node.left, "items"), _mapping(compiler, node.right)
+    source, each = compiler.compile(node.left, "items"), compiler.mapping(node.right)
     return lambda item, frame: each(source(item, frame), frame)
 
 
 @rule(syntax.Slash, "items")
 def _slash(compiler: Compiler, node: syntax.Slash) -> Evaluate[Items]:
-    source, each = compiler.compile(node.left, "items"), _mapping(compiler, node.right)
+    source, each = compiler.compile(node.left, "items"), compiler.mapping(node.right)
     left, right = node.left.type, node.right.type
 
     def select(item: Item, frame: Frame) -> Items:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 from oxml_mcp.xpath.compiler.base import Compiler
@@ -12,16 +13,42 @@ from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.fast import axis_ranges, shortcuts
 from oxml_mcp.xpath.fast.analysis import simplified
 from oxml_mcp.xpath.fast.lists import count_attributes
+from oxml_mcp.xpath.fast.tabulation import Tabulation
 from oxml_mcp.xpath.fast.texts import TextCompiler
 from oxml_mcp.xpath.faults import Fault
-from oxml_mcp.xpath.functions.registry import BUILT_IN
-from oxml_mcp.xpath.syntax import Call, Filter, Literal, Memo, NodeTest, Path, Step, Syntax
+from oxml_mcp.xpath.functions.higher_order import order_by_keys
+from oxml_mcp.xpath.functions.registry import BUILT_IN, Function
+from oxml_mcp.xpath.static_types import BOOLEAN
+from oxml_mcp.xpath.syntax import (
+    FOCUS,
+    SPARE_SLOTS,
+    ArrayConstructor,
+    Call,
+    Concatenation,
+    Filter,
+    Flwor,
+    For,
+    InlineFunction,
+    Let,
+    Literal,
+    Memo,
+    NodeTest,
+    Path,
+    Step,
+    Syntax,
+    Variable,
+    Where,
+    reads,
+)
+from oxml_mcp.xpath.values.atomic import Untyped
 from oxml_mcp.xpath.values.casting import quick_cast
 from oxml_mcp.xpath.values.comparing import are_equal
 from oxml_mcp.xpath.values.index import ValueIndex
 from oxml_mcp.xpath.values.items import Item, Items
-from oxml_mcp.xpath.values.types import wrong_value
+from oxml_mcp.xpath.values.numerals import plain_numbers
+from oxml_mcp.xpath.values.types import ANYTHING, Signature, wrong_value
 
+_OF_TEXTS = ("sum", "avg", "min", "max", "distinct-values", "string-join")
 _ALL_ATTRIBUTES = Step("attribute", NodeTest("attribute"))
 
 
@@ -44,21 +71,71 @@ def specialized(compiler: TextCompiler, call: Call) -> Evaluate[Any] | None:
         return _concat(compiler, call)
     if name == "index-of" and isinstance(first, Memo) and len(arguments) == 2:
         return _index_of(compiler, call, first)
-    if (
-        name == "sum"
-        and len(arguments) == 1
-        and compiler.dialect.converts
-        and compiler.is_text(first)
-    ):
-        texts = compiler.texts(first)  # they need not be marked as untyped
-        return invoker(call.function.body, [own_frame(compiler), texts], call.offset)
+    if name in _OF_TEXTS and compiler.is_text(first) and (found := _of_texts(compiler, call)):
+        return found
+    if isinstance(arguments[-1], InlineFunction) and (loop := _as_loop(call, arguments[-1])):
+        return compiler.compile(loop, "items")
     if name == "number" and compiler.is_text(first):
         return _number(compiler, call)
     if name.startswith("xs:") and first.type.untyped and (cast := quick_cast(name[3:])):
         return _constructor(compiler, call, cast)
-    if call.function.prepare and all(isinstance(each, Literal) for each in arguments[1:]):
-        return _prepared(compiler, call)
+    if (body := prepared_body(call)) and (text := _string(compiler, first, role_of(call, 0))):
+        return text if body is str else shortcuts.of_text(first, body, text)
     return None
+
+
+def _of_texts(compiler: TextCompiler, call: Call) -> Evaluate[Any] | None:
+    """For functions that need not have each text of their argument marked as untyped."""
+    name, body, dialect = call.function.name, call.function.body, compiler.dialect
+    texts, others = compiler.texts(call.arguments[0]), call.arguments[1:]
+    if name == "string-join" and all(isinstance(each, Literal) for each in others):
+        separator = others[0].value if others else ""  # type: ignore[attr-defined]
+        if isinstance(separator, str):
+            return lambda item, frame: frame.joined(texts(item, frame), separator)
+    if others or name == "string-join":
+        return None
+    if name == "distinct-values" and call.arguments[0].type.untyped:
+        return lambda item, frame: list(map(Untyped, dict.fromkeys(texts(item, frame))))
+
+    def contenders(item: Item, frame: Frame) -> Items:
+        found = texts(item, frame)
+        if doubles := plain_numbers(found, float):  # those that differ order their decimals alike
+            best = (min if name == "min" else max)(doubles)
+            found = list(compress(found, map(best.__eq__, doubles)))
+        return list(map(Untyped, found))
+
+    if name in ("min", "max") and call.arguments[0].type.untyped:
+        return invoker(body, [own_frame(compiler), contenders], call.offset)
+    is_total = name in ("sum", "avg") and dialect.converts
+    return invoker(body, [own_frame(compiler), texts], call.offset) if is_total else None
+
+
+def _as_loop(call: Call, function: InlineFunction) -> Syntax | None:
+    """A higher-order function on a plain inline function, as a FLWOR expression."""
+    name, source, body = call.function.name, call.arguments[0], function.body
+    if function.signature != Signature((ANYTHING,), ANYTHING) or not reads(body).isdisjoint(FOCUS):
+        return None
+    each = For(function.slots[0], source)
+    if name == "for-each":
+        return Flwor((each,), body, offset=call.offset)
+    if name == "filter" and body.type == BOOLEAN:
+        return Flwor((each, Where(body)), Variable(each.slot, source.type.one), offset=call.offset)
+    if name != "sort" or call.arguments[1:-1] != (Concatenation(()),):
+        return None
+    items = Variable(slot := next(SPARE_SLOTS), source.type)
+    key = ArrayConstructor((Call(BUILT_IN["data"], (body,), offset=call.offset),), False)
+    keys = Tabulation(Flwor((replace(each, source=items),), key))
+    return Flwor((Let(slot, source),), Call(_SORT_BY_KEYS, (items, keys), offset=call.offset))
+
+
+def _sort_by_keys(frame: Frame, items: Items, tables: Items) -> Items:
+    keys = [key for (column,) in tables for key in column.sequences()]
+    return [items[index] for index in order_by_keys(frame, keys)]
+
+
+_SORT_BY_KEYS = Function(
+    "sort-by-keys(item()*, item()*) as item()*", _sort_by_keys, given="frame", picks="sorted"
+)
 
 
 def _count(compiler: TextCompiler, path: Path) -> Evaluate[int] | None:
@@ -110,21 +187,20 @@ def _constructor(compiler: TextCompiler, call: Call, cast: Callable[[str], Any])
     return construct
 
 
-def _prepared(compiler: TextCompiler, call: Call) -> Evaluate[Any] | None:
+def prepared_body(call: Call) -> Callable[[str], Any] | None:
+    """A function of the first argument's text, where the other arguments are literals."""
     literals: Any = call.arguments[1:]
+    if not (call.function.prepare and all(isinstance(each, Literal) for each in literals)):
+        return None
     parameters = call.function.parameters(len(call.arguments))[1:]
     try:
         given = [
             kind.convert([each.value], "")[0]
             for kind, each in zip(parameters, literals, strict=True)
         ]
-        body = call.function.prepare(*given)
+        return call.function.prepare(*given)  # type: ignore[no-any-return]
     except (Fault, TypeError):  # a wrong literal, or a collation: the ordinary call sees to both
         return None
-    text = _string(compiler, call.arguments[0], role_of(call, 0))
-    if text is None or body is str:
-        return text
-    return shortcuts.of_text(call.arguments[0], body, text)
 
 
 def _index_of(compiler: TextCompiler, call: Call, many: Memo) -> Evaluate[Items]:

@@ -2,37 +2,101 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from functools import cached_property, partial
+from itertools import compress, product, repeat
+from operator import eq
+from typing import TypeVar
 
 from oxml_mcp.lazy import regex
+from oxml_mcp.xpath.compiler.base import Compiler
+from oxml_mcp.xpath.compiler.operators import pair_test
+from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.dialects import Dialect, PairTest
 from oxml_mcp.xpath.fast.shortcuts import Accepts
+from oxml_mcp.xpath.faults import FAILURES, located
 from oxml_mcp.xpath.notes import Notes
+from oxml_mcp.xpath.syntax import Comparison, Literal, Memo, ValueComparison
 from oxml_mcp.xpath.values import kinds
-from oxml_mcp.xpath.values.atomic import Atomic, to_double
-from oxml_mcp.xpath.values.comparing import COMPARISONS, MIRRORED, ORDERINGS
+from oxml_mcp.xpath.values.atomic import TYPE_NAMES, Atomic, Untyped, to_double
+from oxml_mcp.xpath.values.comparing import COMPARISONS, MIRRORED, ORDERINGS, compare
 from oxml_mcp.xpath.values.index import FEW, ValueIndex
 from oxml_mcp.xpath.values.items import Items
-from oxml_mcp.xpath.values.numerals import PLAIN_NUMERAL
+from oxml_mcp.xpath.values.numerals import PLAIN_NUMERAL, plain_numbers
 from oxml_mcp.xpath.values.readings import read
+from oxml_mcp.xpath.values.written_dates import iso_moment
 
 _PLAIN_NUMBERS = (int, Decimal, float)
-#: Days that every month has, with or without a time. Others take the full test.
-_COMMON_DAY = regex(
-    r"[1-9]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])"
-    r"(?:T(?:[01]\d|2[0-3])(?::[0-5]\d){2}(?:\.\d+)?(?:Z|[+-](?:0\d|1[0-4]):[0-5]\d)?)?",
-    re.ASCII,
-)
+_DATES = ("date", "dateTime")
+_MONTH = regex(r"[0-9]{4}-(?:0[1-9]|1[0-2])")
+
+C = TypeVar("C", bound=Comparison | ValueComparison)
+
+
+def mirrored(node: C) -> C:
+    return replace(node, symbol=MIRRORED[node.symbol], left=node.right, right=node.left)
+
+
+def plain_pairs(compiler: Compiler, node: Comparison | ValueComparison) -> set[tuple[type, type]]:
+    """The pairs of classes that Python compares as XPath does, but for NaN."""
+    plain: set[tuple[type, type]] = {(float, float), *product((int, Decimal), (int, Decimal))}
+    if node.symbol not in ORDERINGS or not compiler.dialect.converts:
+        plain.update(product((str, Untyped), (str, Untyped)))
+    if isinstance(node.right, Literal) and type(bound := node.right.value) in (int, float):
+        plain.update([(float, int), (int, float)] if abs(bound) < 2**53 else [])
+    return plain
+
+
+def value_test(
+    compiler: Compiler, node: Comparison | ValueComparison
+) -> Callable[..., bool | None]:
+    """Takes the one value of each side, or None, and the frame."""
+    test, is_general = pair_test(compiler, node), isinstance(node, Comparison)
+    is_strict = not (is_general or compiler.dialect.is_auto)
+
+    def decide(first: Atomic, second: Atomic, frame: Frame) -> bool | None:
+        if first is None or second is None:
+            return False if is_general else None
+        try:
+            if is_strict:
+                return compare(node.symbol, first, second)
+            if node.symbol not in ORDERINGS and isinstance(first, str) and isinstance(second, str):
+                return COMPARISONS[node.symbol](first, second)
+            return test(first, second, frame.context.notes)
+        except FAILURES as error:
+            raise located(error, node.offset) from None
+
+    return decide
+
+
+def right_side(compiler: Compiler, node: Comparison) -> Evaluate[RightSide]:
+    right = node.right.operand if isinstance(node.right, Memo) else node.right
+    test, values = pair_test(compiler, node), compiler.values(right)
+    return compiler.memoized(
+        node.right.inputs,
+        lambda item, frame: RightSide(node.symbol, values(item, frame), compiler.dialect, test),
+    )
 
 
 class RightSide:
     def __init__(self, symbol: str, values: Items, dialect: Dialect, test: PairTest) -> None:
         self._symbol, self._values, self._dialect, self._test = symbol, values, dialect, test
+        self._number: Atomic = None
+        #: Whether `accepts` is right for any string, and not only for the text of a node.
+        self.is_set_of_texts = False
         #: A quick verdict on the text of a node on the left side.
         self.accepts = self._acceptor() or (lambda text: None)
+
+    def accepts_each(self, texts: Sequence[str]) -> list[bool | None]:
+        if self._number is not None and (doubles := plain_numbers(texts, float)):
+            bounds = repeat(to_double(self._number))
+            ties = set(compress(texts, map(eq, doubles, bounds)))
+            if ties <= {self._dialect.spell(self._number)}:
+                return list(map(COMPARISONS[self._symbol], doubles, bounds))
+        return list(map(self.accepts, texts))
 
     def holds(self, left: Atomic, notes: Notes) -> bool:
         return any(self._test(left, right, notes) for right in self._candidates(left))
@@ -90,19 +154,22 @@ class RightSide:
         if not isinstance(values, range) and all(isinstance(value, str) for value in values):
             distinct = set(values)
             if symbol == "=" or not distinct:
+                self.is_set_of_texts = True
                 return distinct.__contains__
             if len(distinct) > 1:
                 return (lambda text: True) if symbol == "!=" else None
             if symbol == "!=" or not dialect.converts:
                 return partial(COMPARISONS[MIRRORED[symbol]], values[0])
-            kind, (key, *_) = read(values[0])
-            if dialect.is_auto and kind == kinds.DATE and not key.moment:
-                return _day_acceptor(symbol, key.day)
+            if dialect.is_auto and (accepts := _date_acceptor(symbol, values[0])):
+                return accepts
             if dialect.is_auto and "." in values[0]:
                 return None  # it may be a version, which the full test takes note of
             values = [dialect.read_number(values[0])]
         if len(values) == 1 and type(values[0]) in _PLAIN_NUMBERS and values[0] == values[0]:
+            self._number = values[0]
             return _number_acceptor(symbol, values[0], dialect)
+        if dialect.is_auto and len(values) == 1 and TYPE_NAMES[type(values[0])] in _DATES:
+            return _date_acceptor(symbol, dialect.spell(values[0]))
         return None
 
 
@@ -127,6 +194,33 @@ def _number_acceptor(symbol: str, number: Atomic, dialect: Dialect) -> Accepts:
     return accepts
 
 
-def _day_acceptor(symbol: str, day: str) -> Accepts:
-    holds, is_common = COMPARISONS[symbol], _COMMON_DAY.fullmatch
-    return lambda text: holds(text[:10], day) if is_common(text) else None
+def _date_acceptor(symbol: str, bound: str) -> Accepts | None:
+    """Under "auto", moments are compared with moments, and all else by the calendar."""
+    holds, (kind, (key, *_)) = COMPARISONS[symbol], read(bound)
+    if kind == kinds.DATE and key.moment:
+        return cast_acceptor(symbol, "dateTime", bound)
+    if kind != kinds.DATE and not (type(bound) is str and _MONTH.fullmatch(bound)):
+        return None
+    period = key.day if kind == kinds.DATE else bound
+    length = len(period)
+    return lambda text: holds(text[:length], period) if iso_moment(text) else None
+
+
+def cast_acceptor(symbol: str, target: str, bound: str) -> Accepts | None:
+    """For texts that are cast to xs:date or xs:dateTime, and a bound of that type."""
+    holds, limit = COMPARISONS[symbol], iso_moment(bound)
+    if limit is None or isinstance(limit, datetime) != (target == "dateTime"):
+        return None
+    if not isinstance(limit, datetime):
+        return lambda text: holds(text, bound) if type(iso_moment(text)) is date else None
+    if limit.year in (1, 9999):  # it might overflow in UTC
+        return None
+    zoned = limit.astimezone(UTC) if limit.tzinfo else limit.replace(tzinfo=UTC)
+    unzoned = zoned.replace(tzinfo=None)
+
+    def accepts(text: str) -> bool | None:
+        if type(found := iso_moment(text)) is not datetime:
+            return None
+        return holds(found, zoned if found.tzinfo else unzoned)
+
+    return accepts

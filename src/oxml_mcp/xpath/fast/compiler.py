@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
-from decimal import Decimal
 from typing import Any
 
 from oxml_mcp.document.nodes import string_value
@@ -13,9 +12,9 @@ from oxml_mcp.xpath.compiler.operators import any_pair, compares_existence, pair
 from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.fast import axis_ranges, calls, shortcuts
 from oxml_mcp.xpath.fast.analysis import split_predicates
-from oxml_mcp.xpath.fast.comparisons import RightSide
+from oxml_mcp.xpath.fast.comparisons import RightSide, mirrored, plain_pairs, right_side, value_test
+from oxml_mcp.xpath.fast.looping import LoopCompiler
 from oxml_mcp.xpath.fast.paths import CONTEXT_NODE
-from oxml_mcp.xpath.fast.texts import TextCompiler
 from oxml_mcp.xpath.faults import FAILURES, located
 from oxml_mcp.xpath.syntax import (
     ANY_NODE,
@@ -28,15 +27,16 @@ from oxml_mcp.xpath.syntax import (
     Path,
     Step,
     Syntax,
+    ValueComparison,
     Variable,
 )
 from oxml_mcp.xpath.values.atomic import Untyped
-from oxml_mcp.xpath.values.comparing import COMPARISONS, MIRRORED, ORDERINGS
+from oxml_mcp.xpath.values.comparing import COMPARISONS
 from oxml_mcp.xpath.values.index import FEW
 from oxml_mcp.xpath.values.items import Item
 
 
-class FastCompiler(TextCompiler):
+class FastCompiler(LoopCompiler):
     def build(self, node: Syntax, form: Form) -> Evaluate[Any]:
         if parts := self.rebased(node):
             start, onward = parts[0], self.compile(parts[1], form)
@@ -50,6 +50,8 @@ class FastCompiler(TextCompiler):
         found = None
         if isinstance(node, Comparison) and not compares_existence(self, node):
             found = self._comparison(node)
+        elif isinstance(node, ValueComparison) and node.symbol in COMPARISONS:
+            found = self._one_pair(node)
         elif isinstance(node, Call):
             found = calls.specialized(self, node)
         if found is None:
@@ -62,7 +64,7 @@ class FastCompiler(TextCompiler):
 
     def _comparison(self, node: Comparison) -> Evaluate[bool]:
         if _steadiness(node.left) > _steadiness(node.right):
-            node = replace(node, symbol=MIRRORED[node.symbol], left=node.right, right=node.left)
+            node = mirrored(node)
         left, right = node.left, node.right
         if node.symbol == "=" and self.is_text(left) + self.is_text(right):
             for near, far in ((left, right), (right, left)):
@@ -73,7 +75,7 @@ class FastCompiler(TextCompiler):
         if not (left.type.many or right.type.many or "item" in (left.type.kind, right.type.kind)):
             return self._one_pair(node)
         test, lefts, rights = pair_test(self, node), self.values(left), self.values(right)
-        prepared = self._prepared(node) if _steadiness(right) else None
+        prepared = right_side(self, node) if _steadiness(right) else None
 
         def holds(item: Item, frame: Frame) -> bool:
             values, notes = lefts(item, frame), frame.context.notes
@@ -86,14 +88,6 @@ class FastCompiler(TextCompiler):
             return any(side.holds(value, notes) for value in values)
 
         return guarded(holds, node)
-
-    def _prepared(self, node: Comparison) -> Evaluate[RightSide]:
-        right = node.right.operand if isinstance(node.right, Memo) else node.right
-        test, values = pair_test(self, node), self.values(right)
-        return self.memoized(
-            node.right.inputs,
-            lambda item, frame: RightSide(node.symbol, values(item, frame), self.dialect, test),
-        )
 
     def _texts_against(self, node: Comparison) -> Evaluate[bool]:
         """The left side is nodes, and the right side stays the same."""
@@ -114,7 +108,7 @@ class FastCompiler(TextCompiler):
                 return lambda item, frame: direct(start(item, frame), frame)
             if direct:
                 return direct
-        prepared, texts = self._prepared(node), self._lazy_texts(node.left)
+        prepared, texts = right_side(self, node), self._lazy_texts(node.left)
 
         def holds(item: Item, frame: Frame) -> bool:
             side = None
@@ -134,30 +128,22 @@ class FastCompiler(TextCompiler):
         nodes = self.unordered(node)
         return lambda item, frame: map(string_value, nodes(item, frame))
 
-    def _one_pair(self, node: Comparison) -> Evaluate[bool]:
-        test, holds = pair_test(self, node), COMPARISONS[node.symbol]
-        left, right = self.atomic(node.left, ""), self.atomic(node.right, "")
-        # The pairs of classes that Python compares as XPath does.
-        exact, texts = (int, Decimal), (str, Untyped)
-        plain: set[tuple[type, type]]
-        plain = {(float, float), *((one, other) for one in exact for other in exact)}
-        if node.symbol not in ORDERINGS:
-            plain.update((one, other) for one in texts for other in texts)
-        if isinstance(node.right, Literal) and type(bound := node.right.value) in (int, float):
-            plain.update([(float, int), (int, float)] if abs(bound) < 2**53 else [])
+    def _one_pair(self, node: Comparison | ValueComparison) -> Evaluate[Any]:
+        holds, plain, test = (
+            COMPARISONS[node.symbol],
+            plain_pairs(self, node),
+            value_test(self, node),
+        )
+        left, right = self.atomic(node.left, "each side"), self.atomic(node.right, "each side")
 
-        def decide(item: Item, frame: Frame) -> bool:
-            first, second = left(item, frame), right(item, frame)
-            if (type(first), type(second)) in plain and first == first and second == second:
-                return holds(first, second)
+        def decide(item: Item, frame: Frame) -> bool | None:
             try:
-                return (
-                    first is not None
-                    and second is not None
-                    and test(first, second, frame.context.notes)
-                )
+                first, second = left(item, frame), right(item, frame)
             except FAILURES as error:
                 raise located(error, node.offset) from None
+            if (type(first), type(second)) in plain and first == first and second == second:
+                return holds(first, second)
+            return test(first, second, frame)
 
         return decide
 

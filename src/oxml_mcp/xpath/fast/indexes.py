@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import wraps
-from itertools import count, islice
+from itertools import chain, count, islice, repeat
 from typing import Concatenate, ParamSpec, TypeVar
 from xml.etree.ElementTree import Element
 
@@ -13,6 +14,7 @@ from oxml_mcp.document.nodes import COMMENT, INSTRUCTION, Node
 from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.document.tree import Document
 from oxml_mcp.xpath.axes import AXES, node_matcher
+from oxml_mcp.xpath.context import DynamicContext
 from oxml_mcp.xpath.fast.lists import all_children, child_lister
 from oxml_mcp.xpath.syntax import NodeTest
 
@@ -70,6 +72,27 @@ def ranks(document: Document, parent: Element, with_texts: bool) -> Mapping[Node
 def nests(document: Document, tag: str) -> bool:
     """Whether one element with this tag is inside another."""
     return any(len(list(outer.iter(tag))) > 1 for outer in filter(len, document.by_tag(tag)))
+
+
+def child_texts(
+    parents: Sequence[Element], tag: str, context: DynamicContext
+) -> list[str | None] | None:
+    """Of each one's child with this tag. None if any has several, or one with more than text.
+
+    A document keeps them, since a look-up takes a fifth of the time of a search of the children.
+    """
+    document = context.only if context.has_whole_documents else None
+    known = document.indexes.setdefault((child_texts, tag), {}) if document else None
+    if known:
+        with suppress(KeyError):
+            return list(map(known.__getitem__, parents))
+    texts: list[str | None] = list(map(Element.findtext, parents, repeat(tag)))
+    children = list(chain.from_iterable(map(Element.findall, parents, repeat(tag))))
+    if len(children) != len(texts) - texts.count(None) or any(map(len, children)):
+        return None
+    if known is not None:
+        known.update(zip(parents, texts, strict=True))
+    return texts
 
 
 @_per_document

@@ -11,14 +11,22 @@ from oxml_mcp.document.nodes import string_value
 from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.fast import shortcuts
 from oxml_mcp.xpath.fast.analysis import simplified
+from oxml_mcp.xpath.fast.indexes import child_texts, nests
+from oxml_mcp.xpath.fast.lists import element_name, findable_name
 from oxml_mcp.xpath.fast.paths import CONTEXT_NODE, PathCompiler
 from oxml_mcp.xpath.syntax import (
+    SPARE_SLOTS,
     Memo,
     Path,
+    Step,
     Syntax,
+    Variable,
 )
 from oxml_mcp.xpath.values.atomic import Atomic, Untyped
 from oxml_mcp.xpath.values.items import Item, Items
+
+#: Work on whole columns pays for its fixed cost from this many items on.
+MANY = 48
 
 
 class TextCompiler(PathCompiler):
@@ -43,12 +51,38 @@ class TextCompiler(PathCompiler):
                 for owner in owners(item, frame)
                 if isinstance(owner, Element) and (text := owner.get(name)) is not None
             ]
+        if (
+            len(steps) > 1
+            and steps[-2].axis == "descendant"
+            and (column := self._column(node, steps))
+        ):
+            return column
         nodes = self.compile(node, "items")
         if isinstance(node, Path) and node.steps[-1].test.kind == "element":
-            return lambda item, frame: [
-                string_value(each) if len(each) else each.text or "" for each in nodes(item, frame)
-            ]
+            return lambda item, frame: _texts_of_elements(nodes(item, frame))
         return lambda item, frame: list(map(string_value, nodes(item, frame)))
+
+    def _column(self, path: Any, steps: list[Step]) -> Evaluate[list[str]] | None:
+        """For `//record/field`."""
+        *before, last = steps
+        tag = last.axis == "child" and not last.predicates and findable_name(last.test)
+        if not (tag and (parent_tag := element_name(before[-1].test))):
+            return None
+        parents_of = self.compile(replace(path, steps=tuple(before)), "items")
+        slot = next(SPARE_SLOTS)
+        children = self.compile(
+            Path(Variable(slot, before[-1].type._replace(many=True)), (last,)), "items"
+        )
+
+        def texts(item: Item, frame: Frame) -> list[str]:
+            parents = frame.variables[slot] = parents_of(item, frame)
+            document = frame.context.only
+            is_flat = document and len(parents) >= MANY and not nests(document, parent_tag)
+            if is_flat and (found := child_texts(parents, tag, frame.context)):
+                return [text for text in found if text is not None]
+            return _texts_of_elements(children(item, frame))
+
+        return texts
 
     def values(self, node: Syntax) -> Evaluate[Items]:
         if isinstance(node, Memo) or not node.type.untyped:
@@ -120,3 +154,7 @@ class TextCompiler(PathCompiler):
     @property
     def _ignores_later_nodes(self) -> bool:
         return self.dialect.takes_first and not self.dialect.is_auto
+
+
+def _texts_of_elements(elements: Items) -> list[str]:
+    return [string_value(each) if len(each) else each.text or "" for each in elements]

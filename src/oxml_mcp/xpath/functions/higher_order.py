@@ -133,10 +133,18 @@ def _sort_members(
 def _order(
     frame: Frame, members: Sequence[Items], collation: str | None, key: FunctionItem | None
 ) -> list[int]:
-    """The members' indexes in sorted order. A key of several values is compared part by part."""
+    """The members' indexes in sorted order."""
     folding(collation)
     rows = [key.call([member]) if key else atomize(member) for member in members]
+    return order_by_keys(frame, rows, collation)
+
+
+def order_by_keys(frame: Frame, rows: Sequence[Items], collation: str | None = None) -> list[int]:
+    """A key of several values is compared part by part."""
     notes = frame.context.notes if frame.environment.dialect.is_auto else None
+    if len(rows) > 1 and set(map(len, rows)) == {1}:
+        firsts = ranks([row[0] for row in rows], collation, notes)
+        return sorted(range(len(rows)), key=firsts.__getitem__)
 
     def ordered(indexes: list[int], part: int) -> list[int]:
         ended = [index for index in indexes if len(rows[index]) <= part]

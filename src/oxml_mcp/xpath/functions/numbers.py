@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable
-from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
 from functools import partial
 from typing import Any
 
@@ -28,7 +28,7 @@ from oxml_mcp.xpath.values.casting import cast
 from oxml_mcp.xpath.values.collations import folding
 from oxml_mcp.xpath.values.collective_order import Stray
 from oxml_mcp.xpath.values.items import Items
-from oxml_mcp.xpath.values.numerals import text_to_decimal, texts_to_decimals
+from oxml_mcp.xpath.values.numerals import plain_numbers, text_to_decimal
 from oxml_mcp.xpath.values.sorting import are_all_placed, sort_keys
 from oxml_mcp.xpath.values.versions import Version
 
@@ -85,7 +85,7 @@ def _extreme(
     if not values:
         return None
     notes = frame.context.notes if frame.environment.dialect.is_auto else None
-    if notes and type(values[0]) is Untyped and (numbers := texts_to_decimals(values)):
+    if notes and type(values[0]) is Untyped and (numbers := plain_numbers(values, Decimal)):
         best = numbers.index(choose(numbers))
         return _as_number(values[best]) if type(values[best]) is Untyped else numbers[best]
     if not notes:

@@ -104,7 +104,7 @@ def _hoist_clauses(flwor: Flwor, loops: _Loops) -> Syntax:
 def _is_worth_keeping(node: Syntax, has_anchors: bool, is_searched: bool) -> bool:
     if has_anchors:
         own_axes = (*UPWARD_AXES, "self", "attribute")
-        return not isinstance(node, Step) and any(
+        return not isinstance(node, _TRIVIAL) and any(
             isinstance(part, Step) and part.axis not in own_axes for part in node.walk()
         )
     if is_searched:

@@ -4,8 +4,21 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable
-from decimal import ROUND_HALF_DOWN, ROUND_HALF_EVEN, ROUND_HALF_UP, Context, Decimal, Inexact
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from decimal import (
+    ROUND_HALF_DOWN,
+    ROUND_HALF_EVEN,
+    ROUND_HALF_UP,
+    Clamped,
+    Context,
+    Decimal,
+    DecimalException,
+    Inexact,
+    Rounded,
+    Subnormal,
+    localcontext,
+)
 from typing import Any
 
 from oxml_mcp.limits import NUMBER_DIGITS
@@ -32,6 +45,9 @@ from oxml_mcp.xpath.values.temporal import add_months, add_seconds, instant
 EXACT = Context(prec=3 * NUMBER_DIGITS)
 _QUOTIENT_DIGITS = 18  # what the specification asks for at least, and Saxon gives
 _DOUBLE_DIGITS = 15
+_ENOUGH = Context(prec=4 * _DOUBLE_DIGITS)  # for a quotient that ends, of operands with that many
+#: Raises for a result that may be anywhere near the limit on digits.
+_SHORT = Context(prec=100, Emin=-100, Emax=100, traps=[Rounded, Subnormal, Clamped])
 
 _PLAIN: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
@@ -74,6 +90,25 @@ def calculate(symbol: str, left: Atomic, right: Atomic) -> Atomic:
     return int(result)
 
 
+def calculate_all(
+    symbol: str, lefts: Sequence[Atomic], rights: Sequence[Atomic], *, is_exact: bool
+) -> list[Atomic] | None:
+    """Pair by pair, in C. None unless all are doubles, or short exact numbers that stay exact."""
+    classes = {*map(type, lefts), *map(type, rights)}
+    if symbol not in _PLAIN or not (classes == {float} or (is_exact and classes <= {int, Decimal})):
+        return None
+    return if_short(map(_PLAIN[symbol], lefts, rights))
+
+
+def if_short(lazy_results: Iterable[Atomic]) -> list[Atomic] | None:
+    """Runs the calculations. None if a result has so many digits that it needs `within_digits`."""
+    with suppress(DecimalException), localcontext(_SHORT):
+        results = list(lazy_results)
+        if int not in map(type, results) or max(map(abs, results)) < 10**_SHORT.prec:
+            return results
+    return None
+
+
 def calculate_exactly(symbol: str, left: Atomic, right: Atomic) -> Atomic:
     """For "auto". A division without an exact result gives XPath 1.0's double, if that fits."""
     if symbol in _PLAIN and type(left) in _EXACT_CLASSES and type(right) in _EXACT_CLASSES:
@@ -83,6 +118,12 @@ def calculate_exactly(symbol: str, left: Atomic, right: Atomic) -> Atomic:
         return calculate(symbol, left, right)
     if right:
         left, right = Decimal(left), Decimal(right)
+        if len(both := f"{left!s}{right!s}") <= _DOUBLE_DIGITS and "E" not in both:
+            # The usual case, and the same as below.
+            if (quotient := _ENOUGH.divide(left, right)) * right == left:
+                return quotient
+            if abs(quotient.adjusted()) < _DOUBLE_DIGITS - 3:
+                return float(left) / float(right)
         # Each digit of the divisor adds fewer than four to a quotient that ends.
         context = Context(prec=len(str(left)) + 4 * len(str(right)))
         quotient = context.divide(left, right)

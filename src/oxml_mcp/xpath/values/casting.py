@@ -5,10 +5,11 @@ from __future__ import annotations
 import binascii
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from datetime import timedelta
 from decimal import Decimal
-from functools import cache
-from typing import TypeAlias
+from functools import cache, partial
+from typing import Any, TypeAlias
 
 from oxml_mcp.document.characters import (
     NAME_PART,
@@ -37,7 +38,9 @@ from oxml_mcp.xpath.values.atomic import (
     to_single,
     within_digits,
 )
+from oxml_mcp.xpath.values.numerals import plain_numbers
 from oxml_mcp.xpath.values.temporal import rebuilt
+from oxml_mcp.xpath.values.written_dates import iso_moment
 
 Namespaces: TypeAlias = Mapping[str, str]
 
@@ -63,10 +66,6 @@ _USUAL_FORMS: dict[str, tuple[str, Callable[[str], Atomic]]] = {
     "integer": (r"-?\d{1,18}", int),
     "decimal": (r"-?\d{1,18}(?:\.\d{1,18})?", Decimal),
     "double": (r"-?\d+(?:\.\d+)?", float),
-    "date": (
-        r"[1-9]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])",
-        lambda text: CLASSES["date"](int(text[:4]), int(text[5:7]), int(text[8:])),
-    ),
 }
 _UNBOUNDED = -math.inf, math.inf
 _BITS = {"Byte": 8, "Short": 16, "Int": 32, "Long": 64}
@@ -120,12 +119,44 @@ def cast(value: Atomic, target: str) -> Atomic:
 
 
 def quick_cast(target: str) -> Callable[[str], Atomic | None] | None:
-    """A fast path for the usual spellings of the usual types. It gives None for other texts."""
+    """A fast path for the usual forms of the usual types. It gives None for other texts."""
+    if target in ("date", "dateTime"):
+        return partial(_usual_moment, target)
     if target not in _USUAL_FORMS:
         return None
     pattern, convert = _USUAL_FORMS[target]
     matches = re.compile(pattern, re.ASCII).fullmatch
     return lambda text: convert(text) if matches(text) else None
+
+
+def quick_casts(target: str) -> Callable[[Sequence[str]], list[Atomic] | None] | None:
+    """The same for many texts. It gives None unless all of them have a usual form."""
+    if target in _USUAL_FORMS:
+        return partial(plain_numbers, cls=_USUAL_FORMS[target][1])
+    cast_one = quick_cast(target)
+
+    def cast_all(texts: Sequence[str]) -> list[Atomic] | None:
+        values = {text: cast_one(text) for text in set(texts)}  # type: ignore[misc]
+        return None if type(None) in map(type, values.values()) else [*map(values.get, texts)]
+
+    return cast_one and cast_all
+
+
+def _usual_moment(target: str, text: str) -> Atomic | None:
+    found: Any = iso_moment(text)
+    if found is None or (len(text) > 10) != (target == "dateTime"):
+        return None
+    if target == "date":
+        return CLASSES[target](found.year, found.month, found.day)
+    time = found.hour, found.minute, found.second, found.microsecond, _zone(found.utcoffset())
+    return CLASSES[target](found.year, found.month, found.day, *time)
+
+
+@cache
+def _zone(offset: timedelta | None) -> Any:
+    from oxml_mcp.xpath.values.temporal_types import Timezone  # slow to import
+
+    return None if offset is None else Timezone(offset)
 
 
 def text_to_double(text: str) -> float:

@@ -10,14 +10,15 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from datetime import date, datetime
-from itertools import filterfalse, islice, pairwise
+from decimal import Decimal
+from itertools import filterfalse, islice, pairwise, repeat
 from typing import Any
 
 from oxml_mcp.xpath.notes import Notes
 from oxml_mcp.xpath.values import kinds
 from oxml_mcp.xpath.values.atomic import Atomic
 from oxml_mcp.xpath.values.kinds import Kind
-from oxml_mcp.xpath.values.numerals import texts_to_decimals
+from oxml_mcp.xpath.values.numerals import plain_numbers
 from oxml_mcp.xpath.values.ordering import begins_as_number, note_suffixes, uncertain_order
 from oxml_mcp.xpath.values.readings import DIGIT, as_written, read
 from oxml_mcp.xpath.values.versions import parse_version
@@ -52,18 +53,30 @@ def kinds_and_keys(values: Sequence[Atomic]) -> tuple[Sequence[Kind] | Kind, Seq
 
 def _uniform(values: Sequence[Any]) -> tuple[Kind, Sequence[Any]] | None:
     """A fast path for the usual columns, which reads them in C."""
-    if numbers := texts_to_decimals(values):
+    if numbers := plain_numbers(values, Decimal):
         return kinds.NUMBER, numbers
     with suppress(TypeError, ValueError):
         lines = "\n".join(values) + "\n"
         if not DIGIT.search(lines):
             return (kinds.TEXT, values) if all(map(str.strip, values)) else None
+        if lines[0].isalpha() and _are_ids(values):
+            return kinds.TEXT, values
         if _DAYS.fullmatch(lines):
             return kinds.DATE, list(map(date.fromisoformat, values))
         for zone in ("", "(?:Z|[+-][0-9]{2}:[0-9]{2})"):
             if re.fullmatch(_MOMENTS % zone, lines):
                 return kinds.DATE, list(map(datetime.fromisoformat, values))
     return None
+
+
+def _are_ids(texts: Sequence[str]) -> bool:
+    """Whether each is letters and then digits, such as INV-17, but not such as v2 or EUR9."""
+    prefixes = set(map(str.rstrip, texts, repeat("0123456789")))
+    return len(prefixes) <= SAMPLES and all(
+        re.fullmatch("[A-Za-z]+[-_]?", prefix) and read(prefix + digits).kind == kinds.TEXT
+        for prefix in prefixes
+        for digits in ("1", "12020")
+    )
 
 
 def _noon(day: str) -> tuple[float, str]:

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal, InvalidOperation
+from typing import Any, TypeVar
 
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.limits import NUMBER_DIGITS
 
+N = TypeVar("N")
+
 #: float() and Decimal() alone would also take "inf", "1_0" and the digits of other scripts.
 PLAIN_NUMERAL = "0123456789.-" + SPACE
+_PLAIN_BYTES = PLAIN_NUMERAL.encode()
 _NUMERAL = PLAIN_NUMERAL + "+eE"
 _SHORT = 100
 
@@ -39,12 +43,13 @@ def text_to_decimal(text: str) -> Decimal | float:
     return Decimal(text) if len(mantissa) + abs(float(exponent or 0)) <= NUMBER_DIGITS else double
 
 
-def texts_to_decimals(texts: Sequence[object]) -> list[Decimal] | None:
+def plain_numbers(texts: Sequence[Any], cls: Callable[[str], N]) -> list[N] | None:
     """All at once, in C. None unless each is a short text of a number without an exponent."""
     try:
-        if "".join(texts).strip(PLAIN_NUMERAL) or max(map(len, texts)) >= _SHORT:  # type: ignore[arg-type]
+        joined = "".join(texts).encode()
+        if joined.translate(None, _PLAIN_BYTES) or max(map(len, texts)) >= _SHORT:
             return None
-        return list(map(Decimal, texts))  # type: ignore[arg-type]
+        return list(map(cls, texts))
     except (TypeError, ValueError, InvalidOperation):
         return None
 

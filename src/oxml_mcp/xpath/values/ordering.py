@@ -19,7 +19,7 @@ from oxml_mcp.xpath.values.atomic import Atomic, Untyped
 from oxml_mcp.xpath.values.kinds import Kind
 from oxml_mcp.xpath.values.readings import as_written, conversion_for, read
 from oxml_mcp.xpath.values.versions import Version, parse_version
-from oxml_mcp.xpath.values.written_dates import Date
+from oxml_mcp.xpath.values.written_dates import Date, iso_moment
 
 _YEAR_OR_MONTH = re.compile(r"\d{4}(?:-(?:0[1-9]|1[0-2]))?", re.ASCII)
 _BEGINS_AS_NUMBER = re.compile(r"\s*[^\w\s]{0,2}\s?\d")
@@ -57,6 +57,11 @@ def begins_as_number(text: str) -> bool:
 
 def ordered_pair(left: Atomic, right: Atomic, notes: Notes) -> tuple[Any, Any] | None:
     """What to compare in place of two numbers, versions or texts. None if they are unrelated."""
+    # A fast path for two dates, or two moments, that are written alike.
+    if isinstance(left, str) and isinstance(right, str) and len(left) == len(right) >= 10:
+        early, late = iso_moment(left), iso_moment(right)
+        if early and late and (not getattr(early, "tzinfo", 0)) == (not getattr(late, "tzinfo", 0)):
+            return early, late
     (kind, keys), (other, other_keys) = read(left), read(right)
     first, second, both = keys[0], other_keys[0], {kind, other}
     if both == {kinds.DATE} and first.moment and second.moment:

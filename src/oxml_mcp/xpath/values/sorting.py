@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
+from itertools import count
 from typing import Any
 
 from oxml_mcp.xpath.faults import Fault
@@ -14,6 +16,7 @@ from oxml_mcp.xpath.values.atomic import (
     PRIMITIVES,
     Atomic,
     Single,
+    Untyped,
     is_nan,
     spell,
     to_double,
@@ -26,6 +29,7 @@ from oxml_mcp.xpath.values.comparing import comparable, compare
 from oxml_mcp.xpath.values.kinds import Kind
 from oxml_mcp.xpath.values.versions import Version
 
+_EQUAL_AS_IN_PYTHON = frozenset((str, Untyped, int, Decimal, type(None)))
 _TEXTS = ("string", "untypedAtomic", "anyURI", "version")
 _AUTOMATIC = (*_TEXTS, "decimal", "float", "double", "date", "dateTime")
 
@@ -104,8 +108,14 @@ def are_all_placed(keys: Sequence[Any]) -> bool:
     return {type(None), Stray}.isdisjoint(map(type, keys))
 
 
-def group_numbers(values: Iterable[Atomic]) -> Iterator[int]:
+def group_numbers(values: Sequence[Atomic]) -> Iterable[int]:
     """For each value, the index of the first one that is equal to it."""
+    if _EQUAL_AS_IN_PYTHON.issuperset(map(type, values)):
+        return map(dict[Any, int]().setdefault, values, count())
+    return _group_numbers(values)
+
+
+def _group_numbers(values: Iterable[Atomic]) -> Iterator[int]:
     first: dict[Any, int] = {}
     for index, value in enumerate(values):
         if value is None or isinstance(value, str):

@@ -7,6 +7,7 @@ from datetime import date, datetime
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from oxml_mcp.lazy import regex
 from oxml_mcp.xpath.values.temporal import ZONE_HOURS
 
 #: In English, German, French, Spanish, Italian, Portuguese and Dutch.
@@ -56,6 +57,11 @@ _PICTURE_FIELDS = {
     "Z": ZONE,
     "EEE": r"[^\W\d_]+\.?",
 }
+_ISO = regex(
+    r"\d{4}-\d\d-\d\d"
+    r"(?:T(?!24)\d\d:\d\d:\d\d(?:\.\d{1,6})?(?:Z|[+-](?:0\d|1[0-3]):[0-5]\d)?)?",
+    re.ASCII,
+)
 _DAY_SECONDS = 24 * 60 * 60
 
 
@@ -85,6 +91,16 @@ def parse_date(text: str, *, checked: bool) -> Date | None:
     if seconds > _DAY_SECONDS or time[3] > "5":
         return None
     return Date(day, (midnight + seconds, time[9:].rstrip("0")))
+
+
+def iso_moment(text: str) -> date | None:
+    """A fast path for the usual form of an xs:date without a zone, or of an xs:dateTime."""
+    try:
+        if _ISO.fullmatch(text):
+            return (datetime if len(text) > 10 else date).fromisoformat(text)
+    except ValueError:
+        pass
+    return None
 
 
 def by_picture(text: str, picture: str) -> str | None:

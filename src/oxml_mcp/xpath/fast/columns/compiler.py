@@ -1,0 +1,282 @@
+"""The forms in which an expression can be evaluated for rows. They mirror the closures' forms."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from operator import not_
+from typing import Any, TypeAlias, TypeVar
+
+from oxml_mcp.document.nodes import string_value
+from oxml_mcp.xpath import syntax
+from oxml_mcp.xpath.context import Evaluate, Frame
+from oxml_mcp.xpath.fast.columns.fields import Field, start_elements
+from oxml_mcp.xpath.fast.columns.rows import ForRows, Irregular, Ragged, Rows
+from oxml_mcp.xpath.fast.texts import TextCompiler
+from oxml_mcp.xpath.static_types import BOOLEAN
+from oxml_mcp.xpath.syntax import FOCUS, ITEM, NEW, Syntax, reads
+from oxml_mcp.xpath.values.atomic import TYPE_NAMES, Untyped
+from oxml_mcp.xpath.values.items import Item
+
+Column: TypeAlias = ForRows[Sequence[Any]]
+Rule = TypeVar("Rule", bound=Callable[..., Column | None])
+
+_RULES: dict[type, Callable[..., Column | None]] = {}
+
+
+def column_rule(cls: type[Syntax]) -> Callable[[Rule], Rule]:
+    """Declares the column of a node that has one item at most. None leaves it to its closure."""
+
+    def declare(build: Rule) -> Rule:
+        _RULES[cls] = build
+        return build
+
+    return declare
+
+
+class ColumnCompiler:
+    """`columns` are the inputs that differ by row: the context item, or else some variables.
+
+    It says of each whether its cells are sequences. Nothing here may read the position.
+    """
+
+    def __init__(self, closures: TextCompiler, columns: Mapping[Any, bool] | None = None) -> None:
+        self.closures = closures
+        self.columns = {ITEM: False} if columns is None else dict(columns)
+        self._varying = {NEW, *(FOCUS if ITEM in self.columns else self.columns)}
+
+    def is_invariant(self, node: Syntax) -> bool:
+        return reads(node).isdisjoint(self._varying)
+
+    def is_small(self, node: Syntax) -> bool:
+        """Whether a column of its values takes little more memory than the rows' own texts."""
+        if node.type.kind in ("number", "boolean") or isinstance(node, syntax.Memo):
+            return True
+        if self.is_invariant(node) or _input(node) is not None or Field.of(node, self.columns):
+            return True
+        if self.child_column(node) is not None:
+            return True
+        return type(node) in _RULES and all(map(self.is_small, node.children()))
+
+    def by_row(self, node: Syntax, evaluate: Evaluate[Any]) -> Column:
+        """`evaluate` is a closure of the node."""
+        if self.is_invariant(node):
+            return lambda rows, frame: [evaluate(self.focus(rows), frame)] * rows.size
+        if ITEM in self.columns:
+            return lambda rows, frame: [evaluate(item, frame) for item in rows.columns[ITEM]]
+        read = reads(node)
+        slots = [(slot, is_many) for slot, is_many in self.columns.items() if slot in read]
+
+        def for_each(rows: Rows, frame: Frame) -> list[Any]:
+            item, variables, found = rows.item, frame.variables, []
+            bindings = [
+                (slot, cells if is_many else [() if one is None else (one,) for one in cells])
+                for slot, is_many in slots
+                for cells in [rows.columns[slot]]
+            ]
+            for row in range(rows.size):
+                for slot, cells in bindings:
+                    variables[slot] = cells[row]
+                found.append(evaluate(item, frame))
+            return found
+
+        return for_each
+
+    def focus(self, rows: Rows) -> Item:
+        """For an invariant."""
+        return rows.columns[ITEM][0] if ITEM in self.columns else rows.item
+
+    def or_by_row(self, column: Column | None, node: Syntax, evaluate: Evaluate[Any]) -> Column:
+        by_row = self.by_row(node, evaluate)
+        return _attempt(column, by_row) if column else by_row
+
+    def single(self, node: Syntax) -> Column:
+        """An item or None, where the static type allows no more."""
+        if (slot := _input(node)) in self.columns and not self.columns[slot]:
+            return lambda rows, frame: rows.columns[slot]
+        build = None if self.is_invariant(node) else _RULES.get(type(node))
+        column = build and build(self, node)
+        return self.or_by_row(column, node, self.closures.compile(node, "single"))
+
+    def boolean(self, node: Syntax) -> Column:
+        if node.type == BOOLEAN:
+            return self.single(node)
+        column: Column | None = None
+        if node.type.kind == "node" and (counts := self.counts(node)):
+            column = lambda rows, frame: list(map(bool, counts(rows, frame)))  # noqa: E731
+        elif node.type.kind in ("boolean", "string") and not node.type.many:
+            single = self.single(node)
+            return lambda rows, frame: list(map(bool, single(rows, frame)))
+        return self.or_by_row(column, node, self.closures.compile(node, "boolean"))
+
+    def negation(self, node: Syntax) -> Column:
+        holds = self.boolean(node)
+        return lambda rows, frame: list(map(not_, holds(rows, frame)))
+
+    def text(self, node: Syntax, role: str, default: str | None) -> Column:
+        """The string value of one node at most."""
+        texts = self.texts(node)
+
+        def column(rows: Rows, frame: Frame) -> Sequence[Any]:
+            if (found := texts(rows, frame)).has_several:  # type: ignore[misc]
+                raise Irregular
+            return found.singles(default)
+
+        return self.or_by_row(texts and column, node, self.closures.text(node, role, default))
+
+    def atomic(self, node: Syntax, role: str) -> Column:
+        if node.type.is_atomic and not node.type.many:
+            return self.single(node)
+        if node.type.untyped:
+            text = self.text(node, role, None)
+
+            def column(rows: Rows, frame: Frame) -> Sequence[Any]:
+                found = Ragged.of_singles(text(rows, frame))
+                return found.having(map(Untyped, found.values)).singles()
+
+        else:
+            column = self.by_row(node, self.closures.atomic(node, role))  # type: ignore[assignment]
+        if self.columns.get(slot := _input(node), True):
+            return column
+
+        def of_variable(rows: Rows, frame: Frame) -> Sequence[Any]:
+            cells = rows.columns[slot]
+            are_atomic = set(map(type, cells)) - {type(None)} <= TYPE_NAMES.keys()
+            return cells if are_atomic else column(rows, frame)
+
+        return of_variable
+
+    def items(self, node: Syntax) -> ForRows[Ragged]:
+        """All the rows' items together count towards the limit on one sequence."""
+        if not node.type.many:
+            single = self.single(node)
+            return lambda rows, frame: Ragged.of_singles(single(rows, frame))
+        evaluate, total = self.closures.compile(node, "items"), object()
+
+        def counted(item: Item, frame: Frame) -> Any:
+            items, memo = evaluate(item, frame), frame.context.memo
+            if len(items) > 16:
+                memo[total] += len(items)
+                frame.check_items(memo[total])
+            return items
+
+        cells = self.by_row(node, counted)
+
+        def by_row(rows: Rows, frame: Frame) -> Ragged:
+            frame.context.memo[total] = 0
+            sequences = cells(rows, frame)
+            frame.check_items(sum(map(len, sequences)))
+            return Ragged.of_sequences(sequences)
+
+        column = self.values(node) if node.type.is_atomic else self.nodes(node)
+        return _attempt(column, by_row) if column else by_row
+
+    # Those below give None unless the sequences are small and can be had without closures.
+    # What they give may raise `Irregular`.
+
+    def nodes(self, node: Syntax) -> ForRows[Ragged] | None:
+        if (slot := _input(node)) in self.columns:
+            joined = Ragged.of_sequences if self.columns[slot] else Ragged.of_singles
+            return lambda rows, frame: joined(rows.columns[slot])
+        if field := Field.of(node, self.columns):
+            return field.nodes(self.columns[field.start], self._on_nodes().boolean)
+        return self._by_parent(node, lambda: self.closures.compile(node, "items"))
+
+    def counts(self, node: Syntax) -> Column | None:
+        if field := Field.of(node, self.columns):
+            return field.counts(self.columns[field.start], self._on_nodes().boolean)
+        if self.columns.get(slot := _input(node)):
+            return lambda rows, frame: list(map(len, rows.columns[slot]))
+        nodes = None if slot is None else self.nodes(node)
+        return (lambda rows, frame: nodes(rows, frame).counts()) if nodes else None
+
+    def texts(self, node: Syntax) -> ForRows[Ragged] | None:
+        """The string values of nodes."""
+        if field := Field.of(node, self.columns):
+            return field.texts(self.columns[field.start], self._on_nodes().boolean)
+        shared = self._by_parent(node, lambda: self.closures.texts(node))
+        return shared or _mapped(self.nodes(node), string_value)
+
+    def values(self, node: Syntax) -> ForRows[Ragged] | None:
+        """Atomised."""
+        if node.type.untyped:
+            return _mapped(self.texts(node), Untyped)
+        if not node.type.is_atomic:
+            return None
+        if not node.type.many:
+            return self.items(node)
+        match node:
+            case syntax.Call(function, (argument,)) if function.name == "data":
+                return self.values(argument)
+            case syntax.Slash(left, right) | syntax.SimpleMap(left, right) if (
+                left.type.kind == "node"
+                and not right.type.many
+                and reads(right).isdisjoint(self._varying - FOCUS | {syntax.POSITION, syntax.SIZE})
+                and (nodes := self.nodes(left))
+            ):
+                return _for_nodes(nodes, self._on_nodes().single(right))
+        return None if _input(node) is None else self.nodes(node)
+
+    def child_column(self, node: Syntax) -> syntax.Slot | None:
+        """For a path such as `../@id`, which siblings share: the column that it starts from."""
+        if not isinstance(node, syntax.Path | syntax.Memo) or node.type.kind != "node":
+            return None
+        inputs = [each for each in node.inputs if syntax.origin(each) in self._varying]
+        match inputs:
+            case [syntax.Path(_, (first, *_)) as anchor] if first.axis in ("parent", "ancestor"):
+                return syntax.origin(anchor)
+        return None
+
+    def _by_parent(self, node: Syntax, closure: Callable[[], Any]) -> ForRows[Ragged] | None:
+        if (slot := self.child_column(node)) is None:
+            return None
+        for_rows = self.by_row(node, closure())
+
+        def column(rows: Rows, frame: Frame) -> Ragged:
+            children = start_elements(rows.columns[slot], self.columns[slot])
+            if not (frame.context.only and children.has_one_each):
+                raise Irregular
+            parents = list(map(frame.context.only.parents.get, children.values))
+            samples = dict(zip(parents, range(rows.size), strict=True))
+            found = for_rows(rows.at(list(samples.values())), frame)
+            if max(map(len, found)) > 1:
+                raise Irregular
+            by_parent = dict(zip(samples, Ragged.of_sequences(found).singles(), strict=True))
+            return Ragged.of_singles(list(map(by_parent.__getitem__, parents)))
+
+        return column
+
+    def _on_nodes(self) -> ColumnCompiler:
+        return ColumnCompiler(self.closures)
+
+
+def _input(node: Syntax) -> syntax.Slot | None:
+    if isinstance(node, syntax.Variable):
+        return node.slot
+    return ITEM if isinstance(node, syntax.ContextItem) else None
+
+
+def _attempt(column: ForRows[Any], by_row: ForRows[Any]) -> ForRows[Any]:
+    def either(rows: Rows, frame: Frame) -> Any:
+        try:
+            return column(rows, frame)
+        except Irregular:
+            pass
+        return by_row(rows, frame)
+
+    return either
+
+
+def _mapped(source: ForRows[Ragged] | None, change: Callable[[Any], Any]) -> ForRows[Ragged] | None:
+    if source is None:
+        return None
+    return lambda rows, frame: (found := source(rows, frame)).having(map(change, found.values))
+
+
+def _for_nodes(nodes: ForRows[Ragged], action: Column) -> ForRows[Ragged]:
+    def column(rows: Rows, frame: Frame) -> Ragged:
+        if not (found := nodes(rows, frame)).values:
+            return found
+        inner = Rows(None, len(found.values), {ITEM: found.values})
+        return found.having(action(inner, frame)).without_none()
+
+    return column

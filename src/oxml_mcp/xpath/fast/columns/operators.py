@@ -1,0 +1,284 @@
+"""Logic, comparisons and arithmetic on columns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from itertools import product
+from operator import ne, not_
+from typing import Any
+
+from oxml_mcp.xpath import syntax
+from oxml_mcp.xpath.compiler.operators import compares_existence, empty_is_nan, of_empty
+from oxml_mcp.xpath.context import Frame
+from oxml_mcp.xpath.fast.columns.compiler import Column, ColumnCompiler, column_rule
+from oxml_mcp.xpath.fast.columns.rows import ForRows, Irregular, Ragged, Rows, unremarkable
+from oxml_mcp.xpath.fast.comparisons import (
+    RightSide,
+    cast_acceptor,
+    mirrored,
+    plain_pairs,
+    right_side,
+    value_test,
+)
+from oxml_mcp.xpath.faults import FAILURES, located
+from oxml_mcp.xpath.syntax import Call, Comparison, Syntax, ValueComparison
+from oxml_mcp.xpath.values.arithmetic import calculate_all
+from oxml_mcp.xpath.values.atomic import TYPE_NAMES, Untyped, spell
+from oxml_mcp.xpath.values.comparing import COMPARISONS, ORDERINGS
+from oxml_mcp.xpath.values.numerals import plain_numbers
+
+
+def placed(column: ForRows[Any], node: Syntax) -> ForRows[Any]:
+    """Gives the node's place to errors."""
+
+    def guard(rows: Rows, frame: Frame) -> Any:
+        try:
+            return column(rows, frame)
+        except FAILURES as error:
+            raise located(error, node.offset) from None
+
+    return guard
+
+
+@column_rule(syntax.Logic)
+def _logic(compiler: ColumnCompiler, node: syntax.Logic) -> Column:
+    first, *others = [compiler.boolean(operand) for operand in node.operands]
+    is_or = node.symbol == "or"
+
+    def decide(rows: Rows, frame: Frame) -> Sequence[bool]:
+        verdicts = first(rows, frame)
+        for operand in others:
+            undecided = rows.where(list(map(not_, verdicts)) if is_or else verdicts)
+            if not undecided.size:
+                break
+            later = iter(operand(undecided, frame))
+            if is_or:
+                verdicts = [each or next(later) for each in verdicts]
+            else:
+                verdicts = [each and next(later) for each in verdicts]
+        return verdicts
+
+    return decide
+
+
+@column_rule(syntax.If)
+def _if(compiler: ColumnCompiler, node: syntax.If) -> Column:
+    holds = compiler.boolean(node.condition)
+    branches = compiler.single(node.then), compiler.single(node.otherwise)
+
+    def choose(rows: Rows, frame: Frame) -> Sequence[Any]:
+        mask = holds(rows, frame)
+        parts = rows.where(mask), rows.where(list(map(not_, mask)))
+        then, otherwise = [
+            iter(branch(part, frame) if part.size else ())
+            for branch, part in zip(branches, parts, strict=True)
+        ]
+        return [next(then) if each else next(otherwise) for each in mask]
+
+    return choose
+
+
+@column_rule(syntax.Quantified)
+def _quantified(compiler: ColumnCompiler, node: syntax.Quantified) -> Column | None:
+    """Over a field, with a test that reads nothing else of the row."""
+    source = compiler.nodes(node.source)
+    if not (source and compiler.is_invariant(node.test)) or syntax.reads(node.test) & syntax.FOCUS:
+        return None
+    inner = ColumnCompiler(compiler.closures, {node.slot: False})
+    decides = inner.negation(node.test) if node.is_every else inner.boolean(node.test)
+
+    def decide(rows: Rows, frame: Frame) -> Sequence[bool]:
+        found = source(rows, frame)
+        each = Rows(None, len(found.values), {node.slot: found.values})
+        # The closure stops at the first item that decides, and meets nothing in those after it.
+        decided = found.any_true(unremarkable(decides, each, frame) if each.size else [])
+        return list(map(not_, decided)) if node.is_every else decided
+
+    return decide
+
+
+@column_rule(Comparison)
+@column_rule(ValueComparison)
+def _comparison(compiler: ColumnCompiler, node: Comparison | ValueComparison) -> Column | None:
+    closures = compiler.closures
+    if node.symbol not in COMPARISONS or not all(map(compiler.is_small, node.children())):
+        return None
+    if isinstance(node, Comparison) and compares_existence(closures, node):
+        return None
+    if compiler.is_invariant(node.left):
+        node = mirrored(node)
+    left, right = node.left, node.right
+    if isinstance(node, Comparison) and compiler.is_invariant(right):
+        if closures.is_text(left):
+            return placed(column, node) if (column := _texts_against(compiler, node)) else None
+        if right.type.many or right.type.kind == "item":
+            return placed(column, node) if (column := _values_against(compiler, node)) else None
+    sides = [_one_value(compiler, node, side) for side in (left, right)]
+    if sides[0] is None or sides[1] is None:
+        return None
+    column = placed(_pairs(compiler, node, sides[0], sides[1]), node)
+    return _dates_against(compiler, node, column) or column
+
+
+def _texts_against(compiler: ColumnCompiler, node: Comparison) -> Column | None:
+    texts, prepared = compiler.texts(node.left), right_side(compiler.closures, node)
+
+    def decide(rows: Rows, frame: Frame) -> Sequence[bool]:
+        if not (found := texts(rows, frame)).values:  # type: ignore[misc]
+            return [False] * rows.size
+        side = prepared(compiler.focus(rows), frame)
+        verdicts: Any = side.accepts_each(found.values)
+        if None in verdicts:
+            if found.has_several:  # the closure tests no value after one that passes
+                raise Irregular
+            notes = frame.context.notes
+            verdicts = [
+                side.holds(Untyped(text), notes) if verdict is None else verdict
+                for text, verdict in zip(found.values, verdicts, strict=True)
+            ]
+        return found.any_true(verdicts)
+
+    return texts and decide
+
+
+def _values_against(compiler: ColumnCompiler, node: Comparison) -> Column | None:
+    if node.left.type.many or not node.left.type.is_atomic:
+        return None
+    values, prepared = compiler.items(node.left), right_side(compiler.closures, node)
+
+    def decide(rows: Rows, frame: Frame) -> Sequence[bool]:
+        found, notes = values(rows, frame), frame.context.notes
+        side: RightSide = prepared(compiler.focus(rows), frame)
+        if side.is_set_of_texts and {str, Untyped}.issuperset(map(type, found.values)):
+            return found.any_true(side.accepts_each(found.values))  # type: ignore[arg-type]
+        return found.any_true([side.holds(value, notes) for value in found.values])
+
+    return decide
+
+
+def _one_value(compiler: ColumnCompiler, node: Syntax, side: Syntax) -> Column | None:
+    if isinstance(node, ValueComparison) or not (side.type.many or side.type.kind == "item"):
+        return compiler.atomic(side, "each side")
+    values = compiler.values(side)
+
+    def one(rows: Rows, frame: Frame) -> Sequence[Any]:
+        if (found := values(rows, frame)).has_several:  # type: ignore[misc]
+            raise Irregular
+        return found.singles()
+
+    return values and one
+
+
+def _pairs(
+    compiler: ColumnCompiler, node: Comparison | ValueComparison, left: Column, right: Column
+) -> Column:
+    holds, plain = COMPARISONS[node.symbol], plain_pairs(compiler.closures, node)
+    test = value_test(compiler.closures, node)
+
+    def decide(rows: Rows, frame: Frame) -> Sequence[bool | None]:
+        firsts, seconds = left(rows, frame), right(rows, frame)
+        classes = set(map(type, firsts)), set(map(type, seconds))
+        if plain.issuperset(product(*classes)) and not (
+            (float in classes[0] and any(map(ne, firsts, firsts)))
+            or (float in classes[1] and any(map(ne, seconds, seconds)))
+        ):
+            return list(map(holds, firsts, seconds))
+        return [test(first, second, frame) for first, second in zip(firsts, seconds, strict=True)]
+
+    return decide
+
+
+def _dates_against(
+    compiler: ColumnCompiler, node: Comparison | ValueComparison, ordinary: Column
+) -> Column | None:
+    """For `xs:date(text) >= bound`, which need not make the dates."""
+    match node.left:
+        case Call(function, (argument,)) if (
+            function.name in ("xs:date", "xs:dateTime")
+            and argument.type.untyped
+            and node.symbol in ORDERINGS
+            and compiler.is_invariant(node.right)
+            and not node.right.type.many
+            and (texts := compiler.texts(argument))
+        ):
+            bound = compiler.closures.compile(node.right, "single")
+        case _:
+            return None
+
+    def decide(rows: Rows, frame: Frame) -> Sequence[Any]:
+        target, value = function.name[3:], bound(compiler.focus(rows), frame)
+        is_typed = TYPE_NAMES.get(type(value)) == target
+        accepts = is_typed and cast_acceptor(node.symbol, target, spell(value))
+        if accepts and (found := texts(rows, frame)).has_one_each:
+            verdicts = list(map(accepts, found.values))
+            if None not in verdicts:
+                return verdicts
+        return ordinary(rows, frame)
+
+    return decide
+
+
+@column_rule(syntax.Arithmetic)
+def _arithmetic(compiler: ColumnCompiler, node: syntax.Arithmetic) -> Column:
+    closures = compiler.closures
+    first, *others = [_operand(compiler, operand) for operand in node.operands]
+    first_is_nan, *are_nan = [empty_is_nan(closures, operand) for operand in node.operands]
+    links = list(zip(node.symbols, others, are_nan, strict=True))
+    calculate = closures.dialect.calculate
+    is_exact = closures.dialect.is_auto or not closures.dialect.converts
+
+    def evaluate(rows: Rows, frame: Frame) -> Sequence[Any]:
+        results = first(rows, frame)
+        for number, (symbol, operand, is_nan) in enumerate(links):
+            if number and not Ragged.of_singles(results).has_one_each:
+                raise Irregular  # an empty result ends the chain
+            seconds = operand(rows, frame)
+            results = calculate_all(symbol, results, seconds, is_exact=is_exact) or [
+                of_empty(closures, frame, (one, first_is_nan), (two, is_nan))
+                if one is None or two is None
+                else calculate(symbol, one, two)
+                for one, two in zip(results, seconds, strict=True)
+            ]
+        return results
+
+    return placed(evaluate, node)
+
+
+def _operand(compiler: ColumnCompiler, node: Syntax) -> Column:
+    role, closures = "each operand", compiler.closures
+    if node.type.kind == "number" and not node.type.many:
+        return compiler.single(node)
+    convert = closures.dialect.operand
+    if closures.is_text(node):
+        return numbers(compiler, node, role, convert, None)
+    values = compiler.atomic(node, role)
+
+    def column(rows: Rows, frame: Frame) -> Sequence[Any]:
+        found, notes = values(rows, frame), frame.context.notes
+        if {int, Decimal, float}.issuperset(map(type, found)):
+            return found
+        return [None if value is None else convert(value, notes) for value in found]
+
+    return column
+
+
+def numbers(
+    compiler: ColumnCompiler,
+    node: Syntax,
+    role: str,
+    convert: Callable[..., Any],
+    default: str | None,
+) -> Column:
+    """Of the text of one node. `convert` sees to any that is not a plain numeral."""
+    text = compiler.text(node, role, default)
+    cls = Decimal if compiler.closures.dialect.is_auto else float
+
+    def column(rows: Rows, frame: Frame) -> Sequence[Any]:
+        texts = text(rows, frame)
+        if found := plain_numbers(texts, cls):
+            return found
+        notes = frame.context.notes
+        return [None if each is None else convert(Untyped(each), notes) for each in texts]
+
+    return column
