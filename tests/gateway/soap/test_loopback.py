@@ -166,6 +166,21 @@ def test_a_hint_tells_of_whatever_is_hidden(call, service):
     assert f"Wrong: [hidden]\nHint: {HINT}" in error_of(call("Pay", amount="1"))
 
 
+@pytest.mark.parametrize("escape", ["&#x1B;", "\x1b", "&#0;"])
+def test_a_control_character_loses_neither_a_reply_nor_a_fault(call, service, escape):
+    service.will_answer(paid(more=f"<note>{escape}[1mR & D</note>"))
+    result = call("Pay", amount="1")["structuredContent"]
+    assert result["note"] == "[1mR & D"
+    assert "was repaired" in result["#hints"][0]
+    service.will_answer(envelope(FAULT.format(f"No {escape}funds")), 500)
+    assert "faultstring: No funds" in error_of(call("Pay", amount="1"))
+
+
+def test_an_envelope_beyond_repair_has_its_cause(call, service):
+    service.will_answer(paid(more="<note>"))
+    assert "<note>" in error_of(call("Pay", amount="1"))
+
+
 def test_declared_headers_are_arguments_and_results(running, call, service):
     header = (
         '<Cursor xmlns="urn:shop" e:mustUnderstand="1">page-2</Cursor><z:Trace>t</z:Trace>'

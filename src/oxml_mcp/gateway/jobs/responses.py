@@ -13,11 +13,12 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 from xml.sax.saxutils import unescape
 
-from oxml_mcp.document import parse
+from oxml_mcp.document import Document
 from oxml_mcp.document.decoding import decode
 from oxml_mcp.document.nodes import XML_NAMESPACE, is_element, split_name
 from oxml_mcp.errors import EncodingError, OxmlError, truncate
 from oxml_mcp.gateway.errors import BackendError
+from oxml_mcp.inputs.reading import Reading, read_tree
 from oxml_mcp.tools import Host
 from oxml_mcp.tools.declaration import Json
 
@@ -45,6 +46,13 @@ def read_body(body: bytes, content_type: str, is_expected: bool, *, host: Host) 
     else:
         text, attachments = _decode(body, headers.get_content_charset()), []
     return Body(text, attachments, _read_fault(text, is_expected, host))
+
+
+def parse_reply(text: str, host: Host) -> Document:
+    """A reply cannot be asked for again, so it gets the repairs that have one possible meaning."""
+    return read_tree(
+        text.lstrip(), host.limits, name="reply", resolver=None, reading=Reading(), compact=False
+    )
 
 
 def _decode(body: bytes, charset: str | None) -> str:
@@ -119,7 +127,7 @@ def _read_fault(text: str, is_expected: bool, host: Host) -> str | None:
     if "Fault" not in text:
         return None
     try:
-        envelope = parse(text.lstrip(), host.limits).root
+        envelope = parse_reply(text, host).root
     except OxmlError:
         return None
     if is_expected and split_name(envelope.tag)[1] != "Envelope":

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document import Document, parse
+from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import is_element, split_name
 from oxml_mcp.errors import LocatedError, SchemaError, truncate
 from oxml_mcp.gateway.errors import BackendError
 from oxml_mcp.gateway.jobs.offload import Offloader
+from oxml_mcp.gateway.jobs.responses import parse_reply
 from oxml_mcp.gateway.keys import ATTACHMENTS, DOCUMENT, HEADERS, HINTS, UNEXPECTED
 from oxml_mcp.gateway.secrets import HIDDEN_HINT, Secrets
 from oxml_mcp.gateway.soap.conformance import nonconforming_keys
@@ -28,6 +30,12 @@ from oxml_mcp.validation.xsd.names import spell_list
 # These are about the exchange, and say nothing to the caller.
 _PROTOCOLS = (ADDRESSING, ADDRESSING_2004, WSSE)
 _HEADER_ATTRIBUTES = ("mustUnderstand", "actor", "role", "relay", "encodingStyle")
+_ENVELOPE_TAG = re.compile(r"<(?:[\w.-]+:)?Envelope\s")
+# The reader's own hint quotes the damage, which may be a part of a secret.
+_REPAIRED = (
+    "The reply is not well-formed XML, and was repaired: control characters were removed, and "
+    'stray "&" and HTML entities were read as text.'
+)
 
 
 class ReplySettings(NamedTuple):
@@ -69,6 +77,7 @@ def read_reply(
     has_secret = any([*map(secrets.hide_in_tree, (body, *headers)), extra != attached])
     value, hints = _read_message(schema, shapes, document, body, headers, expected, host.limits)
     check_depth(value, 1)
+    hints += [_REPAIRED] * (document.read_as == "repaired")
     hints = [*secrets.hide(hints + failures), *([HIDDEN_HINT] if has_secret else [])]
     result = _result({**value, **extra}, hints)
     if misfits := nonconforming_keys(value, settings.output_schema):
@@ -90,12 +99,13 @@ def _set_aside(structured: Json, keys: list[str]) -> Json:
 
 def _envelope(text: str, host: Host, secrets: Secrets) -> tuple[Document, Element]:
     try:
-        document = parse(text.lstrip(), host.limits)
+        document = parse_reply(text, host)
     except LocatedError as error:
-        # Not its cause or excerpt: an error page may hold anything.
+        # Never the excerpt, and no cause for an error page, which may hold anything.
+        cause = f" {secrets.hide(error.cause)}" if _ENVELOPE_TAG.search(text, 0, 500) else ""
         raise BackendError(
             f"The service's reply is not well-formed XML, from line {error.line}, column "
-            f"{error.column}."
+            f"{error.column}{':' if cause else '.'}{cause}"
         ) from None
     root = split_name(document.root.tag)[1]
     body = document.root.find("{*}Body") if root == "Envelope" else None
