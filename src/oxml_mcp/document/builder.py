@@ -26,7 +26,6 @@ from oxml_mcp.document.nodes import (
     Text,
     join_name,
     split_name,
-    string_value,
 )
 from oxml_mcp.document.positions import Span
 from oxml_mcp.document.tree import Document
@@ -89,6 +88,7 @@ class Builder:
         self._tree: Any = None
         self._texts: list[str] = []
         self._size = 0
+        self._built_names: dict[Any, Any] = {}
         #: Whether the latest event was a `value`.
         self.follows_value = False
         #: The element that `_own` is about, and the bindings that it does not just inherit.
@@ -215,8 +215,8 @@ class Builder:
             self.items.append(Text(self._leaf(HOLDER, text), False))
             self._charge()
         elif text:
+            self._size += len(text) + NODE_BYTES if self._texts else len(text)
             self._texts.append(text)
-            self._size += len(text)
             if self._size > _BYTES_PER_CHARGE:
                 self._charge()
 
@@ -233,13 +233,14 @@ class Builder:
 
     def copy(self, document: Document, node: Node, *, keeps_namespaces: bool = True) -> None:
         """Without `keeps_namespaces`, an element gets only the namespaces that its names use."""
-        names = document.names
-        if isinstance(node, Text):
-            self.text(string_value(node))
-        elif isinstance(node, Attribute):
-            prefix = names.qualified(node).rpartition(":")[0]
-            self.attribute(node.name, string_value(node), prefix)
-        elif isinstance(node, Namespace):
+        if type(node) is Text:
+            self.text((node.owner.tail if node.is_tail else node.owner.text) or "")
+        elif type(node) is Attribute:
+            name = node.name
+            prefix = document.names.qualified(node).partition(":")[0] if name[0] == "{" else ""
+            self.attribute(name, node.owner.get(name, ""), prefix)
+        elif not isinstance(node, Element):
+            assert isinstance(node, Namespace)
             self.namespace(node.prefix, node.uri)
         elif not isinstance(node.tag, str):
             self._add_leaf(node.tag, node.text or "")
@@ -252,7 +253,8 @@ class Builder:
             self.end()
         else:
             self.open_copy(document, node, keeps_namespaces=keeps_namespaces)
-            self._copy_content(names, node, self._node, keeps_namespaces, {}, 1)
+            known = self._names_in(document).setdefault((ElementName, keeps_namespaces), {})
+            self._copy_content(document.names, node, self._node, keeps_namespaces, known, 1)
             self.end()
 
     def open_copy(
@@ -267,13 +269,11 @@ class Builder:
         names = document.names
         scope = names.in_scope(element) if keeps_namespaces else _NO_BINDINGS
         key = element.tag, names.qualified(element), is_inherited
-        kept = document.indexes.get(key) if not isinstance(document, BuiltDocument) else None
-        if kept is None or kept[0] is not scope:
+        known = self._names_in(document)
+        if (name := known.get(key)) is None or name.declared is not scope:
             prefix = key[1].rpartition(":")[0]
-            kept = scope, ElementName(element.tag, prefix, scope, is_inherited=is_inherited)
-            if not isinstance(document, BuiltDocument):
-                document.indexes[key] = kept
-        self.open(kept[1])
+            name = known[key] = ElementName(element.tag, prefix, scope, is_inherited=is_inherited)
+        self.open(name)
 
     def place(self, line: int, column: int = 1, span: Span = (0, 0)) -> None:
         """Where the latest text, comment, instruction or started element is in its source."""
@@ -286,6 +286,10 @@ class Builder:
     def error(self, problem: Problem, cause: str) -> Exception:
         """A language overrides this, to give its own error code."""
         return TransformError(f"The XML cannot be built: {cause}.")
+
+    def _names_in(self, document: Document) -> dict[Any, Any]:
+        """Keeps the names that were made for copies. Built trees are many, and so share one."""
+        return self._built_names if isinstance(document, BuiltDocument) else document.indexes
 
     def _copy_content(
         self,

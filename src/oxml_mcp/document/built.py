@@ -22,7 +22,8 @@ from oxml_mcp.limits import KIB, Limits, spell_size
 #: What a node counts as, beside its text. With it, 32 MiB are at most two million nodes.
 NODE_BYTES = 16
 _BYTES_PER_ITEM = 32  # bounds the trees of a host that has no output limit
-_TREE_BYTES, _BYTES_PER_COLLECTION = 100, 512 * KIB
+_TREE_BYTES = 7 * NODE_BYTES  # about what a tree takes beside its nodes
+_BYTES_PER_COLLECTION = 512 * KIB
 _serials = count()
 
 
@@ -65,7 +66,8 @@ class Budget:
         self.limit = self.room = min(limits.output_bytes, _BYTES_PER_ITEM * limits.range_items)
 
     def charge(self, tree: BuiltDocument, size: int) -> None:
-        Budget._uncollected += size if tree.size else size + _TREE_BYTES
+        size += 0 if tree.size else _TREE_BYTES
+        Budget._uncollected += size
         if Budget._uncollected > _BYTES_PER_COLLECTION and not tree.size:
             # A tree and its elements refer to each other, and a host may seldom collect cycles.
             Budget._uncollected = 0

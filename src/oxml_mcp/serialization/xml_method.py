@@ -29,7 +29,8 @@ class XmlWriter:
 
     def add(self, piece: str) -> None:
         self._size += len(piece)
-        check_output_size(self._size, self._limits)
+        if self._size > self._limits.output_bytes:
+            check_output_size(self._size, self._limits)
         self.pieces.append(piece)
 
     def add_text(self, text: str, write: Escape) -> None:
@@ -52,8 +53,8 @@ class XmlWriter:
                 else:
                     own = names.declared(node) if outer else declarations
                     start, end = self.tags(names, node, own)
-                    add(line_break + start)
                     if len(node):
+                        add(line_break + start)
                         inner, breaks = self._margin(node, margin) if margin else ("", False)
                         end = margin + end if breaks else end
                         outer.append((siblings, end, tail, write, line_break, margin))
@@ -62,9 +63,10 @@ class XmlWriter:
                         if node.text and not breaks:
                             add_text(node.text, write)
                         break
-                    if node.text:
-                        add_text(node.text, self.text_writer(node))
-                    add(end)
+                    if text := node.text or "":
+                        escape = self.text_writer(node)
+                        text = unless_unescaped(escape, text) if UNESCAPED in text else escape(text)
+                    add(f"{line_break}{start}{text}{end}")
                 if tail:
                     add_text(tail, write)
             else:

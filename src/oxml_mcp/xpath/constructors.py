@@ -76,13 +76,10 @@ class NamespaceConstructor(Constructor):
 
 
 class ComputedName(Syntax):
-    """A QName, from one that is given or from text. The prefix "" has the default namespace."""
+    """A constructor's name: a QName, or text. The prefix "" has the default namespace."""
 
     operand: Syntax
     namespaces: Bindings
-
-    def _type(self) -> StaticType:
-        return StaticType("atomic")
 
 
 class Joined(Syntax):

@@ -9,7 +9,6 @@ from oxml_mcp.document.builder import ElementName
 from oxml_mcp.document.characters import NCNAME, SPACE, normalize_space
 from oxml_mcp.document.nodes import XML_NAMESPACE, is_reserved_binding, join_name
 from oxml_mcp.errors import truncate
-from oxml_mcp.lru import Lru
 from oxml_mcp.xpath import constructors
 from oxml_mcp.xpath.compiler.base import Compiler, guarded, push_rule, rule
 from oxml_mcp.xpath.constructors import AttributeConstructor, ElementConstructor, Joined
@@ -109,12 +108,21 @@ def _name(
         except Fault:  # which is an error only if the constructor runs
             return None, lambda item, frame: prepare(name)
         return fixed, lambda item, frame: fixed
-    name_of, known = compiler.compile(name, "single"), Lru[tuple[str, str], T](_KEPT_NAMES)
+    known: dict[object, T] = {}
+    if isinstance(name, constructors.ComputedName):
+        value_of, namespaces = compiler.atomic(name.operand, "a name"), dict(name.namespaces)
+    else:
+        value_of, namespaces = compiler.compile(name, "single"), {}
 
     def evaluate(item: Item, frame: Frame) -> T:
-        found = name_of(item, frame)
-        key = found.uri, found.qname
-        return known.get(key) or known.put(key, prepare(found))
+        value = value_of(item, frame)
+        is_resolved = type(value) is not str and isinstance(value, QName)
+        key = (value.uri, value.qname) if is_resolved else _name_text(value, "a name")
+        if (found := known.get(key)) is None:
+            if len(known) > _KEPT_NAMES:
+                known.clear()
+            found = known[key] = prepare(value if is_resolved else _resolved(str(key), namespaces))
+        return found
 
     return None, evaluate
 
@@ -124,21 +132,6 @@ def _check_name(name: QName, what: str, code: str) -> None:
         what == "an attribute" and name.namespace == XML_NAMESPACE and not name.prefix
     ):
         raise Fault(code, f"{what} cannot take this reserved prefix or namespace: {name.qname}")
-
-
-@rule(constructors.ComputedName, "single")
-def _computed_name(compiler: Compiler, node: constructors.ComputedName) -> Evaluate[QName]:
-    value_of, namespaces = compiler.atomic(node.operand, "a name"), dict(node.namespaces)
-    known = Lru[str, QName](_KEPT_NAMES)
-
-    def evaluate(item: Item, frame: Frame) -> QName:
-        value = value_of(item, frame)
-        if isinstance(value, QName):
-            return value
-        text = _name_text(value, "a name")
-        return known.get(text) or known.put(text, _resolved(text, namespaces))
-
-    return guarded(evaluate, node)
 
 
 def _resolved(text: str, namespaces: dict[str, str]) -> QName:

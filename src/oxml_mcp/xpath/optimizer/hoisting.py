@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from oxml_mcp.xpath import syntax
+from oxml_mcp.xpath.constructors import ComputedName
 from oxml_mcp.xpath.declarations import Catch
 from oxml_mcp.xpath.optimizer.fresh import with_fresh_calls
 from oxml_mcp.xpath.optimizer.joins import with_index, with_indexed_source
@@ -33,7 +34,7 @@ _Loops: TypeAlias = tuple[Inputs, ...]
 
 _TRIVIAL = (
     *(syntax.Literal, syntax.Variable, syntax.ContextItem, syntax.Root, syntax.FocusNumber),
-    *(syntax.Placeholder, syntax.SortKey, Step, Catch),
+    *(syntax.Placeholder, syntax.SortKey, Step, Catch, ComputedName),
 )
 
 

@@ -92,6 +92,8 @@ class NodeType(ItemType):
         if self.root:
             content = [node for node in children(item) if kind_of(node) in ("element", "text")]
             return len(content) == 1 and self.root.matches(content[0])
+        if self.uri is None and self.local is None:
+            return True
         uri, local = expanded_name(item)
         return self.local in (None, local) and (
             self.uri in (None, uri) or (uri == self.built_uri and type(item) is BuiltElement)
@@ -210,6 +212,8 @@ class SequenceType(Record):
     written: str = field(compare=False)
 
     def matches(self, items: Items) -> bool:
+        if len(items) == 1:
+            return self.most > 0 and self.item.matches(items[0])
         return self.least <= len(items) <= self.most and self.item.matches_all(items)
 
     def includes(self, other: SequenceType) -> bool:
