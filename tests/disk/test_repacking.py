@@ -8,6 +8,8 @@ import os
 import zipfile
 from pathlib import Path
 
+import docx
+import openpyxl
 import pytest
 
 from oxml_mcp.disk.rewriting import Replacement, replace_files
@@ -63,6 +65,17 @@ def test_format_writes_every_member(oxml, save, jobs):
     assert oxml("format", "-i", "-j", jobs, "*.epub").returncode == 0
     assert described(path.read_bytes()) == described(original)
     assert oxml("format", "--check", "b.epub").returncode == 0
+
+
+def test_word_and_excel_files_still_open(oxml):
+    document, workbook = docx.Document(), openpyxl.Workbook()
+    document.add_paragraph("Fix teh ").add_run("word"), document.save("r.docx")
+    workbook.active.append(["teh", 3]), workbook.save("b.xlsx")
+    edit = "-s", "//*:t[contains(., 'teh')]", "replace(., 'teh', 'the')", "-x"
+    assert oxml("edit", "-i", *edit, "r.docx!/word/document.xml", "b.xlsx").returncode == 0
+    assert oxml("format", "-i", "r.docx!/word/document.xml", "b.xlsx").returncode == 0
+    assert [each.text for each in docx.Document("r.docx").paragraphs] == ["Fix the word"]
+    assert list(openpyxl.load_workbook("b.xlsx").active.values) == [("the", 3)]
 
 
 def test_one_bad_member_leaves_the_archive_as_it_was(oxml, save):

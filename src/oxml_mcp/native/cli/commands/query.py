@@ -121,7 +121,10 @@ class QueryCommand(Command):
         try:
             page, selection, _ = query.run(request, documents, self.context)
         except UnknownNameError as error:
-            error.remedy = Remedy("doc() and collection() reach the FILEs, and {external_files}.")
+            error.remedy = Remedy(
+                "A query reaches the FILEs, and what {external_files} lists. In a folder, CSV, "
+                "JSON and text also need --include GLOB."
+            )
             raise
         return printer.result(page).with_selection(selection)
 
