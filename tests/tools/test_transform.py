@@ -22,7 +22,7 @@ def transform(direction, **arguments):
 def test_a_document_stands_in_for_the_value(absent):
     result = transform("xml_to_json", document="a.xml", **absent)
     assert result["structuredContent"]["value"] == {"a": "1"}
-    assert result["content"][0]["text"] == '{"a":"1"}'
+    assert result["content"][0]["text"].splitlines()[0] == '{"a":"1"}'
 
 
 def test_the_text_of_xml_is_the_xml():

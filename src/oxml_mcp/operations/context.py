@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from copy import copy
 from functools import cached_property, partial
@@ -23,6 +23,7 @@ from oxml_mcp.store import ArchiveError, Store
 from oxml_mcp.streaming.stored_document import WHOLE_BYTES, Parse, StoredDocument
 
 Json: TypeAlias = dict[str, Any]
+T = TypeVar("T")
 R = TypeVar("R", bound=tuple[Any, ...])
 
 
@@ -149,6 +150,16 @@ class Context:
 
     def can_read_twice(self, name: str) -> bool:
         return True
+
+    def has_helpers(self, names: Sequence[str]) -> bool:
+        """Whether other processes can read these documents too."""
+        return False
+
+    def share(
+        self, work: Callable[[Context, Sequence[str]], T | None], batches: Sequence[Sequence[str]]
+    ) -> Iterator[T | None]:
+        """See `sharing.in_batches`. A helper passes `work` a context like this one."""
+        raise NotImplementedError
 
     def reachable(self) -> Store | None:
         """What doc() and collection() may read."""

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from oxml_mcp import query as engine
 from oxml_mcp.document import Document
@@ -16,15 +16,19 @@ from oxml_mcp.limits import UNLIMITED
 from oxml_mcp.operations.context import Context
 from oxml_mcp.operations.mixed_namespaces import MixedNamespaces
 from oxml_mcp.operations.namespaces import growing_bindings, overridden
+from oxml_mcp.operations.sharing import HELPER_BYTES, in_batches
 from oxml_mcp.operations.sources import Documents, Source, selection_of
 from oxml_mcp.query.compiling import CompiledQuery, compile_query
 from oxml_mcp.query.evaluation import Evaluation, evaluate
 from oxml_mcp.query.named_documents import NamedDocuments, reraise
 from oxml_mcp.query.pages import Page
 from oxml_mcp.query.stored import StoredQuery, heads
-from oxml_mcp.store import Selection
+from oxml_mcp.store import Selection, TooLargeError
 from oxml_mcp.streaming.stored_document import StoredDocument
 from oxml_mcp.xpath import Items, UnboundPrefixError
+
+if TYPE_CHECKING:
+    from oxml_mcp.query.batches import Batch, Task
 
 _NONE: Mapping[str, Any] = MappingProxyType({})
 
@@ -156,9 +160,38 @@ class _Asking:
         request, given = self._request, self._given
         named, skip = self._named_for(query), given.skip if given else reraise
         stored = StoredQuery(
-            query, sources, named, skip, request.variables, request.others, request.write
+            query,
+            sources,
+            named,
+            skip,
+            request.variables,
+            request.others,
+            request.write,
+            self._share if given else None,
         )
         return stored.page(window, with_sources=bool(given), keep_matches=request.keep_matches)
+
+    def _share(self, task: Task, names: list[str]) -> Iterator[tuple[Sequence[str], Batch | None]]:
+        work = partial(_read_batch, task, dict(self._request.namespaces), bool(self._mixed))
+        for batch, found in in_batches(names, self._context, work):
+            self._context.hints += found[1] if found else ()
+            yield batch, found[0] if found else None
+
+    def read_batch(self, task: Task, names: Sequence[str], is_mixed: bool) -> Batch | None:
+        """In a helper."""
+        from oxml_mcp.query.batches import read_batch
+
+        query = compile_query(task.request, self._context.compiled)
+        self._mixed = MixedNamespaces(query, self._request.namespaces) if is_mixed else None
+        return read_batch(task, query, map(self._small, names))
+
+    def _small(self, name: str) -> StoredDocument:
+        source = self._context.stored(Source(name), HELPER_BYTES, self._parse)
+        assert source
+        content = source.content(keep=False)
+        if not isinstance(content, str) or len(content) > HELPER_BYTES:
+            raise TooLargeError(name, HELPER_BYTES)
+        return source
 
     def _open(self, names: Iterable[str]) -> list[StoredDocument]:
         opened = (self._context.stored(Source(name), parse=self._parse) for name in names)
@@ -202,14 +235,21 @@ class _Asking:
         return compile(_bound(request, context, {}), documents=documents)
 
 
+def _read_batch(
+    task: Task, given: Mapping[str, str], is_mixed: bool, context: Context, names: Sequence[str]
+) -> tuple[Batch, list[str]] | None:
+    batch = _Asking(Request("", given), context, None).read_batch(task, names, is_mixed)
+    return batch and (batch, context.hints)
+
+
 def _bound(request: Request, context: Context, own: Mapping[str, str]) -> engine.Request:
     given = request.namespaces
     return engine.Request(
         request.xpath,
-        overridden(own, given) if request.own_namespaces else given,
+        overridden(own, given) if request.own_namespaces else dict(given),
         request.xpath_version,
         request.output,
-        request.columns,
+        dict(request.columns),  # plain, so that it pickles
         frozenset(request.variables),
         context.limits,
         own,

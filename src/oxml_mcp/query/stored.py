@@ -23,7 +23,8 @@ from oxml_mcp.streaming.stored_document import StoredDocument
 from oxml_mcp.xpath import DynamicContext, Items
 
 if TYPE_CHECKING:  # the one-pass engine is imported only for what is large
-    from oxml_mcp.streaming.queries import Plan
+    from oxml_mcp.query.batches import Batch, Task
+    from oxml_mcp.streaming.queries import Partial, Plan
 
 _ALL_AT_ONCE_BYTES = 4 * MIB  # the trees of more would crowd a host's cache
 _FLUSHED_ENTRIES = 5_000
@@ -39,6 +40,8 @@ class StoredQuery(Record):
     others: Sequence[Document] = ()
     #: Given by a caller that will only print the entries. See `Page.flush`.
     write: Callable[[Page], str] | None = None
+    #: Splits the names into batches, each with what another process has made of it, if one has.
+    share: Callable[[Task, list[str]], Iterator[tuple[Sequence[str], Batch | None]]] | None = None
 
     def page(
         self, window: Window = EVERYTHING, *, with_sources: bool = False, keep_matches: bool = False
@@ -114,8 +117,29 @@ class StoredQuery(Record):
         columns = dict.fromkeys(known_columns(query) if query.request.is_table else ())
         finds_columns = query.request.is_table and not columns
         most = None if finds_columns else window.offset + min(window.limit, page.most_entries)
-        sources = [source for source in self.sources if source.name not in skipped]
-        results = plan.run(sources, make_context, render, skip, most and min(most, UNLIMITED))
+        keep = None if most is None or most > UNLIMITED // 4 else most
+        sources = {source.name: source for source in self.sources if source.name not in skipped}
+
+        def in_batches() -> Iterator[StoredDocument | Partial]:
+            from oxml_mcp.query.batches import Task
+
+            assert self.share
+            task = Task(query.request, dict(self.variables), shared.now, keep)
+            for names, batch in self.share(task, list(sources)):
+                wants_more = not page.is_full and page.count - window.offset < window.limit
+                if not batch or (batch.partial.is_cut and wants_more):
+                    yield from map(sources.__getitem__, names)
+                    continue
+                diagnosis.pass_over(names, batch.hints)
+                for name, is_finding in batch.telling.items():
+                    if is_finding or any(diagnosis.open_questions):
+                        diagnosis.observe(sources[name].document(keep=False))
+                yield batch.partial
+
+        has_nodes = keep_matches or any(each.reads_documents for each in query.expressions)
+        is_shared = self.share and plan.takes_batches and not has_nodes
+        parts = in_batches() if is_shared else sources.values()
+        results = plan.run(parts, make_context, render, skip, keep)
 
         page.set_columns(columns)
         write = None if finds_columns else self.write

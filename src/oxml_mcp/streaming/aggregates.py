@@ -34,9 +34,9 @@ class Aggregate:
         """Adds each value to the group of the same place in `numbers`."""
         deque(map(list.append, map(self.groups.__getitem__, numbers), values), maxlen=0)
 
-    def reduce(self, frame: Frame) -> None:
+    def reduce(self, frame: Frame, longer_than: int = _BATCH) -> None:
         for number, values in enumerate(self.groups):
-            if len(values) > _BATCH:
+            if len(values) > longer_than:
                 self.groups[number] = self._reduced(values, frame)
 
     def values(self, frame: Frame, numbers: Items) -> Items:
@@ -109,6 +109,18 @@ class Totals:
                 aggregate.groups[number] += values
                 added += len(values)
         return added
+
+    def as_rows(self, frame: Frame) -> list[Array] | None:
+        """For `add_rows` of the totals of all the documents. None where order changes a sum."""
+        for aggregate in self.aggregates:
+            aggregate.reduce(frame, longer_than=1)
+            values = chain.from_iterable(aggregate.groups)
+            if aggregate.function.name == "sum" and any(isinstance(v, float) for v in values):
+                return None
+        return [
+            Array([*keys, *(aggregate.groups[number] for aggregate in self.aggregates)])
+            for number, keys in enumerate(self._keys)
+        ]
 
     def numbers_of_texts(self, columns: list[list[str | None]]) -> list[int]:
         """The group of each row. A column has one key's texts, and None where it is empty."""

@@ -69,6 +69,14 @@ class RowOrder:
         self._cutoffs = [rows[order[-1]] for order in orders if len(order) == self._most]
         return [rows[index] for index in sorted(index for order in orders for index in order)]
 
+    def sample_rows(self) -> list[Row]:
+        """Rows with no results, from which another RowOrder takes the same samples."""
+        return [
+            [*([value] if other is samples else [] for other in self._samples), []]
+            for samples in self._samples
+            for value in samples.flat()
+        ]
+
     def sorted(self, rows: Sequence[Row], frame: Frame) -> list[Row]:
         notes = frame.context.notes if frame.environment.dialect.is_auto else None
         order = list(range(len(rows)))

@@ -8,15 +8,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice, repeat
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.sections import RecordTooLargeError, StartTag, enclosed
 from oxml_mcp.errors import OxmlError
-from oxml_mcp.limits import UNLIMITED
+from oxml_mcp.limits import MOST_PAGE_CHARACTERS, UNLIMITED
 from oxml_mcp.store import TooLargeError
 from oxml_mcp.store.errors import quote_names
-from oxml_mcp.streaming.aggregates import Totals
+from oxml_mcp.streaming.aggregates import KEEP, Totals
 from oxml_mcp.streaming.ordering import RowOrder
 from oxml_mcp.streaming.origins import with_origins
 from oxml_mcp.streaming.plain_groups import plain_groups
@@ -26,9 +26,10 @@ from oxml_mcp.streaming.rewriting import REPEATED, Matches, TotalsPlanner, plan_
 from oxml_mcp.streaming.stored_document import WHOLE_BYTES, StoredDocument
 from oxml_mcp.xpath import DynamicContext, Function, Item, XPath, syntax
 from oxml_mcp.xpath.context import Frame
+from oxml_mcp.xpath.values.atomic import CLASSES
 from oxml_mcp.xpath.values.items import Items
 
-__all__ = ["NeedsWholeTree", "Plan", "Restart", "plan_query", "refusal"]
+__all__ = ["NeedsWholeTree", "Partial", "Plan", "Restart", "plan_query", "refusal"]
 
 R = TypeVar("R")
 MakeContext: TypeAlias = Callable[[Sequence[Document]], DynamicContext]
@@ -38,6 +39,20 @@ _Part: TypeAlias = tuple[DynamicContext, Items]
 
 _INCLUDE_TAG = re.compile(r"""<(?:[^\s<>:]+:)?include\s(?:[^<>"']|"[^"<]*"|'[^'<]*')*+>""")
 _HREF = re.compile(r"""\shref\s*=\s*(["'])(?:[^"']*/)?([^"'/]*)\1""")
+
+#: Of a batch's matches, when only a page is wanted. That is seldom in a later batch.
+_RENDERED_IN_BATCH = 200
+
+
+class Partial(NamedTuple):
+    """What a batch of documents adds to the answer, as values that pickle."""
+
+    #: The rendered matches, the rows to sort, or for each `Totals` its rows.
+    rows: list[Any]
+    matches: int = 0
+    #: Whether the first of the matches alone are rendered.
+    is_cut: bool = False
+    has_dates: bool = False
 
 
 class Restart(Exception):
@@ -90,7 +105,7 @@ class Plan:
 
     def run(
         self,
-        sources: Iterable[StoredDocument],
+        sources: Iterable[StoredDocument | Partial],
         make_context: MakeContext,
         render: Callable[[Item, DynamicContext], R],
         on_error: OnError,
@@ -104,30 +119,77 @@ class Plan:
         if self._matches is None:
             results = self._aggregated(parts, make_context([]), render)
         elif self._matches.order:
-            most = min(self._slice.start + (UNLIMITED if keep is None else keep), self._slice.stop)
-            results = self._sorted(self._matches, parts, make_context([]), render, max(most, 1))
+            results = self._sorted(self._matches, parts, make_context([]), render, keep)
         else:
-            each_section = self._xpath.with_tree(self._matches.each_section)
-            results = (
-                partial(render, item, part[0])
-                for part in parts
-                for item in _evaluate(each_section, part)
-            )
+            results = self._in_order(self._matches, parts, render)
         yield from islice(results, self._slice.start, self._slice.stop)
         for _ in parts:  # a fault after the last wanted result still counts
             pass
 
+    @property
+    def takes_batches(self) -> bool:
+        """Nodes cannot pass between processes."""
+        totals = () if self._matches else self._totals
+        return all(each.function is not KEEP for own in totals for each in own.aggregates)
+
+    def run_on_batch(
+        self,
+        sources: Iterable[StoredDocument],
+        make_context: MakeContext,
+        render: Callable[[Item, DynamicContext], R],
+        keep: int | None,
+    ) -> Partial | None:
+        """What `run` takes in place of these sources. None if it must read them itself."""
+        parts, context = self._parts(sources, make_context, _reraise), make_context([])
+        if self._matches is None:
+            self._add_up(parts, context)
+            rows = [_WithFrame(self._xpath, each.as_rows)(context) for each in self._totals]
+            found = None if None in rows else Partial(rows)
+        elif self._matches.order:
+            order = RowOrder(self._matches.order, self._most(keep))
+            rows, count = self._contenders(self._matches, order, parts, context, render, keep)
+            found = Partial([*order.sample_rows(), *rows], count)
+        else:
+            results = self._in_order(self._matches, parts, render)
+            is_page = keep is not None and keep <= MOST_PAGE_CHARACTERS
+            rows = [each() for each in islice(results, _RENDERED_IN_BATCH if is_page else None)]
+            others = sum(1 for _ in results)
+            found = Partial(rows, len(rows) + others, bool(others))
+        return found and found._replace(has_dates="date" in CLASSES)
+
+    def _in_order(
+        self,
+        matches: Matches,
+        parts: Iterator[_Part | Partial],
+        render: Callable[[Item, DynamicContext], R],
+    ) -> Iterator[Callable[[], R]]:
+        each_section = self._xpath.with_tree(matches.each_section)
+        for part in parts:
+            if isinstance(part, Partial):
+                yield from _with_rest(part.rows, part.matches)
+            else:
+                for item in _evaluate(each_section, part):
+                    yield partial(render, item, part[0])
+
     def _aggregated(
         self,
-        parts: Iterator[_Part],
+        parts: Iterator[_Part | Partial],
         context: DynamicContext,
         render: Callable[[Item, DynamicContext], R],
     ) -> Iterator[Callable[[], R]]:
+        self._add_up(parts, context)
+        return (partial(render, item, context) for item in self._final.evaluate(context))
+
+    def _add_up(self, parts: Iterator[_Part | Partial], context: DynamicContext) -> None:
         adders = [self._adder(totals, context) for totals in self._totals]
         for part in parts:
-            for add in adders:
-                add(part)
-        return (partial(render, item, context) for item in self._final.evaluate(context))
+            if not isinstance(part, Partial):
+                for add in adders:
+                    add(part)
+                continue
+            for totals, rows in zip(self._totals, part.rows, strict=True):
+                if totals.is_due(totals.add_rows(rows)):
+                    _WithFrame(self._xpath, totals.reduce)(context)
 
     def _adder(self, totals: Totals, context: DynamicContext) -> Callable[[_Part], None]:
         totals.start()
@@ -149,41 +211,71 @@ class Plan:
 
         return add
 
+    def _most(self, keep: int | None) -> int:
+        wanted = self._slice.start + (UNLIMITED if keep is None else keep)
+        return max(min(wanted, self._slice.stop), 1)
+
     def _sorted(
         self,
         matches: Matches,
-        parts: Iterator[_Part],
+        parts: Iterator[_Part | Partial],
         context: DynamicContext,
         render: Callable[[Item, DynamicContext], R],
-        most: int,
+        keep: int | None,
     ) -> Iterator[Callable[[], R]]:
         assert matches.order
-        each_section = self._xpath.with_tree(matches.each_section)
-        order = RowOrder(matches.order, most)
-        contenders, narrowed, in_order = (
+        order = RowOrder(matches.order, most := self._most(keep))
+        kept, count = self._contenders(matches, order, parts, context, render, keep)
+        in_order = _WithFrame(self._xpath, order.sorted, matches.order.offset)
+        best = (each for row in in_order(context, kept) for each in row[-1])
+        return _with_rest(list(islice(best, most)), count)
+
+    def _contenders(
+        self,
+        matches: Matches,
+        order: RowOrder,
+        parts: Iterator[_Part | Partial],
+        context: DynamicContext,
+        render: Callable[[Item, DynamicContext], R],
+        keep: int | None,
+    ) -> tuple[list[Any], int]:
+        """The rows that may be wanted, each ending with its rendered results, and the count."""
+        assert matches.order
+        each_section, most = self._xpath.with_tree(matches.each_section), self._most(keep)
+        contenders, narrowed = (
             _WithFrame(self._xpath, step, matches.order.offset)
-            for step in (order.contenders, order.narrowed, order.sorted)
+            for step in (order.contenders, order.narrowed)
         )
-        kept: list[list[Any]] = []  # each row ends with its rendered results
+        kept: list[list[Any]] = []
         count = narrowed_to = 0
         for part in parts:
-            rows = [row.members for row in _evaluate(each_section, part)]
-            count += sum(len(row[-1]) for row in rows)
-            kept += (
-                [*row[:-1], [render(item, part[0]) for item in row[-1][:most]]]
-                for row in contenders(context, rows)
-            )
+            if isinstance(part, Partial):
+                count += part.matches
+                kept += contenders(context, part.rows)
+            else:
+                rows = [row.members for row in _evaluate(each_section, part)]
+                count += sum(len(row[-1]) for row in rows)
+                kept += (
+                    [*row[:-1], [render(item, part[0]) for item in row[-1][:most]]]
+                    for row in contenders(context, rows)
+                )
             if len(kept) > 2 * max(most, narrowed_to):
                 kept = narrowed(context, kept)
                 narrowed_to = len(kept)
-        best = (each for row in in_order(context, kept) for each in row[-1])
-        results = [partial(_same, each) for each in islice(best, most)]
-        return chain(results, repeat(_not_kept, count - len(results)))
+        return kept, count
 
     def _parts(
-        self, sources: Iterable[StoredDocument], make_context: MakeContext, on_error: OnError
-    ) -> Iterator[_Part]:
+        self,
+        sources: Iterable[StoredDocument | Partial],
+        make_context: MakeContext,
+        on_error: OnError,
+    ) -> Iterator[_Part | Partial]:
         for source in sources:
+            if isinstance(source, Partial):
+                if source.has_dates:  # their classes may not be in the tables of types yet
+                    import oxml_mcp.xpath.values.temporal_types  # noqa: F401
+                yield source
+                continue
             has_contributed = False
             trees = self._trees(source)
             while True:
@@ -279,6 +371,15 @@ class _WithFrame:
 def _evaluate(xpath: XPath, part: _Part) -> Items:
     context, repeated = part
     return xpath.evaluate(context, None, ChainMap({REPEATED: repeated}, context.variables))  # type: ignore[arg-type]
+
+
+def _with_rest(rendered: list[R], count: int) -> Iterator[Callable[[], R]]:
+    known = (partial(_same, each) for each in rendered)
+    return chain(known, repeat(_not_kept, count - len(rendered)))
+
+
+def _reraise(_: StoredDocument, error: Exception) -> None:
+    raise error
 
 
 def _same(value: R) -> R:

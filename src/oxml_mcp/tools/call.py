@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from oxml_mcp.document.resolver import File, Resolver
@@ -108,6 +108,17 @@ class Call(Context):
         text = self.text(self.source("xsd", "xsd_document"))
         return File("", text) if name.startswith(HANDLE_PREFIX) else File(name, text, listed=True)
 
+    def has_helpers(self, names: Sequence[str]) -> bool:
+        return self.host.share is not None
+
+    def share(
+        self, work: Callable[[Context, Sequence[str]], Any], batches: Sequence[Sequence[str]]
+    ) -> Iterator[Any]:
+        assert self.host.share
+        # Globs are resolved already, and a list of names would go along with every batch.
+        arguments = {key: value for key, value in self.arguments.items() if key != "documents"}
+        return self.host.share(partial(_help, arguments, work), batches)
+
     def explained(self, error: UnknownNameError) -> OxmlError:
         """Says what to send instead, if the name is an argument's."""
         arguments = self._named_by.get(error.name)
@@ -162,3 +173,7 @@ class Call(Context):
         sentences.append("xml_query gives a part of a document.")
         # An error has no hints, and they bear on the use of the handle.
         raise LimitError(" ".join([*sentences, *(self.hints if is_xml else ())]))
+
+
+def _help(arguments: Json, work: Callable[..., Any], names: Sequence[str], host: Host) -> Any:
+    return work(Call(arguments, host), names)

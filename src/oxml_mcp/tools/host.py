@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -34,3 +34,5 @@ class Host:
     #: Whether it takes xml_transform's JSON in pieces, to spare the memory of the whole text.
     takes_json_pieces: bool = False
     saving: Saving | None = None
+    #: For `Context.share`, where other processes may call `work(batch, their host)`.
+    share: Callable[[Callable[..., Any], Sequence[Sequence[str]]], Iterator[Any]] | None = None

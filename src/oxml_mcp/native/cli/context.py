@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 from oxml_mcp.disk.resolver import DiskResolver, read_file
 from oxml_mcp.disk.store import STDIN, LocalStore, listed_paths
@@ -15,8 +16,11 @@ from oxml_mcp.document.resolver import File
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.limits import MIB, UNPAGED
 from oxml_mcp.native.cli.failures import stopping_the_run
+from oxml_mcp.native.cores import usable_cores
 from oxml_mcp.operations import Context, Reading, Source, request_from
 from oxml_mcp.store import Selection, Store
+
+_MOST_UNASKED_JOBS = 8
 
 
 class ShellContext(Context):
@@ -58,6 +62,24 @@ class ShellContext(Context):
 
     def can_read_twice(self, name: str) -> bool:
         return name != STDIN and (os.path.isfile(name) or not os.path.exists(name))
+
+    def has_helpers(self, names: Sequence[str]) -> bool:
+        if self.jobs == 1 or not all(map(self.can_read_twice, names)):
+            return False
+        from oxml_mcp.native.cli.parallel import is_available  # slow to import
+
+        return is_available()
+
+    @property
+    def jobs(self) -> int:
+        return int(self._options.jobs or min(usable_cores(), _MOST_UNASKED_JOBS))
+
+    def share(
+        self, work: Callable[[Context, Sequence[str]], Any], batches: Sequence[Sequence[str]]
+    ) -> Iterator[Any]:
+        from oxml_mcp.native.cli.parallel import share  # slow to import
+
+        return share(self, partial(ShellContext, self._options), self.jobs - 1, work, batches)
 
     def reachable(self) -> Store:
         return self._reachable

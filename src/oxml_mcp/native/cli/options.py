@@ -69,9 +69,8 @@ def parse_options(
         "-j",
         "--jobs",
         type=integer(1, 1024),
-        default=1,
         metavar="N",
-        help="work on this many files at once; the output keeps its order (default: %(default)s)",
+        help="work on this many files at once (default: as many as cores, if there are many)",
     )
     # Before Python 3.12, parse_intermixed_args forgets what `--` means.
     parse = parser.parse_args if "--" in arguments else parser.parse_intermixed_args

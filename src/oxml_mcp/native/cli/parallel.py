@@ -1,41 +1,82 @@
-"""--jobs: answers for several files at once, in worker processes, given back in order."""
+"""Works on several files at once, in worker processes, and gives the results back in order."""
 
 from __future__ import annotations
 
 import multiprocessing
 import os
+import pickle
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from functools import partial
+from typing import Any, TypeVar
 
 from oxml_mcp.errors import OxmlError
-from oxml_mcp.native.cli.command import Command, Result, result_of
 from oxml_mcp.native.cli.failures import RunStopped
+from oxml_mcp.operations import Context
+
+S = TypeVar("S")
+T = TypeVar("T")
 
 _LARGEST_BATCH = 32  # files for one message; more would leave workers idle at the end
 _MOST_WORKERS_ON_WINDOWS = 61
 
-_command: Command  # in a worker
+_own: Any  # a worker's command or context
 
 
-def results_in_parallel(command: Command) -> Iterator[Result]:
-    options = command.options
-    workers = min(options.jobs, len(options.files))
+def is_available() -> bool:
+    """Some sandboxes have no semaphores, without which there is no pool."""
+    try:
+        multiprocessing.Lock()
+    except (ImportError, OSError):
+        return False
+    return True
+
+
+def results_in_parallel(
+    own: S, make: Callable[[], S], jobs: int, answer: Callable[[S, str], T], files: Sequence[str]
+) -> Iterator[T]:
+    """`answer(own, file)` for each file. A worker that is not forked gets its own from `make`."""
+    workers = min(jobs, len(files))
+    batch = max(1, min(_LARGEST_BATCH, len(files) // (8 * workers)))
+    with _pool(own, make, workers) as pool:
+        try:
+            yield from pool.map(partial(_answer, answer), files, chunksize=batch)
+        except BrokenProcessPool:
+            cause = "A worker process was ended, perhaps for lack of memory. Try fewer --jobs."
+            raise RunStopped("oxml-mcp", OxmlError(cause)) from None
+
+
+def share(
+    own: Context,
+    make: Callable[[], Context],
+    workers: int,
+    work: Callable[..., T],
+    batches: Sequence[Sequence[str]],
+) -> Iterator[T | None]:
+    """For `Context.share`. This process goes from the first batch, and workers from the last."""
+    with _pool(own, make, workers) as pool:
+        futures = [pool.submit(_work_on, work, batch) for batch in batches[:0:-1]]
+        yield None
+        while futures:
+            future = futures.pop()
+            is_done = not future.cancel() and not future.exception()
+            yield pickle.loads(future.result()) if is_done else None
+
+
+@contextmanager
+def _pool(own: S, make: Callable[[], S], workers: int) -> Iterator[ProcessPoolExecutor]:
     if os.name == "nt":
         workers = min(workers, _MOST_WORKERS_ON_WINDOWS)
-    batch = max(1, min(_LARGEST_BATCH, len(options.files) // (8 * workers)))
-    # A forked worker inherits the command, with the schemas that it has loaded.
+    # A forked worker inherits what is loaded already, such as schemas.
     is_forked = multiprocessing.get_start_method() == "fork"
-    make = (lambda: command) if is_forked else partial(type(command), options)
+    make = (lambda: own) if is_forked else make
     pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(make,))
     try:
-        yield from pool.map(_answer, options.files, chunksize=batch)
-    except BrokenProcessPool:
-        cause = "A worker process was ended, perhaps for lack of memory. Try fewer --jobs."
-        raise RunStopped("oxml-mcp", OxmlError(cause)) from None
+        yield pool
     except BaseException:
         # A signal may have come to this process alone, and the workers' files may take hours.
         for worker in multiprocessing.active_children():
@@ -45,11 +86,11 @@ def results_in_parallel(command: Command) -> Iterator[Result]:
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(make_command: Callable[[], Command]) -> None:
-    global _command
+def _start_worker(make: Callable[[], object]) -> None:
+    global _own
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends its workers
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    _command = make_command()
+    _own = make()
 
 
 def _end_with_parent() -> None:
@@ -58,5 +99,11 @@ def _end_with_parent() -> None:
         os.kill(os.getpid(), signal.SIGTERM)
 
 
-def _answer(path: str) -> Result:
-    return result_of(_command, path)
+def _answer(answer: Callable[[Any, str], T], path: str) -> T:
+    return answer(_own, path)
+
+
+def _work_on(work: Callable[..., object], batch: Sequence[str]) -> bytes:
+    """Pickled here, since bytes take far less memory while they wait for their turn."""
+    _own.hints = []
+    return pickle.dumps(work(_own, batch))

@@ -7,10 +7,12 @@ from argparse import Namespace
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.native.cli.command import STDIN, Command, Result, display_name, result_of
 from oxml_mcp.native.cli.console import Console
+from oxml_mcp.native.cli.context import ShellContext
 from oxml_mcp.native.cli.failures import (
     TROUBLE,
     RunStopped,
@@ -18,6 +20,7 @@ from oxml_mcp.native.cli.failures import (
     place,
 )
 from oxml_mcp.native.cli.wording import FOR_SHELL
+from oxml_mcp.operations.sharing import HELPER_BYTES, batch_count
 from oxml_mcp.remedies import distinct_hints
 
 # What a shell reports for a command that SIGINT or SIGPIPE ended.
@@ -82,12 +85,22 @@ def _run_files(command: Command, console: Console) -> int:
 
 def _results(command: Command) -> Generator[Result, None, None]:
     options = command.options
-    if options.jobs > 1 and len(options.files) > 1 and STDIN not in options.files:
+    context, files = command.context, options.files
+    is_worth_it = options.jobs or _are_many_and_small(files, context)
+    if is_worth_it and context.jobs > 1 and len(files) > 1 and STDIN not in files:
         from oxml_mcp.native.cli.parallel import results_in_parallel  # slow to import
 
-        yield from results_in_parallel(command)
+        yield from results_in_parallel(
+            command, partial(type(command), options), context.jobs, result_of, files
+        )
     else:
         yield from (result_of(command, path) for path in options.files)
+
+
+def _are_many_and_small(files: list[str], context: ShellContext) -> bool:
+    """Then several at once are quicker, and take little more memory than one."""
+    sizes = map(context.store.size, files)
+    return batch_count(files, context) > 1 and all(size <= HELPER_BYTES for size in sizes)
 
 
 def _report(

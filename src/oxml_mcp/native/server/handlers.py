@@ -25,6 +25,7 @@ from oxml_mcp.version import __version__
 
 _RESOURCE_PREFIX = "oxml://documents/"
 _RESOURCES_PER_PAGE = 500
+_MANY_FILES = 500
 _ONE_PAGE_LISTS = ("tools/list", "resources/templates/list")
 _PROGRESS_SECONDS = 0.5
 _RESOURCE_NOT_FOUND = -32002  # until 2026-07-28, which uses INVALID_PARAMS
@@ -43,10 +44,11 @@ def xml_server(service: Service) -> Server[Any]:
             )
         return {**result, "resultType": "complete"}
 
+    listing = service.store.listing
     server: Server[Any] = Server(
         "oxml-mcp",
         version=__version__,
-        instructions=_instructions(service),
+        instructions=_instructions(service, listing.certain_names() if listing else []),
         # No argument is mirrored in a header, so the SDK need not list the tools for each call.
         get_tool_input_schema=lambda _name: None,
     )
@@ -54,13 +56,12 @@ def xml_server(service: Service) -> Server[Any]:
     server.middleware.append(_refuse_cursors)
     server.add_request_handler("tools/list", types.PaginatedRequestParams, on_list_tools)
     server.add_request_handler("tools/call", types.CallToolRequestParams, on_call_tool)
-    if service.store.listing:
-        _add_listed_files(server, service, service.store.listing)
+    if listing:
+        _add_listed_files(server, service, listing)
     return server
 
 
-def _instructions(service: Service) -> str:
-    names = service.store.listing.certain_names() if service.store.listing else []
+def _instructions(service: Service, names: list[str]) -> str:
     keeps, saves = service.handles is not None, service.saver is not None
     return instructions(keeps_documents=keeps, saves=saves, names=names)
 
@@ -112,7 +113,10 @@ def _add_listed_files(server: Server[Any], service: Service, listing: Listing) -
         ctx: ServerRequestContext[Any], call_next: CallNext
     ) -> HandlerResult:
         if ctx.method in ("initialize", "server/discover"):
-            server.instructions = await asyncio.to_thread(_instructions, service)
+            names = await asyncio.to_thread(listing.certain_names)
+            server.instructions = _instructions(service, names)
+            if len(names) >= _MANY_FILES:
+                service.pool.prepare_helper()
         return await call_next(ctx)
 
     async def on_list(_context: object, params: types.PaginatedRequestParams) -> HandlerResult:

@@ -9,6 +9,8 @@ from itertools import islice
 from typing import Any, TypeVar, cast
 
 from oxml_mcp.errors import OxmlError
+from oxml_mcp.limits import MIB
+from oxml_mcp.native.cores import usable_cores
 from oxml_mcp.native.documents.handles import Handles
 from oxml_mcp.native.documents.server_store import ServerStore
 from oxml_mcp.native.server.jobs import run_call
@@ -23,6 +25,7 @@ from oxml_mcp.tools import error_result, list_tools
 Result = TypeVar("Result")
 
 _SWEEP_SECONDS = 60
+_MEMORY_PER_HELPER = 512 * MIB  # of a call's limit; one takes about a quarter of that
 _MOST_NAMES = 8  # enough to choose a worker by
 _PARSED_BYTES_PER_SECOND = 5_000_000  # on a slow machine
 
@@ -37,9 +40,13 @@ class Service:
         self.saver: Saver | None = None
         if options.save_folder and options.listing:
             self.saver = Saver(options.save_folder, options.listing, self._file_bytes)
+        by_memory = options.call_limits.memory_bytes // _MEMORY_PER_HELPER
+        helpers = min(usable_cores() - 1, options.workers - 1, by_memory)
         self.unsent = Unsent()
         self.pool = Pool(
-            Settings(options.call_limits, bool(self.handles or options.listing), paths, include),
+            Settings(
+                options.call_limits, bool(self.handles or options.listing), paths, include, helpers
+            ),
             self.store,
             size=options.workers,
             # The one client on stdio may pipe in any number of calls, and wants every answer.

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import gc
 import os
+import pickle
 import sys
 import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -75,7 +77,10 @@ class _Worker:
         # An inline document is seldom asked about twice, so compacting it would not pay.
         self._inline_trees = DocumentCache(memory // 64, compact=False)
         self._inline_host = Host(
-            documents=store, trees=self._inline_trees, compiled=Lru(memory // 16)
+            documents=store,
+            trees=self._inline_trees,
+            compiled=Lru(memory // 16),
+            share=self._share if settings.helpers else None,
         )
         self._keeping_host = replace(self._inline_host, trees=DocumentCache(memory // 2))
 
@@ -115,6 +120,11 @@ class _Worker:
     def _report(self, progress: Progress) -> None:
         self._watchdog.extend(progress.extra_seconds)
         self._send(frame(progress))
+
+    def _share(self, work: Callable[..., Any], batches: Sequence[Sequence[str]]) -> Iterator[Any]:
+        self._ask("offer", pickle.dumps(work), batches)
+        results = (self._ask("collect", number) for number in range(len(batches)))
+        return (result and pickle.loads(result) for result in results)
 
     def _ask(self, method: str, *arguments: object) -> Any:
         self._send(frame(Question(method, arguments)))

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from typing import Any, TypeAlias
-from weakref import WeakValueDictionary
+from weakref import WeakSet, WeakValueDictionary
 
 from oxml_mcp.errors import LimitError, OxmlError
 from oxml_mcp.native.documents.server_store import ServerStore
 from oxml_mcp.native.workers.progress import Progress
 from oxml_mcp.native.workers.protocol import Done, Job, Refused, Settings
+from oxml_mcp.native.workers.sharing import Sharing
 from oxml_mcp.native.workers.worker import Worker, WorkerLost
 
 QUEUE_LENGTH = 128
@@ -77,6 +78,7 @@ class Pool:
         )
         self._calls = 0
         self._background_tasks: set[asyncio.Task[None]] = set()
+        self._helpers: WeakSet[asyncio.Task[None]] = WeakSet()
         self._is_closed = False
 
     async def open(self) -> None:
@@ -87,6 +89,8 @@ class Pool:
 
     async def close(self) -> None:
         self._is_closed = True
+        for helper in self._helpers:  # one may be waiting for a worker that will never start
+            helper.cancel()
         for worker in self._workers:
             worker.kill()
         while self._background_tasks:
@@ -114,6 +118,11 @@ class Pool:
         if isinstance(outcome, Refused):
             raise OxmlError(outcome.message)
         return outcome.value
+
+    def prepare_helper(self) -> None:
+        """A worker takes longer to start than a question over many files takes to answer."""
+        if self._settings.helpers and len(self._workers) == 1:
+            self._grow()
 
     def retire_idle(self, idle_seconds: float) -> None:
         for worker in self._idle.copy():
@@ -146,7 +155,7 @@ class Pool:
     async def _run_with_retries(self, job: Job, on_progress: OnProgress | None) -> Done | Refused:
         """A job has no side effects, so it is run again if its worker may have been at fault."""
         limits = self._settings.limits
-        worker = await self._take(job)
+        worker = await self._take(job.documents)
         losses, time_limit = 0, _TimeLimit(limits.seconds, on_progress)
         while True:
             was_fresh = worker.is_fresh
@@ -166,23 +175,51 @@ class Pool:
             worker = await self._take_fresh()
 
     async def _run_on(self, worker: Worker, job: Job, time_limit: _TimeLimit) -> Done | Refused:
+        helpers: list[asyncio.Task[None]] = []
+
+        def call_helpers(sharing: Sharing) -> None:
+            count = self._settings.helpers - sum(not each.done() for each in helpers)
+            helpers.extend(self._in_background(self._help(sharing)) for _ in range(count))
+            self._helpers.update(helpers)
+
         try:
             async with time_limit.running() as on_progress:
-                outcome = await worker.run(job, on_progress)
+                with closing(Sharing(call_helpers)) as sharing:
+                    outcome = await worker.run(job, on_progress, sharing)
         except BaseException:  # cancellation too
             self._discard(worker)
+            for helper in helpers:
+                helper.cancel()
             raise
-        self._idle.append(worker)
-        self._has_idle.set()
+        self._release(worker)
         return outcome
 
-    async def _take(self, job: Job) -> Worker:
+    async def _help(self, sharing: Sharing) -> None:
+        """Takes one batch at a time, and only while no call has to wait for that."""
+        while sharing.has_work and not self._free_slots.locked():
+            async with self._free_slots:
+                worker = await self._take(())
+                if not sharing.has_work:
+                    return self._release(worker)
+                (job, result), outcome = sharing.claim(), None
+                with suppress(TimeoutError, MemoryError, WorkerLost):
+                    time_limit = _TimeLimit(self._settings.limits.seconds, None)
+                    outcome = await self._run_on(worker, job, time_limit)
+                if not result.cancelled():
+                    result.set_result(outcome.value if isinstance(outcome, Done) else None)
+        return None
+
+    def _release(self, worker: Worker) -> None:
+        self._idle.append(worker)
+        self._has_idle.set()
+
+    async def _take(self, documents: Sequence[str]) -> Worker:
         while not self._idle:
             if not self._starting:
                 self._grow()
             await self._wait_for_idle()
         worker = max(
-            reversed(self._idle), key=lambda idle: sum(map(idle.documents.count, job.documents))
+            reversed(self._idle), key=lambda idle: sum(map(idle.documents.count, documents))
         )
         self._idle.remove(worker)
         return worker
@@ -230,10 +267,11 @@ class Pool:
         if not self._idle:
             self._grow()
 
-    def _in_background(self, work: Coroutine[Any, Any, None]) -> None:
+    def _in_background(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)
         self._background_tasks.add(task)
         task.add_done_callback(self._background_tasks.discard)
+        return task
 
 
 def _busy(cause: str) -> LimitError:

@@ -25,6 +25,8 @@ class Settings:
     #: What `--documents` and `--include` list.
     paths: Sequence[Path] = ()
     include: Sequence[str] = ()
+    #: How many other workers may take on batches of one call.
+    helpers: int = 0
 
 
 @dataclass
@@ -52,7 +54,7 @@ class Ready:
 
 @dataclass
 class Question:
-    """A call of a method of the server's `ServerStore`."""
+    """A call of a method of the server's `ServerStore`, or of the job's `Sharing`."""
 
     method: str
     arguments: tuple[object, ...]

@@ -29,6 +29,7 @@ from oxml_mcp.native.workers.protocol import (
     Settings,
     frame,
 )
+from oxml_mcp.native.workers.sharing import Sharing
 
 # -P keeps the working folder, which may be anyone's, off the import path.
 _COMMAND = (sys.executable, "-P", "-m", "oxml_mcp.native.workers")
@@ -66,7 +67,9 @@ class Worker:
         with suppress(WorkerLost):
             await self._receive()
 
-    async def run(self, job: Job, on_progress: Callable[[Progress], None]) -> Done | Refused:
+    async def run(
+        self, job: Job, on_progress: Callable[[Progress], None], sharing: Sharing | None = None
+    ) -> Done | Refused:
         """Raises MemoryError or WorkerLost. After any exception, the worker must be killed."""
         self.is_fresh = False
         self._schedule_memory_check()
@@ -77,7 +80,7 @@ class Worker:
                 if isinstance(message, Progress):
                     on_progress(message)
                 else:
-                    self._send(await self._answer(message))
+                    self._send(await self._answer(message, sharing))
         except WorkerLost:
             if not self._passed_memory_limit:
                 raise
@@ -106,9 +109,10 @@ class Worker:
             self._send(Saved(dict(islice(saved.items(), self._saved_count, None))))
             self._saved_count = len(saved)
 
-    async def _answer(self, question: Question) -> Done | Refused:
+    async def _answer(self, question: Question, sharing: Sharing | None) -> Done | Refused:
+        asked = sharing if hasattr(sharing, question.method) else self._store
         try:
-            value = await getattr(self._store, question.method)(*question.arguments)
+            value = await getattr(asked, question.method)(*question.arguments)
         except OxmlError as error:
             return Refused(str(error))
         if question.method == "keep" and value:

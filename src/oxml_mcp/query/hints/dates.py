@@ -44,6 +44,10 @@ class DateSearch:
             return
         self._missed = str(found[0]) if found else None
 
+    @property
+    def findings(self) -> int:
+        return bool(self._missed)
+
     def correct(self, rewrite: Rewrite) -> str | None:
         if not self._missed:
             return None

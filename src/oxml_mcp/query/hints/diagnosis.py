@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.unread import unread_hints
@@ -75,6 +75,25 @@ class Diagnosis:
                 self._unread[part.kind, part.location] = part.reason
         if self._request.implicit and not self._rebound:
             self._rebound += rebound_prefix_hints(self._request, names, document)
+
+    @property
+    def open_questions(self) -> tuple[int, ...]:
+        """It changes when a document has a name or a value that no earlier one had."""
+        sampled = sum(sample is not None for sample in self._steps.values())
+        near = sum(search.findings for search in self._searches)
+        return len(self._steps), len(self._missing), sampled, len(self._searches), near
+
+    @property
+    def findings(self) -> int:
+        """It changes when a document gives cause for a hint, other than one of the reader's."""
+        observers = (*self._dates, *self._relatives, self._others, self._roots)
+        counts = (observer.findings for observer in observers if observer)
+        return sum(counts) + len(self._unread) + len(self._rebound)
+
+    def pass_over(self, names: Iterable[str], hints: Iterable[str]) -> None:
+        """For documents that another process has observed, with the reader's hints on them."""
+        self._names.update(names)
+        self._from_reader += hints
 
     def _observe_steps(self, document: Document) -> None:
         for step, sample in list(self._steps.items()):

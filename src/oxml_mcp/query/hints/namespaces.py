@@ -36,6 +36,10 @@ class OtherNamespaces:
             if name.local in others:
                 self._found.setdefault(name, (others[name.local], {}))[1][document.name] = None
 
+    @property
+    def findings(self) -> int:
+        return sum(len(documents) for _, documents in self._found.values())
+
     def hints(self, request: Request, missing: Sequence[Name]) -> Iterator[Hint]:
         found = {name: where for name, where in self._found.items() if name not in missing}
         if found:

@@ -35,6 +35,10 @@ class OtherRoots:
             if not step.role.is_negated and occurs(document, step.name):
                 self._missed.setdefault(step, {})[document.name] = split_name(root)[1]
 
+    @property
+    def findings(self) -> int:
+        return sum(map(len, self._missed.values()))
+
     def hints(self, request: Request, unmatched: Container[ExpectedName]) -> Iterator[Hint]:
         """The `unmatched` steps have a hint already."""
         steps = [step for step in self._missed if step not in unmatched]

@@ -24,6 +24,10 @@ class RelativePathSearch:
             len(list(islice(path.focus.elements(top), 2))) > 1 and path.relative.reaches_any(top)
         )
 
+    @property
+    def findings(self) -> int:
+        return self._is_found
+
     def correct(self, rewrite: Rewrite) -> str | None:
         if not self._is_found:
             return None

@@ -58,6 +58,10 @@ class ValueSearch:
             )
         return False
 
+    @property
+    def findings(self) -> int:
+        return len(self._variants) + self._has_exact
+
     def correct(self, rewrite: Rewrite) -> str | None:
         """Makes the test match the near values, and says what they are."""
         expected, variants = self._expected, list(self._variants)

@@ -17,7 +17,7 @@ from oxml_mcp.xpath.fast.tabulation import Tabulation
 from oxml_mcp.xpath.fast.texts import TextCompiler
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.functions.higher_order import order_by_keys
-from oxml_mcp.xpath.functions.registry import BUILT_IN, Function
+from oxml_mcp.xpath.functions.registry import BUILT_IN, Function, is_built_in
 from oxml_mcp.xpath.static_types import BOOLEAN
 from oxml_mcp.xpath.syntax import (
     FOCUS,
@@ -55,7 +55,7 @@ _ALL_ATTRIBUTES = Step("attribute", NodeTest("attribute"))
 def specialized(compiler: TextCompiler, call: Call) -> Evaluate[Any] | None:
     """None where the ordinary call is as good."""
     name, arguments = call.function.name, call.arguments
-    if not arguments or name not in BUILT_IN or call.function is not BUILT_IN[name]:
+    if not arguments or not is_built_in(call.function):
         return None
     first = arguments[0]
     if name in ("boolean", "not") or (name in ("exists", "empty") and first.type.kind == "node"):

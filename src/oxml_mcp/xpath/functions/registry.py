@@ -126,6 +126,10 @@ _declared: dict[str, Function] = {}
 BUILT_IN = _Library()
 
 
+def is_built_in(function: Function) -> bool:
+    return _declared.get(function.name) is function
+
+
 def function(head: str, **options: Any) -> Callable[[Body], Body]:
     """Declares a built-in function. The options are `Function`'s."""
 

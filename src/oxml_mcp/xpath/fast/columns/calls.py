@@ -13,7 +13,7 @@ from oxml_mcp.xpath.fast.calls import prepared_body
 from oxml_mcp.xpath.fast.columns.compiler import Column, ColumnCompiler, column_rule
 from oxml_mcp.xpath.fast.columns.operators import numbers, placed
 from oxml_mcp.xpath.fast.columns.rows import Irregular, Ragged, Rows
-from oxml_mcp.xpath.functions.registry import BUILT_IN
+from oxml_mcp.xpath.functions.registry import is_built_in
 from oxml_mcp.xpath.static_types import STRING
 from oxml_mcp.xpath.syntax import Call, Syntax
 from oxml_mcp.xpath.values.arithmetic import if_short
@@ -28,7 +28,7 @@ _LONGEST_SHARED = 10_000  # characters. A longer text is not copied for a whole 
 @column_rule(Call)
 def _call(compiler: ColumnCompiler, call: Call) -> Column | None:
     name = call.function.name
-    if call.function.given == "item" or not call.arguments or call.function != BUILT_IN.get(name):
+    if call.function.given == "item" or not call.arguments or not is_built_in(call.function):
         return None
     first = call.arguments[0]
     if name in ("boolean", "not") or (name in ("exists", "empty") and first.type.kind == "node"):
