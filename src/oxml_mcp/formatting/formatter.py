@@ -126,6 +126,7 @@ class _Markup:
     def __init__(self, source: Source, style: Style) -> None:
         self._style = style
         text, doctype = source.text, source.doctype
+        self._length = len(text)
         parts = [
             text[source.start : doctype.start],
             text[doctype.start : doctype.end],
@@ -156,7 +157,7 @@ class _Markup:
         self._html_prefixes = {prefix for prefix, uri in bindings if uri in XHTML.namespaces}
         if _HTML_ROOT.match(next((tag for tag in self._markup if tag[1] not in "!?"), "")):
             self._html_prefixes.add("")
-        self._has_comments = "<!--" in body
+        self._comments: list[int] = []
         self._read(columns[2::6], columns[4::6], columns[5::6])
 
         self.prose = prose_names(self._usage, bindings)
@@ -171,23 +172,23 @@ class _Markup:
     def _read(
         self, names: list[str], start_marks: list[str | None], other_marks: list[str | None]
     ) -> None:
-        all_markup, add_depth, spans = self._markup, self._depths.append, self._spans
-        tags_by_parent: defaultdict[str, list[str]] = defaultdict(list)
-        runs_by_parent: defaultdict[str, set[str]] = defaultdict(set)
-        #: For each open element: its name, its start token, and its parent's two collections.
-        ancestors: list[tuple[str, int, list[str], set[str]]] = []
+        all_markup, depths, spans = self._markup, self._depths, self._spans
+        #: For each name, the tags and the runs directly inside its elements.
+        inside: defaultdict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+        #: For each open element: its name, its start token, and its parent's two lists.
+        ancestors: list[tuple[str, int, list[str], list[str]]] = []
         newest = -1  # the latest token that began an element
-        tags, runs, depth = list[str](), set[str](), 0
+        tags, runs, depth = list[str](), list[str](), 0
         for index, run, markup, name, start_mark, other_mark in zip(
             count(), self._runs, all_markup, names, start_marks, other_marks, strict=False
         ):
-            runs.add(run)
+            runs.append(run)
             if other_mark is not None:
                 if markup[1] == "/":
                     name, start, tags, runs = ancestors.pop()
                     depth -= 1
-                    add_depth(depth)
-                    if markup[-2] in SPACE:
+                    depths.append(depth)
+                    if markup[-2] <= " ":
                         all_markup[index] = f"</{name}>"
                     if newest > start:
                         spans[name].append((start, index))
@@ -195,9 +196,11 @@ class _Markup:
                         self._finish_leaf(name, start, index)
                     continue
                 if markup[1] in "!?":
-                    add_depth(depth)
+                    depths.append(depth)
                     if markup.startswith("<!["):
-                        runs.add(markup)
+                        runs.append(markup)
+                    elif markup.startswith("<!--"):
+                        self._comments.append(index)
                     continue
                 if (cdata := markup.find("<![")) > 0:
                     markup = markup[:cdata]  # a leaf, of which only the name is to be noted
@@ -208,18 +211,19 @@ class _Markup:
                     all_markup[index] = markup
             if depth >= ELEMENT_DEPTH:
                 raise too_deep()
-            add_depth(depth)
+            depths.append(depth)
             tags.append(markup)
             newest = index
             if start_mark is not None:
                 ancestors.append((name, index, tags, runs))
-                tags, runs, depth = tags_by_parent[name], runs_by_parent[name], depth + 1
+                tags, runs = inside[name]
+                depth += 1
 
-        for name, tags in tags_by_parent.items():
+        for name, (tags, _) in inside.items():
             if tags:
                 self._usage.children[name].update(_START_NAME.findall("".join(tags)))
-        for name, runs in runs_by_parent.items():
-            if not are_line_breaks(runs):
+        for name, (_, runs) in inside.items():
+            if not are_line_breaks(set(runs)):
                 self._note_each_element(name)
 
     def _finish_leaf(self, name: str, start: int, end: int) -> None:
@@ -307,7 +311,7 @@ class _Markup:
         if style.keep_blank_lines:
             for index, run in enumerate(self._runs):
                 breaks[index] = line_end * (len(_LINE_END.findall(run)) - 1) + breaks[index]
-        if style.indent and self._has_comments:
+        if style.indent:
             for index in self._trailing_comments():
                 breaks[index] = self._runs[index]
         breaks[0] = ""
@@ -315,15 +319,16 @@ class _Markup:
             breaks[start + 1 : end + 1] = self._runs[start + 1 : end + 1]
             separators[start:end] = [None] * (end - start)
 
-        size = sum(map(len, breaks))
-        for index in compress(count(), map(is_not, separators, repeat(None))):
-            old, new = separators[index], by_depth[self._depths[index]]
+        check_output_size(size := sum(map(len, breaks)), limits)
+        # A leaf has at least four characters, so this bounds what the rows can grow by.
+        may_overflow = size + len(by_depth[-1]) * self._length // 4 > limits.output_bytes
+        rows = zip(count(), separators, map(by_depth.__getitem__, self._depths), strict=False)
+        for index, old, new in compress(rows, map(is_not, separators, repeat(None))):
             if old != new:
-                size += markup[index].count(f">{old}<") * len(new)
-                if size > limits.output_bytes:
-                    break
+                if may_overflow:
+                    size += markup[index].count(f">{old}<") * len(new)
+                    check_output_size(size, limits)
                 markup[index] = markup[index].replace(f">{old}<", f">{new}<")
-        check_output_size(size, limits)
         pieces = [""] * (2 * len(markup))
         pieces[0::2], pieces[1::2] = breaks, markup
         return "".join(pieces)
@@ -331,9 +336,8 @@ class _Markup:
     def _trailing_comments(self) -> Iterator[int]:
         """The comments that end the line of a tag. They are about it, as tools' markers are."""
         markup, runs = self._markup, self._runs
-        comments = [index for index, token in enumerate(markup) if token.startswith("<!--")]
         on_line: list[int] = []
-        for index in comments:
+        for index in self._comments:
             follows_tag = index and markup[index - 1][1:2] not in ("!", "?")
             if has_line_break(runs[index]) or not (follows_tag or on_line[-1:] == [index - 1]):
                 continue

@@ -15,6 +15,7 @@ from typing import Any
 from oxml_mcp.disk.listing import Listing
 from oxml_mcp.document.cache import DocumentCache
 from oxml_mcp.errors import OxmlError
+from oxml_mcp.limits import MIB
 from oxml_mcp.lru import Lru
 from oxml_mcp.native.documents.store import WorkerStore
 from oxml_mcp.native.workers.confinement import Watchdog, confine
@@ -53,9 +54,20 @@ def main() -> None:
     os._exit(0)  # freeing a large tree object by object would take seconds
 
 
+def _widen_pipes() -> None:
+    """With Linux's 64 KiB, both processes would wake sixteen times for each MiB of a message."""
+    if sys.platform == "linux":
+        import fcntl
+
+        for descriptor in (0, 1):
+            with suppress(OSError):
+                fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, MIB)
+
+
 class _Worker:
     def __init__(self) -> None:
         self._input, self._output = sys.stdin.buffer, sys.stdout.buffer
+        _widen_pipes()
         sys.stdout = sys.stderr  # a stray print must not reach the server
         settings: Settings = read_frame(self._input)
         self._limits = settings.limits
