@@ -52,7 +52,7 @@ def test_no_argument_raises_anything_but_our_errors(call, tmp_path, monkeypatch)
         (lambda: DOCUMENT.query("/a", output="csv"), "'text' or 'xml'"),
         (lambda: DOCUMENT.query("$v", variables={"v": object()}), "object"),
         (lambda: DOCUMENT.format(True), "int as `indent`"),
-        (lambda: DOCUMENT.to_json(force_list="a"), "a list of str"),
+        (lambda: DOCUMENT.to_json(force_list=[1]), "a list of str"),
         (lambda: DOCUMENT.edit({"xpath": "/a", "action": "set", "value": 1}), "str as `value`"),
         (lambda: DOCUMENT.edit({"path": "/a", "action": "delete"}), "no argument `path`"),
     ],

@@ -18,7 +18,8 @@ _TOO_MANY_DIGITS = 10**NUMBER_DIGITS
 
 
 def kind_of(value: object) -> str:
-    return "null" if value is None else _KINDS.get(type(value), "a number")
+    other = "a number" if isinstance(value, int | float) else f"a {type(value).__name__}"
+    return "null" if value is None else _KINDS.get(type(value), other)
 
 
 def check_depth(value: Any, levels_above: int = 0) -> None:

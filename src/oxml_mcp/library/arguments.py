@@ -15,6 +15,14 @@ from oxml_mcp.errors import ArgumentError, truncate
 F = TypeVar("F", bound=Callable[..., Any])
 
 _NOUNS: dict[object, str] = {NoneType: "None", os.PathLike: "a Path", IO: "an open file"}
+#: The internal classes in annotations, as users know them.
+_BY_NAME = {
+    "Queryable": "a parsed document, a node or a collection",
+    "Xml": "an XmlDocument",
+    "Parsed": "an XmlDocument",
+    "File": "",
+    "Document": "",
+}
 
 
 class ArgumentTypeError(ArgumentError, TypeError):
@@ -25,7 +33,9 @@ def checked(target: F) -> F:
     """Decorates a function, or a class for its constructor and all its public methods."""
     if isinstance(target, type):
         for name, member in list(vars(target).items()):
-            if isfunction(member) and (name == "__init__" or not name.startswith("_")):
+            if isfunction(member) and (
+                name in ("__init__", "__call__") or not name.startswith("_")
+            ):
                 setattr(target, name, checked(member))
         return target
     parameters = Parameters(target)
@@ -116,11 +126,12 @@ def _fits(value: Any, kind: Any) -> bool:
 def _described(kind: Any) -> str:
     origin, members = get_origin(kind) or kind, get_args(kind)
     if origin in (Union, UnionType):
-        return " or ".join(dict.fromkeys(_described(m) for m in members if m is not NoneType))
+        nouns = dict.fromkeys(_described(m) for m in members if m is not NoneType)
+        return " or ".join(filter(None, nouns))
     if origin is Literal:
         return " or ".join(map(repr, members))
     if origin is Mapping:
         return f"a dict of {_described(members[0])} to {_described(members[1])}"
     if origin in (Iterable, Collection, Sequence):
         return f"a list of {_described(members[0])}"
-    return _NOUNS.get(origin) or str(origin.__name__)
+    return _NOUNS.get(origin) or _BY_NAME.get(origin.__name__, str(origin.__name__))

@@ -33,8 +33,9 @@ from oxml_mcp.library.reading import (
 )
 from oxml_mcp.library.results import Checked, Edited, EditedCollection, Reports
 from oxml_mcp.library.schemas import RelaxNG, Rules, RuleSets, Schema, validator_for
+from oxml_mcp.library.stylesheet import Stylesheet, Transformed, XsltOptions, as_stylesheet
 from oxml_mcp.limits import FILE_BYTES, MIB
-from oxml_mcp.operations import Context, Reading, check, edit, inspect, validate
+from oxml_mcp.operations import Context, Reading, Source, check, edit, inspect, validate
 from oxml_mcp.operations.schema import InferredSchema, infer
 from oxml_mcp.remedies import Wording, distinct_hints
 from oxml_mcp.store import MemoryStore, Selection, Store
@@ -144,6 +145,19 @@ class XmlCollection:
                 for name, report, *_ in results
             }
         return Reports(reports, selection.skipped(Wording()), distinct_hints(context.hints))
+
+    def transform(
+        self,
+        stylesheet: Stylesheet | Input,
+        *,
+        documents: str | Iterable[str] | None = None,
+        **options: Unpack[XsltOptions],
+    ) -> dict[str, Transformed]:
+        """Each document's output, by its name. Raises if one cannot be read."""
+        loaded = as_stylesheet(stylesheet, options)
+        with self._selecting(documents) as (selection, context):
+            trees = ((name, context.tree(Source(name), keep=False)) for name in selection.names)
+            return {name: loaded._run(Source(name, tree=tree), options) for name, tree in trees}
 
     def infer_schema(self, documents: str | Iterable[str] | None = None) -> InferredSchema:
         """An XML Schema that all of them satisfy. Raises if one cannot be read."""

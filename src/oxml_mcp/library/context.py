@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.resolver import Resolver
+from oxml_mcp.library.reading import Xml
+from oxml_mcp.limits import UNPAGED
 from oxml_mcp.operations import Context, Reading, Source
+from oxml_mcp.serialization.fragments import write_node
 
 
-class Parsed:
+class Parsed(Xml):
     """The base of `XmlDocument`, for the modules that take one."""
 
     def __init__(self, source: Source, resolver: Resolver, reading: Reading) -> None:
@@ -15,6 +18,14 @@ class Parsed:
         context.resolver, context.reading, context.compacts_from = resolver, reading, 0
         self._tree = context.tree(source)
         self._source = source._replace(tree=self._tree)
+
+    def __str__(self) -> str:
+        """The XML as it was written, or the tree as XML if it was read from something else."""
+        tree = self._tree
+        return tree.text if tree.read_as == "xml" else write_node(tree, tree.top, UNPAGED)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self._source.name or self._tree.root.tag}>"
 
     def __reduce__(self) -> tuple[object, ...]:
         """The text travels with the files that it drew in, and is parsed again on arrival."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any, TypeAlias, Unpack
+from typing import Any, TypeAlias, Unpack, cast
 
 from oxml_mcp.document.prefixes import suggested_prefixes
 from oxml_mcp.document.signature import is_signed
@@ -13,9 +13,9 @@ from oxml_mcp.formatting.formatter import EmptyElements
 from oxml_mcp.inputs.formats import Format
 from oxml_mcp.library.arguments import Parameters, checked
 from oxml_mcp.library.context import Parsed, for_one_call, tree_of
-from oxml_mcp.library.matches import Matches, QueryOptions
+from oxml_mcp.library.matches import Matches, QueryOptions, XmlNode
 from oxml_mcp.library.query import Query, ask
-from oxml_mcp.library.reading import Folders, Input, read_source, reading_for, resolver_for
+from oxml_mcp.library.reading import Folders, Input, name_of, read_source, reading_for, resolver_for
 from oxml_mcp.library.results import Diff, Edited
 from oxml_mcp.library.schemas import (
     RelaxNG,
@@ -27,7 +27,13 @@ from oxml_mcp.library.schemas import (
     validated,
     validator_for,
 )
-from oxml_mcp.library.stylesheet import Stylesheet, Transformed, XsltOptions, transformed
+from oxml_mcp.library.stylesheet import (
+    Stylesheet,
+    Transformed,
+    XsltOptions,
+    as_stylesheet,
+    transformed,
+)
 from oxml_mcp.limits import FILE_BYTES, MIB, NATIVE, Limits
 from oxml_mcp.operations import Context, diff, edit, format, inspect, transform
 from oxml_mcp.operations.schema import InferredSchema, infer
@@ -43,6 +49,10 @@ _EDIT_FIELDS = Parameters(Edit)
 @checked
 class XmlDocument(Parsed):
     """A parsed document. Made by `parse`."""
+
+    @property
+    def root(self) -> XmlNode:
+        return cast(XmlNode, self.query("/*")[0])
 
     @property
     def prefixes(self) -> dict[str, str]:
@@ -84,9 +94,7 @@ class XmlDocument(Parsed):
         """By default, with the stylesheet that the document names."""
         if stylesheet is None:
             return transformed(None, self._source, self._context, options)
-        if not isinstance(stylesheet, Stylesheet):
-            stylesheet = Stylesheet(stylesheet, parameters=options.get("parameters"))
-        return stylesheet.transform(self, **options)
+        return as_stylesheet(stylesheet, options).transform(self, **options)
 
     def infer_schema(self) -> InferredSchema:
         """An XML Schema that this document satisfies."""
@@ -114,7 +122,7 @@ class XmlDocument(Parsed):
     def to_json(
         self,
         *,
-        force_list: Collection[str] = (),
+        force_list: str | Collection[str] = (),
         lossless: bool = True,
         schema: Schema | Input | None = None,
     ) -> dict[str, Any]:
@@ -122,7 +130,7 @@ class XmlDocument(Parsed):
         resolves = bool(self._tree.source.doctype.first_reference or self._tree.parts)
         request = transform.Request(
             "xml_to_json",
-            force_list=force_list,
+            force_list=as_list(force_list),
             lossless=lossless,
             xsd=as_schema(schema),
             resolves=resolves,
@@ -176,7 +184,9 @@ def parse(
     """
     reading = reading_for(xml, format, recover)
     source = read_source(xml, name, max_document_mib * MIB, reading)
-    return XmlDocument(source, resolver_for(schemas, resolve), reading)
+    document = XmlDocument(source, resolver_for(schemas, resolve), reading)
+    document._path = name_of(xml)
+    return document
 
 
 @checked

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import cached_property, partial
+from functools import cached_property, partial, total_ordering
 from typing import Any, Literal, TypedDict, Unpack
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document, nodes
 from oxml_mcp.errors import ArgumentError
-from oxml_mcp.library.arguments import checked
+from oxml_mcp.library.arguments import ArgumentTypeError, checked
 from oxml_mcp.limits import UNPAGED
 from oxml_mcp.operations.namespaces import bindings_of
 from oxml_mcp.query.csv_text import labelled_table, write_csv
@@ -31,12 +31,13 @@ class QueryOptions(TypedDict, total=False):
     limit: int
 
 
+@total_ordering
 @dataclass(frozen=True, eq=False)
 class Matches(Sequence[Any]):
     """A sequence of its `items`, or of a table's `rows`.
 
     A lone boolean, number or string also stands for the whole, as it does in lxml: it gives the
-    truth, and compares equal.
+    truth, compares, and converts with `int` and `float`.
     """
 
     #: Each match as a string. A table has `rows` in its place.
@@ -83,6 +84,24 @@ class Matches(Sequence[Any]):
         if isinstance(other, list):
             return other == list(self) or (not self.rows and other == self.values)
         return self._is_scalar and self[0] == other
+
+    def __lt__(self, other: Any) -> bool:
+        return bool(self._scalar < other)
+
+    def __float__(self) -> float:
+        return float(self._scalar)
+
+    def __int__(self) -> int:
+        return int(self._scalar)
+
+    def __str__(self) -> str:
+        return self.to_csv() if self.columns else "\n".join(self.values)
+
+    @property
+    def _scalar(self) -> Any:
+        if not self._is_scalar:
+            raise ArgumentTypeError("The result is not one number, string or boolean.")
+        return self[0]
 
     @property
     def _is_scalar(self) -> bool:

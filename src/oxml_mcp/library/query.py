@@ -44,6 +44,8 @@ class Query:
         """`target` is a document, a node or a collection."""
         return target.query(self, variables=variables or {})
 
+    __call__ = evaluate
+
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_context": Context()}
 

@@ -17,8 +17,16 @@ from oxml_mcp.operations import Context, Reading, Source
 from oxml_mcp.operations.sources import looks_like_location
 from oxml_mcp.store import MemoryStore, Store
 
+
+class Xml:
+    """What the library gives and takes again: a document, an edited one, a stylesheet's output."""
+
+    #: Of the file that it was read from, if any.
+    _path = ""
+
+
 #: A `str` is always the text itself, so text from outside can never name a file.
-Input: TypeAlias = str | bytes | bytearray | os.PathLike[str] | IO[Any]
+Input: TypeAlias = str | bytes | bytearray | os.PathLike[str] | IO[Any] | Xml
 Folders: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 _UNNAMED = "the bytes"
@@ -81,6 +89,8 @@ def resolver_for(schemas: Mapping[str, Input | File] | None, folders: Folders = 
 
 def name_of(given: Input) -> str:
     """The path, if it is one or an open file that has one."""
+    if isinstance(given, Xml):
+        return given._path
     name = given if isinstance(given, os.PathLike) else getattr(given, "name", None)
     if not isinstance(name, str | os.PathLike) or not name:
         return ""
@@ -90,6 +100,8 @@ def name_of(given: Input) -> str:
 
 def content_of(given: Any) -> str | bytes:
     """Of an open file, the rest. Its text is what the file's own encoding made of it."""
+    if isinstance(given, Xml):
+        return str(given)
     try:
         content = given.read() if hasattr(given, "read") else given
     except (OSError, ValueError) as error:

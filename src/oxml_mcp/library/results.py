@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import Any
 
 from oxml_mcp.diff import Change, headline
-from oxml_mcp.document.decoding import encode_as_declared
 from oxml_mcp.edit import Draft
+from oxml_mcp.library.reading import Xml
 from oxml_mcp.validation.report import Report
 
 
@@ -52,7 +52,7 @@ class Reports(Mapping[str, Report]):
         return len(self.reports)
 
 
-class Edited:
+class Edited(Xml):
     """One document after its edits. True if they changed it."""
 
     def __init__(self, draft: Draft, hints: list[str]) -> None:
@@ -65,14 +65,18 @@ class Edited:
     def __bool__(self) -> bool:
         return self._draft.is_changed
 
+    def __str__(self) -> str:
+        return self.xml
+
     @cached_property
     def patch(self) -> str:
         return self._draft.patch()
 
     def to_bytes(self) -> bytes:
         """In the encoding and with the mark that it was read with, or else as it declares."""
-        saved = self._draft.saved
-        return saved.encode(self.xml) if saved else encode_as_declared(self.xml)
+        return self._draft.encoded()
+
+    __bytes__ = to_bytes
 
 
 @dataclass(frozen=True)

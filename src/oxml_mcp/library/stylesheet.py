@@ -9,7 +9,7 @@ from typing import Any, TypedDict, Unpack
 from oxml_mcp.document.resolver import File
 from oxml_mcp.library.arguments import checked
 from oxml_mcp.library.context import Parsed, for_one_call
-from oxml_mcp.library.reading import Folders, Input, read_module, resolver_for
+from oxml_mcp.library.reading import Folders, Input, Xml, read_module, resolver_for
 from oxml_mcp.library.schemas import as_parsed
 from oxml_mcp.operations import Context, Source
 from oxml_mcp.remedies import distinct_hints
@@ -26,7 +26,7 @@ class XsltOptions(TypedDict, total=False):
 
 
 @dataclass(frozen=True)
-class Transformed:
+class Transformed(Xml):
     """`str()` gives the output, and `bytes()` gives it in its encoding."""
 
     output: str
@@ -83,8 +83,12 @@ class Stylesheet:
         self, document: Parsed | Input | None = None, **options: Unpack[XsltOptions]
     ) -> Transformed:
         """Without a document, the run begins at `initial_template` or `xsl:initial-template`."""
+        return self._run(None if document is None else as_parsed(document)._source, options)
+
+    __call__ = transform
+
+    def _run(self, source: Source | None, options: XsltOptions) -> Transformed:
         own = options.get("parameters") or {}
-        source = None if document is None else as_parsed(document)._source
         # Other parameters may be static ones, for which the operation loads it again.
         stylesheet = self._main if own else self._loaded
         return transformed(
@@ -93,6 +97,12 @@ class Stylesheet:
             self._context,
             {**options, "parameters": {**self._parameters, **own}},
         )
+
+
+def as_stylesheet(given: Stylesheet | Input, options: XsltOptions) -> Stylesheet:
+    if isinstance(given, Stylesheet):
+        return given
+    return Stylesheet(given, parameters=options.get("parameters"))
 
 
 def transformed(
