@@ -61,8 +61,14 @@ def random_files(chance):
     return {f"{number:02}.xml": text for number, text in enumerate(texts)}
 
 
-@pytest.mark.parametrize("query", QUERIES, ids=[each["xpath"] for each in QUERIES])
-def test_helpers_change_no_result(query, monkeypatch):
+RULES = """<schema xmlns="http://purl.oclc.org/dsdl/schematron"><pattern><rule context="i">
+<assert test="@v &lt; 900">High</assert></rule></pattern></schema>"""
+CALLS = [("xml_query", each) for each in QUERIES]
+CALLS += [("xml_check", {}), ("xml_check", {"recover": True}), ("xml_validate", {"rules": RULES})]
+
+
+@pytest.mark.parametrize(("tool", "query"), CALLS)
+def test_helpers_change_no_result(tool, query, monkeypatch):
     monkeypatch.setattr(stored, "_ALL_AT_ONCE_BYTES", 0)
     monkeypatch.setattr("oxml_mcp.streaming.queries._RENDERED_IN_BATCH", 6)
     monkeypatch.setattr(sharing, "_LEAST_BYTES", 0)
@@ -80,8 +86,8 @@ def test_helpers_change_no_result(query, monkeypatch):
                 yield helped[-1]
 
         arguments = {"documents": "*.xml", **query}
-        shared = call_tool("xml_query", arguments, Host(documents=alone.documents, share=share))
-        assert shared == call_tool("xml_query", arguments, alone), seed
+        shared = call_tool(tool, arguments, Host(documents=alone.documents, share=share))
+        assert shared == call_tool(tool, arguments, alone), seed
     assert any(helped) or query["xpath"].startswith("<")  # nodes stay in their process
 
 

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
+from functools import partial
 from typing import TypeVar
 
 from oxml_mcp.limits import KIB, MIB
 from oxml_mcp.operations.context import Context
+from oxml_mcp.operations.sources import Documents, selection_of
+from oxml_mcp.store import Selection
 
 T = TypeVar("T")
 
@@ -17,6 +21,29 @@ _BATCH_BYTES = 512 * KIB
 _BYTES_PER_FILE = 4 * KIB  # what opening one costs
 _MOST_BATCHES = 200
 _MEASURED_FILES = 32
+
+
+def each_shared(
+    documents: Documents, context: Context, run: Callable[[Documents, Context], Iterable[T]]
+) -> Iterator[T]:
+    """`run(documents, context)`, for an operation that gives one result for each document."""
+    if not isinstance(documents, Selection):
+        yield from run(documents, context)
+        return
+    for names, results in in_batches(documents.names, context, partial(_run_on_batch, run)):
+        batch = copy(documents)  # which shares its errors
+        batch.names = list(names)
+        yield from run(batch, context) if results is None else results
+
+
+def _run_on_batch(
+    run: Callable[[Selection, Context], Iterable[T]], context: Context, names: Sequence[str]
+) -> list[T] | None:
+    store = context.store
+    if not store or any(store.size(name) > HELPER_BYTES or store.is_packed(name) for name in names):
+        return None
+    results = list(run(batch := selection_of(store, names), context))
+    return None if batch.errors or context.hints else results
 
 
 def in_batches(

@@ -88,6 +88,12 @@ def run(validator: Validator, documents: Documents, context: Context) -> Iterato
     return each(documents, validate)
 
 
+def reports(request: Request, documents: Documents, context: Context) -> Iterator[Result]:
+    """Loads and runs. The results have no `outcomes`, so they can pass between processes."""
+    results = run(load(request, context), documents, context)
+    return (result._replace(outcomes=[]) for result in results)
+
+
 def load_schema(main: File | Schema, version: str, context: Context) -> Schema:
     if isinstance(main, Schema):
         return main

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from oxml_mcp.limits import text_weight
 from oxml_mcp.operations import Json, Source, check
+from oxml_mcp.operations.sharing import each_shared
 from oxml_mcp.tools import declaration as d
 from oxml_mcp.tools.answer import Answer, Entry, verdict_on_many
 from oxml_mcp.tools.call import Call
@@ -14,7 +15,7 @@ _PATCH_IN_TEXT = 3_000  # the text of an error is short, and the faults need roo
 
 def _run(call: Call) -> Answer:
     documents = call.documents(sheets=False)
-    results = check.run(documents, call)
+    results = list(each_shared(documents, call, check.run))
     failed = [result for result in results if not result.is_well_formed]
     if isinstance(documents, Source):
         (result,) = results

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.limits import text_weight
 from oxml_mcp.operations import Json, Source, validate
+from oxml_mcp.operations.sharing import each_shared
 from oxml_mcp.store import Selection
 from oxml_mcp.tools import declaration as d
 from oxml_mcp.tools.answer import ERROR_CHARACTERS, Answer, Entry, Listing, verdict_on_many
@@ -14,7 +16,6 @@ from oxml_mcp.tools.call import Call
 from oxml_mcp.tools.paging import page_of
 from oxml_mcp.tools.wording import FOR_MODELS
 from oxml_mcp.validation.report import Violation
-from oxml_mcp.validation.validator import Validator
 from oxml_mcp.validation.verdict import Tally
 from oxml_mcp.validation.xsd.schema import VERSIONS
 
@@ -25,9 +26,9 @@ _SHORTEST_ENTRY = 50  # characters of JSON, so a page never has more entries tha
 
 def _run(call: Call) -> Answer:
     documents = call.documents()
-    validator = validate.load(_request(call), call)
+    validator = validate.load(request := _request(call), call)
     if not isinstance(documents, Source):
-        return _answer_many(call, validator, documents).with_selection(documents)
+        return _answer_many(call, request, validator.subject, documents).with_selection(documents)
     (result,) = validate.run(validator, documents, call)
     report, data = result.report, result.to_json()
     call.hints += report.hints
@@ -46,7 +47,9 @@ def _request(call: Call) -> validate.Request:
     return call.request(validate.Request, xsd=xsd, rules=rules, dtd=dtd, relaxng=relaxng)
 
 
-def _answer_many(call: Call, validator: Validator, selection: Selection) -> Answer:
+def _answer_many(
+    call: Call, request: validate.Request, subject: str, selection: Selection
+) -> Answer:
     """Only the violations up to the end of the page are kept."""
     offset = call.arguments["offset"]
     end = offset + call.page_characters // _SHORTEST_ENTRY + 1
@@ -56,7 +59,7 @@ def _answer_many(call: Call, validator: Validator, selection: Selection) -> Answ
     failures: list[Json] = []
     hints: dict[str, list[str]] = {}
     total = 0
-    for result in validate.run(validator, selection, call):
+    for result in each_shared(selection, call, partial(validate.reports, request)):
         name, report = result.name or "", result.report
         for violation in report.violations:
             if len(entries := errors if violation.severity == "error" else lesser) < end:
@@ -71,7 +74,7 @@ def _answer_many(call: Call, validator: Validator, selection: Selection) -> Answ
         where = names[0] + (f" and {len(names) - 1} more" if names[1:] else "")
         is_of_all = len(names) == len(selection.names)
         call.hints.append(hint if is_of_all else f"{where}: {FOR_MODELS.hint(hint)}")
-    text = verdict_on_many(selection, len(failures), f"valid against {validator.subject}")
+    text = verdict_on_many(selection, len(failures), f"valid against {subject}")
     text = " ".join([text, *tally.sentences()])
     listed = page_of(failures, min(call.page_characters // 4, _FAILURE_CHARACTERS), encode_json)
     valid = not failures and not selection.errors
