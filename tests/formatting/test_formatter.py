@@ -6,11 +6,15 @@ from hypothesis import strategies as st
 
 from oxml_mcp.document import parse
 from oxml_mcp.errors import LimitError
-from oxml_mcp.formatting.formatter import checked_source, format_document
+from oxml_mcp.formatting.formatter import Style, checked_source, format_in_style
 from oxml_mcp.limits import NATIVE, Limits
 from tests.document.random_documents import documents, lxml_root
 
 styles = st.sampled_from(["self-closing", "spaced", "expanded"])
+
+
+def format_document(source, limits, indent=0, empty_elements="self-closing"):
+    return format_in_style(source, limits, Style(" " * indent, empty_elements))
 
 
 def formatted(text, indent=2, style="self-closing", limits=NATIVE):

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from oxml_mcp.document import parse
-from oxml_mcp.formatting.formatter import format_document
+from oxml_mcp.formatting.formatter import Style, format_in_style
 from oxml_mcp.json_mapping import NodeConverter, xml_to_json
 from oxml_mcp.limits import NATIVE
 
@@ -47,7 +47,7 @@ DATA = [
 
 
 def formatted(text, indent):
-    return format_document(parse(text).source, NATIVE, indent)
+    return format_in_style(parse(text).source, NATIVE, Style(" " * indent))
 
 
 @pytest.mark.parametrize(("outside", "prose"), PROSE)

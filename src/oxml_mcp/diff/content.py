@@ -20,6 +20,7 @@ from oxml_mcp.document.nodes import (
     join_name,
     split_name,
 )
+from oxml_mcp.document.qnames import resolve_name
 from oxml_mcp.document.tokens import PREFIX_IN_VALUE
 from oxml_mcp.formatting.layout import has_line_break
 from oxml_mcp.formatting.prose import prose_tags
@@ -115,7 +116,7 @@ class Content:
             return value
         if _holds_names(element.tag, attribute):
             scope = self.document.names.in_scope(element)
-            return " ".join(_expanded(name, scope) for name in words(value))
+            return " ".join(resolve_name(name, scope) or name for name in words(value))
         if self._rules.rebound and ":" in value and (attribute or " " not in value):
             scope = self.document.names.in_scope(element)
             return PREFIX_IN_VALUE.sub(lambda match: self._with_namespace(match, scope), value)
@@ -206,11 +207,6 @@ def _holds_names(tag: str, attribute: str) -> bool:
     return attribute == _XSI_TYPE or (
         attribute in _SCHEMA_REFERENCES and tag.startswith(_SCHEMA_NAMESPACES)
     )
-
-
-def _expanded(name: str, scope: Mapping[str, str]) -> str:
-    prefix, _, local = name.rpartition(":")
-    return join_name(scope[prefix], local) if prefix in scope else name
 
 
 def entries(children: Sequence[Child]) -> list[tuple[int, int]]:

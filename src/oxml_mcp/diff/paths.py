@@ -10,54 +10,36 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.diff.keys import KeyFinder
 from oxml_mcp.document import Document
-from oxml_mcp.document.nodes import Attribute, Node, is_element, string_value
+from oxml_mcp.document.nodes import Attribute, Text, is_element, string_value
 from oxml_mcp.document.paths import NameTest, Paths
 
 _LONGEST_KEY = 80
 
 
-class KeyedPaths:
-    def __init__(self, document: Document, finder: KeyFinder) -> None:
-        self._document = document
+class KeyedPaths(Paths):
+    def __init__(self, document: Document, finder: KeyFinder, name_test: NameTest | None) -> None:
+        super().__init__(document, name_test)
         self._finder = finder
-        self._plain = Paths(document)
-        self._namesakes: dict[Element, dict[object, dict[Element, int]]] = {}
         self._value_counts: dict[tuple[Element, str, str], Counter[str | None]] = {}
 
-    def path(self, node: Node, name_test: NameTest) -> str:
-        steps = []
-        while (parent := self._document.parent(node)) is not None:
-            if isinstance(node, Attribute):
-                steps.append("@" + name_test(node))
-            elif isinstance(node, Element) and is_element(node):
-                steps.append(name_test(node) + self._predicate(node, parent, name_test))
-            else:
-                steps.append(self._plain.path(node).rpartition("/")[2])
-            node = parent
-        return "/" + "/".join(reversed(steps))
-
-    def _predicate(self, element: Element, parent: Element, name_test: NameTest) -> str:
-        if parent not in self._namesakes:
-            by_tag = self._namesakes[parent] = {}
-            for child in parent:
-                places = by_tag.setdefault(child.tag, {})
-                places[child] = len(places) + 1
-        places = self._namesakes[parent][element.tag]
-        if len(places) == 1:
-            return ""
-        key = self._finder.find(element)
-        if key is not None and _is_quotable(value := string_value(key)):
+    def _predicate(self, node: Element | Text, parent: Element) -> str:
+        if not (isinstance(node, Element) and is_element(node)):
+            return super()._predicate(node, parent)
+        if (key := self._finder.find(node)) is not None and _is_quotable(
+            value := string_value(key)
+        ):
             axis, name = ("@", key.name) if isinstance(key, Attribute) else ("", key.tag)
-            group = parent, element.tag, axis + name
+            group = parent, node.tag, axis + name
             if group not in self._value_counts:
+                siblings = [child for child in parent if child.tag == node.tag]
                 self._value_counts[group] = Counter(
-                    [sibling.get(name) for sibling in places]
+                    [sibling.get(name) for sibling in siblings]
                     if axis
-                    else [string_value(c) for sibling in places for c in sibling if c.tag == name]
+                    else [string_value(c) for sibling in siblings for c in sibling if c.tag == name]
                 )
             if self._value_counts[group][value] == 1:
-                return f"[{axis}{name_test(key)}='{value}']"
-        return f"[{places[element]}]"
+                return f"{axis}{self._name_test(key)}='{value}'"
+        return super()._predicate(node, parent)
 
 
 def _is_quotable(value: str) -> bool:

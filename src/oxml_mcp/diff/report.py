@@ -58,15 +58,13 @@ class DocumentView:
         self, document: Document, finder: KeyFinder, name_test: NameTest, limits: Limits
     ) -> None:
         self.document = document
-        self._paths = KeyedPaths(document, finder)
-        self._name_test = name_test
+        self._paths = KeyedPaths(document, finder, name_test), KeyedPaths(document, finder, None)
         self._limits = limits
         self._places: dict[Element, int] = {}
 
     def paths(self, node: Node) -> tuple[str, str]:
         """The path for XPath to evaluate, and a shorter one with the names as written."""
-        path = self._paths.path
-        return path(node, self._name_test), path(node, self.document.names.qualified)
+        return self._paths[0].path(node), self._paths[1].path(node)
 
     def location(self, node: Node | None) -> tuple[int | None, str | None]:
         positions = self.document.positions

@@ -56,7 +56,11 @@ class Paths:
         if node not in self._places:
             self._number_children(parent, with_texts=isinstance(node, Text))
         test = _kind_test(node) or self._name_test(node)  # type: ignore[arg-type]
-        return f"{test}[{self._places[node]}]" if self._places[node] else test
+        return f"{test}[{self._predicate(node, parent)}]" if self._places[node] else test
+
+    def _predicate(self, node: Element | Text, parent: Element) -> str:
+        """Tells the node from its siblings of the same kind."""
+        return str(self._places[node])
 
     def _number_children(self, parent: Element, *, with_texts: bool) -> None:
         kinds: dict[str, list[Element | Text]] = defaultdict(list)

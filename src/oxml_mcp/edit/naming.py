@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from itertools import count
 from typing import NamedTuple
 
 from oxml_mcp.document import Document
-from oxml_mcp.document.characters import NCNAME
 from oxml_mcp.document.nodes import XML_NAMESPACE, join_name
 from oxml_mcp.document.prefixes import suggested_prefixes
+from oxml_mcp.document.qnames import free_prefix, split_qname
 from oxml_mcp.edit.escaping import Escaper
 from oxml_mcp.edit.request import Refusal
 from oxml_mcp.errors import truncate
@@ -46,19 +45,15 @@ class Naming:
             if scope.get(known) == uri and (known or not is_attribute):
                 return Name(f"{known}:{local}" if known else local, expanded)
         # Rebinding a prefix would change what it means in the rest of the element.
-        free = prefix
-        numbers = count(2)
-        while free in scope:
-            free = f"{prefix}{next(numbers)}"
+        free = free_prefix(prefix, scope.__contains__)
         return Name(f"{free}:{local}", expanded, (free, uri))
 
     def split(self, name: str) -> tuple[str, str]:
         """The prefix and the local part of a name that the document can hold."""
-        prefix, colon, local = name.rpartition(":")
-        if not NCNAME.fullmatch(local) or (colon and not NCNAME.fullmatch(prefix)):
+        if not (parts := split_qname(name)):
             raise Refusal(f'"{truncate(name)}" is not an XML name.')
         self._escaper.verbatim(name, "A name")
-        return prefix, local
+        return parts
 
     def declaration(self, name: Name) -> str:
         """What to add to the tag that has this name, if anything."""

@@ -99,12 +99,6 @@ def _is_well_formed(source: Source) -> bool:
     return True
 
 
-def format_document(
-    source: Source, limits: Limits, indent: int = 0, empty_elements: EmptyElements = "self-closing"
-) -> str:
-    return format_in_style(source, limits, Style(" " * indent, empty_elements))
-
-
 def format_in_style(source: Source, limits: Limits, style: Style) -> str:
     """`source` is a parsed document's, so it is well-formed."""
     with collector_paused():

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TypeAlias
 
-from oxml_mcp.document.characters import NCNAME
 from oxml_mcp.document.nodes import XML_NAMESPACE, XMLNS_NAMESPACE
+from oxml_mcp.document.qnames import split_qname
 from oxml_mcp.errors import TransformError, truncate
 
 #: Prefix to URI.
@@ -16,14 +16,12 @@ ROOT_SCOPE: Scope = {"xml": XML_NAMESPACE}
 
 
 def split_qualified(name: str) -> tuple[str, str]:
-    """The prefix ("" for none) and the local part, by production [7] QName."""
-    prefix, colon, local = name.rpartition(":")
-    if not NCNAME.fullmatch(local) or (colon and not NCNAME.fullmatch(prefix)):
+    if not (parts := split_qname(name)):
         raise TransformError(
             f'"{truncate(name)}" is no XML name. A name starts with a letter or `_`, '
             "and has no spaces or signs other than `-`, `_`, `.` and a prefix's `:`"
         )
-    return prefix, local
+    return parts
 
 
 def check_declaration(prefix: str, uri: str) -> None:

@@ -11,6 +11,7 @@ from itertools import count
 from typing import Any, NamedTuple, TypeAlias
 
 from oxml_mcp.document.nodes import join_name, split_name
+from oxml_mcp.document.qnames import resolve_name
 from oxml_mcp.errors import ArgumentError, truncate
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.typed_json.descriptions import documentation
@@ -18,7 +19,7 @@ from oxml_mcp.typed_json.faults import suggestion
 from oxml_mcp.typed_json.shapes import Shapes, expanded
 from oxml_mcp.validation.particles import Term
 from oxml_mcp.validation.xsd import Schema
-from oxml_mcp.validation.xsd.names import XS, resolve_name, spell_list
+from oxml_mcp.validation.xsd.names import XS, spell_list
 
 # A position, as in a violation's path, means nothing to a schema.
 _STEP = re.compile(

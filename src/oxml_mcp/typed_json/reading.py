@@ -11,6 +11,7 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.nodes import XML_NAMESPACE, XML_SPACE, split_name
+from oxml_mcp.document.qnames import resolve_name
 from oxml_mcp.errors import TransformError, truncate
 from oxml_mcp.json_mapping.values import check_depth
 from oxml_mcp.json_text import too_deep
@@ -32,7 +33,6 @@ from oxml_mcp.validation.xsd import Schema
 from oxml_mcp.validation.xsd.names import (
     XSI_NIL,
     XSI_TYPE,
-    resolve_name,
     spell_list,
     spell_namespace,
 )

@@ -10,9 +10,9 @@ from typing import Any
 from xmlschema.validators import XsdAtomicBuiltin, XsdList, XsdUnion
 
 from oxml_mcp.document.characters import NCNAME, SPACE, normalize_space
+from oxml_mcp.document.qnames import resolve_name
 from oxml_mcp.json_mapping.values import spell_number
 from oxml_mcp.validation.xsd.components.derivation import lineage
-from oxml_mcp.validation.xsd.names import resolve_name
 from oxml_mcp.validation.xsd.values.builtins import InvalidValueError
 from oxml_mcp.validation.xsd.values.decoding import PATTERN, decode
 

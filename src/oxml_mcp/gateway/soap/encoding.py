@@ -15,6 +15,7 @@ from xml.etree.ElementTree import Element, QName
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.nodes import is_element, split_name
+from oxml_mcp.document.qnames import resolve_name
 from oxml_mcp.errors import LimitError, truncate
 from oxml_mcp.gateway.errors import BackendError
 from oxml_mcp.gateway.soap.operations import SOAP_11, SOAP_12
@@ -25,7 +26,7 @@ from oxml_mcp.typed_json.shapes import Member, Shape, Shapes
 from oxml_mcp.validation.xsd import Schema
 from oxml_mcp.validation.xsd.components.derivation import ANY_TYPE, is_derived, lineage
 from oxml_mcp.validation.xsd.loading.soap_encoding import SOAP_ENCODING_NAMESPACE
-from oxml_mcp.validation.xsd.names import XS, XSI_NIL, XSI_TYPE, resolve_name
+from oxml_mcp.validation.xsd.names import XS, XSI_NIL, XSI_TYPE
 
 ENCODINGS = {SOAP_11: SOAP_ENCODING_NAMESPACE, SOAP_12: "http://www.w3.org/2003/05/soap-encoding"}
 

@@ -14,6 +14,7 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import normalize_space
 from oxml_mcp.document.nodes import is_element, join_name, split_name
+from oxml_mcp.document.qnames import resolve_name
 from oxml_mcp.errors import SchemaError, truncate
 from oxml_mcp.gateway.soap.encoding import ENCODINGS
 from oxml_mcp.gateway.soap.files import WSDL
@@ -28,7 +29,6 @@ from oxml_mcp.gateway.soap.operations import (
 )
 from oxml_mcp.gateway.soap.ports import Port, Skipped
 from oxml_mcp.typed_json.shapes import Shapes
-from oxml_mcp.validation.xsd.names import resolve_name
 
 _ENVELOPES = {
     "{http://schemas.xmlsoap.org/wsdl/soap/}": SOAP_11,

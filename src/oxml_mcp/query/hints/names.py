@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import count, islice
+from itertools import islice
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.prefixes import prefixes_for
+from oxml_mcp.document.qnames import free_prefix
 from oxml_mcp.errors import truncate
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.query.hints.expectations import ExpectedName
@@ -162,9 +163,6 @@ class _Renaming(Rewrite):
         return Prefixes(self.namespaces).spell(name) or wildcard_test(name, self._vocabulary)
 
     def _free_prefix(self, stem: str) -> str:
-        prefix, numbers = stem, count(2)
         # XPath 3.1 has prefixes of its own, which the query may be using.
         used = " ".join([self.request.xpath, *self.request.columns.values()])
-        while prefix in self.namespaces or f"{prefix}:" in used:
-            prefix = f"{stem}{next(numbers)}"
-        return prefix
+        return free_prefix(stem, lambda each: each in self.namespaces or f"{each}:" in used)

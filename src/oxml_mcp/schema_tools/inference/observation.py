@@ -13,6 +13,7 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import NCNAME, SPACE
 from oxml_mcp.document.nodes import Attribute, is_element, join_name, split_name, string_value
+from oxml_mcp.document.qnames import resolve_name
 from oxml_mcp.errors import ArgumentError, SchemaError, truncate
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.schema_tools.inference.datatypes import ANY_VALUE, Candidates, narrowed
@@ -33,7 +34,6 @@ from oxml_mcp.validation.xsd.names import (
     XSI_NAMESPACE,
     XSI_NIL,
     XSI_TYPE,
-    resolve_name,
 )
 
 #: In place of a parent's name.

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from xml.etree.ElementTree import QName
 
 from oxml_mcp.document.nodes import split_name
+from oxml_mcp.document.qnames import resolve_name
 from oxml_mcp.errors import LimitError
 from oxml_mcp.schema_tools.samples.patterns import matching_texts
 from oxml_mcp.typed_json.descriptions import limits_of, written_patterns
@@ -22,7 +23,7 @@ from oxml_mcp.typed_json.scalars import Scalar
 from oxml_mcp.typed_json.shapes import Shapes
 from oxml_mcp.validation.xsd.assessment.findings import constraint_scope
 from oxml_mcp.validation.xsd.components.places import written_scope
-from oxml_mcp.validation.xsd.names import XS, resolve_name
+from oxml_mcp.validation.xsd.names import XS
 from oxml_mcp.validation.xsd.values.builtins import InvalidValueError, comparable
 from oxml_mcp.validation.xsd.values.decoding import BOUNDS, ENUMERATION, decode
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from oxml_mcp.document.characters import SPACE
-from oxml_mcp.document.nodes import XML_NAMESPACE, join_name, split_name
+from oxml_mcp.document.nodes import XML_NAMESPACE, split_name
 from oxml_mcp.errors import truncate
 
 XSD_NAMESPACE = "http://www.w3.org/2001/XMLSchema"
@@ -23,13 +22,6 @@ XSI_LOCATIONS = (XSI + "schemaLocation", XSI + "noNamespaceSchemaLocation")
 
 _MOST_LISTED = 12
 LONGEST_NAME = 200
-
-
-def resolve_name(qualified: str, scope: Mapping[str, str]) -> str | None:
-    """`{uri}local` for a QName, or None if its prefix is not bound."""
-    prefix, _, local = qualified.strip(SPACE).rpartition(":")
-    uri = scope.get(prefix, None if prefix else "")
-    return None if uri is None else join_name(uri, local)
 
 
 def spell_name(name: str, scope: Mapping[str, str], *, attribute: bool = False) -> str:

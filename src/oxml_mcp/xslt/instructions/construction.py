@@ -8,6 +8,7 @@ from typing import Any
 
 from oxml_mcp.document.characters import NCNAME, SPACE, words
 from oxml_mcp.document.nodes import XML_NAMESPACE, XMLNS_NAMESPACE, Attribute, split_name
+from oxml_mcp.document.qnames import split_qname
 from oxml_mcp.errors import truncate
 from oxml_mcp.serialization.characters import UNESCAPED
 from oxml_mcp.xpath import Fault, Frame, Item, Items, Map, static_types, syntax
@@ -142,9 +143,9 @@ def _computed_name(compiler: Compiler, node: ComputedName) -> Evaluate[QName]:
 
 def _resolved(written: StyleElement, name: str, uri: str | None) -> QName:
     is_element, name = written.kind == "element", name.strip(SPACE)
-    prefix, colon, local = name.rpartition(":")
-    if not NCNAME.fullmatch(local) or (colon and not NCNAME.fullmatch(prefix)):
+    if not (parts := split_qname(name)):
         raise Fault("XTDE0820" if is_element else "XTDE0850", f'"{truncate(name)}" is not a name')
+    prefix, local = parts
     if uri is None:
         if prefix and prefix not in written.namespaces:
             cause = f"the prefix `{truncate(prefix)}` is not declared"

@@ -7,12 +7,13 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.locations import quoted
 from oxml_mcp.document.nodes import Attribute, split_name
+from oxml_mcp.document.qnames import resolve_name
 from oxml_mcp.errors import truncate
 from oxml_mcp.validation.xsd.assessment.findings import Findings
 from oxml_mcp.validation.xsd.assessment.fragments import Fragment
 from oxml_mcp.validation.xsd.components.derivation import is_derived, may_be_named
 from oxml_mcp.validation.xsd.grammar import Attribution, Grammar
-from oxml_mcp.validation.xsd.names import XSI_TYPE, resolve_name, spell_list, spell_namespace
+from oxml_mcp.validation.xsd.names import XSI_TYPE, spell_list, spell_namespace
 
 
 def governing_type(findings: Findings, element: Element, attribution: Attribution) -> Any:

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
+from oxml_mcp.document.qnames import resolve_name
 from oxml_mcp.validation.particles import State
 from oxml_mcp.validation.xsd.assessment.findings import Typed
 from oxml_mcp.validation.xsd.components.derivation import may_be_named
 from oxml_mcp.validation.xsd.components.wildcards import admits
 from oxml_mcp.validation.xsd.fast.values import Test, always, depends_on_scope, never, quick_test
 from oxml_mcp.validation.xsd.grammar import Attribution, Grammar, declared_attributes
-from oxml_mcp.validation.xsd.names import XSI, XSI_LOCATIONS, XSI_NIL, XSI_TYPE, resolve_name
+from oxml_mcp.validation.xsd.names import XSI, XSI_LOCATIONS, XSI_NIL, XSI_TYPE
 
 # Counters and wildcards make the tables as large as documents are. Past this, nothing is kept.
 _MOST_ENTRIES = 20_000

@@ -11,6 +11,7 @@ from oxml_mcp.document import Document, parse
 from oxml_mcp.document.characters import words
 from oxml_mcp.document.locations import quoted
 from oxml_mcp.document.nodes import XML_NAMESPACE, Node, is_element, split_name
+from oxml_mcp.document.qnames import resolve_name
 from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import LocatedError, NotWellFormedError, SchemaError, truncate
 from oxml_mcp.limits import Limits
@@ -21,7 +22,6 @@ from oxml_mcp.validation.xsd.names import (
     VERSIONING_NAMESPACE,
     XS,
     XSD_NAMESPACE,
-    resolve_name,
     spell_namespace,
 )
 

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.nodes import join_name
+from oxml_mcp.document.qnames import resolve_name
 from oxml_mcp.errors import LimitError
 from oxml_mcp.validation.xsd.loading.trees import PartTree
-from oxml_mcp.validation.xsd.names import XS, resolve_name
+from oxml_mcp.validation.xsd.names import XS
 
 MOST_PARTICLES = 20_000
 

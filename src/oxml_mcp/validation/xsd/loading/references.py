@@ -8,12 +8,13 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.characters import words
 from oxml_mcp.document.nodes import join_name, split_name
+from oxml_mcp.document.qnames import resolve_name
 from oxml_mcp.errors import truncate
 from oxml_mcp.validation.xsd.components.classes import is_built_in
 from oxml_mcp.validation.xsd.loading.composition import Composition
 from oxml_mcp.validation.xsd.loading.trees import PartTree
 from oxml_mcp.validation.xsd.missing import missing_error
-from oxml_mcp.validation.xsd.names import XS, XSD_NAMESPACE, resolve_name
+from oxml_mcp.validation.xsd.names import XS, XSD_NAMESPACE
 
 #: The attributes that refer to a definition, with its kind. None is the kind of the referrer.
 _KINDS = {

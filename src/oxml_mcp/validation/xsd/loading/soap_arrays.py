@@ -5,9 +5,10 @@ from __future__ import annotations
 from xml.etree.ElementTree import Element, SubElement
 
 from oxml_mcp.document.nodes import split_name
+from oxml_mcp.document.qnames import resolve_name
 from oxml_mcp.validation.xsd.loading.soap_encoding import SOAP_ENCODING_NAMESPACE
 from oxml_mcp.validation.xsd.loading.trees import PartTree
-from oxml_mcp.validation.xsd.names import MODEL_GROUPS, XS, XSD_NAMESPACE, resolve_name
+from oxml_mcp.validation.xsd.names import MODEL_GROUPS, XS, XSD_NAMESPACE
 
 _ARRAY = f"{{{SOAP_ENCODING_NAMESPACE}}}Array"
 _ARRAY_TYPE = "{http://schemas.xmlsoap.org/wsdl/}arrayType"

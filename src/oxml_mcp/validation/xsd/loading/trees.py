@@ -14,11 +14,12 @@ from xmlschema import XMLResource
 
 from oxml_mcp.document.characters import SPACE, words
 from oxml_mcp.document.nodes import join_name, split_name
+from oxml_mcp.document.qnames import free_prefix, resolve_name
 from oxml_mcp.errors import SchemaError, truncate
 from oxml_mcp.validation.xsd.loading.composition import Composition
 from oxml_mcp.validation.xsd.loading.files import SchemaFile
 from oxml_mcp.validation.xsd.loading.parts import Definition, Part
-from oxml_mcp.validation.xsd.names import MODEL_GROUPS, XS, resolve_name
+from oxml_mcp.validation.xsd.names import MODEL_GROUPS, XS
 
 _NAME_LISTS = frozenset(
     words("type ref base itemType memberTypes substitutionGroup refer notQName defaultAttributes")
@@ -105,9 +106,8 @@ class PartTree(XMLResource):
     def spelled(self, uri: str, local: str) -> str:
         prefix = next((prefix for prefix, bound in self._prefixes.items() if bound == uri), None)
         if prefix is None:
-            prefix = f"ns{len(self._prefixes)}"
-            while self._prefixes.setdefault(prefix, uri) != uri:
-                prefix += "_"
+            prefix = free_prefix(f"ns{len(self._prefixes)}", self._prefixes.__contains__)
+            self._prefixes[prefix] = uri
         return f"{prefix}:{local}" if prefix else local
 
     def _point_at_original(self, copy: Element, definition: Definition) -> None:
