@@ -1,7 +1,11 @@
-"""Questions over many files and in a large folder, through the real server, in processor time."""
+"""Questions over many files and in a large folder, through the real server and command.
+
+The rows on 1,000 files go by the clock, as they use several cores. The rest count processor time.
+"""
 
 from __future__ import annotations
 
+import sys
 import tempfile
 import time
 from collections import Counter
@@ -15,6 +19,7 @@ from random import Random
 from lxml import etree
 
 from benchmarks import report
+from benchmarks.shell import printed
 from benchmarks.stdio_client import OXML_MCP, Server, serving
 from benchmarks.timing import Contest, run
 
@@ -29,15 +34,15 @@ _BY_ID = "count(for $r in //r group by $k := $r/@k return sum($r/@v))"
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         lines = (
-            _line(contest, most)
+            _line(contest, most, cpu=contests is not _reports)
             for contests in (_reports, _groups, _large_folder)
             for contest, most in contests(Path(folder, contests.__name__))
         )
         report.table(["Work", "Ours", "Against", "Ratio", "At most", "Target"], lines)
 
 
-def _line(contest: Contest, most: float) -> list[str]:
-    outcome = run(contest, _SECONDS, cpu=True)
+def _line(contest: Contest, most: float, *, cpu: bool) -> list[str]:
+    outcome = run(contest, _SECONDS, cpu=cpu)
     assert outcome.agreed, contest.label
     times = [f"{seconds * 1000:,.1f} ms" for seconds in (outcome.ours, outcome.peer)]
     verdict = report.verdict(outcome.ratio <= most)
@@ -92,13 +97,27 @@ def _reports(folder: Path) -> Iterator[tuple[Contest, float]]:
                 ],
                 slowest,
             ),
-            2,
+            1.3,
         )
         count = "count(//testcase[failure])"
         yield (
             Contest("The same, count of failures", lambda _: ask(xpath=count)["values"], failures),
-            2,
+            1.3,
         )
+    script = (
+        "import glob, sys; from lxml import etree; "
+        "trees = map(etree.parse, glob.glob(sys.argv[2])); "
+        "print(sum(int(tree.xpath(sys.argv[1])) for tree in trees))"
+    )
+    arguments = count, f"{folder}/*.xml"
+    yield (
+        Contest(
+            "The same with --together, against a script, as whole processes",
+            lambda _: printed(OXML_MCP, "query", "--together", *arguments),
+            lambda _: printed(sys.executable, "-c", script, *arguments),
+        ),
+        1.3,
+    )
 
 
 def _groups(folder: Path) -> Iterator[tuple[Contest, float]]:

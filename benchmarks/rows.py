@@ -209,7 +209,7 @@ ROWS = {
     "violations": Row(
         "`xml_validate`, three violations", "xmlschema alone", _three_violations, 0.2
     ),
-    "format": Row("`xml_format` over stdio", _LXML_SERVER, _format, 2.0),
+    "format": Row("`xml_format` over stdio", _LXML_SERVER, _format, 1.7),
     "json": Row("XML to JSON over stdio", "xmltodict behind the SDK", _to_json, 0.8),
     "ubl": Row(
         "First validation of the UBL invoice",

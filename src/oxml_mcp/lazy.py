@@ -36,6 +36,14 @@ def get_close_matches(word: str, known: Iterable[str], n: int, cutoff: float) ->
     return difflib.get_close_matches(word, known, n, cutoff)
 
 
+def unquote(text: str) -> str:
+    if "%" not in text:
+        return text
+    from urllib.parse import unquote
+
+    return unquote(text)
+
+
 def html_entities() -> Mapping[str, str]:
     """Each name, with its semicolon, and its text."""
     from html.entities import html5

@@ -6,12 +6,13 @@ the shell it is `-n`, and on the page it is a field that a button fills in.
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-_PLACEHOLDER = re.compile(r"\{([a-z_]+)\}")
+from oxml_mcp.lazy import regex
+
+_PLACEHOLDER = regex(r"\{([a-z_]+)\}")
 _OPENING_CHARACTERS = 30
 _MOST_ALIKE = 3
 

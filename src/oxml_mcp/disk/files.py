@@ -9,9 +9,11 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
-from typing import BinaryIO, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TypeAlias
 from unicodedata import normalize
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 Version: TypeAlias = tuple[int, ...]
 
@@ -100,6 +102,8 @@ def _stored_step(folder: str, step: str) -> str:
 
 def link_target(link: str, root: Path) -> tuple[str, ...] | None:
     """None for a link that is broken, or leads outside or to something hidden."""
+    from pathlib import Path  # slow to import
+
     target = Path(os.path.realpath(link))
     if not target.is_relative_to(root) or not os.path.exists(link):
         return None

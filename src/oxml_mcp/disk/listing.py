@@ -22,7 +22,7 @@ from oxml_mcp.disk.files import ListedFile, Version, current_version, follow
 from oxml_mcp.disk.walking import BAD_LINK, Walk, printable
 from oxml_mcp.document.decoding import begins_as_xml
 from oxml_mcp.errors import ArgumentError, truncate
-from oxml_mcp.lazy import Record
+from oxml_mcp.lazy import Record, regex
 from oxml_mcp.lru import Lru
 from oxml_mcp.store.content import FIRST_BYTES
 from oxml_mcp.store.globs import Glob
@@ -30,13 +30,13 @@ from oxml_mcp.store.kinds import Kind, kind_of
 from oxml_mcp.store.near_names import NearNames
 
 _LISTED_BY_NAME = (Kind.XML, Kind.DTD, Kind.ZIP, Kind.HTML, Kind.PDF)
-_HTML = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|<!--.*?-->)*+<(?:!doctype\s+)?html\b", re.I | re.S)
+_HTML = regex(rb"(?:\xef\xbb\xbf)?(?:\s|<!--.*?-->)*+<(?:!doctype\s+)?html\b", re.I | re.S)
 _REMEMBERED_SEARCHES = 100
 _EVERYTHING = Glob("**")
 _SAVED = "saved/"
 # In a step of a name, Windows would take these for a folder, a drive or a stream.
 _NOT_IN_STEPS = frozenset("\0\\:" if sys.platform == "win32" else "\0")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_SURROGATE = regex("[\ud800-\udfff]")
 
 
 class _Scan(Record):

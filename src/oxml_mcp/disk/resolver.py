@@ -6,24 +6,29 @@ import errno
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from oxml_mcp.disk.files import stored_path
-from oxml_mcp.disk.listing import Listing
 from oxml_mcp.disk.store import STDIN, LocalStore, file_of, real_folder, real_path
 from oxml_mcp.document.external import NO_FOLDER_GIVEN, NO_SUCH_FILE, NOT_LISTED
 from oxml_mcp.document.locations import is_absolute, is_below, is_url, join_location
 from oxml_mcp.document.resolver import File, Reference, Resolver
 from oxml_mcp.errors import LocatedError
+from oxml_mcp.lazy import regex
 from oxml_mcp.limits import UNLIMITED
 from oxml_mcp.store.kinds import Kind, kind_of
 
+if TYPE_CHECKING:
+    from oxml_mcp.disk.listing import Listing
+
 # Up to the path, which on Windows begins with the drive
-_FILE_URL = re.compile(r"\Afile:(?://(?:localhost)?)?(?:/(?=[A-Za-z]:/)|(?=/))")
+_FILE_URL = regex(r"\Afile:(?://(?:localhost)?)?(?:/(?=[A-Za-z]:/)|(?=/))")
 
 
 def read_file(path: str | os.PathLike[str], file_bytes: int = UNLIMITED) -> File:
     """A schema, rule set or stylesheet that the user chose. May raise OSError."""
+    from pathlib import Path  # slow to import
+
     name = Path(path).as_posix()
     return File(name, LocalStore([name], file_bytes).text(name), listed=True)
 
@@ -46,7 +51,7 @@ class DiskResolver(Resolver):
     ) -> None:
         super().__init__(supplied)
         self._file_bytes = file_bytes
-        self._listings = {Path(each): Listing([Path(each)], include) for each in folders}
+        self._listings = {each.paths[0]: each for each in (_listing(f, include) for f in folders)}
         for path in self._listings:
             if not path.exists():
                 raise FileNotFoundError(errno.ENOENT, "No such folder", str(path))
@@ -65,7 +70,7 @@ class DiskResolver(Resolver):
             return False
         real = self._real_path(path)
         if reference.kind == "data":
-            own = Listing([Path(self._real_folder(self._module.name))], ["*"])
+            own = _listing(self._real_folder(self._module.name), ["*"])
             return own.has(real)
         return reference.kind == "module" or (reference.kind == "dtd" and kind_of(real) is Kind.DTD)
 
@@ -135,3 +140,11 @@ def _local(path: str) -> str:
 def _is_file(path: str) -> bool:
     """Or a name in an archive. A device or a named pipe could block for ever."""
     return os.path.isfile(file_of(_local(path)))
+
+
+def _listing(folder: str | os.PathLike[str], include: Sequence[str]) -> Listing:
+    from pathlib import Path  # slow to import
+
+    from oxml_mcp.disk.listing import Listing  # slow to import
+
+    return Listing([Path(folder)], include)

@@ -8,12 +8,9 @@ import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
-from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from oxml_mcp.disk.files import file_identity, stored_path
-from oxml_mcp.disk.listing import Listing
-from oxml_mcp.disk.walking import Walk
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.inputs.formats import split_sheet
 from oxml_mcp.store import Store
@@ -21,6 +18,9 @@ from oxml_mcp.store.base import distinct_files
 from oxml_mcp.store.errors import UnreadableName, passed_over
 from oxml_mcp.store.globs import Glob, is_glob
 from oxml_mcp.store.kinds import MEMBER_SEPARATOR, Kind, has_compressed_extension, kind_of
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 STDIN = "-"
 _BEFORE_WILDCARD = re.compile(r"(?:[^*?]*/)?(?=[^/]*[*?])")
@@ -120,6 +120,10 @@ def expand_paths(
 
 def listed_paths(paths: Iterable[str], include: Sequence[str]) -> Iterator[str]:
     """All that a server would list for these folders and files."""
+    from pathlib import Path  # slow to import
+
+    from oxml_mcp.disk.listing import Listing
+
     for path in map(Path, paths):
         names = Listing([path], include).names() if path.is_dir() else [""]
         yield from ((path / name).as_posix() for name in names)
@@ -144,6 +148,8 @@ def _files(path: str, in_place: bool, left: _LeftOut) -> list[str]:
         patterns = [rest, f"{rest.rstrip('/')}/**"]
     else:
         return [path]
+    from pathlib import Path  # slow to import
+
     for pattern in patterns if os.path.isdir(folder or ".") else ():
         if found := _matches(Path(folder), Glob(pattern), in_place, left):
             return found
@@ -159,6 +165,9 @@ def _matches(folder: Path, glob: Glob, in_place: bool, left: _LeftOut) -> list[s
 
     # As with a shell's glob, the user who writes an extension gets those files.
     own = [f"*.{glob.pattern.rpartition('.')[2]}"] if glob.has_extension else []
+    from oxml_mcp.disk.listing import Listing
+    from oxml_mcp.disk.walking import Walk
+
     walk = Walk(glob, may_name_hidden=True)
     names = sorted(Listing([folder], own).match(walk))
     left.hidden.extend(map(path_of, walk.hidden))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.characters import normalize_space
@@ -12,6 +11,7 @@ from oxml_mcp.document.external import File, Reference
 from oxml_mcp.document.locations import rebase
 from oxml_mcp.document.nodes import XML_BASE, is_element, split_name
 from oxml_mcp.document.reader import parse_file
+from oxml_mcp.lazy import unquote
 from oxml_mcp.limits import NATIVE
 
 _NAMESPACE = "urn:oasis:names:tc:entity:xmlns:xml:catalog"

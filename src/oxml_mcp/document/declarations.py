@@ -53,7 +53,7 @@ class Entity(NamedTuple):
     listed: bool
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Dtd:
     #: The name in the DOCTYPE. None if there is only a supplied external subset.
     root: str | None = None

@@ -6,7 +6,6 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
-from xml.etree.ElementTree import ParseError
 from xml.parsers import expat
 from xml.parsers.expat import errors
 
@@ -14,10 +13,10 @@ from oxml_mcp.document import tokens
 from oxml_mcp.document.characters import FORBIDDEN, NCNAME, SPACE, forbidden_character
 from oxml_mcp.document.dtd_syntax.input import open_file
 from oxml_mcp.document.expansion import too_much_expansion
-from oxml_mcp.document.expat_input import create_parser, encode
+from oxml_mcp.document.expat_input import create_parser, encode, raise_if_out_of_memory, too_deep
 from oxml_mcp.document.other_formats import name_other_format
 from oxml_mcp.document.source import Source
-from oxml_mcp.errors import LimitError, NotWellFormedError, OxmlError, line_and_column, truncate
+from oxml_mcp.errors import NotWellFormedError, OxmlError, line_and_column, truncate
 from oxml_mcp.lazy import Record, html_entities, regex
 from oxml_mcp.limits import ELEMENT_DEPTH, Limits
 
@@ -45,16 +44,6 @@ class _Fault(Record):
     def word(self) -> str:
         word = _WORD.search(self.text, self.offset)
         return truncate(word[0]) if word else ""
-
-
-def too_deep() -> LimitError:
-    return LimitError(f"Elements are nested more than {ELEMENT_DEPTH} deep, the depth limit.")
-
-
-def raise_if_out_of_memory(error: expat.ExpatError | ParseError) -> None:
-    """Expat reports a failed allocation as it does a fault in the text."""
-    if error.code == errors.codes[errors.XML_ERROR_NO_MEMORY]:
-        raise MemoryError from None
 
 
 def diagnose(source: Source, limits: Limits) -> OxmlError:

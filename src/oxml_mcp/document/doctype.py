@@ -11,9 +11,6 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from oxml_mcp.document.characters import NCNAME
-from oxml_mcp.document.declarations import AttributeDeclaration, Dtd
-from oxml_mcp.document.dtd_syntax.input import open_file
-from oxml_mcp.document.expansion import Expansion
 from oxml_mcp.document.external import File, Lookups, Place, look_up
 from oxml_mcp.document.tokens import DOCTYPE, XML_DECLARATION, S, normalize_line_ends
 from oxml_mcp.errors import truncate
@@ -21,6 +18,7 @@ from oxml_mcp.lazy import html_entities, regex
 from oxml_mcp.limits import Limits
 
 if TYPE_CHECKING:
+    from oxml_mcp.document.declarations import AttributeDeclaration, Dtd
     from oxml_mcp.document.resolver import Resolver
 
 _VERSION_11 = regex(rf"""\ufeff?{S}*+<\?xml{S}++version{S}*+={S}*+["']1\.1["']""")
@@ -37,7 +35,7 @@ class Unavailable(NamedTuple):
     reason: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Doctype:
     """`start` and `end` are equal in a document that has none."""
 
@@ -139,6 +137,8 @@ def read_doctype(
             raise place.malformed(
                 f"the entity &{truncate(entity)}; is not declared before its use."
             )
+    from oxml_mcp.document.expansion import Expansion  # slow to import
+
     expansion = Expansion(dtd, entities.replacement, limits)
     expansion.measure(text, doctype.end)
     doctype.added_bytes = expansion.added_bytes
@@ -191,6 +191,8 @@ class _Entities:
             doctype.unavailable.append(Unavailable(name, use, reason))
             doctype.entities[name] = EXTERNAL_MARK
             return ""
+        from oxml_mcp.document.dtd_syntax.input import open_file  # slow to import
+
         opened = open_file(file, self._version)
         doctype.files[name] = file
         doctype.entities[name] = EXTERNAL_MARK + opened.text[opened.position :]

@@ -7,9 +7,11 @@ from taking a NUL for a sign of UTF-16.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from xml.etree.ElementTree import ParseError
 from xml.parsers import expat
 
-from oxml_mcp.limits import KIB
+from oxml_mcp.errors import LimitError
+from oxml_mcp.limits import ELEMENT_DEPTH, KIB
 
 # Pieces start small, so that a limit is seen soon after it is passed. They grow, up to a share of
 # the text, because expat before 2.6 reads an unfinished token again from its start with each piece.
@@ -35,3 +37,13 @@ def pieces(text: str, start: int) -> Iterator[str]:
         yield text[start : start + size]
         start += size
         size = min(2 * size, largest)
+
+
+def too_deep() -> LimitError:
+    return LimitError(f"Elements are nested more than {ELEMENT_DEPTH} deep, the depth limit.")
+
+
+def raise_if_out_of_memory(error: expat.ExpatError | ParseError) -> None:
+    """Expat reports a failed allocation as it does a fault in the text."""
+    if error.code == expat.errors.codes[expat.errors.XML_ERROR_NO_MEMORY]:
+        raise MemoryError from None

@@ -7,17 +7,17 @@ import re
 from collections.abc import Iterable
 from itertools import takewhile
 from operator import eq
-from urllib.parse import unquote
 
 from oxml_mcp.errors import truncate
+from oxml_mcp.lazy import regex, unquote
 
-_ABSOLUTE = re.compile(r"[a-zA-Z][\w+.-]*:|/")
-_ORIGIN = re.compile(r"[a-zA-Z][\w+.-]*://[^/]*")
-_DIGITS = re.compile(r"\d+")
-_VERSION = re.compile(r"\b[vV]\d|\b\d+\.\d|\A[\d_-]+\Z")
-_DATE = re.compile(r"(?:19|20)\d\d[\d._-]*")
+_ABSOLUTE = regex(r"[a-zA-Z][\w+.-]*:|/")
+_ORIGIN = regex(r"[a-zA-Z][\w+.-]*://[^/]*")
+_DIGITS = regex(r"\d+")
+_VERSION = regex(r"\b[vV]\d|\b\d+\.\d|\A[\d_-]+\Z")
+_DATE = regex(r"(?:19|20)\d\d[\d._-]*")
 # These names say nothing about which file is in them.
-_FOLDER_FOR_COPIES = re.compile(r"(?:vendor|lib|local|schema|xsd|dtd|import|include)s?", re.I)
+_FOLDER_FOR_COPIES = regex(r"(?:vendor|lib|local|schema|xsd|dtd|import|include)s?", re.I)
 _LONGEST_LOCATION = 300
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document.diagnosis import too_deep
+from oxml_mcp.document.expat_input import too_deep
 from oxml_mcp.document.external import File, Unread
 from oxml_mcp.document.locations import is_absolute
 from oxml_mcp.document.names import Names

@@ -21,7 +21,7 @@ from oxml_mcp.document.tokens import is_declaration
 _WrittenTag = tuple[str, dict[str, str]]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Scope:
     owner: Element
     declared: dict[str, str]
@@ -35,7 +35,7 @@ class _Scope:
         return {prefix: uri for prefix, uri in merged.items() if uri and prefix != "xml"}
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Spelling:
     #: Only for elements whose scope is not the root's.
     scopes: dict[Element, _Scope] = field(default_factory=dict)

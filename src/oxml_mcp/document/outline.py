@@ -13,7 +13,7 @@ from oxml_mcp.document.nodes import below, string_value
 from oxml_mcp.document.tree import Document
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Branch:
     tag: str
     parent: Branch | None

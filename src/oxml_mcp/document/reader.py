@@ -15,8 +15,7 @@ from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser, X
 from xml.parsers.expat import ExpatError
 
 from oxml_mcp.document.compaction import Compactor
-from oxml_mcp.document.diagnosis import diagnose, raise_if_out_of_memory, too_deep
-from oxml_mcp.document.expat_input import create_parser
+from oxml_mcp.document.expat_input import create_parser, raise_if_out_of_memory, too_deep
 from oxml_mcp.document.external import NO_SUCH_FILE, File, drawn_in, refuse_shared_guess
 from oxml_mcp.document.nodes import DOCUMENT, below, is_element
 from oxml_mcp.document.parsed import ParsedDocument
@@ -127,6 +126,8 @@ def _read(source: Source, limits: Limits, build: Callable[[Source], T], explains
         if not explains:
             raise RefusedError
         if source.substitution or not (source := source.with_substitution()).substitution:
+            from oxml_mcp.document.diagnosis import diagnose
+
             raise diagnose(source, limits)
 
 

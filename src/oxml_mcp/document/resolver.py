@@ -29,14 +29,15 @@ from oxml_mcp.document.locations import (
     quoted,
 )
 from oxml_mcp.errors import OxmlError, SchemaError
+from oxml_mcp.lazy import regex
 from oxml_mcp.limits import MIB
 from oxml_mcp.lru import Lru
 from oxml_mcp.remedies import Remedy
 
 __all__ = ["File", "Files", "Reference", "Resolver"]
 
-_CATALOG_NAME = re.compile(r"catalog[^/]*\.xml\Z", re.IGNORECASE)
-_DTD_FILE = re.compile(r"\.(?:dtd|mod|ent)(?:\.(?:gz|bz2|xz))?\Z", re.IGNORECASE)
+_CATALOG_NAME = regex(r"catalog[^/]*\.xml\Z", re.IGNORECASE)
+_DTD_FILE = regex(r"\.(?:dtd|mod|ent)(?:\.(?:gz|bz2|xz))?\Z", re.IGNORECASE)
 _LONGEST_PATH = 4_096
 _CACHE_BYTES = 64 * MIB
 

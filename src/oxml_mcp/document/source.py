@@ -29,7 +29,7 @@ _LONG_NAMESPACE = regex(
 _NAMES_IN_HINT = 5
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Source:
     #: As given to `parse`.
     name: str | None

@@ -10,7 +10,7 @@ from justhtml.parser.engine import ParseEngine, compile_raw_engine_plan
 
 from oxml_mcp.document.builder import Builder, ElementName
 from oxml_mcp.document.characters import FORBIDDEN, NAME_PART, NCNAME
-from oxml_mcp.document.diagnosis import too_deep
+from oxml_mcp.document.expat_input import too_deep
 from oxml_mcp.document.nodes import XML_NAMESPACE
 from oxml_mcp.limits import ELEMENT_DEPTH
 

@@ -14,7 +14,6 @@ from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.limits import UNLIMITED
 from oxml_mcp.operations.context import Context
-from oxml_mcp.operations.mixed_namespaces import MixedNamespaces
 from oxml_mcp.operations.namespaces import growing_bindings, overridden
 from oxml_mcp.operations.sharing import HELPER_BYTES, in_batches
 from oxml_mcp.operations.sources import Documents, Source, selection_of
@@ -28,6 +27,7 @@ from oxml_mcp.streaming.stored_document import StoredDocument
 from oxml_mcp.xpath import Items, UnboundPrefixError
 
 if TYPE_CHECKING:
+    from oxml_mcp.operations.mixed_namespaces import MixedNamespaces
     from oxml_mcp.query.batches import Batch, Task
 
 _NONE: Mapping[str, Any] = MappingProxyType({})
@@ -131,7 +131,7 @@ class _Asking:
     def evaluate(self, trees: Sequence[Document]) -> Evaluation:
         request, query = self._request, self._compile(trees)
         if request.own_namespaces and len(trees) > 1:
-            mixed = MixedNamespaces(query, request.namespaces)
+            mixed = self._mixed_in(query)
             if any(map(mixed.is_misread, trees)):
                 for_all = mixed.request_for_all((tree, False) for tree in trees)
                 query = compile_query(for_all, self._context.compiled)
@@ -145,7 +145,7 @@ class _Asking:
         query = self._compile(heads(sources))
         if not (request.own_namespaces and names[1:] and all(map(context.can_read_twice, names))):
             return self._page(query, sources, window)
-        self._mixed = mixed = MixedNamespaces(query, request.namespaces)
+        self._mixed = mixed = self._mixed_in(query)
         with suppress(_OtherNamespace):
             return self._page(query, sources, window)
         self._mixed = None
@@ -182,7 +182,7 @@ class _Asking:
         from oxml_mcp.query.batches import read_batch
 
         query = compile_query(task.request, self._context.compiled)
-        self._mixed = MixedNamespaces(query, self._request.namespaces) if is_mixed else None
+        self._mixed = self._mixed_in(query) if is_mixed else None
         return read_batch(task, query, map(self._small, names))
 
     def _small(self, name: str) -> StoredDocument:
@@ -192,6 +192,11 @@ class _Asking:
         if not isinstance(content, str) or len(content) > HELPER_BYTES:
             raise TooLargeError(name, HELPER_BYTES)
         return source
+
+    def _mixed_in(self, query: CompiledQuery) -> MixedNamespaces:
+        from oxml_mcp.operations.mixed_namespaces import MixedNamespaces  # slow to import
+
+        return MixedNamespaces(query, self._request.namespaces)
 
     def _open(self, names: Iterable[str]) -> list[StoredDocument]:
         opened = (self._context.stored(Source(name), parse=self._parse) for name in names)

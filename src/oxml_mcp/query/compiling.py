@@ -5,19 +5,20 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.prefixes import default_namespace
 from oxml_mcp.errors import ArgumentError, ExpressionError, truncate
 from oxml_mcp.lazy import Record
 from oxml_mcp.lru import Lru
-from oxml_mcp.query.hints.diagnosis import Diagnosis
 from oxml_mcp.query.hints.expectations import Expectations
-from oxml_mcp.query.hints.names import suggest_bindings
 from oxml_mcp.query.hints.routes import ANYWHERE, ROOT
 from oxml_mcp.query.request import OUTPUTS, Request
 from oxml_mcp.xpath import StaticContext, UnboundPrefixError, XPath, syntax
+
+if TYPE_CHECKING:
+    from oxml_mcp.query.hints.diagnosis import Diagnosis
 
 # Roughly what a compiled expression takes: its syntax tree, its closures and its bindings.
 _BYTES_PER_QUERY = 20_000
@@ -60,6 +61,8 @@ class CompiledQuery(Record):
         return any(column.tree is not column.whole_tree for column in self.columns.values())
 
     def diagnosis(self, *, has_result: bool | None, several: bool) -> Diagnosis:
+        from oxml_mcp.query.hints.diagnosis import Diagnosis
+
         return Diagnosis(self.request, self.expectations, has_result=has_result, several=several)
 
     def hints(
@@ -112,6 +115,8 @@ def compile_query(
             compiled = _compile(request, at_node)
         except UnboundPrefixError as error:
             if consulted := list(islice(documents, _CONSULTED_DOCUMENTS)):
+                from oxml_mcp.query.hints.names import suggest_bindings
+
                 suggest_bindings(error, request, consulted)
             raise
         size = len(request.xpath) + sum(map(len, request.columns.values())) + len(bindings)

@@ -20,7 +20,7 @@ _LINE_CHARACTERS = len(" (line 12345)")
 Row = list[str | None]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Page:
     query: CompiledQuery
     window: Window

@@ -14,7 +14,6 @@ from oxml_mcp.json_text import encode_json
 from oxml_mcp.limits import check_output_size
 from oxml_mcp.query.compiling import CompiledQuery, blame_column
 from oxml_mcp.remedies import Hint, Remedy
-from oxml_mcp.serialization.fragments import write_node
 from oxml_mcp.streaming.origins import origin_of
 from oxml_mcp.xpath import Array, DynamicContext, Item, Items, Map, XPath, is_node
 from oxml_mcp.xpath.spelling import NameTests
@@ -61,6 +60,10 @@ class Renderer:
         self._with_sources, self._keep_matches = with_sources, keep_matches
         #: For the columns, in place of the context's.
         self.variables: Mapping[str, Items] | None = None
+        if self._output != "text":
+            from oxml_mcp.serialization.fragments import write_node  # slow to import
+
+            self._write_node = write_node
         if self._output == "json":
             from oxml_mcp.json_mapping import NodeConverter  # slow to import
 
@@ -136,7 +139,7 @@ class Renderer:
         if self._output is None and not (isinstance(node, Element) and context.has_built(document)):
             return string_value(node)
         if self._output in ("xml", None):
-            return write_node(document, node, self._request.limits)
+            return self._write_node(document, node, self._request.limits)
         if self._output == "json":
             return self._converter.to_json(document, node)
         if document.name is None and document not in context.documents:

@@ -8,12 +8,13 @@ from functools import reduce
 from typing import TypeAlias
 from unicodedata import normalize
 
+from oxml_mcp.lazy import regex
 from oxml_mcp.store.kinds import Kind, kind_of
 
 #: The steps of the glob that the next step of a name may match.
 States: TypeAlias = frozenset[int]
 
-_EXTENSION = re.compile(r"\.[^.]*(?:\.(?:gz|bz2|xz))?\Z", re.IGNORECASE)
+_EXTENSION = regex(r"\.[^.]*(?:\.(?:gz|bz2|xz))?\Z", re.IGNORECASE)
 _TAKEN_BY_ANY_GLOB = (Kind.XML, Kind.ZIP, Kind.UNKNOWN)
 
 

@@ -6,6 +6,8 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
+from oxml_mcp.lazy import regex
+
 
 class Kind(Enum):
     XML = auto()
@@ -52,7 +54,7 @@ _EXTENSIONS = {
 }
 _KINDS = {extension: kind for kind, text in _EXTENSIONS.items() for extension in text.split()}
 _COMPANION_PREFIXES = ("~$", ".#", "._")  # the locks of Office and Emacs, and macOS's metadata
-_BACKUP = re.compile(
+_BACKUP = regex(
     r"""\#.*\# | .*~ | .*\.\w+-e | .*\.\w+\.r\d+  # Emacs, editors, BSD sed, Subversion
     | .*\.(?:\w+[-_])?
         (?:bak|bck|bkp?|\w*backup|ori|orig|original|old|prev|copy|rej|saved?|te?mp|sw[op]|mine|lck

@@ -9,7 +9,6 @@ from typing import TypeAlias, TypeVar
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.decoding import decode_chunks
-from oxml_mcp.document.expansion import too_much_expansion
 from oxml_mcp.document.sections import Section, Splitter, StartTag
 from oxml_mcp.errors import EncodingError, LimitError, OxmlError
 from oxml_mcp.inputs.formats import DELIMITED, SheetText, decode_table
@@ -18,7 +17,6 @@ from oxml_mcp.inputs.repair.fixes import Tally
 from oxml_mcp.limits import MIB, NATIVE, UNLIMITED, spell_size
 from oxml_mcp.store import Store, Stream
 from oxml_mcp.store.errors import quote_names
-from oxml_mcp.streaming.repairing import repaired_sections, root_ends_early
 
 T = TypeVar("T")
 
@@ -127,6 +125,8 @@ class StoredDocument:
         if isinstance(content, str) and (len(content) <= WHOLE_BYTES or self._is_whole(content)):
             yield Section.whole(content), read(content)
             return
+        from oxml_mcp.streaming.repairing import root_ends_early  # slow to import
+
         tally, largest = Tally(), self.store.file_bytes
         if self._format in DELIMITED:
             assert isinstance(content, Stream)
@@ -148,6 +148,8 @@ class StoredDocument:
                 # Each section is within the expansion limit. The whole may double, besides.
                 added += value.added_bytes if isinstance(value, Document) else 0
                 if added > NATIVE.expansion_bytes + section.place.offset + len(section.run):
+                    from oxml_mcp.document.expansion import too_much_expansion  # slow to import
+
                     raise too_much_expansion(NATIVE)
                 yield section, value
         finally:  # a query may stop early
@@ -178,6 +180,8 @@ class StoredDocument:
     ) -> Iterator[tuple[Section, T]]:
         if not self._reading.repairs(self.name):
             return iter(splitter)
+        from oxml_mcp.streaming.repairing import repaired_sections
+
         guesses = self._reading.recover
         return repaired_sections(splitter, tally, largest, guesses=guesses, look_ahead=look_ahead)
 

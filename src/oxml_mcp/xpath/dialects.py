@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from functools import reduce
@@ -11,6 +10,7 @@ from operator import add
 from typing import Any, TypeAlias
 
 from oxml_mcp.document.characters import SPACE
+from oxml_mcp.lazy import regex
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.notes import Notes, Span
 from oxml_mcp.xpath.values.arithmetic import (
@@ -52,7 +52,7 @@ PairTest: TypeAlias = Callable[[Atomic, Atomic, Notes], bool]
 
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 #: Such as 1,250.00 or $5. Other text is unequal to a number without any surprise.
-_FORMATTED_NUMBER = re.compile(r"\s*[^\w\s]{0,2}\s?\d[\d.,' \xa0]*[^\w\s]?\s*")
+_FORMATTED_NUMBER = regex(r"\s*[^\w\s]{0,2}\s?\d[\d.,' \xa0]*[^\w\s]?\s*")
 
 
 def _read_double(text: str) -> Number:

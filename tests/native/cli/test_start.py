@@ -52,9 +52,9 @@ SLOW = [
 @pytest.mark.parametrize(
     ("arguments", "most_modules", "most_patterns", "most_dataclasses"),
     [
-        (["query", "sum(//a[@id = '2' or contains(., '1')])"], 215, 75, 20),
-        (["check"], 90, 60, 12),
-        (["format"], 90, 60, 12),
+        (["query", "sum(//a[@id = '2' or contains(., '1')])"], 200, 55, 17),
+        (["check"], 85, 45, 9),
+        (["format"], 85, 45, 9),
     ],
 )
 def test_a_small_command_loads_little(

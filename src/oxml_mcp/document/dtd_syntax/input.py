@@ -30,7 +30,7 @@ _ANY_DECLARATION = regex(rf"<\?xml(?:{S}|\?)")
 _NEXT_WORD = regex(f"{GAP}*+({WORD}|.?)", re.DOTALL)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Input:
     """The internal subset, the external subset, or a parameter entity that is being read."""
 

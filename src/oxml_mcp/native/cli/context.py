@@ -7,7 +7,6 @@ from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property, partial
-from pathlib import Path
 from typing import Any
 
 from oxml_mcp.disk.resolver import DiskResolver, read_file
@@ -57,6 +56,8 @@ class ShellContext(Context):
         """From the current folder if the file is below it, and through no link, as git asks."""
         if name == STDIN:
             return "stdin"
+        from pathlib import Path  # slow to import
+
         real, here = Path(os.path.realpath(name)), Path.cwd().resolve()
         return (real.relative_to(here) if real.is_relative_to(here) else Path(name)).as_posix()
 

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from oxml_mcp.document.nodes import XINCLUDE_NAMESPACE
-from oxml_mcp.lazy import Record
+from oxml_mcp.lazy import Record, regex
 from oxml_mcp.query.hints.routes import ANYWHERE, ROOT, Route
 from oxml_mcp.xpath import NameUse, XPath, syntax
 from oxml_mcp.xpath.constructors import AttributeConstructor, ElementConstructor
@@ -26,7 +25,7 @@ TEXT_FUNCTIONS: Mapping[str, Callable[[str], str]] = {
     "lower-case": str.lower,
     "upper-case": str.upper,
 }
-_DATE = re.compile(r"\d{4}-\d\d(?:-\d\d(?:[T ]\d\d:.*)?)?")
+_DATE = regex(r"\d{4}-\d\d(?:-\d\d(?:[T ]\d\d:.*)?)?")
 _SUBSTRING_TESTS = {"contains", "starts-with", "ends-with"}
 #: These do not read the text of their argument.
 _STRUCTURAL = {"count", "exists", "boolean", "name", "local-name", "namespace-uri", *_NEGATIONS}

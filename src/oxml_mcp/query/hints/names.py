@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
@@ -12,6 +11,7 @@ from oxml_mcp.document.prefixes import prefixes_for
 from oxml_mcp.document.qnames import free_prefix
 from oxml_mcp.errors import truncate
 from oxml_mcp.json_text import encode_json
+from oxml_mcp.lazy import regex
 from oxml_mcp.query.hints.expectations import ExpectedName
 from oxml_mcp.query.hints.rewriting import Rewrite
 from oxml_mcp.query.request import Request
@@ -24,9 +24,7 @@ _EXPLAINED = 5
 _LONGEST_URI = 2_000
 # Looser than XML's rule for a name, which takes every command 15 ms to compile.
 _NAME = r"[^\x00-@\[-^`{-\x7f][^\x00-,/:-@\[-^`{-\x7f]*"
-_LITERAL_OR_PREFIXED_NAME = re.compile(
-    rf""""[^"]*"|'[^']*'|Q\{{[^}}]*\}}|({_NAME})(?::({_NAME}|\*))?"""
-)
+_LITERAL_OR_PREFIXED_NAME = regex(rf""""[^"]*"|'[^']*'|Q\{{[^}}]*\}}|({_NAME})(?::({_NAME}|\*))?""")
 
 
 def prefixed_names(request: Request) -> list[tuple[str, str]]:

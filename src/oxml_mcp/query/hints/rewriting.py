@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from typing import Any
 
+from oxml_mcp.lazy import regex
 from oxml_mcp.query.request import Request
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.xpath import NameUse
 
-_AXIS = re.compile(r"(?:@|[a-z][a-z-]{3,17}\s*::)\s*$")
+_AXIS = regex(r"(?:@|[a-z][a-z-]{3,17}\s*::)\s*$")
 
 
 class Rewrite:

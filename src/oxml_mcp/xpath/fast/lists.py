@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import chain, repeat
@@ -10,13 +9,14 @@ from typing import Any, TypeAlias
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.nodes import Attribute, Node, Text
+from oxml_mcp.lazy import regex
 from oxml_mcp.xpath.axes import node_matcher
 from oxml_mcp.xpath.syntax import ANY_NODE, NodeTest
 
 Lister: TypeAlias = Callable[[Iterable[Node]], list[Node]]
 
 # Element.findall() takes anything else for a path.
-_FINDABLE = re.compile(r"(?:\{[^{}*][^{}]*\})?[^{}.]+")
+_FINDABLE = regex(r"(?:\{[^{}*][^{}]*\})?[^{}.]+")
 _new: Any = tuple.__new__  # a NamedTuple's own constructor takes twice as long
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import random
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
@@ -169,6 +168,8 @@ def _random_number_generator(frame: Frame, seed: Atomic | None = None) -> Map:
 
 def _generator(seed: str) -> Map:
     """elementpath's reseeds the `random` module of the whole process."""
+    import random
+
     number = random.Random(seed).random()
 
     def permute(arguments: Sequence[Items]) -> Items:

@@ -55,7 +55,7 @@ _ADVICE = {
 }
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Token:
     """`lbp` is its left binding power. `start` counts from the reader's `offset`."""
 

@@ -14,6 +14,7 @@ from decimal import Decimal
 from itertools import filterfalse, islice, pairwise, repeat
 from typing import Any
 
+from oxml_mcp.lazy import regex
 from oxml_mcp.xpath.notes import Notes
 from oxml_mcp.xpath.values import kinds
 from oxml_mcp.xpath.values.atomic import Atomic
@@ -26,7 +27,7 @@ from oxml_mcp.xpath.values.versions import parse_version
 #: A kind with this many distinct values is no exception among the others, and is not searched.
 SAMPLES = 64
 
-_DAYS = re.compile(r"(?:[0-9]{4}-[0-9][0-9]-[0-9][0-9]\n)*")
+_DAYS = regex(r"(?:[0-9]{4}-[0-9][0-9]-[0-9][0-9]\n)*")
 _MOMENTS = r"(?:[0-9]{4}-[0-9][0-9]-[0-9][0-9][T ][0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]{1,6})?%s\n)*"
 _DAY_SECONDS = 24 * 60 * 60
 _WORDS = (kinds.TEXT, kinds.BLANK)

@@ -55,7 +55,7 @@ class TailCall(NamedTuple):
     convert: Callable[[Items], Items] | None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class FunctionItem:
     """`call` takes one sequence for each parameter of the signature."""
 
@@ -140,7 +140,7 @@ def appended(items: Sequence[Any], more: Sequence[Any]) -> Sequence[Any]:
     return Prefix(both) if len(items) > _CHEAP_TO_COPY else both
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Array:
     members: Sequence[Items]
 

@@ -12,6 +12,7 @@ from itertools import pairwise
 from typing import Any
 
 from oxml_mcp.errors import truncate
+from oxml_mcp.lazy import regex
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.notes import Notes
 from oxml_mcp.xpath.values import kinds
@@ -21,8 +22,8 @@ from oxml_mcp.xpath.values.readings import as_written, conversion_for, read
 from oxml_mcp.xpath.values.versions import Version, parse_version
 from oxml_mcp.xpath.values.written_dates import Date, iso_moment
 
-_YEAR_OR_MONTH = re.compile(r"\d{4}(?:-(?:0[1-9]|1[0-2]))?", re.ASCII)
-_BEGINS_AS_NUMBER = re.compile(r"\s*[^\w\s]{0,2}\s?\d")
+_YEAR_OR_MONTH = regex(r"\d{4}(?:-(?:0[1-9]|1[0-2]))?", re.ASCII)
+_BEGINS_AS_NUMBER = regex(r"\s*[^\w\s]{0,2}\s?\d")
 _PLAIN_AMOUNT = Kind("number", "#")
 _CLOCKS = {Kind("time", "2 fields"), Kind("time", "3 fields"), Kind("time", "12-hour")}
 _AS_TEXT = (
