@@ -28,6 +28,12 @@ _PHASED = rules(
     '<pattern id="a"><rule context="r"><assert test="@a"/></rule></pattern>'
 )
 _SHARED = {"namespaces": {"p": "urn:p"}, "max_characters": "9999"}
+_READING = {"format": "xml", "recover": "false"}
+_STYLESHEET = (
+    '<transform xmlns="http://www.w3.org/1999/XSL/Transform" version="3.0"><param name="p"/>'
+    '<template name="t" match="/" mode="m">x</template></transform>'
+)
+_XSLT = {"initial_mode": "m", "parameters": {"p": "x"}, "serialization": {"method": "text"}}
 _EDITS = [{"xpath": "/r", "action": "set", "value": "x"}]
 _READING_A_DTD = {
     "xml_query": {"xpath": "/r"},
@@ -56,8 +62,16 @@ _CALLS = [
     to_json({"body": _XML}, pointer="/body"),
     to_xml({"@a": "1", "b": ["text"], "#text": "x"}, root_name="r"),
     query(_XML, "/r", columns={"c": "@a"}, max_characters="9999"),
-    query(_XML, "<a b='c'>d{$v}</a>", variables={"v": ["x", {"k": "y"}]}),
+    query(_XML, "<a b='c'>d{count($v)}</a>", variables={"v": ["x", {"k": "y"}]}),
     validate_with(_XML, rules=[_PHASED], phase="p", max_characters="9999"),
+    validate_with("<r/>", relaxng='element r { "" }', format="xml"),
+    ("xml_transform", {"xml": _XML, "stylesheet": _STYLESHEET, **_XSLT, **_READING}),
+    ("xml_transform", {"stylesheet": _STYLESHEET, "initial_template": "t"}),
+    ("xml_transform", {"stylesheet": _STYLESHEET, "documents": ["*.xml"]}),
+    ("xml_check", {"xml": _XML, "recover": "false"}),
+    ("xml_inspect", {"xml": _XML, **_READING}),
+    query(_XML, "/r", **_READING),
+    diff(_XML, _XML, **_READING),
     validate_with("<r/>", dtd="<!ELEMENT r EMPTY>"),
     to_json("<r/>", xsd=_INCLUDING, schemas={"a.xsd": ANY_R}, max_characters="9999"),
     ("xml_format", {"xml": _XML, "max_characters": "9999"}),
