@@ -132,7 +132,9 @@ def new_call(random: Random) -> Call:
         add("columns")
         arguments["xpath"] = expand("target", random)
     elif tool == "xml_query":
-        arguments["xpath"] = expand("flwor" if chance < 0.3 else "expression", random)
+        arguments["xpath"] = expand(
+            "flwor" if chance < 0.3 else "xquery" if chance < 0.6 else "expression", random
+        )
     elif tool == "xml_validate" and chance > 0.8:
         arguments |= {"relaxng": expand("compact_schema", random), "schemas": _files(random)}
         arguments |= {"rules": [arguments["relaxng"]]} if chance > 0.97 else {}

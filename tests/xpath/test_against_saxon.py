@@ -3,6 +3,7 @@
 import os
 import random
 import re
+from contextlib import suppress
 
 import pytest
 from saxonche import PySaxonApiError, PySaxonProcessor
@@ -12,6 +13,7 @@ from oxml_mcp.errors import ExpressionError
 from oxml_mcp.xpath import BUILT_IN
 from oxml_mcp.xpath.parsing.reader import STANDARD_PREFIXES
 from tests.xpath.asking import results
+from tests.xpath.random_constructors import random_constructor_query
 from tests.xpath.random_flwor import random_flwor, random_records
 from tests.xpath.random_xpath1 import NAMESPACES, random_document
 from tests.xpath.random_xpath31 import random_query, random_value
@@ -34,7 +36,7 @@ def differences(saxon, xml, expressions, version="3.1"):
     for prefix, uri in (STANDARD_PREFIXES | NAMESPACES).items():
         theirs.declare_namespace(prefix, uri)
     for expression in expressions:
-        joined = f"string-join(({expression}), '|')"
+        joined = expression if version == "xquery" else f"string-join(({expression}), '|')"
         try:
             (answer,) = results(joined, document, NAMESPACES, version)
         except ExpressionError:
@@ -65,6 +67,18 @@ def test_flwor_expressions(saxon):
         xml, queries = random_records(rng), [random_flwor(rng) for _ in range(40)]
         assert not list(differences(saxon, xml, queries, "3.1+flwor")), xml
         assert sum(bool(results(query, parse(xml), version="3.1+flwor")) for query in queries) > 20
+
+
+def test_constructors(saxon):
+    rng, built = random.Random(SEED), 0
+    for _ in range(5 * ROUNDS):
+        while len(xml := random_document(rng)) > 1500:
+            pass
+        queries = [random_constructor_query(rng) for _ in range(25)]
+        assert not list(differences(saxon, xml, queries, "xquery")), xml
+        with suppress(ExpressionError):
+            built += bool(results(queries[0], parse(xml), NAMESPACES, "xquery"))
+    assert built >= 3 * ROUNDS
 
 
 OPERATORS = ["+", "-", "*", "div", "idiv", "mod", "=", "<", ">=", "eq", "ne", "lt", "||"]

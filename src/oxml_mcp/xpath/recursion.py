@@ -3,7 +3,7 @@
 Python calls Python without using the C stack, so its recursion limit can be raised safely while
 only plain calls lie between two levels. A generator, `map()` or `f(*arguments)` does use the C
 stack, and overflowing that ends the process, soonest in WebAssembly. So a closure that evaluates
-another uses loops and list comprehensions. tests/xpath/test_recursion.py checks each construct.
+another uses loops and list comprehensions. tests/safety/recursions.py checks each construct.
 """
 
 from __future__ import annotations

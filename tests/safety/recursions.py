@@ -1,6 +1,8 @@
-"""Queries that recurse through each construct. They also run in Pyodide, whose stack is small."""
+"""Recursion through each construct. One that used the C stack would fail, soonest in Pyodide."""
 
-DEPTH = 10_000
+from oxml_mcp.tools import Host, call_tool
+
+_DEPTH = 1_200  # past Python's own limit. The case files go to 10,000.
 #: Each gives the value of the call `~` again.
 _THROUGH = [
     "~",
@@ -43,13 +45,14 @@ _THROUGH = [
 ]
 
 
-def recursions(depth=DEPTH):
-    """Each gives `depth`."""
-    return [
-        "declare function local:f($n, $e) { if ($n = 0) then 0 else 1 + "
-        f"({body.replace('~', 'local:f($n - 1, $e)')}) }}; local:f({depth}, /r)"
-        for body in _THROUGH
-    ]
+def check_recursion(limits, depth=_DEPTH):
+    for body in _THROUGH:
+        query = (
+            "declare function local:f($n, $e) { if ($n = 0) then 0 else 1 + "
+            f"({body.replace('~', 'local:f($n - 1, $e)')}) }}; local:f({depth}, /r)"
+        )
+        result = call_tool("xml_query", {"xml": "<r><b/></r>", "xpath": query}, Host(limits))
+        assert result["content"][0]["text"] == str(depth), (body, result)
 
 
-XML = "<r><b/></r>"
+CHECKS = {"recursion through each construct": check_recursion}
