@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -94,9 +95,12 @@ def _conversion_comes_back(arguments: Json, data: Json) -> None:
         assert _accepted(*to_json(xml))["value"] == data["value"], "the round trip changes it"
 
 
-def _paths_select_one_node(arguments: Json, data: Json) -> None:
+def _query_reads_back(arguments: Json, data: Json) -> None:
     if data.get("truncated") or "rows" in data or any(data.get("sources", ())):
         return
+    if re.fullmatch(r"<a>\{.*\}</a>", str(arguments["xpath"])) and arguments.get("output") is None:
+        for markup in data["values"][:1]:
+            _accepted(*query(f"<r>{markup}</r>", "1"))
     for path, line in list(zip(data["values"], data.get("lines", []), strict=False))[:_PATHS_TRIED]:
         if line:
             again = {**arguments, "xpath": path, "offset": 0}
@@ -139,7 +143,7 @@ def _equality_is_symmetric(arguments: Json, data: Json) -> None:
 _ROUND_TRIPS: dict[str, Callable[[Json, Json], None]] = {
     "xml_format": _format_is_stable,
     "xml_transform": _conversion_comes_back,
-    "xml_query": _paths_select_one_node,
+    "xml_query": _query_reads_back,
     "xml_inspect": _outline_counts_hold,
     "xml_edit": _edit_reads_back,
     "xml_diff": _equality_is_symmetric,

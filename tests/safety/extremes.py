@@ -166,6 +166,14 @@ CALLS = {
         "10,000",
     ),
     "a huge precision": lambda: (query("<r/>", "round(1.5, 999999999)"), "1.5"),
+    "deeply nested values": lambda: (
+        query(
+            "<r/>",
+            "count((function($a, $i) { [$a] }, function($a, $i) { function() { $a } }, "
+            "function($a, $i) { map:put($a, $i, 1) }) ! fold-left(1 to 20000, map {}, .))",
+        ),
+        "3",
+    ),
     "endless recursion": lambda: (
         query("<r/>", "let $f := function($f) { $f($f) } return $f($f)"),
         "deep",

@@ -5,6 +5,7 @@ No sequence, map or array is changed once it is made, so all of them are shared 
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -158,6 +159,23 @@ class Array:
                 f"{describe(position)} is no position in an array of {len(self.members)}",
             )
         return int(position) - 1
+
+
+_to_free: list[object] = []
+
+
+def _free_in_a_loop(self: Any) -> None:
+    """Python frees nested values recursively, and does not notice WebAssembly's stack run out."""
+    is_outermost = not _to_free
+    _to_free.extend([None, *[getattr(self, name, None) for name in self.__slots__]])
+    for name in self.__slots__:
+        object.__setattr__(self, name, None)
+    while is_outermost and _to_free:
+        _to_free.pop()
+
+
+if sys.platform == "emscripten":
+    Array.__del__ = Map.__del__ = FunctionItem.__del__ = _free_in_a_loop
 
 
 def kind_of(node: Node) -> str:
