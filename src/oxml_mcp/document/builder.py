@@ -76,6 +76,7 @@ def element_names(uri: str, names: str) -> dict[str, ElementName]:
 class Builder:
     #: Whether an attribute replaces an earlier one of its name, as in XSLT, or is an error.
     replaces_attributes = False
+    document_class = BuiltDocument
 
     def __init__(self, budget: Budget | Limits, base_uri: str | None = None) -> None:
         """Builders that share a `Budget` share its limit."""
@@ -129,7 +130,7 @@ class Builder:
         """As `start`, and quicker."""
         parent, element = self._node, BuiltElement(name.tag)
         if parent is None:
-            self._tree = BuiltDocument(element, self._budget, self.base_uri)
+            self._tree = self.document_class(element, self._budget, self.base_uri)
             self.items.append(element)
             outer = _NO_BINDINGS
         else:
@@ -386,7 +387,7 @@ class Builder:
         """A node with no name. It begins a tree if none is open."""
         leaf = BuiltElement(tag)
         if self._node is None:
-            self._tree = BuiltDocument(leaf, self._budget, self.base_uri)
+            self._tree = self.document_class(leaf, self._budget, self.base_uri)
         leaf.tree, leaf.naming, leaf.text = self._tree, _UNNAMED, text and str(text)
         self._size += NODE_BYTES + len(text or "")
         return leaf

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from oxml_mcp.document.characters import NCNAME
-from oxml_mcp.document.external import File, Lookups, Place, look_up
+from oxml_mcp.document.external import File, Finder, Lookups, Place, look_up
 from oxml_mcp.document.tokens import DOCTYPE, XML_DECLARATION, S, normalize_line_ends
 from oxml_mcp.errors import truncate
 from oxml_mcp.lazy import html_entities, regex
@@ -19,7 +19,6 @@ from oxml_mcp.limits import Limits
 
 if TYPE_CHECKING:
     from oxml_mcp.document.declarations import AttributeDeclaration, Dtd
-    from oxml_mcp.document.resolver import Resolver
 
 _VERSION_11 = regex(rf"""\ufeff?{S}*+<\?xml{S}++version{S}*+={S}*+["']1\.1["']""")
 _STANDALONE = regex(rf"""<\?xml{S}[^>]*?standalone{S}*+={S}*+["']yes["']""")
@@ -114,7 +113,7 @@ def read_doctype(
     start: int,
     limits: Limits,
     name: str | None,
-    resolver: Resolver | None,
+    resolver: Finder | None,
     base: File | None,
 ) -> Doctype:
     """Raises NotWellFormedError for a fault in the DTD, and LimitError before anything expands."""
@@ -147,7 +146,7 @@ def read_doctype(
     return doctype
 
 
-def _read_dtd(prolog: str, limits: Limits, base: File, resolver: Resolver | None) -> Dtd:
+def _read_dtd(prolog: str, limits: Limits, base: File, resolver: Finder | None) -> Dtd:
     from oxml_mcp.document.dtd_syntax.reader import DtdReader  # most documents never need it
 
     start = len(prolog) - len(prolog.lstrip("\ufeff \t\n"))
@@ -159,7 +158,7 @@ def _read_dtd(prolog: str, limits: Limits, base: File, resolver: Resolver | None
 class _Entities:
     """Records in `doctype` what each entity stands for, as the document comes to use it."""
 
-    def __init__(self, doctype: Doctype, dtd: Dtd, resolver: Resolver | None, version: str) -> None:
+    def __init__(self, doctype: Doctype, dtd: Dtd, resolver: Finder | None, version: str) -> None:
         self._doctype = doctype
         self._dtd = dtd
         self._resolver = resolver

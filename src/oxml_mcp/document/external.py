@@ -5,15 +5,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from collections.abc import Hashable
+from typing import Any, Literal, NamedTuple, Protocol, Self
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.locations import is_url, join_location, quoted
 from oxml_mcp.errors import ArgumentError, NotWellFormedError, truncate
+from oxml_mcp.lru import Lru
 from oxml_mcp.remedies import Remedy
-
-if TYPE_CHECKING:
-    from oxml_mcp.document.resolver import Resolver
 
 #: Why a file was not read.
 NO_SUCH_FILE = "there is no such file"
@@ -70,21 +69,38 @@ class Place(NamedTuple):
         return NotWellFormedError(cause, self.text, self.offset, self.file)
 
 
+class Finder(Protocol):
+    """What the reader needs of a `resolver.Resolver`, which itself reads catalogs."""
+
+    supplied: dict[str, File]
+    cache: Lru[Hashable, Any]
+    validating: bool
+    external_subset: File | None
+
+    def base(self, name: str | None) -> File: ...
+    def reaches_any(self, base: File) -> bool: ...
+    def find(self, reference: Reference) -> File | None: ...
+    def why_unread(self, reference: Reference) -> str: ...
+    def for_document(self, name: str | None) -> Self: ...
+    def for_file(self, file: File) -> Self: ...
+    def for_reading(self) -> Self: ...
+
+
 #: Every answer that a resolver gave while something was read.
 Lookups = dict[Reference, File | None]
 
 
-def look_up(reference: Reference, resolver: Resolver | None, lookups: Lookups) -> File | None:
+def look_up(reference: Reference, resolver: Finder | None, lookups: Lookups) -> File | None:
     if reference not in lookups:
         lookups[reference] = resolver.find(reference) if resolver else None
     return lookups[reference]
 
 
-def still_hold(lookups: Lookups, resolver: Resolver | None) -> bool:
+def still_hold(lookups: Lookups, resolver: Finder | None) -> bool:
     return all(look_up(reference, resolver, {}) == file for reference, file in lookups.items())
 
 
-def drawn_in(lookups: Lookups, resolver: Resolver) -> list[str]:
+def drawn_in(lookups: Lookups, resolver: Finder) -> list[str]:
     """The hint, if any, that names the files which were read although the caller named none."""
     given = {file.name for file in resolver.supplied.values()}
     is_dtd = {

@@ -1,28 +1,34 @@
 """Builds one tree from a document and all that it includes with XInclude.
 
-The tree is a copy. Names and positions are those of the node that each copy was made from.
+The tree is a copy. Its positions are those of the node that each copy was made from.
 """
 
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import quote
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document.expat_input import too_deep
+from oxml_mcp.document.builder import Builder
+from oxml_mcp.document.built import BuiltDocument
 from oxml_mcp.document.external import File, Unread
 from oxml_mcp.document.locations import is_absolute
-from oxml_mcp.document.names import Names
-from oxml_mcp.document.nodes import XML_BASE, XML_NAMESPACE, Attribute, Node, Text, is_element
-from oxml_mcp.document.parsed import ParsedDocument
+from oxml_mcp.document.nodes import (
+    DOCUMENT,
+    XML_BASE,
+    XML_NAMESPACE,
+    Attribute,
+    Node,
+    Text,
+    is_element,
+)
 from oxml_mcp.document.positions import Location, Origin, Positions, Span, TextPositions
 from oxml_mcp.document.tokens import normalize_line_ends
 from oxml_mcp.document.tree import Document
 from oxml_mcp.document.xinclude import Content, Inclusions, include_error
-from oxml_mcp.limits import ELEMENT_DEPTH
+from oxml_mcp.limits import UNPAGED
 
 _XML_LANG = f"{{{XML_NAMESPACE}}}lang"
 
@@ -38,7 +44,7 @@ def merge(document: Document, inclusions: Inclusions) -> Document:
     """`document` itself, if nothing could be included."""
     document.lookups |= inclusions.lookups
     if any(inclusion.content for inclusion in inclusions.found.values()):
-        return MergedDocument(document, inclusions)
+        return merged_document(document, inclusions)
     failed = (
         Unread("xinclude", include.get("href", ""), include, inclusion.failure or "")
         for include, inclusion in inclusions.found.items()
@@ -47,67 +53,75 @@ def merge(document: Document, inclusions: Inclusions) -> Document:
     return document
 
 
-class MergedDocument(ParsedDocument):
-    def __init__(self, document: Document, inclusions: Inclusions) -> None:
-        copier = _Copier(inclusions)
-        top = copier.copy(document, document.top, None, 0)
-        if sum(map(is_element, top)) != 1 or any(
-            text.strip() for text in (top.text or "", *(node.tail or "" for node in top))
-        ):
-            cause = "in place of the root element, exactly one element must be included."
-            raise include_error(document, document.root, cause, None)
-        top.text = None
-        for node in top:
-            node.tail = None
-        parts = list(inclusions.files)
-        super().__init__(document.source, top, [pair for part in parts for pair in part.bindings])
-        self.parts = parts
-        self.hints = list(dict.fromkeys(hint for part in parts for hint in part.hints))
-        self.unread = [
-            *dict.fromkeys(each for part in parts for each in part.unread),
-            *copier.unread,
-        ]
-        self.lookups = document.lookups
-        self.added_bytes += 2 * inclusions.added_bytes + len(document.text)
-        self.names = _MergedNames(self, copier)
-        self._copier = copier
+def merged_document(document: Document, inclusions: Inclusions) -> Document:
+    copier, parts = _Copier(inclusions), list(inclusions.files)
+    copier.add(document, document.top, None, is_moved=False)
+    merged = copier.document
+    assert isinstance(merged, MergedDocument)
+    if sum(map(is_element, merged.top)) != 1 or copier.has_stray_text:
+        cause = "in place of the root element, exactly one element must be included."
+        raise include_error(document, document.root, cause, None)
+    merged.copier, merged.parts, merged.lookups = copier, parts, document.lookups
+    merged.source, merged.name, merged.text = document.source, document.name, document.text
+    merged.declares_xinclude = True
+    merged.bindings = list(dict.fromkeys(pair for part in parts for pair in part.bindings))
+    merged.hints = list(dict.fromkeys(hint for part in parts for hint in part.hints))
+    merged.unread = [*dict.fromkeys(each for part in parts for each in part.unread), *copier.unread]
+    merged.added_bytes = document.added_bytes + 2 * inclusions.added_bytes + len(document.text)
+    return merged
+
+
+class MergedDocument(BuiltDocument):
+    copier: _Copier
 
     @cached_property
     def positions(self) -> Positions:
-        return _MergedPositions(self, self._copier)
+        return _MergedPositions(self, self.copier)
 
     def original(self, element: Element) -> tuple[Document, Element]:
-        document, node, _ = self._copier.originals[element]
+        document, node, _ = self.copier.originals[element]
         assert isinstance(node, Element)
         return document, node
 
 
-class _Copier:
+class _Copier(Builder):
+    document_class = MergedDocument
+    replaces_attributes = True
+
     def __init__(self, inclusions: Inclusions) -> None:
+        super().__init__(UNPAGED)  # `inclusions` has checked the size
         self.inclusions = inclusions
         #: For a text that is joined from several, that of the first.
         self.originals: dict[Element | Text, _Original] = {}
         self.joined_texts: set[Text] = set()
-        #: The copies that have another parent than their original.
-        self.moved: set[Element] = set()
         self.unread: list[Unread] = []
-        self._pending: list[str] = []
+        self.has_stray_text = False
 
-    def copy(
-        self, document: Document, node: Element, include: Element | None, depth: int
-    ) -> Element:
-        copy = Element(node.tag, dict(node.items()))
-        self.originals[copy] = _Original(document, node, include)
+    def add(
+        self, document: Document, node: Element, include: Element | None, *, is_moved: bool
+    ) -> None:
+        """A node `is_moved` if its copy has another parent than it has."""
+        parent, names = self.current, document.names
         if not isinstance(node.tag, str):
-            copy.text = node.text
-            return copy
-        if depth > ELEMENT_DEPTH:
-            raise too_deep()
-        self._append(copy, Content(document, node, list(node), True), include, depth)
-        self._end_text(copy)
-        return copy
+            self.copy(document, node)
+            self.originals[parent[-1]] = _Original(document, node, include)
+            return
+        if node is document.top:
+            self.start_document()
+        elif is_moved:
+            prefix = names.qualified(node).rpartition(":")[0]
+            self.start(node.tag, prefix, {"": "", **names.in_scope(node)})
+        else:
+            self.open_copy(document, node)
+        self.originals[self.current] = _Original(document, node, include)
+        for name in node.keys():  # noqa: SIM118 (an element is no dict)
+            self.copy(document, Attribute(node, name))
+        if is_moved:
+            self._adopt(parent, self.current)
+        self._append(self.current, Content(document, node, list(node), True), include)
+        self.end()
 
-    def _append(self, parent: Element, content: Content, outer: Element | None, depth: int) -> None:
+    def _append(self, parent: Element, content: Content, outer: Element | None) -> None:
         document = content.document
         if content.with_text and content.parent.text:
             self._add_text(
@@ -122,12 +136,10 @@ class _Copier:
                 self._add_text(parent, text, document, node, include)
             elif included:
                 for part in included:
-                    self._append(parent, part, include, depth)
+                    self._append(parent, part, include)
             else:
-                self._end_text(parent)
-                parent.append(self.copy(document, node, outer, depth + 1))
-                if content.parent is not self.originals[parent].node:
-                    self._adopt(parent, parent[-1])
+                is_moved = content.parent is not self.originals[parent].node
+                self.add(document, node, outer, is_moved=is_moved)
             if inclusion and inclusion.failure is not None:
                 place = parent if included else parent[-1]
                 self.unread.append(
@@ -138,18 +150,15 @@ class _Copier:
 
     def _adopt(self, parent: Element, child: Element) -> None:
         """Keeps its language and links. As in libxml2, only another folder adds `xml:base`."""
-        self.moved.add(child)
-        if not is_element(child):
-            return
         if (language := self._language(child)) not in (None, self._language(parent)):
-            child.set(_XML_LANG, language or "")
+            self.attribute(_XML_LANG, language or "")
         outer, inner = (self._base(element) for element in (parent, child))
         if is_absolute(inner) != is_absolute(outer) or "://" in inner:
-            child.set(XML_BASE, inner)
+            self.attribute(XML_BASE, inner)
         elif posixpath.dirname(inner) != posixpath.dirname(outer):
-            child.set(XML_BASE, quote(_relative(inner, posixpath.dirname(outer)), "/"))
+            self.attribute(XML_BASE, quote(_relative(inner, posixpath.dirname(outer)), "/"))
         elif child.get(XML_BASE):
-            child.set(XML_BASE, posixpath.basename(inner))
+            self.attribute(XML_BASE, posixpath.basename(inner))
 
     def _language(self, copy: Element) -> str | None:
         """In the file that it comes from."""
@@ -167,21 +176,14 @@ class _Copier:
     def _add_text(
         self, parent: Element, text: str, document: Document, node: Node, include: Element | None
     ) -> None:
-        if not self._pending:
-            self.originals[_last_text(parent)] = _Original(document, node, include)
-        self._pending.append(text)
-
-    def _end_text(self, parent: Element) -> None:
-        if self._pending:
-            text = _last_text(parent)
-            setattr(text.owner, "tail" if text.is_tail else "text", "".join(self._pending) or None)
-            if len(self._pending) > 1 or not isinstance(self.originals[text].node, Text):
-                self.joined_texts.add(text)
-            self._pending.clear()
-
-
-def _last_text(parent: Element) -> Text:
-    return Text(parent[-1], True) if len(parent) else Text(parent, False)
+        if parent.tag == DOCUMENT:
+            self.has_stray_text |= bool(text.strip())
+            return
+        copy = Text(parent[-1], True) if len(parent) else Text(parent, False)
+        if copy in self.originals or not isinstance(node, Text):
+            self.joined_texts.add(copy)
+        self.originals.setdefault(copy, _Original(document, node, include))
+        self.text(text)
 
 
 def _relative(path: str, folder: str) -> str:
@@ -189,35 +191,6 @@ def _relative(path: str, folder: str) -> str:
     while start and len(steps) > 1 and steps[0] == start[0]:
         del steps[0], start[0]
     return "/".join([".."] * len(start) + steps)
-
-
-class _MergedNames(Names):
-    def __init__(self, document: MergedDocument, copier: _Copier) -> None:
-        self._document = document
-        self._moved = copier.moved
-
-    def qualified(self, node: Element | Attribute) -> str:
-        if isinstance(node, Attribute):
-            part, original = self._document.original(node.owner)
-            return part.names.qualified(Attribute(original, node.name))
-        part, original = self._document.original(node)
-        return part.names.qualified(original)
-
-    def in_scope(self, element: Element) -> Mapping[str, str]:
-        part, original = self._document.original(element)
-        return part.names.in_scope(original)
-
-    def declared(self, element: Element) -> Mapping[str, str]:
-        part, original = self._document.original(element)
-        own = part.names.declared(original)
-        if element not in self._moved or not is_element(element):
-            return own
-        parent = self._document.parents[element]
-        outer = self.in_scope(parent) if is_element(parent) else {}
-        needed = {"": "", **self.in_scope(element)}
-        return {prefix: uri for prefix, uri in needed.items() if outer.get(prefix, "") != uri} | {
-            **own
-        }
 
 
 class _MergedPositions(TextPositions):

@@ -10,13 +10,13 @@ import gc
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser, XMLPullParser
 from xml.parsers.expat import ExpatError
 
 from oxml_mcp.document.compaction import Compactor
 from oxml_mcp.document.expat_input import create_parser, raise_if_out_of_memory, too_deep
-from oxml_mcp.document.external import NO_SUCH_FILE, File, drawn_in, refuse_shared_guess
+from oxml_mcp.document.external import NO_SUCH_FILE, File, Finder, drawn_in, refuse_shared_guess
 from oxml_mcp.document.nodes import DOCUMENT, below, is_element
 from oxml_mcp.document.parsed import ParsedDocument
 from oxml_mcp.document.source import Source, prepare
@@ -30,9 +30,6 @@ from oxml_mcp.errors import (
 )
 from oxml_mcp.limits import ELEMENT_DEPTH, KIB, NATIVE, Limits
 from oxml_mcp.remedies import Remedy
-
-if TYPE_CHECKING:
-    from oxml_mcp.document.resolver import Resolver
 
 T = TypeVar("T")
 
@@ -50,7 +47,7 @@ def parse(
     limits: Limits = NATIVE,
     *,
     name: str | None = None,
-    resolver: Resolver | None = None,
+    resolver: Finder | None = None,
     need_values: bool = True,
     compact: bool = True,
     explains: bool = True,
@@ -75,18 +72,18 @@ def parse(
     return document
 
 
-def _with_includes(document: Document, limits: Limits, resolver: Resolver | None) -> Document:
-    from oxml_mcp.document.merging import MergedDocument, merge  # most documents never need these
+def _with_includes(document: Document, limits: Limits, resolver: Finder | None) -> Document:
+    from oxml_mcp.document.merging import merge, merged_document  # most documents never need these
     from oxml_mcp.document.xinclude import Inclusions
 
     # Only the document itself is validated, and only its DTD is replaced.
     resolver = resolver and resolver.for_document(document.name).for_reading()
     read = partial(parse_file, limits=limits, resolver=resolver)
     with collector_paused():
-        return merge(document, Inclusions(document, resolver, limits, read, MergedDocument))
+        return merge(document, Inclusions(document, resolver, limits, read, merged_document))
 
 
-def parse_file(file: File, limits: Limits, resolver: Resolver | None) -> Document:
+def parse_file(file: File, limits: Limits, resolver: Finder | None) -> Document:
     """Reads a file that a document refers to, without its own includes. An error names the file."""
     try:
         source = prepare(file.text, limits, file.name, resolver, file.as_base())

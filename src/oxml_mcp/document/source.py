@@ -5,19 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from oxml_mcp.document.doctype import Doctype, read_doctype, xml_version
 from oxml_mcp.document.expat_input import encode, pieces
-from oxml_mcp.document.external import File
+from oxml_mcp.document.external import File, Finder
 from oxml_mcp.document.name_substitution import NO_SUBSTITUTION, Substitution, choose_substitution
 from oxml_mcp.document.tokens import S
 from oxml_mcp.errors import LimitError, NotWellFormedError, truncate
 from oxml_mcp.lazy import regex
 from oxml_mcp.limits import NAMESPACE_CHARACTERS, Limits
-
-if TYPE_CHECKING:
-    from oxml_mcp.document.resolver import Resolver
 
 _OPENING = regex(f"\ufeff?(?:(?P<space>{S}++)(?=<\\?xml{S}))?")
 # [26] VersionNum, which expat does not check
@@ -90,7 +86,7 @@ def prepare(
     text: str,
     limits: Limits,
     name: str | None = None,
-    resolver: Resolver | None = None,
+    resolver: Finder | None = None,
     base: File | None = None,
 ) -> Source:
     start = content_start(text)

@@ -8,11 +8,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.doctype import Doctype
-from oxml_mcp.document.external import Lookups, Unread, still_hold
+from oxml_mcp.document.external import Finder, Lookups, Unread, still_hold
 from oxml_mcp.document.names import Names
 from oxml_mcp.document.nodes import (
     HOLDER,
@@ -25,9 +25,6 @@ from oxml_mcp.document.nodes import (
 )
 from oxml_mcp.document.positions import Positions
 from oxml_mcp.document.source import Source
-
-if TYPE_CHECKING:
-    from oxml_mcp.document.resolver import Resolver
 
 _XML_ID = f"{{{XML_NAMESPACE}}}id"
 _FEW_ATTRIBUTES = 32  # up to here, a search costs less than an index
@@ -89,13 +86,13 @@ class Document:
         """The part that an element is from, and the element there."""
         return self, element
 
-    def is_current(self, resolver: Resolver | None) -> bool:
+    def is_current(self, resolver: Finder | None) -> bool:
         """Whether parsing the text again with `resolver` would give the same tree."""
         if resolver and self.lookups:
             resolver = resolver.for_document(self.name)
         return self.settings == self.settings_of(resolver) and still_hold(self.lookups, resolver)
 
-    def settings_of(self, resolver: Resolver | None) -> object:
+    def settings_of(self, resolver: Finder | None) -> object:
         """What bears on this document, other than the files that the resolver finds."""
         dtd, includes = self.source.doctype.dtd, self.declares_xinclude
         refers = includes or self.lookups or (dtd and dtd.has_external_markup)

@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.characters import FORBIDDEN, forbidden_character
 from oxml_mcp.document.expansion import too_deeply_nested, too_much_expansion
-from oxml_mcp.document.external import NO_SUCH_FILE, File, Lookups, Place, Reference, look_up
+from oxml_mcp.document.external import (
+    NO_SUCH_FILE,
+    File,
+    Finder,
+    Lookups,
+    Place,
+    Reference,
+    look_up,
+)
 from oxml_mcp.document.locations import rebase
 from oxml_mcp.document.nodes import XINCLUDE_NAMESPACE, XML_BASE
 from oxml_mcp.document.tree import Document
 from oxml_mcp.document.xpointer import select
 from oxml_mcp.errors import LocatedError, truncate
 from oxml_mcp.limits import ENTITY_DEPTH, Limits, utf8_size
-
-if TYPE_CHECKING:
-    from oxml_mcp.document.resolver import Resolver
 
 INCLUDE, FALLBACK = f"{{{XINCLUDE_NAMESPACE}}}include", f"{{{XINCLUDE_NAMESPACE}}}fallback"
 
@@ -48,7 +53,7 @@ class Inclusions:
     def __init__(
         self,
         document: Document,
-        resolver: Resolver | None,
+        resolver: Finder | None,
         limits: Limits,
         read: Callable[[File], Document],
         merge: Callable[[Document, Inclusions], Document],

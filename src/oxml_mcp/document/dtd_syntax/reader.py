@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from oxml_mcp.document.characters import NCNAME, is_name_token, normalize_space, normalize_tokens
 from oxml_mcp.document.declarations import (
@@ -18,14 +18,10 @@ from oxml_mcp.document.dtd_syntax import content_models
 from oxml_mcp.document.dtd_syntax.input import GAP, WORD, Declaration, Input, check_characters
 from oxml_mcp.document.dtd_syntax.literals import attribute_value, entity_value, plain_name
 from oxml_mcp.document.dtd_syntax.scanner import Scanner
-from oxml_mcp.document.external import File, Reference, still_hold
+from oxml_mcp.document.external import File, Finder, Reference, still_hold
 from oxml_mcp.document.tokens import LITERAL
 from oxml_mcp.errors import LimitError, OxmlError, truncate
 from oxml_mcp.limits import DECLARED_ATTRIBUTES, Limits
-
-if TYPE_CHECKING:
-    from oxml_mcp.document.resolver import Resolver
-
 
 _MEMORY_PER_BYTE = 5  # of expanded DTD text; measured on DocBook
 
@@ -50,7 +46,7 @@ class DtdReader:
     """Reads one DTD. Raises NotWellFormedError, or LimitError before memory or time run out."""
 
     def __init__(
-        self, base: File, resolver: Resolver | None, limits: Limits, version: str, standalone: bool
+        self, base: File, resolver: Finder | None, limits: Limits, version: str, standalone: bool
     ) -> None:
         self._base = base
         self._resolver = resolver

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from oxml_mcp.document.characters import NCNAME, words
 from oxml_mcp.document.declarations import Dtd, Entity
@@ -18,13 +17,10 @@ from oxml_mcp.document.dtd_syntax.input import (
     open_file,
 )
 from oxml_mcp.document.expansion import too_deeply_nested, too_much_expansion
-from oxml_mcp.document.external import File, Place, Reference, Unread, look_up
+from oxml_mcp.document.external import File, Finder, Place, Reference, Unread, look_up
 from oxml_mcp.document.tokens import LITERAL, S
 from oxml_mcp.errors import NotWellFormedError, truncate
 from oxml_mcp.limits import ENTITY_DEPTH, Limits, utf8_size
-
-if TYPE_CHECKING:
-    from oxml_mcp.document.resolver import Resolver
 
 # The least that a reference counts for, so that the limit also bounds the time.
 _REFERENCE_BYTES = 64
@@ -51,7 +47,7 @@ class Scanner:
         self,
         dtd: Dtd,
         declare: Callable[[str, Declaration], None],
-        resolver: Resolver | None,
+        resolver: Finder | None,
         limits: Limits,
         version: str,
     ) -> None:
