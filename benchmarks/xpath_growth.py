@@ -22,6 +22,36 @@ LINEAR_FORMS = [
     "count(fold-left(//o, (), function($all, $o) { $all, $o/@id }))",
     "array:size(fold-left(//o, [], function($all, $o) { array:append($all, $o) }))",
     "for $o in //o group by $c := $o/@c order by sum($o/t), $c return $c",
+    # Grouping siblings. An order with `t = 0` serves as a heading.
+    "for $h in //o[t = 0] return $h/following-sibling::o[preceding-sibling::o[t = 0][1] is $h]",
+    "for $h in //o[t = 0] let $next := $h/following-sibling::o[t = 0][1]"
+    " return $h/following-sibling::*[empty($next) or . << $next]",
+    "for $h at $n in //o[t = 0] return $h/following::o[count(preceding::o[t = 0]) = $n]",
+    "for $h in //o[t = 0] return $h/following-sibling::o except"
+    " $h/following-sibling::o[t = 0][1]/following-sibling::o",
+    "let $s := //o for $k in 1 to count($s) return $s[position() = $k to $k + 2]",
+    "let $s := //o for $k in 1 to count($s) return $s[position() >= $k and position() < $k + 3]",
+    "let $n := 3 for $o in //o return $o/following-sibling::o[position() < $n]",
+    # Duplicates and membership. `@st` has two values, and `@c` has many.
+    "for $a in //o return //o[@id = 'o' || $a/@c or 'o' || @c = $a/@id]",
+    "//o[@c = (../o except .)/@c], //o[@st = (../o except .)/@st]",
+    "//o[@c = (preceding-sibling::o | following-sibling::o)/@c]",
+    "//o/@c[not(. = ../preceding-sibling::o/@c)]",
+    "for $a in //o return $a[every $b in preceding::o satisfies $b/@id ne $a/@id]",
+    "let $s := //o[t > 2] return (//o[empty(. intersect $s)], //o[count(. | $s) = count($s)])",
+]
+#: As stylesheets and Schematron rules write them, for each order in turn. `$id` is its id.
+FORMS_WITH_CURRENT = [
+    "not(preceding-sibling::o[@id = current()/@id])",
+    "not(preceding::o[@st = current()/@st and @c = current()/@c])",
+    "count(preceding-sibling::o[@st = current()/@st])",
+    "count(. | ../o[@st = current()/@st][1]) = 1",
+    "following-sibling::o[generate-id(preceding-sibling::o[t = 0][1]) = generate-id(current())]",
+    "following-sibling::*[count(preceding-sibling::o[t = 0][1] | current()) = 1][@st = 'b']",
+    "not((preceding-sibling::o | following-sibling::o)[@id = current()/@id])",
+    "preceding-sibling::*[self::c][1]",
+    "generate-id() = generate-id(//o[@st = current()/@st][1])",
+    "count(../o[@id = $id]) = 1 and not($id = following-sibling::o/@id)",
 ]
 
 

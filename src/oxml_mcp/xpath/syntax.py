@@ -37,6 +37,8 @@ CURRENT = -1
 SPARE_SLOTS = count(-1_000, -1)
 
 UPWARD_AXES = frozenset({"parent", "ancestor", "ancestor-or-self"})
+#: What one node reaches along these is a range of a list that other nodes share.
+RANGE_AXES = frozenset({"following", "following-sibling", "preceding", "preceding-sibling"})
 
 
 class Syntax(Record):
@@ -289,6 +291,15 @@ class Filter(Syntax):
 def is_positional(predicate: Syntax) -> bool:
     """Whether an item's place among the others may decide."""
     return predicate.type.may_be_number or not predicate.inputs.isdisjoint((POSITION, SIZE))
+
+
+def is_range(node: Syntax) -> bool:
+    """Whether it is a path that ends with a step from one node along one of the `RANGE_AXES`."""
+    if not isinstance(node, Path) or node.steps[-1].axis not in RANGE_AXES:
+        return False
+    *before, last = node.steps
+    is_from_one = not any(each.type.many for each in (node.source, *before))
+    return is_from_one and not any(map(is_positional, last.predicates))
 
 
 class Concatenation(Syntax):
@@ -627,18 +638,22 @@ class Fresh(Syntax):
 
 
 class IndexLookup(Syntax):
-    """Leaves out items of `source` whose `key` cannot equal `probe`. The test itself still runs.
+    """Leaves out items of `source` whose keys cannot equal the probes. The test itself still runs.
 
-    `key` has the item in `slot`, or else as its context item.
+    Each key has the item in `slot`, or else as its context item, and is paired with a probe.
+    `sizes` divides the pairs into conditions. A condition needs one of its pairs to be equal.
     """
 
     source: Syntax
     slot: int | None
-    key: Syntax
-    probe: Syntax
+    keys: tuple[Syntax, ...]
+    probes: tuple[Syntax, ...]
+    sizes: tuple[int, ...]
+    #: Whether the test is nothing but `key = probe`.
+    is_whole: bool
 
     def binds(self, field: str) -> Inputs:
-        if field != "key":
+        if field != "keys":
             return NOTHING
         return FOCUS if self.slot is None else frozenset([self.slot])
 

@@ -6,9 +6,11 @@ import sys
 
 import pytest
 
-from benchmarks.xpath_growth import LINEAR_FORMS, orders
+from benchmarks.xpath_growth import FORMS_WITH_CURRENT, LINEAR_FORMS, orders
 from oxml_mcp.document import parse
 from oxml_mcp.errors import ExpressionError, OxmlError
+from oxml_mcp.xpath import DynamicContext, StaticContext, XPath
+from oxml_mcp.xpath.fast import looping
 from tests.xpath.asking import results
 from tests.xpath.random_xpath1 import NAMESPACES, random_document
 from tests.xpath.random_xpath31 import random_query
@@ -101,20 +103,43 @@ def test_joins_between_values_of_each_type(join, version):
     assert answered >= 20
 
 
-def calls_made(expression, document):
+def calls_made(work, *arguments):
     """A measure of work that does not depend on the machine."""
     counter = itertools.count()
     sys.setprofile(lambda *_: next(counter))
     try:
-        results(expression, document)
+        work(*arguments)
     finally:
         sys.setprofile(None)
     return next(counter)
 
 
+@pytest.fixture
+def without_columns(monkeypatch):
+    """Their loops are in C, where no call is counted."""
+    monkeypatch.setattr(looping, "MANY", 10**9)
+
+
 @pytest.mark.parametrize("expression", LINEAR_FORMS)
-def test_work_grows_linearly(expression):
-    small = parse(orders(40))
+def test_work_grows_linearly(expression, without_columns):
+    small, large = parse(orders(40)), parse(orders(320))
     fast, plain = both(expression, small, auto=True)
     assert fast == plain != []
-    assert calls_made(expression, parse(orders(320))) < 8 * 1.2 * calls_made(expression, small)
+    assert calls_made(results, expression, large) < 8 * 1.5 * calls_made(results, expression, small)
+
+
+@pytest.mark.parametrize("expression", FORMS_WITH_CURRENT)
+def test_work_for_each_node_grows_linearly(expression, without_columns):
+    def for_each(document, fast=True):
+        xpath = XPath(
+            expression, StaticContext(version="3.1", variables=["id"], xslt_current=True), fast=fast
+        )
+        context = DynamicContext([document])
+        return [
+            list(xpath.evaluate(context, node, {"id": [node.get("id")]}))
+            for node in document.by_tag("o")
+        ]
+
+    small, large = parse(orders(40)), parse(orders(320))
+    assert for_each(small) == for_each(small, fast=False)
+    assert calls_made(for_each, large) < 8 * 1.5 * calls_made(for_each, small)

@@ -9,6 +9,7 @@ import pytest
 from oxml_mcp.document import parse
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.xpath import DynamicContext, StaticContext, XPath, is_node
+from oxml_mcp.xpath.fast import bounds, node_steps, paths, searches
 
 ROUNDS = int(os.environ.get("OXML_ROUNDS", "1"))
 #: Each `<rule>` is replaced by one of its options, and deep down by one of the first two.
@@ -24,11 +25,26 @@ GRAMMAR = {
         ; for-each(<nodes>, function($b) { $b ! <query> })""",
     "nodes": """//o ; $s ; //o[<test>] ; //o[<test>][1] ; //g/o[<test>][last()]/v ; $s[<test>] ; //g
         ; ../o[<test>] ; $a/../o[<test>] ; ancestor::g[1]//o ; $b/ancestor::*/o[2][<test>] ; o
-        ; (//o)[<test>][2] ; preceding-sibling::o[<test>] ; $a/following::o[<test>][1] ; ../*""",
+        ; (//o)[<test>][2] ; preceding-sibling::o[<test>] ; $a/following::o[<test>][1] ; ../*
+        ; $a/following-sibling::*[<test>][<test>] ; preceding::*[<test>][last()] ; (<nodes>)[<test>]
+        ; (<nodes> except <nodes>) ; (<nodes> intersect <nodes>) ; (<nodes> | <nodes>) ; (<axis>)
+        ; (<axis> except $a/<axis>) ; (<axis> intersect $b/<axis>) ; (../o except .) ; $a/<axis>
+        ; <axis>[<place>] ; $s[<place>][<place>] ; $a/../<axis>[<test>] ; <axis>/v[. = $k]""",
+    "axis": """following-sibling::o ; preceding-sibling::o ; following::o ; preceding::*
+        ; preceding::o""",
+    "place": """$k ; position() >= $k ; position() = $k to $k + 2 ; position() = ($k, 3, $k) ; 2
+        ; position() > $k and position() le $k + 2 ; not(position() < $a/@k) ; last() - $k
+        ; position() < last() and $k = 1 ; (position() < $k or position() < 3) ; position() = $x""",
     "test": """<key> = <key> ; @k = $a/@k ; <key> = <key> ; $b/@j = $a/@k ; @j = $k ; <key> < <key>
         ; <key> = <values> ; <test> and <test> ; not(<test>) ; (<test> or <test>) ; <key> != <key>
         ; (some $b in <nodes> satisfies <test>) ; <values> >= <key> ; @k = preceding::o[<test>]/@j
-        ; position() = <key> ; exists(index-of(<values>, string(@k))) ; @k eq $b[1]/@j""",
+        ; position() = <key> ; exists(index-of(<values>, string(@k))) ; @k eq $b[1]/@j
+        ; . << $a[1] ; not($b[1] >> .) ; (. >> $a[1] or $k = 2) ; <axis>[1] is $a[1]
+        ; count(<axis>[1] | $a[1] treat as node()) = 1 ; count(. | $s) = count($s)
+        ; (every $b in <nodes> satisfies $b/v != @k) ; <nodes>
+        ; (every $b in <axis> satisfies not(<test>))
+        ; count(<axis>[@k = 2]) = $k ; v[. = $k] ; string(@k) = <nodes>/string(@j)
+        ; @j > 2 ; @k = <axis>/@j ; $x = <axis>/@k ; (true(), ., 1)[$k] = <axis>/@k""",
     "key": """@k ; $a/@k ; $b/@j ; @j ; v ; $b/v ; $k ; ../@k ; count(<nodes>) ; number(@k) ; 2
         ; '1' ; $a/../@k ; string($b/@k) ; max(../o/@k) ; /r/@k ; last() ; $x""",
     "values": "//o/@k ; $s/@j ; <nodes>/v ; <nodes>/number(@k) ; ancestor::g//o/@j ; <key>",
@@ -69,9 +85,13 @@ def outcomes(query, version, documents, *, fast):
 
 
 @pytest.mark.parametrize("version", ["auto", "3.1+flwor"])
-def test_optimising_changes_no_answer(version):
+def test_optimising_changes_no_answer(version, monkeypatch):
+    for module in (node_steps, paths, searches):  # so that a few siblings get an index
+        monkeypatch.setattr(module, "WIDE", 1)
+    for module in (bounds, searches):
+        monkeypatch.setattr(module, "FEW", 1)
     rng, answered = random.Random(version), 0
-    for _ in range(60 * ROUNDS):
+    for _ in range(100 * ROUNDS):
         query = random_query(rng)
         if query.count("//") + query.count("$s") > 5:
             continue  # the plain evaluator would take too long

@@ -15,7 +15,6 @@ from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.faults import Fault, located
 from oxml_mcp.xpath.output import Output, Push
 from oxml_mcp.xpath.syntax import POSITION, Path, Step, Syntax
-from oxml_mcp.xpath.values.index import FEW, ValueIndex
 from oxml_mcp.xpath.values.items import NODES, Item, Items, context_item, context_node, describe
 
 
@@ -215,32 +214,4 @@ def _sibling_filter(compiler: Compiler, node: syntax.SiblingFilter) -> Evaluate[
 
 @rule(syntax.IndexLookup, "items")
 def _index_lookup(compiler: Compiler, node: syntax.IndexLookup) -> Evaluate[Items]:
-    source = compiler.compile(node.source, "items")
-    key, probe, slot = compiler.values(node.key), compiler.values(node.probe), node.slot
-    bound = node.binds("key") | {syntax.NEW}  # only the values of a key count
-    inputs = node.source.inputs.union(i for i in node.key.inputs if syntax.origin(i) not in bound)
-    # The items, how often they have been searched, and their index.
-    state: Evaluate[list[Any]]
-    state = compiler.memoized(inputs, lambda item, frame: [source(item, frame), 0, None])
-
-    def keys_of(each: Item, item: Item, frame: Frame) -> Items:
-        if slot is None:
-            return key(each, frame)
-        frame.variables[slot] = [each]
-        return key(item, frame)
-
-    def look_up(item: Item, frame: Frame) -> Items:
-        kept = state(item, frame)
-        items: Items = kept[0]
-        kept[1] += 1
-        try:
-            # One search is quicker without. A range takes no memory, and its index would.
-            if kept[1] == 2 and len(items) > FEW and not isinstance(items, range):
-                keys = (keys_of(each, item, frame) for each in items)
-                kept[2] = ValueIndex(keys, compiler.dialect.read_number)
-            places = kept[2] and kept[2].candidates(probe(item, frame))
-        except Fault:
-            return items  # the test itself may never meet this fault
-        return items if places is None else [items[place] for place in places]
-
-    return look_up
+    return compiler.compile(node.source, "items")

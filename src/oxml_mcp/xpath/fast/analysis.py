@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from oxml_mcp.xpath.static_types import ONE_NODE
 from oxml_mcp.xpath.syntax import (
     ANY_DEPTH,
     POSITION,
+    RANGE_AXES,
     SIZE,
     Call,
     Comparison,
@@ -16,6 +18,7 @@ from oxml_mcp.xpath.syntax import (
     Literal,
     Logic,
     NodeTest,
+    Path,
     Step,
     Syntax,
     is_positional,
@@ -58,8 +61,20 @@ def simplified(steps: Sequence[Step]) -> list[Step]:
                 step = replace(step, axis="descendant")
             elif step.axis in ("attribute", "namespace"):
                 result[-1] = replace(ANY_DEPTH, test=NodeTest("element"))
+        if result and result[-1].axis in RANGE_AXES and not result[-1].predicates:
+            result[-1] = replace(result[-1], predicates=_needed_by(step))
         result.append(step)
     return result
+
+
+def _needed_by(step: Step) -> tuple[Syntax, ...]:
+    """In `preceding::a/@id[. = $x]`, the test `@id[. = $x]` lets the first step use an index."""
+    match step:
+        case Step("child" | "attribute", _, (Comparison("=", ContextItem(), other),)) if (
+            other.inputs
+        ):
+            return (Path(ContextItem(ONE_NODE), (step,)),)
+    return ()
 
 
 def _with_name_as_test(step: Step) -> Step:

@@ -10,7 +10,7 @@ from typing import Any
 from oxml_mcp.xpath.compiler.base import Compiler
 from oxml_mcp.xpath.compiler.calls import invoker, own_frame, role_of
 from oxml_mcp.xpath.context import Evaluate, Frame
-from oxml_mcp.xpath.fast import axis_ranges, shortcuts
+from oxml_mcp.xpath.fast import axis_ranges, sets, shortcuts
 from oxml_mcp.xpath.fast.analysis import simplified
 from oxml_mcp.xpath.fast.lists import count_attributes
 from oxml_mcp.xpath.fast.tabulation import Tabulation
@@ -28,16 +28,19 @@ from oxml_mcp.xpath.syntax import (
     Filter,
     Flwor,
     For,
+    IndexLookup,
     InlineFunction,
     Let,
     Literal,
     Memo,
     NodeTest,
     Path,
+    SetOperation,
     Step,
     Syntax,
     Variable,
     Where,
+    is_range,
     reads,
 )
 from oxml_mcp.xpath.values.atomic import Untyped
@@ -65,7 +68,7 @@ def specialized(compiler: TextCompiler, call: Call) -> Evaluate[Any] | None:
         )
     if name == "head":
         return compiler.compile(Filter(first, (Literal(1),), offset=call.offset), "single")
-    if name == "count" and isinstance(first, Path):
+    if name == "count":
         return _count(compiler, first)
     if name == "concat":
         return _concat(compiler, call)
@@ -138,11 +141,15 @@ _SORT_BY_KEYS = Function(
 )
 
 
-def _count(compiler: TextCompiler, path: Path) -> Evaluate[int] | None:
-    *before, last = simplified(path.steps)
-    if not before and last.axis in axis_ranges.AXES_WITH_RANGES and not last.predicates:
+def _count(compiler: TextCompiler, path: Syntax) -> Evaluate[int] | None:
+    if isinstance(path, SetOperation) and sets.operator_of(path) == "union":
+        return sets.size_of_union(compiler, path)
+    if is_range(path) or (isinstance(path, Filter) and isinstance(path.source, IndexLookup)):
         nodes = compiler.unordered(path)
         return lambda item, frame: axis_ranges.size_of(nodes(item, frame))
+    if not isinstance(path, Path):
+        return None
+    *before, last = simplified(path.steps)
     if last == _ALL_ATTRIBUTES and before:
         owners = compiler.compile(replace(path, steps=tuple(before)), "items")
         return lambda item, frame: count_attributes(owners(item, frame))

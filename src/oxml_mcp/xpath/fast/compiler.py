@@ -3,29 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 from oxml_mcp.document.nodes import string_value
 from oxml_mcp.xpath.compiler.base import Form, guarded
 from oxml_mcp.xpath.compiler.operators import any_pair, compares_existence, pair_test
 from oxml_mcp.xpath.context import Evaluate, Frame
-from oxml_mcp.xpath.fast import axis_ranges, calls, shortcuts
-from oxml_mcp.xpath.fast.analysis import split_predicates
+from oxml_mcp.xpath.fast import calls, sets, shortcuts
 from oxml_mcp.xpath.fast.comparisons import RightSide, mirrored, plain_pairs, right_side, value_test
 from oxml_mcp.xpath.fast.looping import LoopCompiler
 from oxml_mcp.xpath.fast.paths import CONTEXT_NODE
 from oxml_mcp.xpath.faults import FAILURES, located
 from oxml_mcp.xpath.syntax import (
-    ANY_NODE,
     Call,
     Comparison,
-    ContextItem,
     Filter,
+    IndexLookup,
     Literal,
     Memo,
     Path,
-    Step,
+    SetOperation,
+    SiblingFilter,
     Syntax,
     ValueComparison,
     Variable,
@@ -45,8 +43,22 @@ class FastCompiler(LoopCompiler):
             if form == "boolean":
                 return shortcuts.exists(node) or self._exists(node)
             return self.adapt(self.path(node), node, "items", form)
+        if (
+            form == "boolean"
+            and isinstance(node, Filter | SetOperation)
+            and node.type.kind == "node"
+        ):
+            return self._exists(node)
         if isinstance(node, Filter):
             return self.adapt(self.filter(node), node, "items", form)
+        if isinstance(node, SiblingFilter):
+            nodes = self.among_siblings(node, super().build(node, "items"))
+            return self.adapt(nodes, node, "items", form)
+        if isinstance(node, IndexLookup):
+            return self.adapt(self.looked_up(node), node, "items", form)
+        if isinstance(node, SetOperation) and sets.operator_of(node) in ("except", "intersect"):
+            nodes = sets.difference_or_intersection(self, node, super().build(node, "items"))
+            return self.adapt(nodes, node, "items", form)
         found = None
         if isinstance(node, Comparison) and not compares_existence(self, node):
             found = self._comparison(node)
@@ -58,7 +70,7 @@ class FastCompiler(LoopCompiler):
             return super().build(node, form)
         return self.adapt(found, node, "items" if node.type.many else "single", form)
 
-    def _exists(self, path: Path) -> Evaluate[bool]:
+    def _exists(self, path: Syntax) -> Evaluate[bool]:
         nodes = self.unordered(path)
         return lambda item, frame: next(iter(nodes(item, frame)), None) is not None
 
@@ -66,10 +78,6 @@ class FastCompiler(LoopCompiler):
         if _steadiness(node.left) > _steadiness(node.right):
             node = mirrored(node)
         left, right = node.left, node.right
-        if node.symbol == "=" and self.is_text(left) + self.is_text(right):
-            for near, far in ((left, right), (right, left)):
-                if joined := self._join_along_axis(near, far):
-                    return joined
         if _steadiness(right) and self.is_text(left):
             return self._texts_against(node)
         if not (left.type.many or right.type.many or "item" in (left.type.kind, right.type.kind)):
@@ -146,20 +154,6 @@ class FastCompiler(LoopCompiler):
             return test(first, second, frame)
 
         return decide
-
-    def _join_along_axis(self, near: Syntax, far: Syntax) -> Evaluate[bool] | None:
-        """For `near = preceding::a/@id` and its like."""
-        match far:
-            case Path(ContextItem(), (first, *rest)) if (
-                first.axis in axis_ranges.AXES_WITH_RANGES
-                and not split_predicates(first.predicates)[1]
-                and not any(step.inputs for step in far.steps)
-                and (self.is_text(near) or near.type.kind == "string")
-            ):
-                along = self.unordered(replace(far, steps=(replace(first, predicates=()),)))
-                onward = Path(CONTEXT_NODE, (Step("self", ANY_NODE, first.predicates), *rest))
-                return axis_ranges.join(self.values(near), along, self.texts(onward))
-        return None
 
 
 def _steadiness(side: Syntax) -> int:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from itertools import islice, zip_longest
+from itertools import chain, islice, takewhile, zip_longest
+from typing import Any
 
 from oxml_mcp.xpath import static_types
 from oxml_mcp.xpath.axes import REVERSE_AXES
@@ -12,27 +13,35 @@ from oxml_mcp.xpath.compiler.base import Compiler, Stage, guarded, selects
 from oxml_mcp.xpath.compiler.paths import pipeline, start_node
 from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.declarations import UserCall
-from oxml_mcp.xpath.fast import indexes, shortcuts
+from oxml_mcp.xpath.fast import bounds, indexes, searches, sets, shortcuts
 from oxml_mcp.xpath.fast.analysis import LAST, simplified, split_predicates, window
-from oxml_mcp.xpath.fast.axis_ranges import AxisRange
-from oxml_mcp.xpath.fast.node_steps import walk
+from oxml_mcp.xpath.fast.axis_ranges import AxisRange, whole
+from oxml_mcp.xpath.fast.node_steps import WIDE, walk
 from oxml_mcp.xpath.fast.set_steps import Shape, from_each, possible_parents, set_step
+from oxml_mcp.xpath.optimizer.equalities import lookup
 from oxml_mcp.xpath.syntax import (
     ANY_DEPTH,
     ITEM,
     POSITION,
+    RANGE_AXES,
     ROOT,
     SIZE,
     Comparison,
+    Concatenation,
     ContextItem,
     DynamicCall,
     Filter,
     FocusNumber,
+    IndexLookup,
     Literal,
     Path,
     Root,
+    SetOperation,
+    SiblingFilter,
     Step,
     Syntax,
+    is_positional,
+    is_range,
     reads,
 )
 from oxml_mcp.xpath.values.atomic import NUMBERS
@@ -62,14 +71,33 @@ class PathCompiler(Compiler):
                 stages.append(from_each(step, shape, self._along(step)))
             elif step == ANY_DEPTH and following and following.axis == "child":
                 stages.append(possible_parents(following))
+            elif condition:
+                stages.append(self._filtered_step(step, shape, condition))
             else:
                 stages.append(set_step(step, shape))
-                if condition:
-                    stages.append(self.predicate(condition))
             shape = shape.after(step)
         return pipeline(self, path, stages)
 
+    def _filtered_step(self, step: Step, shape: Shape, condition: Syntax) -> Stage:
+        advance, keep = set_step(step, shape), self.predicate(condition)
+        trim = bounds.by_document_order(self, condition)
+        from_one = from_each(step, shape, self._along(step)) if step.axis in RANGE_AXES else None
+
+        def filtered(nodes: Items, frame: Frame) -> Items:
+            if from_one and len(nodes) == 1:
+                return from_one(nodes, frame)
+            found = advance(nodes, frame)
+            return keep(list(trim(found, frame)) if trim else found, frame) if found else found
+
+        return filtered
+
     def predicate(self, predicate: Syntax) -> Stage:
+        if by_index := self._by_index(predicate):
+            return by_index
+        return shortcuts.simple_filter(predicate) or super().predicate(predicate)
+
+    def _by_index(self, predicate: Syntax) -> Stage | None:
+        """For a predicate that need not visit the items. It also takes an `AxisRange`."""
         if kept := window(predicate):
             return lambda items, frame: items[kept]
         match predicate:
@@ -78,7 +106,9 @@ class PathCompiler(Compiler):
                     place if place.type.kind == "number" and not place.type.many else predicate
                 )
         if not reads(predicate).isdisjoint((ITEM, POSITION, ROOT)):
-            return shortcuts.simple_filter(predicate) or super().predicate(predicate)
+            if POSITION not in predicate.inputs:
+                return None
+            return bounds.by_position(self, predicate, super().predicate(predicate))
         # It is the same for every item, as in `$items[$i]` or `$items[last() - 1]`.
         verdict_of = self.compile(predicate, "items")
 
@@ -101,7 +131,55 @@ class PathCompiler(Compiler):
                     end = Literal(1) if kept is LAST else FocusNumber(SIZE)
                     step = replace(step, predicates=(*step.predicates, end, *rest))
                     return self.compile(Path(source, (step,), offset=node.offset), "items")
+        if isinstance(node.source, IndexLookup) or self._trimmer(node):
+            return self._narrowed(
+                self._passing(node, self.ordered), split_predicates(node.predicates)[1]
+            )
         return self._narrowed(self.ordered(node.source), node.predicates)
+
+    def among_siblings(self, node: SiblingFilter, plain: Evaluate[Items]) -> Evaluate[Items]:
+        """Where all the nodes that are searched have one parent, it is an ordinary filter."""
+        searched = node.source.source if isinstance(node.source, IndexLookup) else node.source
+        nodes, ordinary = self._eagerly(searched), self.filter(Filter(node.source, node.predicates))
+
+        def have_one_parent(item: Item, frame: Frame) -> bool:
+            document_of = frame.context.document_of
+            return len({document_of(each).parent(each) for each in nodes(item, frame)}) == 1
+
+        is_ordinary = self.memoized(searched.inputs, have_one_parent)
+        return lambda item, frame: (ordinary if is_ordinary(item, frame) else plain)(item, frame)
+
+    def looked_up(self, node: IndexLookup) -> Evaluate[Items]:
+        found, is_reversed = self.unordered(node), _is_reverse_range(node.source)
+        return lambda item, frame: list(found(item, frame))[:: -1 if is_reversed else 1]
+
+    def _candidates(self, node: IndexLookup) -> Evaluate[searches.Candidates]:
+        """In the direction of their axis. With whether all of them are known to pass the test."""
+        if not is_range(node.source):
+            return searches.in_source(self, node)
+        source: Evaluate[Any] = self.unordered(node.source)
+        search = searches.by_keys(self, node)
+        return lambda item, frame: search(source(item, frame), item, frame)
+
+    def _trimmer(self, node: Filter) -> Callable[[Any, Frame], Any] | None:
+        condition = split_predicates(node.predicates)[0]
+        is_in_order = node.source.type.order == "document"
+        return bounds.by_document_order(self, condition) if condition and is_in_order else None
+
+    def _passing(
+        self, node: Filter, lazily: Callable[[Syntax], Evaluate[Iterable[Item]]]
+    ) -> Evaluate[Iterable[Item]]:
+        """The items that pass the leading predicates, which ignore positions."""
+        source, condition = node.source, split_predicates(node.predicates)[0]
+        assert condition
+        if isinstance(source, IndexLookup) and not (
+            lazily == self.ordered and _is_reverse_range(source.source)
+        ):
+            return self._unless_known(self._candidates(source), condition)
+        if trim := self._trimmer(node):
+            items = self.compile(source, "items")
+            return self._where(lambda item, frame: trim(items(item, frame), frame), condition)
+        return self._where(lazily(source), condition)
 
     def rebased(self, node: Syntax) -> tuple[Evaluate[Item], Path] | None:
         """For a path from one variable: its item, and the rest as a path from that item."""
@@ -116,6 +194,8 @@ class PathCompiler(Compiler):
         if parts := self.rebased(node):
             start, onward = parts[0], self.ordered(parts[1])
             return lambda item, frame: onward(start(item, frame), frame)
+        if isinstance(node, Filter) and not any(map(is_positional, node.predicates)):
+            return self._passing(node, self.ordered)
         if isinstance(node, Path) and not shortcuts.nodes(node):
             *before, last = simplified(node.steps)
             if (
@@ -125,16 +205,30 @@ class PathCompiler(Compiler):
             ):
                 return self._along(last)
             condition, positional = split_predicates(last.predicates)
-            if condition and not positional:
+            if is_range(node):
+                if last.axis not in REVERSE_AXES:
+                    return self.unordered(node)
+            elif condition and not positional:
                 candidates = replace(node, steps=(*before, replace(last, predicates=())))
-                return self._where(self.compile(candidates, "items"), condition)
+                return self._passing(Filter(candidates, (condition,)), self._eagerly)
         return self.compile(node, "items")
 
     def unordered(self, node: Syntax) -> Evaluate[Iterable[Item]]:
-        """Items in any order, found only as far as they are read."""
+        """Items in any order, found only as far as they are read. A union's may be repeated."""
         if parts := self.rebased(node):
             start, onward = parts[0], self.unordered(parts[1])
             return lambda item, frame: onward(start(item, frame), frame)
+        if isinstance(node, Filter) and not any(map(is_positional, node.predicates)):
+            return self._passing(node, self.unordered)
+        if isinstance(node, IndexLookup):
+            candidates = self._candidates(node)
+            return lambda item, frame: candidates(item, frame)[0]
+        if isinstance(node, SetOperation):
+            return sets.lazily(self, node) or self.ordered(node)
+        if isinstance(node, Concatenation) and node.type.kind == "node":
+            return self.chained(node.operands)
+        if isinstance(node, Path) and is_range(node):
+            return self._range(node)
         if not (isinstance(node, Path) and isinstance(node.source, ContextItem | Root)):
             return self.ordered(node)
         first, *rest = simplified(node.steps)
@@ -154,6 +248,25 @@ class PathCompiler(Compiler):
             for found in further(reached, frame)
         )
 
+    def chained(self, nodes: Sequence[Syntax]) -> Evaluate[Iterable[Item]]:
+        parts = [self.unordered(node) for node in nodes]
+        return lambda item, frame: chain.from_iterable([part(item, frame) for part in parts])
+
+    def _eagerly(self, node: Syntax) -> Evaluate[Items]:
+        return self.compile(node, "items")
+
+    def _range(self, path: Path) -> Evaluate[Iterable[Item]]:
+        *before, last = simplified(path.steps)
+        along = self._along(last)
+        if not before and isinstance(path.source, ContextItem):
+            return along
+        start = self.compile(
+            replace(path, steps=tuple(before)) if before else path.source, "single"
+        )
+        return lambda item, frame: (
+            () if (node := start(item, frame)) is None else along(node, frame)
+        )
+
     def _along(self, step: Step) -> Evaluate[Iterable[Item]]:
         """The step from one node, in the direction of its axis."""
         axis = walk(step.axis, step.test)
@@ -163,22 +276,67 @@ class PathCompiler(Compiler):
             start = node if type(node) in NODES else start_node(node, step)
             return axis(frame.context.only or frame.context.document_of(start), start)
 
-        select = self._where(along, condition)
+        select: Evaluate[Iterable[Item]] = along
+        is_in_order = step.axis in RANGE_AXES or step.axis == "child"
+        if condition and is_in_order and (trim := bounds.by_document_order(self, condition)):
+            select = lambda node, frame: trim(along(node, frame), frame)  # noqa: E731
+        if condition and step.axis in RANGE_AXES:
+            select = self._searched(select, condition)
+        else:
+            select = self._where(select, condition)
         return self._narrowed(select, positional) if positional else select
+
+    def _searched(self, along: Evaluate[Any], condition: Syntax) -> Evaluate[Iterable[Item]]:
+        """As `_where`, for a step that may give an `AxisRange`."""
+        few, by_index = self._lazy_filter(condition), None
+
+        def compile_search() -> Evaluate[Iterable[Item]]:
+            if found := lookup(CONTEXT_NODE, None, [condition], None):
+                search = searches.by_keys(self, found)
+            elif reads(condition) <= {ITEM, ROOT}:
+                search = searches.by_test(self, condition)
+            else:
+                return few
+            return self._unless_known(lambda found, frame: search(found, None, frame), condition)
+
+        def select(node: Item, frame: Frame) -> Iterable[Item]:
+            nonlocal by_index
+            found = along(node, frame)
+            if type(found) is not AxisRange or len(found.pool) <= WIDE:
+                return few(found, frame)
+            by_index = by_index or compile_search()
+            return by_index(found, frame)
+
+        return select
+
+    def _unless_known(
+        self, search: Evaluate[searches.Candidates], condition: Syntax
+    ) -> Evaluate[Iterable[Item]]:
+        keep = self._lazy_filter(condition)
+
+        def select(item: Item, frame: Frame) -> Iterable[Item]:
+            found, all_pass = search(item, frame)
+            return found if all_pass else keep(found, frame)
+
+        return select
 
     def _where(
         self, select: Evaluate[Iterable[Item]], condition: Syntax | None
     ) -> Evaluate[Iterable[Item]]:
         if condition is None:
             return select
+        keep = self._lazy_filter(condition)
+        return lambda item, frame: keep(select(item, frame), frame)
+
+    def _lazy_filter(self, condition: Syntax) -> Callable[[Iterable[Item], Frame], Iterable[Item]]:
         holds = self.compile(condition, "boolean")
         if not any(isinstance(part, UserCall | DynamicCall) for part in condition.walk()):
-            return lambda item, frame: (one for one in select(item, frame) if holds(one, frame))
+            return lambda items, frame: (one for one in items if holds(one, frame))
         # A deep recursion must not go through generators: see `recursion.py`.
-        return lambda item, frame: (
-            (one for one in select(item, frame) if holds(one, frame))
+        return lambda items, frame: (
+            (one for one in items if holds(one, frame))
             if frame.context.call_depth < _LAZY_DEPTH
-            else [one for one in select(item, frame) if holds(one, frame)]
+            else [one for one in items if holds(one, frame)]
         )
 
     def _narrowed(
@@ -189,16 +347,32 @@ class PathCompiler(Compiler):
         kept = window(positional[0]) if positional else None
         if kept:
             select, predicates = self._where(select, condition), positional[1:]
-        keep = self.predicates(predicates) if predicates else None
+        by_index = list(takewhile(bool, map(self._by_index, predicates)))
+        later = predicates[len(by_index) :]
+        keep = self.predicates(later) if later else None
 
         def narrow(item: Item, frame: Frame) -> Items:
-            found = select(item, frame)
-            if type(found) is list or isinstance(found, Sequence):
+            found: Any = select(item, frame)
+            items: Any
+            if (
+                type(found) is list
+                or isinstance(found, Sequence)
+                or (by_index and type(found) is AxisRange and not found.left_out)
+            ):
                 items = found[kept] if kept else found
             elif kept is LAST:
                 items = found.last() if isinstance(found, AxisRange) else list(found)[kept]
             else:
                 items = list(islice(found, kept.start, kept.stop) if kept else found)
+            if by_index:
+                items = whole(items) if len(by_index) > 1 and type(items) is list else items
+                for stage in by_index:
+                    items = stage(items, frame)  # type: ignore[misc]
+                items = list(items) if type(items) is AxisRange else items
             return keep(items, frame) if keep else items
 
         return narrow
+
+
+def _is_reverse_range(node: Syntax) -> bool:
+    return isinstance(node, Path) and is_range(node) and node.steps[-1].axis in REVERSE_AXES

@@ -25,6 +25,7 @@ from oxml_mcp.xpath.syntax import (
     Path,
     Step,
     Syntax,
+    is_range,
     origin,
     reads,
 )
@@ -55,13 +56,9 @@ def optimize_body(tree: Syntax, changing: Inputs) -> Syntax:
 def _hoist(node: Syntax, loops: _Loops, *, is_searched: bool = False) -> Syntax:
     """A side of a comparison `is_searched`: it is prepared once, even if it is cheap to read."""
     is_steady = bool(loops) and node.inputs.isdisjoint(loops[-1]) and NEW not in node.inputs
-    anchors = is_steady and {each for each in node.inputs if origin(each) in loops[-1]}
-    if is_steady and _is_worth_keeping(node, bool(anchors), is_searched):
-        if anchors:
-            loops = (*loops[:-1], loops[-1] | anchors)
-        while loops and reads(node).isdisjoint(loops[-1]):
-            loops = loops[:-1]
-        return Memo(_hoist_below(node, loops), span=node.span, offset=node.offset)
+    has_anchors = is_steady and not reads(node).isdisjoint(loops[-1])
+    if is_steady and _is_worth_keeping(node, has_anchors, is_searched):
+        return Memo(_hoist_below(node, _outside(node, loops)), span=node.span, offset=node.offset)
     return _hoist_below(node, loops)
 
 
@@ -69,18 +66,40 @@ def _hoist_below(node: Syntax, loops: _Loops) -> Syntax:
     node = simplified(node)
     if isinstance(node, syntax.Fresh):  # the call itself must not be memoised
         return replace(node, operand=_hoist_below(node.operand, loops))
-    if isinstance(node, Flwor):
-        return _hoist_clauses(node, loops)
     if loops:
         node = with_index(node, loops[-1])
+        if len(loops) > 1 and _is_anchored(node, loops[-1]):
+            node = with_index(node, loops[-2])
+    if isinstance(node, Flwor):
+        return _hoist_clauses(node, loops)
     searches = isinstance(node, syntax.Comparison) or (
         isinstance(node, Call) and node.function.name == "index-of"
     )
-    return node.rewrite(
-        lambda child, bound: _hoist(
-            child, (*loops, bound - {ROOT}) if bound else loops, is_searched=searches
-        )
-    )
+
+    def hoisted(child: Syntax, bound: Inputs) -> Syntax:
+        if isinstance(node, syntax.IndexLookup) and child is node.source:  # it keeps that itself
+            return _hoist_below(child, loops if is_range(child) else _outside(child, loops))
+        inner = (*loops, bound - {ROOT}) if bound else loops
+        if bound and loops and isinstance(node, syntax.Filter) and not node.source.type.many:
+            inner = (*loops[:-1], loops[-1] | inner[-1])  # one item makes no loop of its own
+        return _hoist(child, inner, is_searched=searches)
+
+    return node.rewrite(hoisted)
+
+
+def _is_anchored(node: Syntax, changing: Inputs) -> bool:
+    """Whether only anchors change it. Those may stay the same through an outer loop too."""
+    changed = node.inputs & changing
+    return bool(changed) and all(isinstance(each, Path) for each in changed)
+
+
+def _outside(node: Syntax, loops: _Loops) -> _Loops:
+    """The loops that evaluate a memoised node again."""
+    if anchors := loops and {each for each in node.inputs if origin(each) in loops[-1]}:
+        loops = (*loops[:-1], loops[-1] | anchors)
+    while loops and reads(node).isdisjoint(loops[-1]):
+        loops = loops[:-1]
+    return loops
 
 
 def _hoist_clauses(flwor: Flwor, loops: _Loops) -> Syntax:

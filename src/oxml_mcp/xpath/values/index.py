@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
+from itertools import repeat
 
 from oxml_mcp.xpath.faults import FAILURES, Fault
 from oxml_mcp.xpath.values.atomic import NUMBERS, TYPE_NAMES, Atomic, Number, Single, to_double
@@ -25,10 +26,13 @@ class ValueIndex:
             (at, value) for at, values in enumerate(values_by_place) for value in values
         ]
         self._samples = list({type(value): value for _, value in self._entries}.values())
+        self._are_texts = all(isinstance(value, str) for value in self._samples)
         self._tables: dict[str, dict[Hashable, list[int]] | None] = {}
 
     def candidates(self, sought: Items) -> list[int] | None:
         """Places in ascending order. None where the values must be compared one by one."""
+        if len(sought) == 1 and self._are_texts and isinstance(sought[0], str):
+            return self._table("string").get(sought[0], [])  # type: ignore[union-attr]
         found: list[list[int]] = []
         for value in sought:
             if type(value) is bool:
@@ -45,6 +49,10 @@ class ValueIndex:
                 except FAILURES:
                     return None
         return found[0] if len(found) == 1 else sorted(set().union(*found))
+
+    def is_exact_for(self, sought: Items) -> bool:
+        """Whether each candidate is equal."""
+        return self._are_texts and all(map(isinstance, sought, repeat(str)))
 
     def _table(self, kind: str) -> dict[Hashable, list[int]] | None:
         if kind not in self._tables:
