@@ -53,3 +53,12 @@ def test_random_rows_are_read_back(delimiter):
         assert [cell.replace("'", "") for cell in read] == row
         assert not any(map(could_run, read)), row
         assert writer.guarded == sum("'" in cell for cell in read)
+
+
+@pytest.mark.parametrize("delimiter", ",;|\t")
+def test_a_row_that_seems_to_need_no_guard_needs_none(delimiter):
+    chance, writer = random.Random(delimiter), CsvWriter(delimiter)
+    parts = [*'-+1.,;| \t=@a("\n', "A1", "-1"]
+    for _ in range(3_000):
+        row = ["".join(chance.choices(parts, k=chance.randrange(5))) for _ in range(2)]
+        assert writer.rows([row]) == writer._line(row) + "\n"

@@ -14,6 +14,7 @@ from oxml_mcp.streaming import aggregates
 from oxml_mcp.streaming.queries import Restart, plan_query
 from oxml_mcp.streaming.stored_document import StoredDocument
 from oxml_mcp.xpath import DynamicContext, StaticContext, XPath, is_node
+from oxml_mcp.xpath.fast import looping
 from oxml_mcp.xpath.values import collective_order
 from tests.streaming.random_queries import export, query
 from tests.xpath.test_certain_order import KINDS
@@ -27,6 +28,7 @@ EXPORT = f'<export by="x">{ORDERS}</export>'
 
 @pytest.fixture(autouse=True)
 def tiny_batches(monkeypatch):
+    monkeypatch.setattr(looping, "MANY", 2)
     monkeypatch.setattr(aggregates, "_BATCH", 2)
     monkeypatch.setattr(collective_order, "SAMPLES", 3)
 
@@ -69,7 +71,10 @@ class Asked:
         def skip(source, _):
             self.skipped.append(source.name)
 
-        results = self.plan.run(sources, make_context, self.render, skip, keep)
+        def render(items, context):
+            return lambda index: self.render(items[index], context)
+
+        results = self.plan.run(sources, make_context, render, skip, keep)
         shown = [result() if keep is None or n < keep else None for n, result in enumerate(results)]
         return len(shown), shown[:keep]
 

@@ -22,7 +22,7 @@ from oxml_mcp.limits import ELEMENT_DEPTH, KIB, spell_size
 
 T = TypeVar("T")
 
-SECTION_CHARACTERS = 64 * KIB  # its tree stays in the processor's cache
+SECTION_CHARACTERS = 128 * KIB  # its tree stays in the processor's cache
 _RUN_PER_CONTEXT = 8  # so that what every section repeats is a small part of the work
 _EXCERPT_CHARACTERS = 100
 
@@ -163,7 +163,7 @@ class Splitter(Generic[T]):
 
     def _run_characters(self) -> int:
         context = len(self._prolog) + sum(len(tag.text) for tag in self._open)
-        size = 4 * SECTION_CHARACTERS if "<!DOCTYPE" in self._prolog else SECTION_CHARACTERS
+        size = 2 * SECTION_CHARACTERS if "<!DOCTYPE" in self._prolog else SECTION_CHARACTERS
         return min(max(size, _RUN_PER_CONTEXT * context), self._largest)
 
     def _fill(self, wanted: int) -> bool:

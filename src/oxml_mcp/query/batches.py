@@ -17,7 +17,6 @@ from oxml_mcp.query.request import Request
 from oxml_mcp.streaming.queries import Partial, Plan
 from oxml_mcp.streaming.stored_document import StoredDocument
 from oxml_mcp.xpath import DynamicContext, Items
-from oxml_mcp.xpath.notes import Notes
 
 
 class Task(NamedTuple):
@@ -58,7 +57,7 @@ def read_batch(task: Task, query: CompiledQuery, sources: Iterable[StoredDocumen
                 telling[document.name or ""] = diagnosis.findings != findings
         return shared.fork(documents)
 
-    partial = plan.run_on_batch(sources, make_context, render, task.keep)
-    if partial is None or vars(shared.notes) != vars(Notes()) or any(render.hints()):
+    partial = plan.run_on_batch(sources, make_context, render.each, task.keep)
+    if partial is None or not shared.notes.is_blank or any(render.hints()):
         return None
     return Batch(partial, hints, telling)

@@ -23,7 +23,12 @@ _CODE = regex(
     r"|\d[\s%)]*+[-+*/^&=<>][\s(+-]*+[\d.]|^\W*?[=＝]",
     re.IGNORECASE,
 )
-_MAY_NEED_CARE = regex(rf"""["\r\n=＝@＋－＠]|[+-](?<![^\s{_SEPARATORS}].)(?![\d.]++(?:,|\Z))""")
+#: A quote, a line break, or a sign at the start of a cell or word. It begins with one class of
+#: characters, which the regular expression engine finds quickly.
+_SPECIAL = rf"""["\r\n=＝@＋－＠+-](?:(?<![+-])|(?<![^\s{_SEPARATORS}].)%s)"""
+_MAY_START_FORMULA = regex(_SPECIAL % "")
+#: The same but for a negative number, where each comma ends a cell.
+_MAY_NEED_CARE = regex(_SPECIAL % r"(?![\d.]++(?:,|\Z))")
 
 
 class CsvWriter:
@@ -47,8 +52,13 @@ class CsvWriter:
         is_comma, may_need_care = delimiter == ",", _MAY_NEED_CARE.search
         for row in rows:
             line = delimiter.join([cell or "" for cell in row] if None in row else row)  # type: ignore[arg-type]
-            if not is_comma or line.count(",") >= len(row) or may_need_care(line):
+            if is_comma and line.count(",") < len(row):
+                line = self._line(row) if may_need_care(line) else line
+            elif _MAY_START_FORMULA.search(line.replace(delimiter, ",")):
                 line = self._line(row)
+            else:
+                quoted = (f'"{cell}"' if cell and delimiter in cell else cell or "" for cell in row)
+                line = delimiter.join(quoted)
             lines.append(line or '""')  # readers pass over a blank line
         return "\n".join([*lines, ""])
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 
 from oxml_mcp.document import Document
@@ -14,7 +14,7 @@ from oxml_mcp.query.pages import Page
 from oxml_mcp.query.rendering import Renderer
 from oxml_mcp.query.request import EVERYTHING, Window
 from oxml_mcp.remedies import Hint, Remedy
-from oxml_mcp.xpath import DynamicContext, Item, Items, syntax
+from oxml_mcp.xpath import DynamicContext, Items, syntax
 from oxml_mcp.xpath.values.items import NODES
 
 _SCALARS = (str, int, float, Decimal)
@@ -38,26 +38,26 @@ class Evaluation(Record):
             is_path = query.request.output == "path"
             with_sources = with_sources or bool(named.collected or (is_path and named.loaded))
         page = Page(query, window, with_sources, len(items))
-        matches = map(items.__getitem__, range(len(items))[window.offset :][: window.limit])
+        places = range(len(items))[window.offset :][: window.limit]
         if with_sources or keep_matches or not query.gives_text or query.request.is_table:
             render = Renderer(query, with_sources=with_sources, keep_matches=keep_matches)
-            self._fill(page, matches, render)
+            self._fill(page, places, render)
         else:
-            to_text = query.xpath.to_text
+            to_text, matches = query.xpath.to_text, map(items.__getitem__, places)
             page.add_texts(string_value(m) if type(m) in NODES else to_text(m) for m in matches)
         page.hints[:0] = (*self._diagnosis(), *evaluation_hints(query, context))
         return page
 
-    def _fill(self, page: Page, matches: Iterable[Item], render: Renderer) -> None:
+    def _fill(self, page: Page, places: range, render: Renderer) -> None:
         if self.query.request.is_table:
             keys = (key for item in self.items for key in render.keys(item, self.context))
             page.set_columns(known_columns(self.query) or dict.fromkeys(keys))
-        numbers_rows = self.query.numbers_rows
-        for number, item in enumerate(matches, page.window.offset + 1):
+        numbers_rows, entry_at = self.query.numbers_rows, render.each(self.items, self.context)
+        for place in places:
             if numbers_rows:
-                focus = {syntax.POSITION: [number], syntax.SIZE: [page.count]}
+                focus = {syntax.POSITION: [place + 1], syntax.SIZE: [page.count]}
                 render.variables = {**self.context.variables, **focus}
-            page.add(render(item, self.context))
+            page.add(entry_at(place))
             if page.is_full:
                 break
         page.hints += render.hints()

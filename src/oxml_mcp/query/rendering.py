@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import repeat
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
@@ -16,9 +18,12 @@ from oxml_mcp.query.compiling import CompiledQuery, blame_column
 from oxml_mcp.remedies import Hint, Remedy
 from oxml_mcp.streaming.origins import origin_of
 from oxml_mcp.xpath import Array, DynamicContext, Item, Items, Map, XPath, is_node
+from oxml_mcp.xpath.fast.tabulation import Cells
+from oxml_mcp.xpath.fast.texts import MANY
 from oxml_mcp.xpath.spelling import NameTests
 
 _SUGGESTED_COLUMNS = 5
+_ROWS_AT_ONCE = 500
 
 
 @dataclass(slots=True)
@@ -71,7 +76,30 @@ class Renderer:
         self._paths: tuple[Document, Paths] | None = None  # the latest document's
         self._joined: dict[str, None] = {}
 
-    def __call__(self, item: Item, context: DynamicContext) -> Entry:
+    def each(self, items: Items, context: DynamicContext) -> Callable[[int], Entry]:
+        """Renders the item at an index. A table's cells are computed for many rows at a time."""
+        is_by_column = (
+            self._query.columns and self._output == "text" and not self._query.numbers_rows
+        )
+        if not is_by_column or len(items) < MANY:
+            return lambda index: self(items[index], context)
+        start, rows = 0, list[dict[str, str | None]]()
+
+        def entry(index: int) -> Entry:
+            nonlocal start, rows
+            if not 0 <= index - start < len(rows):
+                start, rows = (
+                    index,
+                    self._known_cells(items[index : index + _ROWS_AT_ONCE], context),
+                )
+            return self(items[index], context, rows[index - start])
+
+        return entry
+
+    def __call__(
+        self, item: Item, context: DynamicContext, cells: dict[str, str | None] | None = None
+    ) -> Entry:
+        """`cells` are those that are known already."""
         source = line = file = None
         if (self._with_sources or self._output == "path") and is_node(item):
             document = context.document_of(item)
@@ -80,7 +108,9 @@ class Renderer:
                 line, file = line_of(document, item), document.positions.file(item)
         match = (item, context) if self._keep_matches else None
         if self._request.is_table:
-            return Entry("", self._cells(item, context), source, match=match)
+            if not cells or len(cells) < len(self._query.columns):
+                cells = self._cells(item, context, cells or {})
+            return Entry("", cells, source, None, None, match)
         return Entry(self._text(item, self._query.xpath, context), None, source, line, file, match)
 
     def hints(self) -> Iterator[str]:
@@ -97,9 +127,30 @@ class Renderer:
         """The columns of a map's row."""
         return [self._query.xpath.to_text(key) for key, _ in self._as_map(item, context).items()]
 
-    def _cells(self, item: Item, context: DynamicContext) -> dict[str, str | None]:
+    @cached_property
+    def _by_column(self) -> dict[str, XPath]:
+        return {
+            name: each.with_tree(Cells(each.tree)) for name, each in self._query.columns.items()
+        }
+
+    def _known_cells(self, items: Items, context: DynamicContext) -> list[dict[str, str | None]]:
+        columns = {}
+        for name, xpath in self._by_column.items():
+            for values in xpath.evaluate(context, Array(items)):
+                if not {str, type(None)}.issuperset(map(type, values)):
+                    values = [None if each is None else xpath.to_text(each) for each in values]
+                columns[name] = values
+        rows = zip(*columns.values(), strict=True) if columns else [()] * len(items)
+        return list(map(dict, map(zip, repeat(columns), rows)))
+
+    def _cells(
+        self, item: Item, context: DynamicContext, known: dict[str, str | None]
+    ) -> dict[str, str | None]:
         query, cells = self._query, {}
         for name, column in query.columns.items():
+            if name in known:
+                cells[name] = known[name]
+                continue
             try:
                 items = column.evaluate(context, item, self.variables)
                 cells[name] = self._cell(name, items, column, context)
@@ -107,11 +158,13 @@ class Renderer:
                 blame_column(error, name)
                 raise
         if not query.columns:
-            members: dict[str, list[Item]] = {}
+            members: dict[str, Items] = {}
             for key, items in self._as_map(item, context).items():
-                members.setdefault(query.xpath.to_text(key), []).extend(items)
+                name = key if type(key) is str else query.xpath.to_text(key)
+                members[name] = [*members[name], *items] if name in members else items
             for name, items in members.items():
-                cells[name] = self._cell(name, items, query.xpath, context)
+                is_text = len(items) == 1 and type(items[0]) is str
+                cells[name] = items[0] if is_text else self._cell(name, items, query.xpath, context)
         return cells
 
     def _cell(self, name: str, items: Items, xpath: XPath, context: DynamicContext) -> str | None:

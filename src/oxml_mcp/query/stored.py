@@ -139,7 +139,7 @@ class StoredQuery(Record):
         has_nodes = keep_matches or any(each.reads_documents for each in query.expressions)
         is_shared = self.share and plan.takes_batches and not has_nodes
         parts = in_batches() if is_shared else sources.values()
-        results = plan.run(parts, make_context, render, skip, keep)
+        results = plan.run(parts, make_context, render.each, skip, keep)
 
         page.set_columns(columns)
         write = None if finds_columns else self.write
@@ -148,7 +148,8 @@ class StoredQuery(Record):
             is_wanted = not page.is_full and 0 < count - window.offset <= window.limit
             if is_wanted or finds_columns:
                 entry = result()
-                columns.update(dict.fromkeys(entry.cells or ()) if finds_columns else ())
+                if finds_columns:
+                    columns.update(dict.fromkeys(entry.cells or ()))
                 if write and len(page.texts) == _FLUSHED_ENTRIES:
                     page.flush(write)
                 if is_wanted:

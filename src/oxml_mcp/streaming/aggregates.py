@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from decimal import Decimal
-from itertools import chain, filterfalse
-from typing import Any
+from itertools import chain
 
 from oxml_mcp.streaming.ordering import contenders
 from oxml_mcp.xpath import Function, syntax
 from oxml_mcp.xpath.context import Frame
+from oxml_mcp.xpath.fast.columns.rows import Ragged
 from oxml_mcp.xpath.syntax import Syntax
-from oxml_mcp.xpath.values.atomic import Atomic, spell
-from oxml_mcp.xpath.values.items import Array, Items
+from oxml_mcp.xpath.values.atomic import Atomic, Untyped, spell
+from oxml_mcp.xpath.values.items import Items
 
 _BATCH = 128  # fewer values are not worth reducing
+_OWN_IDENTITY = frozenset((str, Untyped, int, Decimal, type(None)))
 #: The aggregate that keeps all that it is given.
 KEEP = Function("keep(item()*) as item()*", lambda items: items)
 
@@ -30,9 +32,13 @@ class Aggregate:
     def clear(self) -> None:
         self.groups = []
 
-    def add_each(self, numbers: Iterable[int], values: Iterable[Atomic]) -> None:
-        """Adds each value to the group of the same place in `numbers`."""
-        deque(map(list.append, map(self.groups.__getitem__, numbers), values), maxlen=0)
+    def add(self, numbers: Sequence[int], column: Ragged) -> None:
+        """`numbers` has the group of each row."""
+        if column.size == 1:
+            self.groups[numbers[0]] += column.values
+            return
+        groups = map(self.groups.__getitem__, map(numbers.__getitem__, column.owners))
+        deque(map(list.append, groups, column.values), maxlen=0)
 
     def reduce(self, frame: Frame, longer_than: int = _BATCH) -> None:
         for number, values in enumerate(self.groups):
@@ -64,7 +70,7 @@ class Aggregate:
 class Totals:
     """The aggregates over one source, for each group of it. Without keys there is one group.
 
-    `each_section` gives an array for each group in a section: its keys, then each argument.
+    `each_section` gives arrays: the keys of a group, and then a part of each argument.
     """
 
     def __init__(self, key_count: int) -> None:
@@ -72,7 +78,7 @@ class Totals:
         self.aggregates: list[Aggregate] = []
         self._key_count = key_count
         self._numbers: dict[object, int] = {}
-        self._keys: list[Sequence[Items]] = []
+        self._keys: list[Sequence[Atomic | None]] = []
         self._values_until_reduction = 0
 
     def gather(self, function: Function, argument: Syntax) -> Function:
@@ -89,7 +95,7 @@ class Totals:
         )
 
     def key(self, index: int) -> Function:
-        head = "key(xs:integer) as xs:anyAtomicType*"
+        head = "key(xs:integer) as xs:anyAtomicType?"
         return Function(head, lambda number: self._keys[number][index], arities=[1])
 
     def start(self) -> None:
@@ -97,43 +103,26 @@ class Totals:
         for aggregate in self.aggregates:
             aggregate.clear()
         if not self._key_count:
-            self._number_of(())
+            self._add_group((), ())
 
-    def add_rows(self, rows: Sequence[Array]) -> int:
-        """Returns how many values were added."""
-        added = 0
-        for row in rows:
-            number = self._number_of(row.members[: self._key_count])
-            arguments = row.members[self._key_count :]
-            for aggregate, values in zip(self.aggregates, arguments, strict=True):
-                aggregate.groups[number] += values
-                added += len(values)
-        return added
+    def add(self, table: Sequence[Ragged]) -> int:
+        """Takes those arrays as columns. Returns how many values were added."""
+        keys, arguments = table[: self._key_count], table[self._key_count :]
+        numbers = self._numbers_of([key.singles() for key in keys]) if keys else [0]
+        for aggregate, column in zip(self.aggregates, arguments, strict=True):
+            aggregate.add(numbers, column)
+        return sum(len(column.values) for column in arguments)
 
-    def as_rows(self, frame: Frame) -> list[Array] | None:
-        """For `add_rows` of the totals of all the documents. None where order changes a sum."""
+    def as_table(self, frame: Frame) -> list[Ragged] | None:
+        """For `add` of the totals of all the documents. None where order changes a sum."""
         for aggregate in self.aggregates:
             aggregate.reduce(frame, longer_than=1)
             values = chain.from_iterable(aggregate.groups)
             if aggregate.function.name == "sum" and any(isinstance(v, float) for v in values):
                 return None
-        return [
-            Array([*keys, *(aggregate.groups[number] for aggregate in self.aggregates)])
-            for number, keys in enumerate(self._keys)
-        ]
-
-    def numbers_of_texts(self, columns: list[list[str | None]]) -> list[int]:
-        """The group of each row. A column has one key's texts, and None where it is empty."""
-        is_one = len(columns) == 1
-        rows: list[Any] = columns[0] if is_one else list(zip(*columns, strict=True))
-        try:
-            return list(map(self._numbers.__getitem__, rows))
-        except KeyError:
-            for row in filterfalse(self._numbers.__contains__, rows):
-                self._number_of(
-                    [[] if text is None else [text] for text in ([row] if is_one else row)]
-                )
-            return list(map(self._numbers.__getitem__, rows))
+        keys = ([own[index] for own in self._keys] for index in range(self._key_count))
+        arguments = (Ragged.of_sequences(aggregate.groups) for aggregate in self.aggregates)
+        return [*map(Ragged.of_singles, keys), *arguments]
 
     def is_due(self, added: int) -> bool:
         """Whether to reduce. The more is kept, the more seldom, so that the work stays linear."""
@@ -146,18 +135,29 @@ class Totals:
         kept = sum(sum(map(len, aggregate.groups)) for aggregate in self.aggregates)
         self._values_until_reduction = kept + len(self._keys) + _BATCH**2 // 4
 
-    def _number_of(self, keys: Sequence[Items]) -> int:
-        identity = _identity(keys[0]) if len(keys) == 1 else tuple(map(_identity, keys))
-        number = self._numbers.setdefault(identity, len(self._keys))
-        if number == len(self._keys):
-            self._keys.append(keys)
-            for aggregate in self.aggregates:
-                aggregate.groups.append([])
-        return number
+    def _numbers_of(self, columns: Sequence[Sequence[Atomic | None]]) -> list[int]:
+        """The group of each row, given a column for each key."""
+        each_key = list(map(_identities, columns))
+        identities = each_key[0] if len(columns) == 1 else list(zip(*each_key, strict=True))
+        with suppress(KeyError):
+            return list(map(self._numbers.__getitem__, identities))
+        for row, identity in enumerate(identities):
+            if identity not in self._numbers:
+                self._add_group(identity, [column[row] for column in columns])
+        return list(map(self._numbers.__getitem__, identities))
+
+    def _add_group(self, identity: object, keys: Sequence[Atomic | None]) -> None:
+        self._numbers[identity] = len(self._keys)
+        self._keys.append(keys)
+        for aggregate in self.aggregates:
+            aggregate.groups.append([])
 
 
-def _identity(key: Items) -> object:
+def _identities(keys: Sequence[Atomic | None]) -> Sequence[object]:
     """Never the same for unequal keys."""
-    if not key or type(key[0]) is str:
-        return key[0] if key else None
-    return type(key[0]), spell(key[0]), getattr(key[0], "uri", None)
+    if _OWN_IDENTITY.issuperset(map(type, keys)):
+        return keys
+    return [
+        key if type(key) in _OWN_IDENTITY else (type(key), spell(key), getattr(key, "uri", None))
+        for key in keys
+    ]

@@ -7,13 +7,15 @@ each kind are kept too. From those, the final sort decides as it would from all 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from heapq import nlargest, nsmallest
-from itertools import islice, repeat, takewhile
+from itertools import compress, islice, repeat, takewhile
+from operator import gt, lt
 from typing import Any, TypeAlias
 
 from oxml_mcp.xpath import syntax
 from oxml_mcp.xpath.context import Frame
+from oxml_mcp.xpath.fast.columns.rows import Ragged
 from oxml_mcp.xpath.values import kinds
 from oxml_mcp.xpath.values.atomic import Atomic
 from oxml_mcp.xpath.values.collective_order import Samples
@@ -53,6 +55,19 @@ class RowOrder:
         self._samples = [Samples() for _ in clause.keys]
         #: No row that sorts after one of these, and has its signature, is wanted.
         self._cutoffs: list[Row] = []
+
+    def promising(self, table: Sequence[Ragged], frame: Frame) -> list[Row]:
+        """The rows of a table. With one key of one kind, not those that fail the cutoff."""
+        rows: Iterable[Row] = zip(*[column.sequences() for column in table], strict=True)
+        if not (len(self._keys) == len(self._cutoffs) == 1 and self._cutoffs[0][0]):
+            return list(rows)
+        values, (key,) = [*self._cutoffs[0][0], *table[0].values], self._keys
+        is_auto = frame.environment.dialect.is_auto
+        kind, (cutoff, *keys) = keys_within_kinds(values, key.collation, is_auto=is_auto)
+        if not (table[0].has_one_each and isinstance(kind, Kind) and kind != kinds.NAN):
+            return list(rows)
+        self._samples[0].add(values, kind)
+        return list(compress(rows, map(gt if key.is_descending else lt, keys, repeat(cutoff))))
 
     def contenders(self, rows: Sequence[Row], frame: Frame) -> list[Row]:
         """Of new rows, those that may be wanted, in the order in which they were given."""

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import re
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain, islice, repeat
 from typing import Any, NamedTuple, TypeAlias, TypeVar
@@ -19,13 +20,13 @@ from oxml_mcp.store.errors import quote_names
 from oxml_mcp.streaming.aggregates import KEEP, Totals
 from oxml_mcp.streaming.ordering import RowOrder
 from oxml_mcp.streaming.origins import with_origins
-from oxml_mcp.streaming.plain_groups import plain_groups
 from oxml_mcp.streaming.records import NO_NODES, Records, Unstreamable
 from oxml_mcp.streaming.refusals import refusal
 from oxml_mcp.streaming.rewriting import REPEATED, Matches, TotalsPlanner, plan_matches, split_slice
 from oxml_mcp.streaming.stored_document import WHOLE_BYTES, StoredDocument
-from oxml_mcp.xpath import DynamicContext, Function, Item, XPath, syntax
+from oxml_mcp.xpath import DynamicContext, Function, XPath, syntax
 from oxml_mcp.xpath.context import Frame
+from oxml_mcp.xpath.fast.tabulation import Tabulation
 from oxml_mcp.xpath.values.atomic import CLASSES
 from oxml_mcp.xpath.values.items import Items
 
@@ -33,6 +34,8 @@ __all__ = ["NeedsWholeTree", "Partial", "Plan", "Restart", "plan_query", "refusa
 
 R = TypeVar("R")
 MakeContext: TypeAlias = Callable[[Sequence[Document]], DynamicContext]
+#: Takes some matches, and gives a function that renders the one at an index.
+Render: TypeAlias = Callable[[Items, DynamicContext], Callable[[int], R]]
 OnError: TypeAlias = Callable[[StoredDocument, OxmlError | OSError], None]
 #: A section's context, and the nodes in it that an earlier section had too.
 _Part: TypeAlias = tuple[DynamicContext, Items]
@@ -42,6 +45,7 @@ _HREF = re.compile(r"""\shref\s*=\s*(["'])(?:[^"']*/)?([^"'/]*)\1""")
 
 #: Of a batch's matches, when only a page is wanted. That is seldom in a later batch.
 _RENDERED_IN_BATCH = 200
+_OBJECTS_IN_A_SECTION = 20_000
 
 
 class Partial(NamedTuple):
@@ -80,7 +84,8 @@ class Plan:
         try:
             self._matches = plan_matches(sequence)
         except Unstreamable:
-            planner, self._slice = TotalsPlanner(records), range(UNLIMITED)
+            planner = TotalsPlanner(records, is_exact=xpath.static.version == "auto")
+            self._slice = range(UNLIMITED)
             self._final = xpath.with_tree(planner.rewritten(xpath.tree))
             self._totals = planner.totals
             if not self._totals:
@@ -107,7 +112,7 @@ class Plan:
         self,
         sources: Iterable[StoredDocument | Partial],
         make_context: MakeContext,
-        render: Callable[[Item, DynamicContext], R],
+        render: Render[R],
         on_error: OnError,
         keep: int | None = None,
     ) -> Iterator[Callable[[], R]]:
@@ -136,14 +141,14 @@ class Plan:
         self,
         sources: Iterable[StoredDocument],
         make_context: MakeContext,
-        render: Callable[[Item, DynamicContext], R],
+        render: Render[R],
         keep: int | None,
     ) -> Partial | None:
         """What `run` takes in place of these sources. None if it must read them itself."""
         parts, context = self._parts(sources, make_context, _reraise), make_context([])
         if self._matches is None:
             self._add_up(parts, context)
-            rows = [_WithFrame(self._xpath, each.as_rows)(context) for each in self._totals]
+            rows = [_WithFrame(self._xpath, each.as_table)(context) for each in self._totals]
             found = None if None in rows else Partial(rows)
         elif self._matches.order:
             order = RowOrder(self._matches.order, self._most(keep))
@@ -161,24 +166,23 @@ class Plan:
         self,
         matches: Matches,
         parts: Iterator[_Part | Partial],
-        render: Callable[[Item, DynamicContext], R],
+        render: Render[R],
     ) -> Iterator[Callable[[], R]]:
         each_section = self._xpath.with_tree(matches.each_section)
         for part in parts:
             if isinstance(part, Partial):
                 yield from _with_rest(part.rows, part.matches)
             else:
-                for item in _evaluate(each_section, part):
-                    yield partial(render, item, part[0])
+                yield from _each(render, _evaluate(each_section, part), part[0])
 
     def _aggregated(
         self,
         parts: Iterator[_Part | Partial],
         context: DynamicContext,
-        render: Callable[[Item, DynamicContext], R],
+        render: Render[R],
     ) -> Iterator[Callable[[], R]]:
         self._add_up(parts, context)
-        return (partial(render, item, context) for item in self._final.evaluate(context))
+        return _each(render, self._final.evaluate(context), context)
 
     def _add_up(self, parts: Iterator[_Part | Partial], context: DynamicContext) -> None:
         adders = [self._adder(totals, context) for totals in self._totals]
@@ -188,25 +192,16 @@ class Plan:
                     add(part)
                 continue
             for totals, rows in zip(self._totals, part.rows, strict=True):
-                if totals.is_due(totals.add_rows(rows)):
+                if totals.is_due(totals.add(rows)):
                     _WithFrame(self._xpath, totals.reduce)(context)
 
     def _adder(self, totals: Totals, context: DynamicContext) -> Callable[[_Part], None]:
         totals.start()
-        xpath = self._xpath
-        each_section, reduce = (
-            xpath.with_tree(totals.each_section),
-            _WithFrame(xpath, totals.reduce),
-        )
-        plain = plain_groups(totals, is_exact=xpath.static.version == "auto")
-        records = xpath.with_tree(plain.records) if plain else each_section
+        each_section = self._xpath.with_tree(Tabulation(totals.each_section))
+        reduce = _WithFrame(self._xpath, totals.reduce)
 
         def add(part: _Part) -> None:
-            document = part[0].documents[0]
-            added = plain.add(document, list(_evaluate(records, part))) if plain else None
-            if added is None:
-                added = totals.add_rows(_evaluate(each_section, part))
-            if totals.is_due(added):
+            if totals.is_due(sum(map(totals.add, _evaluate(each_section, part)))):
                 reduce(context)
 
         return add
@@ -220,7 +215,7 @@ class Plan:
         matches: Matches,
         parts: Iterator[_Part | Partial],
         context: DynamicContext,
-        render: Callable[[Item, DynamicContext], R],
+        render: Render[R],
         keep: int | None,
     ) -> Iterator[Callable[[], R]]:
         assert matches.order
@@ -236,15 +231,16 @@ class Plan:
         order: RowOrder,
         parts: Iterator[_Part | Partial],
         context: DynamicContext,
-        render: Callable[[Item, DynamicContext], R],
+        render: Render[R],
         keep: int | None,
     ) -> tuple[list[Any], int]:
         """The rows that may be wanted, each ending with its rendered results, and the count."""
         assert matches.order
-        each_section, most = self._xpath.with_tree(matches.each_section), self._most(keep)
-        contenders, narrowed = (
+        each_section = self._xpath.with_tree(Tabulation(matches.each_section))
+        most = self._most(keep)
+        promising, contenders, narrowed = (
             _WithFrame(self._xpath, step, matches.order.offset)
-            for step in (order.contenders, order.narrowed)
+            for step in (order.promising, order.contenders, order.narrowed)
         )
         kept: list[list[Any]] = []
         count = narrowed_to = 0
@@ -253,18 +249,27 @@ class Plan:
                 count += part.matches
                 kept += contenders(context, part.rows)
             else:
-                rows = [row.members for row in _evaluate(each_section, part)]
-                count += sum(len(row[-1]) for row in rows)
-                kept += (
-                    [*row[:-1], [render(item, part[0]) for item in row[-1][:most]]]
-                    for row in contenders(context, rows)
-                )
+                for table in _evaluate(each_section, part):
+                    count += len(table[-1].values)
+                    rows = contenders(context, promising(context, table))
+                    items = [item for row in rows for item in row[-1][:most]]
+                    results = _each(render, items, part[0])
+                    kept += ([*row[:-1], [next(results)() for _ in row[-1][:most]]] for row in rows)
             if len(kept) > 2 * max(most, narrowed_to):
                 kept = narrowed(context, kept)
                 narrowed_to = len(kept)
         return kept, count
 
     def _parts(
+        self,
+        sources: Iterable[StoredDocument | Partial],
+        make_context: MakeContext,
+        on_error: OnError,
+    ) -> Iterator[_Part | Partial]:
+        with _fewer_collections():
+            yield from self._each_part(sources, make_context, on_error)
+
+    def _each_part(
         self,
         sources: Iterable[StoredDocument | Partial],
         make_context: MakeContext,
@@ -331,6 +336,17 @@ class Plan:
         return 0
 
 
+@contextmanager
+def _fewer_collections() -> Iterator[None]:
+    """A section's tree is freed before the collector runs, which would only walk it in vain."""
+    young, *older = gc.get_threshold()
+    gc.set_threshold(young and max(young, _OBJECTS_IN_A_SECTION), *older)
+    try:
+        yield
+    finally:
+        gc.set_threshold(young, *gc.get_threshold()[1:])
+
+
 def _parse_part(source: StoredDocument, text: str) -> Document:
     if "xpointer" in text:
         for tag in _INCLUDE_TAG.findall(text):
@@ -366,6 +382,10 @@ class _WithFrame:
     def _call(self, frame: Frame) -> Items:
         self._work = self._work(frame)
         return ()
+
+
+def _each(render: Render[R], items: Items, context: DynamicContext) -> Iterator[Callable[[], R]]:
+    return map(partial, repeat(render(items, context)), range(len(items)))
 
 
 def _evaluate(xpath: XPath, part: _Part) -> Items:

@@ -9,15 +9,16 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count, dropwhile, islice
+from itertools import count, islice
 from typing import NamedTuple, cast
 
 from oxml_mcp.limits import UNLIMITED
-from oxml_mcp.streaming.aggregates import KEEP, Totals
+from oxml_mcp.streaming.aggregates import KEEP, Aggregate, Totals
 from oxml_mcp.streaming.copying import content_parts, copies
 from oxml_mcp.streaming.records import DOWNWARD_AXES, NEW_NODES, NO_NODES, Records, Unstreamable
 from oxml_mcp.xpath import BUILT_IN, static_types, syntax
 from oxml_mcp.xpath.constructors import Constructor
+from oxml_mcp.xpath.fast.tabulation import Key
 from oxml_mcp.xpath.syntax import NEW, Call, Flwor, Syntax, Variable
 
 #: The variable that holds the nodes which a section repeats.
@@ -40,7 +41,7 @@ class Matches(NamedTuple):
         """With an order, it gives arrays: each key, and then the matches that they belong to."""
         if not (self.order and isinstance(self.unsorted, Flwor)):
             return self.unsorted
-        keys = (_call("zero-or-one", _call("data", key.key)) for key in self.order.keys)
+        keys = (Key(key.key, offset=key.offset) for key in self.order.keys)
         row = syntax.ArrayConstructor((*keys, self.unsorted.result), False)
         return replace(self.unsorted, result=row)
 
@@ -86,7 +87,9 @@ def plan_matches(node: Syntax) -> Matches:
 class TotalsPlanner:
     """Puts what `totals` gather in place of each part of a query that reads the documents."""
 
-    def __init__(self, records: Records) -> None:
+    def __init__(self, records: Records, *, is_exact: bool) -> None:
+        """`is_exact` is for "auto", whose sums are the same in any order."""
+        self._is_exact = is_exact
         self.totals: list[Totals] = []
         self._records = records
         self._slots = count(_FIRST_SLOT)
@@ -196,9 +199,13 @@ class TotalsPlanner:
         clauses = [cast(syntax.Clause, gathered(clause)) for clause in rest.clauses]
         result = gathered(rest.result, is_content)
         row = syntax.ArrayConstructor(
-            (*keys, *(each.argument for each in totals.aggregates)), False
+            (*map(Key, keys), *(each.argument for each in totals.aggregates)), False
         )
-        self._add(totals, Flwor((*rows.clauses, group_by), row))
+        is_by_member = not merged_paths and all(
+            syntax.reads(each.argument).isdisjoint(key_slots) and self._is_by_member(each, rows)
+            for each in totals.aggregates
+        )
+        self._add(totals, Flwor(rows.clauses if is_by_member else (*rows.clauses, group_by), row))
         for path in merged_paths:
             self._records.hold_merged(path, NO_NODES, totals.each_section)
 
@@ -214,6 +221,25 @@ class TotalsPlanner:
         )
         final = replace(flwor, clauses=(*regrouping, *clauses), result=result)
         return final.rewrite(lambda child, _: self.rewritten(child))
+
+    def _is_by_member(self, aggregate: Aggregate, rows: Flwor) -> bool:
+        """Whether it gives the same on the values of each member in turn as on a group's at once.
+
+        A path from a group gives each node once and in document order, though records may nest.
+        """
+        first, *others = [clause for clause in rows.clauses if isinstance(clause, syntax.For)]
+        paths = (each for each in aggregate.argument.walk() if isinstance(each, syntax.Path))
+        axes = {
+            step.axis
+            for path in paths
+            if path.source == Variable(first.slot)
+            for step in path.steps
+        }
+        are_distinct = not others and getattr(first.source, "function", None) is NEW_NODES
+        name = aggregate.function.name
+        ignores_order = name == "count" or (self._is_exact and name in ("sum", "min", "max"))
+        allowed = {"attribute", "child"} if ignores_order else {"attribute"}
+        return not axes or (are_distinct and axes <= allowed)
 
     def _add(self, totals: Totals, each_section: Syntax) -> None:
         totals.each_section = each_section
@@ -254,6 +280,13 @@ def _aggregate(call: Call, argument: Syntax, totals: Totals, groups: Syntax) -> 
 def _distributed(node: Syntax) -> Syntax:
     """The expression for one section."""
     if _is_from_the_top(node):
+        match node:
+            case syntax.Path(_, (*before, syntax.Step("attribute", _, ()) as last)) if before[
+                -1:
+            ] not in ([], [syntax.ANY_DEPTH]):
+                # Then the attributes' values can be read with no nodes made for them.
+                owners = _distributed(replace(node, steps=tuple(before)))
+                return replace(node, source=owners, steps=(last,))
         arguments = node, Variable(f"${REPEATED}")
         return Call(NEW_NODES, arguments, span=node.span, offset=node.offset)
     source, with_source = _item_by_item(node)
@@ -331,8 +364,7 @@ def _with_lets_written_out(node: Syntax) -> Syntax:
         if not (is_constant or _succeeds(lambda: _distributed(first.value))):
             break
         # After `group by`, the variable has its value once for each member of the group.
-        later = dropwhile(lambda each: not isinstance(each, syntax.GroupBy), node.clauses)
-        if (grouped := tuple(later)) and first.slot in syntax.reads(Flwor(grouped, node.result)):
+        if first.slot in node.grouped_reads():
             break
         rest = replace(node, clauses=node.clauses[1:]) if node.clauses[1:] else node.result
         node = _substituted(rest, first)

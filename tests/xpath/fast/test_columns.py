@@ -8,6 +8,8 @@ import pytest
 
 from oxml_mcp.document import parse
 from oxml_mcp.errors import OxmlError
+from oxml_mcp.query import rendering
+from oxml_mcp.tools import Host, call_tool
 from oxml_mcp.xpath import DynamicContext, StaticContext, XPath, is_node
 from oxml_mcp.xpath.fast import looping, texts
 from oxml_mcp.xpath.fast.columns import rows
@@ -78,6 +80,7 @@ OF_VARIABLE = [
     "for $o in //o let $a := F, $b := N where $a = $b or B return ($a, $b, S)",
     "for $o in //o let $f := F group by $k := S return ($k, count($o), $f, sum($o/n))",
     "for $o in //o group by $k := F, $j := N order by $k count $c return ($c, $k, $j)",
+    "(for $o in //o return map { 'a': F, 'b': N, 'c': S })?('b', 'a', 'c')",
     "for $o in //o order by N descending, S return $o",
     "for $g in //g, $o in $g/o let $c := count($g/o) where B return ($g/@n, $c, F)",
     "let $c := 2 for $o in //o let $d := $c + 1 where N < $d return $o",
@@ -87,17 +90,17 @@ OF_VARIABLE = [
 ]
 
 
+def expanded(chance, form, depth=0):
+    def symbol(match):
+        options = GRAMMAR[match[0]].split("|")
+        return expanded(chance, chance.choice(options[: 3 if depth > 2 else None]), depth + 1)
+
+    return re.sub(r"\b[NSBF]\b", symbol, form)
+
+
 def query(chance, version):
-    def expanded(form, depth):
-        def symbol(match):
-            options = GRAMMAR[match].split("|")
-            return expanded(chance.choice(options[: 3 if depth > 2 else None]), depth + 1)
-
-        words = re.split(r"\b([NSBF])\b", form)
-        return "".join(symbol(each) if number % 2 else each for number, each in enumerate(words))
-
     form = "//o[B]" if version == "1.0" else chance.choice(OF_FOCUS + OF_VARIABLE)
-    return expanded(form, 0).replace("~", "$o/" if form in OF_VARIABLE else "")
+    return expanded(chance, form).replace("~", "$o/" if form in OF_VARIABLE else "")
 
 
 def outcome(source, document, version, monkeypatch, *, many, fast=True):
@@ -142,3 +145,20 @@ def test_a_later_item_of_a_quantifier_is_never_reached():
     for test in ("xs:integer($v) = 2", "$v * 1 > 1"):
         assert XPath(f"some $v in //v satisfies {test}").evaluate(context) == [True]
     assert not context.hints
+
+
+def test_a_table_by_columns_is_the_table_by_rows(monkeypatch):
+    monkeypatch.setattr(rendering, "_ROWS_AT_ONCE", 5)
+    tables = 0
+    for seed in range(60 * ROUNDS):
+        chance = random.Random(seed)
+        columns = {name: expanded(chance, name).replace("~", "") for name in "FNSB"}
+        arguments = {"xml": export(chance), "xpath": "//o", "columns": columns}
+        arguments |= {"limit": chance.choice([2, 100]), "offset": chance.randrange(3)}
+        results = []
+        for many in (1, 10**9):
+            monkeypatch.setattr(rendering, "MANY", many)
+            results.append(call_tool("xml_query", arguments, Host()))
+        assert results[0] == results[1], arguments
+        tables += not results[0]["isError"]
+    assert tables > 20 * ROUNDS

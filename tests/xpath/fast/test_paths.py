@@ -11,7 +11,7 @@ from oxml_mcp.limits import NATIVE
 from oxml_mcp.xpath import DynamicContext, XPath
 from oxml_mcp.xpath.axes import AXES
 from oxml_mcp.xpath.fast import comparisons, texts
-from oxml_mcp.xpath.fast.axis_ranges import AXES_WITH_RANGES
+from oxml_mcp.xpath.syntax import RANGE_AXES
 from tests.xpath.asking import count_calls, results
 from tests.xpath.random_xpath1 import COMPARISONS, DATES, NAMESPACES, TEXTS, random_cases
 
@@ -47,7 +47,7 @@ def test_each_axis_from_each_kind_of_node(axis):
             assert_agree(document, f"{start}[{axis}::{test}]")
 
 
-@pytest.mark.parametrize("axis", AXES_WITH_RANGES)
+@pytest.mark.parametrize("axis", sorted(RANGE_AXES))
 def test_counts_and_joins_along_an_axis(axis):
     document, everything = parse(WIDE_DOCUMENT, NATIVE), "(/ | //node() | //@*)"
     for step in (f"{axis}::{test}" for test in ("a", "*", "node()", "text()")):

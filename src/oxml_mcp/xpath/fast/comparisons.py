@@ -4,18 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from datetime import UTC, date, datetime
 from decimal import Decimal
 from functools import cached_property, partial
 from itertools import compress, product, repeat
 from operator import eq
 from typing import TypeVar
 
-from oxml_mcp.lazy import regex
 from oxml_mcp.xpath.compiler.base import Compiler
 from oxml_mcp.xpath.compiler.operators import pair_test
 from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.dialects import Dialect, PairTest
+from oxml_mcp.xpath.fast.date_bounds import DateBound
 from oxml_mcp.xpath.fast.shortcuts import Accepts
 from oxml_mcp.xpath.faults import FAILURES, located
 from oxml_mcp.xpath.notes import Notes
@@ -27,11 +26,9 @@ from oxml_mcp.xpath.values.index import FEW, ValueIndex
 from oxml_mcp.xpath.values.items import Items
 from oxml_mcp.xpath.values.numerals import PLAIN_NUMERAL, plain_numbers
 from oxml_mcp.xpath.values.readings import read
-from oxml_mcp.xpath.values.written_dates import iso_moment
 
 _PLAIN_NUMBERS = (int, Decimal, float)
 _DATES = ("date", "dateTime")
-_MONTH = regex(r"[0-9]{4}-(?:0[1-9]|1[0-2])")
 
 C = TypeVar("C", bound=Comparison | ValueComparison)
 
@@ -85,6 +82,7 @@ class RightSide:
     def __init__(self, symbol: str, values: Items, dialect: Dialect, test: PairTest) -> None:
         self._symbol, self._values, self._dialect, self._test = symbol, values, dialect, test
         self._number: Atomic = None
+        self._date: DateBound | None = None
         #: Whether `accepts` is right for any string, and not only for the text of a node.
         self.is_set_of_texts = False
         #: A quick verdict on the text of a node on the left side.
@@ -96,7 +94,7 @@ class RightSide:
             ties = set(compress(texts, map(eq, doubles, bounds)))
             if ties <= {self._dialect.spell(self._number)}:
                 return list(map(COMPARISONS[self._symbol], doubles, bounds))
-        return list(map(self.accepts, texts))
+        return (self._date and self._date.accepts_all(texts)) or list(map(self.accepts, texts))
 
     def holds(self, left: Atomic, notes: Notes) -> bool:
         return any(self._test(left, right, notes) for right in self._candidates(left))
@@ -160,8 +158,9 @@ class RightSide:
                 return (lambda text: True) if symbol == "!=" else None
             if symbol == "!=" or not dialect.converts:
                 return partial(COMPARISONS[MIRRORED[symbol]], values[0])
-            if dialect.is_auto and (accepts := _date_acceptor(symbol, values[0])):
-                return accepts
+            self._date = DateBound.of(symbol, values[0]) if dialect.is_auto else None
+            if self._date:
+                return self._date.accepts
             if dialect.is_auto and "." in values[0]:
                 return None  # it may be a version, which the full test takes note of
             values = [dialect.read_number(values[0])]
@@ -169,8 +168,8 @@ class RightSide:
             self._number = values[0]
             return _number_acceptor(symbol, values[0], dialect)
         if dialect.is_auto and len(values) == 1 and TYPE_NAMES[type(values[0])] in _DATES:
-            return _date_acceptor(symbol, dialect.spell(values[0]))
-        return None
+            self._date = DateBound.of(symbol, dialect.spell(values[0]))
+        return self._date.accepts if self._date else None
 
 
 def _least_likely(number: Atomic, symbol: str) -> Atomic:
@@ -190,37 +189,5 @@ def _number_acceptor(symbol: str, number: Atomic, dialect: Dialect) -> Accepts:
         except ValueError:
             return None
         return holds(found, bound) if found != bound or text == spelled else None
-
-    return accepts
-
-
-def _date_acceptor(symbol: str, bound: str) -> Accepts | None:
-    """Under "auto", moments are compared with moments, and all else by the calendar."""
-    holds, (kind, (key, *_)) = COMPARISONS[symbol], read(bound)
-    if kind == kinds.DATE and key.moment:
-        return cast_acceptor(symbol, "dateTime", bound)
-    if kind != kinds.DATE and not (type(bound) is str and _MONTH.fullmatch(bound)):
-        return None
-    period = key.day if kind == kinds.DATE else bound
-    length = len(period)
-    return lambda text: holds(text[:length], period) if iso_moment(text) else None
-
-
-def cast_acceptor(symbol: str, target: str, bound: str) -> Accepts | None:
-    """For texts that are cast to xs:date or xs:dateTime, and a bound of that type."""
-    holds, limit = COMPARISONS[symbol], iso_moment(bound)
-    if limit is None or isinstance(limit, datetime) != (target == "dateTime"):
-        return None
-    if not isinstance(limit, datetime):
-        return lambda text: holds(text, bound) if type(iso_moment(text)) is date else None
-    if limit.year in (1, 9999):  # it might overflow in UTC
-        return None
-    zoned = limit.astimezone(UTC) if limit.tzinfo else limit.replace(tzinfo=UTC)
-    unzoned = zoned.replace(tzinfo=None)
-
-    def accepts(text: str) -> bool | None:
-        if type(found := iso_moment(text)) is not datetime:
-            return None
-        return holds(found, zoned if found.tzinfo else unzoned)
 
     return accepts

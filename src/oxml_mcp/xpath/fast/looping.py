@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from oxml_mcp.xpath import syntax
 from oxml_mcp.xpath.compiler.base import Form, Stage, guarded
 from oxml_mcp.xpath.context import Evaluate, Frame
-from oxml_mcp.xpath.fast.tabulation import Tabulation
+from oxml_mcp.xpath.fast.tabulation import Cells, Tabulation
 from oxml_mcp.xpath.fast.texts import MANY, TextCompiler
 from oxml_mcp.xpath.output import Output, Push
 from oxml_mcp.xpath.syntax import POSITION, SIZE, Flwor, For, Let, Syntax
@@ -56,6 +56,8 @@ class LoopCompiler(TextCompiler):
         return stage
 
     def build(self, node: Syntax, form: Form) -> Evaluate[Any]:
+        if isinstance(node, Cells):
+            return _loops().cells(self, node.operand)  # type: ignore[no-any-return]
         if isinstance(node, syntax.Quantified) and node.source.type.many:
             return self.adapt(self._quantified(node), node, "single", form)
         if isinstance(node, Flwor) and (split := _with_lets_outside(node)):

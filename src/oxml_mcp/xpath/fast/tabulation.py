@@ -6,9 +6,9 @@ from oxml_mcp.xpath.compiler.base import Compiler, rule
 from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.fast.columns.rows import Ragged
 from oxml_mcp.xpath.static_types import StaticType
-from oxml_mcp.xpath.syntax import Syntax
+from oxml_mcp.xpath.syntax import ITEM, Inputs, Syntax
 from oxml_mcp.xpath.values.atomic import Atomic
-from oxml_mcp.xpath.values.items import Item
+from oxml_mcp.xpath.values.items import Item, Items
 
 
 class Key(Syntax):
@@ -27,6 +27,25 @@ class Tabulation(Syntax):
     """
 
     rows: Syntax
+
+
+class Cells(Syntax):
+    """The operand for each member of the context item, an array of items.
+
+    The value is empty unless that is quick. Or else it is one list, with an item or None for each
+    member. The text of a node may stand for it.
+    """
+
+    operand: Syntax
+    refocuses = ("operand",)
+
+    def _inputs(self) -> Inputs:
+        return super()._inputs() | {ITEM}
+
+
+@rule(Cells, "items")
+def _cells(compiler: Compiler, node: Cells) -> Evaluate[Items]:
+    return lambda item, frame: []
 
 
 @rule(Key, "single")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -44,13 +44,11 @@ class TextCompiler(PathCompiler):
             one = self.text(node, "", None)
             return lambda item, frame: [] if (text := one(item, frame)) is None else [text]
         steps = simplified(node.steps) if isinstance(node, Path) else []
-        if steps[1:] and (name := shortcuts.attribute_name(Path(CONTEXT_NODE, (steps[-1],)))):
-            owners = self.compile(replace(node, steps=tuple(steps[:-1])), "items")  # type: ignore[call-arg]
-            return lambda item, frame: [
-                text
-                for owner in owners(item, frame)
-                if isinstance(owner, Element) and (text := owner.get(name)) is not None
-            ]
+        name = steps and shortcuts.attribute_name(Path(CONTEXT_NODE, (steps[-1],)))
+        if name and isinstance(node, Path) and (steps[1:] or node.source.type.order == "document"):
+            before = replace(node, steps=tuple(steps[:-1])) if steps[1:] else node.source
+            owners = self.compile(before, "items")
+            return lambda item, frame: _attribute_texts(owners(item, frame), name)
         if (
             len(steps) > 1
             and steps[-2].axis == "descendant"
@@ -158,3 +156,11 @@ class TextCompiler(PathCompiler):
 
 def _texts_of_elements(elements: Items) -> list[str]:
     return [string_value(each) if len(each) else each.text or "" for each in elements]
+
+
+def _attribute_texts(owners: Items, name: str) -> list[str]:
+    try:
+        texts = list(map(Element.get, owners, repeat(name)))
+    except TypeError:  # some are attributes or texts
+        return _attribute_texts([each for each in owners if isinstance(each, Element)], name)
+    return [text for text in texts if text is not None] if None in texts else texts  # type: ignore[return-value]

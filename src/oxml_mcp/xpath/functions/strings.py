@@ -173,12 +173,20 @@ def _ends_with(text: str | None, part: str | None, collation: str | None = None)
     return str.endswith(*_both(text, part, collation))
 
 
-@function(f"substring-before{_SEARCH} as xs:string", xpath1=_TWO)
+@function(
+    f"substring-before{_SEARCH} as xs:string",
+    xpath1=_TWO,
+    prepare=lambda part: lambda text: text[: max(text.find(part), 0)],
+)
 def _substring_before(text: str | None, part: str | None, collation: str | None = None) -> str:
     return (text or "")[: max(str.find(*_both(text, part, collation)), 0)]
 
 
-@function(f"substring-after{_SEARCH} as xs:string", xpath1=_TWO)
+@function(
+    f"substring-after{_SEARCH} as xs:string",
+    xpath1=_TWO,
+    prepare=lambda part: (lambda text: text.partition(part)[2]) if part else str,
+)
 def _substring_after(text: str | None, part: str | None, collation: str | None = None) -> str:
     start = str.find(*_both(text, part, collation))
     return (text or "")[start + len(part or "") :] if start >= 0 else ""

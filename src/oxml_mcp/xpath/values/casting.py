@@ -144,7 +144,7 @@ def quick_casts(target: str) -> Callable[[Sequence[str]], list[Atomic] | None] |
 
 def _usual_moment(target: str, text: str) -> Atomic | None:
     found: Any = iso_moment(text)
-    if found is None or (len(text) > 10) != (target == "dateTime"):
+    if found is None or text[10:11] != ("" if target == "date" else "T"):
         return None
     if target == "date":
         return CLASSES[target](found.year, found.month, found.day)

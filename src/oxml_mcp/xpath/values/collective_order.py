@@ -9,12 +9,11 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import datetime
 from decimal import Decimal
 from itertools import filterfalse, islice, pairwise, repeat
 from typing import Any
 
-from oxml_mcp.lazy import regex
 from oxml_mcp.xpath.notes import Notes
 from oxml_mcp.xpath.values import kinds
 from oxml_mcp.xpath.values.atomic import Atomic
@@ -23,12 +22,11 @@ from oxml_mcp.xpath.values.numerals import plain_numbers
 from oxml_mcp.xpath.values.ordering import begins_as_number, note_suffixes, uncertain_order
 from oxml_mcp.xpath.values.readings import DIGIT, as_written, read
 from oxml_mcp.xpath.values.versions import parse_version
+from oxml_mcp.xpath.values.written_dates import iso_moments
 
 #: A kind with this many distinct values is no exception among the others, and is not searched.
 SAMPLES = 64
 
-_DAYS = regex(r"(?:[0-9]{4}-[0-9][0-9]-[0-9][0-9]\n)*")
-_MOMENTS = r"(?:[0-9]{4}-[0-9][0-9]-[0-9][0-9][T ][0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]{1,6})?%s\n)*"
 _DAY_SECONDS = 24 * 60 * 60
 _WORDS = (kinds.TEXT, kinds.BLANK)
 _VERSIONS = {kinds.VERSION, kinds.DATE_OR_VERSION, kinds.VERSION_OR_DATE}
@@ -56,17 +54,13 @@ def _uniform(values: Sequence[Any]) -> tuple[Kind, Sequence[Any]] | None:
     """A fast path for the usual columns, which reads them in C."""
     if numbers := plain_numbers(values, Decimal):
         return kinds.NUMBER, numbers
-    with suppress(TypeError, ValueError):
-        lines = "\n".join(values) + "\n"
-        if not DIGIT.search(lines):
+    with suppress(TypeError, IndexError):
+        if values[0][4:5] == "-" and (moments := iso_moments(values)):
+            return kinds.DATE, moments
+        if not DIGIT.search("".join(values)):
             return (kinds.TEXT, values) if all(map(str.strip, values)) else None
-        if lines[0].isalpha() and _are_ids(values):
+        if values[0][:1].isalpha() and _are_ids(values):
             return kinds.TEXT, values
-        if _DAYS.fullmatch(lines):
-            return kinds.DATE, list(map(date.fromisoformat, values))
-        for zone in ("", "(?:Z|[+-][0-9]{2}:[0-9]{2})"):
-            if re.fullmatch(_MOMENTS % zone, lines):
-                return kinds.DATE, list(map(datetime.fromisoformat, values))
     return None
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from datetime import date, datetime
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -59,9 +60,11 @@ _PICTURE_FIELDS = {
 }
 _ISO = regex(
     r"\d{4}-\d\d-\d\d"
-    r"(?:T(?!24)\d\d:\d\d:\d\d(?:\.\d{1,6})?(?:Z|[+-](?:0\d|1[0-3]):[0-5]\d)?)?",
+    r"(?:([T ])(?!24)\d\d:\d\d:\d\d(?:\.\d{1,6})?(Z|[+-](?:0\d|1[0-3]):[0-5]\d)?)?",
     re.ASCII,
 )
+_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+_FAR_ZONE = regex(r":(?:[6-9]\d\n|(?<=[+-](?:1[4-9]|[2-9]\d):))")
 _DAY_SECONDS = 24 * 60 * 60
 
 
@@ -94,13 +97,28 @@ def parse_date(text: str, *, checked: bool) -> Date | None:
 
 
 def iso_moment(text: str) -> date | None:
-    """A fast path for the usual form of an xs:date without a zone, or of an xs:dateTime."""
+    """A fast path for the usual forms of a date without a zone, and of a date with a time."""
     try:
         if _ISO.fullmatch(text):
             return (datetime if len(text) > 10 else date).fromisoformat(text)
     except ValueError:
         pass
     return None
+
+
+def iso_moments(texts: Sequence[str]) -> list[date] | None:
+    """The same in C. None unless all are dates, or all have one separator and a zone or none."""
+    lines = "\n".join(texts) + "\n"
+    shapes = set(lines.encode(errors="replace").translate(_DIGITS_AS_ZEROS).splitlines())
+    forms = {(m := _ISO.fullmatch(shape.decode())) and (m[1], not m[2]) for shape in shapes}
+    if len(forms) != 1 or None in forms or "T24" in lines or " 24" in lines:
+        return None
+    if any(shape[-6] in b"+-" for shape in shapes if len(shape) > 10) and _FAR_ZONE.search(lines):
+        return None
+    try:
+        return list(map((datetime if len(texts[0]) > 10 else date).fromisoformat, texts))
+    except ValueError:
+        return None
 
 
 def by_picture(text: str, picture: str) -> str | None:

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 from oxml_mcp.xpath import syntax
 from oxml_mcp.xpath.compiler.base import Stage
 from oxml_mcp.xpath.compiler.flwor import sorted_indexes
-from oxml_mcp.xpath.context import Frame
+from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.fast.columns import calls, operators  # noqa: F401 (they declare rules)
 from oxml_mcp.xpath.fast.columns.compiler import Column, ColumnCompiler, column_rule
 from oxml_mcp.xpath.fast.columns.fields import Field
@@ -62,6 +62,21 @@ def mapping(closures: TextCompiler, action: Syntax) -> Stage:
         return found
 
     return each
+
+
+def cells(closures: TextCompiler, node: Syntax) -> Evaluate[Items]:
+    """For `tabulation.Cells`."""
+    compiler = ColumnCompiler(closures)
+    column = compiler.texts(node) if closures.is_text(node) else compiler.values(node)
+
+    def evaluate(array: Item, frame: Frame) -> Items:
+        rows = Rows(None, len(array.members), {ITEM: array.members})
+        with suppress(Irregular):
+            if column and not (found := unremarkable(column, rows, frame)).has_several:
+                return [found.singles()]
+        return []
+
+    return evaluate if compiler.is_small(node) else lambda array, frame: []
 
 
 def quantifying(closures: TextCompiler, node: syntax.Quantified) -> Callable[..., int | None]:

@@ -1,10 +1,10 @@
-"""Logic, comparisons and arithmetic on columns."""
+"""Logic, comparisons, arithmetic and maps, on columns."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from decimal import Decimal
-from itertools import product
+from itertools import product, repeat
 from operator import ne, not_
 from typing import Any
 
@@ -15,17 +15,18 @@ from oxml_mcp.xpath.fast.columns.compiler import Column, ColumnCompiler, column_
 from oxml_mcp.xpath.fast.columns.rows import ForRows, Irregular, Ragged, Rows, unremarkable
 from oxml_mcp.xpath.fast.comparisons import (
     RightSide,
-    cast_acceptor,
     mirrored,
     plain_pairs,
     right_side,
     value_test,
 )
+from oxml_mcp.xpath.fast.date_bounds import DateBound
 from oxml_mcp.xpath.faults import FAILURES, located
 from oxml_mcp.xpath.syntax import Call, Comparison, Syntax, ValueComparison
 from oxml_mcp.xpath.values.arithmetic import calculate_all
 from oxml_mcp.xpath.values.atomic import TYPE_NAMES, Untyped, spell
 from oxml_mcp.xpath.values.comparing import COMPARISONS, ORDERINGS
+from oxml_mcp.xpath.values.items import Map
 from oxml_mcp.xpath.values.numerals import plain_numbers
 
 
@@ -208,11 +209,11 @@ def _dates_against(
 
     def decide(rows: Rows, frame: Frame) -> Sequence[Any]:
         target, value = function.name[3:], bound(compiler.focus(rows), frame)
-        is_typed = TYPE_NAMES.get(type(value)) == target
-        accepts = is_typed and cast_acceptor(node.symbol, target, spell(value))
-        if accepts and (found := texts(rows, frame)).has_one_each:
-            verdicts = list(map(accepts, found.values))
-            if None not in verdicts:
+        is_typed = TYPE_NAMES.get(type(value)) == target and (target != "date" or not value.tzinfo)
+        limit = DateBound.of(node.symbol, spell(value)) if is_typed else None
+        if limit and (found := texts(rows, frame)).has_one_each:
+            is_of_type = found.values[0][10:11] == ("" if target == "date" else "T")
+            if is_of_type and (verdicts := limit.accepts_all(found.values)):
                 return verdicts
         return ordinary(rows, frame)
 
@@ -282,3 +283,23 @@ def numbers(
         return [None if each is None else convert(Untyped(each), notes) for each in texts]
 
     return column
+
+
+@column_rule(syntax.MapConstructor)
+def _map(compiler: ColumnCompiler, node: syntax.MapConstructor) -> Column | None:
+    """For the rows of a table, whose keys are written out."""
+    keys = [key.value for key in node.keys if isinstance(key, syntax.Literal)]
+    if not keys or len(set(keys)) < len(node.keys) or set(map(type, keys)) != {str}:
+        return None
+    values = [compiler.items(value) for value in node.values]
+
+    def make(rows: Rows, frame: Frame) -> list[Map]:
+        entries = [
+            zip(repeat(key), value(rows, frame).sequences())
+            for key, value in zip(keys, values, strict=True)
+        ]
+        return list(map(Map, map(dict, map(zip, repeat(keys), zip(*entries, strict=True)))))
+
+    return (
+        make if syntax.NEW not in node.inputs and all(map(compiler.is_small, node.values)) else None
+    )
