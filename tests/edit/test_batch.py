@@ -3,7 +3,8 @@
 import os
 from random import Random
 
-from oxml_mcp.edit import Edit, EditError, Editor, editor, lookup
+from oxml_mcp.edit import Edit, EditError, Editor, editor
+from oxml_mcp.xpath.fast import searches
 from tests.edit.editing import edited
 
 ROUNDS = 300 * int(os.environ.get("OXML_ROUNDS", 1))
@@ -34,13 +35,13 @@ def random_edit(random, insertion):
 
 
 def test_a_batch_equals_its_edits_one_at_a_time(monkeypatch):
+    monkeypatch.setattr(searches, "FEW", 0)  # so that a few elements get an index
     for seed in range(ROUNDS):
         random, edits = Random(seed), []
         xml = text = random.choice(
             [XML, XML, XML.replace("\n", ""), XML.replace("</b>", "</b><!---->")]
         )
         insertions = random.choice([[None], [None, *INSERTIONS], *zip(INSERTIONS)])
-        monkeypatch.setattr(lookup, "_SCANS_BEFORE_INDEXING", 1)
         for edit in (random_edit(random, random.choice(insertions)) for _ in range(8)):
             try:
                 draft = edited(text, edit)
@@ -50,7 +51,6 @@ def test_a_batch_equals_its_edits_one_at_a_time(monkeypatch):
             else:
                 text = draft.text
                 edits.append(Edit(**{**vars(edit), "expect": draft.changes}))
-        monkeypatch.setattr(lookup, "_SCANS_BEFORE_INDEXING", 0)
         batched = edited(xml, *edits).text
         with monkeypatch.context() as plain:
             plain.setattr(editor, "is_batchable", lambda *_: False)

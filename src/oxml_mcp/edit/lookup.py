@@ -1,56 +1,46 @@
-"""A fast path for long lists of edits: `//item[@id = 'a']/price` finds its item in an index."""
+"""For long lists of edits, such as `//item[@id = 'a']/price` for each of many ids.
+
+Paths that differ only in the texts that they compare are one expression with variables. The
+optimiser then indexes it as any other join.
+"""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
-from oxml_mcp.document import Document
-from oxml_mcp.document.nodes import Node, string_value
-from oxml_mcp.xpath import DynamicContext, Items, XPath, static_types
-from oxml_mcp.xpath.syntax import Comparison, ContextItem, Literal, Path, Root
-
-# An index takes the time of about this many scans.
-_SCANS_BEFORE_INDEXING = 8
+from oxml_mcp.errors import ExpressionError
+from oxml_mcp.xpath import DynamicContext, Items, XPath
+from oxml_mcp.xpath.syntax import Comparison, Literal, Syntax, Variable
 
 
 class Lookup:
-    """Only for the paths that `reads_of` accepts."""
+    """Only for the paths that `reads_of` accepts, and while no tree changes."""
 
     def __init__(self) -> None:
-        self._scans: dict[Hashable, int] = defaultdict(int)
-        self._indexes: dict[Hashable, dict[str, list[Node]]] = {}
+        self._seen: dict[Syntax, XPath | None] = {}
+        self._memo: dict[object, Any] = {}
 
     def evaluate(self, xpath: XPath, context: DynamicContext) -> Items:
-        found = self._by_key(xpath, context, context.only) if context.only else None
-        return found or xpath.evaluate(context)
+        variables: dict[str, Items] = {}
 
-    def _by_key(self, xpath: XPath, context: DynamicContext, document: Document) -> Items | None:
-        """None unless the first predicate is a key that one element has."""
-        path = xpath.tree
-        assert isinstance(path, Path) and isinstance(path.source, Root | ContextItem)
-        place = next((place for place, step in enumerate(path.steps) if step.predicates), 0)
-        step, rest = path.steps[place], path.steps[place + 1 :]
-        match step.predicates:
-            case (Comparison("=", Path(ContextItem()) as key, Literal(str(value))),):
-                candidates = (*path.steps[:place], replace(step, predicates=()))
-            case _:
-                return None
-        name = document, candidates, key
-        if (index := self._indexes.get(name)) is None:
-            self._scans[name] += 1
-            if self._scans[name] <= _SCANS_BEFORE_INDEXING:
-                return None
-            index = self._indexes[name] = defaultdict(list)
-            keys = xpath.with_tree(key)
-            for node in xpath.with_tree(replace(path, steps=candidates)).evaluate(context):
-                for each in keys.evaluate(context, node):
-                    index[string_value(each)].append(node)
-        nodes = index.get(value, [])
-        if len(nodes) != 1:
-            return None
-        if not rest:
-            return [*nodes]
-        onward = Path(ContextItem(static_types.ONE_NODE), rest)
-        return xpath.with_tree(onward).evaluate(context, nodes[0])
+        def with_variables(node: Syntax) -> Syntax:
+            match node:
+                case Comparison("=", _, Literal(str(text)) as literal):
+                    variables[name := f"#{len(variables)}"] = [text]
+                    return replace(node, right=Variable(f"${name}", literal.type))
+            return node.rewrite(lambda child, _: with_variables(child))
+
+        tree = with_variables(xpath.tree)
+        if not (context.only and variables and tree in self._seen):
+            self._seen[tree] = None
+            return xpath.evaluate(context)
+        shared = self._seen[tree] = self._seen[tree] or xpath.with_tree(tree)
+        trial = DynamicContext([context.only], variables=variables)
+        trial.memo = self._memo.setdefault(context.only, {})
+        with suppress(ExpressionError):
+            nodes = shared.evaluate(trial, context.only.top)
+            if not trial.hints:
+                return nodes
+        return xpath.evaluate(context)  # for a message about this edit's own expression

@@ -18,12 +18,11 @@ from oxml_mcp.query.compiling import CompiledQuery, blame_column
 from oxml_mcp.remedies import Hint, Remedy
 from oxml_mcp.streaming.origins import origin_of
 from oxml_mcp.xpath import Array, DynamicContext, Item, Items, Map, XPath, is_node
-from oxml_mcp.xpath.fast.tabulation import Cells
-from oxml_mcp.xpath.fast.texts import MANY
 from oxml_mcp.xpath.spelling import NameTests
+from oxml_mcp.xpath.tabulation import Cells
 
 _SUGGESTED_COLUMNS = 5
-_ROWS_AT_ONCE = 500
+_FEWEST_ROWS_AT_ONCE, _ROWS_AT_ONCE = 48, 500
 
 
 @dataclass(slots=True)
@@ -81,7 +80,7 @@ class Renderer:
         is_by_column = (
             self._query.columns and self._output == "text" and not self._query.numbers_rows
         )
-        if not is_by_column or len(items) < MANY:
+        if not is_by_column or len(items) < _FEWEST_ROWS_AT_ONCE:
             return lambda index: self(items[index], context)
         start, rows = 0, list[dict[str, str | None]]()
 

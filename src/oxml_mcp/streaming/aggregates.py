@@ -11,10 +11,10 @@ from itertools import chain
 from oxml_mcp.streaming.ordering import contenders
 from oxml_mcp.xpath import Function, syntax
 from oxml_mcp.xpath.context import Frame
-from oxml_mcp.xpath.fast.columns.rows import Ragged
 from oxml_mcp.xpath.syntax import Syntax
 from oxml_mcp.xpath.values.atomic import Atomic, Untyped, spell
 from oxml_mcp.xpath.values.items import Items
+from oxml_mcp.xpath.values.ragged import Ragged
 
 _BATCH = 128  # fewer values are not worth reducing
 _OWN_IDENTITY = frozenset((str, Untyped, int, Decimal, type(None)))

@@ -15,11 +15,11 @@ from typing import Any, TypeAlias
 
 from oxml_mcp.xpath import syntax
 from oxml_mcp.xpath.context import Frame
-from oxml_mcp.xpath.fast.columns.rows import Ragged
 from oxml_mcp.xpath.values import kinds
 from oxml_mcp.xpath.values.atomic import Atomic
 from oxml_mcp.xpath.values.collective_order import Samples
 from oxml_mcp.xpath.values.kinds import Kind
+from oxml_mcp.xpath.values.ragged import Ragged
 from oxml_mcp.xpath.values.sorting import keys_within_kinds, ranks
 
 #: It begins with the keys of an `order by`, each as a sequence, and ends with its results.

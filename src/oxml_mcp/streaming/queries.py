@@ -26,7 +26,7 @@ from oxml_mcp.streaming.rewriting import REPEATED, Matches, TotalsPlanner, plan_
 from oxml_mcp.streaming.stored_document import WHOLE_BYTES, StoredDocument
 from oxml_mcp.xpath import DynamicContext, Function, XPath, syntax
 from oxml_mcp.xpath.context import Frame
-from oxml_mcp.xpath.fast.tabulation import Tabulation
+from oxml_mcp.xpath.tabulation import Tabulation
 from oxml_mcp.xpath.values.atomic import CLASSES
 from oxml_mcp.xpath.values.items import Items
 

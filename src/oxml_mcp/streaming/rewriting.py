@@ -18,8 +18,8 @@ from oxml_mcp.streaming.copying import content_parts, copies
 from oxml_mcp.streaming.records import DOWNWARD_AXES, NEW_NODES, NO_NODES, Records, Unstreamable
 from oxml_mcp.xpath import BUILT_IN, static_types, syntax
 from oxml_mcp.xpath.constructors import Constructor
-from oxml_mcp.xpath.fast.tabulation import Key
 from oxml_mcp.xpath.syntax import NEW, Call, Flwor, Syntax, Variable
+from oxml_mcp.xpath.tabulation import Key
 
 #: The variable that holds the nodes which a section repeats.
 REPEATED = "#repeated"

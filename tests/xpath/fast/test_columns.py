@@ -157,7 +157,7 @@ def test_a_table_by_columns_is_the_table_by_rows(monkeypatch):
         arguments |= {"limit": chance.choice([2, 100]), "offset": chance.randrange(3)}
         results = []
         for many in (1, 10**9):
-            monkeypatch.setattr(rendering, "MANY", many)
+            monkeypatch.setattr(rendering, "_FEWEST_ROWS_AT_ONCE", many)
             results.append(call_tool("xml_query", arguments, Host()))
         assert results[0] == results[1], arguments
         tables += not results[0]["isError"]

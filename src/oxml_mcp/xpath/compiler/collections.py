@@ -1,4 +1,4 @@
-"""Map and array constructors, and the lookup operator."""
+"""Map and array constructors, the lookup operator, and arrays as tables."""
 
 from __future__ import annotations
 
@@ -8,8 +8,11 @@ from oxml_mcp.xpath import syntax
 from oxml_mcp.xpath.compiler.base import Compiler, guarded, rule
 from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.faults import Fault
+from oxml_mcp.xpath.tabulation import Cells, Key, Tabulation
+from oxml_mcp.xpath.values.atomic import Atomic
 from oxml_mcp.xpath.values.comparing import map_key
 from oxml_mcp.xpath.values.items import Array, Item, Items, Map, describe
+from oxml_mcp.xpath.values.ragged import Ragged
 from oxml_mcp.xpath.values.types import wrong_value
 
 
@@ -63,3 +66,24 @@ def _look_up(collection: Item, keys: Items | None) -> Sequence[Items]:
     if isinstance(collection, Array):
         return collection.members
     return [value for _, value in collection.items()]
+
+
+@rule(Cells, "items")
+def _cells(compiler: Compiler, node: Cells) -> Evaluate[Items]:
+    return lambda item, frame: []
+
+
+@rule(Key, "single")
+def _key(compiler: Compiler, node: Key) -> Evaluate[Atomic]:
+    return compiler.atomic(node.operand, "a key")
+
+
+@rule(Tabulation, "items")
+def _tabulation(compiler: Compiler, node: Tabulation) -> Evaluate[list[list[Ragged]]]:
+    arrays = compiler.compile(node.rows, "items")
+
+    def transposed(item: Item, frame: Frame) -> list[list[Ragged]]:
+        rows = [array.members for array in arrays(item, frame)]
+        return [list(map(Ragged.of_sequences, zip(*rows, strict=True)))] if rows else []
+
+    return transposed

@@ -13,7 +13,6 @@ from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.fast import axis_ranges, sets, shortcuts
 from oxml_mcp.xpath.fast.analysis import simplified
 from oxml_mcp.xpath.fast.lists import count_attributes
-from oxml_mcp.xpath.fast.tabulation import Tabulation
 from oxml_mcp.xpath.fast.texts import TextCompiler
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.functions.higher_order import order_by_keys
@@ -43,6 +42,7 @@ from oxml_mcp.xpath.syntax import (
     is_range,
     reads,
 )
+from oxml_mcp.xpath.tabulation import Tabulation
 from oxml_mcp.xpath.values.atomic import Untyped
 from oxml_mcp.xpath.values.casting import quick_cast
 from oxml_mcp.xpath.values.comparing import are_equal

@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING, Any
 from oxml_mcp.xpath import syntax
 from oxml_mcp.xpath.compiler.base import Form, Stage, guarded
 from oxml_mcp.xpath.context import Evaluate, Frame
-from oxml_mcp.xpath.fast.tabulation import Cells, Tabulation
 from oxml_mcp.xpath.fast.texts import MANY, TextCompiler
 from oxml_mcp.xpath.output import Output, Push
 from oxml_mcp.xpath.syntax import POSITION, SIZE, Flwor, For, Let, Syntax
+from oxml_mcp.xpath.tabulation import Cells, Tabulation
 from oxml_mcp.xpath.values.items import Item, Items
 
 if TYPE_CHECKING:

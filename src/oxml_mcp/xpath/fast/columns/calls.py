@@ -12,7 +12,7 @@ from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.fast.calls import prepared_body
 from oxml_mcp.xpath.fast.columns.compiler import Column, ColumnCompiler, column_rule
 from oxml_mcp.xpath.fast.columns.operators import numbers, placed
-from oxml_mcp.xpath.fast.columns.rows import Irregular, Ragged, Rows
+from oxml_mcp.xpath.fast.columns.rows import Irregular, Rows
 from oxml_mcp.xpath.functions.registry import is_built_in
 from oxml_mcp.xpath.static_types import STRING
 from oxml_mcp.xpath.syntax import Call, Syntax
@@ -20,6 +20,7 @@ from oxml_mcp.xpath.values.arithmetic import if_short
 from oxml_mcp.xpath.values.atomic import INSTANCES, Untyped
 from oxml_mcp.xpath.values.casting import quick_casts
 from oxml_mcp.xpath.values.numerals import plain_numbers
+from oxml_mcp.xpath.values.ragged import Ragged
 from oxml_mcp.xpath.values.types import ANY_ITEM, AtomicType, SequenceType
 
 _LONGEST_SHARED = 10_000  # characters. A longer text is not copied for a whole column at once.

@@ -10,12 +10,13 @@ from oxml_mcp.document.nodes import string_value
 from oxml_mcp.xpath import syntax
 from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.fast.columns.fields import Field, start_elements
-from oxml_mcp.xpath.fast.columns.rows import ForRows, Irregular, Ragged, Rows
+from oxml_mcp.xpath.fast.columns.rows import ForRows, Irregular, Rows
 from oxml_mcp.xpath.fast.texts import TextCompiler
 from oxml_mcp.xpath.static_types import BOOLEAN
 from oxml_mcp.xpath.syntax import FOCUS, ITEM, NEW, Syntax, reads
 from oxml_mcp.xpath.values.atomic import TYPE_NAMES, Untyped
 from oxml_mcp.xpath.values.items import Item
+from oxml_mcp.xpath.values.ragged import Ragged
 
 Column: TypeAlias = ForRows[Sequence[Any]]
 Rule = TypeVar("Rule", bound=Callable[..., Column | None])

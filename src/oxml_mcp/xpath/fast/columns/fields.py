@@ -11,10 +11,11 @@ from oxml_mcp.document.built import ELEMENTS
 from oxml_mcp.document.nodes import Attribute, string_value
 from oxml_mcp.xpath import syntax
 from oxml_mcp.xpath.context import Frame
-from oxml_mcp.xpath.fast.columns.rows import ForRows, Irregular, Ragged, Rows
+from oxml_mcp.xpath.fast.columns.rows import ForRows, Irregular, Rows
 from oxml_mcp.xpath.fast.indexes import child_texts
 from oxml_mcp.xpath.fast.lists import child_lister, findable_name
 from oxml_mcp.xpath.syntax import FOCUS, ITEM, NodeTest, Path, Step, Syntax
+from oxml_mcp.xpath.values.ragged import Ragged
 
 #: Compiles a predicate for nodes as its context items.
 CompileTest = Callable[[Syntax], ForRows[Sequence[bool]]]

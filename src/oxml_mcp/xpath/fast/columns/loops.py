@@ -16,8 +16,7 @@ from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.fast.columns import calls, operators  # noqa: F401 (they declare rules)
 from oxml_mcp.xpath.fast.columns.compiler import Column, ColumnCompiler, column_rule
 from oxml_mcp.xpath.fast.columns.fields import Field
-from oxml_mcp.xpath.fast.columns.rows import CHUNK, Irregular, Ragged, Rows, unremarkable
-from oxml_mcp.xpath.fast.tabulation import Key
+from oxml_mcp.xpath.fast.columns.rows import CHUNK, Irregular, Rows, unremarkable
 from oxml_mcp.xpath.fast.texts import TextCompiler
 from oxml_mcp.xpath.syntax import (
     ITEM,
@@ -32,9 +31,11 @@ from oxml_mcp.xpath.syntax import (
     Where,
     reads,
 )
+from oxml_mcp.xpath.tabulation import Key
 from oxml_mcp.xpath.values.atomic import Untyped
 from oxml_mcp.xpath.values.collations import folded
 from oxml_mcp.xpath.values.items import Item, Items
+from oxml_mcp.xpath.values.ragged import Ragged
 from oxml_mcp.xpath.values.sorting import group_numbers
 
 _RowStep: TypeAlias = Callable[[Rows, Frame], Rows]

@@ -12,7 +12,7 @@ from oxml_mcp.xpath import syntax
 from oxml_mcp.xpath.compiler.operators import compares_existence, empty_is_nan, of_empty
 from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.fast.columns.compiler import Column, ColumnCompiler, column_rule
-from oxml_mcp.xpath.fast.columns.rows import ForRows, Irregular, Ragged, Rows, unremarkable
+from oxml_mcp.xpath.fast.columns.rows import ForRows, Irregular, Rows, unremarkable
 from oxml_mcp.xpath.fast.comparisons import (
     RightSide,
     mirrored,
@@ -28,6 +28,7 @@ from oxml_mcp.xpath.values.atomic import TYPE_NAMES, Untyped, spell
 from oxml_mcp.xpath.values.comparing import COMPARISONS, ORDERINGS
 from oxml_mcp.xpath.values.items import Map
 from oxml_mcp.xpath.values.numerals import plain_numbers
+from oxml_mcp.xpath.values.ragged import Ragged
 
 
 def placed(column: ForRows[Any], node: Syntax) -> ForRows[Any]:
