@@ -14,7 +14,7 @@ from oxml_mcp.operations import sharing
 from oxml_mcp.query import stored
 from oxml_mcp.store import MemoryStore
 from oxml_mcp.tools import Host, call_tool
-from tests.servers import COMMAND, stdio_server, wait_until
+from tests.servers import COMMAND, stdio_server, tool_call, wait_until
 
 GROUPS = "for $i in //i group by $k := $i/@k order by $k return map {'k': $k, 's': sum($i/@v)}"
 QUERIES = [
@@ -116,6 +116,9 @@ def test_the_server_calls_in_a_second_worker(many):
             return sum(new - old > 300_000 for old, new in zip(before, after, strict=False)) > 1
 
         wait_until(both_read_files)
+        server.send(tool_call(1, "xml_query", documents="*.xml", xpath="sum(//@v)"))
+        server.workers()[-1].kill()  # the call's own, or its helper
+        assert server.receive()["result"]["structuredContent"]["values"] == ["300"]
 
 
 def test_the_command_gives_the_same_on_several_cores(many):

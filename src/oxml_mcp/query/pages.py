@@ -116,6 +116,12 @@ class Page:
         of_nodes = not self.entries or any(entry.source for entry in self.entries)
         return bool(request.columns) and of_nodes
 
+    def encoded(self, text: str) -> bytes:
+        """A serialized result's bytes, in the encoding that the query's prolog names."""
+        from oxml_mcp.serialization.characters import encoded  # slow to import
+
+        return encoded(text, self.query.xpath.prolog.output.get("encoding", "utf-8"))
+
     def rows(self) -> list[Row]:
         return [list(map((entry.cells or {}).get, self.columns)) for entry in self.entries]
 

@@ -44,13 +44,13 @@ def run(request: query.Request, documents: Documents | None, call: Call) -> Answ
         raise too_large(call)
     content = writer.content(page)
     call.hints += [*page.hints, *writer.csv.hints()]
-    if kind_of(call.save_as) is Kind.XML and not _is_one_element(page, content):
+    preview = page.texts[0] if page.texts else content[:_PREVIEW_BYTES].decode(errors="ignore")
+    if kind_of(call.save_as) is Kind.XML and not (page.count == 1 and "<" in preview[:8]):
         call.hints.append(
             "The saved file is not one XML document. For that, construct one element, as in "
             "<all>{…}</all>."
         )
     summary = f"{page.count:,} {'row(s)' if page.query.request.is_table else 'value(s)'}."
-    preview = content[:_PREVIEW_BYTES].decode(errors="ignore")
     answer = save_text(call, content, {"count": page.count}, preview, summary)
     return answer.with_selection(selection)
 
@@ -60,8 +60,7 @@ class _Writer:
 
     def __init__(self, request: query.Request, call: Call) -> None:
         self._call, self._output = call, request.output
-        extension = posixpath.splitext(call.save_as)[1].lower()
-        self._extension = "" if request.output == "serialized" else extension
+        self._extension = extension = posixpath.splitext(call.save_as)[1].lower()
         self.csv = CsvWriter("\t" if extension == ".tsv" else ",")
         self._is_table = bool(request.columns) or request.output == "table"
         self._is_json = self._extension in (".json", ".jsonl")
@@ -79,6 +78,8 @@ class _Writer:
         return "".join([text + end for text in self._texts(page)])
 
     def content(self, page: Page) -> bytes:
+        if page.query.xpath.is_serialized:
+            return page.encoded("".join(page.texts))
         if page.count == 1 and not (self._is_table or self._is_csv):
             (text,) = page.texts
             if self._is_json and not isinstance(decode_if_json(text), dict | list):
@@ -104,7 +105,3 @@ class _Writer:
             return math.isfinite(item)
         is_mapped = self._output == "json" and is_node(item)
         return is_mapped or isinstance(item, Map | Array | int | Decimal)
-
-
-def _is_one_element(page: Page, content: bytes) -> bool:
-    return page.count == 1 and b"<" in content[:8]

@@ -19,6 +19,7 @@ _PREVIEW_CHARACTERS = 400
 _PREVIEW_LINES = 6
 _MOST_NAMED = 100
 _MOST_NAMED_IN_TEXT = 10
+_SIGNED_ARCHIVE = "The archive is signed, and the change breaks the signature of its copy."
 
 
 def names_folder(call: Call) -> bool:
@@ -56,15 +57,20 @@ def save_changed(
     """New contents by their documents' names. A packed one is saved inside a copy of its file."""
     store, name = call.store, call.save_as
     packed = {key: new for key, new in contents.items() if store and key and store.is_packed(key)}
+    is_bare = not packed or (kind_of(name) is Kind.XML and not _is_packed(name))
+    if is_bare and len(contents) == 1 and not is_many:
+        return save_text(call, next(iter(contents.values())), data, preview, summary)
     files = {key: new for key, new in contents.items() if key not in packed}
     if store and packed:
-        files |= store.repacked(packed)
+        from oxml_mcp.store.repacking import is_signed_archive  # slow to import
+
+        files |= (copies := store.repacked(packed))
+        archives = (content for key, content in copies.items() if key not in packed)
+        call.hints += [_SIGNED_ARCHIVE] * any(map(is_signed_archive, archives))
     if is_many or len(files) != 1:
         paths = {_path_for(key): content for key, content in files.items()}
         return save_folder(call, paths, data, preview, summary)
     ((original, content),) = files.items()
-    if not packed or (len(packed) == 1 and kind_of(name) is Kind.XML and not _is_packed(name)):
-        return save_text(call, next(iter(contents.values())), data, preview, summary)
     if _packing(original) != _packing(name) and posixpath.splitext(name)[1]:
         raise ArgumentError(
             f"The result is a copy of {quote_names(original)}. "

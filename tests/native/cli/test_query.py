@@ -218,3 +218,8 @@ def test_csv_for_excel_has_its_delimiter_and_one_mark(oxml, save, form):
         "2\té\n"
     )
     assert "are for CSV" in oxml("query", "/r", "--bom", "a.xml").err
+
+
+def test_a_serialized_result_is_printed_in_the_encoding_that_it_declares(oxml):
+    options = "declare option output:encoding 'ISO-8859-1'; declare option output:method 'text';"
+    assert oxml("query", f"{options} /a", stdin="<a>é</a>").stdout == b"\xe9\n"

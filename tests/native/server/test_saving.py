@@ -106,6 +106,21 @@ def test_the_extension_names_the_format(call, out, arguments, name, content):
     assert (out / name).read_text() == content
 
 
+def test_a_serialized_result_is_saved_as_its_prolog_says(call, out):
+    xpath = """declare option output:method 'text'; declare option output:encoding 'ISO-8859-1';
+    concat(/r, ',b')"""
+    assert call("xml_query", xml="<r>é</r>", xpath=xpath, save_as="own.csv")["preview"] == "é,b"
+    assert (out / "own.csv").read_bytes() == b"\xe9,b"
+
+
+def test_a_copy_of_a_signed_archive_comes_with_a_hint(call, listed):
+    with zipfile.ZipFile(listed / "signed.zip", "w") as archive:
+        archive.writestr("a.xml", "<v/>")
+        archive.writestr("META-INF/A.SF", "")
+    reply = call("xml_edit", document="signed.zip!/a.xml", edits=SET, save_as="signed.zip")
+    assert "signed" in reply["hints"][0]
+
+
 def test_edited_files_keep_their_paths_bytes_and_packing(call, out):
     call("xml_edit", documents="few", edits=SET, save_as="edited")
     files = files_in(out / "edited")

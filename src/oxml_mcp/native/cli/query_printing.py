@@ -27,6 +27,8 @@ class Printer:
         options, header = self._options, ""
         if options.json:
             return Result("", page.to_json(), page.hints)
+        if page.query.xpath.is_serialized:
+            return Result(page.encoded(self.entries(page)), hints=page.hints)
         if page.columns and options.output != "jsonl":
             if self._path and len(options.files) > 1 and not known_columns(page.query):
                 names, *rows = page.table(self._labels(page))
