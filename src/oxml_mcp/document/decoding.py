@@ -9,6 +9,7 @@ import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import chain, compress, count, islice
 from operator import ne
 
@@ -214,6 +215,7 @@ def detect_encoding(first_bytes: bytes, charset: str | None = None) -> Encoding:
     return encoding
 
 
+@lru_cache(32)  # many files have the same label
 def find_encoding(label: str) -> Encoding | None:
     """What a browser takes `label` for, or else Python."""
     known = webencodings.lookup(label)

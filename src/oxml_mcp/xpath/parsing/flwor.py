@@ -11,7 +11,6 @@ from oxml_mcp.xpath import static_types, syntax
 from oxml_mcp.xpath.parsing.builder import Builder
 from oxml_mcp.xpath.parsing.reader import Token
 from oxml_mcp.xpath.parsing.types import read_sequence_type
-from oxml_mcp.xpath.parsing.windows import read_window
 from oxml_mcp.xpath.syntax import Clause, Syntax
 from oxml_mcp.xpath.values.types import ANYTHING, SequenceType, Signature
 
@@ -36,6 +35,8 @@ class FlworReader:
                 slot = parser.declare(parser.variable_name(), static_types.NUMBER)
                 self._add(syntax.Count, keyword, slot)
             elif keyword.text == "for" and parser.next_token.text in ("tumbling", "sliding"):
+                from oxml_mcp.xpath.parsing.windows import read_window  # slow to import
+
                 self._clauses += read_window(parser)
             elif keyword.text in ("order", "stable"):
                 self._order_by(keyword)

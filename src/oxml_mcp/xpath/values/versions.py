@@ -16,7 +16,7 @@ _VERSION_NAME = regex(
 )
 
 
-@dataclass(frozen=True, slots=True, order=True)
+@dataclass(slots=True, order=True, unsafe_hash=True, repr=False)  # frozen is slower to define
 class Version:
     """What oxml:version() gives."""
 
