@@ -31,6 +31,7 @@ CASES ?= ../shared/w3c
 conformance: $(DEV)
 	$(BIN)/python -m tests.conformance.runner --jobs 2 $(CASES)
 	$(BIN)/python -m tests.validation.xsd.fast_coverage $(CASES)
+	$(BIN)/python -m tests.conformance.samples --jobs 2 $(CASES)
 	$(BIN)/python -m tests.validation.schematron.corpus
 
 $(RUNTIME): pyproject.toml

@@ -140,6 +140,15 @@ def _equality_is_symmetric(arguments: Json, data: Json) -> None:
     assert _accepted("xml_diff", {**arguments, "other_xml": xml})["equal"], "it differs from itself"
 
 
+def _schema_answers_validate(arguments: Json, data: Json) -> None:
+    if "xsd" in data:
+        schemas = (arguments.get("schemas") or {}) | data.get("schemas", {})
+        _accepted("xml_validate", {"xml": arguments["xml"], "xsd": data["xsd"], "schemas": schemas})
+    elif data.get("valid") and "stands for a type" not in str(data.get("hints")):
+        schema = {key: arguments.get(key) for key in ("xsd", "schemas")}
+        _accepted("xml_validate", {"xml": data["xml"], **schema})
+
+
 _ROUND_TRIPS: dict[str, Callable[[Json, Json], None]] = {
     "xml_format": _format_is_stable,
     "xml_transform": _conversion_comes_back,
@@ -147,4 +156,5 @@ _ROUND_TRIPS: dict[str, Callable[[Json, Json], None]] = {
     "xml_inspect": _outline_counts_hold,
     "xml_edit": _edit_reads_back,
     "xml_diff": _equality_is_symmetric,
+    "xml_schema": _schema_answers_validate,
 }

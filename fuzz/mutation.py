@@ -20,6 +20,7 @@ _TOOL_WEIGHTS = {
     "xml_transform": 3,
     "xml_edit": 3,
     "xml_diff": 2,
+    "xml_schema": 3,
 }
 _NAMESPACES = {"p": "urn:p", "q": "urn:q"}
 _ODD_VALUES = [None, True, 0, -1, 2.0, 1e300, 10**30, "", "[", "{}", "\ud800", [], {}, [[]], ["*"]]
@@ -144,6 +145,9 @@ def new_call(random: Random) -> Call:
         arguments |= {"rules": [expand("rules", random)], "schemas": _files(random)}
     elif tool == "xml_validate":
         add("xsd")
+    elif tool == "xml_schema" and chance < 0.75:
+        arguments = {}
+        add("xsd", *random.choice([(), ("path",), ("find",), ("sample",), ("sample",)]))
     elif tool == "xml_edit":
         add("edits")
     elif tool == "xml_diff":

@@ -43,6 +43,7 @@ def large_calls():
         "rules": ("xml_validate", {"xml": records, "rules": _PRICE_RULE}),
         "edit": ("xml_edit", {"xml": records, "edits": [_NEW_STOCK]}),
         "diff": ("xml_diff", {"xml": records, "other_xml": records.replace("Oslo", "Riga", 3)}),
+        "infer": ("xml_schema", {"xml": records}),
         "typed JSON": ("xml_transform", {"xml": records, "xsd": xsd, **to_json}),
         "to JSON": ("xml_transform", {"value": records, **to_json}),
         "prose to JSON": ("xml_transform", {"value": prose, **to_json}),

@@ -73,7 +73,7 @@ def test_a_key_may_be_added_beside_the_order_of_an_all():
         ({"note": {"a": 1}}, "/r/note/a", "#text"),
         ({"note": "\x00"}, "/r/note", "U+0000"),
         ({"tags": ["a b"]}, "/r/tags", "spaces"),
-        ({"@xmlns": "urn:t"}, "/r/@xmlns", "Leave it out"),
+        ({"@xmlns": "urn:other"}, "/r/@xmlns", "Leave it out"),
         ({"#text": "x"}, "/r/#text", "no text"),
         ({"any": {"a><b": 1}}, "/r/any/a><b", "no XML name"),
         ({"any": {"a": {"#namespace": [1]}}}, "/r/any/a/#namespace", "Expected a string"),
@@ -119,3 +119,17 @@ def test_a_recurring_fault_does_not_hide_another():
     with pytest.raises(TransformError, match=r"(?s)At /r/k/499: .*And \d+ more") as raised:
         write(schema_of(PAIRS), {"r": {"v": [[]] * 500, "k": [*"a" * 499, []]}})
     assert len(str(raised.value)) < 10_000
+
+
+def test_keys_may_have_the_schemas_own_prefixes_as_a_sample_has():
+    schema = schema_of(PAIRS + '<attribute name="a" form="qualified"/>')
+    copied = {"t:r": {"@xmlns": "urn:t", "@t:a": "x", "t:v": [1, 2], "t:k": ["a", "b"]}}
+    assert write(schema, copied) == write(schema, {"r": {"@a": "x", "k": ["a", "b"], "v": [1, 2]}})
+    with pytest.raises(TransformError, match='no "other:k" here'):
+        write(schema, {"r": {"other:k": "a", "v": 1}})
+
+
+def test_a_fault_says_that_a_choice_is_required():
+    schema = schema_of('<choice><element name="day"/><element name="time"/></choice>')
+    with pytest.raises(TransformError, match="needs a choice from day, time"):
+        write(schema, {"r": "2024-01-01"})

@@ -37,6 +37,14 @@ def refuse_missing_includes(document: Document, *, were_sought: bool = True) -> 
         raise ArgumentError(cause, _remedy(parts))
 
 
+def refuse_unread_includes(document: Document, outcome: str) -> None:
+    """Also those that have a fallback which was not used, as nothing was sought."""
+    left = (it for it in document.unread if it.node is not None and it.node.tag == _INCLUDE)
+    if parts := {part.location: part.reason for part in left}:
+        cause = f"{outcome}, because an xi:include was not read: {_listed(parts)}."
+        raise ArgumentError(cause, _remedy(parts))
+
+
 def _is_gap(part: Unread, was_sought: bool) -> bool:
     if part.kind != "xinclude" or part.node is None:
         return False

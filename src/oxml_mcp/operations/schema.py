@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.document.resolver import File
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.limits import UNLIMITED
@@ -45,8 +46,9 @@ def outline(request: Request, context: Context) -> Outline:
     navigator = _navigator(request, context)
     route = navigator.resolve(request.path)
     if request.find:
-        return outline_matches(navigator, route, request.find)
-    found = outline_level(navigator, route) if route else outline_roots(navigator)
+        found = outline_matches(navigator, route, request.find)
+    else:
+        found = outline_level(navigator, route) if route else outline_roots(navigator)
     context.hints += found.hints
     return found
 
@@ -72,7 +74,12 @@ def infer(documents: Documents, context: Context) -> InferredSchema | None:
 
     observations, reader = Observations(), context.as_written()
     keep = isinstance(documents, Source)
-    for _ in each(documents, lambda source: observations.add(reader.tree(source, keep))):
+
+    @collector_paused()
+    def observe(source: Source) -> None:
+        observations.add(reader.tree(source, keep))
+
+    for _ in each(documents, observe):
         pass
     return (
         InferredSchema(*write_schemas(observations, context.limits)) if observations.kinds else None
@@ -80,6 +87,6 @@ def infer(documents: Documents, context: Context) -> InferredSchema | None:
 
 
 def _navigator(request: Request, context: Context) -> Navigator:
-    from oxml_mcp.schema_tools.navigation import Navigator
+    from oxml_mcp.schema_tools.navigation import navigator_of
 
-    return Navigator(load_schema(request.xsd, request.xsd_version, context))
+    return navigator_of(load_schema(request.xsd, request.xsd_version, context))

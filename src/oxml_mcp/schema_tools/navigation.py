@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache, cached_property
 from heapq import heappop, heappush
 from itertools import count
@@ -13,6 +14,7 @@ from typing import Any, NamedTuple, TypeAlias
 from oxml_mcp.document.nodes import join_name, split_name
 from oxml_mcp.document.qnames import resolve_name
 from oxml_mcp.errors import ArgumentError, truncate
+from oxml_mcp.limits import UNLIMITED
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.typed_json.descriptions import documentation
 from oxml_mcp.typed_json.faults import suggestion
@@ -28,6 +30,7 @@ _STEP = re.compile(
     re.VERBOSE,
 )
 _MOST_NAMES = 40
+_MOST_RANKED_ROOTS = 100
 _MOST_PARTIAL_ROUTES = 100_000  # a schema can have exponentially many paths
 
 
@@ -55,9 +58,25 @@ class Step(NamedTuple):
         return next(filter(None, texts), "")
 
 
+@dataclass(eq=False)
+class _Content:
+    """What may be below a step. Steps of one type share it, which keeps the graph small."""
+
+    #: Each step, with the type that its parent needs for it: its own, or a derived one.
+    edges: list[tuple[Any, Step]]
+
+
 Route: TypeAlias = tuple[Step, ...]
 #: How much a route that ends in a step costs beyond its length. None if it may not end there.
 Goal: TypeAlias = Callable[[Step], float | None]
+
+
+def navigator_of(schema: Schema) -> Navigator:
+    """It lasts as long as the schema, since one question about it is mostly followed by more."""
+    if Navigator not in schema.grammar.memo:
+        schema.grammar.memo[Navigator] = Navigator(schema)
+    navigator: Navigator = schema.grammar.memo[Navigator]
+    return navigator
 
 
 class Navigator:
@@ -65,7 +84,9 @@ class Navigator:
         self.schema, self.grammar = schema, schema.grammar
         self.shapes = Shapes(schema.grammar)
         self.below = cache(self._below)
-        self._edges = cache(self._edges_of)
+        self._content = cache(self._content_of)
+        self._shared_content = cache(self._content_for)
+        self.description = cache(_description)
 
     @cached_property
     def globals(self) -> list[Step]:
@@ -81,17 +102,37 @@ class Navigator:
 
     @cached_property
     def roots(self) -> list[Step]:
-        """The main schema's global elements. Those that no content refers to come first."""
+        """The main schema's global elements. First come those that no content refers to, or if
+        there are none, those that can hold the most.
+        """
         own = [step for step in self.globals if step.declaration.schema.source.is_main]
         referenced = {
             resolve_name(element.get("ref"), schema.namespaces)
             for schema in self.grammar.schemas
             for element in schema.root.iterfind(f".//{XS}element[@ref]")
         }
-        return sorted(
-            own or self.globals,
-            key=lambda it: it.name in referenced or bool(it.declaration.substitution_group),
+        inner = {
+            it: it.name in referenced or it.declaration.substitution_group
+            for it in own or self.globals
+        }
+        outer = [step for step in inner if not inner[step]] or self._largest_first(
+            self.outermost(inner)
         )
+        return list(dict.fromkeys([*outer, *inner]))
+
+    def _largest_first(self, steps: list[Step]) -> list[Step]:
+        return sorted(steps[-_MOST_RANKED_ROOTS:], key=lambda it: -len(self.reachable(it, set())))
+
+    def outermost(self, steps: Iterable[Step]) -> list[Step]:
+        """Without those that can be reached from an earlier one."""
+        reached: set[object] = set()
+        declarations: set[object] = set()
+        found = []
+        for step in steps:
+            if step.declaration not in declarations:
+                found.append(step)
+                declarations |= {it.declaration for it in self.reachable(step, reached)}
+        return found
 
     @cached_property
     def named_types(self) -> list[Step]:
@@ -109,23 +150,24 @@ class Navigator:
         attributes = (Step(f"@{it.name}", it, it.type) for it in shape.attributes.values())
         return [*children, *attributes]
 
-    def _edges_of(self, step: Step) -> list[tuple[Any, Step]]:
-        """Each step below, with the type that this one needs for it: its own, or a derived one."""
+    def _content_of(self, step: Step) -> _Content:
         if step.is_attribute:
-            return []
-        edges = {each.name: (step.type, each) for each in self.below(step.type)}
-        found = list(edges.values())
-        if step.type is step.declaration.type:
-            for derived in self.shapes.derived_types(step.declaration):
-                for each in self.below(derived):
-                    if each.name not in edges or edges[each.name][1].type is not each.type:
-                        found.append((derived, each))
-        return list({each: (owner, each) for owner, each in reversed(found)}.values())[::-1]
+            return self._shared_content(None)
+        is_declared = step.type is step.declaration.type
+        derived = self.shapes.derived_types(step.declaration) if is_declared else ()
+        return self._shared_content(step.type, *derived)
+
+    def _content_for(self, own: Any, *derived: Any) -> _Content:
+        edges: dict[tuple[str, Any], tuple[Any, Step]] = {}
+        for owner in () if own is None else (own, *derived):
+            for step in self.below(owner):
+                edges.setdefault((step.name, step.type), (owner, step))
+        return _Content(list(edges.values()))
 
     def resolve(self, path: str) -> Route:
         """Raises ArgumentError with the names that would do."""
         route: Route = ()
-        path, position = path.strip(), 0
+        path, position = path.strip().removesuffix("/"), 0
         while position < len(path):
             if not (written := _STEP.match(path, position)):
                 cause = f'"{truncate(path, 200)}" is no path of names, such as /order/line/@id.'
@@ -146,7 +188,7 @@ class Navigator:
                 f'The schema has no root "{truncate(written["local"])}".', written, known
             )
         *above, parent = route
-        edges = self._edges(parent)
+        edges = self._content(parent).edges
         own = [] if parent.is_attribute else self.below(parent.type)
         if found := self._named(own, written):
             return (*route, _only(found))
@@ -208,15 +250,14 @@ class Navigator:
             by_local[step.expanded_name[1]].append(step)
         return by_local
 
-    def reachable(self, start: Step, reached: set[Step]) -> list[Step]:
-        """The steps at or below `start` that are not yet in `reached`, which gains them."""
+    def reachable(self, start: Step, reached: set[object]) -> list[Step]:
+        """The steps at or below `start` that earlier calls with this `reached` did not give."""
         found = [] if start in reached else [start]
         reached.add(start)
         for step in found:
-            for _, each in self._edges(step):
-                if each not in reached:
-                    reached.add(each)
-                    found.append(each)
+            if (content := self._content(step)) not in reached:
+                found += (each for _, each in content.edges if each not in reached)
+                reached.update([content], (each for _, each in content.edges))
         return found
 
     def routes(self, starts: Sequence[Route], goal: Goal) -> Iterator[Route]:
@@ -239,27 +280,35 @@ class Navigator:
             *above, last = route
             push(route, goal(last), is_whole=True)
             if all(last.declaration is not each.declaration for each in above):
-                for owner, step in self._edges(last):
+                for owner, step in self._content(last).edges:
                     if step in remaining:
                         push((*above, last._replace(type=owner), step), remaining[step])
 
     def _distances(self, starts: Iterable[Step], goal: Goal) -> dict[Step, float]:
         """The least cost from each step to a goal, by Dijkstra's algorithm."""
-        reached: set[Step] = set()
+        reached: set[object] = set()
         steps = [step for start in starts for step in self.reachable(start, reached)]
-        parents = defaultdict(list)
+        owners, containers = defaultdict(list), defaultdict(list)
         for index, step in enumerate(steps):
-            for _, each in self._edges(step):
-                parents[each].append(index)
+            owners[self._content(step)].append(index)
+        for content in owners:
+            for _, step in content.edges:
+                containers[step].append(content)
         heap = sorted((cost, at) for at, it in enumerate(steps) if (cost := goal(it)) is not None)
         distances: dict[Step, float] = {}
         while heap:
             cost, index = heappop(heap)
             if steps[index] not in distances:
                 distances[steps[index]] = cost
-                for parent in parents[steps[index]]:
-                    heappush(heap, (cost + 1, parent))
+                for content in containers[steps[index]]:
+                    for parent in owners.pop(content, ()):
+                        heappush(heap, (cost + 1, parent))
         return distances
+
+
+def _description(step: Step) -> str:
+    """The text to search."""
+    return f"{step.expanded_name[1]} {step.documentation(UNLIMITED)}".casefold()
 
 
 def steps_of(leaf: Term) -> list[Step]:

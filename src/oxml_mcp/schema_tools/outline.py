@@ -25,7 +25,7 @@ from oxml_mcp.typed_json.descriptions import (
 from oxml_mcp.validation.particles import OCCURRENCES, Particle, Term
 from oxml_mcp.validation.xsd.components.derivation import substitutes
 from oxml_mcp.validation.xsd.components.wildcards import describe
-from oxml_mcp.validation.xsd.names import XS, spell_namespace
+from oxml_mcp.validation.xsd.names import XS, spell_list, spell_namespace
 
 Json: TypeAlias = dict[str, Any]
 
@@ -46,6 +46,8 @@ class Row(NamedTuple):
     #: The list that `entry` goes in. Empty for a heading.
     key: str = ""
     entry: Any = None
+    #: What the line says about an entry that is only a name.
+    note: str = ""
 
 
 @dataclass
@@ -74,11 +76,13 @@ class Outline:
         return "\n".join([heading, *(row.line for row in rows)])
 
     def to_json(self, rows: Iterable[Row]) -> Json:
-        lists = defaultdict(list)
+        lists, notes = defaultdict(list), {}
         for row in rows:
             if row.key:
                 lists[row.key].append(row.entry)
-        return {**self.fields, **lists}
+            if row.note:
+                notes[row.entry] = row.note
+        return {**self.fields, **lists} | ({"notes": notes} if notes else {})
 
 
 def outline_roots(navigator: Navigator) -> Outline:
@@ -90,7 +94,7 @@ def outline_roots(navigator: Navigator) -> Outline:
     longest = _LINE_DOCUMENTATION if len(roots) <= _MOST_DOCUMENTED else 0
     paths = [navigator.path((step,))[1:] for step in roots]
     rows = [
-        Row(_line(name, longest and step.documentation(longest)), "elements", name)
+        _named("elements", name, step.documentation(longest) if longest else "")
         for name, step in zip(paths, roots, strict=True)
     ]
     cause = ""
@@ -101,19 +105,23 @@ def outline_roots(navigator: Navigator) -> Outline:
 
 
 def outline_matches(navigator: Navigator, start: Route, text: str) -> Outline:
-    routes, documented = find_routes(navigator, start, text), set[str]()
+    routes, unmatched = find_routes(navigator, start, text)
+    documented: set[str] = set()
 
     def rows() -> Iterator[Row]:
         for route in routes:
             path, note = navigator.path(route), route[-1].documentation(_FOUND_DOCUMENTATION)
-            keys = navigator.shapes.of_type(route[-1].type).required_keys
-            needs = f" (needs {truncate(', '.join(keys))})" if keys else ""
-            yield Row(_line(path + needs, "" if note in documented else note), "paths", path)
+            shape = navigator.shapes.of_type(route[-1].type)
+            keys = shape.required_keys + [" or ".join(shape.members)] * shape.needs_a_child
+            needs = f"Needs {truncate(', '.join(keys))}. " if any(keys) else ""
+            yield _named("paths", path, (needs + ("" if note in documented else note)).strip())
             documented.add(note)
 
-    heading = "Paths, the best first:"
-    nothing = f'No name or documentation has "{truncate(text)}". Try a shorter word.'
-    return Outline(heading, {"paths": []}, rows(), if_empty=nothing)
+    phrases = spell_list((f'"{truncate(each)}"' for each in unmatched), "or")
+    hints = [f"No name or documentation has {phrases}. Try a shorter or another word."]
+    return Outline(
+        "Paths, the best first:", {"paths": []}, rows(), hints if phrases else [], "No paths."
+    )
 
 
 def outline_level(navigator: Navigator, route: Route) -> Outline:
@@ -267,7 +275,7 @@ class _Level:
         longest = _LINE_DOCUMENTATION if len(types) <= _MOST_DOCUMENTED else 0
         for each in types:
             name = self._shapes.type_label(each, declared)
-            yield Row(_line(name, longest and documentation(each, longest)), "types", name)
+            yield _named("types", name, documentation(each, longest) if longest else "")
         names = [it.local_name for it in substitutes(step.declaration) if not it.abstract]
         yield from [Row("These elements may stand in its place:")] if names else ()
         yield from (Row(name, "substitutes", name) for name in names)
@@ -276,7 +284,7 @@ class _Level:
         if (scalar := self._shape.scalar) and (values := allowed_values(scalar)):
             notes = value_documentation(scalar, _LINE_DOCUMENTATION)
             yield Row(f"Its value is one of these {len(values):,}:")
-            yield from (Row(_line(f'"{it}"', notes.get(it)), "values", it) for it in values)
+            yield from (_named("values", it, notes.get(it, ""), f'"{it}"') for it in values)
 
 
 def _simplified(particle: Particle) -> Particle:
@@ -341,5 +349,9 @@ def _type_name(xsd_type: Any) -> str:
     return f"{'xs:' * xsd_type.name.startswith(XS)}{xsd_type.local_name}"
 
 
-def _line(text: str, note: object) -> str:
+def _named(key: str, name: str, note: str, written: str = "") -> Row:
+    return Row(_line(written or name, note), key, name, note)
+
+
+def _line(text: str, note: str) -> str:
     return f"{text} — {note}" if note else text

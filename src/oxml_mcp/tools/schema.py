@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from itertools import islice, tee
+from typing import TYPE_CHECKING
 
 from oxml_mcp.errors import ArgumentError, LimitError
 from oxml_mcp.json_text import encode_json
@@ -14,9 +15,12 @@ from oxml_mcp.tools.answer import Answer
 from oxml_mcp.tools.call import Call
 from oxml_mcp.tools.paging import page_of
 
+if TYPE_CHECKING:
+    from oxml_mcp.schema_tools.outline import Row
+
 # By default. A model reads these to choose its next call, and seldom needs more.
 _LEVEL_CHARACTERS = 12_000
-_FIND_CHARACTERS = 4_000
+_FIND_CHARACTERS = 5_000
 _MOST_VIOLATIONS = 10
 
 
@@ -45,7 +49,7 @@ def _outline(call: Call, request: schema.Request) -> Answer:
         "max_characters", _FIND_CHARACTERS if request.find else _LEVEL_CHARACTERS
     )
     rows, ahead = tee(islice(outline.rows, offset, None))
-    page = page_of(rows, room, lambda row: max(row.line, encode_json(row.entry), key=len))
+    page = page_of(rows, room, _longer_form)
     data, note = outline.to_json(page), ""
     if next(islice(ahead, len(page), None), None):
         data["next_offset"] = end = offset + len(page)
@@ -53,6 +57,11 @@ def _outline(call: Call, request: schema.Request) -> Answer:
     elif offset and not page:
         note = f"`offset` {offset} is past the end."
     return Answer(outline.text(page), data, note=note)
+
+
+def _longer_form(row: Row) -> str:
+    entry = [row.entry, row.entry, row.note] if row.note else row.entry
+    return max(row.line, encode_json(entry), key=len)
 
 
 def _sample(call: Call, request: schema.Request) -> Answer:
@@ -107,6 +116,7 @@ TOOL = d.Tool(
         "attributes": d.OBJECTS,
         "values": d.STRINGS,
         "paths": d.STRINGS,
+        "notes": d.STRING_MAP,
         "next_offset": d.INTEGER,
         "xml": d.STRING,
         "valid": d.BOOLEAN,

@@ -99,10 +99,16 @@ def describe_json(shape: Shape) -> str:
     if shape.scalar and not needed:
         return describe_values(shape.scalar)
     text = [TEXT] if shape.scalar else []
-    others = [key for key in (*shape.members, *shape.attributes) if key not in needed]
+    choices = list(shape.members) if shape.needs_a_child and not shape.wildcards else []
+    listed = {*needed, *choices}
+    others = [key for key in (*shape.members, *shape.attributes) if key not in listed]
     clauses = [
         f"{verb} {_keys(keys)}"
-        for verb, keys in (("needs", needed + text), ("may have", others))
+        for verb, keys in (
+            ("needs", needed + text),
+            ("needs a choice from", choices),
+            ("may have", others),
+        )
         if keys
     ]
     if not clauses:

@@ -88,6 +88,12 @@ class Shape:
         attributes = [key for key, use in self.attributes.items() if use.use == "required"]
         return attributes + [key for key, member in self.members.items() if member.least]
 
+    @property
+    def needs_a_child(self) -> bool:
+        """Whether it needs some child, as a choice does, although no one of them is required."""
+        is_required = any(member.least for member in self.members.values())
+        return bool(self.model and not (is_required or self.model.accepts(self.model.start)))
+
     @cached_property
     def ranks(self) -> Mapping[str, int]:
         return {key: rank for rank, key in enumerate(self.members)}
@@ -237,7 +243,17 @@ class Shapes:
         prefix, _, local = name.rpartition(":")
         if prefix in _FIXED_PREFIXES:
             return join_name(_FIXED_PREFIXES[prefix], local)
-        return _XSI_BY_LOCAL.get(name, name)
+        declared = (use.name for use in shape.attributes.values())
+        return self.prefixed(name, declared) or _XSI_BY_LOCAL.get(name, name)
+
+    def prefixed(self, key: str, names: Iterable[str]) -> str | None:
+        """The name that `prefix:local` is, with the schema's own prefix, as samples have it."""
+        prefix, _, local = key.rpartition(":")
+        for name in names if prefix else ():
+            uri, own = split_name(name)
+            if own == local and self.grammar.prefixes.get(uri) == prefix:
+                return name
+        return None
 
     def attribute_key(self, shape: Shape, name: str) -> str:
         uri, local = split_name(name)

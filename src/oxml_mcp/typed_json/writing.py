@@ -54,6 +54,7 @@ def write_typed(
 
 def _root_declaration(shapes: Shapes, key: str, place: Place) -> Any:
     """The declaration that a local name or a `{uri}local` means."""
+    key = shapes.prefixed(key, shapes.grammar.elements) or key
     uri, local = split_name(key)
     names = shapes.roots.get(local, [])
     if key.startswith("{"):
@@ -139,6 +140,8 @@ class Writer:
             try:
                 if key.startswith("@xmlns:"):
                     _bind_prefix(element, key.removeprefix("@xmlns:"), value, (*place, key))
+                elif key == "@xmlns" and value == split_name(element.tag)[0]:
+                    continue  # as copied from XML
                 elif key.startswith("@"):
                     self._set_attribute(element, shape, key, value)
                 elif key == TEXT:
@@ -286,6 +289,8 @@ class Writer:
     ) -> list[Element]:
         value, place = members[key], (*self._places[parent], key)
         member = shape.members.get(key)
+        if member is None and (tag := self._shapes.prefixed(key, shape.by_tag)):
+            member = shape.by_tag[tag]
         if member is None and key.startswith("{"):
             member = shape.by_tag.get(join_name(*split_name(key)))
             if member and member.key in members and shape.wildcard_for(member.tag) is not None:

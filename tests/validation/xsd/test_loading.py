@@ -171,3 +171,22 @@ def test_an_error_says_which_file_and_where():
     with pytest.raises(IncorrectSchemaError) as caught:
         Schema(schema('<xs:include schemaLocation="t.xsd"/>'), schemas=schemas)
     assert (caught.value.file, caught.value.line, caught.value.column) == ("t.xsd", 2, 3)
+
+
+@pytest.mark.parametrize("own", [False, True])
+def test_a_schemas_own_xml_xsd_replaces_the_built_in_one(own):
+    xml_namespace = "http://www.w3.org/XML/1998/namespace"
+    preserve = '<xs:restriction base="xs:token"><xs:enumeration value="preserve"/></xs:restriction>'
+    xml_xsd = schema(
+        '<xs:attribute name="lang"/>'
+        f'<xs:attribute name="space"><xs:simpleType>{preserve}</xs:simpleType></xs:attribute>',
+        f'targetNamespace="{xml_namespace}"',
+    )
+    uses = "".join(f'<xs:attribute ref="xml:{name}"/>' for name in ("lang", "space", "base"))
+    main = schema(
+        f'<xs:import namespace="{xml_namespace}" schemaLocation="xml.xsd"/>'
+        f'<xs:element name="r"><xs:complexType>{uses}</xs:complexType></xs:element>'
+    )
+    loaded = Schema(File("", main), resolver=Resolver({"xml.xsd": xml_xsd} if own else {}))
+    assert bool(messages(loaded, '<r xml:space="default"/>')) == own
+    assert bool(messages(loaded, '<r xml:lang="en_US" xml:base="a"/>')) != own

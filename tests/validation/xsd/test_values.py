@@ -74,3 +74,14 @@ def test_a_default_or_fixed_value_is_read_as_a_documents_value_is(declaration):
     result = call_tool("xml_validate", {"xml": "<r/>", "xsd": schema(declaration)})
     assert "valid" not in result.get("structuredContent", {})
     assert "is not a valid xs:" in text_of(result)
+
+
+@pytest.mark.parametrize("simple_type", ['type="xs:IDREFS"', 'type="Either"'])
+def test_a_reference_inside_a_list_or_a_union_must_resolve(simple_type):
+    xsd = schema(
+        '<xs:simpleType name="Either"><xs:union memberTypes="xs:int xs:IDREF"/></xs:simpleType>'
+        '<xs:element name="r"><xs:complexType><xs:attribute name="id" type="xs:ID"/>'
+        f'<xs:attribute name="to" {simple_type}/></xs:complexType></xs:element>'
+    )
+    assert not call_tool(*validate('<r id="a" to="a"/>', xsd))["isError"]
+    assert '"b" is no ID' in text_of(call_tool(*validate('<r id="a" to="b"/>', xsd)))

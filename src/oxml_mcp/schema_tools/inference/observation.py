@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -12,8 +13,16 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import NCNAME, SPACE
-from oxml_mcp.document.nodes import Attribute, is_element, join_name, split_name, string_value
+from oxml_mcp.document.nodes import (
+    XML_NAMESPACE,
+    Attribute,
+    is_element,
+    join_name,
+    split_name,
+    string_value,
+)
 from oxml_mcp.document.qnames import resolve_name
+from oxml_mcp.document.unread import refuse_unread_includes
 from oxml_mcp.errors import ArgumentError, SchemaError, truncate
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.schema_tools.inference.datatypes import ANY_VALUE, Candidates, narrowed
@@ -38,6 +47,12 @@ from oxml_mcp.validation.xsd.names import (
 
 #: In place of a parent's name.
 GLOBAL, NAMED_TYPE = "#element", "#type"
+
+_XML_ATTRIBUTES = {
+    join_name(XML_NAMESPACE, "lang"): re.compile("([a-zA-Z]{1,8}(-[a-zA-Z0-9]{1,8})*)?"),
+    join_name(XML_NAMESPACE, "space"): re.compile("default|preserve"),
+    join_name(XML_NAMESPACE, "id"): NCNAME,
+}
 
 
 class Kind(NamedTuple):
@@ -67,6 +82,8 @@ class Observed:
     has_repeated_child: bool = False
     is_nillable: bool = False
     has_xsi_type: bool = False
+    #: Whether it has an xml:lang or the like with a value that xml.xsd refuses.
+    has_odd_xml_attribute: bool = False
 
     @property
     def children(self) -> list[str]:
@@ -103,6 +120,7 @@ class Observations:
         if split_name(root.tag)[0] in BUILT_IN_NAMESPACES:
             cause = "This document is itself a schema."
             raise ArgumentError(cause, Remedy("To ask what it allows, give it as {xsd_document}."))
+        refuse_unread_includes(document, "No schema was inferred")
         types, nils = _instance_attributes(document)
         self.prefixes = {uri: it for it, uri in reversed(document.bindings) if it} | self.prefixes
         for attribute in document.source.doctype.attributes:
@@ -138,6 +156,9 @@ def _observe_attributes(observed: Observed, elements: list[Element]) -> None:
         del counts[name]
     observed.attribute_counts.update(counts)
     for name in counts:
+        if usual := _XML_ATTRIBUTES.get(name):
+            texts = set(attribute_values(elements, name)) - {None}
+            observed.has_odd_xml_attribute |= not all(map(usual.fullmatch, texts))
         if observed.values.get(name) != ():
             observed.add_values(name, set(attribute_values(elements, name)) - {None})
 

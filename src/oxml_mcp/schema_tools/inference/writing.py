@@ -11,6 +11,7 @@ from typing import Any
 from xml.etree.ElementTree import Element, QName, SubElement
 
 from oxml_mcp.document.nodes import join_name, split_name
+from oxml_mcp.errors import SchemaError, truncate
 from oxml_mcp.limits import Limits
 from oxml_mcp.schema_tools.inference.datatypes import ANY_VALUE, chosen
 from oxml_mcp.schema_tools.inference.observation import (
@@ -49,8 +50,26 @@ class _Writer:
         self._type_names: dict[Observed, str] = {}
         self._taken = {kind.name for kind in self._kinds if kind.parent == NAMED_TYPE}
         self._pending: list[tuple[str, Kind, Observed]] = []
+        self._refuse_lax_faults()
         self._join_with_globals()
         self._types = _shared_types(self._kinds)
+
+    def _refuse_lax_faults(self) -> None:
+        """Inside an xs:anyType nothing can be skipped, as the other types skip these."""
+        kinds = [kind for kind, observed in self._kinds.items() if observed.has_xsi_type]
+        origins = {kind: kind for kind in kinds}
+        for kind in kinds:
+            observed = self._kinds[kind]
+            if observed.has_odd_xml_attribute or any(it[-1] == "*" for it in observed.children):
+                raise SchemaError(
+                    f"No schema was inferred: <{truncate(split_name(origins[kind].name)[1])}> has "
+                    "an xsi:type only in places, and elsewhere holds elements of XSD itself or an "
+                    "invalid xml:lang, xml:space or xml:id."
+                )
+            for child in map(kind.child, observed.children):
+                if child not in origins:
+                    origins[child] = origins[kind]
+                    kinds.append(child)
 
     def _join_with_globals(self) -> None:
         """An element that may have an xsi:type is an xs:anyType. Where it has none, each element

@@ -24,6 +24,7 @@ from oxml_mcp.validation.xsd.names import XSI_NIL, XSI_TYPE
 Path: TypeAlias = tuple[str, ...]
 
 _DEEPEST = min(100, ELEMENT_DEPTH)  # making an element takes frames of the stack
+_MOST_MISFITS = 100  # after which the last twentieth of the room is left unused
 _MARKUP = 12  # the characters of an element other than its name, text and indentation
 _EQUALITY = re.compile(r"""@([\w.-]+)\s*(?:=|eq)\s*\(?\s*(?:'([^']*)'|"([^"]*)"|([\d.]+))""")
 
@@ -76,7 +77,7 @@ class Draft:
         self._feasibility = feasibility
         self.nodes: dict[Element, Node] = {}
         self.values: dict[Slot, Example] = {}
-        #: How many elements lack their optional content for want of room.
+        #: How often an element's optional content did not fit.
         self.cut_short = 0
         self._sizes: dict[Element, int] = {}
         self._room = 0
@@ -91,17 +92,17 @@ class Draft:
         """Adds what is optional below a path, level by level, until it recurs or fills `room`."""
         self._room = room - sum(self._sizes.values())
         waiting = deque(it for it in self.root.iter() if self.nodes[it].path == path)
-        while waiting:
+        while waiting and (self.cut_short < _MOST_MISFITS or self._room > room // 20):
             element = waiting.popleft()
             node = self.nodes[element]
             if XSI_NIL in element.attrib or self._recurs(node):
                 continue
-            room, full = self._room, Element(element.tag)
+            before, full = self._room, Element(element.tag)
             self._room += sum(map(self._sizes.__getitem__, element.iter()))
             try:
                 self._add(full, node, is_full=True)
             except TooLarge:
-                self._room, self.cut_short = room, self.cut_short + 1
+                self._room, self.cut_short = before, self.cut_short + 1
             else:
                 self._move(full, element)
             waiting += element

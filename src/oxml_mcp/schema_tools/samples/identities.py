@@ -30,7 +30,8 @@ class _Identities:
         self._slots = {element: list(draft.slots(element)) for element in draft.root.iter()}
         #: Values that no other id or key has, so that one constraint cannot upset another.
         self._taken: set[Hashable] = set()
-        self._unused: dict[Step, Iterator[Example]] = {}
+        #: By simple type, or by step where that has a default. Each value is offered once.
+        self._unused: dict[Any, Iterator[Example]] = {}
         self._settled: set[Slot] = set()
 
     def settle(self) -> Plan:
@@ -69,7 +70,9 @@ class _Identities:
         """Where its type has too few values, only from those `beside` it."""
         if slot not in self._settled:
             self._settled.add(slot)
-            unused = self._unused.setdefault(slot.step, self._draft.candidates(slot))
+            step = slot.step
+            source = step.type if step.declaration.value_constraint is None else step
+            unused = self._unused.setdefault(source, self._draft.candidates(slot))
             example = next((it for it in unused if it.key not in self._taken), None)
             others = (it for it in self._draft.candidates(slot) if it.key not in beside)
             if example := example or next(others, None):

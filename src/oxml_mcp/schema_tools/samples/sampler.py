@@ -68,6 +68,7 @@ class _Sampler:
         self._examples = Examples(navigator.shapes)
         self._feasibility = Feasibility(navigator, self._examples)
         self._path = tuple(step.name for step in route)
+        self._is_type = navigator.grammar.elements.get(route[0].name) is not route[0].declaration
         self._optional_room = 0
         self._attempts = self._elements = 0
 
@@ -84,6 +85,8 @@ class _Sampler:
                 None if is_fixed else Remedy("Raise {max_characters}."),
             )
         hints: list[str] = []
+        if self._is_type:
+            hints.append("Its root stands for a type. The schema declares no element of that name.")
         if is_full:
             self._attempts, self._optional_room = 0, self._room
             full = self._best(best.draft.plan)
@@ -96,7 +99,7 @@ class _Sampler:
 
     def _omissions(self, draft: Draft) -> Iterator[str]:
         if draft.cut_short:
-            cause = f"To fit the size, {draft.cut_short:,} elements have only what is required."
+            cause = "To fit the size, some elements have only what is required."
             yield Hint(cause, Remedy("See all of one with {path}, or raise {max_characters}."))
         if names := sorted(re.sub(r"\{[^}]*\}", "", path[-1]) for path in draft.plan.avoided):
             yield f"Left out in places, to satisfy a constraint: {spell_list(names, 'and')}."
@@ -141,8 +144,7 @@ class _Sampler:
             self._optional_room = int(self._optional_room * 0.95 * self._room / size)
         # The text is what is validated, so that each violation has its line.
         document = parse(xml, self._limits)
-        is_type = navigator.grammar.elements.get(root.name) is not root.declaration
-        roots = [(document.root, root.declaration)] if is_type else None
+        roots = [(document.root, root.declaration)] if self._is_type else None
         violations = navigator.schema.validate(document, roots).violations
         drafted = dict(zip(document.root.iter(), draft.root.iter(), strict=True))
         faults: list[tuple[Element | Attribute, Violation]] = []

@@ -48,6 +48,8 @@ class Grammar:
             for name, declaration in maps.elements.items()
             if with_xsd_elements or not name.startswith(XS)
         }
+        #: For the layers above, to keep what they work out from this schema.
+        self.memo: dict[object, Any] = {}
         self.model = cache(self._model)
         self.declaration_for = cache(self._declaration_for)
         self.defaulted_attributes = cache(_defaulted_attributes)

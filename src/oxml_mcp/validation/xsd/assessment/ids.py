@@ -8,15 +8,14 @@ from contextlib import suppress
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from elementpath import datatypes
-
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.nodes import Attribute
 from oxml_mcp.errors import truncate
 from oxml_mcp.validation.xsd.assessment.findings import Findings, TypedText, place_of
 from oxml_mcp.validation.xsd.values.builtins import InvalidValueError, Notation
+from oxml_mcp.xpath.values.atomic import CLASSES
 
-_ROLES = {datatypes.Id: "ID", datatypes.Idref: "IDREF", datatypes.Entity: "ENTITY"}
+_ROLES = {CLASSES[name]: name for name in ("ID", "IDREF", "ENTITY")}
 
 
 class _Use(NamedTuple):

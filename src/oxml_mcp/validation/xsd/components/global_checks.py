@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from xmlschema.validators import (
@@ -16,13 +16,32 @@ from xmlschema.validators import (
 from xmlschema.validators.exceptions import XMLSchemaModelDepthError
 from xmlschema.validators.models import check_model
 
+from oxml_mcp.document.nodes import XML_NAMESPACE, join_name
 from oxml_mcp.validation.xsd.components.content_model import ContentModel
 from oxml_mcp.validation.xsd.components.derivation import ANY_TYPE
 from oxml_mcp.validation.xsd.components.model_rules import has_competing_particles, model_fault
 from oxml_mcp.validation.xsd.components.simple_types import value_constraint_fault
+from oxml_mcp.validation.xsd.names import XS
 
 
 class CheckedMaps(XsdGlobals):
+    def iter_ancestors(self) -> Iterator[Any]:
+        """A schema's own xml.xsd, which may allow other values, replaces the built-in one.
+
+        This is the one step of `build` between copying the built-in definitions and loading ours.
+        """
+        yield from super().iter_ancestors()
+        maps: Any = {
+            XS + "attribute": self.attributes,
+            XS + "attributeGroup": self.attribute_groups,
+        }
+        for schema in self.namespaces.get(XML_NAMESPACE, ()):
+            for child in schema.root if schema.maps is self else ():
+                built = maps[child.tag]._store if child.tag in maps else {}
+                name = join_name(XML_NAMESPACE, child.get("name", ""))
+                if name in built and built[name].maps is not self:
+                    del built[name]
+
     def check(self, schemas: Iterable[Any] | None = None) -> None:
         """xmlschema's compares every two particles of every model, and refuses correct ones."""
         super().check(())  # without a schema, it checks only the substitution groups

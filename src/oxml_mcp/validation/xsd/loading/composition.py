@@ -21,7 +21,7 @@ from oxml_mcp.document.locations import (
     match_by_suffix,
     quoted,
 )
-from oxml_mcp.document.nodes import is_element, join_name, split_name
+from oxml_mcp.document.nodes import XML_NAMESPACE, is_element, join_name, split_name
 from oxml_mcp.document.resolver import File, Reference, Resolver
 from oxml_mcp.errors import LimitError
 from oxml_mcp.limits import Limits
@@ -177,7 +177,7 @@ class Composition:
                     imports.append((part, child))
                 elif child.tag in _REFERENCES:
                     self._follow(part, child)
-                elif not is_built_in(
+                elif part.namespace == XML_NAMESPACE or not is_built_in(
                     child.tag, join_name(part.namespace, child.get("name", "")), self.version
                 ):
                     part.definitions.append(definition_of(part.file, child))
@@ -189,7 +189,8 @@ class Composition:
         if self._defined.isdisjoint(defined) or (self.lenient and new[0].file.in_wsdl):
             self._defined |= defined
             return imports
-        self.skipped_copies.append(new[0].file)
+        if new[0].namespace != XML_NAMESPACE:  # many schemas bring their own xml.xsd
+            self.skipped_copies.append(new[0].file)
         for part in new:
             del self._parts[part.file, part.namespace]
         del self.parts[start:], self.missing[missing:], self._changes[changes:]

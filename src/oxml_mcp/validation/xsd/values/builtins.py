@@ -54,9 +54,6 @@ class InvalidValueError(Exception):
 class Notation(QName):
     """Never equal to a QName."""
 
-    def __new__(cls, *_: object) -> Notation:
-        return object.__new__(cls)  # elementpath refuses to make a class of this name
-
 
 def read_builtin(builtin: Any, text: str, scope: Mapping[str, str]) -> Value:
     """`text` has its white space normalized. `scope` binds the prefixes of a QName."""
