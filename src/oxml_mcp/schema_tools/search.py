@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import chain, islice, pairwise, zip_longest
 
+from oxml_mcp.document.characters import FORBIDDEN, forbidden_character
 from oxml_mcp.errors import ArgumentError, LimitError
 from oxml_mcp.schema_tools.navigation import Navigator, Route, Step
 
@@ -25,6 +26,8 @@ def find_routes(navigator: Navigator, start: Route, text: str) -> tuple[Iterator
 
     Phrases between commas take turns. With `start`, only the routes below it are searched.
     """
+    if forbidden := FORBIDDEN.search(text):
+        raise ArgumentError(f"In the words to find, {forbidden_character(forbidden[0])}")
     phrases = (re.findall(r"[\w.-]+(?![\w.-]*:)", it) for it in text.casefold().split(","))
     if not (asked := list(dict.fromkeys(map(tuple, filter(None, phrases))))):
         raise ArgumentError("There is no word to find.")
