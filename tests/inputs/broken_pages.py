@@ -24,18 +24,20 @@ _ATTRIBUTES = [
 ]
 _TEXTS = [
     *["x", "two words", " ", "\n", "\r\n", "&amp;", "&nbsp", "&notit;", "&#x80;", "&#0;", "&bad;"],
-    *[
-        "<",
-        "a < b",
-        "</>",
-        "<!-- c -->",
-        "<!-->",
-        "<!x>",
-        "<![CDATA[d]]>",
-        "é😀",
-        "<!doctype html>",
-    ],
+    *["< ", "a < b", "</>", "<!-- c -->", "<!-->", "<!x>", "<![CDATA[d]]>", "é😀"],
+    "<!doctype html>",
 ]
+PAGE = """<!DOCTYPE html>
+<html lang=en><head><meta charset=utf-8><title>Shop &amp; more</title>
+<style>p > a { color: red }</style><script>if (a < b) write("<p>")</script></head>
+<body><div id=menu><ul><li><a href="/?a=1&b=2">Home</a></li><li><a href=/b><b>Buy</b></a></li></ul>
+</div><h1>Prices</h1><p>All <i>new <b>and</b></i> <font size=2>fresh&nbsp;</font><br></p>
+<table><caption>Tea</caption><thead><tr><th>Kind</th><th>Price</th></tr></thead>
+<tr><td><a href=/g>Green</a></td><td><span>3</span></td></tr></table>
+<form action=/o><label>Cups <input name=n></label><textarea>a <b></textarea><button>Go</button></form>
+<dl><dt>Sizes</dt><dd><pre>
+S M L</pre><img src=a.png alt="<cup>"></dd></dl><!-- end --></body></html>
+"""
 _SCRIPT = """
 const tree = (node) => node.nodeType === 3 ? node.data : node.nodeType === 8 ? ["#comment"] : [
   node.namespaceURI.endsWith("xhtml") ? node.localName : `{${node.namespaceURI}}${node.localName}`,
@@ -47,7 +49,22 @@ document.body.textContent = encodeURIComponent(JSON.stringify(PAGES.map(read)));
 """
 
 
-def broken_page(seed):
+def damaged(page, seed):
+    """With a few tags left out, doubled or swapped, as hand editing leaves a page."""
+    random, tokens = Random(seed), re.split("(<[^<>]*>)", page)
+    tags = range(1, len(tokens), 2)
+    for _ in range(random.randint(1, 8)):
+        one, other = random.choices(tags, k=2)
+        changes = [
+            ("", tokens[other]),
+            (tokens[one] * 2, tokens[other]),
+            (tokens[other], tokens[one]),
+        ]
+        tokens[one], tokens[other] = random.choice(changes)
+    return "".join(tokens)
+
+
+def tag_soup(seed):
     random = Random(seed)
 
     def token():

@@ -293,7 +293,7 @@ def _not_text(data: bytes) -> EncodingError | None:
     if not (what := describe_bytes(data)):
         return None
     error = EncodingError(f"this is {what}", "", 0)
-    error.headline, error.is_other_format = "The file is not XML", True
+    error.headline, error.excerpt, error.is_other_format = "The file is not XML", "", True
     return error
 
 

@@ -149,12 +149,14 @@ class Tags:
             else:
                 self._close(element, element.likely_end, cut)
         closing = "".join(f"</{name}>" for name in names)
+        # What was never closed may have swallowed whole records, so its size is told.
+        size, subject = len(text) - cut, f"in <{names[0]}>" if names else ""
         if text.startswith("<![CDATA[", cut):
-            cut, closing = len(text), f"]]>{closing}"
-        if closing or cut < len(text):
-            inside = f"in <{names[0]}>" if names else ""
-            dropped = f", less {len(text) - cut:,} characters" if cut < len(text) else ""
-            self._fixes.append(Fix(cut, len(text), closing, Damage.CUT_OFF, inside + dropped))
+            cut, closing, subject = len(text), f"]]>{closing}", f"{size:,} characters into CDATA"
+        elif size:
+            subject = f"less {size:,} characters {subject}"
+        if closing or size:
+            self._fixes.append(Fix(cut, len(text), closing, Damage.CUT_OFF, subject))
         self.has_ended = True
 
     def _broken(self, at: int, limit: int) -> int:
