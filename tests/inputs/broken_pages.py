@@ -34,7 +34,8 @@ PAGE = """<!DOCTYPE html>
 </div><h1>Prices</h1><p>All <i>new <b>and</b></i> <font size=2>fresh&nbsp;</font><br></p>
 <table><caption>Tea</caption><thead><tr><th>Kind</th><th>Price</th></tr></thead>
 <tr><td><a href=/g>Green</a></td><td><span>3</span></td></tr></table>
-<form action=/o><label>Cups <input name=n></label><textarea>a <b></textarea><button>Go</button></form>
+<form action=/o><label>Cups <input name=n></label><textarea>a <b></textarea>
+<button>Go</button></form>
 <dl><dt>Sizes</dt><dd><pre>
 S M L</pre><img src=a.png alt="<cup>"></dd></dl><!-- end --></body></html>
 """
