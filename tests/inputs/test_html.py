@@ -7,8 +7,8 @@ from oxml_mcp.operations import Context, Reading
 from tests.inputs.broken_pages import CHROMIUM, PAGE, chromium_trees, damaged, our_tree, tag_soup
 from tests.inputs.samples import call, hints, refusal, values
 
-#: The seeds on which justhtml departs from Chromium. docs/inputs.md says how.
-KNOWN_SOUPS = {77, 91, 114, 145, 147, 189, 249, 259, 266, 337, 385, 396, 402, 483, 484, 496}
+#: Of the 700 pages, those on which justhtml departs from Chromium. docs/inputs.md says where.
+KNOWN = {77, 91, 114, 145, 147, 259, 266, 337, 385, 402, 484, 496, 575}
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
@@ -17,7 +17,7 @@ def test_broken_pages_have_the_trees_of_chromium():
     reader = Context().changed(reading=Reading("html"))
     ours = (our_tree(reader.parse(page).root) for page in pages)
     pairs = enumerate(zip(ours, chromium_trees(pages), strict=True))
-    assert {seed for seed, (one, other) in pairs if one != other} <= KNOWN_SOUPS
+    assert {seed for seed, (one, other) in pairs if one != other} <= KNOWN
 
 
 def test_stray_markup_is_no_text():

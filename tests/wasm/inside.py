@@ -73,3 +73,9 @@ def seconds_for(tool, arguments):
 
 def seconds_for_carried(name):
     return seconds_for(*json.loads((Path(__file__).parents[2] / name).read_bytes()))
+
+
+def query_file(name, hexadecimal, xpath):
+    store = MemoryStore({name: bytes.fromhex(hexadecimal)})
+    result = call_tool("xml_query", {"document": name, "xpath": xpath}, Host(documents=store))
+    return result["content"][0]["text"].partition("\n")[0]

@@ -27,6 +27,12 @@ def test_only_what_is_used_is_packed(distribution):
     assert "unittest/case.pyc" not in stdlib_names
 
 
+def test_the_libraries_of_other_inputs_are_apart(distribution):
+    with tarfile.open(distribution / "inputs.tar") as inputs:
+        tops = {name.partition("/")[0] for name in inputs.getnames()}
+    assert tops == {"justhtml", "pypdf", "openpyxl", "et_xmlfile"}
+
+
 def test_the_lock_file_names_nothing_to_download(distribution):
     assert json.loads((distribution / "pyodide-lock.json").read_bytes())["packages"] == {}
 

@@ -9,7 +9,12 @@ from oxml_mcp import edge
 from oxml_mcp.json_text import encode_json
 
 # The HTML parser is imported by the first call that needs it, so the others keep its memory.
-LEFT_OUT = ("oxml_mcp.browser", "oxml_mcp.inputs.html", "oxml_mcp.inputs.pdf")
+LEFT_OUT = (
+    "oxml_mcp.browser",
+    "oxml_mcp.inputs.html",
+    "oxml_mcp.inputs.pdf",
+    "oxml_mcp.store.attachments",
+)
 XML = "<r><a n='1'>x</a></r>"
 XSD = """<schema xmlns="http://www.w3.org/2001/XMLSchema" elementFormDefault="qualified" id="s">
 <element name="r"><complexType><choice><element name="a" type="anyType" maxOccurs="2"/></choice>

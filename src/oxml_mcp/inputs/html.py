@@ -1,4 +1,4 @@
-"""HTML as the tree that a browser builds with scripts off. justhtml does the parsing."""
+"""HTML as the tree that a browser builds with scripts off."""
 
 from __future__ import annotations
 
@@ -6,17 +6,13 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from justhtml.parser.engine import ParseEngine, compile_raw_engine_plan
-
 from oxml_mcp.document.builder import Builder, ElementName
 from oxml_mcp.document.characters import FORBIDDEN, NAME_PART, NCNAME
 from oxml_mcp.document.expat_input import too_deep
 from oxml_mcp.document.nodes import XML_NAMESPACE
-from oxml_mcp.errors import LimitError
+from oxml_mcp.inputs.html_parser import parse_page
 from oxml_mcp.limits import ELEMENT_DEPTH
 
-_FREE_COPIES = 100_000
-_CHARACTERS_PER_COPY = 8  # about as dense as the elements of a written page can be
 _NAMESPACES = {"svg": "http://www.w3.org/2000/svg", "math": "http://www.w3.org/1998/Math/MathML"}
 _ATTRIBUTE_NAMESPACES = {"xml": XML_NAMESPACE, "xlink": "http://www.w3.org/1999/xlink"}
 _DASH_THAT_XML_FORBIDS = re.compile(r"-(?=-|\Z)")
@@ -25,14 +21,7 @@ _NOT_IN_NAMES = re.compile(f"[^{NAME_PART}]")
 
 def build_html(text: str, builder: Builder) -> list[str]:
     """Sends the page's nodes to the builder, and gives the hints."""
-    # Not JustHTML(), which given lines also keeps stray markup as text, unlike a browser.
-    root = _BoundedParser(
-        text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"),
-        fragment=False,
-        scripting_enabled=False,
-        plan=compile_raw_engine_plan(False, False),
-        track_node_locations=True,
-    ).parse()
+    root = parse_page(text)
     copier = _Copier(builder)
     try:
         copier.add_children(root, 0)
@@ -42,30 +31,6 @@ def build_html(text: str, builder: Builder) -> list[str]:
         return []
     written, name = next(iter(copier.renamed.items()))
     return [f"In names, a character that XML forbids became _, so {written[:40]} is {name[:40]}."]
-
-
-class _BoundedParser(ParseEngine):
-    """Stops as soon as the tree is sure to be refused, and not only once it is built."""
-
-    _reopened = 0
-
-    def _line_col_at_pos(self, pos: int) -> tuple[int, int]:
-        """Called for each node. The margin is for open elements that are no ancestors."""
-        if len(self._stack) > 2 * ELEMENT_DEPTH:
-            raise too_deep()
-        return ParseEngine._line_col_at_pos(self, pos)
-
-    def _reconstruct_active_formatting(self) -> None:
-        """Each unclosed <b> or <font> is copied into every later paragraph."""
-        depth = len(self._stack)
-        super()._reconstruct_active_formatting()
-        self._reopened += sum(1 + len(node.attrs or ()) for node in self._stack[depth:])
-        if self._reopened > _FREE_COPIES + self._length // _CHARACTERS_PER_COPY:
-            raise LimitError(
-                "The page leaves so many formatting elements open, such as <b> or <font>, that "
-                f"their copies pass the limit of {_FREE_COPIES:,} nodes and one for every "
-                f"{_CHARACTERS_PER_COPY} characters. Close them."
-            )
 
 
 class _Copier:
