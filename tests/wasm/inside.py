@@ -10,7 +10,8 @@ from pathlib import Path
 
 import oxml_mcp
 from oxml_mcp.limits import EDGE
-from oxml_mcp.tools import call_tool, error_result, list_tools
+from oxml_mcp.store import MemoryStore
+from oxml_mcp.tools import Host, call_tool, error_result, list_tools
 from tests.case_files import load_cases
 from tests.safety.checks import CHECKS
 from tests.safety.isolation import breaches, call_listed, file_bases
