@@ -6,7 +6,7 @@ from typing import Any
 
 from justhtml.parser import engine
 
-from oxml_mcp.document.diagnosis import too_deep
+from oxml_mcp.document.expat_input import too_deep
 from oxml_mcp.errors import LimitError
 from oxml_mcp.limits import ELEMENT_DEPTH
 
