@@ -23,6 +23,9 @@ oracles:
 		"libxml2-utils docbook-xml w3c-sgml-lib" "$${oracle:-xmllint}" || true
 	@test -d /usr/share/xml/docbook/schema/rng || oracle=missing; \
 	sh wasm-build/require.sh "Jing and the DocBook 5 schemas" "jing docbook5-xml" "$${oracle:-jing}" || true
+	@test -d /usr/share/xml/docbook/stylesheet/docbook-xsl -a -d /usr/share/nmap || oracle=missing; \
+	sh wasm-build/require.sh "xsltproc and published stylesheets" \
+		"xsltproc docbook-xsl nmap-common" "$${oracle:-xsltproc}" || true
 
 test-python: $(DEV) oracles
 	$(BIN)/pytest -n 2 --dist loadfile --ignore tests/wasm --ignore tests/edge --ignore tests/protocol
@@ -33,6 +36,7 @@ conformance: $(DEV)
 	$(BIN)/python -m tests.validation.xsd.fast_coverage $(CASES)
 	$(BIN)/python -m tests.conformance.samples --jobs 2 $(CASES)
 	$(BIN)/python -m tests.validation.schematron.corpus
+	$(BIN)/python -m tests.xslt.published
 
 $(RUNTIME): pyproject.toml
 	$(PYTHON) -m venv .venv

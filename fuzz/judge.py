@@ -77,6 +77,8 @@ def _format_is_stable(arguments: Json, data: Json) -> None:
 
 
 def _conversion_comes_back(arguments: Json, data: Json) -> None:
+    if "output" in data:  # a stylesheet's
+        return
     # Only XML 1.1 can hold a control character, and the way back writes 1.0.
     if arguments.get("pointer") or 'version="1.1"' in str(arguments.get("value")):
         return

@@ -17,7 +17,7 @@ _ARGUMENTS = {tool["name"]: tool["inputSchema"]["properties"] for tool in list_t
 _TOOL_WEIGHTS = {
     "xml_query": 7,
     "xml_validate": 7,
-    "xml_transform": 3,
+    "xml_transform": 7,
     "xml_edit": 3,
     "xml_diff": 2,
     "xml_schema": 3,
@@ -46,6 +46,15 @@ _GRAFTS: dict[str, tuple[str, list[tuple[str, str]]]] = {
             ('(?<=context=")[^"]*', "match"),
             ("(?=</rule)", "check"),
             ("(?=<pattern)", "top_level"),
+        ],
+    ),
+    "stylesheet": (
+        "stylesheet",
+        [
+            ('(?<=select=")[^"]*', "xslt_select"),
+            ('(?<=match=")[^"]*', "match"),
+            ("(?=</xsl:(?:template|for-each|if|copy|variable))", "xslt"),
+            ("(?=</xsl:stylesheet)", "xslt_declaration"),
         ],
     ),
     "relaxng": (
@@ -80,6 +89,8 @@ _KINDS = {
     "sch": "rules",
     "relaxng": "relaxng",
     "rnc": "relaxng",
+    "stylesheet": "stylesheet",
+    "xsl": "stylesheet",
 }
 _TEXT_ARGUMENTS = (*_GRAFTS, "value", "other_xml", "schemas", "edits", "columns")
 _FILES = {
@@ -153,6 +164,8 @@ def new_call(random: Random) -> Call:
     elif tool == "xml_diff":
         arguments["other_xml"] = _mutated_text("xml", arguments["xml"], random, bytes)
         add(*random.choice([(), (), ("ignore",), ("keys",), ("ignore_order",)]))
+    elif tool == "xml_transform" and random.random() < 0.6:
+        add("stylesheet")
     elif tool == "xml_transform":
         arguments = {"value": arguments["xml"], "direction": "xml_to_json"}
         if chance < 0.5:

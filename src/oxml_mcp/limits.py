@@ -18,6 +18,7 @@ DECLARED_ATTRIBUTES = 1_000  # for one element in a DOCTYPE; expat is quadratic 
 NAMESPACE_CHARACTERS = 4_096  # expat copies the URI into every name that uses it
 EXPRESSION_BYTES = 16 * KIB
 EXPRESSION_DEPTH = 64
+TAIL_CALLS = 1_000_000  # in a row, in a stylesheet; an endless loop is stopped in seconds
 CALL_DEPTH = 20_000  # of users' functions and templates
 MOST_PAGE_CHARACTERS = MIB  # that a caller may ask for
 FILE_BYTES = 128 * MIB  # of a file that is held whole, unless its host is told otherwise

@@ -9,6 +9,7 @@ from contextlib import chdir, contextmanager
 from pathlib import Path
 
 from tests.safety.calls import catalog, reporting, rules, schema
+from tests.xslt.sheets import root
 
 SECRET = "canary-5d1c0ffee"
 VARIABLE = "OXML_CANARY"
@@ -20,6 +21,7 @@ FILES = {
     "secret.dtd": f'<!ENTITY leak "{SECRET}"><!ATTLIST r a CDATA "{SECRET}">',
     "secret.xsd": schema(f'<xs:element name="r" type="xs:string" fixed="{SECRET}"/>'),
     "secret.ent": SECRET,
+    "secret.xsl": root(SECRET),
     "secret.sch": rules(reporting(f"'{SECRET}'")),
     "secret-pattern.sch": reporting(f"'{SECRET}'").replace(">", f" {_SCHEMATRON}>", 1),
     "secret-rule.sch": f'<rule {_SCHEMATRON}><report test="true()">{SECRET}</report></rule>',

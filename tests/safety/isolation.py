@@ -21,6 +21,7 @@ from tests.safety.calls import (
     validate_with,
 )
 from tests.safety.canary import SECRET, VARIABLE, secrets_in, watching
+from tests.xslt.sheets import root, sheet, value
 
 _XSI = 'xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"'
 _XINCLUDE = 'xmlns:xi="http://www.w3.org/2001/XInclude"'
@@ -85,6 +86,22 @@ _RULE_BODIES = {
     ),
     "subordinate document": reporting(".").replace(">", " documents=\"'~secret.xml'\">", 1),
     "xsl:include": f'<xsl:include href="~secret.xml"/>{reporting(".")}',
+}
+_STYLESHEETS = {
+    "xsl:import": sheet('<xsl:import href="~secret.xsl"/>'),
+    "xsl:include with a base": sheet('<xsl:include xml:base="~x" href="secret.xsl"/>'),
+    "xsl:source-document": root(
+        '<xsl:source-document href="~secret.xml"><xsl:copy-of select="."/></xsl:source-document>'
+    ),
+    "xsl:evaluate": root("""<xsl:evaluate xpath="'doc(''~secret.xml'')'"/>"""),
+    "static variable": value(
+        "$s", """<xsl:variable name="s" static="yes" select="string(doc('~secret.xml'))"/>"""
+    ),
+    "parameter-document": root("x", '<xsl:output parameter-document="~secret.xml"/>'),
+    "entity of a stylesheet": '<!DOCTYPE x [<!ENTITY e SYSTEM "~secret.ent">]>' + root("&e;"),
+    "document() from the source": value("document('~secret.xml', /)", version="1.0"),
+    "xsl:result-document": root('<xsl:result-document href="~secret.xml">x</xsl:result-document>'),
+    "system-property()": value(f"system-property('{VARIABLE}')"),
 }
 _WSDL_BODIES = {
     "WSDL import": '<import namespace="urn:s" location="~secret.wsdl"/>',
@@ -157,8 +174,14 @@ def includes(base):
         calls[name] = validate("<r>x</r>", wsdl.replace("~", base))
     for name, body in _RULE_BODIES.items():
         calls[name] = validate_with("<r/>", rules=[rules(body.replace("~", base))])
+    for name, text in _STYLESHEETS.items():
+        calls[name] = "xml_transform", {"xml": "<r/>", "stylesheet": text.replace("~", base)}
+    named = f'<?xml-stylesheet type="text/xsl" href="{base}secret.xsl"?><r/>'
+    calls["xml-stylesheet"] = "xml_transform", {"xml": named, "direction": "xslt"}
     for expression in _EXPRESSIONS:
         xpath = expression.replace("~", base)
+        arguments = {"xml": "<r/>", "stylesheet": value(xpath)}
+        calls[f"{expression}, in a stylesheet"] = "xml_transform", arguments
         assertion = f'<xs:complexType><xs:assert test="{xpath}"/></xs:complexType>'
         calls[f"{expression}, in a schema"] = validate(
             "<r/>", schema(f'<xs:element name="r">{assertion}</xs:element>')
@@ -182,6 +205,10 @@ def names(base):
         calls[f"documents {name}, inspect"] = "xml_inspect", {"documents": [base + name]}
     calls["other_document"] = "xml_diff", {"xml": "<r/>", "other_document": f"{base}secret.xml"}
     calls["xsd_document"] = validate_with("<r>x</r>", xsd_document=f"{base}secret.xsd")
+    calls["name in stylesheet"] = (
+        "xml_transform",
+        {"xml": "<r/>", "stylesheet": f"{base}secret.xsl"},
+    )
     calls["name in rules"] = validate_with("<r/>", rules=f"{base}secret.sch")
     calls["name in dtd"] = validate_with(
         "<r/>", dtd=f"{base}secret.dtd", rules=[rules(reporting("//@*"))]
@@ -210,6 +237,8 @@ def with_names(arguments, name_of):
             named[stored] = name_of(f"{inline}.xml", named.pop(inline))
     if isinstance(named.get("dtd"), str) and "<" in named["dtd"]:
         named["dtd"] = name_of("given.dtd", named["dtd"])
+    if "<" in named.get("stylesheet", ""):
+        named["stylesheet"] = name_of("given.xsl", named["stylesheet"])
     if isinstance(named.get("rules"), list):
         named["rules"] = [name_of("rules.sch", text) for text in named["rules"]]
     if "schemas" in named:

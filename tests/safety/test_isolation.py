@@ -30,7 +30,10 @@ _READING = (
     *("document('~secret.xml'), in a rule", "doc('secret.xml'), in an edit"),
     *("doc('~secret.zip!/a.xml')", "doc-available('~secret.xml')", "collection('~**')"),
     *("documents *.zip!/*", "documents secret.xml.gz", "other_document", "xsd_document"),
-    *("name in rules", "name in dtd", "name in schemas"),
+    *("xsl:import", "xsl:include with a base", "xsl:source-document", "xsl:evaluate"),
+    *("static variable", "entity of a stylesheet", "document() from the source", "xml-stylesheet"),
+    *(f"{call}, in a stylesheet" for call in ("doc('~secret.xml')", "json-doc('~secret.json')")),
+    *("name in stylesheet", "name in rules", "name in dtd", "name in schemas"),
 )
 
 

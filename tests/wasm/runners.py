@@ -15,7 +15,13 @@ from selenium.webdriver import Chrome, ChromeOptions, ChromeService
 
 from tests.outside_data import ROOT
 
-CARRIED = ("tests/case_files.py", "tests/cases/*.json", "tests/safety/*.py", "tests/wasm/inside.py")
+CARRIED = (
+    "tests/case_files.py",
+    "tests/cases/*.json",
+    "tests/safety/*.py",
+    "tests/wasm/inside.py",
+    "tests/xslt/sheets.py",
+)
 PATIENCE = 300  # seconds; only a hang takes this long
 
 

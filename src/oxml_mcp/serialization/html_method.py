@@ -168,7 +168,7 @@ class HtmlWriter(XhtmlWriter):
         self.is_html5 = float(asked) == 5
         self.value = self.characters.writer(_escape_html_attribute)
         self._raw = self.characters.writer(None)
-        if 4 <= float(asked) < 5 and parameters.implies_doctype:
+        if 4 <= float(asked) < 5 and not parameters.is_xslt1:
             self.text = _without_controls(self.text)
 
     def html_name(self, element: Element) -> str:
@@ -180,7 +180,7 @@ class HtmlWriter(XhtmlWriter):
 
     def doctype(self, names: Names, root: Element) -> str:
         parameters = self.parameters
-        is_asked = parameters.implies_doctype or parameters.html_version or parameters.version
+        is_asked = not parameters.is_xslt1 or parameters.html_version or parameters.version
         is_implied = is_asked and self.is_html5 and self.html_name(root) == "html"
         has_identifier = parameters.doctype_system or parameters.doctype_public
         return self.named_doctype("html") if is_implied or has_identifier else ""

@@ -53,7 +53,8 @@ def _write_markup(writer: XmlWriter, content: list[str | tuple[Document, Element
     roots = [part for part in content if not isinstance(part, str) and is_element(part[1])]
     has_text = any(part.strip(SPACE) for part in content if isinstance(part, str))
     wants_document = parameters.doctype_system or parameters.standalone is not None
-    if wants_document and parameters.method != "html" and (has_text or len(roots) > 1):
+    is_checked = parameters.method != "html" and not parameters.is_xslt1
+    if wants_document and is_checked and (has_text or len(roots) > 1):
         cause = "`doctype-system` and `standalone` need one root element and no text beside it"
         raise SerializationError("SEPM0004", cause)
     line_break = "\n" if parameters.indent and not has_text else ""

@@ -52,8 +52,8 @@ class Parameters(Record):
     undeclare_prefixes: bool = False
     use_character_maps: Mapping[str, str] = field(default_factory=dict)
     version: str = ""
-    #: False for XSLT 1.0, whose HTML has only the DOCTYPE that it asks for.
-    implies_doctype: bool = True
+    #: XSLT 1.0 writes only the DOCTYPE that it is asked for, and refuses no mix of parameters.
+    is_xslt1: bool = False
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Parameters:

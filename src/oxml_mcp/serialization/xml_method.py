@@ -83,9 +83,8 @@ class XmlWriter:
         if parameters.undeclare_prefixes and version == "1.0":
             raise SerializationError("SEPM0010", "`undeclare-prefixes` needs XML 1.1")
         if parameters.omit_xml_declaration:
-            if parameters.standalone is not None or (
-                version == "1.1" and parameters.doctype_system
-            ):
+            is_needed = version == "1.1" and parameters.doctype_system
+            if (is_needed or parameters.standalone is not None) and not parameters.is_xslt1:
                 raise SerializationError("SEPM0009", "these parameters need the XML declaration")
             return ""
         if version not in ("1.0", "1.1"):

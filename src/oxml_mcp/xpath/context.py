@@ -46,6 +46,9 @@ class DynamicContext:
     `typed_value` gives the values that validation gave a node, or None for plain text.
     """
 
+    #: A query is the caller's own. A stylesheet may be a stranger's, on a host with no time limit.
+    limits_tail_calls = False
+
     def __init__(
         self,
         documents: Sequence[Document] = (),

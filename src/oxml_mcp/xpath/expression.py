@@ -29,7 +29,7 @@ from oxml_mcp.xpath.parsing.builder import DOCUMENTS
 from oxml_mcp.xpath.parsing.grammar import Grammar
 from oxml_mcp.xpath.recursion import too_recursive
 from oxml_mcp.xpath.static_context import VERSIONS, StaticContext, too_deep
-from oxml_mcp.xpath.syntax import CURRENT, Call, FunctionReference, Syntax
+from oxml_mcp.xpath.syntax import Call, FunctionReference, Syntax
 from oxml_mcp.xpath.values.arithmetic import EXACT
 from oxml_mcp.xpath.values.items import NODES, Array, FunctionItem, Item, Items, Map
 from oxml_mcp.xpath.version_names import with_versions
@@ -147,8 +147,6 @@ class XPath:
                 mode = "many"
                 bound[DOCUMENTS] = context.in_document_order(each.top for each in context.documents)
                 item = bound[DOCUMENTS][0]
-        if self.static.xslt_current:
-            bound[CURRENT] = [item]
         external = context.variables if variables is None else variables
         key, outer = (form, mode, context.typed_value is None), getcontext()
         setcontext(EXACT)

@@ -14,7 +14,7 @@ from types import FrameType
 from typing import Any
 
 from oxml_mcp.errors import LimitError
-from oxml_mcp.limits import CALL_DEPTH, EXPRESSION_DEPTH
+from oxml_mcp.limits import CALL_DEPTH, EXPRESSION_DEPTH, TAIL_CALLS
 from oxml_mcp.xpath.context import DynamicContext, Frame
 from oxml_mcp.xpath.values.items import Item, TailCall
 
@@ -33,6 +33,12 @@ def too_recursive() -> LimitError:
         f"The recursion goes too deep: the limits are {CALL_DEPTH:,} calls inside each other, and "
         f"{EXPRESSION_DEPTH} levels of nesting in an expression. A call does not count if it is "
         "the last thing that its function does."
+    )
+
+
+def too_many_tail_calls() -> LimitError:
+    return LimitError(
+        f"The recursion goes too deep: it makes more than {TAIL_CALLS:,} calls in a row, the limit."
     )
 
 
@@ -55,6 +61,8 @@ def _finish(result: Any, out: Any) -> Any:
     while type(result) is TailCall:
         body, frame, convert = result
         calls += 1
+        if calls == TAIL_CALLS and frame.context.limits_tail_calls:
+            raise too_many_tail_calls()
         if not calls % _CALLS_PER_LOOK and out is None:  # Brent's search for a cycle
             if (state := _state(body, frame))[0] == (earlier and earlier[0]):
                 raise LimitError(

@@ -46,8 +46,6 @@ class StaticContext(Record):
     functions: Mapping[str, Any] = field(default_factory=dict)
     limits: Limits = NATIVE
     expression_bytes: int = EXPRESSION_BYTES
-    #: Whether `current()` gives the item that an evaluation starts at, as in XSLT.
-    xslt_current: bool = False
     #: Whether the result is serialized into one string. With None, if the prolog says how.
     serializes: bool | None = False
     base_uri: str | None = None

@@ -41,7 +41,10 @@ class _Parameter(NamedTuple):
 
 def compile_template(program: Program, written: StyleElement, focus: StaticType) -> Push:
     """`focus` is what its pattern says of the context item."""
-    scope, expressions = Scope.of(program, written, focus=focus), program.expressions
+    scope, expressions = (
+        Scope.of(program, written, focus=focus, is_lazy=program.is_lazy),
+        program.expressions,
+    )
     if not written.kind:  # a simplified stylesheet
         return _pushed(program, written, scope.instruction(written), [], None)
     leading, content = written.leading("context-item", "param")
@@ -57,7 +60,7 @@ def compile_template(program: Program, written: StyleElement, focus: StaticType)
         slot, scope = scope.declare(name, known, program.parameter_slot(name))
         parameters.append(_Parameter(slot, each.flag("tunnel"), default, wanted, _role(each)))
     is_tail = written.get("as") is None
-    body = replace(scope, is_tail=is_tail).body(written, content, keeps_tail=True)
+    body = scope.changed(is_tail=is_tail).body(written, content, keeps_tail=True)
     return _pushed(program, written, _keeping_output(scope.typed(written, body)), parameters, check)
 
 

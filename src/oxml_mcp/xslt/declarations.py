@@ -14,7 +14,7 @@ from oxml_mcp.document.resolver import Resolver
 from oxml_mcp.errors import truncate
 from oxml_mcp.limits import Limits
 from oxml_mcp.xpath import Items, static_types, syntax
-from oxml_mcp.xslt import bodies, formats
+from oxml_mcp.xslt import bodies, formats, instructions  # noqa: F401
 from oxml_mcp.xslt.accumulators import Accumulator, used_accumulators
 from oxml_mcp.xslt.functions import find_function
 from oxml_mcp.xslt.instructions.calls import mode_name
@@ -49,7 +49,7 @@ class Loader:
             defaultdict(list)
         )
 
-    def declare(self, *, is_compatible: bool) -> None:
+    def declare(self, *, is_compatible: bool, checks_templates: bool = True) -> None:
         """After `modules` has read the declarations."""
         program = self.program
         program.is_compatible, program.static_documents = is_compatible, self._statics.documents
@@ -63,7 +63,9 @@ class Loader:
         self._declare_values()
         self._declare_attribute_sets()
         self._declare_modes()
+        checks = self.checks.copy()
         self._declare_templates()
+        self.checks = self.checks if checks_templates else checks
 
     def _grouped(self, kind: str, unnamed: str = "") -> dict[str, list[Declaration]]:
         groups: dict[str, list[Declaration]] = defaultdict(list)
@@ -78,8 +80,9 @@ class Loader:
 
     def _declare_formats(self) -> None:
         def read_document(written: StyleElement) -> Document | None:
-            return self._statics.reader.document(
-                written.token("parameter-document") or "", written.inherited.base
+            reader = self._statics.reader
+            return reader.document(
+                written.token("parameter-document") or "", reader.base(written.inherited.base)
             )
 
         program = self.program

@@ -49,6 +49,13 @@ class Compatible(XPath1):
     def literal(self, numeral: str) -> Number:
         return int(numeral) if numeral.isdecimal() and len(numeral) < 16 else float(numeral)
 
+    @staticmethod
+    def spell(value: Atomic) -> str:
+        """A fraction has 15 digits, as in libxslt and so in browsers: 0.1 + 0.2 is 0.3."""
+        if type(value) is float and not value.is_integer():
+            value = float(f"{value:.15g}")
+        return XPath1.spell(value)
+
     def pair_test(self, symbol: str, place: Any, namespaces: Mapping[str, str]) -> PairTest:
         """Dates and the other later types compare as they do in XPath 3.1."""
         test = super().pair_test(symbol, place, namespaces)
@@ -71,6 +78,13 @@ class Site(NamedTuple):
     static: StaticContext
     dialect: Dialect
     environment: Environment
+
+
+class WithScope(Syntax):
+    """A call that needs all the local variables. The parser fills them in."""
+
+    names: tuple[str, ...]
+    values: tuple[Syntax, ...]
 
 
 class InEnvironment(Syntax):
@@ -130,7 +144,7 @@ class Expressions:
                 "": written.inherited.default_namespace,
                 "#default": written.namespaces.get("", ""),
             },
-            "3.1",
+            "1.0" if written.module.is_xpath1 and written.is_compatible else "3.1",
             self._variables,
             limits=self.limits,
             expression_bytes=LONGEST_EXPRESSION,
@@ -168,6 +182,8 @@ class Expressions:
 
         def find(uri: str, local: str, arity: int, arguments: Any) -> Any:
             found = self._find(written, uri, local, arity, arguments)
+            if isinstance(found, WithScope):
+                return replace(found, names=tuple(scope), values=tuple(scope.values()))
             return Variable(CURRENT, focus) if isinstance(found, Variable) else found
 
         try:
@@ -191,18 +207,21 @@ class Expressions:
         except ExpressionError as error:
             raise _incorrect(written, error) from None
 
-    def compile(self, written: StyleElement, tree: Syntax, form: Form) -> Evaluate[Any]:
+    def compile(
+        self, written: StyleElement, tree: Syntax, form: Form, steady: Container[Any] = ()
+    ) -> Evaluate[Any]:
         """An expression that is evaluated on its own, at one item after another."""
-        return self.compiler(written).compile(self._optimized(tree), form)
+        return self.compiler(written).compile(self._optimized(tree, steady), form)
 
     def values(self, written: StyleElement, tree: Syntax) -> Evaluate[Any]:
         return self.compiler(written).values(self._optimized(tree))
 
-    def push(self, written: StyleElement, tree: Syntax) -> Any:
-        return self.compiler(written).push(self._optimized(tree))
+    def push(self, written: StyleElement, tree: Syntax, steady: Container[Any] = ()) -> Any:
+        """The variables in `steady` are mostly the same from one run of it to the next."""
+        return self.compiler(written).push(self._optimized(tree, steady))
 
-    def _optimized(self, tree: Syntax) -> Syntax:
-        own = {slot for slot in syntax.reads(tree) if isinstance(slot, int)}
+    def _optimized(self, tree: Syntax, steady: Container[Any] = ()) -> Syntax:
+        own = {slot for slot in syntax.reads(tree) if isinstance(slot, int) and slot not in steady}
         return self._compiler.prepared(tree, EACH_ITEM | own)
 
     def cache_for(self, written: StyleElement, *trees: Syntax) -> Evaluate[dict[Any, Any]]:
@@ -221,7 +240,9 @@ def with_current(tree: Syntax) -> Syntax:
 
 
 def _incorrect(written: StyleElement, error: ExpressionError) -> Exception:
-    return written.error("XPST0003", error.cause.removesuffix("."), error.excerpt)
+    return written.error(
+        getattr(error, "code", None) or "XPST0003", error.cause.removesuffix("."), error.excerpt
+    )
 
 
 def template_parts(written: StyleElement, text: str) -> Iterator[tuple[str, bool]]:

@@ -147,7 +147,7 @@ def serialize_result(frame: Frame, items: Items, settings: Mapping[str, Any]) ->
         "indent": method in ("html", "xhtml"),
         "omit-xml-declaration": False,
         "byte-order-mark": settings.get("encoding", "").upper() == "UTF-16",
-        "implies-doctype": not is_compatible,
+        "is-xslt1": is_compatible,
     }
     given = {name: value for name, value in settings.items() if name != "build-tree"}
     parameters = Parameters.of(defaults | given)

@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document.nodes import Text, string_value
+from oxml_mcp.document import Document
+from oxml_mcp.document.nodes import DOCUMENT, Attribute, Node, Text, string_value
+from oxml_mcp.serialization.characters import UNESCAPED
 from oxml_mcp.xpath import Frame, Item
+from oxml_mcp.xpath.fast.lists import all_children
 from oxml_mcp.xpath.output import Output
 from oxml_mcp.xpath.values.items import NODES, atomize
 
@@ -40,6 +43,39 @@ class XsltOutput(Output):
         if not self.is_open and isinstance(item, Element):
             self.document.base_uri = document.base_uri or document.name
         return None
+
+    def unescaped(self, text: str) -> None:
+        """A tree that is not serialized notes where such text is, for `copy_unescaped`."""
+        if self.is_serialized and text:
+            return self.text(f"{UNESCAPED}{text}{UNESCAPED}")
+        if self.is_open and text:
+            latest = self._node[-1] if len(self._node) else self._node
+            noted = vars(self._tree).setdefault("unescaped", {})
+            spans = noted.setdefault(Text(latest, latest is not self._node), [])
+            _, end, pieces = spans[-1] if spans else (0, 0, 0)
+            start = end + sum(map(len, self._texts[pieces:]))
+            spans.append((start, start + len(text), len(self._texts) + 1))
+        return self.text(text)
+
+    def copy_unescaped(self, document: Document, node: Node) -> None:
+        """As `copy`. Escaping that was disabled in a variable stays so, as in XSLT 1.0."""
+        noted = vars(document).get("unescaped")
+        if noted and type(node) is Text:
+            text, done = string_value(node), 0
+            for start, end, _ in noted.get(node, ()):
+                self.text(text[done:start])
+                self.unescaped(text[start : (done := end)])
+            self.text(text[done:])
+        elif noted and isinstance(node, Element) and isinstance(node.tag, str):
+            self.start_document() if node.tag == DOCUMENT else self.open_copy(document, node)
+            for part in (
+                *(Attribute(node, name) for name, _ in node.items()),
+                *all_children([node]),
+            ):
+                self.copy_unescaped(document, part)
+            self.end()
+        else:
+            self.copy(document, node)
 
 
 class TextPiece(str):

@@ -7,6 +7,7 @@ else is evaluated as the specification defines it, once for each tree.
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -66,9 +67,16 @@ ALL_KINDS = (*_KINDS.values(), VALUE)
 
 
 class Pattern:
-    def __init__(self, expressions: Expressions, written: StyleElement, tree: Syntax) -> None:
+    def __init__(
+        self,
+        expressions: Expressions,
+        written: StyleElement,
+        tree: Syntax,
+        *,
+        takes_any_path: bool = False,
+    ) -> None:
         is_predicate = isinstance(_unfiltered(tree), ContextItem)
-        if not (is_predicate or _is_pattern(tree)):
+        if not (is_predicate or takes_any_path or _is_pattern(tree)):
             raise written.error("XTSE0340", "this is an expression, and not a pattern")
         for part in tree.walk() if "current-" in "".join(written.attributes.values()) else ():
             if isinstance(part, syntax.Call) and part.function.name.startswith(_NOT_IN_PATTERNS):
@@ -112,9 +120,14 @@ class Alternative:
             )
         #: The kinds of item that it can match, and the one name if there is one.
         self.kinds, self.name = _kinds_and_name(tree)
+        #: False for an expression that only Schematron takes as a pattern.
+        self._is_pattern = isinstance(_unfiltered(tree), ContextItem) or _is_pattern(tree)
+        if not self._is_pattern:
+            self.kinds, self.name = ALL_KINDS[:-1], None
         #: Whether every item of those kinds and that name matches.
         self.is_certain = isinstance(tree, Root) or (
-            _is_one_step(tree)
+            self._is_pattern
+            and _is_one_step(tree)
             and isinstance(tree, Path)
             and not tree.steps[0].predicates
             and (self.name is not None or tree.steps[0].test[1:] == (None, None))
@@ -149,16 +162,32 @@ class Alternative:
         )
 
     def select(self, document: Document, frame: Frame) -> Iterable[Node]:
+        if self._select_all and document.top.tag == DOCUMENT:
+            with suppress(*FAILURES):  # only the node that it fails on does not match
+                return self._select_all(document.top, frame)  # type: ignore[no-any-return]
         candidates = _nodes_of(document, self.kinds, self.name)
         test = self.test
         return candidates if self.is_certain else [n for n in candidates if test(n, frame)]
+
+    @cached_property
+    def _select_all(self) -> Evaluate[Any] | None:
+        """`a/b` matches what `//a/b` selects, which takes whole sets at a time."""
+        if self.is_certain or not self._is_pattern or CURRENT in syntax.reads(self.tree):
+            return None
+        tree = _from_root(self.tree)
+        return self._closure(tree, "items") if tree else None
 
     @cached_property
     def test(self) -> Test:
         """For an item of the right kind and name. An error means no match (section 5.5.4)."""
         if self.is_certain:
             return lambda item, frame: True
-        holds, written = self._compile(self.tree, is_named=True), self._written
+        written = self._written
+        holds = (
+            self._compile(self.tree, is_named=True)
+            if self._is_pattern
+            else self._by_definition(self.tree)
+        )
         uses_current = CURRENT in syntax.reads(self.tree)
 
         def test(item: Item, frame: Frame) -> bool:
@@ -322,6 +351,23 @@ def _unless_boolean(evaluate: Evaluate[Any], counted: Test) -> Test:
     return test
 
 
+def _from_root(tree: Syntax) -> Syntax | None:
+    """An expression that selects all that the pattern matches, if it is made of paths."""
+    match tree:
+        case Path(ContextItem(), steps):
+            return Path(Root(), (ANY_DEPTH, *steps))
+        case syntax.Filter(_, predicates) if any(map(syntax.is_positional, predicates)):
+            return None
+        case Path(source) | syntax.Filter(source) if start := _from_root(source):
+            return replace(tree, source=start)
+        case syntax.Slash(left) if start := _from_root(left):
+            return replace(tree, left=start)
+        case syntax.SetOperation(symbols, operands) if set(symbols) <= {"|", "union"}:
+            parts: Any = tuple(map(_from_root, operands))
+            return replace(tree, operands=parts) if all(parts) else None
+    return tree if isinstance(tree, Root) else None
+
+
 def _branches(tree: Syntax) -> Iterator[Syntax]:
     if isinstance(tree, syntax.SetOperation) and set(tree.symbols) <= {"|", "union"}:
         for operand in tree.operands:
@@ -395,6 +441,10 @@ def _kinds_and_name(tree: Syntax) -> tuple[Sequence[Hashable], str | None]:
         ) else None
     if isinstance(tree, Root):
         return [DOCUMENT], None
+    if isinstance(tree, syntax.Slash | syntax.SetOperation):
+        parts = [tree.right] if isinstance(tree, syntax.Slash) else tree.operands
+        kinds = {kind for part in parts for kind in _kinds_and_name(part)[0]}
+        return [kind for kind in ALL_KINDS[:-1] if kind in kinds], None
     return ALL_KINDS if isinstance(tree, ContextItem) else ALL_KINDS[:-1], None
 
 

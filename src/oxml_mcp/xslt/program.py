@@ -34,6 +34,10 @@ class Program:
     find_function: Callable[..., Any]
     #: True for the program that `use-when` sees, which has only static variables.
     is_static: bool = False
+    #: Whether each branch of a template is translated only when it is first taken.
+    is_lazy: bool = False
+    #: For a language that embeds XSLT: how to translate its elements, by their full names.
+    embedding: Mapping[str, Any] = field(default_factory=dict)
     modules: dict[str, Module] = field(default_factory=dict)
     variables: dict[str, GlobalVariable] = field(default_factory=dict)
     templates: dict[str, Template] = field(default_factory=dict)
@@ -76,6 +80,15 @@ class Program:
             settings = self.mode_settings.get(name, {})
             self._modes[name] = Mode(settings, lambda mode: self.read_rules(name, mode))
         return self._modes[name]
+
+    def rules(self) -> Iterable[Rule]:
+        """Those of the modes that have been used."""
+        return (
+            rule
+            for mode in list(self._modes.values())
+            for rules in mode.index.values()
+            for rule in rules
+        )
 
     def parameter_slot(self, name: str) -> int:
         """A name has one slot in all templates, so a caller need not know which one it calls."""

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import posixpath
+import re
+from collections.abc import Mapping
+
 from oxml_mcp.document import Document
 from oxml_mcp.document.cache import estimated_memory
-from oxml_mcp.document.external import File, Reference
-from oxml_mcp.document.locations import join_location
+from oxml_mcp.document.external import NO_SUCH_FILE, File, Reference
+from oxml_mcp.document.locations import is_below, join_location
 from oxml_mcp.document.resolver import Resolver
 from oxml_mcp.xslt.modules import parse_module
 from oxml_mcp.xslt.program import Program
@@ -17,7 +21,9 @@ class Reader:
     def __init__(self, program: Program, main: File, resolver: Resolver) -> None:
         self._program, self.main, self.resolver = program, main, resolver
         self._documents: dict[File, Document] = {}
-        self._located: dict[tuple[str, str], Document | None] = {}
+        self._located: dict[tuple[str, File], Document | None] = {}
+        #: Files that were found beforehand, by a location and the name of its base.
+        self.known: Mapping[tuple[str, str], File] = {}
         #: False where a verdict must not rest on a file that was not read.
         self.may_miss = True
         #: The locations that a stylesheet of version 1.0 asked for in vain.
@@ -32,19 +38,32 @@ class Reader:
             )
         return stripped
 
-    def file(self, location: str, base: str) -> File | None:
-        """`base` is the name of a module or a document, changed by any `xml:base`."""
-        modules = self._program.modules
-        path = join_location(base, location) if location else base
-        if path in modules:
-            return modules[path].file
-        # Only what the stylesheet itself may reach counts, whichever node holds the location.
-        is_listed = modules[base].file.listed if base in modules else self.main.listed
-        return self.resolver.find(
-            Reference(location or base.rpartition("/")[2], File(base, "", is_listed), "data")
-        )
+    def base(self, name: str) -> File:
+        """For a module's or a document's name, changed by any `xml:base`.
 
-    def document(self, location: str, base: str) -> Document | None:
+        Only what the stylesheet itself may reach counts, whichever node holds a location.
+        """
+        module = self._program.modules.get(name)
+        return File(name, "", (module.file if module else self.main).listed)
+
+    def file(self, location: str, base: File, encoding: str | None = None) -> File | None:
+        path = join_location(base.name, location) if location else base.name
+        if module := self._program.modules.get(path):
+            return module.file
+        reference = Reference(location or posixpath.basename(path), base, "data", encoding=encoding)
+        is_own = base == self.base(base.name)
+        return (is_own and self.known.get((location, base.name))) or self.resolver.find(reference)
+
+    def notes_as_absent(self, location: str, base: File) -> bool:
+        """Whether a file that was not found is known not to exist, and is not just out of reach."""
+        folder, path = posixpath.dirname(self.main.name), join_location(base.name, location)
+        is_beside = is_below(path, folder) if folder else not re.match(r"\.\./|/|\w+:", path)
+        reason = is_beside and self.resolver.why_unread(Reference(path, File("", "", True), "data"))
+        if is_absent := self.may_miss and self.main.listed and reason == NO_SUCH_FILE:
+            self.missing[location] = None
+        return is_absent
+
+    def document(self, location: str, base: File) -> Document | None:
         if (location, base) not in self._located:
             file = self.file(location, base)
             if file and file not in self._documents:

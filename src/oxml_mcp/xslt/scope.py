@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, TypeAlias, TypeVar
+from dataclasses import dataclass, field
+from typing import Any, Self, TypeAlias, TypeVar
 
 from oxml_mcp.xpath import syntax
 from oxml_mcp.xpath.constructors import DocumentConstructor, Joined, TextConstructor
 from oxml_mcp.xpath.context import Environment
 from oxml_mcp.xpath.declarations import converted
 from oxml_mcp.xpath.static_types import ONE_ITEM, StaticType
-from oxml_mcp.xpath.syntax import NEW, Concatenation, Flwor, Let, Literal, Syntax, Variable
+from oxml_mcp.xpath.syntax import NEW, Concatenation, Flwor, Let, Literal, Slot, Syntax, Variable
 from oxml_mcp.xslt.elements import INSTRUCTIONS
 from oxml_mcp.xslt.expressions import InEnvironment, template_parts, with_current
 from oxml_mcp.xslt.nodes import EMPTY, Conditional, Deferring, Failure, OnNonEmpty, SimpleContent
@@ -47,10 +47,19 @@ class Scope:
     embedding: Mapping[str, Translate] = field(default_factory=dict)
     #: What is known of the context item.
     focus: StaticType = ONE_ITEM
+    #: The variables that stay the same during the innermost loop, or from one call to the next.
+    steady: frozenset[Slot] = frozenset()
+    #: Whether branches may be left untranslated. A function needs them all, for its tail calls.
+    is_lazy: bool = False
 
     @classmethod
     def of(cls, program: Program, written: StyleElement, **more: Any) -> Scope:
-        return cls(program, program.expressions.site(written).environment, **more)
+        return cls(
+            program,
+            program.expressions.site(written).environment,
+            embedding=program.embedding,
+            **more,
+        )
 
     def node(self, cls: type[S], written: StyleElement, *fields: Any) -> S:
         offset = self.program.expressions.mark(written)
@@ -58,14 +67,21 @@ class Scope:
 
     def focused(self, items: StaticType = ONE_ITEM) -> Scope:
         """For what is evaluated at each of these items."""
-        return replace(self, focus=ONE_ITEM if items.kind == "none" else items.one)
+        focus = ONE_ITEM if items.kind == "none" else items.one
+        return self.changed(
+            focus=focus, steady=frozenset([v.slot for v in self.variables.values()])
+        )
 
-    def declare(self, name: str, known: StaticType, slot: int | None = None) -> tuple[int, Scope]:
+    def changed(self, **fields: Any) -> Self:
+        """As `dataclasses.replace`, in a fifth of the time."""
+        scope = object.__new__(type(self))
+        vars(scope).update(vars(self), **fields)
+        return scope
+
+    def declare(self, name: str, known: StaticType, slot: int | None = None) -> tuple[int, Self]:
         slot = next(self.program.expressions.slots) if slot is None else slot
         variables = {**self.variables, name: Variable(slot, known)}
-        return slot, Scope(
-            self.program, self.environment, variables, self.is_tail, self.embedding, self.focus
-        )
+        return slot, self.changed(variables=variables)
 
     # Attributes
 
@@ -152,7 +168,7 @@ class Scope:
             raise written.error("XTSE0010", "<xsl:on-empty> must come last")
         is_conditional = "on-empty" in kinds or "on-non-empty" in kinds
         is_tail = self.is_tail and keeps_tail and not is_conditional
-        scope = replace(self, is_tail=False) if self.is_tail else self
+        scope = self.changed(is_tail=False) if self.is_tail else self
         steps: list[Syntax] = []
         for part in content:
             if isinstance(part, str):
@@ -162,7 +178,7 @@ class Scope:
                 steps.append(let)
             else:
                 is_last = is_tail and part is content[-1]
-                steps.append((replace(scope, is_tail=True) if is_last else scope).instruction(part))
+                steps.append((scope.changed(is_tail=True) if is_last else scope).instruction(part))
         tree = _sequence(steps)
         return self.node(Conditional, written, tree) if is_conditional else tree
 
@@ -178,6 +194,9 @@ class Scope:
         if not written.is_compatible and not isinstance(value, Literal | Variable):
             value = Deferring(value, offset=value.offset)
         slot, scope = self.declare(written.own_name(), value.type)
+        read = syntax.reads(value) - self.steady - {syntax.ROOT}
+        if self.is_lazy and all(str(each).startswith("$") for each in read):
+            scope = scope.changed(steady=self.steady | {slot})
         return Let(slot, value), scope
 
     def instruction(self, written: StyleElement) -> Syntax:

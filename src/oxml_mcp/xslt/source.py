@@ -47,6 +47,10 @@ class Module:
     statics: dict[str, Any]
     #: Prefixes that are bound without being declared, as in Schematron.
     prefixes: Mapping[str, str] = field(default_factory=dict)
+    #: Whether its expressions are held to the grammar and the functions of XPath 1.0.
+    is_xpath1: bool = False
+    #: For a language that embeds XSLT: makes the error from an element, a problem and an excerpt.
+    error: Callable[[StyleElement, str, str], Exception] | None = None
 
 
 class Inherited(NamedTuple):
@@ -286,6 +290,8 @@ class StyleElement:
 
     def error(
         self, code: str, cause: str, excerpt: str = "", remedy: Remedy | None = None
-    ) -> StylesheetError:
+    ) -> Exception:
+        if self.module.error and not remedy:
+            return self.module.error(self, f"{cause} ({code}).", excerpt)
         text = f"The stylesheet is incorrect in {self.place}: {cause} ({code})."
         return StylesheetError(code, f"{text}\n{excerpt}" if excerpt else text, remedy)

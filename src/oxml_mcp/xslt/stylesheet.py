@@ -10,25 +10,23 @@ from oxml_mcp.document.external import File
 from oxml_mcp.document.locations import quoted
 from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.document.resolver import Resolver
-from oxml_mcp.errors import ArgumentError, LimitError, truncate
+from oxml_mcp.errors import ArgumentError, LimitError, OxmlError, truncate
 from oxml_mcp.limits import KIB, NATIVE, Limits
-from oxml_mcp.remedies import Hint, Remedy
+from oxml_mcp.remedies import Remedy
 from oxml_mcp.serialization.parameters import expanded_name, read_parameter
 from oxml_mcp.xpath import Fault, Frame, Item, Items
 from oxml_mcp.xpath.client import evaluating
 from oxml_mcp.xpath.faults import FAILURES, located
-from oxml_mcp.xslt import instructions  # noqa: F401
 from oxml_mcp.xslt.bodies import context_check
 from oxml_mcp.xslt.declarations import Loader
 from oxml_mcp.xslt.elements import XSLT
 from oxml_mcp.xslt.errors import StylesheetError, TransformationError
 from oxml_mcp.xslt.formats import build_result, overridden, serialize_result
-from oxml_mcp.xslt.modules import SUPPLY_IT
 from oxml_mcp.xslt.output import XsltOutput
 from oxml_mcp.xslt.reading import Reader
 from oxml_mcp.xslt.source import UNNAMED_MODE
-from oxml_mcp.xslt.templates import NO_STATE, Push, finish
-from oxml_mcp.xslt.transformation import Serialized, Transformation
+from oxml_mcp.xslt.templates import Push, finish
+from oxml_mcp.xslt.transformation import Serialized, Transformation, running
 
 #: A smaller stylesheet is checked whole. Of a larger one, only the parts that run are.
 CHECKED_BYTES = 100 * KIB
@@ -69,8 +67,9 @@ class Stylesheet:
             self._root = root
             given.update(self._by_name(parameters))
             modules.read_level(lambda level: modules.read_module(root, level))
+            self.program.is_lazy = sum(len(file.text) for file in modules.modules) > CHECKED_BYTES
             loader.declare(is_compatible=root.is_compatible)
-            if sum(len(file.text) for file in modules.modules) <= CHECKED_BYTES:
+            if not self.program.is_lazy:
                 for check in loader.checks:
                     check()
         declared = {name: each.written for name, each in self.program.variables.items()}
@@ -94,14 +93,16 @@ class Stylesheet:
         initial_mode: str | None = None,
         serialization: Mapping[str, Any] | None = None,
     ) -> Result:
-        run = self.new_run(source, resolver, parameters)
+        reader = Reader(self.program, self.main, resolver.for_module(self.main))
+        source = source and reader.source(source)
+        run = Transformation(self.program, source, self._by_name(parameters), reader)
         run.serialization = {
             name: read_parameter(name, value, self._root.namespaces)
             for name, value in (serialization or {}).items()
         }
         settings = overridden(self.program.outputs.get("", {}), run.serialization)
         try:
-            with evaluating():
+            with running():
                 items = self.run(run, settings, initial_template, initial_mode)
                 if "" not in run.results or not all(map(_is_empty_document, items)):
                     run.begin_result("")
@@ -112,14 +113,6 @@ class Stylesheet:
         if more := run.message_count - len(run.messages):
             run.messages.append(f"({more:,} more messages are left out.)")
         return Result(results.pop(""), results, run.messages, self._hints(run))
-
-    def new_run(
-        self, source: Document | None, resolver: Resolver, parameters: Mapping[str, Items] | None
-    ) -> Transformation:
-        reader = Reader(self.program, self.main, resolver.for_module(self.main))
-        return Transformation(
-            self.program, source and reader.source(source), self._by_name(parameters), reader
-        )
 
     def run(
         self,
@@ -173,7 +166,7 @@ class Stylesheet:
         run.accumulators[run.source] = mode.settings.get("use-accumulators", frozenset())
 
         def apply(item: Item, frame: Frame, out: XsltOutput) -> None:
-            finish(mode.apply([item], frame, out, frame.variables, NO_STATE), out)
+            finish((mode, [item], frame), out)
 
         return apply
 
@@ -200,8 +193,7 @@ class Stylesheet:
                 f"The stylesheet has no parameter `{truncate(name)}`, so it had no effect."
             )
         for location in list(run.reader.missing)[:_MOST_HINTS]:
-            cause = f"document() gave no nodes for {quoted(location)}, which is missing."
-            hints.append(Hint(cause, SUPPLY_IT))
+            hints.append(f"document() gave no nodes for {quoted(location)}, which does not exist.")
         return hints
 
 
@@ -209,7 +201,7 @@ def _is_empty_document(item: Item) -> bool:
     return getattr(item, "tag", None) == "#document" and not (len(item) or item.text)
 
 
-def failure(run: Transformation, error: Exception) -> Exception:
+def failure(run: Transformation, error: Exception) -> OxmlError:
     """One of FAILURES or a LimitError, with its place in the stylesheet and in the source."""
     noted: Fault | LimitError = error if isinstance(error, LimitError) else located(error, 0)
     place = run.program.expressions.place(getattr(noted, "offset", None))

@@ -8,10 +8,12 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document.nodes import DOCUMENT, Attribute, Text, children, is_element, string_value
-from oxml_mcp.errors import LimitError
+from oxml_mcp.document.built import ELEMENTS
+from oxml_mcp.document.nodes import DOCUMENT, Attribute, Text, is_element
+from oxml_mcp.limits import TAIL_CALLS
 from oxml_mcp.xpath import Array, Fault, Frame, Item, Items
-from oxml_mcp.xpath.recursion import nested
+from oxml_mcp.xpath.fast.lists import all_children
+from oxml_mcp.xpath.recursion import nested, too_many_tail_calls
 from oxml_mcp.xpath.values.items import NODES, FunctionItem, Map, describe, flatten, string_of
 from oxml_mcp.xslt.modules import Level
 from oxml_mcp.xslt.output import XsltOutput
@@ -22,11 +24,9 @@ from oxml_mcp.xslt.source import StyleElement
 STATE = -10
 #: The slots of the current merge group and key. Called templates and functions do not see them.
 MERGE_GROUPS, MERGE_KEY = -11, -12
-# A loop that is written as recursion is rarely longer, and an endless one is stopped in seconds.
-MOST_TAIL_CALLS = 1_000_000
 
 #: A call that is left to the caller's caller, so that a loop does not grow the stack.
-TailCall: TypeAlias = "tuple[Template, Item, Frame]"
+TailCall: TypeAlias = "tuple[Template | Mode, Any, Frame]"
 Push: TypeAlias = Callable[[Item, Frame, XsltOutput], "TailCall | None"]
 #: The values of parameters, by slot.
 Arguments: TypeAlias = dict[Any, Any]
@@ -67,18 +67,15 @@ class Template:
 
 def finish(pending: TailCall | None, out: XsltOutput) -> None:
     """Makes the calls that a template has left."""
-    for _ in range(MOST_TAIL_CALLS):
+    for _ in range(TAIL_CALLS):
         if pending is None:
             return
         template, item, frame = pending
         pending = nested(template.run, item, frame, out)
-    raise LimitError(
-        f"Templates call each other more than {MOST_TAIL_CALLS:,} times in a row, the limit. "
-        f"The recursion in {template.written.place} may have no end."
-    )
+    raise too_many_tail_calls()
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Rule:
     template: Template
     pattern: Alternative
@@ -88,10 +85,13 @@ class Rule:
     mode: Mode
     test: Test | None = field(init=False)
     state: State = field(init=False)
+    is_empty: bool = field(init=False)
 
     def __post_init__(self) -> None:
         self.test = None if self.pattern.is_certain else self._first_test
-        self.state = State(self.mode, self)
+        self.state, written = State(self.mode, self), self.template.written
+        is_blank = not len(written.element) and not written.content
+        self.is_empty = is_blank and bool(written.kind) and "as" not in written.attributes
 
     def _first_test(self, item: Item, frame: Frame) -> bool:
         self.test = self.pattern.test
@@ -133,36 +133,35 @@ class Mode:
                 self._candidates[key] = found
         return found
 
-    def apply(
-        self, items: Items, frame: Frame, out: XsltOutput, arguments: Arguments, outer: State
-    ) -> TailCall | None:
-        """The template for the last item is not run, but returned."""
-        context, environment, external = frame.context, frame.environment, frame.external
-        size, pending = len(items), None
+    def run(self, items: Items, frame: Frame, out: XsltOutput) -> TailCall | None:
+        """Applies the rules. The frame is the mode's own, and its variables are the parameters."""
+        arguments: Arguments = frame.variables
+        outer, known, pending = arguments[STATE], self._candidates, None
         is_plain = not (outer.tunnel or outer.captured) and outer.group is None
-        for position, item in enumerate(items, 1):
+        frame.position, frame.size = 0, len(items)
+        for item in items:
             if pending:
-                pending = nested(pending[0].run, pending[1], pending[2], out)
-                if pending:
-                    finish(pending, out)
-            inner = Frame(context, environment, external, arguments.copy(), position, size)
-            for rule in self.candidates(item):
+                finish(pending, out)
+                pending = None
+            frame.position += 1
+            cls = type(item)
+            rules = known.get(item.tag if cls in ELEMENTS else cls)  # type: ignore[arg-type]
+            for rule in self.candidates(item) if rules is None else rules:
                 if rule.test is None or rule.test(item, frame):
                     if self._refuses_ties:
                         self._refuse_tie(rule, item, frame)
-                    state = rule.state if is_plain else State(self, rule, *outer[2:])
-                    inner.variables[STATE] = state
-                    pending = rule.template, item, inner
+                    if not rule.is_empty:
+                        variables = frame.variables = arguments.copy()
+                        variables[STATE] = rule.state if is_plain else State(self, rule, *outer[2:])
+                        pending = rule.template.run(item, frame, out)
                     break
             else:
-                pending = None
-                if type(item) is Text and self._on_no_match == "text-only-copy":
-                    out.text(string_value(item))
+                if cls is Text and self._on_no_match == "text-only-copy":
+                    out.text((item.owner.tail if item.is_tail else item.owner.text) or "")
                 else:
-                    inner.variables[STATE] = (
-                        self._state if is_plain else State(self, None, *outer[2:])
-                    )
-                    nested(self._built_in, item, inner, out)
+                    arguments[STATE] = self._state if is_plain else State(self, None, *outer[2:])
+                    frame.variables = arguments
+                    self._built_in(item, frame, out)
         return pending
 
     def apply_next(
@@ -207,7 +206,7 @@ class Mode:
                 out.start_document()
             if action != "text-only-copy" and item.keys():
                 self._apply_all([Attribute(item, name) for name, _ in item.items()], frame, out)
-            self._apply_all(list(children(item)), frame, out)
+            self._apply_all(all_children((item,)), frame, out)
             if action == "shallow-copy":
                 out.end()
         elif type(item) is Array and action != "deep-skip":
@@ -218,8 +217,10 @@ class Mode:
             out.text(string_of(item))
 
     def _apply_all(self, items: Items, frame: Frame, out: XsltOutput) -> None:
-        if pending := self.apply(items, frame, out, frame.variables, state_of(frame)):
-            finish(pending, out)
+        if items:
+            inner = Frame(frame.context, frame.environment, frame.external, frame.variables)
+            if pending := nested(self.run, items, inner, out):
+                finish(pending, out)
 
 
 _MOST_NAMES = 10_000  # a stylesheet outlives its sources, whose names need not repeat

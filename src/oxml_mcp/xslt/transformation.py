@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+import gc
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from oxml_mcp.document import Document
@@ -13,6 +15,7 @@ from oxml_mcp.errors import LimitError, truncate
 from oxml_mcp.limits import check_output_size
 from oxml_mcp.serialization.parameters import Parameters
 from oxml_mcp.xpath import DynamicContext, Fault, Frame, Item, Items, is_node
+from oxml_mcp.xpath.client import evaluating
 from oxml_mcp.xpath.declarations import Globals
 from oxml_mcp.xpath.faults import located
 from oxml_mcp.xpath.values.items import describe
@@ -24,6 +27,7 @@ from oxml_mcp.xslt.templates import NO_STATE, STATE
 MOST_RESULT_DOCUMENTS = 100_000
 #: Later ones are only counted.
 MOST_MESSAGES = 1_000
+_OBJECTS_PER_COLLECTION = 200_000
 
 
 class Serialized(NamedTuple):
@@ -32,6 +36,8 @@ class Serialized(NamedTuple):
 
 
 class Transformation(DynamicContext):
+    limits_tail_calls = True
+
     def __init__(
         self,
         program: Program,
@@ -73,6 +79,11 @@ class Transformation(DynamicContext):
         variables: dict[Any, Any] = {STATE: NO_STATE}
         return Frame(self, self.program.expressions.environment, self.globals, variables)
 
+    def label(self, document: Document) -> str:
+        """Generated ids go into results, so they are short and hold no file's name."""
+        labels, numbers = self._tree_labels
+        return labels.get(document) or labels.setdefault(document, f"d{next(numbers)}")
+
     def _global_variable(self, name: str) -> Items:
         return self.program.variables[name].compute()(self.global_item, self.frame())
 
@@ -102,7 +113,8 @@ class Transformation(DynamicContext):
 
     def pattern_failed(self, written: StyleElement, item: Item, error: Exception) -> None:
         fault = located(error, 0)
-        if not fault.is_catchable or fault.code == "XTDE0640":
+        is_missing = not self.reader.may_miss and fault.code in ("FODC0002", "FOUT1170")
+        if not fault.is_catchable or fault.code == "XTDE0640" or is_missing:
             raise fault
         if written not in self.unmatched:
             self.unmatched[written] = (
@@ -121,6 +133,18 @@ class Transformation(DynamicContext):
         name = document.positions.file(item) or document.name
         is_other = name and (not self.source or name != self.source.name)
         return f"{path} (line {line}{f' of {quoted(name)}' if name and is_other else ''})"
+
+
+@contextmanager
+def running() -> Iterator[None]:
+    """Around a run. At its usual rate, the collector takes 40% of the time of a first run."""
+    usual = gc.get_threshold()
+    gc.set_threshold(max(usual[0], _OBJECTS_PER_COLLECTION), *usual[1:])
+    try:
+        with evaluating():
+            yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def transformation_of(frame: Frame) -> Transformation:

@@ -58,6 +58,7 @@ class Stripper:
                 if child.tail and not child.tail.strip(SPACE):
                     child.tail = None
         copy.name, copy.source, copy.parts = document.name, document.source, document.parts
+        copy.unread = document.unread
         copy.positions = _OriginalPositions(copy, document)
         return copy
 

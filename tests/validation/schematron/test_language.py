@@ -100,7 +100,7 @@ def test_a_context_that_fails_on_one_node_still_matches_the_others():
     )
     report = report_of(f"<pattern>{rules}</pattern>")
     assert [each.message for each in report.violations] == ["0", "y", "0"]
-    assert "was not applied to /r/c/a (line 2)" in report.hints[0]
+    assert "fails on /r/c/a (line 2), which counts as no match" in report.hints[0]
 
 
 @pytest.mark.parametrize(
@@ -166,6 +166,41 @@ FACTORIAL = """<xsl:choose><xsl:when test="$v le 1"><xsl:sequence select="1"/></
 )
 def test_functions(definition, call, result):
     assert messages(f'{definition}<let name="g" value="r/@n"/>{rule(saying(call))}') == [result]
+
+
+def test_rules_hold_any_xslt():
+    module = (
+        '<xsl:stylesheet version="2.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">'
+        '<xsl:template match="a" mode="m">[<xsl:number/>]</xsl:template></xsl:stylesheet>'
+    )
+    body = (
+        '<xsl:include href="m.xsl"/>'
+        '<xsl:template name="fix"><xsl:value-of select="$only-an-editor-knows"/></xsl:template>'
+        + function(
+            '<xsl:for-each select="$v"><xsl:sort select="@id" order="descending"/>'
+            '<xsl:element name="{@id}"><xsl:apply-templates select="." mode="m"/></xsl:element>'
+            "</xsl:for-each>"
+        )
+        + rule(
+            '<let name="n" value="name()"/><report test="1">'
+            '<xsl:for-each select="f:f(a)"> <xsl:value-of select="$n, local-name(), ."/>'
+            "</xsl:for-each></report>",
+            "r",
+        )
+    )
+    assert messages(body, schemas={"m.xsl": module}) == ["r y [2]r x [1]"]
+
+
+def test_a_function_sees_the_schemas_variable_where_a_pattern_hides_it():
+    hiding = rule(saying("$g, f:f(0)")).replace("<rule", '<let name="g" value="2"/><rule')
+    reading = function('<xsl:sequence select="$g"/>')
+    assert messages(f'<let name="g" value="1"/>{reading}{hiding}') == ["2 1"]
+
+
+def test_a_patterns_variables_are_computed_for_each_of_its_documents():
+    body = f"""<pattern documents="'p.xml', 'q.xml'"><let name="n" value="name(*)"/>
+      <rule context="/">{saying("$n")}</rule></pattern>"""
+    assert messages(body, schemas={"p.xml": "<p/>", "q.xml": "<q/>"}) == ["p", "q"]
 
 
 def test_variables_at_every_level():
@@ -276,14 +311,14 @@ def test_a_rule_that_raises_an_error_is_named():
 @pytest.mark.parametrize(
     ("body", "says"),
     [
-        (function('<xsl:for-each select="$v"/>'), "<xsl:for-each> is not supported"),
-        ('<xsl:template match="/"/>', "<xsl:template> is not supported"),
-        ('<xsl:import href="a.xsl"/>', "<xsl:import> is not supported"),
-        (rule('<assert test="1"><xsl:number/></assert>'), "<xsl:number> is not supported"),
+        (function("<xsl:for-each/>"), "needs the attribute `select`"),
+        ('<xsl:import href="a.xsl"/>', '"a.xsl" is missing'),
+        (rule('<xsl:if test="1"><assert test="0"/></xsl:if>'), "<xsl:if> is not supported"),
+        (function('<assert test="0"/>'), "not supported here"),
         (rule('<asert test="1"/>'), "<asert> is not supported"),
         (rule('<assert xmlns="" test="1"/>'), "not in Schematron's namespace"),
         ('<pattern><rule context="a" visit-each="b"/></pattern>', "visit-each"),
-        (rule('<assert test="system-property(1)"/>'), "system-property"),
+        (rule('<assert test="no-such(1)"/>'), "no function no-such"),
         (rule('<assert test="p:a"/>'), 'prefix "p" is not declared by an <ns>'),
         (rule("<assert/>"), "lacks the attribute test"),
         (rule('<assert test="1" diagnostics="d"/>'), 'no diagnostic with the id "d"'),
@@ -301,17 +336,17 @@ def test_what_cannot_be_run_is_refused_when_the_rules_load(body, says):
 
 
 def test_other_refusals():
-    with pytest.raises(SchemaError, match='binding "exslt" is not supported'):
-        Rules(schema("", "exslt"))
+    with pytest.raises(SchemaError, match='binding "stx" is not supported'):
+        Rules(schema("", "stx"))
     with pytest.raises(SchemaError, match=r"means XPath 1\.0"):
         Rules(schema(rule(saying("upper-case(.)")), "xslt"))
     with pytest.raises(ArgumentError, match=r'no phase "b"\. They have "a"'):
         Rules(schema('<phase id="a"/>'), phase="b")
     with pytest.raises(RuleError, match="too deep"):
-        messages(function('<xsl:sequence select="f:f($v)"/>') + rule(saying("f:f(1)")))
-    with pytest.raises(RuleError, match=r"<xsl:function> f:f .* does not fit its type"):
+        messages(function('<xsl:sequence select="f:f($v) + 1"/>') + rule(saying("f:f(1)")))
+    with pytest.raises(RuleError, match="FORG0001"):
         messages(function("x", "xs:date") + rule(saying("f:f(1)")))
-    with pytest.raises(SchemaError, match="defined by itself"):
+    with pytest.raises(SchemaError, match="depends on itself"):
         messages('<let name="a" value="$b"/><let name="b" value="$a"/>' + rule(saying("$a")))
 
 
@@ -372,7 +407,7 @@ def test_a_variables_content_is_a_document(content, select, text):
     assert messages(lets + rule(saying(select)), xml=xml) == [text]
 
 
-def test_a_subject_in_a_variables_content_has_a_position():
+def test_a_subject_in_a_variables_content_has_a_path():
     let = '<let name="v" xmlns:f="urn:f"><f:i/><f:j/></let>'
     [violation] = report_of(let + rule('<report test="1" subject="$v/f:j"/>')).violations
-    assert (violation.path, violation.line) == ("/f:j", 1)
+    assert (violation.path, violation.line) == ("/f:j", 0)

@@ -1,131 +1,170 @@
-"""Compiles the XPath of a rule set, by its query binding and with what is in scope."""
+"""Translates the XPath and the content of a rule set, by its query binding and its scopes."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NoReturn
 
-from oxml_mcp.document.nodes import join_name
-from oxml_mcp.errors import ArgumentError, ExpressionError, truncate
-from oxml_mcp.limits import MIB, Limits
-from oxml_mcp.validation.schematron.source import XSLT_NAMESPACE, SourceElement
+from oxml_mcp.document.nodes import XML_NAMESPACE, join_name
+from oxml_mcp.errors import SchemaError, truncate
+from oxml_mcp.validation.schematron.embedded import SCHEMATRON_NAMESPACES
+from oxml_mcp.validation.schematron.source import XSLT_NAMESPACE, RuleFile, SourceElement
 from oxml_mcp.validation.xsd.names import XSD_NAMESPACE
-from oxml_mcp.xpath import Function, StaticContext, UnboundPrefixError, XPath
+from oxml_mcp.xpath import BUILT_IN, Frame, Function, Item, Items, is_node, syntax
+from oxml_mcp.xpath.constructors import TextConstructor
+from oxml_mcp.xpath.context import Evaluate
+from oxml_mcp.xpath.syntax import Literal, Syntax
+from oxml_mcp.xpath.values.items import string_of
+from oxml_mcp.xslt.declarations import Loader
+from oxml_mcp.xslt.patterns import Pattern
+from oxml_mcp.xslt.scope import Scope, Translate
+from oxml_mcp.xslt.source import Inherited, Module, StyleElement
 
 _VERSIONS = {
-    **dict.fromkeys(("xslt", "xslt1", "xpath"), "1.0"),
-    **dict.fromkeys(("xslt2", "xslt3", "xpath2", "xpath3", "xpath31"), "3.1"),
+    **dict.fromkeys(("xslt", "xslt1", "exslt", "xpath"), 1.0),
+    **dict.fromkeys(("xslt2", "xslt3", "xpath2", "xpath3", "xpath31"), 3.0),
 }
 # The usual compilers to XSLT bind these, and published rules rely on it.
 _GIVEN_PREFIXES = {"xs": XSD_NAMESPACE, "xsd": XSD_NAMESPACE, "xsl": XSLT_NAMESPACE}
-_LONGEST_EXPRESSION = MIB  # whole code lists are written into tests
 _VARIABLE = re.compile(r"\$([\w.-]+)")
+_UNBOUND = re.compile(r"the prefix `(.*)` is not (?:bound|declared)")
 
 
 class Language:
     """What all the expressions of one rule set share."""
 
-    def __init__(self, root: SourceElement, limits: Limits) -> None:
+    def __init__(self, root: SourceElement, loader: Loader) -> None:
         self.binding = (root.get("queryBinding") or "xslt").strip().lower()
         if self.binding not in _VERSIONS:
             raise root.error(
                 f'the query binding "{truncate(self.binding)}" is not supported. '
                 f"These are: {', '.join(_VERSIONS)}."
             )
-        self.version, self.limits = _VERSIONS[self.binding], limits
+        self.is_xpath1, self._loader = _VERSIONS[self.binding] == 1, loader
         #: Those of the `ns` elements.
         self.namespaces = {
             each.require("prefix").strip(): each.require("uri").strip()
             for each in root.children("ns")
         }
+        for each in root.children("ns"):
+            if each.require("prefix").strip() and not each.require("uri").strip():
+                raise each.error("in an <ns> element, the prefix has an empty URI.")
         written = root.origin.document.names.in_scope(root.element)
-        self._prefixes = {**_GIVEN_PREFIXES, **written, **self.namespaces}
+        self._prefixes = {**_GIVEN_PREFIXES, **written, **self.namespaces, "xml": XML_NAMESPACE}
         self._prefixes.pop("", None)
-        self.functions: dict[str, Function] = {}
         #: Every variable's name as written, in any scope.
         self.declared = {
             each.get("name")
             for each in root.walk()
             if each.kind in ("let", "xsl:variable", "xsl:param")
         }
-        self._compiled: dict[object, XPath] = {}
+        loader.program.embedding = _EMBEDDING
+        self._modules: dict[RuleFile, Module] = {}
 
-    def prefixes(self, written: SourceElement) -> Mapping[str, str]:
-        """An XSLT element also has the prefixes that are declared around it."""
-        if not written.kind.startswith("xsl:"):
-            return self._prefixes
-        around = written.origin.document.names.in_scope(written.element)
-        return {**self._prefixes, **{prefix: uri for prefix, uri in around.items() if prefix}}
+    def styled(self, written: SourceElement) -> StyleElement:
+        """As the XSLT processor takes it. XSLT's elements also have the prefixes around them."""
+        origin, reader = written.origin, self._loader.modules
+        if origin not in self._modules:
+            fields = origin.file, origin.document, reader.evaluate, reader.statics, self._prefixes
+            module = Module(*fields, self.is_xpath1, partial(self._error, origin))
+            self._modules[origin] = reader.modules[origin.file] = module
+        version, statics = _VERSIONS[self.binding], dict(reader.statics)
+        inherited = Inherited(version, base=origin.file.name, statics=statics)
+        styled = StyleElement(self._modules[origin], written.element, inherited, None)
+        if not styled.kind:
+            styled.namespaces = self._prefixes
+        return styled
 
-    def expanded_name(self, written: SourceElement, name: str) -> str:
-        prefix, _, local = name.strip().rpartition(":")
-        if prefix and prefix not in self.prefixes(written):
-            raise written.error(_unbound(prefix))
-        return join_name(self.prefixes(written)[prefix] if prefix else "", local)
-
-    def compile(
-        self, written: SourceElement, text: str, variables: frozenset[str], version: str = ""
-    ) -> XPath:
-        prefixes = self.prefixes(written)
-        key = text, variables, version, prefixes is self._prefixes or tuple(prefixes.items())
-        if key not in self._compiled:
-            static = StaticContext(
-                prefixes,
-                version or self.version,
-                variables,
-                self.functions,
-                self.limits,
-                _LONGEST_EXPRESSION,
-                xslt_current=True,
-            )
-            try:
-                self._compiled[key] = XPath(text, static)
-            except UnboundPrefixError as error:
-                raise written.error(_unbound(error.prefix)) from None
-            except ExpressionError as error:
-                raise written.error(self._unreadable(written, error, static.version)) from None
-            except ArgumentError as error:
-                raise written.error(f"in an <ns> element, {error.cause}") from None
-        return self._compiled[key]
-
-    def _unreadable(self, written: SourceElement, error: ExpressionError, version: str) -> str:
-        name = f" {truncate(label)}" if (label := written.get("id") or written.get("name")) else ""
-        reading = (
-            f' The query binding "{self.binding}" means XPath 1.0.' if version == "1.0" else ""
-        )
-        return f"in <{written.name}>{name}, {error.cause}{reading}\n{error.excerpt}"
+    def _error(
+        self, origin: RuleFile, styled: StyleElement, problem: str, excerpt: str
+    ) -> SchemaError:
+        label = styled.element.get("id") or styled.element.get("name")
+        problem = _UNBOUND.sub(r'the prefix "\1" is not declared by an <ns> element', problem)
+        if excerpt and self.is_xpath1:
+            problem += f' The query binding "{self.binding}" means XPath 1.0.'
+        text = f"in <{styled.name}>{f' {truncate(label)}' if label else ''}, {problem}\n{excerpt}"
+        return SourceElement("", styled.element, origin, []).error(text.rstrip())
 
 
-def _unbound(prefix: str) -> str:
-    return f'the prefix "{truncate(prefix)}" is not declared by an <ns> element.'
+class Expression:
+    """It is compiled when it first runs, since most tests of a large rule set never do."""
+
+    def __init__(
+        self, scope: Scope, styled: StyleElement, source: str, tree: Syntax, form: Any
+    ) -> None:
+        self.source, self.tree = source, tree
+        self._compile = partial(scope.program.expressions.compile, styled, tree, form, scope.steady)
+        self.evaluate: Evaluate[Any] = self._first_run
+
+    def _first_run(self, item: Item, frame: Frame) -> Any:
+        self.evaluate = self._compile()
+        return self.evaluate(item, frame)
 
 
 @dataclass(frozen=True)
-class Scope:
-    language: Language
-    variables: frozenset[str] = frozenset()
+class RuleScope(Scope):
+    language: Language = field(kw_only=True)
     #: The parameters of the abstract pattern that is being instantiated.
     parameters: Mapping[str, str] = field(default_factory=dict)
 
-    def plus(self, names: Iterable[str]) -> Scope:
-        return replace(self, variables=self.variables.union(names))
-
     def name_of(self, written: SourceElement) -> str:
-        return self.language.expanded_name(written, written.require("name"))
+        return self.language.styled(written).expanded(written.require("name"))
 
     def get(self, written: SourceElement, attribute: str) -> str | None:
         text = written.get(attribute)
         return text and self._substituted(text)
 
-    def xpath(self, written: SourceElement, attribute: str) -> XPath:
-        return self.compile(written, self._substituted(written.require(attribute)))
+    def parse(self, written: StyleElement, text: str) -> Syntax:
+        return super().parse(written, self._substituted(text))
 
-    def optional_xpath(self, written: SourceElement, attribute: str) -> XPath | None:
+    def xpath(self, written: SourceElement, attribute: str, form: str = "items") -> Expression:
+        (scope, styled), text = self._at(written), written.require(attribute)
+        return Expression(scope, styled, self._substituted(text), scope.parse(styled, text), form)
+
+    def optional_xpath(self, written: SourceElement, attribute: str) -> Expression | None:
         return None if written.get(attribute) is None else self.xpath(written, attribute)
 
-    def compile(self, written: SourceElement, text: str) -> XPath:
-        return self.language.compile(written, text, self.variables)
+    def label(self, written: SourceElement, text: str) -> Expression:
+        scope, styled = self._at(written)
+        return Expression(
+            scope, styled, text, scope.string(styled, scope.parse(styled, text), None), "single"
+        )
+
+    def context(self, written: SourceElement) -> tuple[str, Pattern]:
+        styled, source = (
+            self.language.styled(written),
+            self._substituted(written.require("context")),
+        )
+        tree = self.program.expressions.parse(styled, source, self.variables)
+        if tree.type.is_atomic:
+            raise written.error("the pattern gives values, and must match nodes.")
+        return source, Pattern(self.program.expressions, styled, tree, takes_any_path=True)
+
+    def let(self, written: SourceElement) -> Expression:
+        scope, styled = self._at(written)
+        if not styled.kind:
+            names = {"name": "name", "as": "as", "value": "select"}
+            styled.attributes = {
+                names[key]: text for key, text in written.element.items() if key in names
+            }
+            styled.content = [] if "select" in styled.attributes else styled.content
+        return Expression(scope, styled, "", scope.value(styled), "items")
+
+    def message(self, written: SourceElement) -> str | Expression:
+        """The text of an element's content, in which white space counts."""
+        if not len(written.element):
+            return written.text
+        scope, styled = self._at(written)
+        tree = scope.string(styled, _inline(styled, scope), Literal(""))
+        return Expression(scope, styled, "", tree, "single")
+
+    def _at(self, written: SourceElement) -> tuple[RuleScope, StyleElement]:
+        styled = self.language.styled(written)
+        environment = self.program.expressions.site(styled).environment
+        return self.changed(environment=environment, embedding=_EMBEDDING), styled
 
     def _substituted(self, text: str) -> str:
         return _VARIABLE.sub(self._parameter, text) if self.parameters else text
@@ -138,3 +177,50 @@ class Scope:
                 if name[:length] in self.parameters:
                     return self.parameters[name[:length]] + name[length:]
         return reference[0]
+
+
+def _inline(written: StyleElement, scope: Scope) -> Syntax:
+    """Markup of other namespaces, as `emph`, stands for its text."""
+    content = list(written.read_content())
+    foreign = {
+        each.element.tag for each in content if isinstance(each, StyleElement) and not each.kind
+    }
+    embedding = {**dict.fromkeys(foreign, _inline), **scope.embedding}
+    return scope.changed(embedding=embedding).body(written, content)
+
+
+def _value_of(written: StyleElement, scope: Scope) -> Syntax:
+    if (select := written.element.get("select")) is None:
+        raise written.error("XTSE0010", "it lacks the attribute select")
+    return TextConstructor(scope.string(written, scope.parse(written, select), None))
+
+
+def _name(written: StyleElement, scope: Scope) -> Syntax:
+    return TextConstructor(
+        syntax.Call(_NAME, (scope.parse(written, written.element.get("path", ".")),))
+    )
+
+
+def _name_or_text(frame: Frame, items: Items) -> str:
+    """`path` is a node to name. Rules also put a call of name() there, whose text is then meant."""
+    if items and is_node(items[0]):
+        return str(BUILT_IN["name"].body(frame, items[0]))
+    return string_of(items[0]) if items else ""
+
+
+def _misplaced(written: StyleElement, scope: Scope) -> NoReturn:
+    raise written.error("XTSE0010", "it is not supported here, so no rule was run")
+
+
+_NAME = Function("name-or-text(item()*) as xs:string", _name_or_text, given="frame")
+_TRANSLATORS: dict[str, Translate] = {
+    "value-of": _value_of,
+    "name": _name,
+    **dict.fromkeys(("emph", "dir", "span"), _inline),
+    **dict.fromkeys(("assert", "report", "rule", "let", "include", "extends"), _misplaced),
+}
+_EMBEDDING = {
+    join_name(uri, local): each
+    for uri in SCHEMATRON_NAMESPACES
+    for local, each in _TRANSLATORS.items()
+}

@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
+from oxml_mcp.document import Document
 from oxml_mcp.document.characters import normalize_space, words
 from oxml_mcp.document.external import Unread
 from oxml_mcp.document.locations import quoted
-from oxml_mcp.document.nodes import is_element, split_name
+from oxml_mcp.document.nodes import Node, is_element, split_name
+from oxml_mcp.document.paths import Paths
 from oxml_mcp.document.unread import unread_hints
 from oxml_mcp.errors import truncate
 from oxml_mcp.remedies import Hint, Remedy
-from oxml_mcp.validation.report import Report, Severity, Violation
-from oxml_mcp.validation.schematron.model import Rule
-from oxml_mcp.validation.schematron.run import Finding, FiredRule, Run
+from oxml_mcp.validation.report import Position, Report, Severity, Violation
+from oxml_mcp.validation.schematron.run import Run
 from oxml_mcp.validation.xsd.errors import RuleError
 from oxml_mcp.validation.xsd.names import spell_list, spell_namespace
+from oxml_mcp.xpath.syntax import Step, Syntax
+from oxml_mcp.xslt.transformation import Transformation
 
 _SEVERITIES: dict[str, Severity] = {
     **dict.fromkeys(("fatal", "error"), "error"),
@@ -30,41 +34,76 @@ _MOST_UNMATCHED = _MOST_NAMED = 3
 _READS_ATTRIBUTES = re.compile(r"@|\battribute\s*[:(]|(?<![\w-])(?:id|idref|lang)\s*\(")
 
 
+class Found(NamedTuple):
+    """A failed assertion or a successful report."""
+
+    #: A location as text, where it leads to no node.
+    node: Node | str
+    test: str
+    is_report: bool
+    message: str
+    labels: Mapping[str, str]
+    rule_labels: Mapping[str, str]
+    diagnostics: Sequence[str]
+    properties: Mapping[str, str]
+
+    @property
+    def severity(self) -> Severity | None:
+        said = (
+            word
+            for labels in (self.labels, self.rule_labels)
+            for name in _SEVERITY_LABELS
+            for word in words(labels.get(name, "").lower())
+        )
+        return next((_SEVERITIES[word] for word in said if word in _SEVERITIES), None)
+
+
 class Outcome:
-    def __init__(self, run: Run) -> None:
-        self.run = run
-        self.patterns = list(run.patterns())
+    """The run of one rule set, from its source or from a stylesheet."""
+
+    found: list[Found]
+    has_fired: bool
+    failure: RuleError | None
+    #: Those of the `ns` elements.
+    namespaces: Mapping[str, str]
+    #: The phases to suggest, where all were run.
+    phases: Sequence[str] = ()
+
+    def __init__(self, run: Transformation) -> None:
+        assert run.source
+        self.run, self.document = run, run.source
+        self._paths: dict[Document, Paths] = {}
+
+    def contexts(self) -> Iterable[Syntax]:
+        """The patterns of all the rules."""
+        raise NotImplementedError
 
     @cached_property
     def report(self) -> Report:
-        fired = [each for pattern in self.patterns for each in pattern.fired]
-        found = [(rule, finding) for rule in fired for finding in rule.findings]
+        found, run = self.found, self.run
         if len(found) > 1:
-            found.sort(key=lambda pair: self.run.order_key(pair[1].node))
-        violations = [self._violation(*pair) for pair in found]
-        failure = self.run.failure or (None if fired else self._namespace_mismatch())
-        hints = [] if failure else list(self._hints(bool(fired), found))
-        caveats = [] if failure else list(self._caveats(bool(fired)))
+            top = self.document.top
+            found = sorted(
+                found,
+                key=lambda each: run.order_key(top if isinstance(each.node, str) else each.node),
+            )
+        violations = list(map(self._violation, found))
+        failure = self.failure or (None if self.has_fired else self._namespace_mismatch())
+        hints = [] if failure else list(self._hints())
+        caveats = [] if failure else list(self._caveats())
         return Report(violations, hints, caveats, failure)
 
     @property
     def _label(self) -> str:
-        file = self.run.program.root.origin.file.name
+        file = self.run.reader.main.name
         return f"the rule set {quoted(file)}" if file else "the rule set"
-
-    @property
-    def _rules(self) -> Iterator[Rule]:
-        return (rule for pattern in self.run.program.patterns for rule in pattern.rules)
 
     def _namespace_mismatch(self) -> RuleError | None:
         """Where no rule fired: whether the rules are about elements of other namespaces."""
-        wanted = {
-            (name.uri, name.local)
-            for rule in self._rules
-            for name in rule.context.names
-            if not name.is_attribute
-        }
-        root = self.run.document.root
+        steps = (each for tree in self.contexts() for each in tree.walk() if isinstance(each, Step))
+        tests = (step.test for step in steps if step.test.kind == "element")
+        wanted = {split_name(name) for test in tests if (name := test.name)}
+        root = self.document.root
         present = {split_name(each.tag) for each in filter(is_element, root.iter())}
         uris, root_uri = {uri for uri, _ in wanted}, split_name(root.tag)[0]
         has_namesake = not {local for _, local in wanted - present}.isdisjoint(
@@ -80,8 +119,8 @@ class Outcome:
             Remedy("Give {rules} that are meant for this document, or correct the namespace."),
         )
 
-    def _caveats(self, has_fired: bool) -> Iterator[str]:
-        if not has_fired:
+    def _caveats(self) -> Iterator[str]:
+        if not self.has_fired:
             yield f"No rule of {self._label} applied."
         if self.run.unmatched:
             yield f"A rule of {self._label} was not applied where its context raises an error."
@@ -94,38 +133,44 @@ class Outcome:
     @cached_property
     def _unread_dtds(self) -> list[Unread]:
         """Those that could have given the rules an attribute or an ID to find."""
-        dtds = [part for part in self.run.document.unread if part.kind == "dtd"]
-        written = self.run.program.root.walk() if dtds else ()
-        values = (value for each in written for value in each.element.attrib.values())
+        dtds = [part for part in self.document.unread if part.kind == "dtd"]
+        modules = list(self.run.program.modules.values()) if dtds else []
+        values = (
+            text
+            for each in modules
+            for node in each.document.root.iter()
+            for text in node.attrib.values()
+        )
         return dtds if any(map(_READS_ATTRIBUTES.search, values)) else []
 
-    def _violation(self, rule: FiredRule, finding: Finding) -> Violation:
-        document, assertion = self.run.document_of(finding.node), finding.assertion
-        test = truncate(normalize_space(assertion.test.source), 300)
+    def _violation(self, found: Found) -> Violation:
+        node = None if isinstance(found.node, str) else found.node
+        document = self.document if node is None else self.run.document_of(node)
+        if document not in self._paths:
+            self._paths[document] = Paths(document)
+        test = truncate(normalize_space(found.test), 300)
         return Violation(
-            finding.node,
-            truncate(finding.message, _LONGEST_MESSAGE)
-            or f'The test "{test}" is {str(assertion.fires_on).lower()}.',
+            node,
+            truncate(found.message, _LONGEST_MESSAGE)
+            or f'The test "{test}" is {str(found.is_report).lower()}.',
             document,
-            self.run.paths(document),
-            other_file=None if document is self.run.document else document.name,
-            id=finding.labels.get("id"),
-            severity=_severity(finding.labels) or _severity(rule.labels) or "error",
+            self._paths[document],
+            Position(truncate(str(found.node), 300), 0, 0, None) if node is None else None,
+            other_file=None if document is self.document else document.name,
+            id=found.labels.get("id"),
+            severity=found.severity or "error",
             is_from_rule=True,
-            diagnostics=tuple(truncate(text, _LONGEST_MESSAGE) for _, text in finding.diagnostics),
+            diagnostics=tuple(truncate(text, _LONGEST_MESSAGE) for text in found.diagnostics),
             properties={
-                each.require("id"): truncate(text, _LONGEST_MESSAGE)
-                for each, text in finding.properties
+                name: truncate(text, _LONGEST_MESSAGE) for name, text in found.properties.items()
             },
         )
 
-    def _hints(self, has_fired: bool, found: list[tuple[FiredRule, Finding]]) -> Iterator[str]:
-        program = self.run.program
-        rules = self._label
-        uri = split_name(self.run.document.root.tag)[0]
-        if not has_fired:
+    def _hints(self) -> Iterator[str]:
+        rules, uri = self._label, split_name(self.document.root.tag)[0]
+        if not self.has_fired:
             yield f"No rule of {rules} applies to any node of the document, so it checked nothing."
-        elif uri and program.namespaces and uri not in program.namespaces.values():
+        elif uri and self.namespaces and uri not in self.namespaces.values():
             yield (
                 f"The root is in {spell_namespace(uri)}, for which {rules} has no prefix. "
                 "It may be meant for another kind of document."
@@ -134,15 +179,39 @@ class Outcome:
             {(each.kind, each.location): each.reason for each in self._unread_dtds}
         )
         yield from list(self.run.unmatched.values())[:_MOST_UNMATCHED]
-        phases = [quoted(each.require("id")) for each in program.root.children("phase")]
-        has_severity = any(_severity(each.labels) for pair in found for each in pair)
-        if found and phases and program.phase is None and not has_severity:
-            cause = (
-                f"All patterns of {rules} were run. It has the phases {spell_list(phases, 'and')}."
-            )
+        if self.found and self.phases and not any(each.severity for each in self.found):
+            phases = spell_list(map(quoted, self.phases), "and")
+            cause = f"All patterns of {rules} were run. It has the phases {phases}."
             yield Hint(cause, Remedy("Choose one with {phase}."))
 
 
-def _severity(labels: Mapping[str, str]) -> Severity | None:
-    said = (word for name in _SEVERITY_LABELS for word in words(labels.get(name, "").lower()))
-    return next((_SEVERITIES[word] for word in said if word in _SEVERITIES), None)
+class SchematronOutcome(Outcome):
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self.rules, self.patterns = run.rules, list(run.patterns())
+        fired = [each for pattern in self.patterns for each in pattern.fired]
+        self.has_fired, self.failure, self.namespaces = (
+            bool(fired),
+            run.failure,
+            run.rules.namespaces,
+        )
+        self.found = [
+            Found(
+                each.node,
+                each.assertion.test.source,
+                each.assertion.fires_on,
+                each.message,
+                each.labels,
+                rule.labels,
+                [text for _, text in each.diagnostics],
+                {written.require("id"): text for written, text in each.properties},
+            )
+            for rule in fired
+            for each in rule.findings
+        ]
+        if run.rules.phase is None:
+            self.phases = [each.require("id") for each in run.rules.root.children("phase")]
+
+    def contexts(self) -> Iterable[Syntax]:
+        rules = (rule for pattern in self.rules.patterns for rule in pattern.rules)
+        return (each.tree for rule in rules for each, _ in rule.alternatives)

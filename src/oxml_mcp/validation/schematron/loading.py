@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import cache, partial
 
 from oxml_mcp.document.characters import words
 from oxml_mcp.document.nodes import split_name
+from oxml_mcp.document.resolver import Resolver
 from oxml_mcp.errors import LimitError, SchemaError, truncate
 from oxml_mcp.limits import Limits
-from oxml_mcp.validation.schematron.absent_names import needed_to_differ
-from oxml_mcp.validation.schematron.expressions import Language, Scope
-from oxml_mcp.validation.schematron.functions import define_functions
-from oxml_mcp.validation.schematron.instructions import compile_let, compile_text
-from oxml_mcp.validation.schematron.matching import MatchPattern
-from oxml_mcp.validation.schematron.model import Assertion, Pattern, Program, Remark, Rule
+from oxml_mcp.validation.schematron.absent_names import needed_to_differ, needed_to_select
+from oxml_mcp.validation.schematron.expressions import Expression, Language, RuleScope
+from oxml_mcp.validation.schematron.model import Assertion, Pattern, Program, Remark, Rule, Text
 from oxml_mcp.validation.schematron.source import FOREIGN, MOST_ELEMENTS, SourceElement
-from oxml_mcp.validation.schematron.variables import VariableDeclaration
-from oxml_mcp.xpath import XPath
+from oxml_mcp.xpath.syntax import Variable
+from oxml_mcp.xslt.declarations import Loader
+from oxml_mcp.xslt.modules import Level
+from oxml_mcp.xslt.program import GlobalVariable
 
 _LETS = ("let", "xsl:variable")
-_GLOBAL_LETS = (*_LETS, "param", "xsl:param")
+_GLOBAL_LETS = ("let", "param")
 _PATTERNS = ("pattern", "group")
 _PATTERN_CONTENT = (*_LETS, "param", "rule")
 #: What each element may hold, besides documentation and elements of other namespaces.
@@ -34,8 +35,6 @@ _CONTENT = {
         "rules",
         "diagnostics",
         "properties",
-        "xsl:key",
-        "xsl:function",
     ),
     "phase": (*_LETS, "active"),
     "pattern": _PATTERN_CONTENT,
@@ -54,10 +53,6 @@ _UNSUPPORTED_ATTRIBUTES = (
     "from",
     "when",
     "visit-each",
-    "use-when",
-    "xpath-default-namespace",
-    "default-collation",
-    "expand-text",
 )
 _LABELS = ("id", "flag", "role", "severity", "see", "icon", "fpi")
 _VARIABLE = re.compile(r"\$[\w.:-]+")
@@ -67,16 +62,18 @@ def phases_of(root: SourceElement) -> dict[str, SourceElement]:
     return {phase.require("id"): phase for phase in root.children("phase")}
 
 
-def load_program(root: SourceElement, phase: str | None, limits: Limits) -> Program:
+def load_program(
+    root: SourceElement, phase: str | None, resolver: Resolver, limits: Limits
+) -> Program:
     _check_structure(root)
     try:
-        return _Loader(root, limits).program(phase)
+        return _Loader(root, resolver, limits).program(phase)
     except SchemaError:
         # Embedded rules have no place to name their query binding. These are not XPath 1.0.
         if root.attributes is None or root.get("queryBinding"):
             raise
     later = replace(root, attributes={**root.attributes, "queryBinding": "xslt2"})
-    return _Loader(later, limits).program(phase)
+    return _Loader(later, resolver, limits).program(phase)
 
 
 def _check_structure(parent: SourceElement) -> None:
@@ -91,13 +88,14 @@ def _check_structure(parent: SourceElement) -> None:
             )
             if inner is not None:
                 raise inner.unsupported(f"<{inner.name}> inside <{child.name}>")
+        elif child.kind.startswith("xsl:") and (parent.kind == "schema" or child.kind in _LETS):
+            continue  # the XSLT processor checks it
         elif child.kind not in ("title", "p", *_CONTENT[parent.kind]):
             raise child.unsupported()
         else:
-            for each in child.walk() if child.kind.startswith("xsl:") else [child]:
-                for attribute in _UNSUPPORTED_ATTRIBUTES if each.kind != FOREIGN else ():
-                    if each.get(attribute) is not None:
-                        raise each.unsupported(f"The attribute {attribute} of <{each.name}>")
+            for attribute in _UNSUPPORTED_ATTRIBUTES:
+                if child.get(attribute) is not None:
+                    raise child.unsupported(f"The attribute {attribute} of <{child.name}>")
             if child.kind in _CONTENT:
                 _check_structure(child)
 
@@ -120,7 +118,7 @@ def _look_up(
 
 
 def _variables_in(
-    parents: Iterable[SourceElement], kinds: tuple[str, ...], scope: Scope
+    parents: Iterable[SourceElement], kinds: tuple[str, ...], scope: RuleScope
 ) -> dict[str, SourceElement]:
     """Those of a later parent hide those of an earlier one."""
     variables: dict[str, SourceElement] = {}
@@ -134,8 +132,9 @@ def _variables_in(
 
 
 class _Loader:
-    def __init__(self, root: SourceElement, limits: Limits) -> None:
-        self._root, self._language = root, Language(root, limits)
+    def __init__(self, root: SourceElement, resolver: Resolver, limits: Limits) -> None:
+        self._xslt = Loader(root.origin.file, resolver, limits, {})
+        self._root, self._language = root, Language(root, self._xslt)
         self._patterns = _by_id(root.children(*_PATTERNS))
         holders = root.children(*_PATTERNS, "rules")
         self._rules = _by_id(rule for each in holders for rule in each.children("rule"))
@@ -146,9 +145,9 @@ class _Loader:
         self._size = 0
 
     def program(self, phase: str | None) -> Program:
-        root, scope = self._root, Scope(self._language)
+        root, scope = self._root, self._declare_xslt()
         active = [each for each in root.children(*_PATTERNS) if not _is_abstract(each)]
-        holders = [root]
+        holders = []
         if phase is not None:
             holders.append(chosen := _look_up(phases_of(root), phase, "phase", root))
             names = {
@@ -156,24 +155,57 @@ class _Loader:
                 for each in chosen.children("active")
             }
             active = [each for each in active if each.get("id") in names]
-        lets = _variables_in(holders, _GLOBAL_LETS, scope)
+        lets = _variables_in([root], _GLOBAL_LETS, scope) | _variables_in(holders, _LETS, scope)
         templates = {each: self._template(each) for each in active}
         pattern_lets = {
             each: _variables_in(dict.fromkeys([template, each]), _LETS, scope)
             for each, template in templates.items()
         }
-        # Compilers to XSLT make a pattern's variables global, and published rules rely on it.
-        scope = scope.plus([*lets, *(name for each in pattern_lets.values() for name in each)])
-        keys = define_functions(root, scope)
-        return Program(
-            root,
-            phase,
-            self._language.namespaces,
-            {name: compile_let(each, scope) for name, each in lets.items()},
-            [self._pattern(each, templates[each], pattern_lets[each], scope) for each in active],
-            keys,
-            scope.compile(root, "."),
-        )
+        # A pattern's variable is a global one with a number, so that it can hide another.
+        variables = self._xslt.program.variables
+        for name in lets.keys() & variables.keys():
+            if lets[name] in root.children(*_GLOBAL_LETS):
+                raise lets[name].error(f"the variable ${truncate(name)} is defined twice.")
+        for name, let in lets.items():
+            variables[name] = self._global(let, partial(scope.let, let))
+        # Compilers to XSLT make it global under its own name, and published rules rely on that.
+        for number, own in enumerate(pattern_lets.values()):
+            for name, let in own.items():
+                alias = partial(
+                    Expression,
+                    scope,
+                    self._language.styled(let),
+                    "",
+                    Variable(f"${name} {number}"),
+                    "items",
+                )
+                variables.setdefault(name, self._global(let, alias))
+        patterns = [
+            self._pattern(each, templates[each], pattern_lets[each], number, scope)
+            for number, each in enumerate(active)
+        ]
+        for check in (*self._xslt.checks, *(each.compute for each in variables.values())):
+            check()
+        return Program(root, phase, self._language.namespaces, patterns, self._xslt.program)
+
+    def _declare_xslt(self) -> RuleScope:
+        """Its templates serve functions or an editor's quick fixes, and are checked if they run."""
+        modules, styled = self._xslt.modules, self._language.styled
+
+        def read(level: Level) -> None:
+            for each in self._root.children():
+                if each.kind.startswith("xsl:") and (declaration := styled(each)).is_used:
+                    modules.read_declaration(declaration, level)
+
+        for each in {each.origin: each for each in self._root.walk()}.values():
+            styled(each)  # which makes its file a module
+        modules.read_level(read)
+        self._xslt.declare(is_compatible=self._language.is_xpath1, checks_templates=False)
+        program = self._xslt.program
+        return RuleScope(program, program.expressions.environment, language=self._language)
+
+    def _global(self, let: SourceElement, translate: Callable[[], Expression]) -> GlobalVariable:
+        return GlobalVariable(self._language.styled(let), cache(lambda: translate().evaluate))
 
     def _template(self, pattern: SourceElement) -> SourceElement:
         """The element that holds its rules."""
@@ -189,7 +221,8 @@ class _Loader:
         written: SourceElement,
         template: SourceElement,
         lets: dict[str, SourceElement],
-        scope: Scope,
+        number: int,
+        scope: RuleScope,
     ) -> Pattern:
         parameters = {
             each.require("name").strip(): value
@@ -197,11 +230,20 @@ class _Loader:
             for each in holder.children("param")
             if (value := each.get("value")) is not None
         }
-        scope = replace(scope, parameters=parameters)
+        own = {name: Variable(f"${name} {number}") for name in lets}
+        for name, let in lets.items():
+            # In its own definition, a name means the variable that it hides.
+            others = scope.changed(
+                parameters=parameters, variables={k: v for k, v in own.items() if k != name}
+            )
+            self._xslt.program.variables[f"{name} {number}"] = self._global(
+                let, partial(others.let, let)
+            )
+        scope = scope.changed(parameters=parameters, variables=own)
         local_rules = {**self._rules, **_by_id(template.children("rule"))}
         return Pattern(
             written,
-            {name: compile_let(each, scope) for name, each in lets.items()},
+            frozenset(f"{name} {number}" for name in lets),
             [
                 self._rule(each, local_rules, scope)
                 for each in template.children("rule")
@@ -213,29 +255,32 @@ class _Loader:
         )
 
     def _rule(
-        self, written: SourceElement, rules: Mapping[str, SourceElement], scope: Scope
+        self, written: SourceElement, rules: Mapping[str, SourceElement], scope: RuleScope
     ) -> Rule:
-        context = MatchPattern(scope.xpath(written, "context"), written)
-        body: list[VariableDeclaration | Assertion] = []
+        source, context = scope.context(written)
+        lets, assertions = {}, []
         for child in self._extended(written, rules, scope, ()):
             if child.kind in _LETS:
-                body.append(let := compile_let(child, scope))
-                scope = scope.plus([let.name])
+                value = scope.let(child)
+                slot, scope = scope.declare(scope.name_of(child), value.tree.type)
+                lets[slot], scope = value, scope.changed(steady=scope.steady | {slot})
             else:
-                body.append(self._assertion(child, scope))
+                assertions.append(self._assertion(child, scope))
         return Rule(
             written,
-            context,
+            source,
+            [(each, needed_to_select(each.tree)) for each in context.alternatives],
             _labels(written, scope),
             scope.optional_xpath(written, "subject"),
-            body,
+            lets,
+            assertions,
         )
 
     def _extended(
         self,
         rule: SourceElement,
         rules: Mapping[str, SourceElement],
-        scope: Scope,
+        scope: RuleScope,
         open_rules: tuple[SourceElement, ...],
     ) -> Iterator[SourceElement]:
         """Its variables and assertions, with those of the rules that it extends."""
@@ -256,19 +301,19 @@ class _Loader:
                 raise child.error("this rule extends itself.")
             yield from self._extended(extended, rules, scope, (*open_rules, rule))
 
-    def _assertion(self, written: SourceElement, scope: Scope) -> Assertion:
+    def _assertion(self, written: SourceElement, scope: RuleScope) -> Assertion:
         def remarks(attribute: str, kind: str) -> list[Remark]:
             names = words(scope.get(written, attribute) or "")
             found = (_look_up(self._remarks[attribute], name, kind, written) for name in names)
-            return [Remark(each, compile_text(each, scope)) for each in found]
+            return [Remark(each, scope.message(each)) for each in found]
 
-        test, fires_on = scope.xpath(written, "test"), written.kind == "report"
+        test, fires_on = scope.xpath(written, "test", "boolean"), written.kind == "report"
         return Assertion(
             written,
             test,
             fires_on,
             needed_to_differ(test.tree, not fires_on),
-            compile_text(written, scope),
+            scope.message(written),
             _labels(written, scope),
             scope.optional_xpath(written, "subject"),
             remarks("diagnostics", "diagnostic"),
@@ -276,9 +321,9 @@ class _Loader:
         )
 
 
-def _labels(written: SourceElement, scope: Scope) -> dict[str, str | XPath]:
+def _labels(written: SourceElement, scope: RuleScope) -> dict[str, Text]:
     labels = {name: text.strip() for name in _LABELS if (text := scope.get(written, name))}
     return {
-        name: scope.compile(written, text) if _VARIABLE.fullmatch(text) else text
+        name: scope.label(written, text) if _VARIABLE.fullmatch(text) else text
         for name, text in labels.items()
     }

@@ -2,28 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from oxml_mcp.validation.schematron.absent_names import Features
-from oxml_mcp.validation.schematron.functions import Key
-from oxml_mcp.validation.schematron.matching import MatchPattern
+from oxml_mcp.validation.schematron.expressions import Expression
 from oxml_mcp.validation.schematron.source import SourceElement
-from oxml_mcp.validation.schematron.variables import VariableDeclaration, Variables
-from oxml_mcp.xpath import XPath
+from oxml_mcp.xslt import patterns, program
 
-if TYPE_CHECKING:
-    from oxml_mcp.validation.schematron.run import Run
-
-Message: TypeAlias = Callable[["Run", Any, Variables], str]
+#: As it is written, or else computed for each node.
+Text: TypeAlias = str | Expression
 
 
 class Remark(NamedTuple):
     """A diagnostic or a property."""
 
     written: SourceElement
-    message: Message
+    message: Text
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -31,14 +27,14 @@ class Assertion:
     """An `assert`, which fires when its test is false, or a `report`, which fires when true."""
 
     written: SourceElement
-    test: XPath
+    test: Expression
     fires_on: bool
     #: It cannot fire in a document that lacks one of these.
     needed: Features
-    message: Message
-    #: `id`, `flag`, `role` and the like, as written or as a variable that holds the value.
-    labels: Mapping[str, str | XPath]
-    subject: XPath | None
+    message: Text
+    #: `id`, `flag`, `role` and the like.
+    labels: Mapping[str, Text]
+    subject: Expression | None
     diagnostics: Sequence[Remark]
     properties: Sequence[Remark]
 
@@ -46,19 +42,25 @@ class Assertion:
 @dataclass(frozen=True, eq=False)
 class Rule:
     written: SourceElement
-    context: MatchPattern
-    labels: Mapping[str, str | XPath]
-    subject: XPath | None
-    body: Sequence[VariableDeclaration | Assertion]
+    #: As it is written.
+    context: str
+    #: Each matches nothing in a document that lacks one of its features.
+    alternatives: Sequence[tuple[patterns.Alternative, Features]]
+    labels: Mapping[str, Text]
+    subject: Expression | None
+    #: By slot.
+    lets: Mapping[int, Expression]
+    assertions: Sequence[Assertion]
 
 
 @dataclass(frozen=True, eq=False)
 class Pattern:
     written: SourceElement
-    lets: Mapping[str, VariableDeclaration]
+    #: The names that its variables have among the global ones.
+    lets: frozenset[str]
     rules: Sequence[Rule]
     #: The locations of other documents, to validate in place of the given one.
-    documents: XPath | None
+    documents: Expression | None
     #: In a `group`, a node may match several rules. In a pattern, only the first counts.
     is_group: bool
 
@@ -69,8 +71,6 @@ class Program:
     #: None for all patterns.
     phase: str | None
     namespaces: Mapping[str, str]
-    lets: Mapping[str, VariableDeclaration]
     patterns: Sequence[Pattern]
-    keys: Mapping[str, Sequence[Key]]
-    #: Any expression in the rules' XPath version, for spelling values as that version does.
-    sample: XPath
+    #: The global variables, and the rule set's XSLT.
+    xslt: program.Program

@@ -10,20 +10,19 @@ from oxml_mcp.document import Document
 from oxml_mcp.document.locations import quoted
 from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.document.resolver import File, Reference, Resolver
-from oxml_mcp.errors import ArgumentError, LimitError, truncate
+from oxml_mcp.errors import ArgumentError, SchemaError, truncate
 from oxml_mcp.limits import NATIVE, Limits
 from oxml_mcp.validation.report import Report
 from oxml_mcp.validation.xsd.names import spell_list
 
 if TYPE_CHECKING:
     from oxml_mcp.validation.schematron.findings import Outcome
+    from oxml_mcp.validation.schematron.model import Program
+    from oxml_mcp.xslt.stylesheet import Stylesheet
 
 ALL_PATTERNS, DEFAULT_PHASE = "#ALL", "#DEFAULT"
 
-_LITERAL_LOCATION = re.compile(r"""\b(?:document|doc|doc-available)\s*\(\s*(['"])(.*?)\1\s*\)""")
-_TOO_DEEP = (
-    "The functions, variables or abstract rules of the rule set nest too deeply for the stack."
-)
+_LITERAL_LOCATION = re.compile(r"""\b(?:document|doc|doc-available)\s*\(\s*(['"])([^'"]*)\1\s*\)""")
 
 _Recipe: TypeAlias = tuple[File, Resolver, str | None, Limits]
 
@@ -31,6 +30,7 @@ _Recipe: TypeAlias = tuple[File, Resolver, str | None, Limits]
 class Rules:
     """Load once, then validate any number of documents. Raises SchemaError if it is incorrect.
 
+    The rules are Schematron, or a stylesheet that writes SVRL.
     `schemas` maps the location of each include or code list, or its file name, to its text.
     A host gives its `resolver` in place of `schemas`.
     Without `require_phase`, a `phase` that they do not define means their default.
@@ -58,32 +58,49 @@ class Rules:
 
     def __setstate__(self, recipe: _Recipe) -> None:
         # Importing XPath takes longer than most calls, so only rules pay for it.
-        from oxml_mcp.validation.schematron.loading import load_program, phases_of
-        from oxml_mcp.validation.schematron.source import SourceReader
+        from oxml_mcp.xslt.errors import StylesheetError
+        from oxml_mcp.xslt.transformation import running
 
         self._recipe = self._main, resolver, phase, self._limits = recipe
+        #: The ids of its phases, and the one that is run. None stands for all patterns.
+        self.phases: list[str] = []
+        self.phase: str | None = None
         try:
-            with collector_paused():
-                root = SourceReader(resolver, self._limits).read(self._main)
-                #: The ids of its phases.
-                self.phases = list(phases_of(root))
-                if phase != ALL_PATTERNS and phase not in self.phases:
-                    phase = (root.get("defaultPhase") or ALL_PATTERNS).strip()
-                #: The phase that is run. None stands for all patterns.
-                self.phase = None if phase == ALL_PATTERNS else phase
-                self._program = load_program(root, self.phase, self._limits)
-        except RecursionError:
-            raise LimitError(_TOO_DEEP) from None
+            with collector_paused(), running():
+                self._loaded = self._load(resolver, phase)
+        except StylesheetError as error:
+            raise SchemaError(error.cause, error.remedy) from None
         # Literal locations are found now, so that a cache knows all that the rules depend on.
-        self._named = {"": self._main}
-        for written in root.walk():
-            for _, location in _LITERAL_LOCATION.findall(" ".join(written.element.attrib.values())):
-                for base in (written.origin.file, self._main):
-                    if location not in self._named and (
-                        file := resolver.find(Reference(location, base.as_base(), "data"))
-                    ):
-                        self._named[location] = file
-        self._code_lists: dict[File, Document] = {}
+        self._named: dict[tuple[str, str], File] = {}
+        for name, module in self._xslt.modules.items():
+            values = (text for each in module.document.root.iter() for _, text in each.items())
+            for _, location in sorted(set(_LITERAL_LOCATION.findall(" ".join(values)))):
+                # Compilers to XSLT look from the main file, wherever the call is written.
+                references = (
+                    Reference(location, each.as_base(), "data")
+                    for each in (module.file, self._main)
+                )
+                if location and (file := next(filter(None, map(resolver.find, references)), None)):
+                    self._named[location, name] = file
+
+    def _load(self, resolver: Resolver, phase: str | None) -> Program | Stylesheet:
+        from oxml_mcp.validation.schematron.loading import load_program, phases_of
+        from oxml_mcp.validation.schematron.source import SourceReader
+        from oxml_mcp.xslt.stylesheet import Stylesheet
+
+        reader = SourceReader(resolver, self._limits)
+        if reader.is_stylesheet(self._main):
+            stylesheet = Stylesheet(self._main, resolver, self._limits)
+            self._xslt = stylesheet.program
+            return stylesheet
+        root = reader.read(self._main)
+        self.phases = list(phases_of(root))
+        if phase != ALL_PATTERNS and phase not in self.phases:
+            phase = (root.get("defaultPhase") or ALL_PATTERNS).strip()
+        self.phase = None if phase == ALL_PATTERNS else phase
+        program = load_program(root, self.phase, resolver, self._limits)
+        self._xslt = program.xslt
+        return program
 
     @property
     def name(self) -> str:
@@ -97,31 +114,25 @@ class Rules:
         self, document: Document, resolver: Resolver | None = None, *, fast: bool = True
     ) -> Outcome:
         """`resolver` finds the files whose locations are computed. By default, `schemas` does."""
-        from oxml_mcp.validation.schematron.findings import Outcome
+        from oxml_mcp.validation.schematron.compiled import StylesheetOutcome
+        from oxml_mcp.validation.schematron.findings import SchematronOutcome
+        from oxml_mcp.validation.schematron.model import Program
         from oxml_mcp.validation.schematron.run import Run
-        from oxml_mcp.validation.xsd.loading.files import parse_source
+        from oxml_mcp.xslt.errors import StylesheetError
+        from oxml_mcp.xslt.reading import Reader
+        from oxml_mcp.xslt.transformation import Transformation, running
 
         finder = resolver or Resolver(self._recipe[1].supplied)
-        opened: dict[File, Document] = {}
-
-        def find_document(location: str, holder: Document | None) -> Document | None:
-            if holder is None and location in self._named:
-                file, kept = self._named[location], self._code_lists
-            else:
-                base = self._main.as_base() if holder is None else finder.base(holder.name)
-                found = finder.find(Reference(location, base, "data"))
-                if found is None:
-                    return None
-                file, kept = found, opened
-            if file not in kept:
-                kept[file] = parse_source(file, self._limits, f"The file {quoted(file.name)}")
-            return kept[file]
-
+        reader = Reader(self._xslt, self._main, finder)
+        reader.may_miss, reader.known = False, self._named
         try:
-            with collector_paused():
-                return Outcome(Run(self._program, document, find_document, self._limits, fast=fast))
-        except RecursionError:
-            raise LimitError(_TOO_DEEP) from None
+            with running():
+                if isinstance(self._loaded, Program):
+                    return SchematronOutcome(Run(self._loaded, document, reader, fast=fast))
+                run = Transformation(self._xslt, reader.source(document), {}, reader)
+                return StylesheetOutcome(self._loaded, run)
+        except StylesheetError as error:  # in a template, which is checked when it first runs
+            raise SchemaError(error.cause, error.remedy) from None
 
 
 def check_phase(phase: str | None, rule_sets: list[Rules]) -> None:

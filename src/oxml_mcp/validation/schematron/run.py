@@ -2,36 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
-from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import normalize_space
-from oxml_mcp.document.locations import quoted
 from oxml_mcp.document.nodes import Node
-from oxml_mcp.document.paths import Paths
-from oxml_mcp.errors import ArgumentError, ExpressionError, LimitError, truncate
-from oxml_mcp.limits import Limits
+from oxml_mcp.errors import LimitError, truncate
 from oxml_mcp.validation.schematron.absent_names import Features, features_of
-from oxml_mcp.validation.schematron.model import Assertion, Pattern, Program, Remark, Rule
+from oxml_mcp.validation.schematron.expressions import Expression
+from oxml_mcp.validation.schematron.model import Assertion, Pattern, Program, Remark, Rule, Text
 from oxml_mcp.validation.schematron.source import SourceElement
-from oxml_mcp.validation.schematron.variables import (
-    Globals,
-    Items,
-    Local,
-    VariableDeclaration,
-    Variables,
-)
 from oxml_mcp.validation.xsd.errors import RuleError
-from oxml_mcp.validation.xsd.missing import SUPPLY_IT
-from oxml_mcp.xpath import DynamicContext, Fault, StaticContext, XPath, is_node
-
-
-class MissingDocumentError(ArgumentError):
-    """The rules read a file that is out of reach. For doc-available() that means false."""
+from oxml_mcp.xpath import Frame, Items, is_node
+from oxml_mcp.xpath.declarations import Globals
+from oxml_mcp.xpath.faults import FAILURES, located
+from oxml_mcp.xpath.values.items import string_of
+from oxml_mcp.xslt.functions.documents import base_of_node, open_document
+from oxml_mcp.xslt.reading import Reader
+from oxml_mcp.xslt.transformation import Transformation
 
 
 class Finding(NamedTuple):
@@ -56,39 +45,38 @@ class ActivePattern(NamedTuple):
     fired: list[FiredRule]
 
 
-class Run(DynamicContext):
-    """`find_document` takes a location, and the document that holds it if the rules do not."""
+class _Lets(dict[Any, Items]):
+    """A rule's variables at one node. One that no test reads is never computed."""
 
+    __slots__ = ("frame", "lets", "node")
+    lets: Mapping[int, Expression]
+    node: Node
+    frame: Frame
+
+    def __missing__(self, slot: int) -> Items:
+        value: Items = self.lets[slot].evaluate(self.node, self.frame)
+        self[slot] = value
+        return value
+
+    def copy(self) -> _Lets:
+        other = _Lets(self)
+        other.lets, other.node, other.frame = self.lets, self.node, self.frame
+        return other
+
+
+class Run(Transformation):
     def __init__(
-        self,
-        program: Program,
-        document: Document,
-        find_document: Callable[[str, Document | None], Document | None],
-        limits: Limits,
-        *,
-        fast: bool = True,
+        self, rules: Program, document: Document, reader: Reader, *, fast: bool = True
     ) -> None:
-        super().__init__([document], resolver=self)
-        self.documents = ()  # the body of a function has no context item
-        self.program, self.document, self.limits = program, document, limits
-        self.version, self.to_text = program.sample.version, program.sample.to_text
-        self.globals = Globals(program.lets, self, document.top, self._pattern_variable)
-        self.key_indexes: dict[tuple[str, Document], dict[Hashable, list[Node]]] = {}
-        #: For each pattern that failed on some node, what to tell the user.
-        self.unmatched: dict[SourceElement, str] = {}
+        self.rules, self.document = rules, reader.source(document)
+        super().__init__(rules.xslt, self.document, {}, reader)
         #: The first test that raised an error. The others still run, as they may find errors.
         self.failure: RuleError | None = None
-        self._find_document, self._is_fast = find_document, fast
+        self._is_fast = fast
         self._features: dict[Document, Features] = {}
-        self._scopes: dict[tuple[Pattern, Document], Variables] = {}
-        self._paths: dict[Document, Paths] = {}
-        self._borrowing: set[str] = set()
-
-    def text(self, name: str, encoding: str | None, /) -> str:
-        raise Fault("FOUT1170", "rules read XML documents, and no other files")
 
     def patterns(self) -> Iterator[ActivePattern]:
-        for pattern in self.program.patterns:
+        for pattern in self.rules.patterns:
             try:
                 for document in self._documents_for(pattern):
                     yield ActivePattern(pattern, document, list(self._fire(pattern, document)))
@@ -98,175 +86,111 @@ class Run(DynamicContext):
     def _documents_for(self, pattern: Pattern) -> list[Document]:
         if pattern.documents is None:
             return [self.document]
-        with self.blaming("pattern", pattern.written):
-            locations = pattern.documents.evaluate(
-                self, self.document.top, self._scope(pattern, self.document)
-            )
-            return [self.open(self.to_text(each), self.document) for each in locations]
+        frame, top = self.frame(), self.document.top
+        try:
+            locations = map(string_of, pattern.documents.evaluate(top, frame))
+            return [open_document(frame, each, base_of_node(frame, top)) for each in locations]
+        except FAILURES as error:
+            raise self._failure("pattern", pattern.written, None, error) from None
 
     def _fire(self, pattern: Pattern, document: Document) -> Iterator[FiredRule]:
-        variables, features = self._scope(pattern, document), self.features(document)
+        frame, features = self._frame_for(pattern, document), self._features_of(document)
         taken: set[Node] = set()
         for rule in pattern.rules:
+            nodes: list[Node] = []
             try:
-                nodes = rule.context.select(self, document, variables)
-            except MissingDocumentError as error:
+                for alternative, needed in rule.alternatives:
+                    if features is None or needed <= features:
+                        nodes += alternative.select(document, frame)
+            except (*FAILURES, LimitError) as error:
                 raise self._failure("rule", rule.written, None, error) from None
             if not nodes:
                 continue
-            body = [
-                step
-                for step in rule.body
-                if features is None
-                or isinstance(step, VariableDeclaration)
-                or step.needed <= features
+            assertions = [
+                each for each in rule.assertions if features is None or each.needed <= features
             ]
             if pattern.is_group:
                 taken = set()
             for node in nodes:
                 if node not in taken:
                     taken.add(node)
-                    yield self._check(rule, body, node, variables)
+                    yield self._check(rule, assertions, node, frame)
+
+    def _frame_for(self, pattern: Pattern, document: Document) -> Frame:
+        """A pattern's variables are computed for each of its documents."""
+
+        def variable(name: str) -> Items:
+            if name not in pattern.lets:
+                return self.globals[name]
+            return self.program.variables[name].compute()(document.top, frame)
+
+        frame = self.frame()
+        if document is not self.document:
+            frame.external = Globals(variable)
+        return frame
 
     def _check(
-        self,
-        rule: Rule,
-        body: list[VariableDeclaration | Assertion],
-        node: Node,
-        variables: Variables,
+        self, rule: Rule, assertions: list[Assertion], node: Node, frame: Frame
     ) -> FiredRule:
+        if rule.lets:
+            variables = _Lets(frame.variables)
+            frame = frame.with_variables(variables)
+            variables.lets, variables.node, variables.frame = rule.lets, node, frame
         findings, written = [], rule.written
         try:
-            for step in body:
-                if isinstance(step, VariableDeclaration):
-                    variables = Local(step, self, node, variables)
-                    continue
-                written = step.written
+            for assertion in assertions:
+                written = assertion.written
                 try:
-                    if step.test.test(self, node, variables) == step.fires_on:
-                        findings.append(self._finding(rule, step, node, variables))
-                except (ExpressionError, MissingDocumentError) as error:
+                    if assertion.test.evaluate(node, frame) == assertion.fires_on:
+                        findings.append(self._finding(rule, assertion, node, frame))
+                except FAILURES as error:
                     self.failure = self.failure or self._failure("rule", written, node, error)
-            return FiredRule(rule, node, self._labels(rule.labels, node, variables), findings)
-        except (ExpressionError, MissingDocumentError, LimitError) as error:
+            return FiredRule(rule, node, _labels(rule.labels, node, frame), findings)
+        except (*FAILURES, LimitError) as error:
             raise self._failure("rule", written, node, error) from None
 
-    def _finding(
-        self, rule: Rule, assertion: Assertion, node: Node, variables: Variables
-    ) -> Finding:
+    def _finding(self, rule: Rule, assertion: Assertion, node: Node, frame: Frame) -> Finding:
         def texts(remarks: Sequence[Remark]) -> list[tuple[SourceElement, str]]:
             return [
-                (each.written, normalize_space(each.message(self, node, variables)))
+                (each.written, normalize_space(_text(each.message, node, frame)))
                 for each in remarks
             ]
 
         subject = assertion.subject or rule.subject
-        subjects = subject.evaluate(self, node, variables) if subject else ()
+        subjects = subject.evaluate(node, frame) if subject else ()
         return Finding(
             assertion,
             subjects[0] if subjects and is_node(subjects[0]) else node,
-            normalize_space(assertion.message(self, node, variables)),
-            self._labels(assertion.labels, node, variables),
+            normalize_space(_text(assertion.message, node, frame)),
+            _labels(assertion.labels, node, frame),
             texts(assertion.diagnostics),
             texts(assertion.properties),
         )
 
-    def _labels(
-        self, labels: Mapping[str, str | XPath], node: Node, variables: Variables
-    ) -> Mapping[str, str]:
-        return {
-            name: label if isinstance(label, str) else label.string(self, node, variables)
-            for name, label in labels.items()
-        }
-
-    # Variables
-
-    def _scope(self, pattern: Pattern, document: Document) -> Variables:
-        if not pattern.lets:
-            return self.globals
-        if (pattern, document) not in self._scopes:
-            scope = Globals(pattern.lets, self, document.top, self.globals.__getitem__)
-            self._scopes[pattern, document] = scope
-        return self._scopes[pattern, document]
-
-    def _pattern_variable(self, name: str) -> Items:
-        """A name that the schema does not define means the variable of another pattern."""
-        owner = next((each for each in self.program.patterns if name in each.lets), None)
-        if owner is None or name in self._borrowing:
-            raise RuleError(f"No verdict: the variable ${truncate(name)} is defined by itself.")
-        self._borrowing.add(name)
-        value = self._scope(owner, self.document)[name]
-        self._borrowing.remove(name)
-        return value
-
-    # Documents
-
-    def features(self, document: Document) -> Features | None:
+    def _features_of(self, document: Document) -> Features | None:
         if self._is_fast and document not in self._features:
             self._features[document] = features_of(document)
         return self._features.get(document)
 
-    def paths(self, document: Document) -> Paths:
-        if document not in self._paths:
-            self._paths[document] = Paths(document)
-        return self._paths[document]
-
-    def open(self, location: str, holder: Document | None) -> Document:
-        document = self._find_document(location, holder)
-        if document is None:
-            raise MissingDocumentError(f"it reads {quoted(location)}, which is missing.", SUPPLY_IT)
-        self.add(document)
-        return document
-
-    def doc(self, name: str, /) -> Document:
-        return self.open(name, None)
-
-    def collection(self, glob: str, /) -> Sequence[Document]:
-        raise MissingDocumentError("it calls collection(), which rules cannot use.")
-
-    def new_tree(self, markup: str) -> Element:
-        """A document node with this content, which may be text or several elements."""
-        tree: Element = self._parse_fragment.evaluate(self, None, {"markup": [markup]})[0]
-        return tree
-
-    @cached_property
-    def _parse_fragment(self) -> XPath:
-        static = StaticContext(version="3.1", variables=("markup",), limits=self.limits)
-        return XPath("parse-xml-fragment($markup)", static)
-
-    def check_length(self, length: int) -> None:
-        if length > self.limits.range_items:
-            raise LimitError(
-                f"A sequence has more than {self.limits.range_items:,} items, the limit."
-            )
-
-    # Errors
-
-    @contextmanager
-    def blaming(self, what: str, written: SourceElement) -> Iterator[None]:
-        try:
-            yield
-        except (ExpressionError, MissingDocumentError) as error:
-            raise self._failure(what, written, None, error) from None
-
     def _failure(
-        self, what: str, written: SourceElement, node: Node | None, error: Any
+        self, what: str, written: SourceElement, node: Node | None, error: Exception
     ) -> RuleError:
         name = f" {truncate(label)}" if (label := written.get("id")) else ""
-        at = "" if node is None else f" on {self._place(node)}"
-        cause = f"No verdict: the {truncate(what)}{name} ({written.place}) fails{at}: {error.cause}"
-        if isinstance(error, ExpressionError):
-            return RuleError(f"{cause}\n{error.excerpt}")
-        return RuleError(cause, error.remedy)
+        at = "" if node is None else f" on {self.place_of(node)}"
+        head = f"No verdict: the {what}{name} ({written.place}) fails{at}"
+        if isinstance(error, LimitError):
+            return RuleError(f"{head}: {error.cause}")
+        fault = located(error, 0)
+        inner, excerpt = self.program.expressions.place(fault.offset) or (None, "")
+        where = f", in {inner.place}" if inner and inner.element is not written.element else ""
+        return RuleError(
+            f"{head}{where}: {fault}\n{excerpt}".rstrip(), getattr(fault, "remedy", None)
+        )
 
-    def note_unmatched(self, written: SourceElement, node: Node, error: ExpressionError) -> None:
-        if written not in self.unmatched:
-            self.unmatched[written] = (
-                f"As in XSLT, the rule at {written.place} was not applied to {self._place(node)}, "
-                f"because its context fails there: {error.cause}"
-            )
 
-    def _place(self, node: Node) -> str:
-        document = self.document_of(node)
-        path = truncate(self.paths(document).path(node), 300)
-        return f"{path} (line {document.positions.line(node)})"
+def _text(text: Text, node: Node, frame: Frame) -> str:
+    return text if isinstance(text, str) else str(text.evaluate(node, frame))
+
+
+def _labels(labels: Mapping[str, Text], node: Node, frame: Frame) -> Mapping[str, str]:
+    return {name: _text(label, node, frame) for name, label in labels.items()}

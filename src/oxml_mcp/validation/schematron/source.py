@@ -109,14 +109,13 @@ class SourceReader:
         self._missing: list[str] = []
         self._count = 0
 
+    def is_stylesheet(self, main: File) -> bool:
+        return split_name(self._file(main).document.root.tag)[0] == XSLT_NAMESPACE
+
     def read(self, main: File) -> SourceElement:
         origin = self._file(main)
         top = origin.document.root
         root = self._embedded(origin) if is_grammar(top) else self._read(origin, top)
-        if root.kind in ("xsl:stylesheet", "xsl:transform"):
-            raise root.error(
-                "it is an XSLT stylesheet. Supply the .sch file that it was made from."
-            )
         if root.kind != "schema":
             raise root.error(
                 f'its root is <{root.name}>, not <schema> in "{SCHEMATRON_NAMESPACE}".'

@@ -9,22 +9,22 @@ from oxml_mcp.document.characters import normalize_space
 from oxml_mcp.document.nodes import XML_NAMESPACE, Attribute, split_name
 from oxml_mcp.document.paths import Paths
 from oxml_mcp.serialization.escaping import escape_attribute, escape_text
-from oxml_mcp.validation.schematron.findings import Outcome
+from oxml_mcp.serialization.fragments import write_node
+from oxml_mcp.validation.schematron.compiled import SVRL_NAMESPACE, StylesheetOutcome
+from oxml_mcp.validation.schematron.findings import Outcome, SchematronOutcome
 from oxml_mcp.validation.schematron.run import Finding
 from oxml_mcp.validation.schematron.source import SourceElement
-
-SVRL_NAMESPACE = "http://purl.oclc.org/dsdl/svrl"
 
 
 def write_svrl(outcomes: Sequence[Outcome]) -> str:
     """One report for the runs of several rule sets on one document."""
-    programs = [outcome.run.program for outcome in outcomes]
-    prefixes = {prefix: uri for each in programs[::-1] for prefix, uri in each.namespaces.items()}
+    heads = list(map(_head, outcomes))
+    prefixes = {prefix: uri for each in outcomes[::-1] for prefix, uri in each.namespaces.items()}
     head = {
         "xmlns:svrl": SVRL_NAMESPACE,
-        "title": "; ".join(filter(None, (_title(each.root) for each in programs))),
-        "phase": next(filter(None, (each.phase for each in programs)), None),
-        "schemaVersion": programs[0].root.get("schemaVersion"),
+        "title": "; ".join(filter(None, (each.get("title") for each in heads))),
+        "phase": next(filter(None, (each.get("phase") for each in heads)), None),
+        "schemaVersion": heads[0].get("schemaVersion"),
     }
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
@@ -33,11 +33,28 @@ def write_svrl(outcomes: Sequence[Outcome]) -> str:
     for prefix, uri in prefixes.items():
         lines.append(_empty("ns-prefix-in-attribute-values", {"prefix": prefix, "uri": uri}))
     for outcome in outcomes:
-        lines += _patterns(outcome, {uri: prefix for prefix, uri in prefixes.items() if prefix})
+        if isinstance(outcome, SchematronOutcome):
+            lines += _patterns(outcome, {uri: prefix for prefix, uri in prefixes.items() if prefix})
+        elif isinstance(outcome, StylesheetOutcome):
+            tree, limits = outcome.run.document_of(outcome.svrl), outcome.run.program.limits
+            kept = (each for each in outcome.svrl if "ns-prefix-in" not in str(each.tag))
+            lines += (f"  {write_node(tree, each, limits)}" for each in kept)
     return "\n".join([*lines, "</svrl:schematron-output>\n"])
 
 
-def _patterns(outcome: Outcome, prefixes: Mapping[str, str]) -> Iterator[str]:
+def _head(outcome: Outcome) -> Mapping[str, str | None]:
+    if isinstance(outcome, StylesheetOutcome):
+        return outcome.svrl.attrib
+    assert isinstance(outcome, SchematronOutcome)
+    root = outcome.rules.root
+    return {
+        "title": _title(root),
+        "phase": outcome.rules.phase,
+        "schemaVersion": root.get("schemaVersion"),
+    }
+
+
+def _patterns(outcome: SchematronOutcome, prefixes: Mapping[str, str]) -> Iterator[str]:
     def name_test(node: Element | Attribute) -> str:
         """A location uses the report's own prefixes, so that any XPath 1.0 can follow it."""
         uri, local = split_name(node.name if isinstance(node, Attribute) else node.tag)
@@ -55,7 +72,7 @@ def _patterns(outcome: Outcome, prefixes: Mapping[str, str]) -> Iterator[str]:
             "active-pattern", {"id": written.get("id"), "name": name, "documents": documents}
         )
         for rule, _, labels, findings in sorted(fired, key=lambda each: run.order_key(each.node)):
-            yield _empty("fired-rule", {"context": rule.context.source.strip(), **labels})
+            yield _empty("fired-rule", {"context": rule.context.strip(), **labels})
             for finding in findings:
                 holder = run.document_of(finding.node)
                 if holder not in paths:

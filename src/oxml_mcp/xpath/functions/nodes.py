@@ -122,7 +122,8 @@ def _generate_id(frame: Frame, node: Node | None) -> str:
         return ""
     document = frame.context.document_of(node)
     index, kind, detail = document.order_key(node)
-    return f"{frame.context.label(document)}n{index}k{kind}x{str(detail).encode().hex()}"
+    within = f"k{kind}x{str(detail).encode().hex()}" if kind else ""
+    return f"{frame.context.label(document)}n{index}{within}"
 
 
 @function("path(node()?) as xs:string?", given="frame", omitted=".")

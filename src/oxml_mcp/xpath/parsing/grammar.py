@@ -403,8 +403,6 @@ class Grammar(Builder):
         if syntax.Placeholder in map(type, arguments):
             function = self._function_item(name, len(arguments))
             return self.node(syntax.DynamicCall, name, function, arguments)
-        if self.static.xslt_current and name.text == "current" and not arguments:
-            return self.node(syntax.Variable, name, syntax.CURRENT, static_types.ONE_NODE)
         function = self._function(name, len(arguments), arguments)
         if isinstance(function, Syntax):
             return replace(function, span=(self.start, self.token.end), offset=name.start)

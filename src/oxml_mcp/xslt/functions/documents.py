@@ -9,25 +9,26 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import FORBIDDEN, NCNAME, SPACE
+from oxml_mcp.document.external import File
 from oxml_mcp.document.locations import quoted, rebase
 from oxml_mcp.document.nodes import XML_BASE, Node
 from oxml_mcp.errors import LocatedError
+from oxml_mcp.remedies import Remedy
 from oxml_mcp.xpath import BUILT_IN, Fault, Frame, Item, Items, Map, is_node
 from oxml_mcp.xpath.axes import AXES
 from oxml_mcp.xpath.values.items import atomize
 from oxml_mcp.xslt.functions.registry import function
-from oxml_mcp.xslt.modules import SUPPLY_IT
 from oxml_mcp.xslt.transformation import transformation_of
 
 
 class MissingFile(Fault):
-    remedy = SUPPLY_IT
+    remedy = Remedy("Supply it with {external_files}.")
 
     def __init__(self, code: str, location: str) -> None:
         super().__init__(code, f"it reads {quoted(location)}, which is missing or out of reach")
 
 
-def open_document(frame: Frame, location: str, base: str) -> Document:
+def open_document(frame: Frame, location: str, base: File) -> Document:
     try:
         document = transformation_of(frame).reader.document(location.strip(SPACE), base)
     except LocatedError as error:
@@ -41,18 +42,23 @@ def open_document(frame: Frame, location: str, base: str) -> Document:
     return document
 
 
-def _static_base(frame: Frame) -> str:
-    return frame.environment.base_uri or ""
+def static_base(frame: Frame, name: str | None = None) -> File:
+    return transformation_of(frame).reader.base(name or frame.environment.base_uri or "")
 
 
-def _base_of(frame: Frame, node: Node) -> str:
+def base_of_node(frame: Frame, node: Node) -> File:
     """A document without a name is taken to lie beside the stylesheet."""
     document = frame.context.document_of(node)
     line = [each for each in AXES["ancestor-or-self"](document, node) if isinstance(each, Element)]
-    base = document.base_uri or document.name or transformation_of(frame).reader.main.name
+    run = transformation_of(frame)
+    base = document.base_uri or document.name or run.reader.main.name
     for element in reversed(line):
         base = rebase(base, element.get(XML_BASE, ""))
-    return base
+    # A source that came as text names no listed file.
+    is_text = document is run.source and not (
+        document.name and run.reader.resolver.base(document.name).listed
+    )
+    return File(base, "") if is_text else run.reader.base(base)
 
 
 @function("document(item()*, node()*) as node()*", given="frame")
@@ -64,36 +70,29 @@ def _document(frame: Frame, locations: Items, holders: Items | None = None) -> I
     found: list[Node] = []
     for each in locations:
         holder = holders[0] if holders else each
-        base = _base_of(frame, holder) if is_node(holder) else _static_base(frame)
+        base = base_of_node(frame, holder) if is_node(holder) else static_base(frame)
         for value in atomize([each]):
             if not (isinstance(value, str) or is_compatible):
                 raise Fault("XPTY0004", "document() takes strings and nodes")
-            location, _, fragment = frame.environment.dialect.spell(value).partition("#")
-            try:
-                if (
-                    not location
-                    and is_node(holder)
-                    and frame.context.document_of(holder).source.text
-                ):
-                    document = frame.context.document_of(holder)
-                else:
-                    document = open_document(frame, location, base)
-            except MissingFile:
-                if not (is_compatible and transformation_of(frame).reader.may_miss):
-                    raise
-                # XSLT 1.0 allows this, and stylesheets test for optional files in this way.
-                transformation_of(frame).reader.missing[location] = None
-                continue
-            if fragment and not NCNAME.fullmatch(fragment):
-                raise Fault("XTDE1160", f"the fragment {quoted(fragment)} is not an id")
-            found += (
-                [document.ids[fragment]]
-                if fragment in document.ids
-                else []
-                if fragment
-                else [document.top]
-            )
+            found += _located(frame, frame.environment.dialect.spell(value), holder, base)
     return frame.context.in_document_order(found)
+
+
+def _located(frame: Frame, written: str, holder: Item, base: File) -> list[Node]:
+    (location, _, fragment), reader = written.partition("#"), transformation_of(frame).reader
+    document = frame.context.document_of(holder) if is_node(holder) else None
+    try:
+        if location or not (document and document.source.text):
+            document = open_document(frame, location, base)
+    except MissingFile:
+        # XSLT 1.0 allows this, and stylesheets test for optional files in this way.
+        if frame.environment.dialect.converts and reader.notes_as_absent(location, base):
+            return []
+        raise
+    if fragment and not NCNAME.fullmatch(fragment):
+        raise Fault("XTDE1160", f"the fragment {quoted(fragment)} is not an id")
+    node = document.ids.get(fragment) if fragment else document.top
+    return [] if node is None else [node]
 
 
 @function("doc(xs:string?) as document-node()?", given="frame")
@@ -101,24 +100,22 @@ def _doc(frame: Frame, location: str | None) -> Node | None:
     return (
         None
         if location is None
-        else open_document(frame, location.partition("#")[0], _static_base(frame)).top
+        else open_document(frame, location.partition("#")[0], static_base(frame)).top
     )
 
 
 @function("unparsed-text(xs:string?, xs:string) as xs:string?", given="frame")
-def _unparsed_text(frame: Frame, location: str | None, encoding: str = "UTF-8") -> str | None:
-    """The host has decoded the file already, by its byte order mark or else as UTF-8."""
+def _unparsed_text(frame: Frame, location: str | None, encoding: str | None = None) -> str | None:
     if location is None:
         return None
     if "#" in location:
         raise Fault("FOUT1170", f"{quoted(location)} has a fragment")
+    encoding_name = quoted(encoding or "UTF-8")
     try:
-        "".encode(encoding)
-        file = transformation_of(frame).reader.file(location, _static_base(frame))
+        "".encode(encoding or "UTF-8")
+        file = transformation_of(frame).reader.file(location, static_base(frame), encoding)
     except (LookupError, ValueError, LocatedError):
-        raise Fault(
-            "FOUT1190", f"{quoted(location)} cannot be read as {quoted(encoding)}"
-        ) from None
+        raise Fault("FOUT1190", f"{quoted(location)} cannot be read as {encoding_name}") from None
     if file is None:
         raise MissingFile("FOUT1170", location)
     if FORBIDDEN.search(file.text):
@@ -127,8 +124,9 @@ def _unparsed_text(frame: Frame, location: str | None, encoding: str = "UTF-8") 
 
 
 @function("unparsed-text-lines(xs:string?, xs:string) as xs:string*", given="frame")
-def _unparsed_text_lines(frame: Frame, location: str | None, encoding: str = "UTF-8") -> Items:
+def _unparsed_text_lines(frame: Frame, location: str | None, encoding: str | None = None) -> Items:
     lines = re.split("\r\n|\r|\n", _unparsed_text(frame, location, encoding) or "")
+    frame.check_items(len(lines))
     return lines if lines[-1] else lines[:-1]
 
 

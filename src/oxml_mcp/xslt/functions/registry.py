@@ -18,6 +18,8 @@ from oxml_mcp.xslt.source import StyleElement
 Body = TypeVar("Body", bound=Callable[..., Any])
 
 _NO_FUNCTIONS = StaticContext()
+#: XPath has these only from 3.0.
+_IN_XSLT_1 = ((FUNCTIONS_NAMESPACE, "generate-id"), (FUNCTIONS_NAMESPACE, "format-number"))
 #: The starts of the names that `xsl:evaluate` has too.
 _XPATHS_OWN = ("doc", "unparsed-text", "json-doc", "environment-", "available-environment-")
 #: They would run another program, or list files.
@@ -83,6 +85,9 @@ def find_function(
     """As the parser's `Find`. None leaves the name to XPath, which words the error too."""
     if own := program.functions.get((join_name(uri, local), arity)):
         return own[0]
+    if written.module.is_xpath1 and (uri, local) in _IN_XSLT_1:
+        found = look_up(_NO_FUNCTIONS, uri, local)
+        return found if found and arity in found.counts else None
     entry = FUNCTIONS.get((uri, local))
     if entry and arity in entry.function.counts and not (entry.needs_run and program.is_static):
         if arguments is None or not (entry.direct or entry.creates_nodes):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from oxml_mcp.errors import truncate
 from oxml_mcp.xpath import Fault, Frame, Item, syntax
@@ -68,16 +67,18 @@ def _binder(
     )
 
     def bind(item: Item, frame: Frame) -> Arguments:
-        state: Any = frame.variables[STATE]
-        if tunnel:
-            values = {slot: evaluate(item, frame) for slot, evaluate in tunnel}
-            state = state._replace(tunnel={**state.tunnel, **values})
-        variables = {STATE: state}
+        variables: Arguments = {STATE: frame.variables[STATE]}
         for slot, evaluate in plain:
             variables[slot] = evaluate(item, frame)
         return variables
 
-    return bind
+    def bind_with_tunnel(item: Item, frame: Frame) -> Arguments:
+        variables = bind(item, frame)
+        values = {slot: evaluate(item, frame) for slot, evaluate in tunnel}
+        variables[STATE] = variables[STATE]._replace(tunnel={**variables[STATE].tunnel, **values})
+        return variables
+
+    return bind_with_tunnel if tunnel else bind
 
 
 class CallTemplate(_Invocation):
@@ -164,7 +165,8 @@ def mode_name(written: StyleElement, token: str | None) -> str:
 
 @push_rule(ApplyTemplates)
 def _push_apply(compiler: Compiler, node: ApplyTemplates) -> Push:
-    select, bind = compiler.compile(node.select, "items"), _binder(compiler, node.arguments)
+    select = compiler.compile(node.select, "items")
+    bind = _binder(compiler, node.arguments) if node.arguments else None
     named, keeps_mode, is_tail = node.mode, node.keeps_mode, node.is_tail
 
     def apply(item: Item, frame: Frame, out: XsltOutput) -> TailCall | None:
@@ -172,13 +174,12 @@ def _push_apply(compiler: Compiler, node: ApplyTemplates) -> Push:
             items = select(item, frame)
             if not items:
                 return None
-            variables = bind(item, frame)
-            state = variables[STATE]
-            mode: Mode = state.mode or named if keeps_mode else named
-            pending = mode.apply(items, frame, out, variables, state)
-            if is_tail or pending is None:
-                return pending
-            if pending := nested(pending[0].run, pending[1], pending[2], out):
+            variables: Arguments = bind(item, frame) if bind else {STATE: frame.variables[STATE]}
+            mode: Mode = variables[STATE].mode or named if keeps_mode else named
+            inner = Frame(frame.context, frame.environment, frame.external, variables)
+            if is_tail:
+                return mode, items, inner
+            if pending := nested(mode.run, items, inner, out):
                 finish(pending, out)
         except FAILURES as error:
             raise located(error, node.offset) from None

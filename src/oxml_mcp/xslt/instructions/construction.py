@@ -10,7 +10,6 @@ from oxml_mcp.document.characters import NCNAME, SPACE, words
 from oxml_mcp.document.nodes import XML_NAMESPACE, XMLNS_NAMESPACE, Attribute, split_name
 from oxml_mcp.document.qnames import split_qname
 from oxml_mcp.errors import truncate
-from oxml_mcp.serialization.characters import UNESCAPED
 from oxml_mcp.xpath import Fault, Frame, Item, Items, Map, static_types, syntax
 from oxml_mcp.xpath.compiler.base import Compiler, guarded, push_rule, rule
 from oxml_mcp.xpath.constructors import (
@@ -194,8 +193,7 @@ def _unescaped(compiler: Compiler, node: Unescaped) -> Push:
     value = compiler.compile(node.value, "single")
 
     def write(item: Item, frame: Frame, out: XsltOutput) -> None:
-        text = value(item, frame)
-        out.text(f"{UNESCAPED}{text}{UNESCAPED}" if out.is_serialized and text else text)
+        out.unescaped(value(item, frame))
 
     return write
 

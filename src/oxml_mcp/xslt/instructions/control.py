@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.characters import words
@@ -11,7 +12,7 @@ from oxml_mcp.xpath import Array, Fault, Frame, Item, Items, Map, static_types
 from oxml_mcp.xpath.compiler.base import Compiler, push_rule
 from oxml_mcp.xpath.declarations import caught, error_name
 from oxml_mcp.xpath.parsing.reader import STANDARD_PREFIXES
-from oxml_mcp.xpath.syntax import NOTHING, Choice, If, Inputs, Syntax
+from oxml_mcp.xpath.syntax import FOCUS, NOTHING, Choice, If, Inputs, Syntax
 from oxml_mcp.xpath.values.items import FunctionItem, flatten, string_of
 from oxml_mcp.xslt.errors import StylesheetError
 from oxml_mcp.xslt.expressions import Expressions
@@ -37,7 +38,7 @@ def _fork(written: StyleElement, scope: Scope) -> Syntax:
 
 @instruction("if")
 def _if(written: StyleElement, scope: Scope) -> Syntax:
-    return If(scope.expression(written, "test"), scope.body(written, keeps_tail=True), EMPTY)
+    return _first_true([written], scope)
 
 
 @instruction("choose")
@@ -46,9 +47,51 @@ def _choose(written: StyleElement, scope: Scope) -> Syntax:
     kinds = [each.kind for each in branches]
     if kinds[:1] != ["when"] or "otherwise" in kinds[:-1]:
         raise written.error("XTSE0010", "it holds <xsl:when>, and then at most one <xsl:otherwise>")
-    tests = tuple(scope.expression(each, "test") for each in branches if each.kind == "when")
+    return _first_true(branches, scope)
+
+
+def _first_true(branches: list[StyleElement], scope: Scope) -> Syntax:
+    tests = tuple(scope.expression(each, "test") for each in branches if each.kind != "otherwise")
+    if scope.is_lazy:
+        return _LazyChoice(tests, branches, scope)
     results = [*(scope.body(each, keeps_tail=True) for each in branches), EMPTY][: len(tests) + 1]
     return Choice(tests, tuple(results)) if tests[1:] else If(tests[0], *results)
+
+
+class _LazyChoice(Instruction):
+    """Most branches of a large stylesheet are never taken, so each waits to be translated."""
+
+    conditions: tuple[Syntax, ...]
+    branches: list[StyleElement]
+    scope: Scope
+
+    def _inputs(self) -> Inputs:
+        slots = [each.slot for each in self.scope.variables.values()]
+        return super()._inputs().union(FOCUS, slots, [STATE])
+
+
+@push_rule(_LazyChoice)
+def _push_lazy_choice(compiler: Compiler, node: _LazyChoice) -> Push:
+    def untranslated(place: int) -> Push:
+        def translate(item: Item, frame: Frame, out: XsltOutput) -> Any:
+            written, expressions = node.branches[place], node.scope.program.expressions
+            scope = node.scope.changed(environment=expressions.site(written).environment)
+            push = expressions.push(written, scope.body(written, keeps_tail=True), scope.steady)
+            options[place] = options[place][0], push if written.content else None
+            return push(item, frame, out)
+
+        return translate
+
+    tests = [*[compiler.compile(each, "boolean") for each in node.conditions], None]
+    options: list[Any] = [(tests[at], untranslated(at)) for at in range(len(node.branches))]
+
+    def run(item: Item, frame: Frame, out: XsltOutput) -> Any:
+        for holds, push in options:
+            if holds is None or holds(item, frame):
+                return push and push(item, frame, out)
+        return None
+
+    return run
 
 
 class WherePopulated(Instruction):

@@ -10,6 +10,7 @@ from oxml_mcp.xpath.compiler.base import Compiler, push_rule
 from oxml_mcp.xpath.declarations import converted
 from oxml_mcp.xpath.faults import FAILURES, located
 from oxml_mcp.xpath.syntax import Concatenation, Inputs, Syntax
+from oxml_mcp.xpath.values.atomic import TYPE_NAMES
 from oxml_mcp.xpath.values.items import NODES
 from oxml_mcp.xpath.values.types import ANY_ITEM, optional
 from oxml_mcp.xslt.functions.nodes import keep_accumulators
@@ -94,16 +95,18 @@ def _copy_of(written: StyleElement, scope: Scope) -> Syntax:
 @push_rule(CopyOf)
 def _push_copy_of(compiler: Compiler, node: CopyOf) -> Push:
     select, keeps = compiler.compile(node.select, "items"), node.keeps_namespaces
-    write = compiler.dialect.spell if compiler.dialect.converts else None
+    write, is_xslt1 = compiler.dialect.spell, compiler.dialect.converts and keeps
 
     def copy(item: Item, frame: Frame, out: XsltOutput) -> None:
         try:
-            for each in select(item, frame):
-                if type(each) not in NODES:
-                    out.add([write(each) if write and type(each) is float else each])
-                    continue
-                out.copy_item(each, keeps_namespaces=keeps)
-                if node.keeps_accumulators and not out.is_open:
+            for each in (items := select(item, frame)):
+                if is_xslt1 and out.is_open and type(each) in NODES:
+                    out.copy_unescaped(frame.context.document_of(each), each)
+                elif is_xslt1 and out.is_open and len(items) == 1 and type(each) in TYPE_NAMES:
+                    out.text(write(each))
+                else:
+                    out.copy_item(each, keeps_namespaces=keeps)
+                if node.keeps_accumulators and not out.is_open and type(each) in NODES:
                     keep_accumulators(frame, out.items[-1], each)
         except FAILURES as error:
             raise located(error, node.offset) from None

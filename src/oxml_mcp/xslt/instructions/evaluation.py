@@ -1,9 +1,10 @@
-"""`xsl:evaluate` (section 10.4). The expression reaches no more than the stylesheet does."""
+"""`xsl:evaluate` (section 10.4) and dyn:evaluate(). They reach no more than the stylesheet does."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from functools import partial
+from typing import Any, NoReturn
 
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.nodes import is_element, join_name
@@ -17,7 +18,7 @@ from oxml_mcp.xpath.context import Evaluate
 from oxml_mcp.xpath.declarations import converted
 from oxml_mcp.xpath.faults import FAILURES, located
 from oxml_mcp.xpath.recursion import nested
-from oxml_mcp.xpath.syntax import FOCUS, Syntax, Variable
+from oxml_mcp.xpath.syntax import FOCUS, NEW, Inputs, Syntax, Variable
 from oxml_mcp.xpath.values.atomic import QName
 from oxml_mcp.xpath.values.types import (
     ANY_ITEM,
@@ -27,16 +28,18 @@ from oxml_mcp.xpath.values.types import (
     one,
     optional,
 )
-from oxml_mcp.xslt.functions import find_public_function
+from oxml_mcp.xslt.expressions import WithScope, with_current
+from oxml_mcp.xslt.functions import find_function, find_public_function
+from oxml_mcp.xslt.functions.registry import function
 from oxml_mcp.xslt.instructions.calls import named_arguments
-from oxml_mcp.xslt.nodes import EMPTY, Instruction
+from oxml_mcp.xslt.nodes import EMPTY, Instruction, without_state
 from oxml_mcp.xslt.scope import Scope, instruction
 from oxml_mcp.xslt.source import StyleElement
 from oxml_mcp.xslt.transformation import transformation_of
 
 _KEPT_EXPRESSIONS = 1_000
 #: Beyond all the places of a stylesheet, so that an error in the text is the instruction's.
-_OFFSET = 2**40
+_OFFSET = 2**30
 _TYPES = {
     "xpath": one("string"),
     "context-item": optional(ANY_ITEM, "one item"),
@@ -87,21 +90,58 @@ def _evaluation(compiler: Compiler, node: Evaluation) -> Evaluate[Items]:
                 if not isinstance(key, QName):
                     raise Fault("XTTE3165", "the keys of `with-params` must be QNames")
                 variables[join_name(key.namespace or "", key.local_name)] = value
-            namespaces = None if holder is None else _namespaces(frame, holder)
-            key = text, tuple(variables), base, namespaces and tuple(namespaces.items())
-            known = frame.context.memo.setdefault(evaluate, Lru(_KEPT_EXPRESSIONS))
-            run = known.get(key) or known.put(
-                key, _compiled(frame, node.written, text, [*variables], namespaces, base)
-            )
-            bound: dict[Any, Items] = dict(enumerate(variables.values()))
-            inner = Frame(frame.context, frame.environment, frame.external, bound)
-            return nested(run, focus, inner)  # type: ignore[no-any-return]
+            changes: dict[str, Any] = {"variables": ()}
+            changes |= {} if holder is None else {"namespaces": _namespaces(frame, holder)}
+            changes |= {} if base is None else {"base_uri": base}
+            return _evaluated(node.written, text, variables, focus, frame.over(1), changes)
         except FAILURES as error:
-            fault = located(error, node.offset)
-            fault.offset = fault.offset if 0 < (fault.offset or 0) < _OFFSET else node.offset
-            raise fault from None
+            raise _located(error, node.offset) from None
 
     return evaluate
+
+
+class _DynamicEvaluation(WithScope):
+    """EXSLT's dyn:evaluate(), which sees all that the expression around it does."""
+
+    text: Syntax
+    written: StyleElement
+
+    def _inputs(self) -> Inputs:
+        return super()._inputs() | FOCUS | {NEW}
+
+
+@function(
+    "dyn:evaluate(xs:string) as item()*",
+    "http://exslt.org/dynamic",
+    direct=lambda arguments, written: _DynamicEvaluation((), (), arguments[0], written),
+    needs_run=True,
+)
+def _as_function_item(text: str) -> NoReturn:
+    raise Fault("XPST0017", "dyn:evaluate() cannot be called as a function item")
+
+
+@rule(_DynamicEvaluation, "items")
+def _dynamic_evaluation(compiler: Compiler, node: _DynamicEvaluation) -> Evaluate[Items]:
+    text_of, values = (
+        compiler.string(node.text),
+        [compiler.compile(v, "items") for v in node.values],
+    )
+
+    def evaluate(item: Item, frame: Frame) -> Items:
+        try:
+            variables = dict(zip(node.names, [each(item, frame) for each in values], strict=True))
+            text = text_of(item, frame)
+            return _evaluated(node.written, text, variables, item, frame, {}) if text else []
+        except FAILURES as error:
+            raise _located(error, node.offset) from None
+
+    return evaluate
+
+
+def _located(error: Exception, offset: int) -> Fault:
+    fault = located(error, offset)
+    fault.offset = fault.offset if 0 < (fault.offset or 0) < _OFFSET else offset
+    return fault
 
 
 def _namespaces(frame: Frame, node: Any) -> Mapping[str, str]:
@@ -110,23 +150,28 @@ def _namespaces(frame: Frame, node: Any) -> Mapping[str, str]:
     return document.names.in_scope(element) if element is not None and is_element(element) else {}
 
 
-def _compiled(
-    frame: Frame,
+def _evaluated(
     written: StyleElement,
     text: str,
-    names: list[str],
-    namespaces: Mapping[str, str] | None,
-    base: str | None,
+    variables: Mapping[str, Items],
+    item: Item,
+    frame: Frame,
+    changes: Mapping[str, Any],
+) -> Items:
+    """`changes` are to the static context. With none, all the stylesheet's functions are in it."""
+    known = frame.context.memo.setdefault(_evaluated, Lru(_KEPT_EXPRESSIONS))
+    key = written, text, tuple(variables), repr(changes)
+    run = known.get(key) or known.put(key, _compiled(frame, written, text, [*variables], changes))
+    bound: dict[Any, Items] = dict(enumerate(variables.values()))
+    return nested(run, item, frame.with_variables(bound))  # type: ignore[no-any-return]
+
+
+def _compiled(
+    frame: Frame, written: StyleElement, text: str, names: list[str], changes: Mapping[str, Any]
 ) -> Evaluate[Items]:
     """It has a compiler of its own, so that a kept stylesheet does not grow with each text."""
     program = transformation_of(frame).program
-    changes: dict[str, Any] = {"variables": ()}
-    changes |= {} if namespaces is None else {"namespaces": namespaces}
-    changes |= {} if base is None else {"base_uri": base}
-
-    def find(*call: Any) -> Any:
-        return find_public_function(program, written, *call)
-
+    find = partial(find_public_function if changes else find_function, program, written)
     site = program.expressions.new_site(written, find, **changes)
     scope = {name: Variable(slot, static_types.ANYTHING) for slot, name in enumerate(names)}
     slots = iter(range(len(names), _OFFSET))
@@ -135,8 +180,7 @@ def _compiled(
             text, site.static, site.dialect, scope=scope, slots=slots, offset=_OFFSET, find=find
         )
     except ExpressionError as error:
-        raise Fault(
-            "XTDE3160", f'in "{truncate(text, 200)}", {error.cause.removesuffix(".")}'
-        ) from None
-    compiler = new_compiler(site.environment)
+        cause = f'in "{truncate(text, 200)}", {error.cause.removesuffix(".")}'
+        raise Fault("XTDE3160", cause) from None
+    tree, compiler = without_state(with_current(tree)), new_compiler(site.environment)
     return compiler.compile(compiler.prepared(tree, FOCUS.union(range(len(names)))), "items")

@@ -29,7 +29,7 @@ from oxml_mcp.xpath.values.atomic import QName
 from oxml_mcp.xpath.values.items import FunctionItem
 from oxml_mcp.xslt.accumulators import used_accumulators
 from oxml_mcp.xslt.formats import SETTINGS, build_result, overridden, read_setting, serialize_result
-from oxml_mcp.xslt.functions.documents import open_document
+from oxml_mcp.xslt.functions.documents import open_document, static_base
 from oxml_mcp.xslt.instructions.iteration import ForEach
 from oxml_mcp.xslt.nodes import EMPTY, Failure, Instruction
 from oxml_mcp.xslt.output import TextOutput, XsltOutput
@@ -212,7 +212,9 @@ def _settings(frame: Frame, written: StyleElement, given: dict[str, str]) -> dic
         },
     )
     if "parameter-document" in given:
-        document = open_document(frame, given["parameter-document"], written.inherited.base)
+        document = open_document(
+            frame, given["parameter-document"], static_base(frame, written.inherited.base)
+        )
         settings = overridden(settings, read_parameter_element(document, document.root))
     return settings
 
@@ -246,7 +248,7 @@ def _source_documents(compiler: Compiler, node: SourceDocuments) -> Evaluate[Ite
         for location in locations(item, frame):
             if not isinstance(location, str):
                 raise Fault("XPTY0004", "a location must be a string")
-            document = open_document(frame, location, node.base)
+            document = open_document(frame, location, static_base(frame, node.base))
             applicable[document] = applicable.get(document, frozenset()) | node.accumulators
             tops.append(document.top)
         return tops
