@@ -5,7 +5,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build, type Rolldown } from "vite";
-import type { Parts } from "./src/engine/protocol.ts";
+import type { LATER_PART, Parts } from "./src/engine/protocol.ts";
 
 const HERE = import.meta.dirname;
 const ENGINE = resolve(HERE, "../build/engine");
@@ -18,7 +18,11 @@ const parts = Object.entries({
   wasm: readFileSync(`${ENGINE}/pyodide.asm.wasm`),
   stdlib: readFileSync(`${ENGINE}/python_stdlib.zip`),
   packages: readFileSync(`${ENGINE}/packages.tar`),
-} satisfies Record<keyof Parts, unknown>).map(([name, raw]) => ({ name, bytes: gzipSync(raw) }));
+  libraries: readFileSync(`${ENGINE}/inputs.tar`),
+} satisfies Record<keyof Parts | typeof LATER_PART, unknown>).map(([name, raw]) => ({
+  name,
+  bytes: gzipSync(raw),
+}));
 
 rmSync(`${DIST}/web`, { recursive: true, force: true });
 mkdirSync(`${DIST}/web/assets`, { recursive: true });

@@ -3,8 +3,9 @@
 WEB_MODULES := web/node_modules/.installed
 OFFLINE_PAGE := dist/oxml-offline.html
 PORT ?= 8080
+SEEDS ?= 10
 
-.PHONY: web playground lint-web test-web bench-web
+.PHONY: web playground lint-web test-web test-web-sequences bench-web
 
 web: $(OFFLINE_PAGE)
 
@@ -16,6 +17,9 @@ lint-web: $(WEB_MODULES) $(ENGINE)
 
 test-web: lint-web web chromium $(RUNTIME)
 	cd web && npx playwright test --project tests
+
+test-web-sequences: web chromium $(RUNTIME)
+	cd web && SEEDS=$(SEEDS) STEPS=40 npx playwright test --project=tests sequences
 
 bench-web: web chromium
 	cd web && npx playwright test --project benchmarks

@@ -26,10 +26,11 @@ class Page:
         assert "value" in reply, reply["error"]
         return reply["value"]
 
-    def keep(self, documents, schemas=None, other=None, scope=None):
+    def keep(self, documents, schemas=None, other=None, scope=None, stylesheets=None):
         """Each is a mapping of name to text. A text alone stands for `document.xml`."""
         documents = {"document.xml": documents} if isinstance(documents, str) else documents
         groups = {"documents": documents, "schemas": schemas or {}, "other": other or {}}
+        groups["stylesheets"] = stylesheets or {}
         files = {
             group: [{"name": name, "text": text} for name, text in texts.items()]
             for group, texts in groups.items()
@@ -41,9 +42,8 @@ class Page:
 
     def on_server(self, tab, offset=0, host=None, **arguments):
         """The result of the call that "Copy MCP call" gives."""
-        line = self.ask("mcp_request", call=self.call(tab, **arguments), offset=offset, id=2)[
-            "line"
-        ]
+        call = self.call(tab, **arguments)
+        line = self.ask("mcp_request", call=call, offset=offset, id=2, onDisk={})["line"]
         return call_tool(**json.loads(line)["params"], host=host or Host())["structuredContent"]
 
     @staticmethod

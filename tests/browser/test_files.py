@@ -9,8 +9,11 @@ LATIN = '<?xml version="1.0" encoding="ISO-8859-1"?><r>é</r>'
 
 
 def opened(page, contents):
-    files = [{"name": name, "base64": b64encode(data).decode()} for name, data in contents.items()]
-    return page.ask("decode_files", files=files)
+    files = [
+        {"name": name, "base64": b64encode(data).decode(), "isLoose": True}
+        for name, data in contents.items()
+    ]
+    return page.ask("decode_files", files=files, asParts=False)
 
 
 def saved(page, *files):

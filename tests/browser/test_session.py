@@ -10,14 +10,16 @@ MIXED = '<r xmlns="urn:d" xmlns:p="urn:p">😀<a p:k="1" id="2">t<b xmlns=""/></
 
 def test_only_a_file_that_changed_is_parsed_again(page, monkeypatch):
     page.keep({"a.xml": MIXED, "b.xml": "<b/>"})
-    parsed, parse = [], context.parse
+    parsed, parse = [], context.read_tree
     monkeypatch.setattr(
         context,
-        "parse",
+        "read_tree",
         lambda text, *rest, **named: parsed.append(text) or parse(text, *rest, **named),
     )
     documents = [{"name": "a.xml"}, {"name": "b.xml", "text": "<c/>"}]
-    page.ask("keep", documents=documents, schemas=[], other=[], scope=["a.xml", "b.xml"])
+    page.ask(
+        "keep", documents=documents, schemas=[], stylesheets=[], other=[], scope=["a.xml", "b.xml"]
+    )
     assert page.run("outline")["kind"] == "outline"
     assert [match["value"] for match in page.run("query", xpath="/*/name()")["matches"]] == [
         "r",
@@ -30,14 +32,18 @@ def test_a_tree_follows_the_dtd_that_it_read(page):
     page.keep('<!DOCTYPE r SYSTEM "r.dtd"><r>&e;</r>', {"r.dtd": '<!ENTITY e "old">'})
     schemas = [{"name": "r.dtd", "text": '<!ENTITY e "new">'}]
     name = "document.xml"
-    page.ask("keep", documents=[{"name": name}], schemas=schemas, other=[], scope=[name])
+    page.ask(
+        "keep", documents=[{"name": name}], schemas=schemas, stylesheets=[], other=[], scope=[name]
+    )
     assert page.run("query", xpath="/r")["matches"][0]["value"] == "new"
     assert page.on_server("query", xpath="/r")["values"] == ["new"]
 
 
 def test_a_document_over_the_limit_is_refused(page):
     documents = [{"name": "a.xml", "text": " " * (BROWSER.inline_bytes + 1)}]
-    reply = page.reply("keep", documents=documents, schemas=[], other=[], scope=["a.xml"])
+    reply = page.reply(
+        "keep", documents=documents, schemas=[], stylesheets=[], other=[], scope=["a.xml"]
+    )
     assert "32 MiB" in reply["error"]
 
 
@@ -82,5 +88,6 @@ def test_the_copied_call_keeps_every_digit(page):
         call=page.call("convert", direction="json_to_xml", value=value),
         offset=0,
         id=2,
+        onDisk={},
     )["line"]
     assert '"value":{"r":{"n":18446744073709551617,"d":1.10}}' in line

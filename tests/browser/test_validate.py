@@ -18,9 +18,9 @@ def test_the_likeliest_main_schema_is_at_the_top_and_declares_the_root(page):
         "included.xsd": schema('<xs:element name="r"/>', 'targetNamespace="urn:r"'),
     }
     page.keep('<r xmlns="urn:r"/>', schemas)
-    assert page.ask("schema_choices")["xsds"][0] == "main.xsd"
+    assert page.ask("choices", tab="validate")["main"][0] == ["auto", "Auto: main.xsd"]
     page.keep('<r xmlns="urn:r"/>', schemas | {"newer.xsd": schemas["main.xsd"]})
-    assert page.ask("schema_choices")["xsds"][0] == "newer.xsd"
+    assert page.ask("choices", tab="validate")["main"][0] == ["auto", "Auto"]
 
 
 def test_violations_are_paged_and_a_parent_marks_only_its_name(page):
@@ -41,7 +41,6 @@ def test_broken_rules_give_no_verdict(page):
 
 def test_rules_are_known_by_their_content(page):
     page.keep("<r/>", {"schema.xsd": RULES})
-    assert page.ask("schema_choices")["xsds"] == []
     assert page.run("validate")["summary"] == "Invalid: 1 violation against schema.xsd"
 
 
@@ -55,5 +54,5 @@ def test_a_dtd_among_xsds_is_used_only_for_a_document_with_a_doctype(page):
 def test_a_file_that_cannot_be_read_is_not_counted_as_valid(page):
     page.keep({"a.xml": "<r><n/></r>", "b.xml": "<r>"}, {"r.sch": RULES})
     view = page.run("validate")
-    assert view["summary"] == "Valid against r.sch: 1 file · 1 file skipped"
+    assert view["summary"] == "No verdict on 1 of 2 files against r.sch"
     assert view["tone"] == "bad"

@@ -21,7 +21,7 @@ const CHANGED_EXPRESSIONS = [
 
 test("size", () => {
   const megabytes = statSync(OFFLINE_PAGE).size / 1e6;
-  console.log(`single file: ${megabytes.toFixed(1)} MB (target: at most 15)`);
+  console.log(`single file: ${megabytes.toFixed(1)} MB (target: at most 16)`);
 });
 
 test("first answer against the boot of bare Pyodide", async ({ browser, site }) => {

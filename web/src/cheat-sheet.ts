@@ -49,6 +49,13 @@ function cheats({ record, field, attribute }: Sample): Record<string, [string, s
         "Group",
       ],
     ],
+    XQuery: [
+      [`<all>{ //${record} }</all>`, "Build a document"],
+      [
+        `for $each at $n in //${record}\nreturn <row n="{ $n }">{ $each/${field} }</row>`,
+        "Reshape",
+      ],
+    ],
   };
 }
 

@@ -35,6 +35,15 @@ export function textField(ariaLabel: string, placeholder: string, value = ""): H
   return element("input", { ariaLabel, placeholder, value, ...typing });
 }
 
+const MOST_LISTED = 4;
+
+/** Such as `a, b and c`. */
+export function listed(names: string[]): string {
+  const more = names.length > MOST_LISTED ? [`${names.length - MOST_LISTED + 1} more`] : [];
+  const shown = more.length ? [...names.slice(0, MOST_LISTED - 1), ...more] : names;
+  return new Intl.ListFormat("en-GB").format(shown);
+}
+
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -4,6 +4,7 @@ import { CheatSheet } from "./cheat-sheet.ts";
 import { byId } from "./dom.ts";
 import type { Vocabulary } from "./editors/completion.ts";
 import type { Engine } from "./engine/engine.ts";
+import { callOf } from "./inputs/call.ts";
 import { readOptions } from "./inputs/options.ts";
 import type { Workspace } from "./inputs/workspace.ts";
 import { Latest } from "./latest.ts";
@@ -41,7 +42,7 @@ export class Guides {
 
   /** Called when results are in, so that the guides never hold them up. */
   refresh(): void {
-    if (this.#workspace.takesJson) return;
+    if (this.#workspace.subject !== "documents") return;
     this.followCursor();
     if (this.#workspace.tab !== "query") return;
     this.#latestNames.schedule(0, async (signal) => {
@@ -75,7 +76,7 @@ export class Guides {
 
   #addColumn(): void {
     const { contents: about, columns } = this.#workspace;
-    const call = this.#workspace.call();
+    const call = callOf(this.#workspace);
     if (typeof call === "string") return;
     const request = { ...this.#cursor, call };
     attempt("Finding the column…", async () => {

@@ -1,6 +1,6 @@
 /** What each version of a link holds. People keep links, so a reader here is never removed. */
 
-import { type Tab, TABS } from "./engine/protocol.ts";
+import { FORMATS, type Options, type Tab, TABS } from "./engine/protocol.ts";
 import { ACTIONS } from "./inputs/edits.ts";
 import type { State } from "./state.ts";
 
@@ -19,7 +19,7 @@ const objectOf =
     Object.entries(required).every(([key, check]) => check(value[key])) &&
     Object.entries(optional).every(([key, check]) => !(key in value) || check(value[key]));
 
-const files = arrayOf(objectOf({ name: text, text }));
+const files = arrayOf(objectOf({ name: text, text }, { format: oneOf(FORMATS), misread: text }));
 const IN_EVERY_VERSION = {
   json: text,
   xpath: text,
@@ -41,25 +41,24 @@ const isVersion1 = objectOf(
   { ...IN_EVERY_VERSION, xml: text },
 );
 
-const isVersion2 = objectOf(
-  { tab: oneOf(TABS) },
-  {
-    ...IN_EVERY_VERSION,
-    documents: files,
-    other: files,
-    alone: text,
-    main: text,
-    phase: text,
-    columns: arrayOf(objectOf({ name: text, xpath: text })),
-    sort: objectOf({ column: text, descending: flag }),
-    edits: arrayOf(
-      objectOf(
-        { xpath: text, action: oneOf(Object.keys(ACTIONS)) },
-        { name: text, value: text, value_xpath: text },
-      ),
+const SINCE_VERSION_2 = {
+  ...IN_EVERY_VERSION,
+  documents: files,
+  other: files,
+  alone: text,
+  columns: arrayOf(objectOf({ name: text, xpath: text })),
+  sort: objectOf({ column: text, descending: flag }),
+  edits: arrayOf(
+    objectOf(
+      { xpath: text, action: oneOf(Object.keys(ACTIONS)) },
+      { name: text, value: text, value_xpath: text, optional: flag },
     ),
-  },
-);
+  ),
+};
+const isVersion2 = objectOf({ tab: oneOf(TABS) }, { ...SINCE_VERSION_2, main: text, phase: text });
+const isVersion3 = objectOf({ tab: oneOf(TABS) }, { ...SINCE_VERSION_2, stylesheets: files });
+
+type Version2 = State & { main?: string; phase?: string };
 
 /** Each gives null for a value that is not of its version. */
 export const READERS: Record<string, (value: unknown) => State | null> = {
@@ -67,15 +66,24 @@ export const READERS: Record<string, (value: unknown) => State | null> = {
     if (!isVersion1(value)) return null;
     const { tool, xml = "", ...rest } = value as Partial<State> & { tool: string; xml?: string };
     const { json, xpath, namespaces, schemas, options } = rest;
-    return {
+    return fromVersion2({
       tab: TABS_OF_VERSION_1[tool] ?? "query",
       documents: [{ name: "document.xml", text: xml }],
       main: schemas?.[0]?.name,
       ...{ json, xpath, namespaces, schemas, options },
-    };
+    });
   },
-  2: (value) => (isVersion2(value) ? (value as State) : null),
+  2: (value) => (isVersion2(value) ? fromVersion2(value as Version2) : null),
+  3: (value) => (isVersion3(value) ? (value as State) : null),
 };
+
+function fromVersion2({ main, phase, ...state }: Version2): State {
+  const options: Options = { ...state.options };
+  if (main !== undefined) options.main = main || "none";
+  if (phase) options.phase = phase;
+  if (options.indent === "") options.indent = "0";
+  return { ...state, stylesheets: [], options };
+}
 
 function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);

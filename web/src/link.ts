@@ -1,15 +1,17 @@
-/** Shared links: `#v2.` and the state as JSON, deflated, in base64url. See docs/playground.md. */
+/** Shared links: `#v3.` and the state as JSON, deflated, in base64url. See docs/playground.md. */
 
 import { counting, fromBase64, LIMIT_BYTES, LIMIT_MIB, toBase64 } from "./bytes.ts";
+import { GROUPS } from "./engine/protocol.ts";
 import { READERS } from "./link-formats.ts";
 import type { State } from "./state.ts";
 
-const VERSION = "2";
+const VERSION = "3";
 const LINK = /^#v(\d+)\.(.*)$/;
+const FILE_KEYS = ["name", "text", "format", "misread"];
 const LONGEST_FRAGMENT = 1_000_000; // Firefox opens no address beyond 1 MiB
 
 export async function toFragment(state: State): Promise<string> {
-  const json = new Blob([JSON.stringify(state, withoutOriginals)]);
+  const json = new Blob([JSON.stringify(state, onlyFileKeys)]);
   const deflated = json.stream().pipeThrough(new CompressionStream("deflate"));
   const base64 = await toBase64(await new Response(deflated).blob());
   if (json.size > LIMIT_BYTES || base64.length > LONGEST_FRAGMENT) {
@@ -38,10 +40,12 @@ export async function fromFragment(fragment: string): Promise<State | null> {
 async function inflate(payload: string, bounded: ReturnType<typeof counting>): Promise<unknown> {
   const bytes = fromBase64(payload.replaceAll("-", "+").replaceAll("_", "/"));
   const inflated = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return JSON.parse(await new Response(inflated.pipeThrough(bounded)).text(), withoutOriginals);
+  return JSON.parse(await new Response(inflated.pipeThrough(bounded)).text(), onlyFileKeys);
 }
 
-/** A link holds a file's text, and not its bytes as well. */
-function withoutOriginals(this: object, key: string, value: unknown): unknown {
-  return key === "original" && "text" in this && "name" in this ? undefined : value;
+/** A link holds a file's text, and not its bytes or where it came from. */
+function onlyFileKeys(key: string, value: unknown): unknown {
+  if (!Array.isArray(value) || !(GROUPS as readonly string[]).includes(key)) return value;
+  const shared = (file: object) => Object.entries(file).filter(([key]) => FILE_KEYS.includes(key));
+  return value.map((file: object) => Object.fromEntries(shared(file)));
 }

@@ -36,7 +36,7 @@ const workspace: Workspace = new Workspace({
 const guides = new Guides(workspace, engine);
 const runner = new Runner(workspace, engine, guides.refresh.bind(guides));
 
-connectSharing(workspace, connectExamples(workspace));
+connectSharing(workspace, engine, connectExamples(workspace));
 acceptFiles(workspace, engine);
 connectSaving(workspace, engine);
 connectThemeButton();

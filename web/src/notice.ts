@@ -11,14 +11,18 @@ export interface Action {
 const notice = byId("notice", HTMLElement);
 let timer: number | undefined;
 
-export function confirmDone(message: string, action?: Action): void {
-  show("done", message, action);
+export function confirmDone(message: string, ...actions: Action[]): void {
+  show("done", message, actions);
   timer = window.setTimeout(clearNotice, CONFIRMATION_MS);
 }
 
-/** Stays on screen until it is dismissed. */
-export function warn(message: string, action?: Action): void {
-  show("failed", message, action);
+/** For what the user did not ask for. It stays on screen until it is dismissed, as a warning does. */
+export function inform(message: string, ...actions: Action[]): void {
+  show("unasked", message, actions);
+}
+
+export function warn(message: string, ...actions: Action[]): void {
+  show("failed", message, actions);
 }
 
 /** Runs something the user asked for. If that takes a while, `progress` says what is going on. */
@@ -26,7 +30,7 @@ export function attempt(progress: string, work: () => Promise<void>, stop?: () =
   clearNotice();
   let shown: HTMLElement | undefined;
   const delay = setTimeout(() => {
-    shown = show("done", progress, stop && { label: "Cancel", run: stop });
+    shown = show("done", progress, stop ? [{ label: "Cancel", run: stop }] : []);
     shown.prepend(element("progress", { ariaLabel: progress }));
   }, PROGRESS_DELAY_MS);
   work()
@@ -48,19 +52,17 @@ export function clearNotice(): void {
   notice.replaceChildren();
 }
 
-function show(className: string, message: string, action?: Action): HTMLElement {
+function show(className: string, message: string, actions: Action[]): HTMLElement {
   clearNotice();
-  const act = () => {
-    clearNotice();
-    action?.run();
-  };
+  const buttons = actions.map(({ label, run }) => {
+    const act = () => {
+      clearNotice();
+      run();
+    };
+    return button("small", act, label);
+  });
+  const content = element("div", {}, element("p", {}, message), ...buttons);
   return notice.appendChild(
-    element(
-      "div",
-      { className },
-      element("p", {}, message),
-      action ? button("small", act, action.label) : null,
-      removeButton("Dismiss", clearNotice),
-    ),
+    element("div", { className }, content, removeButton("Dismiss", clearNotice)),
   );
 }

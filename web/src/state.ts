@@ -1,32 +1,18 @@
-import type {
-  Column,
-  Edit,
-  Namespaces,
-  Options,
-  Sort,
-  SourceFile,
-  Tab,
-} from "./engine/protocol.ts";
+import type { Column, Edit, Group, Namespaces, Options, Sort, Tab } from "./engine/protocol.ts";
+import type { IncomingFile } from "./text-file.ts";
 
 /** What an example or a link puts on the page. Whatever is absent is empty or at its default. */
-export interface State {
+export interface State extends Partial<Record<Group, IncomingFile[]>> {
   tab: Tab;
-  documents?: SourceFile[];
-  /** The one document that the tab works on, if the others are only there to be included. */
+  /** The one document that the tab works on, if the others are only there to be read by it. */
   alone?: string;
-  /** The second side of a comparison. */
-  other?: SourceFile[];
   json?: string;
   xpath?: string;
   /** When absent, they are filled in from the documents. */
   namespaces?: Namespaces;
-  schemas?: SourceFile[];
-  /** The name of the main XSD, or "" for none. When absent, the page picks one. */
-  main?: string;
-  phase?: string;
   columns?: Column[];
   sort?: Sort;
   edits?: Edit[];
-  /** By the name of the tool's argument. */
+  /** By the name of the field in index.html. */
   options?: Options;
 }

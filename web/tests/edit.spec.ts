@@ -78,3 +78,42 @@ test("two of the open documents can be compared", async ({ app }) => {
   await app.choose("Open document", "c.xml");
   await expect(app.summary).toHaveText("1 change");
 });
+
+test("nodes are wrapped and unwrapped, and an optional edit may find none", async ({ app }) => {
+  const added = app.textbox("Patch").locator(".added");
+  await app.tab("Edit");
+  await app.paste(app.document, "<p>a <b>bold</b> word</p>");
+  await app.paste(app.textbox("Nodes to edit"), "//b");
+  await app.choose("Action", "Wrap in");
+  await app.textbox("Value").fill("i");
+  await expect(added).toHaveText(["+<p>a <i><b>bold</b></i> word</p>"]);
+  await app.choose("Action", "Unwrap");
+  await expect(added).toHaveText(["+<p>a bold word</p>"]);
+  await app.paste(app.textbox("Nodes to edit"), "//u");
+  await expect(app.summary).toHaveClass("bad");
+  await app.page.getByRole("checkbox", { name: "Optional" }).check();
+  await app.reopenLink();
+  await expect(app.summary).toHaveText("The edits change nothing");
+});
+
+test("Set attribute works on an attribute's path", async ({ app }) => {
+  const added = app.textbox("Patch").locator(".added");
+  await app.tab("Edit");
+  await app.paste(app.document, LIST);
+  await app.paste(app.textbox("Nodes to edit"), "/list/item[2]/@n");
+  await app.choose("Action", "Set attribute");
+  await app.textbox("Value").fill("9");
+  await expect(added).toHaveText(["+  <item n='9'>b</item>"]);
+  await app.textbox("Attribute name").fill("m");
+  await expect(added).toHaveText(["+  <item n='2' m='9'>b</item>"]);
+});
+
+test("the sides of a comparison can be swapped", async ({ app }) => {
+  await app.tab("Compare");
+  await app.opened({ "old.xml": "<r/>", "new.xml": "<r><a/></r>" });
+  await expect(app.entries).toContainText("added");
+  await app.button("Swap").click();
+  await expect(app.entries).toContainText("removed");
+  await expect(app.menu("Open document")).toHaveValue("new.xml");
+  await expect(app.menu("Other file")).toHaveValue("old.xml");
+});

@@ -8,6 +8,8 @@ const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.mi
 const EXAMPLES: Record<string, string> = {
   Table: "Test reports as a table",
   Validate: "Invoice with rules",
+  Schema: "Invoice with schema",
+  XSLT: "Feed as a web page",
   Edit: "Edit a version",
   Compare: "Compare two builds",
 };
@@ -22,7 +24,11 @@ async function seriousFaults({ page }: Playground): Promise<string[]> {
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(AXE);
   return page.evaluate(async () => {
     const { axe } = window as unknown as { axe: typeof Axe };
-    const { violations } = await axe.run({ resultTypes: ["violations"], preload: false });
+    const { violations } = await axe.run({
+      resultTypes: ["violations"],
+      preload: false,
+      iframes: false,
+    });
     return violations
       .filter(({ impact }) => impact === "serious" || impact === "critical")
       .flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
@@ -34,11 +40,11 @@ for (const tab of TABS) {
     await visit(app, tab);
     expect(await seriousFaults(app)).toEqual([]);
     await app.page.emulateMedia({ colorScheme: "dark" });
-    await app.page.setViewportSize({ width: 360, height: 740 });
+    await app.page.setViewportSize({ width: 320, height: 740 });
     const faults = await seriousFaults(app);
     await app.page.emulateMedia({ colorScheme: "light" });
     expect(faults).toEqual([]);
-    expect(await app.page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+    expect(await app.page.evaluate(() => document.documentElement.scrollWidth)).toBe(320);
     await expect(app.summary).toBeInViewport();
     await expect(app.button("Copy MCP call")).toBeInViewport({ ratio: 1 });
     await expect(app.page.getByText("Nothing is uploaded or stored")).toBeInViewport();

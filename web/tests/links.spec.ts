@@ -8,7 +8,7 @@ const fragmentOf = (json: string, version = 1) =>
   `#v${version}.${deflateSync(json).toString("base64url")}`;
 
 function stateIn(link: string): unknown {
-  return JSON.parse(String(inflateSync(Buffer.from(link.split("#v2.")[1] ?? "", "base64url"))));
+  return JSON.parse(String(inflateSync(Buffer.from(link.split("#v3.")[1] ?? "", "base64url"))));
 }
 
 test("a link is made only on request, and opens the same view", async ({ app, unopened }) => {
@@ -111,7 +111,7 @@ test("a link that cannot be opened says why, and changes nothing", async ({ app 
   const oversized = JSON.stringify({ tool: "xml_check", xml: " ".repeat(33 * 1024 * 1024) });
   for (const [fragment, message] of [
     [fragmentOf('{"tool": "xml_check", "xml": "<a/>"}').slice(0, -5), "damaged"],
-    ["#v3.abc", "newer release"],
+    ["#v4.abc", "newer release"],
     [fragmentOf('{"tool": "xml_check", "xml": 7}'), "damaged"],
     [fragmentOf('{"tab": "edit", "edits": [{"xpath": "/", "action": "?"}]}', 2), "damaged"],
     [fragmentOf(oversized), "limit of 32 MiB"],
@@ -127,4 +127,56 @@ test("a document too large for a link is refused", async ({ app }) => {
   await app.button("Share").click();
   await expect(app.notice).toContainText("too large for a link");
   expect(app.page.url()).not.toContain("#");
+});
+
+test("a link holds the files that doc() and collection() read", async ({ app }) => {
+  await app.opened({
+    "a.xml": "<a/>",
+    "b.xml": "<n>2</n>",
+    "c1.xml": "<n>3</n>",
+    "z.xml": "<private/>",
+  });
+  await app.page.getByRole("checkbox", { name: "All 4 files" }).uncheck();
+  await app.paste(app.xpath, "doc('b' || '.xml')/n + sum(collection('c*.xml')/n) + count(/*)");
+  await app.reopenLink();
+  await expect(app.values).toHaveText(["6"]);
+  await expect(app.menu("Open document").locator("option")).toHaveText([
+    "a.xml",
+    "b.xml",
+    "c1.xml",
+  ]);
+});
+
+test("a link that is made while the engine starts waits for the included files", async ({
+  unopened: app,
+  site,
+}) => {
+  const include = '<b xmlns:xi="http://www.w3.org/2001/XInclude"><xi:include href="one.xml"/></b>';
+  const documents = [
+    { name: "book.xml", text: include },
+    { name: "one.xml", text: "<one/>" },
+  ];
+  const { promise: released, resolve: release } = Promise.withResolvers<void>();
+  await app.page.route("**/wasm-*", (route) => released.then(() => route.continue()));
+  const state = { tab: "outline", documents, alone: "book.xml" };
+  await app.page.goto(site.url + fragmentOf(JSON.stringify(state), 2));
+  await expect(app.document).toContainText("one.xml");
+  await app.button("Share").click();
+  await expect(app.notice).toContainText("Making the link");
+  release();
+  await expect(app.notice).toContainText("Link copied");
+  expect(stateIn(app.page.url())).toMatchObject(state);
+});
+
+test("a link that mail has wrapped and quoted still opens", async ({ app }) => {
+  await app.example("Build file");
+  const link = await app.copy("Share");
+  for (const wrapped of [
+    `<${link.replace(/.{72}/g, "$&\r\n")}>`,
+    link.replace(/.{1,60}/g, "> $&\n"),
+  ]) {
+    await app.example("Atom feed");
+    await app.paste(app.document, wrapped);
+    await expect(app.values.first()).toContainText("chart-renderer");
+  }
 });

@@ -14,6 +14,7 @@ const EXAMPLES = {
   "Logbook with a DTD": "lumpy",
   "Edit a version": "+      <version>1.9.0</version>",
   "Compare two builds": "3 changes",
+  "Feed as a web page": "by feed.xsl",
   "XML inside JSON": '"#text": "taken"',
 };
 
@@ -60,7 +61,7 @@ test("the single file runs every tool offline with no request, and its links tra
   await app.query("<r><a>1</a><a>x</a></r>", "count(//a)");
   await expect(app.values).toHaveText(["2"]);
   const link = await app.copy("Share");
-  expect(link).toMatch(/^#v2\.[\w-]+$/);
+  expect(link).toMatch(/^#v3\.[\w-]+$/);
   await colleague.paste(colleague.document, link);
   await expect(colleague.values).toHaveText(["2"]);
 
@@ -86,8 +87,8 @@ test("the single file runs every tool offline with no request, and its links tra
   await expectOtherOriginsForbidden(app);
 });
 
-test("the single file is at most 15 MB", () => {
-  expect(statSync(OFFLINE_PAGE).size).toBeLessThanOrEqual(15_000_000);
+test("the single file is at most 16 MB", () => {
+  expect(statSync(OFFLINE_PAGE).size).toBeLessThanOrEqual(16_000_000);
 });
 
 test("the site asks only for its own files, stores nothing, and forbids other origins", async ({
@@ -101,7 +102,7 @@ test("the site asks only for its own files, stores nothing, and forbids other or
     .map((url) => url.replace(site.url, "").replace(/-\w+\.\w+$/, ""))
     .sort();
   expect(files.join(" ")).toBe(
-    " assets/packages assets/page assets/stdlib assets/wasm assets/worker",
+    " assets/libraries assets/packages assets/page assets/stdlib assets/wasm assets/worker",
   );
   expect(await app.page.context().storageState({ indexedDB: true })).toEqual({
     cookies: [],
@@ -158,7 +159,7 @@ test("the keyboard alone reaches the tools, the editors and the results", async 
     throw new Error("Tab never gets there.");
   };
   await app.page.getByRole("tab", { name: "Query" }).press("ArrowLeft");
-  await expect(app.page.getByRole("tab", { selected: true })).toHaveText("Convert");
+  await expect(app.page.getByRole("tab", { selected: true })).toHaveText("Outline");
   await keyboard.press("ArrowRight");
   await tabTo(app.xpath);
   await keyboard.press("ControlOrMeta+a");

@@ -1,7 +1,14 @@
 /** The page as a user works it, and the fixtures that open it. */
 
 import { readFile } from "node:fs/promises";
-import { test as base, expect, type Locator, type Page } from "@playwright/test";
+import {
+  test as base,
+  type Browser,
+  expect,
+  type Locator,
+  type Page,
+  type WorkerInfo,
+} from "@playwright/test";
 import { serve, type Site } from "./site.ts";
 
 export { expect };
@@ -9,17 +16,16 @@ export { expect };
 /** XPath 1.0 that would take years on a few hundred elements. */
 export const RUNAWAY = "count(//*[(.|//*)[(.|//*)[(.|//*)[(.|//*)[(.|//*)[@no]]]]]])";
 
-export const TABS = [
-  "Query",
-  "Table",
-  "Outline",
-  "Check",
-  "Validate",
-  "Edit",
-  "Compare",
-  "Format",
-  "Convert",
-];
+const GROUPS = {
+  Explore: ["Query", "Table", "Outline"],
+  Verify: ["Validate", "Check", "Schema"],
+  Change: ["Edit", "Format", "Compare"],
+  Transform: ["XSLT", "Convert"],
+};
+export const TABS = Object.values(GROUPS).flat();
+
+export const rules = (body: string) =>
+  `<schema xmlns="http://purl.oclc.org/dsdl/schematron" queryBinding="xslt2">\n${body}</schema>`;
 
 export const schema = (body: string, attributes = "") =>
   `<xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema" ${attributes}>${body}</xs:schema>`;
@@ -32,6 +38,7 @@ export class Playground {
   readonly xpath: Locator;
   readonly json: Locator;
   readonly schema: Locator;
+  readonly stylesheet: Locator;
   readonly other: Locator;
   readonly results: Locator;
   readonly summary: Locator;
@@ -48,6 +55,7 @@ export class Playground {
     this.xpath = this.textbox("XPath");
     this.json = this.textbox("JSON value");
     this.schema = this.textbox("Schema");
+    this.stylesheet = this.textbox("Stylesheet");
     this.other = this.textbox("Other document");
     this.output = this.textbox("Output");
     this.results = page.getByRole("region", { name: "Results", exact: true });
@@ -67,7 +75,10 @@ export class Playground {
   }
 
   async tab(name: string): Promise<void> {
-    await this.page.getByRole("tab", { name }).click();
+    const tab = this.page.getByRole("tab", { name });
+    const [group = ""] = Object.entries(GROUPS).find(([, tabs]) => tabs.includes(name)) ?? [];
+    if (await tab.isHidden()) await this.button(group).click();
+    await tab.click();
   }
 
   menu(name: string): Locator {
@@ -144,10 +155,30 @@ export class Playground {
     await this.document.dispatchEvent("drop", { dataTransfer });
   }
 
+  /** Drops files, and waits for their results. */
+  opened(files: Files): Promise<void> {
+    return this.opening(() => this.drop(files));
+  }
+
+  async opening(action: () => Promise<void>): Promise<void> {
+    const undo = this.page.locator("#undo");
+    await undo.evaluate((button: HTMLElement) => (button.title = ""));
+    await action();
+    await expect(undo).toHaveAttribute("title", /^Undo: Opened/);
+    await this.settled();
+  }
+
+  /** Shares the page, replaces all that it holds, and opens the link. */
+  async reopenLink(): Promise<void> {
+    const link = await this.copy("Share");
+    await this.example("Atom feed");
+    await this.opening(() => this.paste(this.xpath, link));
+  }
+
   /** A real drag, for a folder or a large file. */
-  async dropFromDisk(path: string): Promise<void> {
+  async dropFromDisk(...files: string[]): Promise<void> {
     const devtools = await this.page.context().newCDPSession(this.page);
-    const data = { items: [], files: [path], dragOperationsMask: 1 };
+    const data = { items: [], files, dragOperationsMask: 1 };
     for (const type of ["dragEnter", "dragOver", "dragOver", "drop"] as const) {
       await devtools.send("Input.dispatchDragEvent", { type, x: 300, y: 400, data });
     }
@@ -210,7 +241,7 @@ export function chosen(editor: Locator): Locator {
 
 export const test = base.extend<
   { app: Playground; unopened: Playground },
-  { site: Site; shared: Playground }
+  { site: Site; shared: Playground; colleague: Playground }
 >({
   site: [
     // eslint-disable-next-line no-empty-pattern -- Playwright reads the pattern
@@ -221,17 +252,9 @@ export const test = base.extend<
     },
     { scope: "worker" },
   ],
-  shared: [
-    async ({ browser, site }, use, { project }) => {
-      const { viewport, permissions } = project.use;
-      const page = await browser.newPage({ viewport, permissions });
-      const playground = new Playground(page);
-      await page.goto(site.url);
-      await use(playground);
-      await page.close();
-    },
-    { scope: "worker" },
-  ],
+  shared: [openPage, { scope: "worker" }],
+  /** Another page, with an engine of its own. */
+  colleague: [openPage, { scope: "worker" }],
   /** One page serves most tests, because starting Python takes seconds. An example resets it. */
   app: async ({ shared, viewport }, use) => {
     await shared.page.setViewportSize(viewport!);
@@ -243,6 +266,19 @@ export const test = base.extend<
     await use(new Playground(page));
   },
 });
+
+async function openPage(
+  { browser, site }: { browser: Browser; site: Site },
+  use: (playground: Playground) => Promise<void>,
+  { project }: WorkerInfo,
+): Promise<void> {
+  const { viewport, permissions } = project.use;
+  const page = await browser.newPage({ viewport, permissions });
+  const playground = new Playground(page);
+  await page.goto(site.url);
+  await use(playground);
+  await page.close();
+}
 
 async function withoutErrors(page: Page, run: () => Promise<void>): Promise<void> {
   await page.clearPageErrors();

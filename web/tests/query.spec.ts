@@ -72,6 +72,9 @@ test("Enter leaves a finished expression as it is", async ({ app }) => {
     ["1 instance of xs:", "int"],
     ["//r[. = '", "to"],
     ["", "/"],
+    ["//r/", "scope"],
+    ["//r/", "name"],
+    ["//r[", "scope"],
   ] as const) {
     await app.xpath.fill(start);
     await app.page.keyboard.type(end);
@@ -169,4 +172,17 @@ test("an empty box is a prompt, not an error", async ({ app }) => {
   await expect(app.summary).toContainText("Paste a document");
   await expect(lines(app.document)).toHaveCount(1);
   await expect(app.button("Copy")).toBeDisabled();
+});
+
+test("a query of several lines builds a result that can become the document", async ({ app }) => {
+  await app.opened({ "shelf.xml": SHELF });
+  await app.paste(app.xpath, "declare variable $least := 10;\n<dear>{");
+  await app.page.keyboard.press("Enter");
+  await app.page.keyboard.insertText("//book[price > $least]/title }</dear>");
+  await expect(lines(app.xpath)).toHaveCount(3);
+  await expect(app.values).toHaveText(["<dear><title>Germinal</title></dear>"]);
+  await app.button("Use as document").click();
+  await expect(app.document).toHaveText("<dear><title>Germinal</title></dear>");
+  await expect(app.values).toHaveText(["Germinal"]);
+  await expect(app.menu("Open document").locator("option")).toHaveText(["shelf.xml", "result.xml"]);
 });

@@ -19,6 +19,8 @@ export interface Site {
   url: string;
   /** Each path that was asked for. */
   requests: string[];
+  /** How many were opened, with or without a request. */
+  connections: () => number;
   close: () => void;
 }
 
@@ -34,7 +36,14 @@ export async function serve(folder: string): Promise<Site> {
       () => response.writeHead(404, { "content-type": "text/html" }).end("Not found"),
     );
   });
+  let connections = 0;
+  server.on("connection", () => connections++);
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = server.address() as AddressInfo;
-  return { url: `http://127.0.0.1:${port}${SUB_PATH}`, requests, close: () => server.close() };
+  return {
+    url: `http://127.0.0.1:${port}${SUB_PATH}`,
+    requests,
+    connections: () => connections,
+    close: () => server.close(),
+  };
 }

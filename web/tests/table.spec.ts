@@ -62,3 +62,22 @@ test("maps make a table by themselves", async ({ app }) => {
     ["b2", "19"],
   ]);
 });
+
+test("the fields are those of every row in every file", async ({ app }) => {
+  await app.tab("Table");
+  await app.paste(app.xpath, "//row");
+  await app.opened({
+    "a.xml": `<r>${"<row><a>1</a></row>".repeat(150)}<row><late>2</late></row></r>`,
+    "b.xml": '<r><row other="3"/></r>',
+  });
+  await app.button("Add all fields").click();
+  await expect(app.results.locator("thead button")).toHaveText(["a", "late", "other"]);
+});
+
+test("amounts with separators are sorted by value, or the page says why not", async ({ app }) => {
+  await app.tab("Table");
+  await app.query("<r><v>20</v><v>1,234.5</v><v>3000</v></r>", "//v");
+  await app.button("value").click();
+  await expect(app.results.locator(".hint").first()).toContainText("1,234.5");
+  expect(await app.rows()).toEqual([["20"], ["1,234.5"], ["3000"]]);
+});

@@ -100,3 +100,17 @@ test("copied calls run on the real server, each for the page on show", async ({ 
     { value: expect.any(Object) as unknown },
   ]);
 });
+
+test("Format keeps a file's line ends and mark, and never guesses an indent", async ({ app }) => {
+  await app.tab("Format");
+  await app.opened({ "a.xml": "\ufeff<r>\r\n<a/>\r\n</r>" });
+  expect(String((await app.download()).bytes)).toBe("\ufeff<r>\r\n  <a/>\r\n</r>");
+  await app.page.getByRole("spinbutton", { name: "Indent" }).clear();
+  await expect(app.summary).toHaveText("Enter an indent from 0 to 255.");
+});
+
+test("Convert says what the JSON leaves out", async ({ app }) => {
+  await app.tab("Convert");
+  await app.paste(app.document, '<?xml version="1.0"?><!DOCTYPE r><r/>');
+  await expect(app.results.locator(".hint")).toContainText(["the DOCTYPE", "the XML declaration"]);
+});

@@ -1,7 +1,4 @@
-import { chosen, expect, lines, schema, test, underlined } from "./playground.ts";
-
-const rules = (body: string) =>
-  `<schema xmlns="http://purl.oclc.org/dsdl/schematron" queryBinding="xslt2">\n${body}</schema>`;
+import { chosen, expect, lines, rules, schema, test, underlined } from "./playground.ts";
 
 const ORDER = {
   "sizes.xsd": schema(`<xs:simpleType name="Size"><xs:restriction base="xs:int">
@@ -32,7 +29,7 @@ test("violations are marked on their lines, against several dropped schemas", as
   await expect(app.summary).not.toContainText(/valid/i);
 });
 
-test("the verdict is the main schema's, and no other file takes its place", async ({ app }) => {
+test("the verdict is the main schema's, which the page never guesses", async ({ app }) => {
   const element = schema('<xs:element name="n"/>');
   await app.drop({ "n.xml": "<n/>", "n.xsd": element });
   await expect(app.summary).toHaveText("Valid against n.xsd");
@@ -42,11 +39,10 @@ test("the verdict is the main schema's, and no other file takes its place", asyn
   await app.choose("Main schema", "maven.xsd");
   await expect(app.summary).toHaveText("Invalid: 1 violation against maven.xsd");
   await app.schema.clear();
-  await expect(app.summary).toContainText("maven.xsd");
-  await expect(app.summary).toContainText("Choose the main schema");
-  await app.button("Remove this schema").click();
-  await app.settled();
-  await expect(app.summary).toContainText("Choose the main schema");
+  await expect(app.notice).toContainText("Reset “Main schema”");
+  await expect(app.summary).toHaveText("Valid against n.xsd");
+  await app.paste(app.schema, element);
+  await expect(app.summary).toHaveText("Choose the main schema. It could be maven.xsd or n.xsd.");
   await app.button("Clear all").click();
   await expect(app.summary).toContainText("Paste an XSD");
 });
@@ -100,7 +96,9 @@ test("each finding of the rules is on its line, with its id and severity", async
 
   await app.choose("Main schema", "None");
   await app.choose("Phase", "quick");
-  await expect(app.summary).toHaveText("Valid against shop.sch (phase quick) · 1 warning");
+  await expect(app.summary).toHaveText(
+    "Valid against shop.sch (phase quick) · 1 warning · Not used: order.xsd",
+  );
 
   await app.choose("Open schema", "shop.sch");
   await app.paste(

@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { chosen, expect, type Files, test, underlined } from "./playground.ts";
+import { chosen, expect, type Files, lines, test, underlined } from "./playground.ts";
 import { askServer } from "./server.ts";
 import { ROOT } from "./site.ts";
 
@@ -13,7 +13,9 @@ const PROJECT = {
   "pom.xml": pom("1"),
   "core/pom.xml": pom("2"),
   "README.md": "# Not XML",
-  ".git/hidden.xml": pom("0"),
+  ".mvn/hidden.xml": pom("0"),
+  "pom.xml.bak": pom("0"),
+  "lib.jar": "",
 };
 
 function folderOf(files: Files): string {
@@ -70,18 +72,25 @@ test("a folder can be dropped in a browser that has no file handles", async ({ a
   await app.paste(app.xpath, "//version");
   await app.page.evaluate("delete DataTransferItem.prototype.getAsFileSystemHandle");
   await app.dropFromDisk(folderOf(PROJECT));
+  await expect(app.notice).toContainText("Passed over .mvn/ and lib.jar.");
   await expect(app.values).toHaveText(["2", "1"]);
 });
 
 test("an archive opens as its XML members, and a damaged one is refused", async ({ app }) => {
   const archive = test.info().outputPath("report.docx");
-  zipfile("-c", archive, folderOf({ "word/document.xml": "<d><p>Hi</p></d>", "a.png": "\x89PNG" }));
+  const members = { "[Content_Types].xml": "<Types/>", "word/document.xml": "<d><p>Hi</p></d>" };
+  const folder = folderOf({ ...members, "a.png": "\x89PNG" });
+  zipfile(
+    "-c",
+    archive,
+    ...["[Content_Types].xml", "word", "a.png"].map((name) => join(folder, name)),
+  );
   await app.paste(app.xpath, "//p");
   await app.drop({ "cut.docx": readFileSync(archive).subarray(0, 200) });
   await expect(app.notice).toContainText("cut.docx");
   await app.drop({ "report.docx": readFileSync(archive) });
   await expect(app.values).toHaveText(["Hi"]);
-  await expect(app.menu("Open document")).toHaveValue("report.docx!/project/word/document.xml");
+  await expect(app.menu("Open document")).toHaveValue("report.docx!/word/document.xml");
 });
 
 test("an edit over all files gives a patch that git applies, and the same files", async ({
@@ -103,9 +112,14 @@ test("an edit over all files gives a patch that git applies, and the same files"
   execFileSync("git", ["init", "--quiet"], { cwd: folder });
   execFileSync("git", ["apply", "--whitespace=nowarn"], { cwd: folder, input: patch.bytes });
 
-  await app.button("Apply").click();
+  await app.button("Apply").dblclick();
+  await expect(app.notice).toContainText("Edited 2 files");
   await expect(app.document).toContainText("<version>2</version>");
   const [archive, saved] = ["saved.zip", "saved"].map((name) => test.info().outputPath(name));
+  writeFileSync(archive!, (await app.download("Save 2 files")).bytes);
+  zipfile("-e", archive!, saved!);
+  expect(readdirSync(saved!)).toEqual(["a.xml", "b.xml"]);
+  await expect(app.button("Save")).toBeVisible();
   writeFileSync(archive!, (await app.download("Save all")).bytes);
   zipfile("-e", archive!, saved!);
   for (const [name, text] of Object.entries(files)) {
@@ -113,4 +127,43 @@ test("an edit over all files gives a patch that git applies, and the same files"
       expect(readFileSync(join(place, name), "utf8")).toBe(text.replace(">1<", ">2<"));
     }
   }
+});
+
+test("a copied call names the files as they are on disk, and none that changed", async ({
+  app,
+}) => {
+  const files = { "a.xml.gz": gzipSync(pom("1")), "b.xml": pom("2") };
+  const folder = folderOf(files);
+  await app.paste(app.xpath, "//version");
+  await app.opened(files);
+  const copied = [await app.copy("Copy MCP call")];
+  await app.page.getByRole("checkbox", { name: "All 2 files" }).uncheck();
+  await app.paste(app.xpath, "//version + doc('b.xml')//version");
+  await expect(app.values).toHaveText(["3"]);
+  copied.push(await app.copy("Copy MCP call"));
+  expect(askServer(copied, "--documents", folder)).toMatchObject([
+    { values: ["1", "2"] },
+    { values: ["3"] },
+  ]);
+
+  await app.choose("Open document", "b.xml");
+  await app.paste(app.document, pom("5"));
+  await app.button("Copy MCP call").click();
+  await expect(app.notice).toContainText("b.xml was changed on this page");
+  writeFileSync(join(folder, "b.xml"), (await app.download("Save")).bytes);
+  const [reply] = askServer([await app.copy("Copy MCP call")], "--documents", folder);
+  expect(reply).toMatchObject({ values: ["10"] });
+});
+
+test("each file has its own scroll position, and a new one starts at its top", async ({ app }) => {
+  const long = (name: string) => `<${name}>\n${"<a/>\n".repeat(400)}<end/></${name}>`;
+  await app.opened({ "a.xml": long("first"), "b.xml": long("second") });
+  await app.document.press("ControlOrMeta+End");
+  await expect(app.document.getByText("end")).toBeInViewport();
+  await app.choose("Open document", "b.xml");
+  await expect(lines(app.document).filter({ hasText: "<second>" })).toBeInViewport();
+  await app.choose("Open document", "a.xml");
+  await expect(app.document.getByText("end")).toBeInViewport();
+  await app.opened({ "c.xml": long("third") });
+  await expect(lines(app.document).filter({ hasText: "<third>" })).toBeInViewport();
 });

@@ -1,83 +1,88 @@
-"""A tab's call: to show, to copy or download whole, or as a model would send it."""
+"""A tab's call: to show, to copy or download whole, or to ask more about."""
 
 from __future__ import annotations
 
+from copy import deepcopy
 from importlib import import_module
+from typing import Any
 
-from oxml_mcp.browser.files import download
+from oxml_mcp.browser.files import download, zipped
+from oxml_mcp.browser.reads import Reads
 from oxml_mcp.browser.tabs.base import Tab
 from oxml_mcp.browser.wording import fix_for, wording_for
-from oxml_mcp.browser.workspace import PlacedError, Workspace
-from oxml_mcp.document.decoding import encode_as_declared
-from oxml_mcp.errors import OxmlError
-from oxml_mcp.json_text import encode_json_exactly
+from oxml_mcp.browser.workspace import GROUPS, MissingInput, PlacedError, Workspace
+from oxml_mcp.errors import EncodingError, NotWellFormedError, OxmlError
 from oxml_mcp.operations import Json
 from oxml_mcp.tools.dispatch import failure_message
 
 _HEADINGS = {
-    "documents": "Error in the document",
-    "other": "Error in the other document",
-    "schemas": "Error in a schema",
-    "xpath": "Error in the expression",
-    "edits": "Error in an edit",
-    "json": "Error in the JSON",
+    "documents": "error in the document",
+    "other": "error in the other document",
+    "schemas": "error in a schema",
+    "stylesheets": "error in the stylesheet",
+    "xpath": "error in the expression",
+    "edits": "error in an edit",
+    "json": "error in the JSON",
 }
 
 
 def run(workspace: Workspace, call: Json, offset: int) -> Json:
+    workspace.start_recording()
+    tab = tab_for(workspace, call)
     try:
-        return _tab(workspace, call).outcome(offset)
+        return tab.outcome(offset)
+    except MissingInput as missing:
+        prompt = {"kind": "prompt", "summary": missing.cause, "tone": "prompt"}
+        return prompt | {"hints": [], "marks": []}
+    except ModuleNotFoundError:
+        raise  # for the page to load it
     except Exception as error:
-        return _failure(error, call)
+        return _failure(error, tab, call["tab"])
+    finally:
+        workspace.latest = call, deepcopy(workspace.reads)
+
+
+def reads_of(workspace: Workspace, call: Json) -> Reads:
+    if not workspace.latest or workspace.latest[0] != call:
+        run(workspace, call, 0)
+    assert workspace.latest
+    return workspace.latest[1]
+
+
+def files_read(workspace: Workspace, call: Json | None) -> Json:
+    workspace.start_recording()
+    files = workspace.files_named((reads_of(workspace, call) if call else workspace.reads).names)
+    return {group: [file.name for file in files if file.group == group] for group in GROUPS}
 
 
 def result_text(workspace: Workspace, call: Json) -> str:
-    return _tab(workspace, call).whole_result()[0]
+    return str(tab_for(workspace, call).outputs()[0]["text"])
 
 
 def result_file(workspace: Workspace, call: Json) -> Json:
-    text, extension = _tab(workspace, call).whole_result()
-    data = encode_as_declared(text) if extension == "xml" else text.encode()
-    return download(f"result.{extension}", data)
+    tab = tab_for(workspace, call)
+    contents = {made["name"]: tab.encoded(made) for made in tab.outputs()}
+    if len(contents) > 1:
+        return download("result.zip", zipped(contents))
+    return download(*contents.popitem())
 
 
-def mcp_request(workspace: Workspace, call: Json, offset: int, id: int) -> Json:
-    """One line, since that is how a server on stdio tells messages apart."""
-    tab = _tab(workspace, call)
-    arguments = {
-        name: value
-        for name, value in (tab.tool_arguments() | {"offset": offset or None}).items()
-        if name == "value" or value not in (None, {}, [])
-    }
-    if (
-        "documents" in arguments
-        and workspace.bindings
-        and call["arguments"].get("namespaces") == {}
-    ):
-        arguments["namespaces"] = {}  # or the files would bind their own
-    params = {"name": tab.tool, "arguments": arguments}
-    request = {"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params}
-    notes = ["Send it after initialize."]
-    if "documents" in arguments:
-        notes.append("It names the files, so start the server with --documents and their folder.")
-    if call["arguments"].get("sort"):
-        notes.append("Its rows come in the order of the matches: sorting is the page's own.")
-    return {"line": encode_json_exactly(request) + "\n", "note": " ".join(notes)}
+def choices(workspace: Workspace, tab: str) -> Json:
+    if tab == "xslt":
+        from oxml_mcp.browser.tabs.xslt import stylesheet_choices
+
+        return stylesheet_choices(workspace)
+    from oxml_mcp.browser.schema_files import schema_choices
+
+    return schema_choices(workspace, for_documents=tab == "validate")
 
 
-def edited_files(workspace: Workspace, call: Json) -> list[Json]:
-    from oxml_mcp.browser.tabs.edit import EditTab
-
-    return EditTab(workspace, call["arguments"]).edited_files()
-
-
-def column_at(workspace: Workspace, file: str, offset: int, call: Json) -> Json:
-    from oxml_mcp.browser.tabs.table import TableTab
-
-    return TableTab(workspace, call["arguments"]).column_at(file, offset)
+def ask_tab(method: str, workspace: Workspace, call: Json, **request: Any) -> object:
+    """For what only one kind of tab can answer."""
+    return getattr(tab_for(workspace, call), method)(**request)
 
 
-def _tab(workspace: Workspace, call: Json) -> Tab:
+def tab_for(workspace: Workspace, call: Json) -> Tab:
     # A tab's module is imported on first use, so that the first answer waits for no other.
     name = call["tab"]
     module = import_module(f"oxml_mcp.browser.tabs.{name}")
@@ -85,17 +90,21 @@ def _tab(workspace: Workspace, call: Json) -> Tab:
     return tab
 
 
-def _failure(error: Exception, call: Json) -> Json:
+def _failure(error: Exception, tab: Tab, tab_name: str) -> Json:
     placed = error if isinstance(error, PlacedError) else None
     place = placed.place if placed else None
     remedy = error.remedy if isinstance(error, OxmlError) else None
+    headings = [tab.failure_heading, _HEADINGS[place["input"]] if place else ""]
+    summary = ": ".join(filter(None, headings)) or "No result"
+    is_damaged = placed and isinstance(placed.reason, NotWellFormedError | EncodingError)
     return {
         "kind": "failure",
-        "summary": _HEADINGS[place["input"]] if place else "No result",
+        "summary": summary[0].upper() + summary[1:],
         "tone": "bad",
-        "message": failure_message(call["tab"], error, wording_for(call["arguments"])),
+        "message": failure_message(tab_name, error, wording_for(tab.arguments)),
         "place": place,
-        "fix": fix_for(remedy, call["arguments"]),
+        "fix": fix_for(remedy, tab.arguments),
+        "isDamaged": bool(is_damaged and place and place["input"] == "documents"),
         "marks": placed.marks() if placed else [],
         "hints": [],
-    }
+    } | tab.after_failure()

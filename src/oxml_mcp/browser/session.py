@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Hashable, Mapping
+from functools import partial
+from importlib import import_module, invalidate_caches
 from typing import Any
 
 from oxml_mcp.browser import calls, files
 from oxml_mcp.browser.names import keywords
-from oxml_mcp.browser.tabs.schemas import schema_choices
 from oxml_mcp.browser.wording import ON_THE_PAGE
 from oxml_mcp.browser.workspace import GROUPS, PageFile, Workspace
 from oxml_mcp.limits import MIB
@@ -16,21 +17,34 @@ from oxml_mcp.lru import Lru
 from oxml_mcp.operations import Json
 from oxml_mcp.tools.dispatch import failure_message
 
+
+def _on_first_use(module: str, function: str) -> Callable[..., object]:
+    """So that the first answer does not wait for the module."""
+
+    def call(*given: Any, **named: Any) -> object:
+        return getattr(import_module(f"oxml_mcp.browser.{module}"), function)(*given, **named)
+
+    return call
+
+
 _ABOUT_THE_WORKSPACE: Mapping[str, Callable[..., object]] = {
     "run": calls.run,
     "result_text": calls.result_text,
     "result_file": calls.result_file,
-    "mcp_request": calls.mcp_request,
-    "edited_files": calls.edited_files,
-    "column_at": calls.column_at,
+    "mcp_request": _on_first_use("tool_call", "mcp_request"),
+    "files_read": calls.files_read,
+    "choices": calls.choices,
     "path_at": Workspace.path_at,
     "names": Workspace.names,
-    "schema_choices": schema_choices,
+    **{
+        method: partial(calls.ask_tab, method)
+        for method in ("patched_files", "column_at", "fields", "declarations")
+    },
 }
 _SELF_CONTAINED: Mapping[str, Callable[..., object]] = {
     "keywords": keywords,
-    "select_files": files.select_files,
-    "decode_files": files.decode_files,
+    "select_files": _on_first_use("opening", "select_files"),
+    "decode_files": _on_first_use("opening", "decode_files"),
     "encode_files": files.encode_files,
 }
 
@@ -41,9 +55,12 @@ class Session:
         self._workspace = Workspace([], [], self._compiled)
 
     def handle(self, method: str, request: str) -> str:
-        """A request's JSON in, and `{"value": ...}` or `{"error": message}` out."""
+        """A request's JSON in, and a `FromWorker` of protocol.ts out."""
         try:
             return json.dumps({"value": self._answer(method, json.loads(request))})
+        except ModuleNotFoundError:
+            invalidate_caches()  # the page now installs the libraries, and asks again
+            return json.dumps({"needsLibraries": True})
         except Exception as error:
             return json.dumps({"error": failure_message(method, error, ON_THE_PAGE)})
 

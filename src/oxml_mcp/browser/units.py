@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from functools import cached_property
-from itertools import chain, islice
 
 from oxml_mcp.operations import Json
 
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 _CR_LF = re.compile("\r\n")
 _LINE_END = re.compile("\r\n?|\n")
+_START_TAG = re.compile(r"""<(?:[^<>"']++|"[^"]*+"|'[^']*+')*+>""")
+_ROW = re.compile(r"[^\r\n]*+")
 _WORD = re.compile(r"[</&@$]{0,2}[\w.:-]{1,80};?|[^\r\n]")
 
 
@@ -42,9 +43,19 @@ class Units:
 
     def offset_of(self, line: int, column: int) -> int:
         """Both count from 1."""
-        ends = map(re.Match.end, _LINE_END.finditer(self._text))
-        start = next(islice(chain([0], ends), max(line - 1, 0), None), len(self._text))
+        starts = self._line_starts
+        start = starts[max(line - 1, 0)] if line <= len(starts) else len(self._text)
         return min(start + max(column - 1, 0), len(self._text))
+
+    def start_tag_or_row(self, line: int, column: int, format: str) -> tuple[int, int]:
+        """What stands for a node of HTML or of a table, whose end is not recorded."""
+        start = self.offset_of(line, column)
+        found = (_START_TAG if format == "html" else _ROW).match(self._text, start)
+        return start, found.end() if found else start
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *map(re.Match.end, _LINE_END.finditer(self._text))]
 
     @cached_property
     def _wide(self) -> list[int]:

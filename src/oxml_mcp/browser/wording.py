@@ -18,15 +18,21 @@ _NAMES = {
     "xml_diff": "Compare",
     "xml_format": "Format",
     "xml_transform": "Convert",
+    "stylesheet": "a stylesheet",
+    "xml_schema": "Schema",
     "columns": "“Add column” in Table",
     "expect": "remove the edit",
+    "format": "“Read as” under the document",
+    "recover": "the repairs in Check",
     "force_list": "“Always arrays”",
     "namespaces": "“Add binding”",
     "output": "“Show”",
     "xpath": "the expression",
     "value_xpath": "the value",
     **dict.fromkeys(("xpath_version", "xsd_version"), "“Version”"),
-    **dict.fromkeys(("schemas", "external_files", "xsd", "rules", "dtd"), "“Add” under Schemas"),
+    **dict.fromkeys(
+        ("schemas", "external_files", "xsd", "relaxng", "rules", "dtd"), "“Add” under Schemas"
+    ),
 }
 _OPTIONS = ("xpath_version", "xsd_version", "output", "pointer", "root_name", "lossless")
 

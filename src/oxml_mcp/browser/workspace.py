@@ -2,30 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Container, Hashable, Iterable, Sequence
 from copy import copy
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from oxml_mcp.browser.names import DocumentNames
+from oxml_mcp.browser.reads import Reads, RecordingResolver, RecordingStore
 from oxml_mcp.browser.units import Units
 from oxml_mcp.browser.wording import ON_THE_PAGE
 from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.document.paths import Paths
 from oxml_mcp.document.resolver import File, Resolver
-from oxml_mcp.errors import LimitError, LocatedError, OxmlError
+from oxml_mcp.errors import ArgumentError, EncodingError, LimitError, LocatedError, OxmlError
+from oxml_mcp.inputs.formats import format_of
 from oxml_mcp.limits import BROWSER, spell_size, utf8_size
 from oxml_mcp.lru import Lru
 from oxml_mcp.operations import Context, Json, Reading
 from oxml_mcp.remedies import Wording
-from oxml_mcp.store import MemoryStore
 from oxml_mcp.xpath.spelling import NameTests
 
-GROUPS = ("documents", "schemas", "other")
+GROUPS = ("documents", "schemas", "stylesheets", "other")
 
-#: The editor marks a fault, so the page does not repair it.
-AS_TYPED = Reading("xml", repairs_named=False)
+
+class MissingInput(ArgumentError):
+    """Not yet a fault, so the page shows it as a prompt."""
 
 
 class PlacedError(OxmlError):
@@ -56,7 +58,25 @@ class PageFile:
             limit = spell_size(BROWSER.inline_bytes)
             raise LimitError(f"{self.name} is over the limit of {limit}. Use the command line.")
         self.units = Units(self.text, source.get("lineEnd", "\n"))
+        self.format: str | None = source.get("format")
+        #: The editor marks a fault, so the page makes no repair unasked.
+        self.reading = Reading(self.format or "xml", as_written=True)
+        self.misread: str | None = source.get("misread")
         self.document: Document | None = None
+        #: The names of the files that it includes, once they have been looked for.
+        self.references: set[str] | None = None
+
+    @property
+    def is_read_as_named(self) -> bool:
+        """Whether a server would take it for the same format."""
+        return self.reading.format == format_of(self.name)
+
+    def require_readable(self) -> None:
+        if self.misread:
+            place = (
+                0 if "declar" in self.misread.partition(".")[0] else _first_beyond_ascii(self.text)
+            )
+            raise EncodingError(self.misread, self.text, place)
 
     def span(self, start: int, end: int) -> Json:
         return {"input": self.group, "file": self.name, **self.units.span(start, end)}
@@ -78,10 +98,11 @@ class Workspace:
         #: The documents that the tab works on, in the order of their names as on a server.
         self.scope = [self.files["documents", name] for name in sorted(scope)]
         self.compiled = compiled
-        self.store = MemoryStore(self.texts("documents"))
-        # The user opened every file, so each counts as listed.
-        schemas = {name: File(name, text, True) for name, text in self.texts("schemas").items()}
-        self.resolver = Resolver(schemas, self.store)
+        self.reads = Reads()
+        #: The last call, with what it read.
+        self.latest: tuple[Json, Reads] | None = None
+        self.store = RecordingStore(self.texts("documents"), self.reads)
+        self.resolver = RecordingResolver(self.supplied("schemas"), self.store, self.reads)
         self._errors: dict[tuple[PageFile, Resolver], PlacedError] = {}
         self._paths: tuple[Document, Json, Paths] | None = None
 
@@ -93,6 +114,18 @@ class Workspace:
         files = self.group(group)
         return {f.name: f.text for f in files if group == "documents" or f.text.strip()}
 
+    def supplied(self, group: str) -> dict[str, File]:
+        """The user opened every file, so each counts as listed."""
+        return {name: File(name, text, True) for name, text in self.texts(group).items()}
+
+    def files_named(self, names: Container[str]) -> list[PageFile]:
+        return [f for f in self.files.values() if f.name in names and f.group != "other"]
+
+    def start_recording(self) -> None:
+        """Leaves in `reads` only what the documents read by themselves."""
+        names = set(self._survey.read)
+        self.reads.names, self.reads.needs_listing = names, False
+
     def parse(self, file: PageFile, resolver: Resolver | None = None) -> Document:
         """Raises PlacedError."""
         resolver = resolver or self.resolver
@@ -101,8 +134,9 @@ class Workspace:
         if not (file.document and file.document.is_current(resolver)):
             file.document = None  # the heap never shrinks, so the old tree goes first
             try:
+                file.require_readable()
                 reader = Context(BROWSER).changed(
-                    resolver=resolver, compacts_from=0, reading=AS_TYPED
+                    resolver=resolver, compacts_from=0, reading=file.reading
                 )
                 file.document = reader.parse(file.text, file.name)
             except OxmlError as reason:
@@ -138,7 +172,8 @@ class Workspace:
 
     def referred_to(self, name: str) -> PageFile | None:
         """The file that the resolver knows by this name."""
-        return self.files.get(("schemas", name)) or self.files.get(("documents", name))
+        found = (self.files.get((group, name)) for group in ("schemas", "documents", "stylesheets"))
+        return next(filter(None, found), None)
 
     def locate(self, node: Node, document: Document) -> tuple[PageFile, int, int] | None:
         """None for a node that an expression built."""
@@ -148,6 +183,9 @@ class Workspace:
         else:
             named = (self.files.get((group, document.name or "")) for group in GROUPS)
             file = next((each for each in named if each and each.text is document.text), None)
+        if file and file.format:
+            line, column = document.positions.line(node), document.positions.column(node)
+            return (file, *file.units.start_tag_or_row(line, column, file.format)) if line else None
         return (file, start, end) if file else None
 
     def place(self, node: Node, document: Document) -> Json | None:
@@ -163,18 +201,15 @@ class Workspace:
     # What the page asks besides a tab's result
 
     def facts(self) -> Json:
-        names, marks = self._survey
-        lookups = (file.document.lookups for file in self.scope if file.document)
-        referred = {found.name for each in lookups for found in each.values() if found}
-        return {"marks": marks, "namespaces": names.bindings, "referred": sorted(referred)}
+        return {"marks": self._survey.marks, "namespaces": self.bindings}
 
     @property
     def bindings(self) -> dict[str, str] | None:
         """Those that the page fills in."""
-        return self._survey[0].bindings
+        return self._survey.names.bindings
 
     def names(self, namespaces: Json) -> Json | None:
-        return self._survey[0].spelled(namespaces)
+        return self._survey.names.spelled(namespaces)
 
     def path_at(self, file: str, offset: int, namespaces: Json) -> str | None:
         try:
@@ -186,7 +221,16 @@ class Workspace:
     def node_at(self, name: str, offset: int) -> tuple[Document, Node]:
         file = self.files["documents", name]
         document = self.parse(file)
-        return document, document.positions.node_at(file.units.code_point(offset))
+        positions, offset = document.positions, file.units.code_point(offset)
+        if not file.format:
+            return document, positions.node_at(offset)
+
+        def start(node: Node) -> int:
+            return file.units.offset_of(positions.line(node), positions.column(node))
+
+        # Such a tree knows only where its nodes begin.
+        before = (node for node in document.root.iter() if start(node) <= offset)
+        return document, max(before, key=start, default=document.root)
 
     def paths(self, document: Document, namespaces: Json) -> Paths:
         # A Paths numbers siblings once, which makes the next move of the cursor cheap.
@@ -195,9 +239,22 @@ class Workspace:
         return self._paths[2]
 
     @cached_property
-    def _survey(self) -> tuple[DocumentNames, list[Json]]:
+    def _survey(self) -> _Survey:
         try:
             documents, errors = self.read()
         except PlacedError as error:
             documents, errors = [], [error] if self.scope[0].text else []
-        return DocumentNames(documents), [mark for error in errors for mark in error.marks()]
+        marks = [mark for error in errors for mark in error.marks()]
+        return _Survey(DocumentNames(documents), marks, frozenset(self.reads.names))
+
+
+class _Survey(NamedTuple):
+    """What the documents in scope give by themselves."""
+
+    names: DocumentNames
+    marks: list[Json]
+    read: frozenset[str]
+
+
+def _first_beyond_ascii(text: str) -> int:
+    return next((index for index, character in enumerate(text) if character > "\x7f"), 0)

@@ -13,6 +13,7 @@ from oxml_mcp.operations.sources import Documents, Source, each
 from oxml_mcp.remedies import Wording
 
 if TYPE_CHECKING:
+    from oxml_mcp.edit.splices import Splice
     from oxml_mcp.operations.faults import Fault
 
 
@@ -25,6 +26,7 @@ class Result(NamedTuple):
     #: With `recover`: the faults that `patch` repairs. `fault` is then the first that it leaves.
     repaired: Sequence[Fault] = ()
     patch: str = ""
+    splices: Sequence[Splice] = ()
 
     @property
     def is_well_formed(self) -> bool:
@@ -71,7 +73,7 @@ def _with_every_fault(source: Source, context: Context, checker: Checker) -> Res
     from oxml_mcp.operations.faults import survey  # slow to import
 
     found = survey(source, context, lambda text: checker.check_text(text, source.name))
-    return Result(source.name, found.nodes, found.remaining, found.faults, found.patch)
+    return Result(source.name, found.nodes, found.remaining, found.faults, found.patch, found.splices)
 
 
 def failures(results: list[Result], wording: Wording) -> list[Json]:

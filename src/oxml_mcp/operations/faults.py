@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from oxml_mcp.document.decoding import (
 )
 from oxml_mcp.document.sections import Place
 from oxml_mcp.edit.draft import Draft
+from oxml_mcp.edit.splices import Splice
 from oxml_mcp.errors import LocatedError, NotWellFormedError
 from oxml_mcp.inputs.repair.fixes import (
     Damage,
@@ -45,6 +46,8 @@ class Survey(NamedTuple):
     remaining: LocatedError | None
     #: Of the document after the patch.
     nodes: int
+    #: The patch, as changes to the text.
+    splices: Sequence[Splice] = ()
 
 
 def survey(source: Source, context: Context, check: Callable[[str], int]) -> Survey:
@@ -66,10 +69,10 @@ def survey(source: Source, context: Context, check: Callable[[str], int]) -> Sur
     original = Document()
     original.text = text
     draft = Draft(original, context.patch_name(source.name) if source.name else _UNNAMED, saved)
-    draft.splice([(fix.start, fix.end, fix.replacement) for fix in fixes])
+    draft.splice(splices := [(fix.start, fix.end, fix.replacement) for fix in fixes])
     store, name = context.store, source.name
     prefix = store.repository_prefix(name) if store and name and saved else ""
-    return Survey(list(_placed(text, fixes)), draft.patch(prefix), remaining, nodes)
+    return Survey(list(_placed(text, fixes)), draft.patch(prefix), remaining, nodes, splices)
 
 
 def _read(source: Source, context: Context) -> tuple[str, Decoded | None, list[Fix]]:

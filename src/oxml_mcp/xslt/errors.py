@@ -7,6 +7,9 @@ from oxml_mcp.remedies import Remedy
 
 
 class XsltError(OxmlError):
+    #: Where the element at fault begins, for an editor to mark. Line 0 means that there is none.
+    module, line, column = "", 0, 0
+
     def __init__(self, code: str, cause: str, remedy: Remedy | None = None) -> None:
         super().__init__(cause, remedy)
         self.code = code

@@ -285,8 +285,8 @@ class StyleElement:
     @property
     def place(self) -> str:
         """Such as `<xsl:if> at line 3 of "a.xsl"`."""
-        name = self.module.document.positions.file(self.element) or self.module.file.name
-        return f"<{self.name}> at line {self.line}" + (f" of {quoted(name)}" if name else "")
+        name, line, _ = self.position
+        return f"<{self.name}> at line {line}" + (f" of {quoted(name)}" if name else "")
 
     def error(
         self, code: str, cause: str, excerpt: str = "", remedy: Remedy | None = None
@@ -294,4 +294,12 @@ class StyleElement:
         if self.module.error and not remedy:
             return self.module.error(self, f"{cause} ({code}).", excerpt)
         text = f"The stylesheet is incorrect in {self.place}: {cause} ({code})."
-        return StylesheetError(code, f"{text}\n{excerpt}" if excerpt else text, remedy)
+        error = StylesheetError(code, f"{text}\n{excerpt}" if excerpt else text, remedy)
+        error.module, error.line, error.column = self.position
+        return error
+
+    @property
+    def position(self) -> tuple[str, int, int]:
+        positions = self.module.document.positions
+        name = positions.file(self.element) or self.module.file.name
+        return name, self.line, positions.column(self.element)

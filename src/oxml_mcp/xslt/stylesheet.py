@@ -215,4 +215,6 @@ def failure(run: Transformation, error: Exception) -> OxmlError:
     remedy = getattr(noted, "remedy", None)
     failed = TransformationError(noted.code, "\n".join(filter(None, lines)), remedy)
     failed.place = f" in {place[0].place}" if place else ""
+    if place:
+        failed.module, failed.line, failed.column = place[0].position
     return failed

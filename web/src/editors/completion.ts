@@ -3,8 +3,11 @@
 import {
   type Completion,
   type CompletionContext,
+  selectedCompletion,
+  selectedCompletionIndex,
   snippetCompletion,
 } from "@codemirror/autocomplete";
+import type { EditorState } from "@codemirror/state";
 import type { Names, ReplyOf } from "../engine/protocol.ts";
 
 export type Vocabulary = () => Promise<[Names | null, ReplyOf<"keywords">]>;
@@ -57,6 +60,22 @@ export async function complete(context: CompletionContext, vocabulary: Vocabular
       }),
     ),
   ]);
+}
+
+/**
+ * Whether Enter takes the offer: the user has moved to it, or it goes on from what was typed. A name
+ * that the document lacks is a fair question, so after a slash it never turns into a function.
+ */
+export function isOfferMeant(state: EditorState): boolean {
+  const offer = selectedCompletion(state);
+  if (!offer || selectedCompletionIndex(state)) return Boolean(offer);
+  const before = state.sliceDoc(0, state.selection.main.head);
+  const typed = NAME_BEING_TYPED.exec(before)?.[0] ?? "";
+  const isStep = before.at(-typed.length - 1) === "/";
+  const goesOn = [offer.label, offer.label.replace(/.*:(?!:|$)/, "")].some((name) =>
+    name.startsWith(typed),
+  );
+  return goesOn && (!isStep || offer.detail === "element");
 }
 
 /** False inside a string or a comment, and where a name would be a keyword such as `return`. */

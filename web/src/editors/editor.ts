@@ -101,6 +101,7 @@ export class Editor {
   /** Another text altogether, with no history. It does not count as a change. */
   reset(doc: string | Text): void {
     this.view.setState(EditorState.create({ doc, extensions: this.#extensions }));
+    this.view.scrollDOM.scrollTo(0, 0);
   }
 
   mark(marks: Mark[]): void {

@@ -1,10 +1,11 @@
 /** The editor of an expression: its colours and keys. */
 
-import { acceptCompletion, autocompletion } from "@codemirror/autocomplete";
+import { acceptCompletion, autocompletion, closeCompletion } from "@codemirror/autocomplete";
+import { insertNewlineAndIndent } from "@codemirror/commands";
 import { bracketMatching, StreamLanguage } from "@codemirror/language";
 import { type Extension, Prec } from "@codemirror/state";
-import { keymap, placeholder } from "@codemirror/view";
-import { complete, NAME, type Vocabulary } from "./completion.ts";
+import { type EditorView, keymap, placeholder } from "@codemirror/view";
+import { complete, isOfferMeant, NAME, type Vocabulary } from "./completion.ts";
 
 const TOKENS: [RegExp, string][] = [
   [/^(?:"[^"]*"?|'[^']*'?)/, "string"],
@@ -28,9 +29,15 @@ export function xpathSupport(vocabulary: Vocabulary, example: string): Extension
     colouring,
     bracketMatching(),
     placeholder(example),
+    Prec.highest(keymap.of([{ key: "Enter", run: onEnter }])),
     autocompletion({ override: [(context) => complete(context, vocabulary)], icons: false }),
     keymap.of([{ key: "Tab", run: acceptCompletion }]),
-    // Results need no Enter, so it adds no line. Shift-Enter does.
-    Prec.high(keymap.of([{ key: "Enter", run: () => true }])),
   ];
+}
+
+/** Results need no Enter, so it adds a line only where there are several. Shift-Enter always does. */
+function onEnter(view: EditorView): boolean {
+  if (isOfferMeant(view.state) && acceptCompletion(view)) return true;
+  closeCompletion(view);
+  return view.state.doc.lines === 1 || insertNewlineAndIndent(view);
 }

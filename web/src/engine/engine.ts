@@ -40,7 +40,7 @@ export class Engine {
   }
 
   /** What the engine makes of the documents by themselves. */
-  facts(contents: Contents, signal: AbortSignal): Promise<ReplyOf<"keep">> {
+  facts(contents: Contents, signal?: AbortSignal): Promise<ReplyOf<"keep">> {
     return this.#inTurn(signal, (thread) => this.#keep(thread, contents));
   }
 
@@ -92,6 +92,7 @@ export class Engine {
       const request: RequestOf<"keep"> = {
         documents: updates(contents.documents, sent?.documents),
         schemas: updates(contents.schemas, sent?.schemas),
+        stylesheets: updates(contents.stylesheets, sent?.stylesheets),
         other: updates(contents.other, sent?.other),
         scope: contents.scope,
       };
@@ -123,9 +124,10 @@ export class Engine {
 }
 
 function updates(files: readonly TextFile[], sent: readonly TextFile[] = []): FileUpdate[] {
-  const known = new Map(sent.map(({ name, doc }) => [name, doc]));
+  const known = new Map(sent.map((file) => [file.name, file]));
+  const keys = ["doc", "format", "misread", "original"] as const;
   return files.map((file) =>
-    known.get(file.name) === file.doc
+    keys.every((key) => known.get(file.name)?.[key] === file[key])
       ? { name: file.name }
       : { ...toSourceFile(file), lineEnd: file.lineEnd },
   );

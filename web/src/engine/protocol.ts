@@ -6,10 +6,12 @@ export const TABS = [
   "outline",
   "check",
   "validate",
+  "schema",
   "edit",
   "compare",
   "format",
   "convert",
+  "xslt",
 ] as const;
 export type Tab = (typeof TABS)[number];
 
@@ -17,8 +19,12 @@ export type Namespaces = Record<string, string>;
 export type Options = Record<string, string | boolean>;
 
 /** The panes that hold files. `other` is the second side of a comparison. */
-export const GROUPS = ["documents", "schemas", "other"] as const;
+export const GROUPS = ["documents", "schemas", "stylesheets", "other"] as const;
 export type Group = (typeof GROUPS)[number];
+
+/** How a text that is not XML becomes a tree. A sheet's text is CSV. */
+export const FORMATS = ["html", "csv", "tsv", "sheet"] as const;
+export type Format = (typeof FORMATS)[number];
 
 /** A file's exact text, with its own line ends. */
 export interface SourceFile {
@@ -26,6 +32,19 @@ export interface SourceFile {
   text: string;
   /** The bytes that were opened, as base64, unless they are plain UTF-8. Saving follows them. */
   original?: string;
+  format?: Format;
+  /** Why the bytes are not in the encoding that they declare. The text is then a best guess. */
+  misread?: string;
+}
+
+export interface OpenedFile extends SourceFile {
+  path?: string;
+  /** The pane that its content is for. */
+  role: Group;
+  /** The local name of its root element, or "" if it has none. */
+  root: string;
+  /** False if it was found in a folder or an archive of many. */
+  isLoose: boolean;
 }
 
 /** A file that the engine already has is sent as its name alone. */
@@ -52,6 +71,7 @@ export interface Edit {
   name?: string;
   value?: string;
   value_xpath?: string;
+  optional?: boolean;
 }
 
 /** What a tab runs, less the files. A `value` is JSON text: JavaScript would round its numbers. */
@@ -123,6 +143,22 @@ export interface Branch {
   children: Branch[];
 }
 
+/** A line of a schema's tree. One with a `path` has more below it. */
+export interface Declaration {
+  name: string;
+  /** Such as `0..*`. */
+  occurs: string;
+  note: string;
+  path: string | null;
+}
+
+/** A text that a tab has made. `name` is for its file. */
+export interface Output {
+  name: string;
+  text: string;
+  language: "xml" | "json" | "html" | "svg" | "text";
+}
+
 /** What to enter instead. */
 export interface Fix {
   xpath?: string;
@@ -138,18 +174,27 @@ export interface Hint {
 
 export type View =
   | { kind: "prompt" }
-  | { kind: "failure"; message: string; place: Place | null; fix: Fix | null }
-  | { kind: "matches"; page: Page; matches: Match[] }
-  | { kind: "table"; page: Page; columns: string[]; rows: Row[]; suggested: Column[] }
+  | { kind: "failure"; message: string; place: Place | null; fix: Fix | null; isDamaged: boolean }
+  | { kind: "matches"; page: Page; matches: Match[]; built: Output | null }
+  | { kind: "table"; page: Page; columns: string[]; rows: Row[]; hasFields: boolean }
   | { kind: "outline"; branches: Branch[] }
   | { kind: "findings"; page: Page; findings: Finding[] }
-  | { kind: "patch"; text: string }
+  | { kind: "declarations"; declarations: Declaration[] }
+  | { kind: "patch" }
   | { kind: "changes"; page: Page; changes: Change[] }
-  | { kind: "output"; text: string; language: "xml" | "json" };
+  | { kind: "output"; outputs: Output[]; reuse: string | null; messages?: string[] };
 
-export type Tone = "good" | "bad" | "plain" | "prompt";
+/** "good" means that everything was checked. "unsure" is for a check that left something out. */
+export type Tone = "good" | "unsure" | "bad" | "plain" | "prompt";
 
-export type Outcome = View & { summary: string; tone: Tone; hints: Hint[]; marks: Mark[] };
+export type Outcome = View & {
+  summary: string;
+  tone: Tone;
+  hints: Hint[];
+  marks: Mark[];
+  /** What Apply would change: the edits, or the repairs of damaged files. */
+  patch?: string;
+};
 
 /** Three names of the document that belong together, for the cheat sheet. */
 export interface Sample {
@@ -164,34 +209,45 @@ export interface Names {
   sample: Sample;
 }
 
-export interface SchemaChoices {
-  /** The files that could be the main XSD, the likeliest first. */
-  xsds: string[];
-  phases: string[];
-}
+/** The entries of menus, by the name of the option. */
+export type Choices = Record<string, [value: string, label: string][]>;
+
+/** For each document that came from disk: its name there, or null if it has changed since. */
+export type OnDisk = Record<string, string | null>;
 
 export interface Methods {
   /** `scope` names the documents that the requests after this one are about. */
   keep(request: Record<Group, FileUpdate[]> & { scope: string[] }): {
     marks: Mark[];
     namespaces: Namespaces | null;
-    /** The names of the DTDs, entities and included files that those documents read. */
-    referred: string[];
   };
   run(request: { call: Call; offset: number }): Outcome;
   result_text(request: { call: Call }): string;
   result_file(request: { call: Call }): FileBytes;
-  mcp_request(request: { call: Call; offset: number; id: number }): { line: string; note: string };
-  edited_files(request: { call: Call }): SourceFile[];
+  mcp_request(request: { call: Call; offset: number; id: number; onDisk: OnDisk }): {
+    line: string;
+    note: string;
+  };
+  /** The files beyond its own that the call reads, or with no call that the documents do. */
+  files_read(request: { call: Call | null }): Record<Group, string[]>;
+  patched_files(request: { call: Call }): SourceFile[];
   path_at(request: { file: string; offset: number; namespaces: Namespaces }): string | null;
   column_at(request: { file: string; offset: number; call: Call }): Column;
+  fields(request: { call: Call }): Column[];
+  declarations(request: { call: Call; path: string }): Declaration[];
   names(request: { namespaces: Namespaces }): Names | null;
   keywords(request: { version: string }): { functions: Record<string, string>; axes: string[] };
-  schema_choices(request: Record<string, never>): SchemaChoices;
+  choices(request: { tab: Tab }): Choices;
   /** Which of a folder's files are worth opening, by their names and first bytes. */
-  select_files(request: { heads: FileBytes[] }): boolean[];
+  select_files(request: {
+    heads: { name: string; base64: string | null }[];
+  }): ("open" | "mention" | "ignore")[];
   /** An archive gives its members. */
-  decode_files(request: { files: FileBytes[] }): { files: SourceFile[]; refused: string[] };
+  decode_files(request: { files: (FileBytes & { isLoose: boolean })[]; asParts: boolean }): {
+    files: OpenedFile[];
+    refused: string[];
+    notes: string[];
+  };
   /** Several files make a zip archive. */
   encode_files(request: { files: SourceFile[] }): FileBytes;
 }
@@ -203,7 +259,11 @@ export type ReplyOf<Name extends Method> = ReturnType<Methods[Name]>;
 /** The files that make the engine, gzipped. */
 export const PARTS = ["worker", "wasm", "stdlib", "packages"] as const;
 export type Parts = Record<(typeof PARTS)[number], Blob>;
+/** The libraries for HTML, PDF and workbooks. No first answer waits for them. */
+export const LATER_PART = "libraries";
 
-export type ToWorker = { parts: Parts } | { method: Method; request: unknown };
+export type ToWorker =
+  { parts: Parts } | { libraries: Blob } | { method: Method; request: unknown };
 /** After an `error` the engine carries on. After a `crash` it must be replaced. */
-export type FromWorker = { value: unknown } | { error: string } | { crash: string };
+export type FromWorker =
+  { value: unknown } | { error: string } | { needsLibraries: true } | { crash: string };

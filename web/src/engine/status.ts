@@ -1,7 +1,7 @@
 import { byId } from "../dom.ts";
 import { messageOf } from "../notice.ts";
 import { Engine } from "./engine.ts";
-import { loadParts } from "./parts.ts";
+import { loadParts, prefetchLibraries } from "./parts.ts";
 
 /** Starts the engine, and shows its progress beside the tabs. */
 export function startEngine(): Engine {
@@ -15,6 +15,7 @@ export function startEngine(): Engine {
     (loaded) => {
       status.textContent = "Starting the engine…";
       progress.removeAttribute("value");
+      prefetchLibraries();
       return loaded;
     },
     (error: unknown) => {

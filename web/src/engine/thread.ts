@@ -1,12 +1,12 @@
 import { toBase64 } from "../bytes.ts";
-import { unzipped } from "./parts.ts";
+import { loadLibraries, unzipped } from "./parts.ts";
 import type { FromWorker, Parts, ToWorker } from "./protocol.ts";
 
 /** One worker, which answers one message at a time. Once ended, it is of no more use. */
 export class Thread {
   readonly #worker: Worker;
-  #pending?: { resolve: (value: unknown) => void; reject: (reason: Error) => void };
-  ended = false;
+  #pending?: { resolve: (reply: FromWorker) => void; reject: (reason: Error) => void };
+  #ending?: Error;
 
   static async start(parts: Parts): Promise<Thread> {
     try {
@@ -27,21 +27,35 @@ export class Thread {
       this.#crash(event.message);
     };
     this.#worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {
-      if ("value" in data) this.#pending?.resolve(data.value);
-      else if ("error" in data) this.#pending?.reject(new Error(data.error));
-      else this.#crash(data.crash);
+      if ("crash" in data) this.#crash(data.crash);
+      else this.#pending?.resolve(data);
     };
   }
 
-  send(message: ToWorker): Promise<unknown> {
+  get ended(): boolean {
+    return this.#ending !== undefined;
+  }
+
+  async send(message: ToWorker): Promise<unknown> {
+    let reply = await this.#exchange(message);
+    if ("needsLibraries" in reply) {
+      await this.#exchange({ libraries: await loadLibraries() });
+      reply = await this.#exchange(message);
+    }
+    if ("value" in reply) return reply.value;
+    throw new Error("error" in reply ? reply.error : "The engine lacks a library.");
+  }
+
+  #exchange(message: ToWorker): Promise<FromWorker> {
     return new Promise((resolve, reject) => {
+      if (this.#ending) reject(this.#ending);
       this.#pending = { resolve, reject };
       this.#worker.postMessage(message);
     });
   }
 
   end(reason: Error): void {
-    this.ended = true;
+    this.#ending = reason;
     this.#worker.terminate();
     this.#pending?.reject(reason);
   }

@@ -11,6 +11,7 @@ import type { FromWorker, Parts, ToWorker } from "./protocol.ts";
 const INDEX_URL = "https://engine.invalid/";
 
 let handle: (method: string, request: string) => string;
+let install: (tar: Uint8Array) => Promise<void>;
 
 self.onmessage = ({ data }: MessageEvent<ToWorker>) => {
   reply(data).then(self.postMessage.bind(self), (error: unknown) => {
@@ -19,16 +20,19 @@ self.onmessage = ({ data }: MessageEvent<ToWorker>) => {
 };
 
 async function reply(message: ToWorker): Promise<FromWorker> {
-  if ("parts" in message) {
-    await boot(message.parts);
-    return { value: null };
+  if ("method" in message) {
+    return JSON.parse(handle(message.method, JSON.stringify(message.request))) as FromWorker;
   }
-  return JSON.parse(handle(message.method, JSON.stringify(message.request))) as FromWorker;
+  await ("parts" in message ? boot(message.parts) : install(await read(message.libraries)));
+  return { value: null };
+}
+
+async function read(part: Blob): Promise<Uint8Array<ArrayBuffer>> {
+  return new Uint8Array(await unzipped(part).arrayBuffer());
 }
 
 async function boot(parts: Parts): Promise<void> {
   // Pyodide waits for ever on a damaged file, so each is first read to its checksum.
-  const read = async (part: Blob) => new Uint8Array(await unzipped(part).arrayBuffer());
   const [wasm, stdlib, packages] = await Promise.all([
     read(parts.wasm),
     read(parts.stdlib),
@@ -44,7 +48,10 @@ async function boot(parts: Parts): Promise<void> {
     indexURL: INDEX_URL,
     lockFileContents: lock,
     jsglobals: {},
-    fsInit: installPackages(packages),
+    fsInit(...target) {
+      install = (tar) => installPackages(tar)(...target);
+      return install(packages);
+    },
   });
   handle = pyodide.runPython(
     "from oxml_mcp.browser import Session; Session().handle",

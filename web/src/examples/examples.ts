@@ -1,21 +1,21 @@
 import { byId } from "../dom.ts";
-import type { SourceFile } from "../engine/protocol.ts";
 import type { Workspace } from "../inputs/workspace.ts";
 import type { State } from "../state.ts";
+import type { IncomingFile } from "../text-file.ts";
 
-const TEXTS = import.meta.glob<string>("./*.{xml,xsd,sch,dtd,json}", {
+const TEXTS = import.meta.glob<string>("./*.{xml,xsd,sch,dtd,json,xsl}", {
   query: "?raw",
   import: "default",
   eager: true,
 });
 
-function files(...names: string[]): SourceFile[] {
-  return names.map((name) => ({ name, text: TEXTS[`./${name}`] ?? "" }));
+function files(...names: string[]): IncomingFile[] {
+  return names.map((name) => ({ name, text: TEXTS[`./${name}`] ?? "", isExample: true }));
 }
 
 /** Under a plain name, since people paste their own text over it. */
-function lone(example: string, name = "document.xml"): SourceFile[] {
-  return files(example).map(({ text }) => ({ name, text }));
+function lone(example: string, name = "document.xml"): IncomingFile[] {
+  return files(example).map((file) => ({ ...file, name }));
 }
 
 const FIRST: State = {
@@ -77,6 +77,12 @@ const EXAMPLES: Record<string, State> = {
     documents: lone("build.xml"),
     other: lone("build-next.xml", "other.xml"),
     xpath: "//version",
+  },
+  "Feed as a web page": {
+    tab: "xslt",
+    documents: lone("feed.xml"),
+    stylesheets: files("feed.xsl"),
+    xpath: "//entry/title",
   },
   "XML inside JSON": {
     tab: "convert",

@@ -2,31 +2,31 @@
 
 import { byId, element, removeButton, textField } from "../dom.ts";
 import type { Namespaces } from "../engine/protocol.ts";
-import type { Changes } from "./changes.ts";
+import type { Changes, Setting } from "./changes.ts";
 import type { Restore } from "./history.ts";
 
 interface Row {
   item: HTMLLIElement;
   prefix: HTMLInputElement;
   uri: HTMLInputElement;
-  /** False while the row is the document's, and so changes with it. */
-  own: boolean;
+  /** A row that is the document's changes with it. Only one that was added outlasts a paste. */
+  origin: "document" | "edited" | "added";
 }
 
-export class Bindings {
+export class Bindings implements Setting {
   readonly #list = byId("bindings", HTMLUListElement);
   readonly #changes: Changes;
   #rows: Row[] = [];
   /** Bindings that are not filled in again, because the user changed or removed them. */
   #dismissed = new Map<string, string>();
   #suggested: Namespaces | null = null;
-  /** Set while a link's bindings wait to be compared with the document's. */
-  #fromLink = false;
+  /** Set while the rows wait to be compared with the bindings of a new document. */
+  #pending?: "linked" | "pasted";
 
   constructor(changes: Changes) {
     this.#changes = changes;
     byId("add-binding", HTMLButtonElement).onclick = () => {
-      this.#add("", "", true).prefix.focus();
+      this.#add("", "", "added").prefix.focus();
     };
   }
 
@@ -36,49 +36,60 @@ export class Bindings {
     return Object.fromEntries(pairs.filter(([, uri]) => uri));
   }
 
-  /** False until the document has been read, unless the user has not waited for that. */
-  get isSettled(): boolean {
-    return this.#suggested !== null || this.#rows.length > 0;
+  /** Whether the bindings are simply those of the documents. */
+  get isUntouched(): boolean {
+    const isDocuments = this.#rows.every(({ origin }) => origin === "document");
+    return isDocuments && !this.#dismissed.size && this.#pending !== "linked";
   }
 
-  /** For new files. With `exactly`, the documents add nothing to those bindings. */
-  reset(exactly?: Namespaces): void {
-    this.#drop(() => true);
+  get label(): string {
+    const isEdited = this.#dismissed.size || this.#rows.some(({ origin }) => origin === "edited");
+    return isEdited ? "the namespace bindings" : "";
+  }
+
+  /** After a paste, the prefixes that the user added stay, as the expression may use them. */
+  reset(how?: "pasted"): void {
+    this.#drop(({ origin, prefix }) => {
+      const stays = origin === "document" || (origin === "added" && prefix.value.trim());
+      return !how || !stays;
+    });
     this.#dismissed.clear();
     this.#suggested = null;
-    this.#fromLink = exactly !== undefined;
-    for (const [prefix, uri] of Object.entries(exactly ?? {})) this.#add(prefix, uri, true);
+    this.#pending = how;
   }
 
-  /** For a text pasted over the last. The user's prefixes stay, as the expression may use them. */
-  forgetDocument(): void {
-    this.#dismissed.clear();
-    this.#fromLink = false;
-    this.#drop(({ own, prefix }) => own && !prefix.value.trim());
+  /** With `exactly`, the documents add nothing to those bindings. */
+  set(exactly?: Namespaces): void {
+    this.reset();
+    this.#pending = exactly && "linked";
+    for (const [prefix, uri] of Object.entries(exactly ?? {})) this.#add(prefix, uri, "edited");
   }
 
   follow(suggested: Namespaces): void {
     const bound = new Map(Object.entries(suggested));
     const isSuggested = (row: Row) => bound.get(row.prefix.value) === row.uri.value;
-    if (this.#fromLink) {
-      for (const row of this.#rows) row.own = !isSuggested(row);
+    if (this.#pending === "linked") {
+      for (const row of this.#rows.filter(isSuggested)) row.origin = "document";
       this.#dismissed = new Map(bound);
       for (const row of this.#rows) this.#dismissed.delete(row.prefix.value);
-      this.#fromLink = false;
+    } else if (this.#pending === "pasted") {
+      this.#drop(({ origin, prefix }) => origin === "added" && bound.has(prefix.value.trim()));
     }
+    this.#pending = undefined;
     this.#suggested = suggested;
-    this.#drop((row) => !row.own && !isSuggested(row));
+    this.#drop((row) => row.origin === "document" && !isSuggested(row));
     const present = new Set(this.#rows.map((row) => row.prefix.value));
     for (const [prefix, uri] of bound) {
-      if (!present.has(prefix) && this.#dismissed.get(prefix) !== uri)
-        this.#add(prefix, uri, false);
+      if (!present.has(prefix) && this.#dismissed.get(prefix) !== uri) {
+        this.#add(prefix, uri, "document");
+      }
     }
   }
 
   bind(namespaces: Namespaces): void {
     this.#drop(({ prefix }) => Object.hasOwn(namespaces, prefix.value.trim()));
     for (const [prefix, uri] of Object.entries(namespaces)) {
-      this.#add(prefix, uri, this.#suggested?.[prefix] !== uri);
+      this.#add(prefix, uri, this.#suggested?.[prefix] === uri ? "document" : "edited");
     }
   }
 
@@ -93,39 +104,37 @@ export class Bindings {
   }
 
   checkpoint(): Restore {
-    const rows = this.#rows.map(({ prefix, uri, own }) => [prefix.value, uri.value, own] as const);
-    const [dismissed, suggested, fromLink] = [
-      [...this.#dismissed],
-      this.#suggested,
-      this.#fromLink,
-    ];
+    const rows = this.#rows.map((row) => [row.prefix.value, row.uri.value, row.origin] as const);
+    const [dismissed, suggested, pending] = [[...this.#dismissed], this.#suggested, this.#pending];
     return () => {
       this.reset();
       for (const row of rows) this.#add(...row);
       this.#dismissed = new Map(dismissed);
       this.#suggested = suggested;
-      this.#fromLink = fromLink;
+      this.#pending = pending;
     };
   }
 
-  #add(prefix: string, uri: string, own: boolean): Row {
+  #add(prefix: string, uri: string, origin: Row["origin"]): Row {
     const row: Row = {
       item: element("li", { className: "chip", title: uri }),
       prefix: textField("Prefix", "default", prefix),
       uri: textField("Namespace URI", "URI", uri),
-      own,
+      origin,
     };
     const remove = removeButton("Remove binding", () => {
       this.#changes.replace("Removed a binding", () => {
-        if (row.uri.value) this.#dismissed.set(row.prefix.value, row.uri.value);
+        if (row.origin !== "added") this.#dismissed.set(row.prefix.value, row.uri.value);
         this.#drop((other) => other === row);
       });
       byId("add-binding", HTMLButtonElement).focus();
     });
     row.item.append(row.prefix, row.uri, remove);
     row.item.oninput = () => {
-      if (!row.own) this.#dismissed.set(prefix, uri);
-      row.own = true;
+      if (row.origin === "document") {
+        this.#dismissed.set(prefix, uri);
+        row.origin = "edited";
+      }
       row.item.title = row.uri.value;
       this.#changes.entered();
     };

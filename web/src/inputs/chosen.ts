@@ -31,9 +31,14 @@ export async function droppedFiles(transfer: DataTransfer): Promise<Chosen[]> {
   return (await Promise.all(found)).flat();
 }
 
+/** Stands for a folder that was not read, so that the user can be told. */
+function skipped(folder: string): Chosen {
+  return { name: `${folder}/`, file: new File([], "") };
+}
+
 async function underHandle(handle: Handle, name: string): Promise<Chosen[]> {
   if (handle.kind === "file") return [{ name, file: await handle.getFile() }];
-  if (SKIPPED_FOLDER.test(`${name}/`)) return [];
+  if (SKIPPED_FOLDER.test(`${name}/`)) return [skipped(name)];
   const children = await Array.fromAsync(handle.values());
   const found = children.map((child) => underHandle(child, `${name}/${child.name}`));
   return (await Promise.all(found)).flat();
@@ -45,7 +50,7 @@ async function underEntry(entry: FileSystemEntry): Promise<Chosen[]> {
     const source = entry as FileSystemFileEntry;
     return [{ name, file: await new Promise<File>(source.file.bind(source)) }];
   }
-  if (SKIPPED_FOLDER.test(`${name}/`)) return [];
+  if (SKIPPED_FOLDER.test(`${name}/`)) return [skipped(name)];
   const reader = (entry as FileSystemDirectoryEntry).createReader();
   const found: Chosen[][] = [];
   for (;;) {

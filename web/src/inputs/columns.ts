@@ -2,13 +2,14 @@
 
 import { byId, element, removeButton, textField } from "../dom.ts";
 import type { Column, Sort } from "../engine/protocol.ts";
-import type { Changes } from "./changes.ts";
+import type { Changes, Setting } from "./changes.ts";
 import type { Restore } from "./history.ts";
 
-export class Columns {
-  sort?: Sort;
+export class Columns implements Setting {
   readonly #list = byId("columns", HTMLUListElement);
   readonly #changes: Changes;
+  /** `item` is the column's own, so that the sort outlasts a new name. Maps have only a name. */
+  #sort?: Sort & { item?: Element };
 
   constructor(changes: Changes) {
     this.#changes = changes;
@@ -20,24 +21,29 @@ export class Columns {
     };
   }
 
-  /** A column counts once it has an expression, which also stands for a missing name. */
   get value(): Column[] {
-    const taken = new Set<string>();
-    return this.#entered()
-      .filter(({ xpath }) => xpath.trim())
-      .map(({ name, xpath }) => {
-        const stem = name.trim() || xpath;
-        let unique = stem;
-        for (let number = 2; taken.has(unique); number++) unique = `${stem} ${number}`;
-        taken.add(unique);
-        return { name: unique, xpath };
-      });
+    return [...this.#counted().values()];
+  }
+
+  get sort(): Sort | undefined {
+    if (!this.#sort) return undefined;
+    const { item, descending } = this.#sort;
+    const column = item ? this.#counted().get(item)?.name : this.#sort.column;
+    return column === undefined ? undefined : { column, descending };
+  }
+
+  get label(): string {
+    return this.value.length ? "the table's columns" : "";
+  }
+
+  reset(): void {
+    this.set([]);
   }
 
   set(columns: Column[], sort?: Sort): void {
     this.#list.replaceChildren();
     for (const column of columns) this.#append(column);
-    this.sort = sort;
+    this.#setSort(sort);
   }
 
   add(columns: Column[]): void {
@@ -51,20 +57,34 @@ export class Columns {
 
   /** Ascending, then descending, then in the order of the matches again. */
   sortBy(column: string): void {
-    if (this.sort?.column !== column) this.sort = { column, descending: false };
-    else this.sort = this.sort.descending ? undefined : { column, descending: true };
+    const { sort } = this;
+    if (sort?.column !== column) this.#setSort({ column, descending: false });
+    else this.#setSort(sort.descending ? undefined : { column, descending: true });
     this.#changes.entered();
   }
 
   checkpoint(): Restore {
-    return this.set.bind(this, this.#entered(), this.sort);
+    return this.set.bind(this, [...this.#list.children].map(columnIn), this.sort);
   }
 
-  #entered(): Column[] {
-    return [...this.#list.children].map((item) => {
-      const [name, xpath] = item.querySelectorAll("input");
-      return { name: name?.value ?? "", xpath: xpath?.value ?? "" };
-    });
+  #setSort(sort?: Sort): void {
+    const [item] = [...this.#counted()].find(([, { name }]) => name === sort?.column) ?? [];
+    this.#sort = sort && { ...sort, item };
+  }
+
+  /** A column counts once it has an expression, which also stands for a missing name. */
+  #counted(): Map<Element, Column> {
+    const [columns, taken] = [new Map<Element, Column>(), new Set<string>()];
+    for (const item of this.#list.children) {
+      const { name, xpath } = columnIn(item);
+      if (!xpath.trim()) continue;
+      const stem = name.trim() || xpath;
+      let unique = stem;
+      for (let number = 2; taken.has(unique); number++) unique = `${stem} ${number}`;
+      taken.add(unique);
+      columns.set(item, { name: unique, xpath });
+    }
+    return columns;
   }
 
   #append({ name, xpath }: Column): HTMLInputElement {
@@ -78,4 +98,9 @@ export class Columns {
     this.#list.append(item);
     return expression;
   }
+}
+
+function columnIn(item: Element): Column {
+  const [name, xpath] = item.querySelectorAll("input");
+  return { name: name?.value ?? "", xpath: xpath?.value ?? "" };
 }

@@ -19,8 +19,12 @@ export const ACTIONS: Record<string, [label: string, value: string | null]> = {
   after: ["Insert after", "markup"],
   prepend: ["Prepend", "markup"],
   append: ["Append", "markup"],
+  wrap: ["Wrap in", 'name, or <group id="a"/>'],
+  unwrap: ["Unwrap", null],
 };
 const BLANK: Edit = { xpath: "", action: "set" };
+/** A single path whose last step is an attribute's name. */
+const ATTRIBUTE_PATH = /^[^|]*\/@([^\s/@[\]()*|,]+)\s*$/;
 
 interface Row {
   item: HTMLElement;
@@ -45,7 +49,7 @@ export class Edits {
 
   /** An edit counts once it has an expression. */
   get value(): Edit[] {
-    return this.#counted().map((row) => row.read());
+    return this.#counted().map((row) => onElement(row.read()));
   }
 
   /** The editors of the edits that count, in the same order. */
@@ -99,6 +103,14 @@ export class Edits {
   }
 }
 
+/** "Set attribute" on an attribute's path sets that attribute, or the named one beside it. */
+function onElement(edit: Edit): Edit {
+  const attribute = edit.action === "set_attribute" && ATTRIBUTE_PATH.exec(edit.xpath)?.[1];
+  if (!attribute) return edit;
+  const name = edit.name?.trim() ? edit.name : attribute;
+  return { ...edit, xpath: `${edit.xpath.trim()}/..`, name };
+}
+
 function actionFields(edit: Edit, entered: () => void) {
   const options = Object.entries(ACTIONS).map(([action, [label]]) => new Option(label, action));
   const action = element("select", { ariaLabel: "Action" }, ...options);
@@ -109,6 +121,13 @@ function actionFields(edit: Edit, entered: () => void) {
   const computed = element("input", { type: "checkbox", checked: "value_xpath" in edit });
   const title = "The value is an expression, evaluated at each node";
   const computedLabel = element("label", { title }, computed, "Computed");
+  const optional = element("input", { type: "checkbox", checked: edit.optional ?? false });
+  const optionalLabel = element(
+    "label",
+    { title: "To find no node is no error" },
+    optional,
+    "Optional",
+  );
 
   const fit = () => {
     const kind = ACTIONS[action.value]?.[1];
@@ -116,7 +135,7 @@ function actionFields(edit: Edit, entered: () => void) {
     value.hidden = computedLabel.hidden = !kind;
     value.placeholder = computed.checked ? "XPath, such as upper-case(.)" : (kind ?? "");
   };
-  const fields = [action, name, value, computedLabel];
+  const fields = [action, name, value, computedLabel, optionalLabel];
   for (const field of fields) {
     field.oninput = () => {
       fit();
@@ -128,6 +147,7 @@ function actionFields(edit: Edit, entered: () => void) {
     action: action.value,
     ...(!name.hidden && { name: name.value }),
     ...(!value.hidden && { [computed.checked ? "value_xpath" : "value"]: value.value }),
+    ...(optional.checked && { optional: true }),
   });
   return { fields, read };
 }

@@ -3,12 +3,22 @@
 import { xmlLanguage } from "@codemirror/lang-xml";
 import type { Extension } from "@codemirror/state";
 import { placeholder, type ViewUpdate } from "@codemirror/view";
-import { byId } from "../dom.ts";
+import { byId, counted, listed } from "../dom.ts";
 import { Editor, multiline } from "../editors/editor.ts";
-import type { Group, SourceFile } from "../engine/protocol.ts";
-import { linesFor, type TextFile, toSourceFile, toTextFile } from "../text-file.ts";
+import type { Format, Group, SourceFile } from "../engine/protocol.ts";
+import {
+  type IncomingFile,
+  isChanged,
+  linesFor,
+  type TextFile,
+  toTextFile,
+  unusedName,
+  withText,
+} from "../text-file.ts";
 import type { Changes } from "./changes.ts";
+import { askName, nameForPastedSchema } from "./file-names.ts";
 import type { Restore } from "./history.ts";
+import { followRename } from "./options.ts";
 
 /** `defaultName` is that of a text that was typed or pasted. */
 const WORDING = {
@@ -20,7 +30,12 @@ const WORDING = {
   schemas: {
     label: "Schema",
     defaultName: "schema.xsd",
-    invitation: "Paste an XSD, Schematron rules or a DTD, or drop their files",
+    invitation: "Paste an XSD, RELAX NG, Schematron rules or a DTD, or drop their files",
+  },
+  stylesheets: {
+    label: "Stylesheet",
+    defaultName: "stylesheet.xsl",
+    invitation: "Paste an XSLT stylesheet, or drop it with its modules",
   },
   other: {
     label: "Other document",
@@ -33,21 +48,20 @@ export class FilePane {
   readonly editor: Editor;
   /** The user has turned to another file. */
   onOpen?: () => void;
-  /** The user has pasted over most of the text, or cleared it. */
-  onOverwrite?: () => void;
-  onRename?: (from: string, to: string) => void;
+  readonly #group: Group;
   readonly #changes: Changes;
   readonly #blank: TextFile;
-  readonly #root: HTMLElement;
   readonly #menu: HTMLSelectElement;
+  readonly #formatMenu: HTMLSelectElement | null;
   #files: readonly TextFile[] = [];
   #open: TextFile;
 
   constructor(group: Group, changes: Changes, extension: Extension = []) {
     const { label, defaultName, invitation } = WORDING[group];
+    this.#group = group;
     this.#changes = changes;
-    this.#root = byId(group, HTMLElement);
     this.#menu = byId(`${group}-menu`, HTMLSelectElement);
+    this.#formatMenu = document.querySelector(`#${group}-format`);
     this.#open = this.#blank = toTextFile({ name: defaultName, text: "" });
     this.editor = new Editor(byId(`${group}-editor`, HTMLElement), label, [
       multiline,
@@ -56,14 +70,14 @@ export class FilePane {
       extension,
     ]);
     this.editor.onChange = (update) => {
-      this.#update({ doc: update.state.doc });
-      if (overwrites(update)) this.onOverwrite?.();
+      this.#update(withText(this.#open, update.state.doc));
+      if (overwrites(update)) this.#overwritten();
       changes.entered(update.state.doc.length);
     };
     this.#menu.onchange = () => {
       this.open(this.#menu.value);
     };
-    this.#connectButtons(group);
+    this.#connectControls();
     this.set([]);
   }
 
@@ -75,22 +89,48 @@ export class FilePane {
     return this.#open;
   }
 
-  get sources(): SourceFile[] {
-    return this.#files.map(toSourceFile);
-  }
-
   get isBlank(): boolean {
     return this.#files.every(({ doc }) => !doc.length);
   }
 
-  set(sources: SourceFile[], open?: string): void {
-    this.#list(sources.map(toTextFile), open);
+  /** The open file, unless others have changes too: then all that have. */
+  get filesToSave(): readonly TextFile[] {
+    const changed = this.#files.filter(isChanged);
+    return changed.some((file) => file !== this.#open) ? changed : [this.#open];
   }
 
-  /** A file takes the place of one of the same name. The first is opened. */
-  add(sources: SourceFile[]): void {
+  /** Leaves the settings alone. What the user does goes through `replaceAll`. */
+  set(sources: IncomingFile[], open?: string): void {
+    this.list(sources.map(toTextFile), open);
+  }
+
+  replaceAll(sources: IncomingFile[], open?: string): void {
+    this.set(sources, open);
+    this.#changes.filesReplaced(this.#group);
+  }
+
+  /**
+   * The first is opened. A document whose name is taken gets another. A schema or a stylesheet
+   * replaces its namesake, since includes go by name.
+   */
+  add(sources: IncomingFile[]): void {
     const kept = this.isBlank ? [] : this.#withEditorState();
-    this.#list([...kept, ...sources.map(toTextFile)], sources[0]?.name);
+    const present = new Map(kept.map((file) => [file.name, file.doc]));
+    const taken = new Set([...present.keys(), ...sources.map(({ name }) => name)]);
+    const clashes: string[] = [];
+    const added = sources.map(toTextFile).map((file) => {
+      if (present.get(file.name)?.eq(file.doc) !== false) return file;
+      const name = this.#group === "documents" ? unusedName(file.name, taken) : file.name;
+      taken.add(name);
+      clashes.push(name);
+      return name === file.name ? file : { ...file, name, path: undefined };
+    });
+    this.list([...kept, ...added], added[0]?.name);
+    if (clashes.length) {
+      const what = this.#group === "documents" ? "The name was taken, so it is" : "It replaces";
+      this.#changes.tell(`${what} ${listed(clashes)}.`);
+    }
+    this.#membersChanged();
   }
 
   /** Gives files new texts. They keep their encodings and line ends. */
@@ -99,10 +139,25 @@ export class FilePane {
     this.#files = this.#files.map((file) => {
       const text = texts.get(file.name);
       if (text === undefined || file === this.#open) return file;
-      return { ...file, doc: linesFor(file, text), state: undefined };
+      return { ...withText(file, linesFor(file, text)), state: undefined };
     });
     const text = texts.get(this.#open.name);
     if (text !== undefined) this.editor.replace(linesFor(this.#open, text));
+    this.#labelSave();
+  }
+
+  /** A download stands for the file of its name, but changes no archive that it came from. */
+  markSaved(saved: readonly TextFile[]): void {
+    const texts = new Map(saved.map(({ name, doc }) => [name, doc]));
+    const index = this.#files.indexOf(this.#open);
+    this.#files = this.#files.map((file) => {
+      const doc = texts.get(file.name);
+      if (!doc || (doc.eq(file.saved) && file.path !== null)) return file;
+      const path = file.name.includes("!") ? null : file.name;
+      return { ...file, saved: doc, path, isExample: false };
+    });
+    this.#open = this.#files[index] ?? this.#open;
+    this.#labelSave();
   }
 
   open(name: string): void {
@@ -113,98 +168,125 @@ export class FilePane {
   }
 
   checkpoint(): Restore {
-    return this.#list.bind(this, this.#withEditorState(), this.#open.name);
+    return this.list.bind(this, this.#withEditorState(), this.#open.name);
   }
 
-  #list(files: readonly TextFile[], open?: string): void {
+  /** Of two files with one name, the later counts. */
+  list(files: readonly TextFile[], open?: string): void {
     const distinct = [...new Map(files.map((file) => [file.name, file])).values()];
     this.#files = distinct.length ? distinct : [this.#blank];
+    this.#fillMenu();
+    this.#show(open);
+  }
+
+  #fillMenu(): void {
+    const root = byId(this.#group, HTMLElement);
     this.#menu.replaceChildren(...this.#files.map(({ name }) => new Option(name, name)));
-    this.#root.classList.toggle("several", this.#files.length > 1);
-    for (const count of this.#root.querySelectorAll(".file-count")) {
+    this.#menu.value = this.#menu.title = this.#open.name;
+    root.classList.toggle("several", this.#files.length > 1);
+    for (const count of root.querySelectorAll(".file-count")) {
       count.textContent = this.#files.length.toLocaleString("en");
     }
-    this.#show(open);
   }
 
   #show(name?: string): void {
     const file = this.#files.find((each) => each.name === name) ?? this.#files[0] ?? this.#blank;
     this.#open = file;
     this.#menu.value = this.#menu.title = file.name;
-    if (file.state?.doc === file.doc) this.editor.view.setState(file.state);
-    else this.editor.reset(file.doc);
+    if (this.#formatMenu) this.#formatMenu.value = file.format ?? "";
+    if (file.state?.doc === file.doc) {
+      this.editor.view.setState(file.state);
+      this.editor.view.dispatch({ effects: file.scroll });
+    } else this.editor.reset(file.doc);
+    this.#labelSave();
+  }
+
+  #labelSave(): void {
+    const files = this.filesToSave;
+    const what = files.length > 1 ? counted(files.length, "file") : "changes";
+    const label = files.every((file) => file === this.#open) ? "Save" : `Save ${what}`;
+    byId(`${this.#group}-save`, HTMLElement).textContent = label;
   }
 
   #update(change: Partial<TextFile>): void {
     const index = this.#files.indexOf(this.#open);
     this.#open = { ...this.#open, ...change };
     this.#files = this.#files.with(index, this.#open);
+    if (change.doc) this.#labelSave();
   }
 
   #withEditorState(): readonly TextFile[] {
-    this.#update({ state: this.editor.view.state });
+    const { view } = this.editor;
+    this.#update({ state: view.state, scroll: view.scrollSnapshot() });
     return this.#files;
   }
 
-  /** Each pane has those of these buttons that index.html gives it. */
-  #connectButtons(group: Group): void {
-    const { replace } = this.#changes;
+  /** The text is another file's now. A stylesheet is mostly the next draft, so its settings stay. */
+  #overwritten(): void {
+    this.#update({ cameWith: undefined });
+    const name = this.#group === "schemas" && nameForPastedSchema(this.#open);
+    if (name) {
+      this.#update({ name: this.#unusedName(name), path: undefined });
+      this.#fillMenu();
+    }
+    if (this.#group !== "stylesheets") this.#changes.filesReplaced(this.#group, "pasted");
+  }
+
+  /** The choices among schemas were made for all of them together. */
+  #membersChanged(): void {
+    if (this.#group === "schemas") this.#changes.filesReplaced("schemas");
+  }
+
+  #unusedName(name: string): string {
+    return unusedName(name, new Set(this.#files.map((file) => file.name)));
+  }
+
+  /** Each pane has those of these controls that index.html gives it. */
+  #connectControls(): void {
+    const [group, { replace }] = [this.#group, this.#changes];
     const actions = {
       remove: () => {
         const others = this.#files.filter((file) => file !== this.#open);
-        replace(`Removed ${this.#open.name}`, this.#list.bind(this, others), true);
+        const remove = () => {
+          this.list(others);
+          if (others.length) this.#membersChanged();
+          else this.#changes.filesReplaced(group);
+        };
+        replace(`Removed ${this.#open.name}`, remove, true);
       },
       clear: () => {
-        replace(`Cleared the ${group}`, this.#list.bind(this, []), true);
+        replace(`Cleared the ${group}`, this.replaceAll.bind(this, []), true);
       },
       new: () => {
-        const file = { ...this.#blank, name: this.#unusedName() };
+        const file = { ...this.#blank, name: this.#unusedName(this.#blank.name) };
         replace(`Added ${file.name}`, () => {
-          this.#list([...this.#withEditorState(), file], file.name);
+          this.list([...this.#withEditorState(), file], file.name);
         });
         this.editor.view.focus();
       },
-      rename: this.#askName.bind(this, group),
+      rename: () => {
+        askName(group, this.#open.name, this.editor, this.#rename.bind(this));
+      },
     };
     for (const [name, action] of Object.entries(actions)) {
       document.getElementById(`${group}-${name}`)?.addEventListener("click", action);
     }
+    this.#formatMenu?.addEventListener("change", () => {
+      this.#update({ format: (this.#formatMenu?.value || undefined) as Format | undefined });
+      this.#changes.entered();
+    });
   }
 
-  #unusedName(): string {
-    for (let number = 2; ; number++) {
-      const name = this.#blank.name.replace(".", `-${number}.`);
-      if (!this.#files.some((file) => file.name === name)) return name;
-    }
-  }
-
-  #askName(group: Group): void {
-    const field = byId(`${group}-name`, HTMLInputElement);
+  #rename(name: string): void {
     const from = this.#open.name;
-    Object.assign(field, { hidden: false, value: from });
-    this.#menu.hidden = true;
-    field.select();
-    field.onkeydown = (event) => {
-      if (event.key === "Escape") field.value = from;
-      else if (event.key !== "Enter") return;
-      event.preventDefault();
-      this.editor.view.focus();
-    };
-    field.onblur = () => {
-      const name = field.value.trim();
-      field.hidden = true;
-      this.#menu.hidden = false;
-      if (!name || name === from) return;
-      const label = `Renamed ${from} to ${name}`;
-      const displaces = this.#files.some((file) => file.name === name);
-      const rename = () => {
-        this.#files = this.#files.filter((file) => file.name !== name);
-        this.#update({ name });
-        this.#list(this.#files, name);
-        this.onRename?.(from, name);
-      };
-      this.#changes.replace(label, rename, displaces);
-    };
+    this.#changes.replace(`Renamed ${from} to ${name}`, () => {
+      const others = this.#files.filter((file) => file.name !== name);
+      if (others.length < this.#files.length) this.#changes.tell(`It replaces the other ${name}.`);
+      this.#files = others;
+      this.#update({ name, path: undefined });
+      this.#fillMenu();
+      followRename(from, name);
+    });
   }
 }
 

@@ -1,19 +1,21 @@
-/** Where files go when they are opened or dropped. */
+/** The buttons and the drop zone by which files come in. */
 
 import { byId, counted } from "../dom.ts";
 import type { Engine } from "../engine/engine.ts";
-import type { SourceFile } from "../engine/protocol.ts";
 import { attempt, warn } from "../notice.ts";
 import { type Chosen, droppedFiles, pickedFiles } from "./chosen.ts";
-import { readOptions, writeOptions } from "./options.ts";
+import {
+  byKind,
+  type Destination,
+  toDocuments,
+  toOther,
+  toSchemas,
+  toStylesheets,
+} from "./placing.ts";
 import { read } from "./reading.ts";
 import type { Workspace } from "./workspace.ts";
 
-const SCHEMA = /\.(?:xsd|sch)$/i;
-const DTD = /\.(?:dtd|mod|ent)$/i;
 const MOST_REFUSALS_SHOWN = 3;
-
-type Destination = (files: SourceFile[], workspace: Workspace, chosen: Chosen[]) => void;
 
 export function acceptFiles(workspace: Workspace, engine: Engine): void {
   const open = (choosing: Promise<Chosen[]>, destination: Destination) => {
@@ -35,6 +37,7 @@ export function acceptFiles(workspace: Workspace, engine: Engine): void {
   connect("open-folder", byKind, true);
   connect("documents-add", toDocuments);
   connect("schemas-add", toSchemas);
+  connect("stylesheets-add", toStylesheets);
   connect("other-open", toOther);
   connectDropZone((transfer, isOverOther) => {
     open(droppedFiles(transfer), isOverOther && transfer.items.length === 1 ? toOther : byKind);
@@ -46,69 +49,33 @@ async function openFiles(
   destination: Destination,
   workspace: Workspace,
   engine: Engine,
+  asParts = false,
 ): Promise<void> {
   const revision = workspace.textRevision;
-  const chosen = await choosing;
-  const { files, refused } = await read(chosen, engine);
+  const { files, refused, notes } = await read(await choosing, engine, asParts);
   const left = refused.length - MOST_REFUSALS_SHOWN;
   const more = left > 0 ? [`${counted(left, "more file")} could not be opened.`] : [];
-  const refusals = [...refused.slice(0, MOST_REFUSALS_SHOWN), ...more].join("\n");
-  if (!files[0]) throw new Error(refusals || "No XML file was found there.");
+  const refusals = [...refused.slice(0, MOST_REFUSALS_SHOWN), ...more];
+  if (!files[0])
+    throw new Error(refusals.join("\n") || ["No XML file was found there.", ...notes].join(" "));
 
   const what = files.length > 1 ? counted(files.length, "file") : files[0].name;
+  const openParts = () => {
+    attempt("Opening…", () => openFiles(choosing, destination, workspace, engine, true));
+  };
+  const place = () => {
+    destination(files, workspace);
+    for (const sentence of [...refusals, ...notes]) workspace.tell(sentence);
+    if (files.some(({ format }) => format === "sheet")) {
+      workspace.offer({ label: "Open its XML parts", run: openParts });
+    }
+  };
   const run = () => {
-    workspace.replace(`Opened ${what}`, destination.bind(null, files, workspace, chosen), true);
+    workspace.replace(`Opened ${what}`, place, true);
     workspace.hasWork = true;
-    if (refusals) warn(refusals);
   };
   if (workspace.textRevision === revision) run();
   else warn(`You typed while the page was reading ${what}.`, { label: "Open anyway", run });
-}
-
-function byKind(files: SourceFile[], workspace: Workspace, chosen: Chosen[]): void {
-  const [first] = files;
-  if (first && files.length === 1 && /\.json$/i.test(first.name)) {
-    if (!readOptions("convert").pointer) writeOptions({ direction: "json_to_xml" });
-    workspace.json.replace(first.text);
-    workspace.choose("convert");
-    return;
-  }
-  // Elsewhere than in Validate, a lone schema is a document like any other.
-  const validating = workspace.tab === "validate";
-  const isSchema = ({ name }: SourceFile) =>
-    DTD.test(name) ||
-    ((validating || files.length > 1) && SCHEMA.test(name)) ||
-    (validating && /\.wsdl$/i.test(name));
-  const [schemas, documents] = [files.filter(isSchema), files.filter((file) => !isSchema(file))];
-  if (documents.length) {
-    if (workspace.takesJson) writeOptions({ direction: "xml_to_json", pointer: "" });
-    if (workspace.tab === "compare" && documents.length === 2)
-      toOther(documents.splice(1), workspace);
-    workspace.bindings.reset();
-    workspace.documents.set(documents);
-    if (schemas.length) {
-      workspace.schemas.set([]); // those of the last document
-      workspace.schemaChoice.set();
-    }
-  }
-  if (!schemas.length) return;
-  toSchemas(schemas, workspace);
-  // A folder or an archive may hold schemas by the way.
-  const wasPicked = ({ name }: SourceFile) => chosen.some((each) => each.name === name);
-  if (!documents.length || schemas.some(wasPicked)) workspace.choose("validate");
-}
-
-function toDocuments(files: SourceFile[], { documents }: Workspace): void {
-  documents.add(files);
-}
-
-function toSchemas(files: SourceFile[], { schemas, schemaChoice }: Workspace): void {
-  schemas.add(files);
-  schemaChoice.reconsider();
-}
-
-function toOther(files: SourceFile[], { other }: Workspace): void {
-  other.set(files);
 }
 
 function connectDropZone(open: (transfer: DataTransfer, isOverOther: boolean) => void): void {

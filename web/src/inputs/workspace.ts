@@ -1,4 +1,9 @@
-/** Everything that the user has entered, and the call that it amounts to. */
+/**
+ * Everything that the user has entered.
+ *
+ * A result depends only on the files and the settings on show: what the page picks by itself, it
+ * picks again each time. A setting belongs to the files that it was made for, and goes with them.
+ */
 
 import { jsonLanguage } from "@codemirror/lang-json";
 import { EditorView, placeholder } from "@codemirror/view";
@@ -7,22 +12,21 @@ import type { Vocabulary } from "../editors/completion.ts";
 import { Editor, multiline } from "../editors/editor.ts";
 import { xpathSupport } from "../editors/xpath.ts";
 import type { Contents } from "../engine/engine.ts";
-import type { Call, Fix, Tab } from "../engine/protocol.ts";
-import { confirmDone } from "../notice.ts";
+import { type Fix, type Group, GROUPS, type Tab } from "../engine/protocol.ts";
+import { type Action, confirmDone, inform } from "../notice.ts";
 import type { State } from "../state.ts";
-import { type TextFile, toSourceFile } from "../text-file.ts";
 import { Bindings } from "./bindings.ts";
-import type { Changes } from "./changes.ts";
+import type { Changes, Setting } from "./changes.ts";
 import { Columns } from "./columns.ts";
+import { offerDocuments } from "./compare-sides.ts";
 import { Edits } from "./edits.ts";
 import { FilePane } from "./file-pane.ts";
 import { History, type Restore } from "./history.ts";
-import { offerDocuments } from "./other-pick.ts";
-import { optionArguments, readOptions, resetOptions, writeOptions } from "./options.ts";
-import { SchemaChoice } from "./schema-choice.ts";
-import { listenToTabs, markTab } from "./tabs.ts";
+import { readOptions, resetOptions, settingsOf, writeOptions } from "./options.ts";
+import { SideEffects } from "./side-effects.ts";
+import { connectTabs } from "./tabs.ts";
 
-const TABS_FOR_MANY_FILES: Tab[] = ["query", "table", "outline", "check", "validate", "edit"];
+const TABS_FOR_ONE_FILE: Tab[] = ["compare", "format", "convert", "xslt"];
 const TABS_WITH_BINDINGS: Tab[] = ["query", "table", "edit", "compare"];
 
 interface Listeners {
@@ -37,22 +41,22 @@ interface Listeners {
 export class Workspace implements Changes {
   readonly documents: FilePane;
   readonly schemas: FilePane;
+  readonly stylesheets: FilePane;
   readonly other: FilePane;
   readonly json: Editor;
   readonly xpath: Editor;
   readonly bindings: Bindings;
-  readonly schemaChoice: SchemaChoice;
   readonly columns: Columns;
   readonly edits: Edits;
+  readonly allFiles = byId("all-files", HTMLInputElement);
   /** True once the page has held anything of the user's, which Undo may still hold. */
   hasWork = false;
-  /** The names of the files that the documents refer to. A link needs them too. */
-  referred: string[] = [];
   readonly #listeners: Listeners;
   readonly #history = new History(this.#checkpoint.bind(this));
-  readonly #allFiles = byId("all-files", HTMLInputElement);
+  readonly #markTab = connectTabs(this.choose.bind(this));
   #tab: Tab = "query";
   #contents?: Contents;
+  #effects = new SideEffects();
 
   constructor(listeners: Listeners) {
     this.#listeners = listeners;
@@ -62,16 +66,16 @@ export class Workspace implements Changes {
     });
     this.documents = new FilePane("documents", this, cursorListener);
     this.schemas = new FilePane("schemas", this);
+    this.stylesheets = new FilePane("stylesheets", this);
     this.other = new FilePane("other", this);
     this.json = new Editor(byId("json", HTMLElement), "JSON value", [
       multiline,
       jsonLanguage,
       placeholder("Paste JSON, or drop a file here"),
     ]);
-    const support = xpathSupport(vocabulary, "An XPath expression, such as //title");
+    const support = xpathSupport(vocabulary, "XPath or XQuery, such as //title");
     this.xpath = new Editor(byId("xpath", HTMLElement), "XPath", support);
     this.bindings = new Bindings(this);
-    this.schemaChoice = new SchemaChoice(this);
     this.columns = new Columns(this);
     this.edits = new Edits(this, vocabulary);
 
@@ -80,22 +84,25 @@ export class Workspace implements Changes {
         this.entered(editor.doc.length);
       };
     }
-    this.documents.onOverwrite = this.bindings.forgetDocument.bind(this.bindings);
-    this.documents.onOpen = () => {
-      if (this.#takesAllFiles) onOpen();
-      else this.choose(this.#tab);
-    };
-    this.schemas.onOpen = onOpen;
-    this.other.onOpen = () => {
+    const refresh = () => {
       this.choose(this.#tab);
     };
-    this.schemas.onRename = (from, to) => {
-      if (this.schemaChoice.main === from) this.schemaChoice.main = to;
+    this.documents.onOpen = () => {
+      (this.#takesAllFiles ? onOpen : refresh)();
     };
+    this.schemas.onOpen = this.stylesheets.onOpen = onOpen;
+    this.other.onOpen = refresh;
     byId("workspace", HTMLElement).oninput = ({ target }) => {
-      if (target instanceof Element && target.matches("[name], #all-files")) this.choose(this.#tab);
+      if (!(target instanceof Element && target.matches("[name], #all-files"))) return;
+      this.hasWork ||= target.matches("textarea, input:not([type=checkbox])");
+      refresh();
     };
-    listenToTabs(this.choose.bind(this));
+    for (const control of document.querySelectorAll<HTMLElement>("[data-view]")) {
+      control.onclick = () => {
+        writeOptions({ view: control.dataset.view ?? "" });
+        this.choose("schema");
+      };
+    }
     addEventListener("beforeunload", (event) => {
       if (this.hasWork) event.preventDefault();
     });
@@ -105,33 +112,37 @@ export class Workspace implements Changes {
     return this.#tab;
   }
 
-  /** A pointer leads into a JSON value, even on the way from XML. */
-  get takesJson(): boolean {
-    const { direction, pointer } = readOptions("convert");
-    return this.#tab === "convert" && (direction === "json_to_xml" || pointer !== "");
+  /** What the tab works on. A pointer leads into a JSON value, even on the way from XML. */
+  get subject(): "documents" | "schemas" | "json" {
+    const { direction, pointer, view } = readOptions();
+    if (this.#tab === "schema" && view !== "inferred") return "schemas";
+    const takesJson = this.#tab === "convert" && (direction === "json_to_xml" || pointer !== "");
+    return takesJson ? "json" : "documents";
   }
 
+  get hasBindings(): boolean {
+    return TABS_WITH_BINDINGS.includes(this.#tab);
+  }
+
+  /** The same object until something changes. */
   get contents(): Contents {
+    const scope = this.#takesAllFiles ? this.documents.files : [this.documents.openFile];
     return (this.#contents ??= {
       documents: this.documents.files,
       schemas: this.schemas.files,
+      stylesheets: this.stylesheets.files,
       other: [this.other.openFile],
-      scope: this.#scope.map(({ name }) => name),
+      scope: scope.map(({ name }) => name),
     });
   }
 
   /** Grows with each edit of a text that an opened file could replace. */
   get textRevision(): number {
-    const editors = [this.documents.editor, this.schemas.editor, this.other.editor, this.json];
-    return editors.reduce((total, { edits }) => total + edits, 0);
+    return GROUPS.reduce((total, group) => total + this[group].editor.edits, this.json.edits);
   }
 
   get #takesAllFiles(): boolean {
-    return this.#allFiles.checked && TABS_FOR_MANY_FILES.includes(this.#tab);
-  }
-
-  get #scope() {
-    return this.#takesAllFiles ? this.documents.files : [this.documents.openFile];
+    return this.allFiles.checked && !TABS_FOR_ONE_FILE.includes(this.#tab);
   }
 
   readonly entered = (length = 0): void => {
@@ -142,25 +153,48 @@ export class Workspace implements Changes {
   readonly replace = (label: string, change: () => void, announce = false): void => {
     const hadWork = this.hasWork;
     this.#history.record(label);
+    const effects = (this.#effects = new SideEffects());
     change();
     this.choose(this.#tab);
-    if (announce && hadWork) confirmDone(`${label}.`, { label: "Undo", run: this.#history.undo });
+    const undo = { label: "Undo", run: this.#history.undo };
+    if (!this.#report(effects, [`${label}.`], undo) && announce && hadWork) {
+      confirmDone(`${label}.`, undo);
+    }
+  };
+
+  readonly tell = (sentence: string, keep?: Restore): void => {
+    this.#effects.tell(sentence, keep);
+  };
+
+  /** During `replace`: something else that the user may have meant. */
+  offer(action: Action): void {
+    this.#effects.offers.push(action);
+  }
+
+  readonly filesReplaced = (group: Group, how?: "pasted"): void => {
+    // A paste is undone in its editor, so it is no step of the page's history.
+    const effects = how ? new SideEffects() : this.#effects;
+    for (const setting of this.#settingsOf(group)) effects.reset(setting, how);
+    if (group === "documents" && !how) this.allFiles.checked = true;
+    if (how) this.#report(effects, []);
   };
 
   /** Shows the parts of the page that this tab needs, and no others. */
   choose(tab: Tab): void {
     this.#tab = tab;
-    markTab(tab);
+    this.#markTab(tab);
+    const { direction, view } = readOptions();
     const wanted = [
-      tab,
-      readOptions("convert").direction,
-      this.takesJson ? "json" : "documents",
-      TABS_FOR_MANY_FILES.includes(tab) ? "many-files" : "one-file",
-      TABS_WITH_BINDINGS.includes(tab) && "bindings",
+      ...[tab, this.subject, direction, view],
+      !TABS_FOR_ONE_FILE.includes(tab) && "many-files",
+      this.hasBindings && "bindings",
     ];
     for (const part of document.querySelectorAll<HTMLElement>("[data-for], [data-except]")) {
       const { for: purposes = tab, except } = part.dataset;
       part.hidden = except === tab || !purposes.split(" ").some((each) => wanted.includes(each));
+    }
+    for (const control of document.querySelectorAll<HTMLElement>(".segments [data-view]")) {
+      control.ariaPressed = String(control.dataset.view === view);
     }
     if (tab === "compare") offerDocuments(this);
     this.#changed(0);
@@ -186,99 +220,37 @@ export class Workspace implements Changes {
     });
   }
 
-  /** Makes an output the input. A conversion turns round. */
-  reuse(text: string): void {
-    const change = () => {
-      if (this.#tab === "convert") {
-        const toJson = readOptions("convert").direction === "xml_to_json";
-        // The output names its own root.
-        writeOptions({ direction: toJson ? "json_to_xml" : "xml_to_json", root_name: "" });
-      }
-      if (this.takesJson) this.json.replace(text);
-      else this.documents.rewrite([{ name: this.documents.openFile.name, text }]);
-    };
-    this.replace("Made the output the input", change, true);
-  }
-
-  /** The call, or else what the user must enter first. */
-  call(): Call | string {
-    const tab = this.#tab;
-    const call = (own = {}): Call => ({ tab, arguments: { ...own, ...optionArguments() } });
-    if (this.takesJson) {
-      return this.json.doc.length ? call({ value: this.json.text }) : "Enter a JSON value.";
-    }
-    if (this.documents.isBlank) return "Paste a document, open a file or pick an example.";
-    const [xpath, namespaces] = [this.xpath.text, this.bindings.value];
-    switch (tab) {
-      case "query":
-        if (!xpath.trim()) return "Type an expression, or pick one from the cheat sheet.";
-        return call({ xpath, namespaces });
-      case "table":
-        if (!xpath.trim()) return "Type an expression for the rows, such as //entry.";
-        return call({ xpath, namespaces, columns: this.columns.value, sort: this.columns.sort });
-      case "validate":
-        return call({ main: this.schemaChoice.main, phase: this.schemaChoice.phase });
-      case "edit":
-        if (!this.edits.value.length)
-          return "Enter an edit. Its patch is shown before it is applied.";
-        return call({ edits: this.edits.value, namespaces });
-      case "compare":
-        return this.other.isBlank ? "Paste or open the other document." : call({ namespaces });
-      default:
-        return call();
-    }
-  }
-
-  /** Only what the tab works on, so that a link gives away nothing that its maker cannot see. */
-  save(): State {
-    const tab = this.#tab;
-    const state: State = { tab, options: readOptions(tab) };
-    if (this.takesJson) state.json = this.json.text;
-    else Object.assign(state, this.#documentsToShare());
-    if (TABS_WITH_BINDINGS.includes(tab) && this.bindings.isSettled) {
-      state.namespaces = this.bindings.value;
-    }
-    if (tab === "query" || tab === "table") state.xpath = this.xpath.text;
-    if (tab === "table") [state.columns, state.sort] = [this.columns.value, this.columns.sort];
-    if (tab === "edit") state.edits = this.edits.value;
-    if (tab === "compare") state.other = [toSourceFile(this.other.openFile)];
-    if (tab === "validate") {
-      state.schemas = this.schemas.sources;
-      [state.main, state.phase] = [this.schemaChoice.main, this.schemaChoice.phase];
-    }
-    return state;
-  }
-
   load(state: State): void {
+    resetOptions();
+    writeOptions(state.options ?? {});
+    const { main, stylesheet } = readOptions();
     this.documents.set(state.documents ?? [], state.alone);
-    this.schemas.set(state.schemas ?? [], state.main);
+    this.schemas.set(state.schemas ?? [], String(main));
+    this.stylesheets.set(state.stylesheets ?? [], String(stylesheet));
     this.other.set(state.other ?? []);
     this.json.reset(state.json ?? "");
     this.xpath.reset(state.xpath ?? "");
-    this.bindings.reset(state.namespaces);
-    this.schemaChoice.set(state.main, state.phase);
+    this.bindings.set(state.namespaces);
     this.columns.set(state.columns ?? [], state.sort);
     this.edits.set(state.edits ?? []);
-    this.#allFiles.checked = state.alone === undefined;
-    resetOptions();
-    writeOptions(state.options ?? {});
+    this.allFiles.checked = state.alone === undefined;
     this.choose(state.tab);
   }
 
-  #documentsToShare(): Partial<State> {
-    const scope = new Set(this.#scope);
-    // Format and Convert read no other file.
-    const referred = new Set(
-      this.#tab === "format" || this.#tab === "convert" ? [] : this.referred,
-    );
-    const isReferred = ({ name }: TextFile) => referred.has(name);
-    const documents = this.documents.files.filter((file) => scope.has(file) || isReferred(file));
-    const schemas = this.schemas.files.filter(isReferred);
-    return {
-      documents: documents.map(toSourceFile),
-      alone: documents.length > scope.size ? this.documents.openFile.name : undefined,
-      schemas: schemas.length ? schemas.map(toSourceFile) : undefined,
+  #settingsOf(group: Group): Setting[] {
+    return [...settingsOf(group), ...(group === "documents" ? [this.bindings, this.columns] : [])];
+  }
+
+  /** False if there is nothing to say. */
+  #report({ sentences, keep, offers }: SideEffects, lead: string[], ...more: Action[]): boolean {
+    if (!sentences.length && !offers.length) return false;
+    const run = () => {
+      if (keep) this.replace("Kept what was there", keep);
     };
+    const actions = [...(keep ? [{ label: "Keep them", run }] : []), ...offers, ...more];
+    if (sentences.length) inform([...lead, ...sentences].join(" "), ...actions);
+    else confirmDone(lead.join(" "), ...actions);
+    return true;
   }
 
   #changed(typedLength: number): void {
@@ -287,16 +259,15 @@ export class Workspace implements Changes {
   }
 
   #checkpoint(): Restore {
-    const { documents, schemas, other, bindings, schemaChoice, columns, edits } = this;
-    const parts = [documents, schemas, other, bindings, schemaChoice, columns, edits];
+    const parts = [...GROUPS.map((group) => this[group]), this.bindings, this.columns, this.edits];
     const restores = [
       ...parts.map((part) => part.checkpoint()),
       ...[this.json, this.xpath].map(({ view }) => view.setState.bind(view, view.state)),
     ];
-    const [tab, options, allFiles] = [this.#tab, readOptions(), this.#allFiles.checked];
+    const [tab, options, allFiles] = [this.#tab, readOptions(), this.allFiles.checked];
     return () => {
       for (const restore of restores) restore();
-      this.#allFiles.checked = allFiles;
+      this.allFiles.checked = allFiles;
       writeOptions(options);
       this.choose(tab);
     };

@@ -1,4 +1,4 @@
-import type { Column, Fix, Place, Sort } from "../engine/protocol.ts";
+import type { Declaration, Fix, Output, Place, Sort } from "../engine/protocol.ts";
 
 /** What a click in the results can do. */
 export interface Actions {
@@ -9,9 +9,12 @@ export interface Actions {
   /** Absent on the first page. */
   turnBack?: () => void;
   /** Makes an output the input. */
-  reuse: (text: string) => void;
+  reuse: (outputs: Output[]) => void;
   sort?: Sort;
   sortBy: (column: string) => void;
-  addColumns: (columns: Column[]) => void;
-  applyEdits: () => void;
+  addFields: () => void;
+  applyPatch: () => void;
+  showRepairs: () => void;
+  /** What a schema allows at a path. */
+  declarations: (path: string) => Promise<Declaration[]>;
 }

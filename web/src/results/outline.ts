@@ -1,5 +1,8 @@
+/** The trees: the outline of the documents, and what a schema allows. */
+
 import { element } from "../dom.ts";
-import type { Branch } from "../engine/protocol.ts";
+import type { Branch, Declaration } from "../engine/protocol.ts";
+import { messageOf, warn } from "../notice.ts";
 import type { Actions } from "./actions.ts";
 
 /** By path, so that folds outlast edits and visits to other tabs. */
@@ -41,4 +44,44 @@ function foldButton(path: string, children: HTMLElement): HTMLElement {
   };
   update();
   return fold;
+}
+
+/** A schema may be endless, so each level is fetched when it is first unfolded. */
+export function schemaTree(declarations: Declaration[], actions: Actions): HTMLElement {
+  const items = declarations.map((each) => declarationItem(each, actions));
+  if (items.length === 1) items[0]?.querySelector<HTMLElement>(".fold")?.click();
+  return element("div", { className: "outline", tabIndex: 0 }, element("ul", {}, ...items));
+}
+
+function declarationItem(declaration: Declaration, actions: Actions): HTMLElement {
+  const { name, occurs, note, path } = declaration;
+  const children = element("ul", { hidden: true });
+  const fold = element("button", { className: "fold", ariaLabel: `Inside ${name}` });
+  fold.ariaExpanded = "false";
+  fold.onclick = () => {
+    fold.ariaExpanded = String(children.hidden);
+    children.hidden = !children.hidden;
+    if (children.firstChild || !path) return;
+    void actions.declarations(path).then(
+      (below) => {
+        children.replaceChildren(...below.map((each) => declarationItem(each, actions)));
+      },
+      (error: unknown) => {
+        warn(messageOf(error));
+      },
+    );
+  };
+  const className = name.startsWith("@") ? "link attribute" : "link";
+  const startHere = () => {
+    actions.applyFix({ options: { path: path ?? "", find: "" } });
+  };
+  const line = element(
+    "div",
+    { className: "branch" },
+    path && fold,
+    path ? element("button", { className, title: path, onclick: startHere }, name) : name,
+    occurs && element("span", { className: "count" }, occurs),
+    element("span", { className: "note" }, note),
+  );
+  return element("li", {}, line, path && children);
 }

@@ -2,7 +2,7 @@
 
 import { byId } from "../dom.ts";
 import { type Contents, type Engine, Stopped } from "../engine/engine.ts";
-import type { Call, Tone } from "../engine/protocol.ts";
+import type { Call, OnDisk, Tone } from "../engine/protocol.ts";
 import { attempt, confirmDone } from "../notice.ts";
 import { copy, download } from "../transfer.ts";
 
@@ -26,10 +26,12 @@ export class Panel {
   readonly #summary = byId("summary", HTMLElement);
   readonly #stop = byId("stop", HTMLButtonElement);
   readonly #engine: Engine;
+  readonly #onDisk: () => OnDisk;
   /** A server's session must not see an id twice, even from a page that was reloaded. */
   #requestId = Date.now();
 
-  constructor(engine: Engine, onStop: () => void) {
+  constructor(engine: Engine, onDisk: () => OnDisk, onStop: () => void) {
+    this.#onDisk = onDisk;
     this.#engine = engine;
     this.#stop.onclick = onStop;
   }
@@ -68,7 +70,8 @@ export class Panel {
       confirmDone("Copied the whole result.");
     });
     connect("copy-call", "Copying the call…", async ({ call, offset, about }) => {
-      const request = engine.ask("mcp_request", { call, offset, id: ++this.#requestId }, { about });
+      const asked = { call, offset, id: ++this.#requestId, onDisk: this.#onDisk() };
+      const request = engine.ask("mcp_request", asked, { about });
       await copy(request.then(({ line }) => line));
       confirmDone(`Copied the call as one line of JSON-RPC. ${(await request).note}`);
     });

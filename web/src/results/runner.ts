@@ -1,20 +1,35 @@
 /** Keeps the results, and their marks in the editors, in step with the workspace. */
 
-import { button, counted, element } from "../dom.ts";
+import { button, byId, element } from "../dom.ts";
 import type { Editor } from "../editors/editor.ts";
-import { type Contents, type Engine, Stopped } from "../engine/engine.ts";
-import { type Call, GROUPS, type Input, type Mark, type Place } from "../engine/protocol.ts";
+import { type Engine, Stopped } from "../engine/engine.ts";
+import {
+  type Call,
+  GROUPS,
+  type Input,
+  type Mark,
+  type OnDisk,
+  type Place,
+  type Tab,
+} from "../engine/protocol.ts";
+import { timeAllowed } from "../engine/time-limits.ts";
+import { callOf } from "../inputs/call.ts";
+import { offerChoices } from "../inputs/options.ts";
+import { applyPatch, reuse } from "../inputs/reuse.ts";
 import type { Workspace } from "../inputs/workspace.ts";
 import { Latest } from "../latest.ts";
 import { attempt, messageOf } from "../notice.ts";
+import { isChanged } from "../text-file.ts";
 import type { Actions } from "./actions.ts";
 import { Panel } from "./panel.ts";
 import { render } from "./views.ts";
 
-// Half-typed expressions run away easily. A large schema is slow once, and then cached.
-const EXPRESSION_TIME = { limitSeconds: 10, graceSeconds: 1 };
-const OTHER_TIME = { limitSeconds: 90, graceSeconds: 30 };
-const CHARACTERS_PER_EXTRA_SECOND = 500_000;
+const TABS_WITH_CHOICES: Tab[] = ["validate", "schema", "xslt"];
+const TAB_OF_PANE: Partial<Record<Input, Tab>> = {
+  documents: "check",
+  schemas: "validate",
+  stylesheets: "xslt",
+};
 
 interface Run {
   /** The offset of each page so far. The last is the one to show. */
@@ -36,7 +51,7 @@ export class Runner {
     this.#workspace = workspace;
     this.#engine = engine;
     this.#onSettled = onSettled;
-    this.#panel = new Panel(engine, () => {
+    this.#panel = new Panel(engine, onDisk.bind(null, workspace), () => {
       const reason = new Stopped("Stopped.");
       this.#latest.cancel();
       engine.stop(reason);
@@ -81,22 +96,21 @@ export class Runner {
     const [workspace, engine] = [this.#workspace, this.#engine];
     const about = workspace.contents;
     const facts = await engine.facts(about, signal);
-    workspace.referred = facts.referred;
     if (facts.namespaces) workspace.bindings.follow(facts.namespaces);
-    if (workspace.tab === "validate") {
-      workspace.schemaChoice.follow(await engine.ask("schema_choices", {}, { about, signal }));
+    if (TABS_WITH_CHOICES.includes(workspace.tab)) {
+      offerChoices(await engine.ask("choices", { tab: workspace.tab }, { about, signal }));
     }
-    const call = workspace.call();
+    const call = callOf(workspace);
     if (typeof call === "string") {
       this.markEditors(facts.marks);
       this.#panel.show({ summary: call });
       return;
     }
     const offset = run.offsets.at(-1) ?? 0;
-    const terms = { ...timeAllowed(call, about, run), about, signal };
+    const terms = { ...timeAllowed(call.tab, about, run.unlimited), about, signal };
     const outcome = await engine.ask("run", { call, offset }, terms);
     this.markEditors(outcome.marks);
-    const hasResult = outcome.kind !== "failure";
+    const hasResult = outcome.kind !== "failure" || Boolean(outcome.patch);
     this.#panel.show({
       summary: outcome.summary,
       tone: outcome.tone,
@@ -116,7 +130,13 @@ export class Runner {
       (...values: Values) => {
         if (!signal.aborted) action(...values);
       };
-    const { columns, bindings } = workspace;
+    const { columns, bindings, contents: about } = workspace;
+    const engine = this.#engine;
+    const ifCurrent = <Reply>(reply: Reply) => {
+      if (signal.aborted) throw new Error("Nothing was done, because the inputs changed.");
+      return reply;
+    };
+    let isApplying = false;
     return {
       reveal: whileCurrent(this.#reveal.bind(this)),
       query: whileCurrent((path) => {
@@ -130,13 +150,24 @@ export class Runner {
         run.offsets.length > 1
           ? whileCurrent(turn.bind(null, run.offsets.slice(0, -1)))
           : undefined,
-      reuse: whileCurrent(workspace.reuse.bind(workspace)),
+      reuse: whileCurrent(reuse.bind(null, workspace)),
       sort: columns.sort,
       sortBy: whileCurrent(columns.sortBy.bind(columns)),
-      addColumns: whileCurrent(columns.add.bind(columns)),
-      applyEdits: whileCurrent(() => {
-        attempt("Applying the edits…", () => this.#applyEdits(call, signal));
+      addFields: whileCurrent(() => {
+        attempt("Finding the fields…", async () => {
+          columns.add(await engine.ask("fields", { call }, { about }).then(ifCurrent));
+        });
       }),
+      applyPatch: whileCurrent(() => {
+        if (isApplying) return;
+        isApplying = true;
+        attempt("Applying the patch…", async () => {
+          const files = engine.ask("patched_files", { call }, { about });
+          applyPatch(workspace, await files.then(ifCurrent).finally(() => (isApplying = false)));
+        });
+      }),
+      showRepairs: whileCurrent(workspace.choose.bind(workspace, "check")),
+      declarations: (path) => engine.ask("declarations", { call, path }, { about }),
     };
   }
 
@@ -147,23 +178,13 @@ export class Runner {
     if (input === "xpath" || input === "json") editor = workspace[input];
     else if (input === "edits") editor = workspace.edits.editors[Number(file)];
     else {
-      if (input === "schemas" && workspace.tab !== "validate") workspace.choose("validate");
+      const tab = TAB_OF_PANE[input];
+      if (tab && byId(input, HTMLElement).hidden) workspace.choose(tab);
       workspace[input].open(file);
       editor = workspace[input].editor;
     }
     editor?.reveal(place);
     if (focus) editor?.view.focus();
-  }
-
-  async #applyEdits(call: Call, signal: AbortSignal): Promise<void> {
-    const { contents: about, documents, edits, replace } = this.#workspace;
-    const files = await this.#engine.ask("edited_files", { call }, { about });
-    if (signal.aborted) throw new Error("Nothing was applied, because the inputs changed.");
-    const apply = () => {
-      documents.rewrite(files);
-      edits.set([]); // or a second patch, on top of the first, would be shown at once
-    };
-    replace(`Edited ${counted(files.length, "file")}. Save to keep the changes`, apply, true);
   }
 
   #showError(error: unknown): void {
@@ -184,10 +205,9 @@ export class Runner {
   }
 }
 
-function timeAllowed({ tab }: Call, { documents }: Contents, { unlimited }: Run) {
-  const takesExpressions = tab === "query" || tab === "table" || tab === "edit";
-  const { limitSeconds, graceSeconds } = takesExpressions ? EXPRESSION_TIME : OTHER_TIME;
-  const characters = documents.reduce((total, { doc }) => total + doc.length, 0);
-  const extraSeconds = characters / CHARACTERS_PER_EXTRA_SECOND;
-  return { graceSeconds, limitSeconds: unlimited ? undefined : limitSeconds + extraSeconds };
+function onDisk({ documents }: Workspace): OnDisk {
+  const opened = documents.files.filter(({ path }) => path !== undefined);
+  return Object.fromEntries(
+    opened.map((file) => [file.name, isChanged(file) ? null : (file.path ?? null)]),
+  );
 }

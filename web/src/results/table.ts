@@ -5,7 +5,7 @@ import { clipped } from "./lists.ts";
 
 type Table = Extract<Outcome, { kind: "table" }>;
 
-export function table({ columns, rows, page, suggested }: Table, actions: Actions): HTMLElement[] {
+export function table({ columns, rows, page, hasFields }: Table, actions: Actions): HTMLElement[] {
   const headings = columns.map((column, index) => heading(column, index, actions));
   const grid = element(
     "table",
@@ -17,10 +17,10 @@ export function table({ columns, rows, page, suggested }: Table, actions: Action
     "p",
     { className: "hint" },
     "Click a node in the document to add it as a column. ",
-    button("small", actions.addColumns.bind(null, suggested), "Add all fields"),
+    button("small", actions.addFields, "Add all fields"),
   );
   const shown = rows.length ? [element("div", { className: "table" }, grid)] : [];
-  return suggested.length ? [offer, ...shown] : shown;
+  return hasFields ? [offer, ...shown] : shown;
 }
 
 function heading(column: string, index: number, { sort, sortBy }: Actions): HTMLElement {

@@ -1,31 +1,12 @@
 /** Each kind of outcome as elements. */
 
-import { jsonLanguage } from "@codemirror/lang-json";
-import { xmlLanguage } from "@codemirror/lang-xml";
-import { type Language, StreamLanguage } from "@codemirror/language";
-import { EditorState } from "@codemirror/state";
 import { button, element } from "../dom.ts";
-import { Editor, multiline } from "../editors/editor.ts";
 import type { Fix, Outcome, Place } from "../engine/protocol.ts";
 import type { Actions } from "./actions.ts";
 import { changeEntry, entryList, findingEntry, matchEntry, pager } from "./lists.ts";
-import { outline } from "./outline.ts";
+import { outline, schemaTree } from "./outline.ts";
+import { foot, outputView, patchView } from "./outputs.ts";
 import { table } from "./table.ts";
-
-const patchLanguage = StreamLanguage.define({
-  token(stream) {
-    const isHeading = stream.match(/^(?:diff |--- |\+\+\+ |@@|\\)/, false);
-    const sign = stream.peek();
-    stream.skipToEnd();
-    return isHeading ? "meta" : sign === "+" ? "inserted" : sign === "-" ? "deleted" : null;
-  },
-});
-
-const outputs = {
-  xml: outputEditor("Output", xmlLanguage),
-  json: outputEditor("Output", jsonLanguage),
-  patch: outputEditor("Patch", patchLanguage),
-};
 
 export function render(outcome: Outcome, actions: Actions): HTMLElement[] {
   const hints = outcome.hints.map(({ text, fix }) =>
@@ -38,20 +19,31 @@ export function render(outcome: Outcome, actions: Actions): HTMLElement[] {
     ),
   );
   const pages = "page" in outcome ? pager(outcome.page, actions) : [];
-  return [...hints, ...body(outcome, actions), ...pages];
+  const patch = outcome.patch ? patchView(outcome.patch, actions) : [];
+  return [...hints, ...body(outcome, actions), ...pages, ...patch];
 }
 
 function body(outcome: Outcome, actions: Actions): HTMLElement[] {
   switch (outcome.kind) {
     case "prompt":
+    case "patch":
       return [];
     case "failure": {
-      const { message, place, fix } = outcome;
-      const offers = [fix && fixButton(fix, actions), place && errorButton(place, actions)];
-      return [element("div", { className: "message" }, element("pre", {}, message), ...offers)];
+      const { message, place, fix, isDamaged } = outcome;
+      const offers = element(
+        "div",
+        { className: "offers" },
+        fix && fixButton(fix, actions),
+        place && errorButton(place, actions),
+        isDamaged && button("small", actions.showRepairs, "Look for repairs"),
+      );
+      return [element("div", { className: "message" }, element("pre", {}, message), offers)];
     }
-    case "matches":
-      return entryList(outcome.page, outcome.matches, matchEntry, actions);
+    case "matches": {
+      const { page, matches, built } = outcome;
+      const use = built && button("small", actions.reuse.bind(null, [built]), "Use as document");
+      return [...entryList(page, matches, matchEntry, actions), ...(use ? [foot(use)] : [])];
+    }
     case "findings":
       return entryList(outcome.page, outcome.findings, findingEntry, actions);
     case "changes":
@@ -60,20 +52,10 @@ function body(outcome: Outcome, actions: Actions): HTMLElement[] {
       return table(outcome, actions);
     case "outline":
       return [outline(outcome.branches, actions)];
-    case "patch":
-      if (!outcome.text) return [];
-      return [
-        outputs.patch(outcome.text),
-        foot(button("small primary", actions.applyEdits, "Apply")),
-      ];
-    case "output": {
-      const { language, text } = outcome;
-      const label = language === "xml" ? "Use as document" : "Convert back";
-      return [
-        outputs[language](text),
-        foot(button("small", actions.reuse.bind(null, text), label)),
-      ];
-    }
+    case "declarations":
+      return [schemaTree(outcome.declarations, actions)];
+    case "output":
+      return outputView(outcome, actions);
   }
 }
 
@@ -107,18 +89,4 @@ function errorButton(place: Place, { reveal }: Actions): HTMLElement {
     reveal(place, detail > 0);
   };
   return element("button", { className: "small", onclick }, "Go to the error");
-}
-
-function foot(control: HTMLElement): HTMLElement {
-  return element("div", { className: "bar foot" }, control);
-}
-
-/** Returns what shows a text in it. */
-function outputEditor(name: string, language: Language): (text: string) => HTMLElement {
-  const parent = element("div", { className: "editor" });
-  const editor = new Editor(parent, name, [multiline, language, EditorState.readOnly.of(true)]);
-  return (text) => {
-    editor.reset(text);
-    return parent;
-  };
 }

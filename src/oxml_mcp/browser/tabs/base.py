@@ -1,20 +1,21 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from oxml_mcp.browser.files import saved_bytes
 from oxml_mcp.browser.wording import ON_THE_PAGE, hint_view
-from oxml_mcp.browser.workspace import AS_TYPED, Workspace
+from oxml_mcp.browser.workspace import PlacedError, Workspace
 from oxml_mcp.document import Document
-from oxml_mcp.document.decoding import decode_file
-from oxml_mcp.document.resolver import Resolver
+from oxml_mcp.document.decoding import decode_file, encode_as_declared
+from oxml_mcp.errors import LocatedError
 from oxml_mcp.limits import BROWSER
-from oxml_mcp.operations import Context, Json, Source, selection_of
+from oxml_mcp.operations import Context, Json, Reading, Source, selection_of
 from oxml_mcp.operations.context import R, request_from
 from oxml_mcp.operations.paging import Page
-from oxml_mcp.store import Selection
+from oxml_mcp.store import Selection, Store
 from oxml_mcp.store.selection import one_line
 
 PAGE_ENTRIES = 100
@@ -30,7 +31,8 @@ class PageContext(Context):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(BROWSER, workspace.store, compiled=workspace.compiled)
         self._workspace, self.resolver = workspace, workspace.resolver
-        self.reading = AS_TYPED
+        chosen = (file.reading for file in workspace.scope if not file.is_read_as_named)
+        self.reading = next(chosen, Reading(as_written=True))
 
     def parse(
         self, text: str, name: str | None = None, keep: bool = True, is_section: bool = False
@@ -40,8 +42,20 @@ class PageContext(Context):
     def stored(self, source: Source, whole_bytes: int = 0, parse: object = None) -> None:
         return None
 
+    def text(self, source: Source, keep: bool = True) -> str:
+        if source.text is not None:
+            return source.text
+        file = self._workspace.files["documents", source.name or ""]
+        file.require_readable()
+        return file.text
+
+    def reachable(self) -> Store | None:
+        self._workspace.reads.needs_listing = True
+        return self.store
+
     def with_bytes(self, source: Source) -> Source:
         file = self._workspace.files["documents", source.name or ""]
+        file.require_readable()
         saved = decode_file(saved_bytes(file.source)) if "original" in file.source else None
         return source._replace(saved=saved)
 
@@ -51,6 +65,8 @@ class Tab(ABC):
 
     #: The MCP tool that does the same work.
     tool: str
+    #: What the summary begins with when there is no result.
+    failure_heading = ""
 
     def __init__(self, workspace: Workspace, arguments: Json) -> None:
         self.workspace = workspace
@@ -65,20 +81,30 @@ class Tab(ABC):
     def view(self, offset: int) -> Json:
         """The page of the result that begins at `offset`, with a `summary`."""
 
-    @abstractmethod
-    def whole_result(self) -> tuple[str, str]:
-        """Every page as the text of a file, and that file's extension."""
+    def outputs(self) -> list[Json]:
+        """Every page of the result, as files."""
+        text, extension = self.whole_result()
+        return [output(f"result.{extension}", text, "text")]
 
-    def tool_arguments(self) -> Json:
-        is_implied = self.binds_own_namespaces and self.arguments.get("xpath_version") in (
-            None,
-            "auto",
-        )
-        return (
-            self.document_arguments()
-            | self.arguments
-            | ({"namespaces": None} if is_implied else {})
-        )
+    def whole_result(self) -> tuple[str, str]:
+        """For a tab that makes one file: its text and its extension."""
+        raise NotImplementedError
+
+    def encoded(self, made: Json) -> bytes:
+        text: str = made["text"]
+        return encode_as_declared(text) if made["language"] == "xml" else text.encode()
+
+    def after_failure(self) -> Json:
+        """What the tab adds to the view of an error."""
+        return {}
+
+    def tool_arguments(self, given: Json) -> Json:
+        """`given` are the arguments for the documents, and for the files that they read."""
+        return given | self.arguments
+
+    @property
+    def takes_documents(self) -> bool:
+        return True
 
     @property
     def binds_own_namespaces(self) -> bool:
@@ -98,9 +124,9 @@ class Tab(ABC):
         hints = [hint_view(hint, self.arguments) for hint in distinct]
         return {"tone": "plain", **view, "hints": hints, "marks": self.marks}
 
-    def documents(self, resolver: Resolver | None = None) -> list[Document]:
+    def documents(self) -> list[Document]:
         """Those in scope. One that cannot be read does not stop the rest."""
-        documents, errors = self.workspace.read(resolver)
+        documents, errors = self.workspace.read()
         self.skipped = len(errors)
         shown = errors[: _MOST_HINTS // 2]
         self.hints += (f"Skipped: {one_line(error.reason, ON_THE_PAGE)}" for error in shown)
@@ -108,23 +134,38 @@ class Tab(ABC):
         self.marks += (mark for error in errors for mark in error.marks())
         return documents
 
-    def selection(self, resolver: Resolver | None = None) -> Selection:
+    def selection(self) -> Selection:
         """The same documents, for an operation."""
-        names = (document.name or "" for document in self.documents(resolver))
+        names = (document.name or "" for document in self.documents())
         return selection_of(self.workspace.store, names)
 
-    def document_arguments(self) -> Json:
-        """One document goes as its text, and several by name. DTDs go with those that use them."""
-        scope = self.workspace.scope
-        uses_files = any(not file.document or file.document.lookups for file in scope)
-        schemas = self.workspace.texts("schemas") if uses_files else {}
-        if self.workspace.has_many:
-            return {"documents": [file.name for file in scope], "schemas": schemas}
-        others = {n: t for n, t in self.workspace.texts("documents").items() if n != scope[0].name}
-        return {"xml": scope[0].text, "schemas": others | schemas if uses_files else {}}
+    @contextmanager
+    def source(self) -> Iterator[Source]:
+        """The one document, for an operation that reads its text."""
+        file = self.workspace.scope[0]
+        try:
+            yield Source(file.name)
+        except LocatedError as error:
+            raise self.workspace.placed(error, file) from None
 
     def in_files(self, count: int) -> str:
         return f" in {counted(count, 'file')}" if self.workspace.has_many else ""
+
+
+def output(name: str, text: str, language: str) -> Json:
+    return {"name": name, "text": text, "language": language}
+
+
+def fault_finding(name: str, error: PlacedError) -> Json:
+    reason = error.reason
+    return {
+        "severity": "error",
+        "id": None,
+        "path": error.place["file"] if error.place else name,
+        "message": ON_THE_PAGE.explain(error.cause.removeprefix(f"{name}: "), error.remedy),
+        "place": error.place,
+        "where": f"line {reason.line}" if isinstance(reason, LocatedError) else "",
+    }
 
 
 def page_of(items: Sequence[T], offset: int) -> tuple[Sequence[T], Json]:

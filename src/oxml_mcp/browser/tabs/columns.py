@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import Attribute, Node, Text, is_element, split_name
 from oxml_mcp.document.paths import NameTest, Paths
+from oxml_mcp.errors import LimitError
 from oxml_mcp.operations import Json
 
-_MOST_FIELDS = 30
+_MOST_FIELDS = 200
 
 
 def column_for(node: Node, rows: Sequence[Node], document: Document, paths: Paths) -> Json:
@@ -32,17 +33,22 @@ def column_for(node: Node, rows: Sequence[Node], document: Document, paths: Path
     return {"name": _name(node), "xpath": "/".join(steps) or "."}
 
 
-def field_columns(rows: Sequence[Element], name_test: NameTest) -> list[Json]:
+def field_columns(files: Iterable[tuple[Sequence[Element], NameTest]]) -> list[Json]:
     """The rows' attributes, and their children that hold only text."""
     columns: dict[str, str] = {}
-    for row in rows:
-        for attribute in (Attribute(row, name) for name in row.attrib):
-            columns.setdefault("@" + name_test(attribute), _name(attribute))
-        for child in filter(is_element, row):
-            if not len(child) and child.text:
-                columns.setdefault(name_test(child), _name(child))
-    fields = columns or {".": "value"}
-    return [{"name": name, "xpath": xpath} for xpath, name in fields.items()][:_MOST_FIELDS]
+    for rows, name_test in files:
+        for row in rows:
+            for attribute in (Attribute(row, name) for name in row.attrib):
+                columns.setdefault("@" + name_test(attribute), _name(attribute))
+            for child in filter(is_element, row):
+                if not len(child) and child.text:
+                    columns.setdefault(name_test(child), _name(child))
+    if len(columns) > _MOST_FIELDS:
+        raise LimitError(
+            f"The rows have {len(columns):,} fields, and at most {_MOST_FIELDS} are added at once. "
+            "Click the nodes that you want, or select rows of one kind."
+        )
+    return [{"name": name, "xpath": xpath} for xpath, name in (columns or {".": "value"}).items()]
 
 
 def _ancestors_and_self(node: Node, document: Document) -> Iterator[Node]:

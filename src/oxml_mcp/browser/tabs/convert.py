@@ -4,14 +4,16 @@ import json
 import re
 from typing import Any
 
-from oxml_mcp.browser.tabs.format import FormatTab
+from oxml_mcp.browser.tabs.base import Tab, counted, output
 from oxml_mcp.browser.units import Units
 from oxml_mcp.browser.workspace import PlacedError
+from oxml_mcp.document.tokens import XML_DECLARATION
 from oxml_mcp.errors import LocatedError
 from oxml_mcp.json_text import JSON_STRING, decode_json, encode_json_exactly
-from oxml_mcp.limits import BROWSER
-from oxml_mcp.operations import Json
+from oxml_mcp.limits import BROWSER, utf8_size
+from oxml_mcp.operations import Json, request_from, transform
 
+_SIZE = {"max_output_bytes": BROWSER.output_bytes}
 _UNTIL_CONSTANT = re.compile(f'(?:[^"NI]++|{JSON_STRING})++')
 
 
@@ -19,20 +21,36 @@ class JsonError(LocatedError):
     headline = "The value is not JSON"
 
 
-class ConvertTab(FormatTab):
+class ConvertTab(Tab):
     tool = "xml_transform"
 
-    def whole_result(self) -> tuple[str, str]:
-        answer = self.answer()
-        if self.arguments["direction"] == "xml_to_json" or self.arguments.get("pointer"):
-            return _indented(answer.data["value"]), "json"
-        return answer.text, "xml"
+    @property
+    def takes_documents(self) -> bool:
+        return "value" not in self.arguments
 
-    def tool_arguments(self) -> Json:
-        given: Json = self.arguments | {"max_output_bytes": BROWSER.output_bytes}
-        if "value" in given:
-            return given | {"value": _json_value(given["value"])}
-        return super().tool_arguments() | given
+    def view(self, offset: int) -> Json:
+        (made,) = outputs = self.outputs()
+        summary = f"{made['language'].upper()} · {counted(utf8_size(made['text']), 'byte')}"
+        reuse = "Use as document" if made["language"] == "xml" else "Convert back"
+        return {"kind": "output", "summary": summary, "outputs": outputs, "reuse": reuse}
+
+    def outputs(self) -> list[Json]:
+        request = request_from(transform.Request, self.arguments | _SIZE)
+        if self.takes_documents:
+            with self.source() as source:
+                value = transform.run(request, source, self.context).value
+            if XML_DECLARATION.match(self.workspace.scope[0].text):
+                self.hints.append("The JSON leaves out the XML declaration.")
+        else:
+            value = transform.run(request, _json_value(self.arguments["value"]), self.context).value
+        if request.direction == "xml_to_json" or request.pointer:
+            return [output("result.json", _indented(value), "json")]
+        return [output("result.xml", value, "xml")]
+
+    def tool_arguments(self, given: Json) -> Json:
+        given = {key: value for key, value in given.items() if key != "schemas"}
+        value = {} if self.takes_documents else {"value": _json_value(self.arguments["value"])}
+        return given | self.arguments | _SIZE | value
 
 
 def _indented(value: object, margin: str = "\n") -> str:

@@ -22,13 +22,13 @@ class EditTab(Tab):
         return {
             "kind": "patch",
             "summary": summary if drafts else "The edits change nothing",
-            "text": "".join(draft.patch() for draft in drafts),
+            "patch": "".join(draft.patch() for draft in drafts),
         }
 
     def whole_result(self) -> tuple[str, str]:
         return "".join(draft.patch() for draft in self._changed()), "patch"
 
-    def edited_files(self) -> list[Json]:
+    def patched_files(self) -> list[Json]:
         return [{"name": draft.name, "text": draft.text} for draft in self._changed()]
 
     def _changed(self) -> list[Draft]:

@@ -1,37 +1,33 @@
 from __future__ import annotations
 
-from oxml_mcp.browser.tabs.base import Tab, counted
-from oxml_mcp.errors import LocatedError
-from oxml_mcp.limits import BROWSER, utf8_size
-from oxml_mcp.operations import Json
-from oxml_mcp.tools import Host
-from oxml_mcp.tools.answer import Answer
-from oxml_mcp.tools.dispatch import run_tool
+from oxml_mcp.browser.files import saved_bytes
+from oxml_mcp.browser.tabs.base import Tab, counted, output
+from oxml_mcp.limits import utf8_size
+from oxml_mcp.operations import Json, format, request_from
 
 
 class FormatTab(Tab):
     tool = "xml_format"
 
     def view(self, offset: int) -> Json:
-        text, language = self.whole_result()
-        summary = f"{language.upper()} · {counted(utf8_size(text), 'byte')}"
-        if self.tool == "xml_format":
-            summary += f", from {utf8_size(self.workspace.scope[0].text):,}"
-        return {"kind": "output", "summary": summary, "text": text, "language": language}
+        outputs = self.outputs()
+        size, before = utf8_size(outputs[0]["text"]), utf8_size(self.workspace.scope[0].text)
+        summary = f"XML · {counted(size, 'byte')}, from {before:,}"
+        return {
+            "kind": "output",
+            "summary": summary,
+            "outputs": outputs,
+            "reuse": "Use as document",
+        }
 
-    def whole_result(self) -> tuple[str, str]:
-        return self.answer().text, "xml"
+    def outputs(self) -> list[Json]:
+        request = request_from(format.Request, self.arguments, as_saved=True)
+        with self.source() as source:
+            return [output("result.xml", format.run(request, source, self.context).xml, "xml")]
 
-    def tool_arguments(self) -> Json:
-        return {"xml": self.workspace.scope[0].text, **self.arguments}
+    def encoded(self, made: Json) -> bytes:
+        """As the file itself would be saved."""
+        return saved_bytes(self.workspace.scope[0].source | {"text": made["text"]})
 
-    def answer(self) -> Answer:
-        arguments = self.tool_arguments()
-        try:
-            answer, hints = run_tool(self.tool, arguments, Host(BROWSER))
-        except LocatedError as error:
-            if "xml" not in arguments:  # it is in a string of the JSON
-                raise
-            raise self.workspace.placed(error, self.workspace.scope[0]) from None
-        self.hints += hints
-        return answer
+    def tool_arguments(self, given: Json) -> Json:
+        return {key: given[key] for key in given.keys() & {"xml", "document"}} | self.arguments

@@ -2,8 +2,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from xml.etree.ElementTree import Element
 
-from oxml_mcp.browser.tabs.base import PAGE_ENTRIES, Tab, counted, marked_part, page_position
+from oxml_mcp.browser.tabs.base import (
+    PAGE_ENTRIES,
+    Tab,
+    counted,
+    marked_part,
+    output,
+    page_position,
+)
 from oxml_mcp.browser.units import Units
 from oxml_mcp.browser.wording import ON_THE_PAGE
 from oxml_mcp.browser.workspace import PlacedError
@@ -48,11 +56,13 @@ class QueryTab(Tab):
             "summary": summary + self.method(found),
             "page": page_position(page.count, offset, len(matches)),
             "matches": matches,
+            "built": self._built(found),
         }
 
     def whole_result(self) -> tuple[str, str]:
-        page = self.whole_page(self.evaluate(self.request()))
-        return "".join(f"{entry.text}\n" for entry in page.entries), "txt"
+        page = self.whole_page(found := self.evaluate(self.request()))
+        is_markup = self._built(found) and self.arguments.get("output") in (None, "xml")
+        return "".join(f"{entry.text}\n" for entry in page.entries), "xml" if is_markup else "txt"
 
     def request(self) -> Request:
         return self.request_for(Request, xpath=self.arguments.get("xpath", ""), columns={})
@@ -109,6 +119,18 @@ class QueryTab(Tab):
                 raise
             place = {"input": "xpath", **Units(self.arguments["xpath"]).word(error.offset)}
             raise PlacedError(error, place) from None
+
+    def _built(self, found: Evaluation) -> Json | None:
+        """The result as a document, if it is one element that the query has made."""
+        item = found.items[0] if len(found.items) == 1 else None
+        if not isinstance(item, Element) or self.place(item, found):
+            return None
+        document = found.context.document_of(item)
+        if not (is_element(item) or (item is document.top and sum(map(is_element, item)) == 1)):
+            return None
+        from oxml_mcp.serialization.fragments import write_node  # most queries build nothing
+
+        return output("result.xml", write_node(document, item, BROWSER), "xml")
 
     def _entry(self, item: Item, found: Evaluation) -> Json:
         if not is_node(item) or not (place := self.place(item, found)):

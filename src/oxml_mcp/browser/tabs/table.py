@@ -44,17 +44,17 @@ class TableTab(QueryTab):
                 {"place": self.place(found.items[index], found), "cells": cells}
                 for index, cells in numbered
             ],
-            "suggested": [] if self.arguments["columns"] else self._fields(found),
+            "hasFields": not self.arguments["columns"] and any(map(is_node, found.items[:1])),
         }
 
     def whole_result(self) -> tuple[str, str]:
         header, *rows = self.whole_page(self._rows()).table()
         return write_csv([header, *(rows[index] for index in self._order(header, rows))]), "csv"
 
-    def tool_arguments(self) -> Json:
+    def tool_arguments(self, given: Json) -> Json:
         request = self.request() if self.arguments["columns"] else self._rows().query.request
         table = {"columns": request.columns} if request.columns else {"output": "table"}
-        return super().tool_arguments() | {"sort": None, "columns": None} | table
+        return super().tool_arguments(given) | {"sort": None, "columns": None} | table
 
     def request(self) -> Request:
         columns = {column["name"]: column["xpath"] for column in self.arguments["columns"]}
@@ -70,6 +70,15 @@ class TableTab(QueryTab):
         paths = self.workspace.paths(document, self.arguments["namespaces"])
         return column_for(node, rows, document, paths)
 
+    def fields(self) -> list[Json]:
+        """Of every row in every file."""
+        found, namespaces = self.evaluate(super().request()), self.arguments["namespaces"]
+        by_document: dict[Document, list[Element]] = {}
+        for item in found.items:
+            if isinstance(item, Element) and is_element(item):
+                by_document.setdefault(found.context.document_of(item), []).append(item)
+        return field_columns((rows, NameTests(d, namespaces)) for d, rows in by_document.items())
+
     def _rows(self) -> Evaluation:
         """Until there are columns, maps give their own, and anything else its value."""
         request = self.request()
@@ -81,14 +90,6 @@ class TableTab(QueryTab):
         else:
             request = request._replace(columns={"value": "."})
         return replace(found, query=compile_alone(request, self.context))
-
-    def _fields(self, found: Evaluation) -> list[Json]:
-        if not found.items or not is_node(first := found.items[0]):
-            return []
-        document = found.context.document_of(first)
-        nodes = _nodes_in(document, replace(found, items=found.items[:PAGE_ENTRIES]))
-        rows = [node for node in nodes if isinstance(node, Element) and is_element(node)]
-        return field_columns(rows, NameTests(document, self.arguments["namespaces"]))
 
     def _order(self, header: Row, rows: Sequence[Row]) -> list[int]:
         """The rows' indexes, as `order by` would have them. Empty cells come last."""

@@ -3,145 +3,175 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.browser.tabs.base import Tab, counted, marked_part, page_of
-from oxml_mcp.browser.tabs.schemas import classify
-from oxml_mcp.browser.workspace import PageFile, PlacedError
+from oxml_mcp.browser.schema_files import SchemaFiles, some_of
+from oxml_mcp.browser.tabs.base import Tab, counted, fault_finding, marked_part, page_of
+from oxml_mcp.browser.wording import ON_THE_PAGE
+from oxml_mcp.browser.workspace import MissingInput, PageFile, PlacedError, Workspace
 from oxml_mcp.document.resolver import File
-from oxml_mcp.errors import ArgumentError, OxmlError
+from oxml_mcp.errors import OxmlError
 from oxml_mcp.limits import BROWSER
 from oxml_mcp.operations import Context, Json, Source, request_from, validate
 from oxml_mcp.store import MemoryStore
-from oxml_mcp.validation.report import Violation
+from oxml_mcp.store.selection import one_line
+from oxml_mcp.validation.report import SEVERITIES, Violation
 from oxml_mcp.validation.xsd.errors import IncorrectSchemaError
 from oxml_mcp.validation.xsd.names import spell_list
 
-#: A violation, after the name of the document that was validated.
-Found = tuple[str, Violation]
+#: The name of a document, with a violation or with the reason why it has no verdict.
+Found = tuple[str, Violation | PlacedError]
 
-
-class MissingInput(ArgumentError):
-    """Not yet a fault, so the page shows it as a prompt."""
+_GRAMMARS = ("xsd", "relaxng")
 
 
 class ValidateTab(Tab):
     tool = "xml_validate"
+    failure_heading = "No verdict"
 
     def view(self, offset: int) -> Json:
-        try:
-            summary, found = self._validate()
-        except MissingInput as missing:
-            return {"kind": "prompt", "summary": missing.cause, "tone": "prompt"}
+        summary, tone, found = self._validate()
         shown, page = page_of(found, offset)
-        for name, violation in marked_part(found, offset)[0]:
-            if place := self._place(name, violation):
-                message = violation.describe()
-                self.marks.append({**place, "kind": violation.severity, "message": message})
-        has_errors = self.skipped or any(each.severity == "error" for _, each in found)
-        return {
-            "kind": "findings",
-            "summary": summary,
-            "tone": "bad" if has_errors else "good",
-            "page": page,
-            "findings": [self._finding(*each) for each in shown],
-        }
+        for name, each in marked_part(found, offset)[0]:
+            if isinstance(each, PlacedError):
+                self.marks += each.marks()
+            elif place := self._place(name, each):
+                self.marks.append({**place, "kind": each.severity, "message": each.describe()})
+        findings = [self._finding(*each) for each in shown]
+        view = {"kind": "findings", "summary": summary, "tone": tone}
+        return view | {"page": page, "findings": findings}
 
     def whole_result(self) -> tuple[str, str]:
-        summary, found = self._validate()
+        summary, _, found = self._validate()
         lines = (
-            f"{each.file or name}: {each.path} (line {each.line}): {each.describe()}"
+            one_line(each.reason, ON_THE_PAGE)
+            if isinstance(each, PlacedError)
+            else f"{each.file or name}: {each.path} (line {each.line}): {each.describe()}"
             for name, each in found
         )
         return "\n".join([summary, *lines]) + "\n", "txt"
 
-    def tool_arguments(self) -> Json:
-        checks, given = self._checks(), self.document_arguments()
+    def tool_arguments(self, given: Json) -> Json:
         texts = given["schemas"] | self.workspace.texts("schemas")
-        if main := checks.pop("xsd_document", None):
-            checks["xsd"] = texts.pop(main)
-        checks["rules"] = [texts.pop(name) for name in checks["rules"]]
-        if isinstance(checks["dtd"], str):
-            checks["dtd"] = texts.pop(checks["dtd"])
-        return given | checks | {"schemas": texts}
+        checks, mains = self._checks, self._mains
+        # A file's references start from its folder, so one in a folder goes under its name too.
+        others = {name: text for name, text in texts.items() if name not in mains or "/" in name}
+        inline = {
+            key: texts[checks[key]] for key in (*_GRAMMARS, "dtd") if checks.get(key) in mains
+        }
+        rules = [texts[name] for name in checks["rules"]]
+        return given | checks | inline | {"rules": rules, "schemas": others}
 
+    @property
+    def _mains(self) -> set[str]:
+        named = (*map(self._checks.get, (*_GRAMMARS, "dtd")), *self._checks["rules"])
+        return {name for name in named if isinstance(name, str)}
+
+    @cached_property
+    def _files(self) -> SchemaFiles:
+        return SchemaFiles(self.workspace)
+
+    @cached_property
     def _checks(self) -> Json:
         """The arguments of xml_validate that say what to check, with the files by name."""
-        files, main = classify(self.workspace), self.arguments.get("main")
+        files = self._files
         if files.errors:
             raise files.errors[0]
-        if main and main not in files.xsds:
-            raise MissingInput(f"{main} is empty, gone or no XSD. Choose the main schema.")
-        checks: Json = {"rules": files.rules}
-        if main:
-            checks |= {"xsd_document": main, "xsd_version": self.arguments["xsd_version"]}
-        if files.rules and (phase := self.arguments.get("phase")):
+        checks: Json = files.mains(self.arguments.get("main", "auto"), _GRAMMARS)
+        checks["rules"] = sorted([*files.tops("rules"), *filter(files.has_rules, checks.values())])
+        if "xsd" in checks:
+            checks["xsd_version"] = self.arguments["xsd_version"]
+        if checks["rules"] and (phase := self.arguments.get("phase")):
             checks["phase"] = phase
-        has_doctype = all("<!DOCTYPE" in file.text for file in self.workspace.scope)
-        # A DTD among XSDs often belongs to them, and not to the document.
-        is_implied = (
-            (has_doctype and files.dtds) if main or files.rules else (has_doctype or files.dtds)
-        )
-        uses_dtd = {"yes": True, "no": False}.get(self.arguments["dtd"], bool(is_implied))
-        if not (main or files.rules or uses_dtd):
-            raise MissingInput("Paste an XSD, Schematron rules or a DTD, or drop their files.")
-        return checks | {"dtd": files.dtds[0] if uses_dtd and len(files.dtds) == 1 else uses_dtd}
+        checks["dtd"] = self._dtd(has_others=any(checks.values()))
+        if not any(checks.values()):
+            raise MissingInput("Paste an XSD, RELAX NG, Schematron or a DTD, or drop their files.")
+        return checks
 
-    def _validate(self) -> tuple[str, list[Found]]:
-        workspace, checks = self.workspace, self._checks()
-        files = {name: File(name, text, True) for name, text in workspace.texts("schemas").items()}
-        loader = Context(
-            BROWSER, MemoryStore(workspace.texts("schemas")), compiled=workspace.compiled
-        )
-        xsd, dtd = files.pop(checks.get("xsd_document", ""), None), checks["dtd"]
-        rules = list(map(files.pop, checks["rules"]))
-        request = request_from(
-            validate.Request, checks, xsd=xsd, rules=rules, dtd=files.pop(dtd, dtd)
-        )
-        with self._errors_placed():
-            validator = validate.load(request, loader.changed(supplied=files))
+    def _dtd(self, has_others: bool) -> str | bool:
+        """A file that replaces the external subset, or whether to follow the DOCTYPE."""
+        choice, files = self.arguments["dtd"], self._files
+        if choice not in ("auto", "yes", "no") and choice not in files.languages["dtd"]:
+            raise MissingInput(f"{choice} is empty, gone or no DTD. Choose the DTD.")
+        if choice not in ("auto", "yes"):
+            return choice != "no" and str(choice)
+        dtds = files.tops("dtd")
+        fitting = [name for name in dtds if name in files.fitting]
+        has_doctype = any(f.document and f.document.has_doctype for f in self.workspace.scope)
+        has_doctype |= any(not f.document and "<!DOCTYPE" in f.text for f in self.workspace.scope)
+        # A DTD among other schemas may belong to them, and not to the document.
+        is_implied = fitting or (has_doctype and dtds) if has_others else has_doctype or dtds
+        if choice == "auto" and not is_implied:
+            return False
+        if not dtds or (dtds[1:] and self.workspace.reads.names.intersection(dtds)):
+            return True
+        if len(candidates := fitting or dtds) > 1:
+            raise MissingInput(f"Choose the DTD. It could be {some_of(sorted(candidates), 'or')}.")
+        return candidates[0]
+
+    def _validate(self) -> tuple[str, str, list[Found]]:
+        """The verdict, its tone and the findings. One document's trouble does not stop the rest."""
+        workspace, checks = self.workspace, self._checks
+        files = workspace.supplied("schemas")
+        mains = {key: files[checks[key]] for key in _GRAMMARS if key in checks}
+        rules, dtd = list(map(files.get, checks["rules"])), files.get(checks["dtd"], checks["dtd"])
+        files = {name: file for name, file in files.items() if name not in self._mains}
+        request = request_from(validate.Request, checks | mains, rules=rules, dtd=dtd)
+        with errors_placed(workspace):
+            validator = validate.load(request, schema_context(workspace, files))
         found: list[Found] = []
         caveats: list[str] = []
-        names = self.selection(validator.reading(workspace.resolver)).names
-        for name in names:
-            with self._errors_placed(workspace.files["documents", name]):
-                (result,) = validate.run(validator, Source(name), self.context)
-            found += ((name, each) for each in result.report.violations)
+        for file in workspace.scope:
+            try:
+                with errors_placed(workspace, file):
+                    (result,) = validate.run(validator, Source(file.name), self.context)
+            except PlacedError as error:
+                if not workspace.has_many:
+                    raise
+                found.append((file.name, error))
+                continue
+            found += ((file.name, each) for each in result.report.violations)
             self.hints += result.report.hints
             caveats += result.report.caveats
-        verdict = self._verdict(checks, found, len(names))
-        return " · ".join([verdict, *dict.fromkeys(caveats)]), found
+        if unused := self._unused():
+            caveats.append(f"Not used: {some_of(unused)}")
+        found.sort(key=lambda each: SEVERITIES.index(getattr(each[1], "severity", "error")))
+        verdict = " · ".join([*self._verdict(found), *dict.fromkeys(caveats)])
+        tone = "bad" if not verdict.startswith("Valid") else "unsure" if caveats else "good"
+        return verdict, tone, found
 
-    def _verdict(self, checks: Json, found: list[Found], document_count: int) -> str:
-        dtd = checks["dtd"]
-        used = [checks.get("xsd_document"), *checks["rules"]]
-        used.append(f"the DTD {dtd}" if isinstance(dtd, str) else dtd and "its DTD")
-        against = "against " + spell_list(filter(None, used), "and")
+    def _unused(self) -> list[str]:
+        """The schemas that could have had a say, and had none."""
+        files, checks = self._files, self._checks
+        idle = [name for each in _GRAMMARS if each not in checks for name in files.likeliest(each)]
+        used = self.workspace.reads.names if checks["dtd"] is True else {checks["dtd"]}
+        dtds = [name for name in files.tops("dtd") if name not in used]
+        return idle + [name for name in sorted(dtds) if checks["dtd"] or name in files.fitting]
+
+    def _verdict(self, found: list[Found]) -> list[str]:
+        """It begins with "Valid" only if every document is."""
+        checks, total = self._checks, len(self.workspace.scope)
+        dtd = f"the DTD {checks['dtd']}" if isinstance(checks["dtd"], str) else "its DTD"
+        used = [*map(checks.get, _GRAMMARS), *checks["rules"], checks["dtd"] and dtd]
+        against = "against " + spell_list(dict.fromkeys(filter(None, used)), "and")
         against += f" (phase {checks['phase']})" if "phase" in checks else ""
-        counts = Counter(each.severity for _, each in found)
-        if counts["error"]:
-            failed = {name for name, each in found if each.severity == "error"}
-            files = f" in {len(failed):,} of {counted(document_count, 'file')}"
-            where = files if self.workspace.has_many else ""
-            verdict = f"Invalid: {counted(counts['error'], 'violation')}{where} {against}"
+        violations = [(name, each) for name, each in found if isinstance(each, Violation)]
+        counts = Counter(each.severity for _, each in violations)
+        invalid = len({name for name, each in violations if each.severity == "error"})
+        unknown, files = len(found) - len(violations), counted(total, "file")
+        if invalid:
+            where = f" in {invalid:,} of {files}" * (total > 1)
+            parts = [f"Invalid: {counted(counts['error'], 'violation')}{where} {against}"]
+            parts += [f"no verdict on {counted(unknown, 'file')}"] * bool(unknown)
+        elif unknown:
+            parts = [f"No verdict on {unknown:,} of {files} {against}"]
+        elif len(self.workspace.group("documents")) > total:
+            parts = [f"Valid {against}: only {self.workspace.scope[0].name} was checked"]
         else:
-            files = f": {counted(document_count, 'file')}" if self.workspace.has_many else ""
-            verdict = f"Valid {against}{files}"
+            parts = [f"Valid {against}" + f": {files}" * (total > 1)]
         lesser = {"warning": counts["warning"], "note": counts["info"]}
-        return " · ".join([verdict, *(counted(n, noun) for noun, n in lesser.items() if n)])
-
-    @contextmanager
-    def _errors_placed(self, validated: PageFile | None = None) -> Iterator[None]:
-        try:
-            yield
-        except IncorrectSchemaError as error:
-            file = self.workspace.files.get(("schemas", error.file))
-            place = file.word_at(error.line, error.column) if file else None
-            raise PlacedError(error, place) from None
-        except OxmlError as error:
-            if not validated:
-                raise
-            raise self.workspace.placed(error, validated) from None
+        return parts + [counted(number, noun) for noun, number in lesser.items() if number]
 
     def _place(self, name: str, violation: Violation) -> Json | None:
         workspace, node = self.workspace, violation.node
@@ -157,7 +187,9 @@ class ValidateTab(Tab):
             file.word(start) if isinstance(node, Element) and len(node) else file.span(start, end)
         )
 
-    def _finding(self, name: str, violation: Violation) -> Json:
+    def _finding(self, name: str, violation: Violation | PlacedError) -> Json:
+        if isinstance(violation, PlacedError):
+            return fault_finding(name, violation) | {"id": "No verdict"}
         place = self._place(name, violation)
         return {
             "severity": violation.severity,
@@ -167,3 +199,25 @@ class ValidateTab(Tab):
             "place": place,
             "where": self.workspace.where(place, violation.line),
         }
+
+
+def schema_context(workspace: Workspace, supplied: dict[str, File]) -> Context:
+    """For loading a schema, which reaches the other schemas and no document."""
+    store = MemoryStore(workspace.texts("schemas"))
+    return Context(BROWSER, store, compiled=workspace.compiled).changed(supplied=supplied)
+
+
+@contextmanager
+def errors_placed(workspace: Workspace, validated: PageFile | None = None) -> Iterator[None]:
+    try:
+        yield
+    except PlacedError:
+        raise
+    except IncorrectSchemaError as error:
+        file = workspace.files.get(("schemas", error.file))
+        place = file.word_at(error.line, error.column) if file else None
+        raise PlacedError(error, place) from None
+    except OxmlError as error:
+        if not validated:
+            raise
+        raise workspace.placed(error, validated) from None
