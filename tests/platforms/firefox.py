@@ -13,6 +13,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from pypdf import PdfWriter
 from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
@@ -22,6 +23,7 @@ from tests.platforms.environments import ROOT, tool
 
 DIST = Path(os.environ.get("OXML_DIST", ROOT / "dist"))
 PATIENCE = 60  # seconds
+REQUESTED = []
 RUNAWAY = "count(//*[(.|//*)[(.|//*)[(.|//*)[(.|//*)[(.|//*)[@no]]]]]])"
 # Firefox is to contact nothing but the test's server.
 NO_BACKGROUND_TRAFFIC = {
@@ -60,7 +62,7 @@ class Page:
         found = self.driver.find_elements(By.CSS_SELECTOR, selector)
         return [each for each in found if each.is_displayed()]
 
-    def click(self, label):
+    def click(self, label, *more):
         path = f"//button[normalize-space() = '{label}']"
         found = partial(self.driver.find_elements, By.XPATH, path)
         ready = wait_until(lambda: [b for b in found() if b.is_displayed() and b.is_enabled()])
@@ -69,6 +71,8 @@ class Page:
             "document.querySelector('#notice [aria-label=Dismiss]')?.click()"
         )
         ready[0].click()
+        if more:
+            self.click(*more)
 
     def editor(self, label):
         return wait_until(
@@ -88,18 +92,18 @@ class Page:
         except AssertionError:
             pytest.fail(f"{selector} has {texts()}, and not {text!r}")
 
-    def open(self, path):
+    def open(self, *paths):
         # The button says where the file goes. The system's dialog is not to open.
         self.driver.execute_script("document.getElementById('picker').click = () => {}")
         self.click("Open file")
-        self.driver.find_element(By.ID, "picker").send_keys(str(path))
+        self.driver.find_element(By.ID, "picker").send_keys("\n".join(map(str, paths)))
 
 
 @pytest.fixture(scope="module")
 def site():
     class Handler(SimpleHTTPRequestHandler):
         def log_message(self, *_):
-            pass
+            REQUESTED.append(self.path)
 
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=DIST / "web")) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -155,7 +159,7 @@ def test_a_file_in_another_encoding_is_opened(page, tmp_path):
 
 
 def test_check(page):
-    page.click("Check")
+    page.click("Verify", "Check")
     page.fill("XML document", "<r>\n<a>&nope;</a></r>")
     page.expect("#results", "line 2, column 4")
     page.expect(".cm-lintRange-error", "&nope;")
@@ -164,13 +168,55 @@ def test_check(page):
 def test_validate(page):
     examples = Select(page.driver.find_element(By.ID, "examples"))
     examples.select_by_visible_text(next(o.text for o in examples.options if "nvoice" in o.text))
-    page.click("Validate")
+    page.click("Verify", "Validate")
     page.fill("XML document", "<unknown/>")
     page.expect("#results .entry", "unknown")
 
 
+def test_a_pdf_invoice_against_rules_that_were_opened_first(page, tmp_path):
+    (tmp_path / "total.sch").write_text(
+        '<schema xmlns="http://purl.oclc.org/dsdl/schematron"><pattern><rule context="total">'
+        '<assert test=". = 5">Wrong total.</assert></rule></pattern></schema>'
+    )
+    (tmp_path / "invoice.rnc").write_text("element invoice { element total { text } }")
+    pdf = PdfWriter()
+    pdf.add_attachment("factur-x.xml", b"<invoice><total>7</total></invoice>")
+    pdf.write(tmp_path / "invoice.pdf")
+    page.open(tmp_path / "total.sch")
+    page.expect("#documents-menu", "total.sch")
+    page.open(tmp_path / "invoice.pdf", tmp_path / "invoice.rnc")
+    page.expect("#summary", "Invalid: 1 violation against invoice.rnc and total.sch")
+    page.expect(".cm-lintRange-error", "<total>7</total>")
+
+
+def test_a_schema_is_inferred_and_browsed(page):
+    page.click("Verify", "Schema", "Infer a schema", "Use as schema")
+    page.expect("#summary", "Valid against inferred.xsd")
+    page.click("Schema", "Browse")
+    page.expect("#results .branch", "feed")
+
+
+def test_a_result_is_rendered_with_no_script_or_request(page, site):
+    page.click("Transform", "XSLT")
+    page.fill(
+        "Stylesheet",
+        '<html xsl:version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">'
+        f'<style>@import "{site}probe";</style><img src="{site}probe"/><a href="#end">down</a>'
+        '<p id="end">calm</p><script>document.body.append("ran")</script></html>',
+    )
+    page.expect("#summary", "by stylesheet.xsl")
+    page.driver.switch_to.frame(page.driver.find_element(By.TAG_NAME, "iframe"))
+    try:
+        wait_until(lambda: page.visible("a"))[0].click()
+        assert wait_until(lambda: page.visible("p:target"))[0].text == "calm"
+        assert "ran" not in page.driver.find_element(By.TAG_NAME, "body").text
+    finally:
+        page.driver.switch_to.default_content()
+    assert "/probe" not in REQUESTED
+
+
 def test_edit(page):
-    page.click("Edit")
+    page.click("Change", "Edit")
     page.fill("XML document", "<r>\n<!-- keep -->\n<v n='1'/>\n</r>")
     page.fill("Nodes to edit", "//@n")
     page.fill("Value", "2")
@@ -180,7 +226,7 @@ def test_edit(page):
 
 
 def test_compare(page):
-    page.click("Compare")
+    page.click("Change", "Compare")
     page.fill("XML document", "<r><a>1</a></r>")
     page.fill("Other document", "<r> <a>1</a> <b/> </r>")
     page.expect("#summary", "1 change")
@@ -188,7 +234,7 @@ def test_compare(page):
 
 
 def test_convert_and_download(page):
-    page.click("Convert")
+    page.click("Transform", "Convert")
     page.fill("XML document", "<r k='1'>é</r>")
     page.expect("#results", '"@k"')
     page.click("Download")

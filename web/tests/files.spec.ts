@@ -49,7 +49,7 @@ test("text that the declared encoding lacks is not downloaded as something else"
 
 test("a file that cannot be read is refused by name, and the document stays", async ({ app }) => {
   await app.drop({ "photo.xml": Buffer.from("\xff\xd8\xff\xe0", "latin1") });
-  await expect(app.notice).toContainText(/photo\.xml was not opened.*0xFF/s);
+  await expect(app.notice).toContainText(/photo\.xml was not opened.*an image/s);
   const huge = test.info().outputPath("huge.xml");
   writeFileSync(huge, Buffer.alloc(32 * 1024 * 1024 + 1, " "));
   await app.dropFromDisk(huge);

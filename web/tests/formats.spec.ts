@@ -1,7 +1,15 @@
 /** Inputs that are not XML, or not quite. */
 
-import { chosen, expect, lines, test, underlined } from "./playground.ts";
+import { execFileSync } from "node:child_process";
+import { chosen, expect, lines, rules, test, underlined } from "./playground.ts";
 import { askServer } from "./server.ts";
+import { ROOT } from "./site.ts";
+
+/** What a Python script writes to `file`. */
+function madeBy(script: string): Buffer {
+  const whole = `import io, sys\nfile = io.BytesIO()\n${script}\nsys.stdout.buffer.write(file.getvalue())`;
+  return execFileSync(".venv/bin/python", ["-c", whole], { cwd: ROOT });
+}
 
 test("HTML and CSV open like any file, and travel in links and calls", async ({ app }) => {
   const html = Buffer.from("<meta charset=latin1><ul>\n<li>tea\n<li id=c>café</ul>", "latin1");
@@ -63,3 +71,38 @@ for (const [fault, bytes, repaired] of [
     expect((await app.download("Save")).bytes).toEqual(Buffer.from(repaired));
   });
 }
+
+test("a PDF invoice that is dropped with its rules has its findings on their lines", async ({
+  app,
+}) => {
+  const pdf = madeBy(`from pypdf import PdfWriter
+pdf = PdfWriter()
+pdf.add_blank_page(99, 99)
+pdf.add_attachment("factur-x.xml", b"<invoice>\\n<total>7</total>\\n</invoice>")
+pdf.write(file)`);
+  const total =
+    '<pattern><rule context="total"><assert test=". = 5">Wrong.</assert></rule></pattern>';
+  const before = app.requests.length;
+  await app.opened({ "invoice.pdf": pdf, "total.sch": rules(total) });
+  await expect(app.summary).toHaveText("Invalid: 1 violation against total.sch");
+  await expect(app.menu("Open document")).toHaveValue("invoice.pdf!/factur-x.xml");
+  await expect(underlined(lines(app.document).nth(1))).toHaveText("<total>7</total>");
+  expect(app.requests.slice(before)).toEqual([]);
+});
+
+test("a workbook opens as its sheets, or on request as its XML parts", async ({ app }) => {
+  const book = madeBy(`import datetime, openpyxl
+book = openpyxl.Workbook()
+for sheet, day in (book.active, 1), (book.create_sheet("More"), 2):
+    sheet.append(["Name", "Due date"])
+    sheet.append(["Ada", datetime.date(2025, 3, day)])
+book.save(file)`);
+  await app.paste(app.xpath, "//row/Due_date");
+  await app.opened({ "book.xlsx": book });
+  await expect(app.values).toHaveText(["2025-03-02", "2025-03-01"]);
+  await app.button("Open its XML parts").click();
+  await expect(app.menu("Open document")).toHaveValue("book.xlsx!/xl/workbook.xml");
+  await app.undo();
+  await app.reopenLink();
+  await expect(app.values).toHaveText(["2025-03-02", "2025-03-01"]);
+});

@@ -5,7 +5,8 @@ from __future__ import annotations
 import posixpath
 import re
 from base64 import b64decode, b64encode
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container
+from contextlib import suppress
 from itertools import count
 
 from oxml_mcp.browser.schema_files import SVRL
@@ -13,11 +14,12 @@ from oxml_mcp.browser.wording import ON_THE_PAGE
 from oxml_mcp.document.catalogs import is_catalog
 from oxml_mcp.document.decoding import begins_as_xml
 from oxml_mcp.errors import EncodingError, LimitError, OxmlError
-from oxml_mcp.inputs.formats import decode_as, format_of
+from oxml_mcp.inputs.formats import decode_as, format_of, split_sheet
 from oxml_mcp.limits import BROWSER, spell_size
 from oxml_mcp.operations import Json
-from oxml_mcp.store import ArchiveError, MemoryStore
+from oxml_mcp.store import MemoryStore
 from oxml_mcp.store.kinds import Kind, has_compressed_extension, kind_of
+from oxml_mcp.store.selection import one_line
 
 _SCHEMA_NAME = re.compile(r"\.(?:xsd|wsdl|sch|rng|rnc|dtd|mod|ent)\Z", re.IGNORECASE)
 _ROOT = re.compile(
@@ -52,9 +54,10 @@ def decode_files(files: list[Json], asParts: bool) -> Json:
     refused, notes = [], []
     size = 0
     for file in files:
-        parts = list(_unpacked(store, [file["key"]]))
-        for path, content in parts:
-            size += len(content) if isinstance(content, bytes) else 0
+        names = _parts_of(store, file["key"], asParts)
+        for path in names:
+            content = _content_of(store, path)
+            size += 0 if isinstance(content, OxmlError) else len(content)
             if size > BROWSER.inline_bytes:
                 limit = spell_size(BROWSER.inline_bytes)
                 raise LimitError(
@@ -65,15 +68,16 @@ def decode_files(files: list[Json], asParts: bool) -> Json:
             try:
                 source = _source_file(name, content)
             except OxmlError as error:
-                refused.append(f"{path} was not opened. {error.message(ON_THE_PAGE)}")
+                refused.append(f"{path} was not opened. {one_line(error, ON_THE_PAGE)}")
                 continue
+            notes += getattr(content, "hints", ())  # what a sheet's text no longer shows
             opened[name] = source | _purpose(name, source["text"])
-            opened[name]["isLoose"] = file["isLoose"] and len(parts) == 1
+            opened[name]["isLoose"] = file["isLoose"] and len(names) == 1
             if file["key"] == file["name"]:
                 opened[name]["path"] = path
             else:
                 notes.append(f"Another {file['name']} is called {file['key']} here.")
-    return {"files": list(opened.values()), "refused": refused, "notes": notes}
+    return {"files": list(opened.values()), "refused": refused, "notes": list(dict.fromkeys(notes))}
 
 
 def _unused(name: str, taken: Container[str]) -> str:
@@ -82,20 +86,29 @@ def _unused(name: str, taken: Container[str]) -> str:
     return next(each for each in numbered if each not in taken) if name in taken else name
 
 
-def _unpacked(store: MemoryStore, names: Sequence[str]) -> Iterator[tuple[str, bytes | OxmlError]]:
-    for name in names:
-        try:
-            yield name, store.read_bytes(name)
-        except ArchiveError as error:
-            members = store.members(name)
-            yield from _unpacked(store, members) if members else [(name, error)]
-        except OxmlError as error:
-            yield name, error
+def _parts_of(store: MemoryStore, name: str, as_parts: bool) -> list[str]:
+    """Its sheets or its members. One that has none, or is damaged, stands for itself."""
+    if split_sheet(name) and not as_parts:
+        with suppress(OxmlError):
+            return store.sheets(name) or [name]
+    if store.is_packed(name):
+        with suppress(OxmlError):
+            return store.members(name) or [name]
+    return [name]
 
 
-def _source_file(name: str, data: bytes | OxmlError) -> Json:
+def _content_of(store: MemoryStore, name: str) -> str | bytes | OxmlError:
+    try:
+        return store.text(name) if format_of(name) == "sheet" else store.read_bytes(name)
+    except OxmlError as error:
+        return error
+
+
+def _source_file(name: str, data: str | bytes | OxmlError) -> Json:
     if isinstance(data, OxmlError):
         raise data
+    if isinstance(data, str):
+        return {"name": name, "text": str(data), "format": "sheet"}
     format = format_of(name)
     file: Json = {"name": name} if format == "xml" else {"name": name, "format": format}
     try:

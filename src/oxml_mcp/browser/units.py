@@ -6,13 +6,14 @@ import re
 from bisect import bisect_left
 from functools import cached_property
 
+from oxml_mcp.lazy import regex
 from oxml_mcp.operations import Json
 
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 _CR_LF = re.compile("\r\n")
 _LINE_END = re.compile("\r\n?|\n")
-_START_TAG = re.compile(r"""<(?:[^<>"']++|"[^"]*+"|'[^']*+')*+>""")
-_ROW = re.compile(r"[^\r\n]*+")
+_START_TAG = regex(r"""<(?:[^<>"']++|"[^"]*+"|'[^']*+')*+>""")
+_ROW = regex(r"[^\r\n]*+")
 _WORD = re.compile(r"[</&@$]{0,2}[\w.:-]{1,80};?|[^\r\n]")
 
 
@@ -47,11 +48,10 @@ class Units:
         start = starts[max(line - 1, 0)] if line <= len(starts) else len(self._text)
         return min(start + max(column - 1, 0), len(self._text))
 
-    def start_tag_or_row(self, line: int, column: int, format: str) -> tuple[int, int]:
-        """What stands for a node of HTML or of a table, whose end is not recorded."""
-        start = self.offset_of(line, column)
+    def end_of_tag_or_row(self, start: int, format: str) -> int:
+        """Its start tag or its line stands for a node of HTML or of a table."""
         found = (_START_TAG if format == "html" else _ROW).match(self._text, start)
-        return start, found.end() if found else start
+        return found.end() if found else start
 
     @cached_property
     def _line_starts(self) -> list[int]:

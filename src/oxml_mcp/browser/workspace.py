@@ -84,6 +84,11 @@ class PageFile:
     def word(self, offset: int) -> Json:
         return {"input": self.group, "file": self.name, **self.units.word(offset)}
 
+    def start_of(self, node: Node, document: Document) -> int:
+        """For HTML or a table. A table's nodes have only their line."""
+        column = document.positions.column(node) if self.format == "html" else 1
+        return self.units.offset_of(document.positions.line(node), column)
+
     def word_at(self, line: int, column: int) -> Json:
         return self.word(self.units.offset_of(line, column))
 
@@ -181,11 +186,14 @@ class Workspace:
         if included:
             file = self.referred_to(included.name)
         else:
-            named = (self.files.get((group, document.name or "")) for group in GROUPS)
-            file = next((each for each in named if each and each.text is document.text), None)
+            named = filter(None, (self.files.get((group, document.name or "")) for group in GROUPS))
+            own = (
+                each for each in named if each.document is document or each.text is document.text
+            )
+            file = next(own, None)
         if file and file.format:
-            line, column = document.positions.line(node), document.positions.column(node)
-            return (file, *file.units.start_tag_or_row(line, column, file.format)) if line else None
+            begins = file.start_of(node, document)
+            return file, begins, file.units.end_of_tag_or_row(begins, file.format)
         return (file, start, end) if file else None
 
     def place(self, node: Node, document: Document) -> Json | None:
@@ -221,16 +229,13 @@ class Workspace:
     def node_at(self, name: str, offset: int) -> tuple[Document, Node]:
         file = self.files["documents", name]
         document = self.parse(file)
-        positions, offset = document.positions, file.units.code_point(offset)
+        offset = file.units.code_point(offset)
         if not file.format:
-            return document, positions.node_at(offset)
-
-        def start(node: Node) -> int:
-            return file.units.offset_of(positions.line(node), positions.column(node))
-
+            return document, document.positions.node_at(offset)
         # Such a tree knows only where its nodes begin.
-        before = (node for node in document.root.iter() if start(node) <= offset)
-        return document, max(before, key=start, default=document.root)
+        starts = {node: file.start_of(node, document) for node in document.root.iter()}
+        before = (node for node, start in starts.items() if start <= offset)
+        return document, max(before, key=starts.__getitem__, default=document.root)
 
     def paths(self, document: Document, namespaces: Json) -> Paths:
         # A Paths numbers siblings once, which makes the next move of the cursor cheap.
