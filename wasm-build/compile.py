@@ -88,22 +88,25 @@ def pack_stdlib() -> bytes:
             for name in source.namelist()
             if PurePath(name).parts[0].removesuffix(".py") not in UNUSED_STDLIB
         )
-        for name, content in _as_bytecode(files):
+        for name, content in _as_bytecode(files, docstrings=False):
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
     return packed.getvalue()
 
 
-def _as_bytecode(files: Iterable[File]) -> Iterator[File]:
+def _as_bytecode(files: Iterable[File], docstrings: bool = True) -> Iterator[File]:
     for name, content in files:
         is_compiled = name.endswith(".py") and not name.startswith(KEPT_AS_SOURCE)
-        yield (f"{name}c", _compile(name, content)) if is_compiled else (name, content)
+        # Docstrings are a fifth of the standard library. Pyodide reads its own as it starts.
+        optimize = 0 if docstrings or "pyodide" in name else 2
+        yield (f"{name}c", _compile(name, content, optimize)) if is_compiled else (name, content)
 
 
-def _compile(name: str, source: bytes) -> bytes:
+def _compile(name: str, source: bytes, optimize: int) -> bytes:
     """Kept between builds, since few files change."""
-    cached = BUILD / "bytecode" / hashlib.sha256(MAGIC_NUMBER + name.encode() + source).hexdigest()
+    key = MAGIC_NUMBER + bytes(optimize) + name.encode() + source
+    cached = BUILD / "bytecode" / hashlib.sha256(key).hexdigest()
     if not cached.exists():
-        code = compile(source, name, "exec", dont_inherit=True)
+        code = compile(source, name, "exec", dont_inherit=True, optimize=optimize)
         unfinished = cached.with_suffix(".part")
         unfinished.parent.mkdir(exist_ok=True)
         unfinished.write_bytes(MAGIC_NUMBER + _NEVER_CHECK_SOURCE + marshal.dumps(code))

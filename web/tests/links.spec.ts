@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { deflateSync, inflateSync } from "node:zlib";
 import version1 from "./fixtures/links-v1.json" with { type: "json" };
 import version2 from "./fixtures/links-v2.json" with { type: "json" };
+import version3 from "./fixtures/links-v3.json" with { type: "json" };
 import { expect, schema, test } from "./playground.ts";
 
 const fragmentOf = (json: string, version = 1) =>
@@ -41,7 +42,7 @@ test("a link holds nothing that is out of sight", async ({ app }) => {
 });
 
 // People keep links. Add to these files, and never change what is in them.
-for (const [index, stored] of [version1, version2].entries()) {
+for (const [index, stored] of [version1, version2, version3].entries()) {
   test(`stored links of version ${index + 1} still open`, async ({ app }) => {
     for (const { fragment, shows } of stored) {
       await app.follow(fragment);

@@ -143,13 +143,14 @@ export interface Branch {
   children: Branch[];
 }
 
-/** A line of a schema's tree. One with a `path` has more below it. */
+/** A line of a schema's tree. */
 export interface Declaration {
   name: string;
   /** Such as `0..*`. */
   occurs: string;
   note: string;
   path: string | null;
+  isLeaf: boolean;
 }
 
 /** A text that a tab has made. `name` is for its file. */

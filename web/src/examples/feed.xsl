@@ -1,5 +1,6 @@
-<xsl:stylesheet version="3.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform"
-                xpath-default-namespace="http://www.w3.org/2005/Atom">
+<xsl:stylesheet version="3.0"
+    xmlns:xsl="http://www.w3.org/1999/XSL/Transform"
+    xpath-default-namespace="http://www.w3.org/2005/Atom">
   <xsl:output method="html" indent="yes"/>
   <xsl:param name="category"/>
 
@@ -8,7 +9,8 @@
       <body style="font-family: sans-serif">
         <h1><xsl:value-of select="title"/></h1>
         <ul>
-          <xsl:apply-templates select="entry[not($category) or category/@term = $category]"/>
+          <xsl:apply-templates select="entry[
+              not($category) or category/@term = $category]"/>
         </ul>
       </body>
     </html>

@@ -54,7 +54,7 @@ export function schemaTree(declarations: Declaration[], actions: Actions): HTMLE
 }
 
 function declarationItem(declaration: Declaration, actions: Actions): HTMLElement {
-  const { name, occurs, note, path } = declaration;
+  const { name, occurs, note, path, isLeaf } = declaration;
   const children = element("ul", { hidden: true });
   const fold = element("button", { className: "fold", ariaLabel: `Inside ${name}` });
   fold.ariaExpanded = "false";
@@ -78,10 +78,10 @@ function declarationItem(declaration: Declaration, actions: Actions): HTMLElemen
   const line = element(
     "div",
     { className: "branch" },
-    path && fold,
+    !isLeaf && fold,
     path ? element("button", { className, title: path, onclick: startHere }, name) : name,
     occurs && element("span", { className: "count" }, occurs),
     element("span", { className: "note" }, note),
   );
-  return element("li", {}, line, path && children);
+  return element("li", {}, line, !isLeaf && children);
 }

@@ -136,7 +136,9 @@ def _below(level: Json) -> Iterator[Json]:
             notes = [entry.get("value", entry["type"]), "a choice" * ("choice" in entry)]
             notes += (f"{key} “{entry[key]}”" for key in ("fixed", "default") if key in entry)
             note = " · ".join(filter(None, [*notes, entry.get("documentation")]))
-            yield _line(name, occurs, note, None if entry["name"] == "*" else f"{path}/{name}")
+            line = _line(name, occurs, note, None if entry["name"] == "*" else f"{path}/{name}")
+            is_built_in = entry["type"].startswith("xs:") and entry["type"] != "xs:anyType"
+            yield line | {"isLeaf": line["isLeaf"] or is_built_in}
     for name in level.get("types", ()):
         yield _line(name, "", "as xsi:type", f"{path}[@xsi:type='{name}']")
     if names := level.get("substitutes"):
@@ -144,4 +146,10 @@ def _below(level: Json) -> Iterator[Json]:
 
 
 def _line(name: str, occurs: str, note: str, path: str | None = None) -> Json:
-    return {"name": name, "occurs": occurs, "note": note.strip(" —"), "path": path}
+    return {
+        "name": name,
+        "occurs": occurs,
+        "note": note.strip(" —"),
+        "path": path,
+        "isLeaf": not path,
+    }
