@@ -91,3 +91,20 @@ def test_the_copied_call_keeps_every_digit(page):
         onDisk={},
     )["line"]
     assert '"value":{"r":{"n":18446744073709551617,"d":1.10}}' in line
+
+
+def test_the_files_that_are_read_include_the_catalog_that_led_to_them(page):
+    catalog = """<catalog xmlns="urn:oasis:names:tc:entity:xmlns:xml:catalog">
+    <public publicId="-//R" uri="local.dtd"/></catalog>"""
+    schemas = {"catalog.xml": catalog, "local.dtd": '<!ENTITY e "found">', "unused.dtd": "<!-- -->"}
+    page.keep('<!DOCTYPE r PUBLIC "-//R" "far.dtd"><r>&e;</r>', schemas)
+    for call in None, page.call("query", xpath="/r"):
+        assert page.ask("files_read", call=call)["schemas"] == ["catalog.xml", "local.dtd"]
+    assert page.on_server("query", xpath="/r")["values"] == ["found"]
+
+
+def test_each_call_has_read_only_its_own_files(page):
+    page.keep({"a.xml": "<a/>", "b.xml": "<b/>", "c.xml": "<c/>"}, scope=["a.xml"])
+    for name in "b.xml", "c.xml", "b.xml":
+        read = page.ask("files_read", call=page.call("query", xpath=f"doc('{name}')"))
+        assert read["documents"] == [name]

@@ -56,3 +56,29 @@ def test_a_file_that_cannot_be_read_is_not_counted_as_valid(page):
     view = page.run("validate")
     assert view["summary"] == "No verdict on 1 of 2 files against r.sch"
     assert view["tone"] == "bad"
+
+
+def test_the_rules_that_the_main_schema_embeds_run_too(page):
+    embedded = """<xs:annotation><xs:appinfo>
+    <s:pattern xmlns:s="http://purl.oclc.org/dsdl/schematron"><s:rule context="r">
+    <s:assert test="n = 2">Not two.</s:assert></s:rule></s:pattern></xs:appinfo></xs:annotation>"""
+    page.keep("<r><n>1</n></r>", {"r.xsd": schema(embedded + '<xs:element name="r"/>')})
+    assert page.run("validate")["summary"] == "Invalid: 1 violation against r.xsd"
+    assert page.on_server("validate")["violation_count"] == 1
+
+
+def test_a_schema_in_a_folder_finds_the_same_includes_in_the_copied_call(page):
+    def types(base):
+        return schema(f'<xs:simpleType name="T"><xs:restriction base="{base}"/></xs:simpleType>')
+
+    main = schema('<xs:include schemaLocation="types.xsd"/><xs:element name="r" type="T"/>')
+    schemas = {"v2/main.xsd": main, "v1/types.xsd": types("xs:string")}
+    page.keep("<r>x</r>", schemas | {"v2/types.xsd": types("xs:int")})
+    assert page.run("validate")["summary"] == "Invalid: 1 violation against v2/main.xsd"
+    assert page.on_server("validate")["violation_count"] == 1
+
+
+def test_a_grammar_and_an_xsd_both_run(page):
+    page.keep('<r id="1"><n>1</n></r>', {"r.xsd": XSD, "r.rnc": "element r { empty }"})
+    view = page.run("validate")
+    assert (view["tone"], view["summary"].partition(" against ")[2]) == ("bad", "r.xsd and r.rnc")

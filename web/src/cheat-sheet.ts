@@ -51,10 +51,7 @@ function cheats({ record, field, attribute }: Sample): Record<string, [string, s
     ],
     XQuery: [
       [`<all>{ //${record} }</all>`, "Build a document"],
-      [
-        `for $each at $n in //${record}\nreturn <row n="{ $n }">{ $each/${field} }</row>`,
-        "Reshape",
-      ],
+      [`for $each at $n in //${record} return <row n="{ $n }">{ $each/${field} }</row>`, "Reshape"],
     ],
   };
 }

@@ -5,9 +5,9 @@ import type { SourceFile } from "./engine/protocol.ts";
 
 /** Where a file came from. None of it travels in a link. */
 export interface Provenance {
-  /** Its name on the user's disk, such as `a.xml.gz`. Null if what is there is out of date. */
-  path?: string | null;
-  /** For a schema: the root element of the documents that it came with. */
+  /** Its name on the user's disk, such as `a.xml.gz`. */
+  path?: string;
+  /** For a schema: the root element of the documents that it came with, or "" if unknown. */
   cameWith?: string;
   isExample?: boolean;
 }
@@ -48,7 +48,7 @@ export function withText(file: TextFile, doc: Text): TextFile {
   return {
     ...file,
     doc,
-    ...(file.misread && { misread: undefined, original: undefined, path: null }),
+    ...(file.misread && { misread: undefined, original: undefined }),
   };
 }
 

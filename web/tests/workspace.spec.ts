@@ -153,6 +153,9 @@ test("a copied call names the files as they are on disk, and none that changed",
   writeFileSync(join(folder, "b.xml"), (await app.download("Save")).bytes);
   const [reply] = askServer([await app.copy("Copy MCP call")], "--documents", folder);
   expect(reply).toMatchObject({ values: ["10"] });
+  await app.document.press("ControlOrMeta+z"); // back to the text that is no longer on disk
+  await app.button("Copy MCP call").click();
+  await expect(app.notice).toContainText("b.xml was changed on this page");
 });
 
 test("each file has its own scroll position, and a new one starts at its top", async ({ app }) => {

@@ -16,6 +16,7 @@ import {
   withText,
 } from "../text-file.ts";
 import type { Changes } from "./changes.ts";
+import { Disk } from "./disk.ts";
 import { askName, nameForPastedSchema } from "./file-names.ts";
 import type { Restore } from "./history.ts";
 import { followRename } from "./options.ts";
@@ -48,6 +49,7 @@ export class FilePane {
   readonly editor: Editor;
   /** The user has turned to another file. */
   onOpen?: () => void;
+  readonly disk = new Disk();
   readonly #group: Group;
   readonly #changes: Changes;
   readonly #blank: TextFile;
@@ -101,7 +103,7 @@ export class FilePane {
 
   /** Leaves the settings alone. What the user does goes through `replaceAll`. */
   set(sources: IncomingFile[], open?: string): void {
-    this.list(sources.map(toTextFile), open);
+    this.list(this.disk.opened(sources.map(toTextFile)), open);
   }
 
   replaceAll(sources: IncomingFile[], open?: string): void {
@@ -125,7 +127,7 @@ export class FilePane {
       clashes.push(name);
       return name === file.name ? file : { ...file, name, path: undefined };
     });
-    this.list([...kept, ...added], added[0]?.name);
+    this.list([...kept, ...this.disk.opened(added)], added[0]?.name);
     if (clashes.length) {
       const what = this.#group === "documents" ? "The name was taken, so it is" : "It replaces";
       this.#changes.tell(`${what} ${listed(clashes)}.`);
@@ -146,15 +148,13 @@ export class FilePane {
     this.#labelSave();
   }
 
-  /** A download stands for the file of its name, but changes no archive that it came from. */
   markSaved(saved: readonly TextFile[]): void {
     const texts = new Map(saved.map(({ name, doc }) => [name, doc]));
     const index = this.#files.indexOf(this.#open);
+    this.disk.saved(saved);
     this.#files = this.#files.map((file) => {
       const doc = texts.get(file.name);
-      if (!doc || (doc.eq(file.saved) && file.path !== null)) return file;
-      const path = file.name.includes("!") ? null : file.name;
-      return { ...file, saved: doc, path, isExample: false };
+      return doc && !doc.eq(file.saved) ? { ...file, saved: doc, isExample: false } : file;
     });
     this.#open = this.#files[index] ?? this.#open;
     this.#labelSave();
@@ -226,7 +226,7 @@ export class FilePane {
     this.#update({ cameWith: undefined });
     const name = this.#group === "schemas" && nameForPastedSchema(this.#open);
     if (name) {
-      this.#update({ name: this.#unusedName(name), path: undefined });
+      this.#update({ name: this.#unusedName(name) });
       this.#fillMenu();
     }
     if (this.#group !== "stylesheets") this.#changes.filesReplaced(this.#group, "pasted");
@@ -283,7 +283,7 @@ export class FilePane {
       const others = this.#files.filter((file) => file.name !== name);
       if (others.length < this.#files.length) this.#changes.tell(`It replaces the other ${name}.`);
       this.#files = others;
-      this.#update({ name, path: undefined });
+      this.#update({ name });
       this.#fillMenu();
       followRename(from, name);
     });

@@ -102,7 +102,7 @@ function closeEarlierSchemas(incoming: OpenedFile[], root: string, workspace: Wo
   const names = new Set(incoming.map(({ name }) => name));
   const extensions = new Set([...names].map(extensionOf));
   const goes = ({ name, cameWith }: TextFile) =>
-    cameWith !== undefined && (cameWith !== root || extensions.has(extensionOf(name)));
+    cameWith !== undefined && (![root, ""].includes(cameWith) || extensions.has(extensionOf(name)));
   const closed = schemas.files.filter(
     (file) => goes(file) && isUsers(file) && !names.has(file.name),
   );

@@ -8,7 +8,6 @@ import {
   GROUPS,
   type Input,
   type Mark,
-  type OnDisk,
   type Place,
   type Tab,
 } from "../engine/protocol.ts";
@@ -19,7 +18,6 @@ import { applyPatch, reuse } from "../inputs/reuse.ts";
 import type { Workspace } from "../inputs/workspace.ts";
 import { Latest } from "../latest.ts";
 import { attempt, messageOf } from "../notice.ts";
-import { isChanged } from "../text-file.ts";
 import type { Actions } from "./actions.ts";
 import { Panel } from "./panel.ts";
 import { render } from "./views.ts";
@@ -51,7 +49,8 @@ export class Runner {
     this.#workspace = workspace;
     this.#engine = engine;
     this.#onSettled = onSettled;
-    this.#panel = new Panel(engine, onDisk.bind(null, workspace), () => {
+    const onDisk = () => workspace.documents.disk.pathsOf(workspace.documents.files);
+    this.#panel = new Panel(engine, onDisk, () => {
       const reason = new Stopped("Stopped.");
       this.#latest.cancel();
       engine.stop(reason);
@@ -203,11 +202,4 @@ export class Runner {
       details: this.#isStopped ? [advice] : [],
     });
   }
-}
-
-function onDisk({ documents }: Workspace): OnDisk {
-  const opened = documents.files.filter(({ path }) => path !== undefined);
-  return Object.fromEntries(
-    opened.map((file) => [file.name, isChanged(file) ? null : (file.path ?? null)]),
-  );
 }
