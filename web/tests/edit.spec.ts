@@ -110,10 +110,10 @@ test("Set attribute works on an attribute's path", async ({ app }) => {
 
 test("the sides of a comparison can be swapped", async ({ app }) => {
   await app.tab("Compare");
-  await app.opened({ "old.xml": "<r/>", "new.xml": "<r><a/></r>" });
+  await app.opened({ "v1.xml": "<r/>", "v2.xml": "<r><a/></r>" });
   await expect(app.entries).toContainText("added");
   await app.button("Swap").click();
   await expect(app.entries).toContainText("removed");
-  await expect(app.menu("Open document")).toHaveValue("new.xml");
-  await expect(app.menu("Other file")).toHaveValue("old.xml");
+  await expect(app.menu("Open document")).toHaveValue("v2.xml");
+  await expect(app.menu("Other file")).toHaveValue("v1.xml");
 });

@@ -71,7 +71,7 @@ test("the fields are those of every row in every file", async ({ app }) => {
     "b.xml": '<r><row other="3"/></r>',
   });
   await app.button("Add all fields").click();
-  await expect(app.results.locator("thead button")).toHaveText(["a", "late", "other"]);
+  await expect(app.results.locator("thead button")).toHaveText(["document", "a", "late", "other"]);
 });
 
 test("amounts with separators are sorted by value, or the page says why not", async ({ app }) => {

@@ -112,5 +112,5 @@ test("Format keeps a file's line ends and mark, and never guesses an indent", as
 test("Convert says what the JSON leaves out", async ({ app }) => {
   await app.tab("Convert");
   await app.paste(app.document, '<?xml version="1.0"?><!DOCTYPE r><r/>');
-  await expect(app.results.locator(".hint")).toContainText(["the DOCTYPE", "the XML declaration"]);
+  await expect(app.results.locator(".hint")).toContainText("the XML declaration and the DOCTYPE");
 });

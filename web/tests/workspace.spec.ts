@@ -48,8 +48,8 @@ test("one query runs over several files, and a result opens its own", async ({ a
   await together.check();
   await app.tab("Check");
   await expect(app.summary).toHaveText("1 of 3 files is not well-formed");
-  await app.entries.click();
-  await expect(underlined(app.document)).toContainText("b");
+  await app.entries.last().click();
+  await expect(underlined(app.document).last()).toContainText("b");
 });
 
 test("a folder's XML files are opened, and the copied call runs on that folder", async ({

@@ -8,6 +8,7 @@ from base64 import b64decode, b64encode
 from collections.abc import Container
 from contextlib import suppress
 from itertools import count
+from operator import itemgetter
 
 from oxml_mcp.browser.schema_files import SVRL
 from oxml_mcp.browser.wording import ON_THE_PAGE
@@ -51,9 +52,10 @@ def decode_files(files: list[Json], asParts: bool) -> Json:
         contents[file["key"]] = b64decode(file["base64"])
     store = MemoryStore(contents, BROWSER.inline_bytes)
     opened: dict[str, Json] = {}
-    refused, notes = [], []
+    refused: list[str] = []
+    notes: list[str] = []
     size = 0
-    for file in files:
+    for file in sorted(files, key=itemgetter("key")):
         names = _parts_of(store, file["key"], asParts)
         for path in names:
             content = _content_of(store, path)

@@ -73,7 +73,9 @@ def _with_every_fault(source: Source, context: Context, checker: Checker) -> Res
     from oxml_mcp.operations.faults import survey  # slow to import
 
     found = survey(source, context, lambda text: checker.check_text(text, source.name))
-    return Result(source.name, found.nodes, found.remaining, found.faults, found.patch, found.splices)
+    return Result(
+        source.name, found.nodes, found.remaining, found.faults, found.patch, found.splices
+    )
 
 
 def failures(results: list[Result], wording: Wording) -> list[Json]:

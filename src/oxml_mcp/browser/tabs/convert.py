@@ -39,8 +39,7 @@ class ConvertTab(Tab):
         if self.takes_documents:
             with self.source() as source:
                 value = transform.run(request, source, self.context).value
-            if XML_DECLARATION.match(self.workspace.scope[0].text):
-                self.hints.append("The JSON leaves out the XML declaration.")
+            self._note_prolog()
         else:
             value = transform.run(request, _json_value(self.arguments["value"]), self.context).value
         if request.direction == "xml_to_json" or request.pointer:
@@ -51,6 +50,14 @@ class ConvertTab(Tab):
         given = {key: value for key, value in given.items() if key != "schemas"}
         value = {} if self.takes_documents else {"value": _json_value(self.arguments["value"])}
         return given | self.arguments | _SIZE | value
+
+    def _note_prolog(self) -> None:
+        """A model is spared these. Beside a box that says "Lossless", they must be said."""
+        file = self.workspace.scope[0]
+        parts = ["the XML declaration"] * bool(XML_DECLARATION.match(file.text))
+        if file.document and file.document.has_doctype and "DOCTYPE" not in "".join(self.hints):
+            parts.append("the DOCTYPE")
+        self.hints += [f"The JSON leaves out {' and '.join(parts)}."] * bool(parts)
 
 
 def _indented(value: object, margin: str = "\n") -> str:
