@@ -15,7 +15,7 @@ from oxml_mcp.gateway.jobs.offload import offload
 from oxml_mcp.gateway.pipeline import run_pipeline
 from oxml_mcp.gateway.results import as_valid_result, result_of, synchronize, with_hint
 from oxml_mcp.gateway.secrets import HIDDEN_HINT
-from oxml_mcp.gateway.soap.client import SoapClient
+from oxml_mcp.gateway.soap_client import SoapClient
 from oxml_mcp.json_mapping.values import check_depth, encode_sendable
 from oxml_mcp.limits import NATIVE, check_output_size, utf8_size
 from oxml_mcp.native.server.service import Service

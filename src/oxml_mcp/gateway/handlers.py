@@ -17,7 +17,7 @@ from oxml_mcp.gateway.calls import Gateway
 from oxml_mcp.gateway.catalogue import Catalogue
 from oxml_mcp.gateway.config import Config
 from oxml_mcp.gateway.http_client import HttpClient
-from oxml_mcp.gateway.soap.client import SoapClient
+from oxml_mcp.gateway.soap_client import SoapClient
 from oxml_mcp.gateway.upstream import Upstream
 from oxml_mcp.json_text import decode_json
 from oxml_mcp.native.server.exact_numbers import EXACT_ARGUMENTS

@@ -40,6 +40,10 @@ def test_a_second_schema_is_not_dropped(folder):
     assert (result.returncode, "takes one schema" in result.stderr) == (2, True)
 
 
+def test_compact_syntax_given_as_xsd(folder):
+    assert "with --relaxng" in validate(folder, "--xsd", "main.rnc", "good.xml").stderr
+
+
 def test_the_library(folder):
     schema = pickle.loads(pickle.dumps(oxml_mcp.RelaxNG(folder / "main.rnc")))
     assert schema.validate(folder / "good.xml")

@@ -18,11 +18,13 @@ from oxml_mcp.document.nodes import join_name, split_name
 from oxml_mcp.document.resolver import File, Reference, Resolver
 from oxml_mcp.errors import LimitError, SchemaError, truncate
 from oxml_mcp.limits import Limits
+from oxml_mcp.validation.relaxng.compact import translate
 from oxml_mcp.validation.relaxng.datatypes import Datatype, DatatypeError
 from oxml_mcp.validation.relaxng.name_classes import NameClass, Wildcard
 from oxml_mcp.validation.relaxng.patterns import EMPTY, NOT_ALLOWED, Kind, Leaf, Pattern, Patterns
 from oxml_mcp.validation.relaxng.restrictions import RestrictionError, Restrictions
-from oxml_mcp.validation.relaxng.source import Written, read_schema
+from oxml_mcp.validation.relaxng.source import Written, is_compact, label_of
+from oxml_mcp.validation.xsd.loading.files import parse_source
 from oxml_mcp.validation.xsd.missing import SUPPLY_IT
 from oxml_mcp.validation.xsd.values.builtins import InvalidValueError
 
@@ -91,7 +93,11 @@ class Loader:
     @contextmanager
     def _opened(self, file: File, ns: str) -> Iterator[Written]:
         if file not in self._documents:
-            self._documents[file] = read_schema(file, self._limits, self._resolver)
+            self._documents[file] = (
+                translate(file, self._limits)
+                if is_compact(file.text)
+                else parse_source(file, self._limits, label_of(file), self._resolver)
+            )
         self._count += len(self._documents[file].tree_nodes)
         if self._count > MOST_ELEMENTS:
             raise LimitError(

@@ -11,11 +11,10 @@ from oxml_mcp.document import Document
 from oxml_mcp.document.characters import NCNAME, SPACE
 from oxml_mcp.document.locations import quoted, rebase
 from oxml_mcp.document.nodes import XML_BASE, XML_NAMESPACE, is_element, split_name
-from oxml_mcp.document.resolver import File, Resolver
+from oxml_mcp.document.resolver import File
 from oxml_mcp.errors import SchemaError, truncate
-from oxml_mcp.limits import Limits
 from oxml_mcp.remedies import Remedy
-from oxml_mcp.validation.xsd.loading.files import error_at, parse_source
+from oxml_mcp.validation.xsd.loading.files import error_at
 from oxml_mcp.validation.xsd.names import XS
 
 RELAXNG_NAMESPACE = "http://relaxng.org/ns/structure/1.0"
@@ -31,15 +30,6 @@ _ATTRIBUTES = {
 }
 _WITH_TEXT = ("name", "value", "param")
 _ABSOLUTE_URI = re.compile(r"(?:[A-Za-z][A-Za-z0-9+.-]*+:(?:[^%#]|%[0-9A-Fa-f]{2})++)?")
-
-
-def read_schema(file: File, limits: Limits, resolver: Resolver) -> Document:
-    """The tree of a file in either syntax."""
-    if is_compact(file.text):
-        from oxml_mcp.validation.relaxng.compact import translate
-
-        return translate(file, limits)
-    return parse_source(file, limits, label_of(file), resolver)
 
 
 def is_compact(text: str) -> bool:

@@ -13,7 +13,7 @@ from oxml_mcp.document.resolver import File, Reference, Resolver
 from oxml_mcp.errors import LimitError, SchemaError, truncate
 from oxml_mcp.limits import ELEMENT_DEPTH, Limits
 from oxml_mcp.remedies import Remedy
-from oxml_mcp.validation.relaxng.source import read_schema
+from oxml_mcp.validation.relaxng.compact import translate
 from oxml_mcp.validation.schematron.embedded import (
     SCHEMATRON_NAMESPACES,
     embedded_parts,
@@ -134,7 +134,7 @@ class SourceReader:
     def _file(self, file: File) -> RuleFile:
         if file not in self._files:
             document = (
-                read_schema(file, self._limits, self._resolver)
+                translate(file, self._limits)
                 if is_compact_grammar(file.text)
                 else parse_source(file, self._limits, _label(file), self._resolver)
             )

@@ -26,7 +26,7 @@ from oxml_mcp.validation.xsd.names import (
 )
 
 _VC = f"{{{VERSIONING_NAMESPACE}}}"
-
+_AS_RELAXNG = Remedy("To validate against RELAX NG, give it with {relaxng}.")
 
 _WSDL_ROOTS = (
     "{http://schemas.xmlsoap.org/wsdl/}definitions",
@@ -64,6 +64,8 @@ class SourceFile:
     def __init__(self, source: File, limits: Limits) -> None:
         self.source = source
         self.label = f"The schema {quoted(source.name)}" if source.name else "The schema"
+        if source.name.lower().endswith(".rnc"):
+            raise SchemaError(f"{self.label} is RELAX NG, not an XML Schema.", _AS_RELAXNG)
         self.document = parse_source(source, limits, self.label)
         root = self.document.root
         self.is_wsdl = root.tag in _WSDL_ROOTS
@@ -97,7 +99,7 @@ class SourceFile:
         return SchemaError(
             f"{self.label} is no XML Schema: its root is <{truncate(local)}> in "
             f"{spell_namespace(uri)}, not <schema> in {spell_namespace(XSD_NAMESPACE)}.",
-            Remedy("Give RELAX NG with {relaxng}.") if "relaxng.org" in uri else None,
+            _AS_RELAXNG if "relaxng.org" in uri else None,
         )
 
 
