@@ -200,7 +200,7 @@ ROWS = {
         "Common 3.1 on a parsed tree", "elementpath alone", _xpath_31, 0.2, seconds_per_contest=1
     ),
     "saxon": Row(
-        "Everyday 3.1 and FLWOR on a parsed tree", "Saxon", _everyday, 3, 10, seconds_per_contest=1
+        "Everyday 3.1 and FLWOR on a parsed tree", "Saxon", _everyday, 1.5, 3, seconds_per_contest=1
     ),
     "query": Row("`xml_query` over stdio, first call", _LXML_SERVER, _first_query, 1.5),
     "handle": Row("`xml_query` over stdio, by handle", _LXML_SERVER, _query_by_handle, 0.33),

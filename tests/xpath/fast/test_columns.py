@@ -53,13 +53,14 @@ def export(chance):
 
 #: In each form, N, S, B and F stand for a number, a string, a test and a field, and `~` for `$o/`.
 GRAMMAR = {
-    "F": "~n|~@n|~p|~@p|~s|~@s|~l|~l/@n|~l[@n > 1]|~../@n|~ancestor::g/@n|~s/text()|~*|~x|~../o/n",
+    "F": "~n|~@n|~p|~@p|~s|~@s|~l|~l/@n|~l[@n > 1]|~../@n|~ancestor::g/@n|~s/text()|~*|~x|~../o/n|"
+    "~.//n|~.//l[. > 1]/@n|~*:p|(~x union ~l)",
     "N": "~n|~@p|~p|2|0.5|1e0|N + N|(N) * (N)|(N) div (N)|(N) mod 2|number(F)|count(F)|sum(F)|"
     "sum(~l/(@n * .))|string-length(S)|xs:decimal(~p)|xs:integer(~@n)|xs:double(~p)|floor(N)|"
     "round(N, 1)|max(F)|(if (B) then N else N)|year-from-date(xs:date(~d))|-~@n",
     "S": "~s|~@s|'ab'|string(F)|concat(S, N)|upper-case(S)|substring(S, 2)|substring(S, N)|"
     "substring-before(S, 'b')|string-join(F, ',')|normalize-space(F)|replace(S, 'a', 'xx')|"
-    "string(xs:dateTime(~t))|(if (B) then S else ())|name(~*[1])",
+    "string(xs:dateTime(~t))|(if (B) then S else ())|name(~.)",
     "B": "F|F >= 2|2.5 = F|not(B)|(B and B)|(B or B or B)|empty(F)|N > N|N = N|N le N|F != 3|S = S|"
     "S eq S|S < S|F = F|F = ('ab', '2')|S = ('ab', 'AB')|N = (1, 2.5)|contains(S, S)|"
     "starts-with(F, 'a')|matches(S, '^a')|~d >= '2024-03-01'|~@t < '2024-03-01T00:00:00Z'|"
@@ -78,9 +79,10 @@ OF_FOCUS = [
 OF_VARIABLE = [
     "for $o at $i in //o where B return ($i, N)",
     "for $o in //o let $a := F, $b := N where $a = $b or B return ($a, $b, S)",
-    "for $o in //o let $f := F group by $k := S return ($k, count($o), $f, sum($o/n))",
+    "for $o in //o let $f := F group by $k := S return ($k, count($o), $f, sum($o/n), count(F))",
     "for $o in //o group by $k := F, $j := N order by $k count $c return ($c, $k, $j)",
     "(for $o in //o return map { 'a': F, 'b': N, 'c': S })?('b', 'a', 'c')",
+    "//o ! map { S: N, 'ab': [F, S] } ! (map:keys(.), data(?*))",
     "for $o in //o order by N descending, S return $o",
     "for $g in //g, $o in $g/o let $c := count($g/o) where B return ($g/@n, $c, F)",
     "let $c := 2 for $o in //o let $d := $c + 1 where N < $d return $o",

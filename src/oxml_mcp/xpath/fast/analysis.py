@@ -19,6 +19,7 @@ from oxml_mcp.xpath.syntax import (
     Logic,
     NodeTest,
     Path,
+    SetOperation,
     Step,
     Syntax,
     is_positional,
@@ -35,6 +36,14 @@ def split_predicates(predicates: Sequence[Syntax]) -> tuple[Syntax | None, Seque
         count += 1
     leading, rest = tuple(predicates[:count]), predicates[count:]
     return Logic("and", leading) if count > 1 else leading[0] if leading else None, rest
+
+
+def as_alternatives(test: Syntax) -> Syntax | None:
+    """`a | b` as `a or b`, where only its truth matters."""
+    if not (isinstance(test, SetOperation) and set(test.symbols) <= {"|", "union"}):
+        return None
+    are_nodes = all(operand.type.kind == "node" for operand in test.operands)
+    return Logic("or", test.operands) if are_nodes else None
 
 
 def window(predicate: Syntax) -> slice | None:

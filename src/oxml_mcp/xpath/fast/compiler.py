@@ -10,6 +10,7 @@ from oxml_mcp.xpath.compiler.base import Form, guarded
 from oxml_mcp.xpath.compiler.operators import any_pair, compares_existence, pair_test
 from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.fast import calls, sets, shortcuts
+from oxml_mcp.xpath.fast.analysis import as_alternatives
 from oxml_mcp.xpath.fast.comparisons import RightSide, mirrored, plain_pairs, right_side, value_test
 from oxml_mcp.xpath.fast.looping import LoopCompiler
 from oxml_mcp.xpath.fast.paths import CONTEXT_NODE
@@ -39,6 +40,8 @@ class FastCompiler(LoopCompiler):
         if parts := self.rebased(node):
             start, onward = parts[0], self.compile(parts[1], form)
             return lambda item, frame: onward(start(item, frame), frame)
+        if form == "boolean" and (alternatives := as_alternatives(node)):
+            return self.compile(alternatives, form)
         if isinstance(node, Path):
             if form == "boolean":
                 return shortcuts.exists(node) or self._exists(node)

@@ -17,6 +17,7 @@ Lister: TypeAlias = Callable[[Iterable[Node]], list[Node]]
 
 # Element.findall() takes anything else for a path.
 _FINDABLE = regex(r"(?:\{[^{}*][^{}]*\})?[^{}.]+")
+_KEPT_TAGS = 1_000
 _new: Any = tuple.__new__  # a NamedTuple's own constructor takes twice as long
 
 
@@ -32,7 +33,23 @@ def findable_name(test: NodeTest) -> str | None:
 def matcher(test: NodeTest) -> Callable[[Node], bool]:
     if name := element_name(test):
         return lambda node: isinstance(node, Element) and node.tag == name
+    if test.kind == "element":
+        passes = _PassingTags(test)
+        return lambda node: isinstance(node, Element) and passes[node.tag]
     return node_matcher(*test)
+
+
+class _PassingTags(dict[Any, bool]):
+    """For a test with a wildcard, such as `*:title`."""
+
+    def __init__(self, test: NodeTest) -> None:
+        self._matches = node_matcher(*test)
+
+    def __missing__(self, tag: Any) -> bool:
+        if len(self) > _KEPT_TAGS:
+            self.clear()
+        verdict = self[tag] = self._matches(Element(tag))
+        return verdict
 
 
 def child_lister(test: NodeTest) -> Lister:
@@ -40,8 +57,17 @@ def child_lister(test: NodeTest) -> Lister:
         return partial(_named_children, name)
     if test in _CHILD_LISTERS:
         return _CHILD_LISTERS[test]
-    matches, candidates = matcher(test), _elements if test.kind == "element" else all_children
-    return lambda nodes: list(filter(matches, candidates(nodes)))
+    if test.kind == "element":
+        passes = _PassingTags(test)
+        return lambda nodes: [
+            child
+            for node in nodes
+            if isinstance(node, Element)
+            for child in node[:]
+            if passes[child.tag]
+        ]
+    matches = matcher(test)
+    return lambda nodes: list(filter(matches, all_children(nodes)))
 
 
 def attribute_lister(test: NodeTest) -> Lister:

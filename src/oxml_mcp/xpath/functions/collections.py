@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.faults import Fault
@@ -59,6 +59,9 @@ def _merge(frame: Frame, sources: Sequence[Map], options: Map | None = None) -> 
             return merged.put(key, frame.concatenated([merged.get(key), value]))
         is_kept = map_key(key) in merged.entries and rule != "use-last"
         return merged if is_kept else merged.put(key, value)
+    distinct = dict(chain.from_iterable([source.entries.items() for source in sources]))
+    if len(distinct) == sum([len(source.entries) for source in sources]):
+        return Map(distinct)
     found: dict[Hashable, list[tuple[Atomic, Items]]] = {}
     for source in sources:
         for hashed, entry in source.entries.items():

@@ -6,6 +6,7 @@ import math
 import unicodedata
 from collections.abc import Mapping
 from decimal import ROUND_HALF_EVEN, Decimal
+from functools import cached_property, lru_cache
 from importlib import import_module
 from typing import Any
 
@@ -30,6 +31,7 @@ _SUB_PICTURE = regex(
 #: The first of a run of characters that count from 1, and how far they go.
 _NUMBERINGS = {"①": 20, "⑴": 20, "⒈": 20}
 _USUAL = DecimalFormat()
+_KEPT_PICTURES = 64
 _LARGEST_ROMAN = 4999
 _LARGEST_IN_WORDS = 10**15
 
@@ -48,6 +50,7 @@ class Digits(Record):
     separators: Mapping[int, str]
 
     @classmethod
+    @lru_cache(maxsize=_KEPT_PICTURES)
     def read(cls, pattern: str) -> Digits:
         total, separators = 0, {}
         for sign in reversed(pattern):
@@ -70,17 +73,24 @@ class Digits(Record):
     def write(self, digits: str, *, repeat: bool = True) -> str:
         """Pads and groups. With `repeat`, evenly spaced separators go on to the left."""
         digits, separators = digits.zfill(self.mandatory), self.separators
-        size = min(separators, default=0)
-        if repeat and size and separators == self._every(size, self.total):
-            separators = self._every(size, len(digits))
-        signs = [
-            chr(ord(self.zero) + int(digit)) + (separators.get(place, "") if place else "")
-            for place, digit in enumerate(reversed(digits))
-        ]
-        return "".join(reversed(signs))
+        if self.zero == "0" and not (separators and len(digits) > min(separators)):
+            return digits
+        if repeat and self._is_regular:
+            separators = self._every(len(digits))
+        if self.zero != "0":
+            digits = "".join([chr(ord(self.zero) + int(digit)) for digit in digits])
+        signs = list(digits)
+        for place, separator in separators.items():
+            if 0 < place < len(signs):
+                signs[-place - 1] += separator
+        return "".join(signs)
 
-    def _every(self, size: int, length: int) -> Mapping[int, str]:
-        end = max(length, max(self.separators) + 1)
+    @cached_property
+    def _is_regular(self) -> bool:
+        return min(self.separators, default=0) > 0 and self.separators == self._every(self.total)
+
+    def _every(self, length: int) -> Mapping[int, str]:
+        size, end = min(self.separators), max(length, max(self.separators) + 1)
         return dict.fromkeys(range(size, end, size), self.separators[size])
 
 
@@ -133,11 +143,11 @@ def _format_number(
     prefix = signs.minus_sign * (is_negative and len(sub_pictures) == 1) + parts["prefix"]
     passive = parts["prefix"] + parts["suffix"]
     scale = 100 if signs.percent in passive else 1000 if signs.per_mille in passive else 1
-    scaled = calculate("*", number, scale)
+    scaled = calculate("*", number, scale) if scale > 1 else number
     if isinstance(scaled, float) and math.isinf(scaled):
         return prefix + signs.infinity + parts["suffix"]
     text = _write_number(abs(shortest_decimal(scaled)), parts)
-    if signs != _USUAL:
+    if signs is not _USUAL:
         own = signs.picture_signs + signs.minus_sign
         text = text.translate(str.maketrans(f"{_USUAL.picture_signs}-", own))
     return prefix + text + parts["suffix"]
@@ -159,6 +169,7 @@ def _decimal_format(frame: Frame, name: str | None) -> DecimalFormat:
     return formats[key]
 
 
+@lru_cache(maxsize=_KEPT_PICTURES)
 def _read_picture(picture: str, signs: DecimalFormat) -> list[dict[str, str]]:
     """The parts of each sub-picture. Those that are not passive have the usual signs."""
     usual = dict(zip(signs.picture_signs, _USUAL.picture_signs, strict=True))

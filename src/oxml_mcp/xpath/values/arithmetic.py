@@ -167,6 +167,8 @@ def rounded(number: Number, places: int = 0, rounding: str | None = None) -> Num
     rounding = rounding or (ROUND_HALF_UP if number > 0 else ROUND_HALF_DOWN)
     # Past these bounds, more or fewer places change nothing.
     unit = Decimal(1).scaleb(-max(-NUMBER_DIGITS - 1, min(places, NUMBER_DIGITS)))
+    if type(number) is Decimal:
+        return number.quantize(unit, rounding)
     return in_type_of(number, Decimal(number).quantize(unit, rounding))
 
 

@@ -30,6 +30,7 @@ from oxml_mcp.xpath.values.atomic import (
     TYPES,
     Atomic,
     QName,
+    Untyped,
     Uri,
     describe_atomic,
     is_nan,
@@ -99,6 +100,9 @@ def cast(value: Atomic, target: str) -> Atomic:
     cls = CLASSES[target]
     if type(value) is cls:
         return value
+    is_text = type(value) is Untyped or type(value) is str
+    if is_text and (quick := quick_cast(target)) and (found := quick(value)) is not None:
+        return found
     source, primitive = PRIMITIVES[type(value)], PRIMITIVES[cls]
     try:
         if target in ("string", "untypedAtomic"):
@@ -118,6 +122,7 @@ def cast(value: Atomic, target: str) -> Atomic:
     raise _no_cast(value, target)
 
 
+@cache
 def quick_cast(target: str) -> Callable[[str], Atomic | None] | None:
     """A fast path for the usual forms of the usual types. It gives None for other texts."""
     if target in ("date", "dateTime"):

@@ -59,7 +59,7 @@ class Ragged(NamedTuple):
         return Ragged(values, owners, self.size)
 
     def singles(self, default: Any = None) -> Sequence[Any]:
-        """No row may have several values."""
+        """Of several values of a row, the last."""
         if self.has_one_each:
             return self.values
         cells = [default] * self.size
@@ -77,6 +77,10 @@ class Ragged(NamedTuple):
         if self.has_one_each:
             return [1] * self.size
         return list(map(Counter(self.owners).get, range(self.size), repeat(0)))
+
+    def are_present(self) -> Sequence[bool]:
+        """Whether each row has a value."""
+        return self.having([True] * len(self.values)).singles(False)
 
     def any_true(self, verdicts: Sequence[bool]) -> Sequence[bool]:
         """Given a verdict on each value, whether each row has a true one."""

@@ -12,7 +12,7 @@ from oxml_mcp.xpath.values.atomic import NUMBERS, Atomic, Untyped, shortest_deci
 from oxml_mcp.xpath.values.kinds import Reading
 from oxml_mcp.xpath.values.numerals import text_to_decimal
 from oxml_mcp.xpath.values.versions import Version, parse_version
-from oxml_mcp.xpath.values.written_dates import parse_date
+from oxml_mcp.xpath.values.written_dates import month_numbers, parse_date
 
 LONGEST_FORM = 100
 DIGIT = regex(r"\d")
@@ -20,6 +20,7 @@ DIGIT = regex(r"\d")
 _EVIDENT_VERSION = regex(
     r"v\d+$|[vV]\d+\.\d|\d+\.\d+(?:\.\w|[-+_~]\w|(?i:rc|alpha|beta|dev|pre|post)|[abM]\d)", re.ASCII
 )
+_WORD, _BEGINS_WITH_A_WORD = regex(r"[^\W\d_]+"), regex(r"(?!(?i:week))[^\W\d_]{4}")
 _THOUSANDS = regex(r"[1-9]\d{0,2}(?:\.\d{3}){2,}")
 _IP_ADDRESS = regex(r"(?:1?\d?\d|2[0-5]\d)(?:\.(?:1\d\d|2[0-5]\d)){3}")
 _DOTTED_DATE = regex(r"\d\d?\.\d\d?\.(?:19|20)?\d\d")
@@ -43,6 +44,10 @@ def read(value: Atomic) -> Reading:
 
 
 def _read_text(text: str, *, checked: bool) -> Reading | None:
+    if _BEGINS_WITH_A_WORD.match(text) and month_numbers().keys().isdisjoint(
+        _WORD.findall(text.lower())
+    ):
+        return None  # only a date can begin so, with a weekday or a month
     if found := parse_date(text, checked=checked):
         return Reading(kinds.DATE, (found,))
     version = parse_version(text) if _EVIDENT_VERSION.match(text) else None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any, TypeAlias
 
@@ -36,6 +36,11 @@ def instant(moment: Moment) -> Decimal:
 
 
 def add_seconds(moment: Moment, seconds: Decimal) -> Moment:
+    if type(moment) is CLASSES["date"] and 1_000 < moment.year < 9_000 and abs(seconds) < 10**10:
+        # The usual case, and the same as below.
+        later = date(moment.year, moment.month, moment.day)
+        later += timedelta(math.floor(seconds) // _DAY_SECONDS)
+        return type(moment)(later.year, later.month, later.day, moment.tzinfo)
     total = _local_seconds(moment) + seconds
     days = math.floor(total) // _DAY_SECONDS
     time = timedelta(microseconds=int((total - days * _DAY_SECONDS).scaleb(6)))

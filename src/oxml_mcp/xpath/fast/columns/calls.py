@@ -17,11 +17,11 @@ from oxml_mcp.xpath.functions.registry import is_built_in
 from oxml_mcp.xpath.static_types import STRING
 from oxml_mcp.xpath.syntax import Call, Syntax
 from oxml_mcp.xpath.values.arithmetic import if_short
-from oxml_mcp.xpath.values.atomic import INSTANCES, Untyped
+from oxml_mcp.xpath.values.atomic import INSTANCES
 from oxml_mcp.xpath.values.casting import quick_casts
 from oxml_mcp.xpath.values.numerals import plain_numbers
 from oxml_mcp.xpath.values.ragged import Ragged
-from oxml_mcp.xpath.values.types import ANY_ITEM, AtomicType, SequenceType
+from oxml_mcp.xpath.values.types import ANY_ITEM, ANY_NODE, AtomicType, SequenceType
 
 _LONGEST_SHARED = 10_000  # characters. A longer text is not copied for a whole column at once.
 
@@ -59,18 +59,17 @@ def _specialized(compiler: ColumnCompiler, call: Call) -> Column | None:
 
 def _exact_sum(compiler: ColumnCompiler, node: Syntax) -> Column | None:
     are_texts = compiler.closures.is_text(node)
-    addends = compiler.texts(node) if are_texts else compiler.values(node)
+    addends = compiler.texts(node, in_any_order=True) if are_texts else compiler.values(node)
 
     def add(rows: Rows, frame: Frame) -> Sequence[Any]:
-        found, dialect = addends(rows, frame), compiler.closures.dialect  # type: ignore[misc]
+        found = addends(rows, frame)  # type: ignore[misc]
         numbers = plain_numbers(found.values, Decimal) if are_texts else found.values
         are_exact = numbers and {int, Decimal}.issuperset(map(type, numbers))
         if are_exact and (totals := if_short(map(sum, found.having(numbers or ()).sequences()))):
             return totals
-        values = found.having(map(Untyped, found.values)) if are_texts else found
-        return [
-            dialect.total(each, frame.context.notes) if each else 0 for each in values.sequences()
-        ]
+        if found.values:
+            raise Irregular
+        return [0] * rows.size
 
     return addends and add
 
@@ -116,7 +115,7 @@ def _constructor(compiler: ColumnCompiler, call: Call, casts: Callable[..., Any]
 
 
 def _ordinary(compiler: ColumnCompiler, call: Call) -> Column | None:
-    """For a function of values. One that takes nodes or functions is left to its closure."""
+    """For a function that gives a value. One that takes a function is left to its closure."""
     function = call.function
     parameters = function.parameters(len(call.arguments))
     arguments = [_argument(compiler, call, *each) for each in enumerate(parameters)]
@@ -138,6 +137,8 @@ def _argument(
     compiler: ColumnCompiler, call: Call, number: int, wanted: SequenceType
 ) -> Column | None:
     node, role, closures = call.arguments[number], role_of(call, number), compiler.closures
+    if wanted.item in (ANY_NODE, ANY_ITEM) and wanted.most == 1 and node.type.kind == "node":
+        return compiler.single(node) if node.type.is_one else None
     if not (
         isinstance(wanted.item, AtomicType) or (wanted.item == ANY_ITEM and node.type.is_atomic)
     ):

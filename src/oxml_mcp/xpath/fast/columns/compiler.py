@@ -9,6 +9,7 @@ from typing import Any, TypeAlias, TypeVar
 from oxml_mcp.document.nodes import string_value
 from oxml_mcp.xpath import syntax
 from oxml_mcp.xpath.context import Evaluate, Frame
+from oxml_mcp.xpath.fast.analysis import as_alternatives
 from oxml_mcp.xpath.fast.columns.fields import Field, start_elements
 from oxml_mcp.xpath.fast.columns.rows import ForRows, Irregular, Rows
 from oxml_mcp.xpath.fast.texts import TextCompiler
@@ -101,10 +102,10 @@ class ColumnCompiler:
     def boolean(self, node: Syntax) -> Column:
         if node.type == BOOLEAN:
             return self.single(node)
-        column: Column | None = None
-        if node.type.kind == "node" and (counts := self.counts(node)):
-            column = lambda rows, frame: list(map(bool, counts(rows, frame)))  # noqa: E731
-        elif node.type.kind in ("boolean", "string") and not node.type.many:
+        if alternatives := as_alternatives(node):
+            return self.single(alternatives)
+        column = self.counts(node, only_whether=True) if node.type.kind == "node" else None
+        if node.type.kind in ("boolean", "string") and not node.type.many:
             single = self.single(node)
             return lambda rows, frame: list(map(bool, single(rows, frame)))
         return self.or_by_row(column, node, self.closures.compile(node, "boolean"))
@@ -182,17 +183,21 @@ class ColumnCompiler:
             return field.nodes(self.columns[field.start], self._on_nodes().boolean)
         return self._by_parent(node, lambda: self.closures.compile(node, "items"))
 
-    def counts(self, node: Syntax) -> Column | None:
+    def counts(self, node: Syntax, *, only_whether: bool = False) -> Column | None:
         if field := Field.of(node, self.columns):
-            return field.counts(self.columns[field.start], self._on_nodes().boolean)
-        if self.columns.get(slot := _input(node)):
-            return lambda rows, frame: list(map(len, rows.columns[slot]))
-        nodes = None if slot is None else self.nodes(node)
-        return (lambda rows, frame: nodes(rows, frame).counts()) if nodes else None
+            is_many, compile_test = self.columns[field.start], self._on_nodes().boolean
+            return field.in_any_order().counts(is_many, compile_test, only_whether=only_whether)
+        if (slot := _input(node)) not in self.columns:
+            return None
+        if self.columns[slot]:
+            return lambda rows, frame: list(map(bool if only_whether else len, rows.columns[slot]))
+        count = Ragged.are_present if only_whether else Ragged.counts
+        return lambda rows, frame: count(Ragged.of_singles(rows.columns[slot]))
 
-    def texts(self, node: Syntax) -> ForRows[Ragged] | None:
+    def texts(self, node: Syntax, *, in_any_order: bool = False) -> ForRows[Ragged] | None:
         """The string values of nodes."""
         if field := Field.of(node, self.columns):
+            field = field.in_any_order() if in_any_order else field
             return field.texts(self.columns[field.start], self._on_nodes().boolean)
         shared = self._by_parent(node, lambda: self.closures.texts(node))
         return shared or _mapped(self.nodes(node), string_value)

@@ -1,10 +1,10 @@
-"""Logic, comparisons, arithmetic and maps, on columns."""
+"""Logic, comparisons, arithmetic, maps and arrays, on columns."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from decimal import Decimal
-from itertools import product, repeat
+from itertools import product
 from operator import ne, not_
 from typing import Any
 
@@ -26,7 +26,7 @@ from oxml_mcp.xpath.syntax import Call, Comparison, Syntax, ValueComparison
 from oxml_mcp.xpath.values.arithmetic import calculate_all
 from oxml_mcp.xpath.values.atomic import TYPE_NAMES, Untyped, spell
 from oxml_mcp.xpath.values.comparing import COMPARISONS, ORDERINGS
-from oxml_mcp.xpath.values.items import Map
+from oxml_mcp.xpath.values.items import Array, Map
 from oxml_mcp.xpath.values.numerals import plain_numbers
 from oxml_mcp.xpath.values.ragged import Ragged
 
@@ -288,19 +288,39 @@ def numbers(
 
 @column_rule(syntax.MapConstructor)
 def _map(compiler: ColumnCompiler, node: syntax.MapConstructor) -> Column | None:
-    """For the rows of a table, whose keys are written out."""
-    keys = [key.value for key in node.keys if isinstance(key, syntax.Literal)]
-    if not keys or len(set(keys)) < len(node.keys) or set(map(type, keys)) != {str}:
+    if not (node.keys and _has_plain_parts(compiler, node)):
         return None
+    keys = [compiler.atomic(key, "a key") for key in node.keys]
     values = [compiler.items(value) for value in node.values]
 
     def make(rows: Rows, frame: Frame) -> list[Map]:
+        names = [key(rows, frame) for key in keys]
+        if not all({str, Untyped}.issuperset(map(type, each)) for each in names):
+            raise Irregular
         entries = [
-            zip(repeat(key), value(rows, frame).sequences())
-            for key, value in zip(keys, values, strict=True)
+            zip(each, zip(each, value(rows, frame).sequences(), strict=True), strict=True)
+            for each, value in zip(names, values, strict=True)
         ]
-        return list(map(Map, map(dict, map(zip, repeat(keys), zip(*entries, strict=True)))))
+        maps: list[Any] = list(map(dict, zip(*entries, strict=True)))
+        if min(map(len, maps)) < len(keys):  # a key is there twice
+            raise Irregular
+        return list(map(Map, maps))
 
-    return (
-        make if syntax.NEW not in node.inputs and all(map(compiler.is_small, node.values)) else None
-    )
+    return make
+
+
+@column_rule(syntax.ArrayConstructor)
+def _array(compiler: ColumnCompiler, node: syntax.ArrayConstructor) -> Column | None:
+    if node.is_curly or not (node.operands and _has_plain_parts(compiler, node)):
+        return None
+    members = [compiler.items(operand) for operand in node.operands]
+
+    def make(rows: Rows, frame: Frame) -> list[Array]:
+        columns = [member(rows, frame).sequences() for member in members]
+        return list(map(Array, map(list, zip(*columns, strict=True))))
+
+    return make
+
+
+def _has_plain_parts(compiler: ColumnCompiler, node: Syntax) -> bool:
+    return syntax.NEW not in node.inputs and all(map(compiler.is_small, node.children()))
