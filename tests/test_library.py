@@ -130,3 +130,4 @@ def test_matches_serve_as_a_variable_and_as_csv():
     found = document.query("//a")
     assert document.query("count($found/..)", variables={"found": found}).items == [1]
     assert found.to_csv() == 'value\n1\n"2,5"\n'
+    assert found.to_csv(delimiter=";", bom=True) == "\ufeffvalue\n1\n2,5\n"

@@ -57,7 +57,8 @@ def _is_gap(part: Unread, was_sought: bool) -> bool:
 
 def _listed(parts: dict[str, str]) -> str:
     named = [
-        f'"{truncate(location, 200)}"' + (f" ({reason})" if reason else "")
+        (f'"{truncate(location, 200)}"' if location else "the document itself")
+        + (f" ({reason})" if reason else "")
         for location, reason in parts.items()
     ]
     more = f" and {len(named) - _NAMED} more" if named[_NAMED:] else ""

@@ -14,7 +14,7 @@ from oxml_mcp.errors import ArgumentError
 from oxml_mcp.library.arguments import ArgumentTypeError, checked
 from oxml_mcp.limits import UNPAGED
 from oxml_mcp.operations.namespaces import bindings_of
-from oxml_mcp.query.csv_text import labelled_table, write_csv
+from oxml_mcp.query.csv_text import CsvWriter, labelled_table
 from oxml_mcp.serialization.fragments import write_node
 
 _VALUE_KINDS = ("attribute", "text")
@@ -56,10 +56,17 @@ class Matches(Sequence[Any]):
         """Each match as an `XmlNode`, or a bool, int, Decimal, float, str, date, dict or list."""
         return self._make_items()
 
-    def to_csv(self) -> str:
-        """Values that are no table have the one column `value`."""
+    def to_csv(self, *, delimiter: str = ",", bom: bool = False) -> str:
+        """Values that are no table have the one column `value`.
+
+        A cell that a spreadsheet would run gains a `'`, and `hints` then counts those.
+        """
         rows: list[list[str | None]] = self.rows or [[value] for value in self.values]
-        return write_csv(labelled_table(self.columns or ["value"], rows, self.sources or None))
+        header, *table = labelled_table(self.columns or ["value"], rows, self.sources or None)
+        writer = CsvWriter(delimiter, mark=bom)
+        text = writer.header(header) + writer.rows(table)
+        self.hints.extend(hint for hint in writer.hints() if hint not in self.hints)
+        return text
 
     def __len__(self) -> int:
         return len(self.rows or self.values)
