@@ -164,3 +164,15 @@ def test_a_table_by_columns_is_the_table_by_rows(monkeypatch):
         assert results[0] == results[1], arguments
         tables += not results[0]["isError"]
     assert tables > 20 * ROUNDS
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "//v/(if (. = 1) then <a/> else <b/>) ! name()",
+        "(for $v in //v let $e := if ($v = 1) then <a/> else <b/> return $e)/. ! name()",
+    ],
+)
+def test_new_nodes_are_made_in_the_order_of_their_rows(source):
+    context = DynamicContext([parse(f"<r>{'<v>1</v><v>2</v>' * 50}</r>")])
+    assert "".join(XPath(source).evaluate(context)) == "ab" * 50

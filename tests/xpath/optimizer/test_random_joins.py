@@ -9,7 +9,7 @@ import pytest
 from oxml_mcp.document import parse
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.xpath import DynamicContext, StaticContext, XPath, is_node
-from oxml_mcp.xpath.fast import bounds, node_steps, paths, searches
+from oxml_mcp.xpath.fast import bounds, node_steps, predicates, searches
 
 ROUNDS = int(os.environ.get("OXML_ROUNDS", "1"))
 #: Each `<rule>` is replaced by one of its options, and deep down by one of the first two.
@@ -86,7 +86,7 @@ def outcomes(query, version, documents, *, fast):
 
 @pytest.mark.parametrize("version", ["auto", "3.1+flwor"])
 def test_optimising_changes_no_answer(version, monkeypatch):
-    for module in (node_steps, paths, searches):  # so that a few siblings get an index
+    for module in (node_steps, predicates, searches):  # so that a few siblings get an index
         monkeypatch.setattr(module, "WIDE", 1)
     for module in (bounds, searches):
         monkeypatch.setattr(module, "FEW", 1)

@@ -13,7 +13,7 @@ from oxml_mcp.xpath.fast import calls, sets, shortcuts
 from oxml_mcp.xpath.fast.analysis import as_alternatives
 from oxml_mcp.xpath.fast.comparisons import RightSide, mirrored, plain_pairs, right_side, value_test
 from oxml_mcp.xpath.fast.looping import LoopCompiler
-from oxml_mcp.xpath.fast.paths import CONTEXT_NODE
+from oxml_mcp.xpath.fast.predicates import CONTEXT_NODE
 from oxml_mcp.xpath.faults import FAILURES, located
 from oxml_mcp.xpath.syntax import (
     Call,

@@ -81,7 +81,7 @@ def child_texts(
 
     A document keeps them, since a look-up takes a fifth of the time of a search of the children.
     """
-    document = context.only if context.has_whole_documents else None
+    document = context.common_document(parents) if context.has_whole_documents else None
     known = document.indexes.setdefault((child_texts, tag), {}) if document else None
     if known:
         with suppress(KeyError):

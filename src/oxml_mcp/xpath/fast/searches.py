@@ -59,7 +59,8 @@ def _in_ranges(compiler: Compiler, inputs: syntax.Inputs, by_index: _IndexedSear
     pools_of: Evaluate[dict[int, _Pool]] = compiler.memoized(inputs, lambda item, frame: {})
 
     def search(found: AxisRange, item: Item, frame: Frame) -> Candidates:
-        if type(found) is not AxisRange or len(found.pool) <= WIDE:
+        is_shared = type(found) is AxisRange and type(found.pool) is list
+        if not is_shared or len(found.pool) <= WIDE:
             return found, False
         pools, key = pools_of(item, frame), id(found.pool)
         pool = pools.get(key) or pools.setdefault(key, _Pool(found.pool))

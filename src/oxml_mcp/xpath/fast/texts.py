@@ -13,7 +13,8 @@ from oxml_mcp.xpath.fast import shortcuts
 from oxml_mcp.xpath.fast.analysis import simplified
 from oxml_mcp.xpath.fast.indexes import child_texts, nests
 from oxml_mcp.xpath.fast.lists import element_name, findable_name
-from oxml_mcp.xpath.fast.paths import CONTEXT_NODE, PathCompiler
+from oxml_mcp.xpath.fast.paths import PathCompiler
+from oxml_mcp.xpath.fast.predicates import CONTEXT_NODE
 from oxml_mcp.xpath.syntax import (
     SPARE_SLOTS,
     Memo,
@@ -74,8 +75,8 @@ class TextCompiler(PathCompiler):
 
         def texts(item: Item, frame: Frame) -> list[str]:
             parents = frame.variables[slot] = parents_of(item, frame)
-            document = frame.context.only
-            is_flat = document and len(parents) >= MANY and not nests(document, parent_tag)
+            document = len(parents) >= MANY and frame.context.common_document(parents)
+            is_flat = document and not nests(document, parent_tag)
             if is_flat and (found := child_texts(parents, tag, frame.context)):
                 return [text for text in found if text is not None]
             return _texts_of_elements(children(item, frame))

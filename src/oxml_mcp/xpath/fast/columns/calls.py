@@ -10,8 +10,8 @@ from typing import Any
 from oxml_mcp.xpath.compiler.calls import argument, converter, own_frame, role_of
 from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.fast.calls import prepared_body
-from oxml_mcp.xpath.fast.columns.compiler import Column, ColumnCompiler, column_rule
-from oxml_mcp.xpath.fast.columns.operators import numbers, placed
+from oxml_mcp.xpath.fast.columns.compiler import Column, ColumnCompiler, column_rule, placed
+from oxml_mcp.xpath.fast.columns.operators import numbers
 from oxml_mcp.xpath.fast.columns.rows import Irregular, Rows
 from oxml_mcp.xpath.functions.registry import is_built_in
 from oxml_mcp.xpath.static_types import STRING

@@ -13,6 +13,7 @@ from oxml_mcp.xpath.fast.analysis import as_alternatives
 from oxml_mcp.xpath.fast.columns.fields import Field, start_elements
 from oxml_mcp.xpath.fast.columns.rows import ForRows, Irregular, Rows
 from oxml_mcp.xpath.fast.texts import TextCompiler
+from oxml_mcp.xpath.faults import FAILURES, located
 from oxml_mcp.xpath.static_types import BOOLEAN
 from oxml_mcp.xpath.syntax import FOCUS, ITEM, NEW, Syntax, reads
 from oxml_mcp.xpath.values.atomic import TYPE_NAMES, Untyped
@@ -35,6 +36,18 @@ def column_rule(cls: type[Syntax]) -> Callable[[Rule], Rule]:
     return declare
 
 
+def placed(column: ForRows[Any], node: Syntax) -> ForRows[Any]:
+    """Gives the node's place to errors."""
+
+    def guard(rows: Rows, frame: Frame) -> Any:
+        try:
+            return column(rows, frame)
+        except FAILURES as error:
+            raise located(error, node.offset) from None
+
+    return guard
+
+
 class ColumnCompiler:
     """`columns` are the inputs that differ by row: the context item, or else some variables.
 
@@ -51,6 +64,8 @@ class ColumnCompiler:
 
     def is_small(self, node: Syntax) -> bool:
         """Whether a column of its values takes little more memory than the rows' own texts."""
+        if NEW in node.inputs:
+            return False
         if node.type.kind in ("number", "boolean") or isinstance(node, syntax.Memo):
             return True
         if self.is_invariant(node) or _input(node) is not None or Field.of(node, self.columns):
@@ -95,7 +110,8 @@ class ColumnCompiler:
         """An item or None, where the static type allows no more."""
         if (slot := _input(node)) in self.columns and not self.columns[slot]:
             return lambda rows, frame: rows.columns[slot]
-        build = None if self.is_invariant(node) else _RULES.get(type(node))
+        # New nodes are in the order in which they were made, so that must be row by row.
+        build = None if self.is_invariant(node) or NEW in node.inputs else _RULES.get(type(node))
         column = build and build(self, node)
         return self.or_by_row(column, node, self.closures.compile(node, "single"))
 
@@ -239,9 +255,10 @@ class ColumnCompiler:
 
         def column(rows: Rows, frame: Frame) -> Ragged:
             children = start_elements(rows.columns[slot], self.columns[slot])
-            if not (frame.context.only and children.has_one_each):
+            document = frame.context.common_document(children.values)
+            if not (document and children.has_one_each):
                 raise Irregular
-            parents = list(map(frame.context.only.parents.get, children.values))
+            parents = list(map(document.parents.get, children.values))
             samples = dict(zip(parents, range(rows.size), strict=True))
             found = for_rows(rows.at(list(samples.values())), frame)
             if max(map(len, found)) > 1:

@@ -13,7 +13,7 @@ from oxml_mcp.xpath import syntax
 from oxml_mcp.xpath.compiler.base import Stage
 from oxml_mcp.xpath.compiler.flwor import sorted_indexes
 from oxml_mcp.xpath.context import Evaluate, Frame
-from oxml_mcp.xpath.fast.columns import calls, operators  # noqa: F401 (they declare rules)
+from oxml_mcp.xpath.fast.columns import calls, comparisons, operators  # noqa: F401 (they declare rules)
 from oxml_mcp.xpath.fast.columns.compiler import Column, ColumnCompiler, column_rule
 from oxml_mcp.xpath.fast.columns.fields import Field
 from oxml_mcp.xpath.fast.columns.rows import CHUNK, Irregular, Rows, unremarkable

@@ -1,46 +1,23 @@
-"""Logic, comparisons, arithmetic, maps and arrays, on columns."""
+"""Logic, arithmetic, maps and arrays, on columns."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from decimal import Decimal
-from itertools import product
-from operator import ne, not_
+from operator import not_
 from typing import Any
 
 from oxml_mcp.xpath import syntax
-from oxml_mcp.xpath.compiler.operators import compares_existence, empty_is_nan, of_empty
+from oxml_mcp.xpath.compiler.operators import empty_is_nan, of_empty
 from oxml_mcp.xpath.context import Frame
-from oxml_mcp.xpath.fast.columns.compiler import Column, ColumnCompiler, column_rule
-from oxml_mcp.xpath.fast.columns.rows import ForRows, Irregular, Rows, unremarkable
-from oxml_mcp.xpath.fast.comparisons import (
-    RightSide,
-    mirrored,
-    plain_pairs,
-    right_side,
-    value_test,
-)
-from oxml_mcp.xpath.fast.date_bounds import DateBound
-from oxml_mcp.xpath.faults import FAILURES, located
-from oxml_mcp.xpath.syntax import Call, Comparison, Syntax, ValueComparison
+from oxml_mcp.xpath.fast.columns.compiler import Column, ColumnCompiler, column_rule, placed
+from oxml_mcp.xpath.fast.columns.rows import Irregular, Rows, unremarkable
+from oxml_mcp.xpath.syntax import Syntax
 from oxml_mcp.xpath.values.arithmetic import calculate_all
-from oxml_mcp.xpath.values.atomic import TYPE_NAMES, Untyped, spell
-from oxml_mcp.xpath.values.comparing import COMPARISONS, ORDERINGS
+from oxml_mcp.xpath.values.atomic import Untyped
 from oxml_mcp.xpath.values.items import Array, Map
 from oxml_mcp.xpath.values.numerals import plain_numbers
 from oxml_mcp.xpath.values.ragged import Ragged
-
-
-def placed(column: ForRows[Any], node: Syntax) -> ForRows[Any]:
-    """Gives the node's place to errors."""
-
-    def guard(rows: Rows, frame: Frame) -> Any:
-        try:
-            return column(rows, frame)
-        except FAILURES as error:
-            raise located(error, node.offset) from None
-
-    return guard
 
 
 @column_rule(syntax.Logic)
@@ -96,127 +73,6 @@ def _quantified(compiler: ColumnCompiler, node: syntax.Quantified) -> Column | N
         # The closure stops at the first item that decides, and meets nothing in those after it.
         decided = found.any_true(unremarkable(decides, each, frame) if each.size else [])
         return list(map(not_, decided)) if node.is_every else decided
-
-    return decide
-
-
-@column_rule(Comparison)
-@column_rule(ValueComparison)
-def _comparison(compiler: ColumnCompiler, node: Comparison | ValueComparison) -> Column | None:
-    closures = compiler.closures
-    if node.symbol not in COMPARISONS or not all(map(compiler.is_small, node.children())):
-        return None
-    if isinstance(node, Comparison) and compares_existence(closures, node):
-        return None
-    if compiler.is_invariant(node.left):
-        node = mirrored(node)
-    left, right = node.left, node.right
-    if isinstance(node, Comparison) and compiler.is_invariant(right):
-        if closures.is_text(left):
-            return placed(column, node) if (column := _texts_against(compiler, node)) else None
-        if right.type.many or right.type.kind == "item":
-            return placed(column, node) if (column := _values_against(compiler, node)) else None
-    sides = [_one_value(compiler, node, side) for side in (left, right)]
-    if sides[0] is None or sides[1] is None:
-        return None
-    column = placed(_pairs(compiler, node, sides[0], sides[1]), node)
-    return _dates_against(compiler, node, column) or column
-
-
-def _texts_against(compiler: ColumnCompiler, node: Comparison) -> Column | None:
-    texts, prepared = compiler.texts(node.left), right_side(compiler.closures, node)
-
-    def decide(rows: Rows, frame: Frame) -> Sequence[bool]:
-        if not (found := texts(rows, frame)).values:  # type: ignore[misc]
-            return [False] * rows.size
-        side = prepared(compiler.focus(rows), frame)
-        verdicts: Any = side.accepts_each(found.values)
-        if None in verdicts:
-            if found.has_several:  # the closure tests no value after one that passes
-                raise Irregular
-            notes = frame.context.notes
-            verdicts = [
-                side.holds(Untyped(text), notes) if verdict is None else verdict
-                for text, verdict in zip(found.values, verdicts, strict=True)
-            ]
-        return found.any_true(verdicts)
-
-    return texts and decide
-
-
-def _values_against(compiler: ColumnCompiler, node: Comparison) -> Column | None:
-    if node.left.type.many or not node.left.type.is_atomic:
-        return None
-    values, prepared = compiler.items(node.left), right_side(compiler.closures, node)
-
-    def decide(rows: Rows, frame: Frame) -> Sequence[bool]:
-        found, notes = values(rows, frame), frame.context.notes
-        side: RightSide = prepared(compiler.focus(rows), frame)
-        if side.is_set_of_texts and {str, Untyped}.issuperset(map(type, found.values)):
-            return found.any_true(side.accepts_each(found.values))  # type: ignore[arg-type]
-        return found.any_true([side.holds(value, notes) for value in found.values])
-
-    return decide
-
-
-def _one_value(compiler: ColumnCompiler, node: Syntax, side: Syntax) -> Column | None:
-    if isinstance(node, ValueComparison) or not (side.type.many or side.type.kind == "item"):
-        return compiler.atomic(side, "each side")
-    values = compiler.values(side)
-
-    def one(rows: Rows, frame: Frame) -> Sequence[Any]:
-        if (found := values(rows, frame)).has_several:  # type: ignore[misc]
-            raise Irregular
-        return found.singles()
-
-    return values and one
-
-
-def _pairs(
-    compiler: ColumnCompiler, node: Comparison | ValueComparison, left: Column, right: Column
-) -> Column:
-    holds, plain = COMPARISONS[node.symbol], plain_pairs(compiler.closures, node)
-    test = value_test(compiler.closures, node)
-
-    def decide(rows: Rows, frame: Frame) -> Sequence[bool | None]:
-        firsts, seconds = left(rows, frame), right(rows, frame)
-        classes = set(map(type, firsts)), set(map(type, seconds))
-        if plain.issuperset(product(*classes)) and not (
-            (float in classes[0] and any(map(ne, firsts, firsts)))
-            or (float in classes[1] and any(map(ne, seconds, seconds)))
-        ):
-            return list(map(holds, firsts, seconds))
-        return [test(first, second, frame) for first, second in zip(firsts, seconds, strict=True)]
-
-    return decide
-
-
-def _dates_against(
-    compiler: ColumnCompiler, node: Comparison | ValueComparison, ordinary: Column
-) -> Column | None:
-    """For `xs:date(text) >= bound`, which need not make the dates."""
-    match node.left:
-        case Call(function, (argument,)) if (
-            function.name in ("xs:date", "xs:dateTime")
-            and argument.type.untyped
-            and node.symbol in ORDERINGS
-            and compiler.is_invariant(node.right)
-            and not node.right.type.many
-            and (texts := compiler.texts(argument))
-        ):
-            bound = compiler.closures.compile(node.right, "single")
-        case _:
-            return None
-
-    def decide(rows: Rows, frame: Frame) -> Sequence[Any]:
-        target, value = function.name[3:], bound(compiler.focus(rows), frame)
-        is_typed = TYPE_NAMES.get(type(value)) == target and (target != "date" or not value.tzinfo)
-        limit = DateBound.of(node.symbol, spell(value)) if is_typed else None
-        if limit and (found := texts(rows, frame)).has_one_each:
-            is_of_type = found.values[0][10:11] == ("" if target == "date" else "T")
-            if is_of_type and (verdicts := limit.accepts_all(found.values)):
-                return verdicts
-        return ordinary(rows, frame)
 
     return decide
 
@@ -288,7 +144,7 @@ def numbers(
 
 @column_rule(syntax.MapConstructor)
 def _map(compiler: ColumnCompiler, node: syntax.MapConstructor) -> Column | None:
-    if not (node.keys and _has_plain_parts(compiler, node)):
+    if not (node.keys and compiler.is_small(node)):
         return None
     keys = [compiler.atomic(key, "a key") for key in node.keys]
     values = [compiler.items(value) for value in node.values]
@@ -311,7 +167,7 @@ def _map(compiler: ColumnCompiler, node: syntax.MapConstructor) -> Column | None
 
 @column_rule(syntax.ArrayConstructor)
 def _array(compiler: ColumnCompiler, node: syntax.ArrayConstructor) -> Column | None:
-    if node.is_curly or not (node.operands and _has_plain_parts(compiler, node)):
+    if node.is_curly or not (node.operands and compiler.is_small(node)):
         return None
     members = [compiler.items(operand) for operand in node.operands]
 
@@ -320,7 +176,3 @@ def _array(compiler: ColumnCompiler, node: syntax.ArrayConstructor) -> Column | 
         return list(map(Array, map(list, zip(*columns, strict=True))))
 
     return make
-
-
-def _has_plain_parts(compiler: ColumnCompiler, node: Syntax) -> bool:
-    return syntax.NEW not in node.inputs and all(map(compiler.is_small, node.children()))
