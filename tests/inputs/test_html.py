@@ -43,7 +43,7 @@ def test_a_page_is_decoded_as_a_browser_does(saved):
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_nodes_have_their_lines(end):
     page = oxml_mcp.parse(end.join(["<ul>", "<li>a", "", "<li><a", "href=b>c"]), format="html")
-    assert [node.line for node in page.query("//li, //@href").items] == [2, 4, 4]
+    assert [node.line for node in page.query("//body, //li, //@href").items] == [1, 2, 4, 4]
 
 
 def test_what_xml_forbids_is_replaced_so_that_the_output_is_xml():
@@ -73,6 +73,7 @@ def test_only_xhtml_is_edited_or_formatted():
     edits = [{"xpath": "//*:p", "action": "set", "value": "y"}]
     assert "is HTML, not XML" in refusal("a.html", b"<html><p>x</p></html>", "xml_format")
     assert "is HTML, not XML" in refusal("a.html", b"<p>x</p>", "xml_edit", edits=edits)
+    assert "is HTML, not XML" in refusal("a.html", b"<p>x<br>", "xml_check", recover=True)
     xhtml = b'<?xml version="1.0"?><html xmlns="http://www.w3.org/1999/xhtml"><p>x</p></html>'
     result = call("xml_edit", {"a.html": xhtml}, document="a.html", edits=edits)
     assert "<p>y</p>" in result["structuredContent"]["patch"]

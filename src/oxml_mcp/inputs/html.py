@@ -56,7 +56,8 @@ class _Copier:
             else:
                 key = name, node.namespace
                 builder.open(self._elements.get(key) or self._element_name(key))
-            if line := node.origin_line:
+            # An element that the page leaves out, such as <tbody>, is on its parent's line.
+            if line := node.origin_line or int(not depth):
                 builder.place(line, node.origin_col or 1)
             if name[0] != "#":
                 if node.attrs:

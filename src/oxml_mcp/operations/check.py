@@ -59,6 +59,7 @@ def run(documents: Documents, context: Context) -> list[Result]:
         try:
             context.refuse_table(source)
             if context.reading.recover:
+                context.require_xml(source)  # a patch would break a page for browsers
                 return _with_every_fault(source, context, checker)
             if stored := context.stored(source):
                 return Result(source.name, checker.check_stored(stored))
