@@ -4,7 +4,7 @@ import json
 import re
 
 from benchmarks.documents import DEEP, PROSE, RECORDS
-from oxml_mcp.limits import EDGE, ELEMENT_DEPTH, EXPRESSION_DEPTH, JSON_DEPTH
+from oxml_mcp.limits import EDGE, ELEMENT_DEPTH, EXPRESSION_DEPTH, JSON_DEPTH, MIB
 from oxml_mcp.tools import Host, call_tool
 
 NESTED_SCHEMA = """<schema xmlns="http://www.w3.org/2001/XMLSchema" xmlns:t="urn:t"
@@ -23,6 +23,7 @@ def large_calls():
     records, deep, prose = (shape.document(EDGE.inline_bytes) for shape in (RECORDS, DEEP, PROSE))
     prose = prose.replace("river", "\U0001f30a.", 1)  # now each character takes four bytes of heap
     xsd = RECORDS.schema.read_text(encoding="utf-8")
+    table = "Id,Name,Pay\n" + "".join(f"{n:06},Ann Lee of Riga,{n}.50\n" for n in range(30_000))
     roomy = {"max_output_bytes": EDGE.output_bytes}
     to_json = {"direction": "xml_to_json", **roomy}
     value = call_tool("xml_transform", {"value": records, **to_json})["structuredContent"]["value"]
@@ -48,6 +49,9 @@ def large_calls():
         "to JSON": ("xml_transform", {"value": records, **to_json}),
         "prose to JSON": ("xml_transform", {"value": prose, **to_json}),
         "to XML": ("xml_transform", {"value": value, "direction": "json_to_xml", **roomy}),
+        "HTML": ("xml_query", {"xml": prose[: MIB // 2], "format": "html", "xpath": "count(//*)"}),
+        "CSV": ("xml_query", {"xml": table, "format": "csv", "xpath": "sum(//Pay)"}),
+        "cut off": ("xml_query", {"xml": records[:-99], "recover": True, "xpath": "count(//*)"}),
     }
 
 

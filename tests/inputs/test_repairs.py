@@ -163,10 +163,11 @@ def test_the_patch_gives_the_tree_that_recover_reads(tmp_path):
     command = ["git", "-c", "core.autocrlf=false", "apply", "--whitespace=nowarn"]
     subprocess.run(command, input="".join(patches.values()).encode(), cwd=tmp_path, check=True)
     for name in patches:
-        files = {"old": texts[name], "new": (tmp_path / name).read_bytes()}
-        assert not call("xml_check", files, document="new")["isError"], name
-        compared = call("xml_diff", files, document="old", other_document="new", recover=True)
-        assert compared["structuredContent"]["equal"], name
+        patched = (tmp_path / name).read_bytes()
+        assert not call("xml_check", {name: patched}, document=name)["isError"], name
+        # What `recover` leaves out keeps its line ends, and what the patch removes does not.
+        tree = "translate(serialize(/), codepoints-to-string((10, 32)), '')"
+        assert values(name, patched, tree) == values(name, texts[name], tree, recover=True), name
 
 
 def test_a_fault_that_the_patch_leaves_is_listed_last():

@@ -88,10 +88,10 @@ def _blocks(old: str, new: str, regions: Sequence[Region]) -> Iterator[_Block]:
         before, after = old[start:end], new[new_start:new_end]
         if before == after:
             continue
-        if after and before.find("\n", 0, -1) == after.find("\n", 0, -1) == -1:
+        if before and after and before.find("\n", 0, -1) == after.find("\n", 0, -1) == -1:
             yield line, 1, [after]
             continue
-        if before[-1] == "\n" and after.startswith(before):
+        if before[-1:] in ("\n", "") and after.startswith(before):
             yield line + before.count("\n"), 0, _lines(after[len(before) :])
             continue
         removed, added = _lines(before), _lines(after)

@@ -191,7 +191,7 @@ class Repairer:
                 # Its lines go after the declaration, so that no other line changes its number.
                 yield Fix(space.start(1), end, declaration, Damage.LEADING_SPACE, " ")
             elif self._guesses and not _SOUND_DECLARATION.fullmatch(declaration):
-                encoding = f' encoding="{label}"' if label else ""
+                encoding = f' encoding="{label}"' if label and find_encoding(label) else ""
                 yield Fix(start, end, f'<?xml version="1.0"{encoding}?>', Damage.DECLARATION)
         elif self._guesses:
             yield Fix(start, end, "", Damage.DECLARATION)
