@@ -47,6 +47,7 @@ def test_each_way_of_saving_gives_the_same_rows(saved):
     [
         ("a,a,,row\n1,2,3,4", ["a=1 a_2=2 column_C=3 row_2=4"]),
         ("1,2\n3,4", ["column_A=1 column_B=2", "column_A=3 column_B=4"]),
+        ("Age,100%\n3,4", ["Age=3 _100=4"]),
         ("Land,2023,2024\nDE,5,6", ["Land=DE _2023=5 _2024=6"]),
         ("Name,Q1,,Q2,\n,In,Out,In,Out\nx,1,2,3,4", ["Name=x Q1_In=1 Q1_Out=2 Q2_In=3 Q2_Out=4"]),
         ("Größe (m²),名前\n1,x", ["Größe_m=1 名前=x"]),

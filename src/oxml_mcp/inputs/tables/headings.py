@@ -43,6 +43,8 @@ def find_headings(sample: Sequence[Row]) -> Headings:
             for index in range(full)
             if _may_be_headings(sample, index) and (fills[index] > 1 or usual == 2)
         ]
+        if not above and _has_words_over_values(sample, full):
+            return Headings(full, full + 1, sample[full].cells)
         if not above:
             first = next(index for index, fill in enumerate(fills) if fill > 1 or usual == 1)
             return Headings(first, first, [])
@@ -93,6 +95,17 @@ def _may_be_headings(rows: Sequence[Row], index: int) -> bool:
         and steps in (set(), {1}, {-1})
         and not any(_PERIOD.fullmatch(below[column]) for column in columns if column < len(below))
     )
+
+
+def _has_words_over_values(rows: Sequence[Row], index: int) -> bool:
+    """Headings such as `Name, Age, Score, 1, 2`, whose words stand over columns of numbers."""
+    cells, below = rows[index].cells, [row.cells for row in rows[index + 1 : index + 6]]
+    columns = zip(cells, zip_longest(*below, fillvalue=""), strict=False)
+    contrasts = sum(
+        bool(cell and not _VALUE.fullmatch(cell) and all(map(_VALUE.fullmatch, column)))
+        for cell, column in columns
+    )
+    return contrasts >= min(2, sum(bool(_VALUE.fullmatch(cell)) for cell in cells))
 
 
 def _has_gaps_above(rows: Sequence[Row], full: int) -> bool:
