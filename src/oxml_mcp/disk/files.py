@@ -120,10 +120,11 @@ def is_link(entry: os.DirEntry[str]) -> bool:
 
 def file_identity(path: str) -> tuple[int, int] | str:
     """The same for every name of one file. Some file systems number no files."""
-    with suppress(OSError, ValueError):
+    try:
         status = os.stat(path)
-        return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
-    return path
+    except (OSError, ValueError):
+        return path
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
 
 
 def current_version(path: str) -> Version | None:

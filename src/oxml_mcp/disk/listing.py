@@ -13,7 +13,6 @@ import sys
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -179,9 +178,10 @@ class Listing:
         return self._contents[file.path][1]
 
     def size(self, name: str) -> int:
-        with suppress(OSError):
-            return sum(os.stat(file.path).st_size for file in self._find_all(name))
-        return 0
+        try:
+            return sum([os.stat(file.path).st_size for file in self._find_all(name)])
+        except OSError:
+            return 0
 
     def _find_all(self, name: str) -> list[ListedFile]:
         if name in self._matched:
@@ -235,7 +235,8 @@ class Listing:
         return [*found, *walk.unreadable]
 
     def _covers(self, walk: Walk, name: str, file: ListedFile) -> bool:
-        glob, own_kind = walk.glob, kind_of(name)
+        # Asked by the last step alone, as below, so that `kind_of` works it out once.
+        glob, own_kind = walk.glob, kind_of(name.rpartition("/")[2])
         if not glob.takes(own_kind):
             return False
         kind = kind_of(file.steps[-1]) if file.steps else own_kind
@@ -278,9 +279,11 @@ class Listing:
             own.update(map(os.path.dirname, self.saved.values()))
             walk.versions = {path: current_version(path) for path in own}
             for name, file in self._walk(walk):
-                if kind_of(name) is Kind.BACKUP or printable(name) != name:
+                kind = kind_of(step := name.rpartition("/")[2])
+                if kind is Kind.BACKUP or not (name.isascii() or printable(name) == name):
                     continue
-                if self._is_listed_by_name(name, file):
+                is_plain = kind in _LISTED_BY_NAME and file.steps[-1:] == (step,)
+                if is_plain or self._is_listed_by_name(name, file):
                     certain.add(name)
                 elif not file.steps or kind_of(file.name) is Kind.UNKNOWN:
                     doubtful.add(name)

@@ -17,7 +17,13 @@ from oxml_mcp.store import Store
 from oxml_mcp.store.base import distinct_files
 from oxml_mcp.store.errors import UnreadableName, passed_over
 from oxml_mcp.store.globs import Glob, is_glob
-from oxml_mcp.store.kinds import MEMBER_SEPARATOR, Kind, has_compressed_extension, kind_of
+from oxml_mcp.store.kinds import (
+    CONTAINERS,
+    MEMBER_SEPARATOR,
+    Kind,
+    has_compressed_extension,
+    kind_of,
+)
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -47,12 +53,16 @@ class LocalStore(Store):
             raise OSError(errno.EACCES, name.cause[:1].upper() + name.cause[1:], name)
         if name == STDIN:
             return open(0, "rb", closefd=False)
-        # These two were left as they are because they stand for nothing.
-        if os.path.isdir(name):
-            raise IsADirectoryError(errno.EISDIR, "This folder holds no XML files", name)
-        if is_glob(name) and not os.path.exists(name):
-            raise FileNotFoundError(errno.ENOENT, "No file matches this glob", name)
-        return open(name, "rb")
+        try:
+            return open(name, "rb")
+        except OSError:
+            # These two were left as they are because they stand for nothing.
+            if os.path.isdir(name):
+                cause = "This folder holds no XML files"
+                raise IsADirectoryError(errno.EISDIR, cause, name) from None
+            if is_glob(name) and not os.path.exists(name):
+                raise FileNotFoundError(errno.ENOENT, "No file matches this glob", name) from None
+            raise
 
     def has_file(self, name: str) -> bool:
         return name in self._paths or stored_path(name) in self._paths
@@ -157,11 +167,13 @@ def _files(path: str, in_place: bool, left: _LeftOut) -> list[str]:
 
 
 def _matches(folder: Path, glob: Glob, in_place: bool, left: _LeftOut) -> list[str]:
+    prefix = (folder / "_").as_posix()[:-1]  # to join each name as a Path is slow
+
     def path_of(name: str) -> str:
+        if not isinstance(name, UnreadableName):
+            return prefix + name
         path = (folder / name).as_posix() + "/" * name.endswith("/")
-        if isinstance(name, UnreadableName):
-            return UnreadableName(path).because(name.cause)
-        return path
+        return UnreadableName(path).because(name.cause)
 
     # As with a shell's glob, the user who writes an extension gets those files.
     own = [f"*.{glob.pattern.rpartition('.')[2]}"] if glob.has_extension else []
@@ -186,7 +198,7 @@ def _is_plain_xml(path: Path) -> bool:
 
 def _members(name: str, file_bytes: int) -> list[str]:
     if isinstance(name, UnreadableName) or (
-        kind_of(name) not in (Kind.ZIP, Kind.PDF) and file_of(name) == name
+        kind_of(name) not in CONTAINERS and file_of(name) == name
     ):
         return [name]
     try:

@@ -7,6 +7,7 @@ import sys
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from oxml_mcp.disk.files import ListedFile, Version, current_version, is_link, link_target
 from oxml_mcp.store.errors import UnreadableName
@@ -40,7 +41,12 @@ class Walk:
                 continue
             seen.add((folder.steps, states))
             for child in self._children(prefix, folder):
-                name, linked = prefix + child.name, is_link(child)
+                name = prefix + (step := child.name)
+                if step[0] != "." and child.is_file(follow_symlinks=False):  # as nearly all are
+                    if self.glob.accepts(states, step):
+                        yield name, ListedFile(folder.root, (*folder.steps, step))
+                    continue
+                linked = is_link(child)
                 is_folder = os.path.isdir(child.path) if linked else child.is_dir()
                 inside = self.glob.enter(states, child.name) if is_folder else States()
                 if not (inside if is_folder else self.glob.accepts(states, child.name)):
@@ -72,7 +78,7 @@ class Walk:
         self.versions[folder.path] = current_version(folder.path)
         try:
             with os.scandir(folder.path) as entries:
-                return sorted(entries, key=lambda entry: entry.name)
+                return sorted(entries, key=attrgetter("name"))
         except FileNotFoundError:  # it has just been removed
             return []
         except OSError as error:

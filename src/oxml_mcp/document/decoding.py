@@ -12,6 +12,7 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import chain, compress, count, islice
 from operator import ne
+from typing import NamedTuple
 
 import webencodings
 
@@ -34,6 +35,7 @@ _UNMARKED_OPENINGS = (
     (b"<\0?\0", "UTF-16LE"),
     (b"\0<\0?", "UTF-16BE"),
 )
+_OPENINGS = tuple(opening for opening, _ in (*_MARKS, *_UNMARKED_OPENINGS))
 _DECLARATION = regex(
     rf"""\ufeff?{S}*+<\?xml{S}[^>]*?encoding{S}*+={S}*+["']([A-Za-z][\w.-]*+)["']""", re.ASCII
 )
@@ -102,7 +104,10 @@ class Encoding(Record):
         )
 
 
-class Decoded(Record):
+_UTF_8 = Encoding()
+
+
+class Decoded(NamedTuple):
     """A file's text, with what it takes to save a changed text in the same way."""
 
     text: str
@@ -207,7 +212,7 @@ def detect_encoding(first_bytes: bytes, charset: str | None = None) -> Encoding:
     head = first_bytes[:_DECLARATION_BYTES].decode("latin-1")
     declaration = _DECLARATION.match(head)
     if not declaration:
-        return Encoding()
+        return _UTF_8
     encoding = _declared_encoding(declaration)
     if encoding.decode(first_bytes[: declaration.end()], "replace") != declaration[0]:
         cause = f"the declaration says {encoding.label}, but the file is not saved so."
@@ -249,6 +254,8 @@ def begins_as_xml(first_bytes: bytes) -> bool:
 
 
 def opening_encoding(data: bytes) -> Encoding | None:
+    if not data.startswith(_OPENINGS):
+        return None
     for mark, label in _MARKS:
         if data.startswith(mark):
             return Encoding(label, label.lower(), mark)

@@ -15,7 +15,7 @@ from oxml_mcp.limits import ELEMENT_DEPTH, KIB
 
 # Pieces start small, so that a limit is seen soon after it is passed. They grow, up to a share of
 # the text, because expat before 2.6 reads an unfinished token again from its start with each piece.
-_FIRST_PIECE = 16 * KIB
+_FIRST_PIECE = 30 * KIB
 _SHARES = 16
 
 

@@ -27,6 +27,7 @@ class ParsedDocument(Document):
         dtd = source.doctype.dtd
         self.unread = list(dtd.unread) if dtd else []
         self.added_bytes = source.doctype.added_bytes
+        self.indexes = {}
         self.lookups = dict(source.doctype.lookups)
 
     @cached_property

@@ -7,8 +7,8 @@ does `diagnosis` read the text again, to name the cause.
 from __future__ import annotations
 
 import gc
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
+from contextlib import ContextDecorator
 from functools import partial
 from typing import Any, TypeVar
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser, XMLPullParser
@@ -133,17 +133,18 @@ def _build_document(source: Source, *, compact: bool) -> Document:
     top = builder.start(DOCUMENT, {})
     # The pull parser is the only way to hear of namespace declarations without leaving C.
     parser: Any = XMLPullParser(["start-ns"], _parser=XMLParser(target=builder, encoding="utf-8"))
-    declarations: list[tuple[str, str]] = []
+    events: list[tuple[str, tuple[str, str]]] = []
     compactor = Compactor(top) if compact else None
 
     def feed(data: bytes) -> None:
         parser.feed(data)
         if compactor:
             compactor.catch_up()
-        declarations.extend(binding for _, binding in parser.read_events())
+        events.extend(parser.read_events())  # which raises the parser's error
 
     _feed_parser(top, source.encoded(), feed, parser.close)
-    declarations.extend(binding for _, binding in parser.read_events())
+    events.extend(parser.read_events())
+    declarations = [binding for _, binding in events]
     if source.substitution:
         restore = source.substitution.restore
         source.substitution.restore_tree(top)
@@ -237,13 +238,17 @@ def _check_depth(top: Element) -> None:
         raise too_deep()
 
 
-@contextmanager
-def collector_paused() -> Iterator[None]:
+class collector_paused(ContextDecorator):
     """A growing tree holds no garbage, but the collector would walk it again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
+
+    def __enter__(self) -> None:
+        self._was_enabled = gc.isenabled()
+        gc.disable()
+
+    def __exit__(self, *_: object) -> None:
+        if self._was_enabled:
             gc.enable()
+
+    def _recreate_cm(self) -> collector_paused:
+        """For each call of a decorated function, since those may nest."""
+        return collector_paused()

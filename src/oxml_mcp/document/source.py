@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from oxml_mcp.document.doctype import Doctype, read_doctype, xml_version
 from oxml_mcp.document.expat_input import encode, pieces
@@ -37,9 +38,10 @@ class Source:
 
     def encoded(self, *, with_defaults: bool = True) -> Iterator[bytes]:
         """The bytes for expat: the text, with its DOCTYPE rewritten and the substitution made."""
-        yield encode(self.prolog(with_defaults=with_defaults))
-        for piece in pieces(self.substitution.apply_to_references(self.text), self.doctype.end):
-            yield encode(self.substitution.apply(piece))
+        prolog = self.prolog(with_defaults=with_defaults)
+        text = self.substitution.apply_to_references(self.text)
+        rest = map(encode, map(self.substitution.apply, pieces(text, self.doctype.end)))
+        return chain([encode(prolog) + next(rest, b"")], rest)
 
     def prolog(self, *, with_defaults: bool = True, with_files: bool = True) -> str:
         """What expat gets in place of the text up to the end of the DOCTYPE."""
@@ -65,7 +67,7 @@ class Source:
 
     @property
     def space_hints(self) -> list[str]:
-        if not _opening(self.text)["space"]:
+        if not (self.start and _opening(self.text)["space"]):
             return []
         return ["White space before the XML declaration was ignored. Other parsers refuse it."]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import Literal, TypeAlias, get_args
 
 from oxml_mcp.document.decoding import (
@@ -24,7 +24,12 @@ Format: TypeAlias = Literal["xml", "html", "csv"]
 FORMATS: tuple[str, ...] = get_args(Format)
 DELIMITED = ("csv", "tsv")
 
-_EXTENSION = regex(r"\.(html?|csv|tsv)(?:\.(?:gz|bz2|xz))?\Z", re.IGNORECASE)
+_FORMAT_BY_ENDING = {
+    f".{extension}{packed}": "html" if extension == "htm" else extension
+    for extension in ("html", "htm", *DELIMITED)
+    for packed in ("", ".gz", ".bz2", ".xz")
+}
+_ENDINGS = tuple(_FORMAT_BY_ENDING)
 # A sheet's name cannot hold a slash, so `book.xlsx!/xl/styles.xml` is none.
 _SHEET = regex(r"(.*?\.xl[st][xm])(?:!([^/]+))?", re.IGNORECASE | re.DOTALL)
 _META_CHARSET = regex(
@@ -56,16 +61,18 @@ def format_of(name: str | None) -> str:
     """A workbook's own name gives "xml", since only its content tells that it is one."""
     if name and "!" in name and (split := split_sheet(name)) and split[1]:
         return "sheet"
-    found = _EXTENSION.search(name[-len(".html.bz2") :]) if name else None
-    if not (name and found) or ".epub!/" in name.lower():  # whose pages are always XML
+    lower = name.lower() if name else ""
+    if not lower.endswith(_ENDINGS) or ".epub!/" in lower:  # whose pages are always XML
         return "xml"
-    return "html" if found[1].lower() == "htm" else found[1].lower()
+    return next(format for ending, format in _FORMAT_BY_ENDING.items() if lower.endswith(ending))
 
 
 def decode_as(data: bytes, format: str) -> str:
     if format == "html" and not describe_bytes(data):
         return _decode_html(data)
-    with _advice_for_tables() if format in DELIMITED else nullcontext():
+    if format not in DELIMITED:
+        return decode(data)
+    with _advice_for_tables():
         return decode(data)
 
 

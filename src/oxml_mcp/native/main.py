@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import argparse
+import atexit
+import os
 import sys
+from contextlib import suppress
 
 from oxml_mcp.native import cli
 from oxml_mcp.version import __version__
@@ -15,12 +18,24 @@ def main() -> int:
     argv = sys.argv[1:]
     command = argv[0] if argv else None
     if command in cli.COMMANDS:
-        return cli.main(argv)
+        statuses: list[int] = []
+        atexit.register(_exit_at_once, statuses)  # registered first, so that it runs last
+        statuses.append(cli.main(argv))
+        return statuses[0]
     if command == "gateway":
         from oxml_mcp import gateway
 
         return gateway.main(argv[1:])
     return _serve(argv)
+
+
+def _exit_at_once(statuses: list[int]) -> None:
+    """Skips Python's freeing of every module and tree, which is a twentieth of a small command."""
+    for status in statuses:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            with suppress(OSError, ValueError):
+                stream.flush()
+        os._exit(status)
 
 
 def _serve(argv: list[str]) -> int:

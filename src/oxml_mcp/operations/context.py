@@ -64,8 +64,8 @@ class Context:
 
     def changed(self, **attributes: Any) -> Self:
         """A copy that shares all else, the hints included."""
-        context = copy(self)
-        vars(context).update(attributes)
+        context = object.__new__(type(self))  # `copy` takes five times as long
+        vars(context).update(vars(self), **attributes)
         return context
 
     def as_written(self) -> Self:

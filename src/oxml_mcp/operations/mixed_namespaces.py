@@ -38,11 +38,12 @@ class MixedNamespaces:
 
     def is_misread(self, document: Document) -> bool:
         """Whether the query, as it was compiled, takes a name of this document for another."""
-        return any(
-            self._uri_in(document, use, prefix) not in (None, use.uri)
-            for _, use, prefix in self._uses
-            if bindings_of(document).get(prefix, "") != use.uri
-        )
+        own = bindings_of(document)
+        for _, use, prefix in self._uses:
+            differs = own.get(prefix, "") != use.uri
+            if differs and self._uri_in(document, use, prefix) not in (None, use.uri):
+                return True
+        return False
 
     def request_for_all(
         self, documents: Iterable[tuple[Document, bool]], *, keeps_bindings: bool = False

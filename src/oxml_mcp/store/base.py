@@ -31,7 +31,7 @@ from oxml_mcp.store.errors import (
     unreadable,
 )
 from oxml_mcp.store.globs import Glob, is_glob
-from oxml_mcp.store.kinds import MEMBER_SEPARATOR, Kind, kind_of
+from oxml_mcp.store.kinds import CONTAINERS, MEMBER_SEPARATOR, Kind, kind_of
 from oxml_mcp.store.near_names import NearNames
 
 if TYPE_CHECKING:
@@ -41,7 +41,6 @@ if TYPE_CHECKING:
 
 _WORKBOOK_PART = "xl/workbook.xml"
 _MOST_NEAR_SHEETS = 20
-_CONTAINERS = (Kind.ZIP, Kind.PDF)
 
 
 class Store(ABC):
@@ -346,7 +345,7 @@ class Store(ABC):
         return distinct_files(sorted(selected), self._identity)
 
     def _identity(self, name: str) -> tuple[Hashable, bool]:
-        container = self.container(name)
+        container = self.container(name) if "!" in name else name
         file, is_linked = self.identity(container)
         return (file, name[len(container) :]), is_linked
 
@@ -393,7 +392,7 @@ class Store(ABC):
         if files or MEMBER_SEPARATOR not in pattern:
             return self._expanded(files, "**")
         outer, _, member = pattern.partition(MEMBER_SEPARATOR)
-        archives = [name for name in self._matching_files(outer) if kind_of(name) in _CONTAINERS]
+        archives = [name for name in self._matching_files(outer) if kind_of(name) in CONTAINERS]
         return self._expanded(archives, member)
 
     def _matching_files(self, pattern: str) -> list[str]:
@@ -404,7 +403,7 @@ class Store(ABC):
             name
             for file in files
             for name in (
-                self._matching_members(file, member) if kind_of(file) in _CONTAINERS else [file]
+                self._matching_members(file, member) if kind_of(file) in CONTAINERS else [file]
             )
         ]
 

@@ -13,7 +13,7 @@ from oxml_mcp.document.decoding import begins_as_xml
 from oxml_mcp.errors import LimitError, OxmlError
 from oxml_mcp.limits import KIB, spell_size
 from oxml_mcp.store.errors import UnreadableError, quote_names
-from oxml_mcp.store.kinds import Kind, has_compressed_extension, kind_of
+from oxml_mcp.store.kinds import CONTAINERS, Kind, has_compressed_extension, kind_of
 
 LARGEST_RATIO = 500  # real XML packs at up to about 100 to 1, and deflate reaches 1,032
 FIRST_BYTES = 4 * KIB
@@ -92,12 +92,12 @@ def file_pieces(name: str, file: IO[bytes], limit: int) -> Iterator[Piece]:
     first = file.read(PIECE_BYTES)
     # Office saves a document with a password in another container, under the same name.
     if first.startswith((*ZIP_MAGIC, PDF_MAGIC)) or (
-        kind_of(name) in (Kind.ZIP, Kind.PDF) and not begins_as_xml(first)
+        kind_of(name) in CONTAINERS and not begins_as_xml(first)
     ):
         if not file.seekable():
             raise UnreadableError("An archive or a PDF cannot be read from a pipe. Name its file.")
         raise ArchiveFound
-    codec = codec_of(first)
+    codec = codec_of(first) if is_packed(first) else None
     if codec is None:
         while first:
             yield Piece(first)

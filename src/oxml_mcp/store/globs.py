@@ -58,10 +58,10 @@ class Glob:
         last, file = self._steps[-1], normalize("NFC", file)
         if last is None or len(self._steps) - 1 not in states:
             return False
+        if last.match(file):
+            return True
         is_lower = file.islower() and self.pattern.islower()
-        return bool(
-            last.match(file) or (not is_lower and self._any_case.match(_with_lower_extension(file)))
-        )
+        return not is_lower and bool(self._any_case.match(_with_lower_extension(file)))
 
     def takes(self, kind: Kind) -> bool:
         """DTDs, HTML, backups and the like count only for a glob that has their extension."""

@@ -26,6 +26,7 @@ class Kind(Enum):
     UNKNOWN = auto()
 
 
+CONTAINERS = (Kind.ZIP, Kind.PDF)
 MEMBER_SEPARATOR = "!/"
 _COMPRESSED_EXTENSIONS = ("gz", "bz2", "xz")
 

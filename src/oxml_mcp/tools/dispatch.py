@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import traceback
 from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 
 from oxml_mcp.errors import ArgumentError, OxmlError, truncate
@@ -110,6 +111,7 @@ def error_result(message: str) -> Json:
     }
 
 
+@cache
 def _find_tool(name: str) -> Tool:
     if name not in _MODULES:
         raise ArgumentError(

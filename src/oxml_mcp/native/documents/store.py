@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from contextlib import suppress
 from typing import IO, Any
 
 from oxml_mcp.disk.files import Version, current_version, file_identity
@@ -88,10 +87,11 @@ class WorkerStore(Store):
         return self._listing.real_folder(name).replace(os.sep, "/")
 
     def identity(self, name: str) -> tuple[Hashable, bool]:
-        with suppress(ArgumentError):  # a clash is reported when the name is read
-            if file := self._listing.find(name):
-                return file_identity(file.path), file.name != name
-        return name, False
+        try:
+            file = self._listing.find(name)
+        except ArgumentError:  # a clash is reported when the name is read
+            file = None
+        return (file_identity(file.path), file.name != name) if file else (name, False)
 
     def search_names(self, pattern: re.Pattern[str]) -> list[str]:
         return self._listing.search(pattern)

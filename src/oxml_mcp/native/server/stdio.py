@@ -43,6 +43,8 @@ from oxml_mcp.native.server.unsent import Unsent
 # Reading pauses while unanswered requests and unread replies hold this much.
 _BACKLOG_BYTES = 128 * MIB
 _BYTES_PER_REQUEST = 32 * KIB  # its task and the SDK's records of it
+# So much may be written and still count as unsent. To wake the loop for each reply is slow.
+_UNCOUNTED_BYTES = 64 * KIB
 
 _log = logging.getLogger("oxml_mcp")
 
@@ -177,10 +179,13 @@ class _Session:
 
     def _write_lines(self) -> None:
         with suppress(OSError), open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
+            uncounted = 0
             while line := self._output.get():
                 stdout.write(line)
                 stdout.flush()
-                self._tell_loop(self._count, 0, -len(line))
+                if (uncounted := uncounted + len(line)) >= _UNCOUNTED_BYTES:
+                    self._tell_loop(self._count, 0, -uncounted)
+                    uncounted = 0
         self._tell_loop(self._output_ended.set)
 
     def _read_lines(self) -> None:

@@ -19,7 +19,7 @@ class Progress(NamedTuple):
 
     @property
     def extra_seconds(self) -> float:
-        return self.size / _BYTES_PER_SECOND + self.files * _SECONDS_PER_FILE
+        return _extra_seconds(self.files, self.size)
 
     def __str__(self) -> str:
         return f"Read {self.size / MIB:,.1f} MiB of {self.files:,} file(s)"
@@ -33,10 +33,17 @@ class ProgressCounter:
         self.reset()
 
     def reset(self) -> None:
-        self._progress = self._reported = Progress()
+        self._files = self._size = 0
+        self._reported_seconds = 0.0
 
     def count(self, size: int, is_new_file: bool) -> None:
-        self._progress = Progress(self._progress.files + is_new_file, self._progress.size + size)
-        if self._progress.extra_seconds - self._reported.extra_seconds >= _REPORT_SECONDS:
-            self._reported = self._progress
-            self._report(self._progress)
+        self._files += is_new_file
+        self._size += size
+        seconds = _extra_seconds(self._files, self._size)
+        if seconds - self._reported_seconds >= _REPORT_SECONDS:
+            self._reported_seconds = seconds
+            self._report(Progress(self._files, self._size))
+
+
+def _extra_seconds(files: int, size: int) -> float:
+    return size / _BYTES_PER_SECOND + files * _SECONDS_PER_FILE
