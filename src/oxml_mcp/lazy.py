@@ -7,8 +7,10 @@ milliseconds. Together they took a third of a small query's whole process.
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, dataclass, field, fields
+from importlib.util import find_spec, module_from_spec
 from operator import attrgetter
 from typing import Any, AnyStr, ClassVar, cast, dataclass_transform
 
@@ -42,6 +44,21 @@ def unquote(text: str) -> str:
     from urllib.parse import unquote
 
     return unquote(text)
+
+
+def defer_package(name: str) -> None:
+    """Lets a package's modules be imported without its `__init__.py`, until that is needed."""
+    spec = find_spec(name)
+    if name in sys.modules or not (spec and (loader := spec.loader)):
+        return
+    package = sys.modules[name] = module_from_spec(spec)
+
+    def initialize(attribute: str) -> object:
+        del vars(package)["__getattr__"]
+        loader.exec_module(package)
+        return getattr(package, attribute)
+
+    vars(package)["__getattr__"] = initialize
 
 
 def html_entities() -> Mapping[str, str]:

@@ -24,7 +24,7 @@ assert main() == 0
 print(*counts.values(), *sys.modules, file=sys.stderr)
 """
 SLOW = [
-    "elementpath",
+    "elementpath.datatypes",
     "xmlschema",
     "mcp",
     "asyncio",
@@ -70,6 +70,22 @@ def test_a_small_command_loads_little(
     assert sum(name.startswith("oxml_mcp") for name in modules) <= most_modules
     assert int(patterns) <= most_patterns
     assert int(dataclasses) <= most_dataclasses
+
+
+@pytest.mark.parametrize(
+    ("xpath", "printed"),
+    [
+        ("xs:date('2024-02-28') + xs:dayTimeDuration('P2D')", "2024-03-01"),
+        ("matches('é', '\\p{Ll}'), month-from-date(xs:date('2024-02-28'))", "true\n2"),
+        ("format-date(xs:date('2024-02-28'), '[D] [MNn]')", "28 February"),
+        ("format-integer(21, 'w')", "twenty-one"),
+    ],
+)
+def test_a_query_loads_only_its_part_of_elementpath(xpath, printed):
+    command = [sys.executable, "-c", PROGRAM, "query", xpath]
+    finished = subprocess.run(command, input="<a/>", capture_output=True, text=True, check=True)
+    assert finished.stdout == f"{printed}\n"
+    assert "format" in xpath or "elementpath.xpath_nodes" not in finished.stderr.split()
 
 
 def test_the_quicker_pattern_of_a_name_has_the_same_characters():

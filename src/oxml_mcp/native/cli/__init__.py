@@ -25,10 +25,13 @@ COMMANDS = {
 def main(argv: Sequence[str]) -> int:
     """Runs the command named by `argv[0]`, one of COMMANDS, and gives the exit status."""
     gc.disable()  # importing makes many objects and little garbage
+    from oxml_mcp.lazy import defer_package
     from oxml_mcp.native.cli.options import parse_options
     from oxml_mcp.native.cli.run import run
 
     name = argv[0]
+    if name in ("query", "xslt"):  # a date needs a tenth of what elementpath would import
+        defer_package("elementpath")
     command = import_module(f"{__name__}.commands.{name.replace('-', '_')}").COMMAND
     gc.freeze()
     gc.enable()

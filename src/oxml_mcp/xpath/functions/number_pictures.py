@@ -38,7 +38,9 @@ _LARGEST_IN_WORDS = 10**15
 
 def english() -> Any:
     """elementpath's words for numbers, months and days. It takes long to import."""
-    return import_module("elementpath.xpath30.xpath30_helpers")
+    from elementpath import xpath30  # this part needs the whole: see `lazy.defer_package`
+
+    return import_module(f"{xpath30.__name__}.xpath30_helpers")
 
 
 class Digits(Record):

@@ -154,8 +154,8 @@ def find_function(name: Token, uri: str, local: str, arity: int) -> Function:
     found = look_up(parser.static, uri, local)
     if parser.is_xpath1 and found is BUILT_IN.get(usual):
         if found is None or not found.xpath1 or ":" in name.text:
-            known = [] if found else [each.name for each in BUILT_IN.values() if each.xpath1]
-            close = get_close_matches(local, known, n=1, cutoff=0.8)
+            known = (each.name for each in BUILT_IN.values() if each.xpath1)
+            close = [] if found else get_close_matches(local, known, n=1, cutoff=0.8)
             advice = f". Did you mean {close[0]}()" if close else ""
             parser.needs_xpath3(name, f"XPath 1.0 has no function {truncate(name.text)}(){advice}")
         elif not found.fits_xpath1(arity):

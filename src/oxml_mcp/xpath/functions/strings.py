@@ -9,7 +9,6 @@ from collections.abc import Callable
 from functools import partial
 from operator import itemgetter, methodcaller
 from sys import maxsize, maxunicode
-from urllib.parse import quote
 
 from oxml_mcp.document.characters import FORBIDDEN, SPACE, normalize_space, words
 from oxml_mcp.errors import truncate
@@ -103,6 +102,8 @@ _of_text("lower-case(xs:string?) as xs:string", str.lower)
 
 
 def _escape(safe: str, frame: Frame, text: str | None) -> str:
+    from urllib.parse import quote  # slow to import
+
     escaped = quote(text or "", safe)
     frame.check_text(len(escaped))
     return escaped

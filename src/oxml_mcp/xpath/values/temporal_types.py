@@ -4,7 +4,7 @@ elementpath takes longer to import than a small query takes in all, so this modu
 where such a value is first made.
 """
 
-from elementpath import datatypes
+import elementpath.datatypes as datatypes  # `from` would undo `lazy.defer_package`
 from elementpath.datatypes import Date10, DateTime10, DayTimeDuration, Time, Timezone
 
 from oxml_mcp.xpath.values.atomic import register
