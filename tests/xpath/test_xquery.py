@@ -39,6 +39,9 @@ CONSTRUCTORS = table("""
     <s>{<b/>, //a[1]/@id}</s>                          ==> !XQTY0024
     <s>a & b</s>                                       ==> !`&amp;`
     <s><b></s>                                         ==> !expected </b>
+    <s/><t/>                                           ==> !commas
+    for $a in //a return <s>$a/@id</s>                 ==> !`{$a}`
+    <s>$a</s>                                          ==> <s>$a</s>
     <s a={1}/>                                         ==> !needs quotes
     <{1}/>                                             ==> !expected an expression
     element {"a b"} {}                                 ==> !XQDY0074
@@ -88,6 +91,11 @@ def test_an_output_that_is_asked_for_holds_for_constructed_nodes_too():
         '<a>1</a>2 3<n xmlns:p="urn:p">0.2</n>'
     )
     assert answer("()", output="serialized") == ""
+
+
+def test_json_of_constructed_nodes_loses_nothing():
+    assert answer("<a><b/></a>", xpath_version="auto", output="json") == '{"a":{"b":""}}'
+    assert "one element" in refusal("document { <a/>, <b/> }", xpath_version="auto", output="json")
 
 
 def test_variables_are_data():

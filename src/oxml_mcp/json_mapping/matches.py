@@ -8,20 +8,26 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import (
     COMMENT,
+    DOCUMENT,
     INSTRUCTION,
     XML_SPACE,
     Attribute,
     Node,
+    Text,
+    children,
     is_element,
     string_value,
 )
 from oxml_mcp.document.tokens import declaration_name
+from oxml_mcp.errors import TransformError
 from oxml_mcp.formatting.prose import prose_names_in
 from oxml_mcp.json_mapping.omissions import hints_for
 from oxml_mcp.json_mapping.output_limit import OutputLimit
 from oxml_mcp.json_mapping.to_json import Mapper
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.limits import Limits
+
+_NO_PARENT = Element(DOCUMENT)
 
 
 class NodeConverter:
@@ -41,7 +47,9 @@ class NodeConverter:
 
     def to_json(self, document: Document, node: Node) -> str:
         """JSON text: an element wrapped in its tag, or any other node's string value."""
-        if node is document.top:
+        if node is document.top and node.tag == DOCUMENT:
+            if sum(map(is_element, node)) != 1 or Text in map(type, children(node)):
+                raise TransformError("A document with other content than one element has no JSON.")
             self._omitted.update(child.tag for child in document.top if not is_element(child))
             node = document.root
         if not (isinstance(node, Element) and is_element(node)):
@@ -54,8 +62,7 @@ class NodeConverter:
         return "".join(limit.encode(Mapper(self._prose, limit).wrapped(element, keeps_space)))
 
     def _inherits_space(self, document: Document, element: Element) -> bool:
-        while element is not document.root:
-            element = document.parents[element]
+        while is_element(element := document.parents.get(element, _NO_PARENT)):
             is_prose = document.names.qualified(element) in self._prose
             if is_prose or element.get(XML_SPACE) == "preserve":
                 return True

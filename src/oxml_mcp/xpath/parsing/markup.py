@@ -26,6 +26,8 @@ _Attribute = tuple[Token, list[Syntax]]
 
 _SPACES = regex(f"[{SPACE}]*")
 _CONTENT = regex(r"(?:[^<{}]|\{\{|\}\})*+")
+_TAG = regex(r"<(?:!--|[^\W\d][\w:.-]*(?:\s+[\w:.-]+=|/?>))")
+_VARIABLE = regex(r"\$([^\W\d](?:[\w.-]*\w)?)")
 _STRING_MARK = regex(r"`\{|\]``")
 _VALUES = {q: regex(rf"(?:[^<{{}}{q}]|\{{\{{|\}}\}}|{q}{q})*+") for q in "'\""}
 _TO_SPACES = str.maketrans("\t\n", "  ")
@@ -34,6 +36,8 @@ _TO_SPACES = str.maketrans("\t\n", "  ")
 def read_direct_constructor(parser: Builder, opening: Token) -> Syntax:
     found, end = _Markup(parser).constructor(opening.start)
     parser.resume(end)
+    if _TAG.match(parser.source, parser.next_token.start):
+        raise parser.next_token.fails("several constructors need commas between them: (<a/>, <b/>)")
     return found
 
 
@@ -203,6 +207,14 @@ class _Markup:
         return Token(self._parser, kind, text, place)
 
     def _text(self, written: str, place: int) -> str:
+        parser = self._parser
+        for match in _VARIABLE.finditer(written) if parser.dialect.is_auto else ():
+            if match[1] in parser.scope:
+                name = truncate(match[1])
+                cause = (
+                    f"write `{{${name}}}` for the variable's value, or `&#36;{name}` for this text"
+                )
+                raise self._fails(cause, place + match.start())
         return unescaped(written.replace("{{", "{").replace("}}", "}"), self._source, place)
 
     def _until(self, closer: str, start: int) -> tuple[str, int]:

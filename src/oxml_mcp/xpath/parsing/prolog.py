@@ -144,9 +144,10 @@ class _Declarations:
         parser.scope = {key: variable for key, variable in outer.items() if key != name}
         is_external, value = self._initializer()
         parser.scope, shown = outer, f"${truncate(split_name(name)[1])}"
-        if name in parser.static.variables:
-            if not is_external:
-                raise dollar.fails(f"{shown} is given a value, so it must be declared `external`")
+        given = parser.static.variables
+        if name in given and not is_external and "" not in given:  # "" stands for any name
+            raise dollar.fails(f"{shown} is given a value, so it must be declared `external`")
+        if name in given and is_external:
             value = converted(Variable(f"${name}", span=(dollar.start, dollar.end)), wanted, shown)
         elif value is None:
             return  # to use it is then an error
