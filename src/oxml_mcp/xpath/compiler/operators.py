@@ -6,6 +6,7 @@ import math
 from decimal import Decimal
 from typing import Any
 
+from oxml_mcp.document.nodes import is_element
 from oxml_mcp.xpath import syntax
 from oxml_mcp.xpath.compiler.base import Compiler, Form, guarded, rule
 from oxml_mcp.xpath.context import Evaluate, Frame
@@ -18,7 +19,14 @@ from oxml_mcp.xpath.values.atomic import NUMBERS, Atomic
 from oxml_mcp.xpath.values.comparing import COMPARISONS, ORDERINGS, compare
 from oxml_mcp.xpath.values.items import NODES, Item, Items, appended, describe_all
 from oxml_mcp.xpath.values.ordering import local_date_fault
-from oxml_mcp.xpath.values.types import ANY_NODE, AtomicType, optional, several, wrong_value
+from oxml_mcp.xpath.values.types import (
+    ANY_NODE,
+    AtomicType,
+    NodeType,
+    optional,
+    several,
+    wrong_value,
+)
 
 _INTEGER = optional(AtomicType("integer"), "an xs:integer")
 _NODE = optional(ANY_NODE, "one node")
@@ -301,8 +309,10 @@ def _set_operation(compiler: Compiler, node: syntax.SetOperation) -> Evaluate[It
 
 @rule(syntax.InstanceOf, "single")
 def _instance_of(compiler: Compiler, node: syntax.InstanceOf) -> Evaluate[bool]:
-    operand = compiler.compile(node.operand, "items")
-    return lambda item, frame: node.wanted.matches(operand(item, frame))
+    operand, wanted = compiler.compile(node.operand, "items"), node.wanted
+    if wanted.item == NodeType("element") and wanted.least == wanted.most == 1:  # the usual case
+        return lambda item, frame: len(found := operand(item, frame)) == 1 and is_element(found[0])
+    return lambda item, frame: wanted.matches(operand(item, frame))
 
 
 @rule(syntax.Treat, "items")

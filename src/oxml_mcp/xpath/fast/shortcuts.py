@@ -13,7 +13,7 @@ from oxml_mcp.document.nodes import Attribute, string_value
 from oxml_mcp.xpath.compiler.base import Stage
 from oxml_mcp.xpath.compiler.paths import start_node
 from oxml_mcp.xpath.context import Evaluate, Frame
-from oxml_mcp.xpath.fast.lists import findable_name
+from oxml_mcp.xpath.fast.lists import all_children, findable_name
 from oxml_mcp.xpath.syntax import Comparison, ContextItem, Literal, NodeTest, Path, Step, Syntax
 from oxml_mcp.xpath.values.items import Item, Items
 
@@ -23,7 +23,18 @@ FullTest: TypeAlias = Callable[[str, Frame], bool]
 
 
 def nodes(path: Path) -> Evaluate[Items] | None:
-    """For `@a`, `a` and `a/b/c`."""
+    """For `@a`, `@*`, `node()`, `a` and `a/b/c`."""
+    match path:
+        case Path(ContextItem(), (Step("child", NodeTest("node"), ()),)):
+            return lambda node, frame: (
+                all_children([node]) if isinstance(node, Element) else _nothing(node, path, [])
+            )
+        case Path(ContextItem(), (Step("attribute", NodeTest("attribute", None, None), ()),)):
+            return lambda node, frame: (
+                [Attribute(node, name) for name, _ in node.items()]
+                if isinstance(node, Element)
+                else _nothing(node, path, [])
+            )
     if (name := attribute_name(path)) and (has := exists(path)):
         return lambda node, frame: [Attribute(node, name)] if has(node, frame) else []
     names = _child_names(path)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from oxml_mcp.document.characters import NCNAME, SPACE
 from oxml_mcp.document.nodes import join_name
@@ -94,7 +94,12 @@ def _switch(parser: Builder, keyword: Token, read_case: _ReadCase) -> Syntax:
     parser.expect("(")
     operand = parser.expression()
     parser.expect(")")
-    subject = Variable(slot := next(parser.slots), operand.type, span=operand.span)
+    slot = next(parser.slots)
+    subject = (
+        operand
+        if isinstance(operand, Variable)
+        else Variable(slot, operand.type, span=operand.span)
+    )
     conditions: list[Syntax] = []
     results: list[Syntax] = []
     outer = parser.scope
@@ -103,11 +108,29 @@ def _switch(parser: Builder, keyword: Token, read_case: _ReadCase) -> Syntax:
             parser.expect("case")
         if tests := read_case(parser, subject):
             conditions.append(syntax.Logic("or", tuple(tests)) if tests[1:] else tests[0])
+        if tests and all(map(_tests_for_one_node, tests)):
+            parser.scope = _narrowed(parser.scope, subject)
         parser.expect("return")
         results.append(parser.single())
         parser.scope = outer
     choice = parser.node(syntax.Choice, keyword, tuple(conditions), tuple(results))
+    if subject is operand:
+        return choice
     return parser.node(syntax.Flwor, keyword, (syntax.Let(slot, operand),), choice)
+
+
+def _tests_for_one_node(test: Syntax) -> bool:
+    known = static_types.declared(test.wanted) if isinstance(test, syntax.InstanceOf) else None
+    return known is not None and known.kind == "node" and known.is_one
+
+
+def _narrowed(scope: Mapping[str, Variable], subject: Variable) -> dict[str, Variable]:
+    """A path from a variable is quicker where that is known to hold one node."""
+    node = static_types.StaticType("node")
+    return {
+        name: Variable(each.slot, node) if each == subject and not each.type.is_one else each
+        for name, each in scope.items()
+    }
 
 
 def _value_case(parser: Builder, subject: Variable) -> list[Syntax]:
