@@ -17,6 +17,16 @@ def test_each_kind_of_node_has_its_place(page):
     ]
 
 
+def test_a_constructed_element_is_markup_as_on_the_server(page):
+    page.keep("<r>R&amp;D</r>")
+    view = page.run("query", xpath="<all>{/r}</all>")
+    assert [match["value"] for match in view["matches"]] == ["<all><r>R&amp;D</r></all>"]
+    assert view["summary"].endswith("XQuery")
+    assert page.on_server("query", xpath="<all>{/r}</all>")["values"] == [
+        "<all><r>R&amp;D</r></all>"
+    ]
+
+
 def test_computed_values_and_built_nodes_have_no_place(page):
     page.keep("<r>own</r>")
     view = page.run("query", xpath="1, parse-xml('<a>built</a>'), /r")

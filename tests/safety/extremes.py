@@ -174,6 +174,13 @@ CALLS = {
         ),
         "3",
     ),
+    "building without end": lambda: (
+        query(
+            "<r/>",
+            f"declare function local:f() {{ <a>{'x' * 999}</a>, local:f() }}; <r>{{local:f()}}</r>",
+        ),
+        "larger than the limit",
+    ),
     "endless recursion": lambda: (
         query("<r/>", "let $f := function($f) { $f($f) } return $f($f)"),
         "deep",
