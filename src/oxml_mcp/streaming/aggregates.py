@@ -12,12 +12,12 @@ from oxml_mcp.streaming.ordering import contenders
 from oxml_mcp.xpath import Function, syntax
 from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.syntax import Syntax
-from oxml_mcp.xpath.values.atomic import Atomic, Untyped, spell
+from oxml_mcp.xpath.values.atomic import Atomic, spell
 from oxml_mcp.xpath.values.items import Items
 from oxml_mcp.xpath.values.ragged import Ragged
+from oxml_mcp.xpath.values.sorting import EQUAL_AS_IN_PYTHON
 
 _BATCH = 128  # fewer values are not worth reducing
-_OWN_IDENTITY = frozenset((str, Untyped, int, Decimal, type(None)))
 #: The aggregate that keeps all that it is given.
 KEEP = Function("keep(item()*) as item()*", lambda items: items)
 
@@ -155,9 +155,11 @@ class Totals:
 
 def _identities(keys: Sequence[Atomic | None]) -> Sequence[object]:
     """Never the same for unequal keys."""
-    if _OWN_IDENTITY.issuperset(map(type, keys)):
+    if EQUAL_AS_IN_PYTHON.issuperset(map(type, keys)):
         return keys
     return [
-        key if type(key) in _OWN_IDENTITY else (type(key), spell(key), getattr(key, "uri", None))
+        key
+        if type(key) in EQUAL_AS_IN_PYTHON
+        else (type(key), spell(key), getattr(key, "uri", None))
         for key in keys
     ]

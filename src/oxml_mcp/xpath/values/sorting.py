@@ -29,7 +29,8 @@ from oxml_mcp.xpath.values.comparing import comparable, compare
 from oxml_mcp.xpath.values.kinds import Kind
 from oxml_mcp.xpath.values.versions import Version
 
-_EQUAL_AS_IN_PYTHON = frozenset((str, Untyped, int, Decimal, type(None)))
+#: Keys of these classes are in one group just when Python calls them equal.
+EQUAL_AS_IN_PYTHON = frozenset((str, Untyped, int, Decimal, type(None)))
 _TEXTS = ("string", "untypedAtomic", "anyURI", "version")
 _AUTOMATIC = (*_TEXTS, "decimal", "float", "double", "date", "dateTime")
 
@@ -110,7 +111,7 @@ def are_all_placed(keys: Sequence[Any]) -> bool:
 
 def group_numbers(values: Sequence[Atomic]) -> Iterable[int]:
     """For each value, the index of the first one that is equal to it."""
-    if _EQUAL_AS_IN_PYTHON.issuperset(map(type, values)):
+    if EQUAL_AS_IN_PYTHON.issuperset(map(type, values)):
         return map(dict[Any, int]().setdefault, values, count())
     return _group_numbers(values)
 
