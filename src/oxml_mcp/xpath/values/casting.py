@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from decimal import Decimal
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any, TypeAlias
 
 from oxml_mcp.document.characters import (
@@ -78,6 +78,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     **{name.lower(): (-(2 ** (n - 1)), 2 ** (n - 1) - 1) for name, n in _BITS.items()},
     **{f"unsigned{name}": (0, 2**n - 1) for name, n in _BITS.items()},
 }
+_KEPT_DATES = 4096  # the days of a decade
 _SPACES = str.maketrans(SPACE, " " * len(SPACE))
 
 
@@ -126,7 +127,11 @@ def cast(value: Atomic, target: str) -> Atomic:
 def quick_cast(target: str) -> Callable[[str], Atomic | None] | None:
     """A fast path for the usual forms of the usual types. It gives None for other texts."""
     if target in ("date", "dateTime"):
-        return partial(_usual_moment, target)
+        read = partial(_usual_moment, target)
+        if target == "dateTime":
+            return read
+        read_day = lru_cache(_KEPT_DATES)(read)
+        return lambda text: read_day(text) if len(text) == len("2024-03-01") else None
     if target not in _USUAL_FORMS:
         return None
     pattern, convert = _USUAL_FORMS[target]

@@ -15,7 +15,7 @@ from oxml_mcp.xpath.fast.columns.operators import numbers
 from oxml_mcp.xpath.fast.columns.rows import Irregular, Rows
 from oxml_mcp.xpath.functions.registry import is_built_in
 from oxml_mcp.xpath.static_types import STRING
-from oxml_mcp.xpath.syntax import Call, Syntax
+from oxml_mcp.xpath.syntax import Call, Literal, Syntax
 from oxml_mcp.xpath.values.arithmetic import if_short
 from oxml_mcp.xpath.values.atomic import INSTANCES
 from oxml_mcp.xpath.values.casting import quick_casts
@@ -48,6 +48,14 @@ def _specialized(compiler: ColumnCompiler, call: Call) -> Column | None:
         return _exact_sum(compiler, first)
     if name == "concat":
         return _concat(compiler, call)
+    match call.arguments:
+        case (_, Literal(str(separator))) if (
+            name == "string-join"
+            and len(separator) < 100  # so that a result is little longer than the document
+            and closures.is_text(first)
+            and (texts := compiler.texts(first))
+        ):
+            return lambda rows, frame: _joined(texts(rows, frame).sequences(), separator, frame)
     if name == "number" and closures.is_text(first):
         return numbers(compiler, first, role_of(call, 0), closures.dialect.number, "")
     if name.startswith("xs:") and first.type.untyped and (casts := quick_casts(name[3:])):
@@ -72,6 +80,12 @@ def _exact_sum(compiler: ColumnCompiler, node: Syntax) -> Column | None:
         return [0] * rows.size
 
     return addends and add
+
+
+def _joined(cells: Sequence[Sequence[str]], separator: str, frame: Frame) -> list[str]:
+    joined = list(map(separator.join, cells))
+    frame.check_text(max(map(len, joined)))
+    return joined
 
 
 def _string(compiler: ColumnCompiler, node: Syntax, role: str) -> Column | None:

@@ -10,7 +10,7 @@ from typing import Any
 from oxml_mcp.xpath.compiler.operators import compares_existence
 from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.fast.columns.compiler import Column, ColumnCompiler, column_rule, placed
-from oxml_mcp.xpath.fast.columns.rows import Irregular, Rows
+from oxml_mcp.xpath.fast.columns.rows import Irregular, Rows, for_each_pair
 from oxml_mcp.xpath.fast.comparisons import (
     RightSide,
     mirrored,
@@ -110,7 +110,7 @@ def _pairs(
             or (float in classes[1] and any(map(ne, seconds, seconds)))
         ):
             return list(map(holds, firsts, seconds))
-        return [test(first, second, frame) for first, second in zip(firsts, seconds, strict=True)]
+        return for_each_pair(lambda first, second: test(first, second, frame), firsts, seconds)
 
     return decide
 

@@ -12,6 +12,7 @@ from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.fast.analysis import as_alternatives
 from oxml_mcp.xpath.fast.columns.fields import Field, start_elements
 from oxml_mcp.xpath.fast.columns.rows import ForRows, Irregular, Rows
+from oxml_mcp.xpath.fast.predicates import CONTEXT_NODE
 from oxml_mcp.xpath.fast.texts import TextCompiler
 from oxml_mcp.xpath.faults import FAILURES, located
 from oxml_mcp.xpath.static_types import BOOLEAN
@@ -197,7 +198,7 @@ class ColumnCompiler:
             return lambda rows, frame: joined(rows.columns[slot])
         if field := Field.of(node, self.columns):
             return field.nodes(self.columns[field.start], self._on_nodes().boolean)
-        return self._by_parent(node, lambda: self.closures.compile(node, "items"))
+        return self._by_parent(node, as_texts=False)
 
     def counts(self, node: Syntax, *, only_whether: bool = False) -> Column | None:
         if field := Field.of(node, self.columns):
@@ -215,7 +216,7 @@ class ColumnCompiler:
         if field := Field.of(node, self.columns):
             field = field.in_any_order() if in_any_order else field
             return field.texts(self.columns[field.start], self._on_nodes().boolean)
-        shared = self._by_parent(node, lambda: self.closures.texts(node))
+        shared = self._by_parent(node, as_texts=True)
         return shared or _mapped(self.nodes(node), string_value)
 
     def values(self, node: Syntax) -> ForRows[Ragged] | None:
@@ -248,10 +249,17 @@ class ColumnCompiler:
                 return syntax.origin(anchor)
         return None
 
-    def _by_parent(self, node: Syntax, closure: Callable[[], Any]) -> ForRows[Ragged] | None:
+    def _by_parent(self, node: Syntax, *, as_texts: bool) -> ForRows[Ragged] | None:
         if (slot := self.child_column(node)) is None:
             return None
-        for_rows = self.by_row(node, closure())
+        inner, onward = self._on_nodes(), _from_the_parent(node)
+        of_parents = (
+            onward
+            and Field.of(onward, inner.columns)
+            and (inner.texts if as_texts else inner.nodes)(onward)
+        )
+        closure = self.closures.texts(node) if as_texts else self.closures.compile(node, "items")
+        of_children = self.by_row(node, closure)
 
         def column(rows: Rows, frame: Frame) -> Ragged:
             children = start_elements(rows.columns[slot], self.columns[slot])
@@ -260,10 +268,13 @@ class ColumnCompiler:
                 raise Irregular
             parents = list(map(document.parents.get, children.values))
             samples = dict(zip(parents, range(rows.size), strict=True))
-            found = for_rows(rows.at(list(samples.values())), frame)
-            if max(map(len, found)) > 1:
+            if of_parents:
+                found = of_parents(Rows(None, len(samples), {ITEM: list(samples)}), frame)
+            else:
+                found = Ragged.of_sequences(of_children(rows.at(list(samples.values())), frame))
+            if found.has_several:
                 raise Irregular
-            by_parent = dict(zip(samples, Ragged.of_sequences(found).singles(), strict=True))
+            by_parent = dict(zip(samples, found.singles(), strict=True))
             return Ragged.of_singles(list(map(by_parent.__getitem__, parents)))
 
         return column
@@ -276,6 +287,16 @@ def _input(node: Syntax) -> syntax.Slot | None:
     if isinstance(node, syntax.Variable):
         return node.slot
     return ITEM if isinstance(node, syntax.ContextItem) else None
+
+
+def _from_the_parent(node: Syntax) -> Syntax | None:
+    """Of `../a/b`, the path `a/b`."""
+    match node.operand if isinstance(node, syntax.Memo) else node:
+        case syntax.Path(source, (first, *rest)) if (
+            rest and _input(source) is not None and first == syntax.Step("parent", syntax.ANY_NODE)
+        ):
+            return syntax.Path(CONTEXT_NODE, tuple(rest))
+    return None
 
 
 def _attempt(column: ForRows[Any], by_row: ForRows[Any]) -> ForRows[Any]:

@@ -10,7 +10,7 @@ from itertools import compress
 from typing import Any, TypeAlias
 
 from oxml_mcp.xpath import syntax
-from oxml_mcp.xpath.compiler.base import Stage
+from oxml_mcp.xpath.compiler.base import Compiler, Stage
 from oxml_mcp.xpath.compiler.flwor import sorted_indexes
 from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.fast.columns import calls, comparisons, operators  # noqa: F401 (they declare rules)
@@ -54,7 +54,12 @@ def filtering(closures: TextCompiler, predicate: Syntax) -> Stage:
 
 
 def mapping(closures: TextCompiler, action: Syntax) -> Stage:
-    results = ColumnCompiler(closures).items(action)
+    compiler = ColumnCompiler(closures)
+    if action.type.many and not (
+        compiler.values(action) if action.type.is_atomic else compiler.nodes(action)
+    ):
+        return Compiler.mapping(closures, action)
+    results = compiler.items(action)
 
     def each(items: Items, frame: Frame) -> Items:
         found: list[Item] = []

@@ -11,7 +11,7 @@ from oxml_mcp.xpath import syntax
 from oxml_mcp.xpath.compiler.operators import empty_is_nan, of_empty
 from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.fast.columns.compiler import Column, ColumnCompiler, column_rule, placed
-from oxml_mcp.xpath.fast.columns.rows import Irregular, Rows, unremarkable
+from oxml_mcp.xpath.fast.columns.rows import Irregular, Rows, for_each_pair, unremarkable
 from oxml_mcp.xpath.syntax import Syntax
 from oxml_mcp.xpath.values.arithmetic import calculate_all
 from oxml_mcp.xpath.values.atomic import Untyped
@@ -92,12 +92,14 @@ def _arithmetic(compiler: ColumnCompiler, node: syntax.Arithmetic) -> Column:
             if number and not Ragged.of_singles(results).has_one_each:
                 raise Irregular  # an empty result ends the chain
             seconds = operand(rows, frame)
-            results = calculate_all(symbol, results, seconds, is_exact=is_exact) or [
-                of_empty(closures, frame, (one, first_is_nan), (two, is_nan))
-                if one is None or two is None
-                else calculate(symbol, one, two)
-                for one, two in zip(results, seconds, strict=True)
-            ]
+
+            def combine(one: Any, two: Any, symbol: str = symbol, is_nan: bool = is_nan) -> Any:
+                if one is None or two is None:
+                    return of_empty(closures, frame, (one, first_is_nan), (two, is_nan))
+                return calculate(symbol, one, two)
+
+            in_c = calculate_all(symbol, results, seconds, is_exact=is_exact)
+            results = in_c or for_each_pair(combine, results, seconds)
         return results
 
     return placed(evaluate, node)

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.faults import FAILURES
-from oxml_mcp.xpath.values.items import Item
+from oxml_mcp.xpath.values.atomic import PRIMITIVES
+from oxml_mcp.xpath.values.items import Item, Items
 
 T = TypeVar("T")
 
@@ -72,3 +73,14 @@ def unremarkable(evaluate: ForRows[T], rows: Rows, frame: Frame) -> T:
     finally:
         context.taken_notes = notes
     raise Irregular
+
+
+def for_each_pair(work: Callable[[Any, Any], T], lefts: Items, rights: Items) -> list[T]:
+    """Dates are slow to work on, and equal texts are cast to one object. So each is done once."""
+    classes = {*map(type, lefts), *map(type, rights)}
+    if not all(PRIMITIVES.get(cls) in ("date", "duration") for cls in classes):
+        return list(map(work, lefts, rights))
+    keys = list(zip(map(id, lefts), map(id, rights), strict=True))
+    pairs = dict(zip(keys, zip(lefts, rights, strict=True), strict=True))
+    results = {key: work(*pair) for key, pair in pairs.items()}
+    return list(map(results.__getitem__, keys))
