@@ -121,6 +121,26 @@ def test_hints_hold_inside_constructors_and_spare_what_is_constructed():
     assert hints("let $s := <s><T>{//a/n}</T></s> return $s/T") is None
 
 
+@pytest.mark.parametrize("output", [None, "serialized"])
+@pytest.mark.parametrize(
+    "query",
+    [
+        "<t s='{sum(//@v)}'/>",
+        "<t><u>{sum(//@v)}</u></t>",
+        "//i ! <x>{@v * 2}</x>",
+        "'s' || sum(//@v)",
+    ],
+)
+def test_a_nan_that_goes_into_text_has_its_hint(query, output):
+    def hints(second):
+        xml = f'<r><i v="0.1"/><i v="{second}"/></r>'
+        result = call(query, xml, xpath_version="auto", output=output)
+        return result["structuredContent"].get("hints")
+
+    assert '"1,5" is not a number' in hints("1,5")[0]
+    assert hints("1.5") is None
+
+
 def test_paths_keep_the_documents_default_namespace_inside_a_constructor():
     query = f"<feed xmlns='{ATOM}'>{{//link ! <id>{{string()}}</id>, <e><f/></e>/f}}</feed>"
     rss = f'<rss xmlns:atom="{ATOM}"><link>1</link><atom:link>2</atom:link></rss>'

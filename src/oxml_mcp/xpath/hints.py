@@ -6,7 +6,9 @@ from collections.abc import Callable
 from copy import copy
 from itertools import islice
 from typing import TypeAlias
+from xml.etree.ElementTree import Element
 
+from oxml_mcp.document.nodes import string_value
 from oxml_mcp.errors import OxmlError, truncate
 from oxml_mcp.remedies import Hint, Remedy
 from oxml_mcp.xpath import static_types, syntax
@@ -14,7 +16,7 @@ from oxml_mcp.xpath.context import DynamicContext
 from oxml_mcp.xpath.notes import Notes, Span, conversion_advice
 from oxml_mcp.xpath.syntax import FOCUS, Call, Step, Syntax, reads
 from oxml_mcp.xpath.values.atomic import is_nan
-from oxml_mcp.xpath.values.items import Items
+from oxml_mcp.xpath.values.items import NODES, Array, Items, Map
 
 #: Evaluates another tree in another context, at the same item and with the same variables.
 Rerun: TypeAlias = Callable[[Syntax, DynamicContext], Items]
@@ -29,10 +31,8 @@ def explain(
 ) -> None:
     """`whole` is all that `source` says, and `tree` the part of it that gave `result`."""
     notes = context.notes
-    if notes.non_number is not None and any(
-        is_nan(item) or item == "NaN" for item in result if isinstance(item, float | str)
-    ):
-        notes.given.setdefault("NaN", _nan_hint(notes.non_number))
+    if notes.non_number is not None and "NaN" not in notes.given and _has_nan(result, context):
+        notes.given["NaN"] = _nan_hint(notes.non_number)
     while notes.unsorted:
         offset, _ = notes.unsorted.popitem()
         onward = " ! ." if source.startswith("//", offset) else " ! "
@@ -45,6 +45,27 @@ def explain(
         if key not in notes.given and _later_node_matters(tree, key, result, context, rerun):
             notes.given[key] = _first_node_hint(source, whole, span)
     notes.attribute_to(source)
+
+
+def _has_nan(result: Items, context: DynamicContext) -> bool:
+    """As a number, or within a text that the expression made."""
+    pending = [] if isinstance(result, range) else list(result)
+    seen = set()  # maps and arrays may hold one another many times over
+    for item in pending:
+        if id(item) in seen:
+            continue
+        seen.add(id(item))
+        if type(item) in NODES:
+            if context.has_built(context.document_of(item)):
+                elements = item.iter() if isinstance(item, Element) else ()
+                pending += [string_value(item), *(v for e in elements for _, v in e.items())]
+        elif isinstance(item, Map):
+            pending += [each for _, value in item.items() for each in value]
+        elif isinstance(item, Array):  # one pass keeps sort keys in arrays, and those may be NaN
+            pending += [each for part in item.members for each in part if type(each) is not float]
+        elif is_nan(item) if isinstance(item, float) else type(item) is str and "NaN" in item:
+            return True
+    return False
 
 
 def _nan_hint(text: str) -> str:
