@@ -178,6 +178,6 @@ test("a link that mail has wrapped and quoted still opens", async ({ app }) => {
   ]) {
     await app.example("Atom feed");
     await app.paste(app.document, wrapped);
-    await expect(app.values.first()).toContainText("chart-renderer");
+    await expect(app.results).toContainText("chart-renderer 4.0.1");
   }
 });

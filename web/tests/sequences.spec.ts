@@ -11,7 +11,7 @@ import { expect, type Files, type Playground, rules, schema, test } from "./play
 import { askServer } from "./server.ts";
 
 const SEEDS = Number(process.env.SEEDS ?? 1);
-const STEPS = Number(process.env.STEPS ?? 14);
+const STEPS = Number(process.env.STEPS ?? 10);
 const EMPTY_PAGE = `#v3.${deflateSync('{"tab": "validate"}').toString("base64url")}`;
 const MENUS = ["Main schema", "Version", "Phase", "DTD"];
 

@@ -111,7 +111,11 @@ function closeEarlierSchemas(incoming: OpenedFile[], root: string, workspace: Wo
   const keep = () => {
     schemas.list([...schemas.files, ...closed.map((file) => ({ ...file, cameWith: undefined }))]);
   };
-  const what = listed(closed.map(({ name }) => name));
+  // Rules are named first: without them a wrong document is the likeliest to pass.
+  const isRules = (name: string) => Number(/\.(?:sch|xslt?)$/i.test(name));
+  const what = listed(
+    closed.map(({ name }) => baseName(name)).sort((a, b) => isRules(b) - isRules(a)),
+  );
   workspace.tell(`Closed ${what}, which came with the earlier documents.`, keep);
 }
 
@@ -124,9 +128,10 @@ function openStylesheets(files: OpenedFile[], workspace: Workspace): void {
     stylesheets.add(files);
     return;
   }
-  const first = files.find(({ name }) => /\.xslt?$/i.test(name));
-  stylesheets.replaceAll(files, first?.name);
-  if (earlier.length) workspace.tell(`Closed ${listed(earlier.map(({ name }) => name))}.`);
+  const named = (pattern: RegExp) => files.find(({ name }) => pattern.test(name))?.name;
+  stylesheets.replaceAll(files, named(/(?:^|\/)html\/docbook\.xsl$/) ?? named(/\.xslt?$/i));
+  if (earlier.length)
+    workspace.tell(`Closed ${listed(earlier.map(({ name }) => baseName(name)))}.`);
 }
 
 /** All that is in a folder of stylesheets serves them: translations, lookup tables, entities. */

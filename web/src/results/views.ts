@@ -20,6 +20,9 @@ export function render(outcome: Outcome, actions: Actions): HTMLElement[] {
   );
   const pages = "page" in outcome ? pager(outcome.page, actions) : [];
   const patch = outcome.patch ? patchView(outcome.patch, actions) : [];
+  if (patch.length && outcome.kind !== "patch") {
+    patch.unshift(element("h3", { className: "bar repairs" }, "Repairs"));
+  }
   return [...hints, ...body(outcome, actions), ...pages, ...patch];
 }
 

@@ -58,7 +58,8 @@ class SchemaTab(Tab):
             ]
         if "path" not in level:
             names = [(row.entry, row.line.removeprefix(row.entry)) for row in rows]
-            return [_line(name, "", note, f"/{name}") for name, note in names]
+            # An only root is unfolded, and then has its documentation below it.
+            return [_line(name, "", note * (len(names) > 1), f"/{name}") for name, note in names]
         if is_top:
             return [_line(level["path"], "", level.get("type", ""), level["path"])]
         return list(_below(level))
@@ -124,7 +125,8 @@ def _below(level: Json) -> Iterator[Json]:
     path = level["path"]
     remarks = [level.get("documentation"), level.get("value")]
     remarks += (f"Must hold: {test}" for test in level.get("assertions", ()))
-    remarks += [f"Order: {level['content']}"] if "content" in level else []
+    if content := level.get("content"):
+        remarks.append(f"Order: {content}" if set(content) & set("(|") else "In any order")
     if values := level.get("values"):
         more = f" and {len(values) - _MOST_VALUES:,} more" * (len(values) > _MOST_VALUES)
         remarks.append(f"One of: {', '.join(values[:_MOST_VALUES])}{more}")
