@@ -108,3 +108,17 @@ def test_each_call_has_read_only_its_own_files(page):
     for name in "b.xml", "c.xml", "b.xml":
         read = page.ask("files_read", call=page.call("query", xpath=f"doc('{name}')"))
         assert read["documents"] == [name]
+
+
+def test_a_call_that_is_copied_after_a_link_still_has_its_modules(page):
+    def stylesheet(body):
+        namespace = 'xmlns:xsl="http://www.w3.org/1999/XSL/Transform"'
+        return f'<xsl:stylesheet version="3.0" {namespace}>{body}</xsl:stylesheet>'
+
+    main = stylesheet('<xsl:import href="lib/a.xsl"/><xsl:output method="text"/>')
+    module = stylesheet('<xsl:template match="/">found</xsl:template>')
+    page.keep("<r/>", stylesheets={"x/main.xsl": main, "x/lib/a.xsl": module})
+    assert page.run("xslt")["outputs"][0]["text"] == "found"
+    read = page.ask("files_read", call=page.call("xslt"))
+    assert read["stylesheets"] == ["x/main.xsl", "x/lib/a.xsl"]
+    assert page.on_server("xslt")["output"] == "found"

@@ -82,3 +82,27 @@ def test_a_grammar_and_an_xsd_both_run(page):
     page.keep('<r id="1"><n>1</n></r>', {"r.xsd": XSD, "r.rnc": "element r { empty }"})
     view = page.run("validate")
     assert (view["tone"], view["summary"].partition(" against ")[2]) == ("bad", "r.xsd and r.rnc")
+
+
+def test_rules_that_only_share_the_name_of_a_module_are_named_as_unused(page):
+    namespace = 'xmlns="http://purl.oclc.org/dsdl/schematron"'
+    schemas = {
+        "a/main.sch": f'<schema {namespace}><include href="part.sch"/></schema>',
+        "a/part.sch": f'<pattern {namespace}><rule context="r"><assert test="1"/></rule></pattern>',
+        "b/part.sch": RULES,
+    }
+    page.keep("<r/>", schemas)
+    for _ in "loaded", "cached":
+        view = page.run("validate")
+        assert view["summary"] == "Valid against a/main.sch · Not used: b/part.sch"
+        assert view["tone"] == "unsure"
+
+
+def test_the_verdict_names_the_file_whose_rules_could_not_be_completed(page):
+    rules = RULES.replace('test="n"', 'test="xs:int(n) = 1"')
+    rules = rules.replace("<schema ", '<schema queryBinding="xslt2" ')
+    documents = {"a.xml": '<r id="1"><n>2</n></r>', "b.xml": '<r id="1"><n>2,5</n></r>'}
+    page.keep(documents, {"r.xsd": XSD, "r.sch": rules})
+    verdict, caveat = page.run("validate")["summary"].split(" · ")
+    assert verdict == "Invalid: 2 violations in 2 of 2 files against r.xsd and r.sch"
+    assert caveat.startswith("For b.xml: ")

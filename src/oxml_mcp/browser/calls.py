@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from copy import deepcopy
 from importlib import import_module
 from typing import Any
 
@@ -27,7 +26,7 @@ _HEADINGS = {
 
 
 def run(workspace: Workspace, call: Json, offset: int) -> Json:
-    workspace.start_recording()
+    workspace.start_recording(call)
     tab = tab_for(workspace, call)
     try:
         return tab.outcome(offset)
@@ -38,20 +37,19 @@ def run(workspace: Workspace, call: Json, offset: int) -> Json:
         raise  # for the page to load it
     except Exception as error:
         return _failure(error, tab, call["tab"])
-    finally:
-        workspace.latest = call, deepcopy(workspace.reads)
 
 
-def reads_of(workspace: Workspace, call: Json) -> Reads:
-    if not workspace.latest or workspace.latest[0] != call:
+def reads_of(workspace: Workspace, call: Json | None) -> Reads:
+    """Without a call, what the documents read by themselves."""
+    if not call:
+        workspace.start_recording(None)
+    elif workspace.recorded_call != call:
         run(workspace, call, 0)
-    assert workspace.latest
-    return workspace.latest[1]
+    return workspace.reads
 
 
 def files_read(workspace: Workspace, call: Json | None) -> Json:
-    workspace.start_recording()
-    files = workspace.files_named((reads_of(workspace, call) if call else workspace.reads).names)
+    files = workspace.files_named(reads_of(workspace, call).names)
     return {group: [file.name for file in files if file.group == group] for group in GROUPS}
 
 

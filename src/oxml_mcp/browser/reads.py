@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from oxml_mcp.document.resolver import File, Reference, Resolver
+from oxml_mcp.lru import Lru
 from oxml_mcp.store import MemoryStore
 
 
@@ -29,8 +30,14 @@ class RecordingStore(MemoryStore):
 
 
 class RecordingResolver(Resolver):
-    def __init__(self, supplied: Mapping[str, File], store: MemoryStore, reads: Reads) -> None:
-        super().__init__(supplied, store)
+    def __init__(
+        self,
+        supplied: Mapping[str, File],
+        store: MemoryStore,
+        reads: Reads,
+        cache: Lru[Hashable, Any] | None = None,
+    ) -> None:
+        super().__init__(supplied, store, cache)
         self._reads = reads
 
     def find(self, reference: Reference) -> File | None:

@@ -104,8 +104,8 @@ class Workspace:
         self.scope = [self.files["documents", name] for name in sorted(scope)]
         self.compiled = compiled
         self.reads = Reads()
-        #: The last call, with what it read.
-        self.latest: tuple[Json, Reads] | None = None
+        #: The call that `reads` is about.
+        self.recorded_call: Json | None = None
         self.store = RecordingStore(self.texts("documents"), self.reads)
         self.resolver = RecordingResolver(self.supplied("schemas"), self.store, self.reads)
         self._errors: dict[tuple[PageFile, Resolver], PlacedError] = {}
@@ -126,10 +126,11 @@ class Workspace:
     def files_named(self, names: Container[str]) -> list[PageFile]:
         return [f for f in self.files.values() if f.name in names and f.group != "other"]
 
-    def start_recording(self) -> None:
+    def start_recording(self, call: Json | None) -> None:
         """Leaves in `reads` only what the documents read by themselves."""
         names = set(self._survey.read)
         self.reads.names, self.reads.needs_listing = names, False
+        self.recorded_call = call
 
     def parse(self, file: PageFile, resolver: Resolver | None = None) -> Document:
         """Raises PlacedError."""

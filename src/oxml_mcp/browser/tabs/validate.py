@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from xml.etree.ElementTree import Element
 
+from oxml_mcp.browser.reads import RecordingResolver
 from oxml_mcp.browser.schema_files import SchemaFiles, some_of
 from oxml_mcp.browser.tabs.base import Tab, counted, fault_finding, marked_part, page_of
 from oxml_mcp.browser.wording import ON_THE_PAGE
@@ -121,7 +122,7 @@ class ValidateTab(Tab):
         with errors_placed(workspace):
             validator = validate.load(request, schema_context(workspace, files))
         found: list[Found] = []
-        caveats: list[str] = []
+        caveated: dict[str, list[str]] = {}
         for file in workspace.scope:
             try:
                 with errors_placed(workspace, file):
@@ -133,11 +134,16 @@ class ValidateTab(Tab):
                 continue
             found += ((file.name, each) for each in result.report.violations)
             self.hints += result.report.hints
-            caveats += result.report.caveats
+            for caveat in result.report.caveats:
+                caveated.setdefault(caveat, []).append(file.name)
+        caveats = [
+            caveat if len(names) == len(workspace.scope) else f"For {some_of(names)}: {caveat}"
+            for caveat, names in caveated.items()
+        ]
         if unused := self._unused():
             caveats.append(f"Not used: {some_of(unused)}")
         found.sort(key=lambda each: SEVERITIES.index(getattr(each[1], "severity", "error")))
-        verdict = " · ".join([*self._verdict(found), *dict.fromkeys(caveats)])
+        verdict = " · ".join([*self._verdict(found), *caveats])
         tone = "bad" if not verdict.startswith("Valid") else "unsure" if caveats else "good"
         return verdict, tone, found
 
@@ -145,6 +151,9 @@ class ValidateTab(Tab):
         """The schemas that could have had a say, and had none."""
         files, checks = self._files, self._checks
         idle = [name for each in _GRAMMARS if each not in checks for name in files.likeliest(each)]
+        # Rules that seemed to be a module of others may only share the name of one.
+        run = self.workspace.reads.names.union(checks["rules"])
+        idle += sorted(name for name in files.languages["rules"] if name not in run)
         used = self.workspace.reads.names if checks["dtd"] is True else {checks["dtd"]}
         dtds = [name for name in files.tops("dtd") if name not in used]
         return idle + [name for name in sorted(dtds) if checks["dtd"] or name in files.fitting]
@@ -204,7 +213,8 @@ class ValidateTab(Tab):
 def schema_context(workspace: Workspace, supplied: dict[str, File]) -> Context:
     """For loading a schema, which reaches the other schemas and no document."""
     store = MemoryStore(workspace.texts("schemas"))
-    return Context(BROWSER, store, compiled=workspace.compiled).changed(supplied=supplied)
+    resolver = RecordingResolver(supplied, store, workspace.reads, workspace.compiled)
+    return Context(BROWSER, store, compiled=workspace.compiled).changed(resolver=resolver)
 
 
 @contextmanager

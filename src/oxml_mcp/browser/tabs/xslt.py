@@ -101,8 +101,8 @@ class XsltTab(Tab):
         loose = {k: v for k, v in workspace.supplied("stylesheets").items() if "/" not in k}
         texts = workspace.texts("documents") | workspace.texts("stylesheets")
         store = RecordingStore(texts, workspace.reads)
-        resolver = RecordingResolver(workspace.supplied("schemas") | loose, store, workspace.reads)
-        resolver.cache = workspace.compiled
+        supplied = workspace.supplied("schemas") | loose
+        resolver = RecordingResolver(supplied, store, workspace.reads, workspace.compiled)
         request = xslt.Request(
             File(main.name, main.text, True) if main else None, self._parameters()
         )
