@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from oxml_mcp.lazy import regex
@@ -133,6 +134,17 @@ def truncate(text: str, longest: int = 80) -> str:
     """A user's text made short and printable, to quote in a message."""
     short = text if len(text) <= longest else text[:longest] + "…"
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], short)
+
+
+def list_some(items: Sequence[str], most: int) -> str:
+    """`a, b and 3 more`, for a message."""
+    more = f" and {len(items) - most} more" if items[most:] else ""
+    return ", ".join(items[:most]) + more
+
+
+def count_of(count: int, noun: str) -> str:
+    """`1 node`, `1,200 nodes`."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _excerpt(text: str, offset: int, column: int) -> str:

@@ -13,7 +13,6 @@ from oxml_mcp.document import parse
 from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import OxmlError, TransformError
 from oxml_mcp.json_mapping import json_to_xml, xml_to_json
-from oxml_mcp.json_mapping.conversion import convert, xml_in
 from oxml_mcp.json_mapping.options import OptionError, Options, read_options
 from oxml_mcp.json_mapping.output_limit import OutputLimit
 from oxml_mcp.json_mapping.pointers import read_slot, replace_slot, split_pointer
@@ -21,6 +20,7 @@ from oxml_mcp.limits import MIB, NATIVE, Limits, utf8_size
 from oxml_mcp.lru import Lru
 from oxml_mcp.operations import Context, Source
 from oxml_mcp.operations.sources import looks_like_location
+from oxml_mcp.operations.transform import convert, xml_in
 from oxml_mcp.xslt.errors import TransformationError
 
 __all__ = [

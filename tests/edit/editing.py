@@ -2,7 +2,8 @@
 
 from oxml_mcp.document import parse
 from oxml_mcp.document.decoding import decode_file
-from oxml_mcp.edit import Draft, Editor
+from oxml_mcp.edit import Draft
+from oxml_mcp.edit.editor import Editor
 from oxml_mcp.limits import NATIVE
 
 

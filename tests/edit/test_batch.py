@@ -3,7 +3,8 @@
 import os
 from random import Random
 
-from oxml_mcp.edit import Edit, EditError, Editor, editor
+from oxml_mcp.edit import Edit, EditError, editor
+from oxml_mcp.edit.editor import Editor
 from oxml_mcp.xpath.fast import searches
 from tests.edit.editing import edited
 

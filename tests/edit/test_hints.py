@@ -3,7 +3,8 @@
 from random import Random
 
 from oxml_mcp.document import parse
-from oxml_mcp.edit import Draft, Edit, EditError, Editor
+from oxml_mcp.edit import Draft, Edit, EditError
+from oxml_mcp.edit.editor import Editor
 from oxml_mcp.limits import NATIVE
 from oxml_mcp.remedies import Hint
 

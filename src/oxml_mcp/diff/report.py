@@ -17,7 +17,7 @@ from oxml_mcp.document import Document
 from oxml_mcp.document.characters import common_prefix_length
 from oxml_mcp.document.nodes import Node, Text, is_element, split_name, string_value
 from oxml_mcp.document.paths import NameTest
-from oxml_mcp.errors import truncate
+from oxml_mcp.errors import count_of, truncate
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.limits import Limits
 from oxml_mcp.serialization.escaping import escape_attribute
@@ -136,7 +136,7 @@ def describe(difference: Difference, view: DocumentView, other_view: DocumentVie
 
 
 def headline(count: int) -> str:
-    return f"{count:,} change{'s' * (count > 1)}:" if count else "The documents are equal."
+    return f"{count_of(count, 'change')}:" if count else "The documents are equal."
 
 
 def _line(line: int | None, file: str | None) -> str:

@@ -15,7 +15,7 @@ from oxml_mcp.diff.report import Change, DocumentView, describe
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import words
 from oxml_mcp.document.reader import collector_paused
-from oxml_mcp.document.unread import unread_hints
+from oxml_mcp.document.unread import unread_include_hints
 from oxml_mcp.limits import Limits
 from oxml_mcp.xpath.spelling import NameTests
 
@@ -66,12 +66,7 @@ def compare(
     hints = _unused(evaluated) if evaluated and differences else []
     if _doctype(document) != _doctype(other):
         hints.append("The DOCTYPEs differ. Only their effect on the content was compared.")
-    if unread := {
-        (str(part.kind), part.location): part.reason
-        for part in (*document.unread, *other.unread)
-        if part.kind == "xinclude"
-    }:
-        hints += unread_hints(unread)
+    hints += unread_include_hints(document, other)
     return Result(differences, hints, (views[0], views[1]))
 
 

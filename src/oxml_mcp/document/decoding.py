@@ -10,12 +10,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
-from itertools import chain, compress, count, islice
-from operator import ne
+from itertools import chain, islice
 from typing import NamedTuple
 
 import webencodings
 
+from oxml_mcp.document.characters import common_prefix_length
 from oxml_mcp.document.other_formats import describe_bytes
 from oxml_mcp.document.tokens import S
 from oxml_mcp.errors import EncodingError, truncate
@@ -85,7 +85,7 @@ class Encoding(Record):
         data = text.encode(self.codec, "replace")
         # Read back, because a codec may put a look-alike without a word: EUC-JP has \ for ¥.
         if (saved := self.decode(data, "replace")) != text:
-            place = next(compress(count(), map(ne, text, saved)), 0)
+            place = common_prefix_length(text, saved)
             missing = f"{self.label} has no character U+{ord(text[place]):04X}"
             raise EncodingError(f'{missing}. Declare encoding="UTF-8".', text, place)
         return self.mark + data

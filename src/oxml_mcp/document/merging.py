@@ -15,22 +15,12 @@ from oxml_mcp.document.builder import Builder
 from oxml_mcp.document.built import BuiltDocument
 from oxml_mcp.document.external import File, Unread
 from oxml_mcp.document.locations import is_absolute
-from oxml_mcp.document.nodes import (
-    DOCUMENT,
-    XML_BASE,
-    XML_NAMESPACE,
-    Attribute,
-    Node,
-    Text,
-    is_element,
-)
+from oxml_mcp.document.nodes import DOCUMENT, XML_BASE, XML_LANG, Attribute, Node, Text, is_element
 from oxml_mcp.document.positions import Location, Origin, Positions, Span, TextPositions
 from oxml_mcp.document.tokens import normalize_line_ends
 from oxml_mcp.document.tree import Document
 from oxml_mcp.document.xinclude import Content, Inclusions, include_error
 from oxml_mcp.limits import UNPAGED
-
-_XML_LANG = f"{{{XML_NAMESPACE}}}lang"
 
 
 class _Original(NamedTuple):
@@ -151,7 +141,7 @@ class _Copier(Builder):
     def _adopt(self, parent: Element, child: Element) -> None:
         """Keeps its language and links. As in libxml2, only another folder adds `xml:base`."""
         if (language := self._language(child)) not in (None, self._language(parent)):
-            self.attribute(_XML_LANG, language or "")
+            self.attribute(XML_LANG, language or "")
         outer, inner = (self._base(element) for element in (parent, child))
         if is_absolute(inner) != is_absolute(outer) or "://" in inner:
             self.attribute(XML_BASE, inner)
@@ -163,10 +153,8 @@ class _Copier(Builder):
     def _language(self, copy: Element) -> str | None:
         """In the file that it comes from."""
         document, node, _ = self.originals[copy]
-        element = node if isinstance(node, Element) else None
-        while element is not None and element.get(_XML_LANG) is None:
-            element = document.parents.get(element)
-        return None if element is None else element.get(_XML_LANG)
+        elements = (node, *document.ancestors(node)) if isinstance(node, Element) else ()
+        return next((each.get(XML_LANG) for each in elements if XML_LANG in each.attrib), None)
 
     def _base(self, copy: Element) -> str:
         document, node, _ = self.originals[copy]

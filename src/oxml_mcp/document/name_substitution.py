@@ -121,12 +121,12 @@ def _role(character: str) -> _Role:
 
 
 def _expat_role(character: str) -> _Role:
-    if _expat_accepts(f"<{character}/>"):
+    if expat_accepts(f"<{character}/>"):
         return "start"
-    return "part" if _expat_accepts(f"<a{character}/>") else "none"
+    return "part" if expat_accepts(f"<a{character}/>") else "none"
 
 
-def _expat_accepts(document: str) -> bool:
+def expat_accepts(document: str) -> bool:
     try:
         expat.ParserCreate().Parse(document, True)
     except expat.ExpatError:

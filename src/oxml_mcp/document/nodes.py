@@ -15,6 +15,8 @@ from typing import Any, NamedTuple, TypeAlias
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from oxml_mcp.document.characters import SPACE
+
 DOCUMENT = "#document"
 #: The tag of the element that keeps a parentless attribute, text or namespace. It is not a node.
 HOLDER = "#holder"
@@ -26,6 +28,8 @@ XML_NAMESPACE = "http://www.w3.org/XML/1998/namespace"
 XMLNS_NAMESPACE = "http://www.w3.org/2000/xmlns/"
 XINCLUDE_NAMESPACE = "http://www.w3.org/2001/XInclude"
 XML_BASE = f"{{{XML_NAMESPACE}}}base"
+XML_ID = f"{{{XML_NAMESPACE}}}id"
+XML_LANG = f"{{{XML_NAMESPACE}}}lang"
 XML_SPACE = f"{{{XML_NAMESPACE}}}space"
 
 _all_children = itemgetter(slice(None))
@@ -95,6 +99,26 @@ def below(parents: Iterable[Element]) -> list[Element]:
     """The elements, comments and instructions directly under all of `parents`."""
     # To iterate over an element ends in an exception, which takes longer than a slice does.
     return reduce(iadd, map(_all_children, filter(len, parents)), [])
+
+
+def own_text(element: Element) -> str:
+    """All the text directly inside an element, on both sides of its comments and children."""
+    return "".join([element.text or "", *[child.tail or "" for child in element]])
+
+
+def has_text(element: Element) -> bool:
+    """Whether its own text is more than white space."""
+    return bool(own_text(element).strip(SPACE))
+
+
+def text_runs(parent: Element) -> list[str]:
+    """The text before the first child element, and after each. Comments do not divide it."""
+    runs = [[parent.text or ""]]
+    for child in parent:
+        if isinstance(child.tag, str):
+            runs.append([])
+        runs[-1].append(child.tail or "")
+    return list(map("".join, runs))
 
 
 def string_value(node: Node) -> str:

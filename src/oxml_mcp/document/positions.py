@@ -255,15 +255,15 @@ class TextPositions(Positions):
 
     @cached_property
     def _own_lines(self) -> array[int]:
-        return _line_starts(self._text)
+        return line_starts(self._text)
 
     def _lines(self, file: File | None) -> array[int]:
         if file and file not in self._file_lines:
-            self._file_lines[file] = _line_starts(file.text)
+            self._file_lines[file] = line_starts(file.text)
         return self._file_lines[file] if file else self._own_lines
 
 
-def _line_starts(text: str) -> array[int]:
+def line_starts(text: str) -> array[int]:
     line_end = _LINE_END if "\r" in text else _LINE_FEED  # a literal is quicker to find
     return array("q", chain([0], map(re.Match.end, line_end.finditer(text))))
 

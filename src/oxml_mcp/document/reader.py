@@ -22,12 +22,7 @@ from oxml_mcp.document.parsed import ParsedDocument
 from oxml_mcp.document.source import Source, prepare
 from oxml_mcp.document.tokens import XML_DECLARATION
 from oxml_mcp.document.tree import Document
-from oxml_mcp.errors import (
-    EntityReferenceError,
-    LocatedError,
-    UnavailableEntityError,
-    truncate,
-)
+from oxml_mcp.errors import EntityReferenceError, LocatedError, UnavailableEntityError, truncate
 from oxml_mcp.limits import ELEMENT_DEPTH, KIB, NATIVE, Limits
 from oxml_mcp.remedies import Remedy
 

@@ -12,7 +12,7 @@ from oxml_mcp.document.expat_input import encode, pieces
 from oxml_mcp.document.external import File, Finder
 from oxml_mcp.document.name_substitution import NO_SUBSTITUTION, Substitution, choose_substitution
 from oxml_mcp.document.tokens import S
-from oxml_mcp.errors import LimitError, NotWellFormedError, truncate
+from oxml_mcp.errors import LimitError, NotWellFormedError, list_some, truncate
 from oxml_mcp.lazy import regex
 from oxml_mcp.limits import NAMESPACE_CHARACTERS, Limits
 
@@ -76,11 +76,10 @@ class Source:
         names = self.doctype.standard_names
         if not names:
             return self.space_hints
-        listed = ", ".join(f"&{name};" for name in names[:_NAMES_IN_HINT])
-        more = f" and {len(names) - _NAMES_IN_HINT} more" if names[_NAMES_IN_HINT:] else ""
+        listed = list_some([f"&{name};" for name in names], _NAMES_IN_HINT)
         return [
             *self.space_hints,
-            f"The external DTD is not read, so {listed}{more} got the standard HTML meaning.",
+            f"The external DTD is not read, so {listed} got the standard HTML meaning.",
         ]
 
 

@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -14,19 +14,10 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document.doctype import Doctype
 from oxml_mcp.document.external import Finder, Lookups, Unread, still_hold
 from oxml_mcp.document.names import Names
-from oxml_mcp.document.nodes import (
-    HOLDER,
-    XML_NAMESPACE,
-    Attribute,
-    Namespace,
-    Node,
-    Text,
-    is_element,
-)
+from oxml_mcp.document.nodes import HOLDER, XML_ID, Attribute, Namespace, Node, Text, is_element
 from oxml_mcp.document.positions import Positions
 from oxml_mcp.document.source import Source
 
-_XML_ID = f"{{{XML_NAMESPACE}}}id"
 _FEW_ATTRIBUTES = 32  # up to here, a search costs less than an index
 
 
@@ -137,7 +128,7 @@ class Document:
         for element in filter(is_element, self.top.iter()):
             id_names = declared.get(self.names.qualified(element), ()) if declared else ()
             for name, value in element.items():
-                if name == _XML_ID or (
+                if name == XML_ID or (
                     id_names and self.names.qualified(Attribute(element, name)) in id_names
                 ):
                     found.setdefault(value.strip(" "), element)
@@ -149,6 +140,13 @@ class Document:
         if isinstance(node, Text) and node.is_tail:
             return self.parents[node.owner]
         return None if node.owner.tag is HOLDER else node.owner
+
+    def ancestors(self, node: Node) -> Iterator[Element]:
+        """From the parent outwards."""
+        parent = self.parent(node)
+        while parent is not None:
+            yield parent
+            parent = self.parents.get(parent)
 
     def root_node(self, node: Node) -> Node:
         """The outermost ancestor of one of this tree's nodes, or that node itself."""

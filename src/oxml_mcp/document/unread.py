@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from oxml_mcp.document.external import NO_FOLDER_GIVEN, NOT_LISTED, OUTSIDE_FOLDER, Unread
 from oxml_mcp.document.nodes import XINCLUDE_NAMESPACE
 from oxml_mcp.document.tree import Document
-from oxml_mcp.errors import ArgumentError, truncate
+from oxml_mcp.errors import ArgumentError, list_some, truncate
 from oxml_mcp.remedies import Hint, Remedy
 
 SUPPLY_IT = Remedy("Supply it with {external_files}.")
@@ -27,6 +27,11 @@ def unread_hints(reasons: dict[tuple[str, str], str]) -> Iterable[Hint]:
         parts = {location: why for (its, location), why in reasons.items() if its == kind}
         if parts:
             yield Hint(f"{consequence} {_listed(parts)}.", _remedy(parts))
+
+
+def unread_include_hints(*documents: Document) -> list[str]:
+    parts = (part for each in documents for part in each.unread if part.kind == "xinclude")
+    return list(unread_hints({(part.kind, part.location): part.reason for part in parts}))
 
 
 def refuse_missing_includes(document: Document, *, were_sought: bool = True) -> None:
@@ -61,8 +66,7 @@ def _listed(parts: dict[str, str]) -> str:
         + (f" ({reason})" if reason else "")
         for location, reason in parts.items()
     ]
-    more = f" and {len(named) - _NAMED} more" if named[_NAMED:] else ""
-    return ", ".join(named[:_NAMED]) + more
+    return list_some(named, _NAMED)
 
 
 def _remedy(parts: dict[str, str]) -> Remedy | None:

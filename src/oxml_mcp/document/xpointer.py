@@ -6,17 +6,17 @@ import re
 from collections.abc import Iterable, Mapping
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document.nodes import XML_NAMESPACE, is_element, join_name
+from oxml_mcp.document.nodes import XML_NAMESPACE, is_element, join_name, string_value
+from oxml_mcp.document.tokens import LITERAL
 from oxml_mcp.document.tree import Document
 
 _PART = re.compile(r"\s*+([\w:.-]++)\(((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+)\)")
 _ELEMENT_SCHEME = re.compile(r"([^/]*+)((?:/[1-9][0-9]{0,8})*+)")
 _NAME = r"[^\W\d][\w.-]*+(?::[\w.-]++)?"
-_LITERAL = r"""(?:"[^"]*+"|'[^']*+')"""
-_START = re.compile(rf"id\(({_LITERAL})\)|")
+_START = re.compile(rf"id\(({LITERAL})\)|")
 _STEP = re.compile(rf"(//?)(\*|{_NAME})")
 _PREDICATE = re.compile(
-    rf"\[\s*+(?:([0-9]{{1,9}})|(last\(\))|(@?)({_NAME})(?:\s*+=\s*+({_LITERAL}))?)\s*+\]"
+    rf"\[\s*+(?:([0-9]{{1,9}})|(last\(\))|(@?)({_NAME})(?:\s*+=\s*+({LITERAL}))?)\s*+\]"
 )
 _ALL_CHILDREN = "/node()"
 
@@ -82,18 +82,13 @@ def _filtered(
     def values(node: Element) -> Iterable[str]:
         if is_attribute:
             return (value for key, value in node.items() if key == name)
-        return (_text(child) for child in node if child.tag == name)
+        return (string_value(child) for child in node if child.tag == name)
 
     return [
         node
         for node in siblings
         if any(not literal or value == literal[1:-1] for value in values(node))
     ]
-
-
-def _text(element: Element) -> str:
-    below = ((_text(child) if is_element(child) else "") + (child.tail or "") for child in element)
-    return (element.text or "") + "".join(below)
 
 
 def _with_descendants(nodes: list[Element]) -> list[Element]:

@@ -78,7 +78,7 @@ class Batch:
         if holders and not holders.isdisjoint(nodes):
             return True
         return bool(self._deleted) and any(
-            not self._deleted.isdisjoint((node, *_ancestors(node, document))) for node in nodes
+            not self._deleted.isdisjoint((node, *document.ancestors(node))) for node in nodes
         )
 
     def add(
@@ -91,13 +91,13 @@ class Batch:
             self._added.update((name.rpartition(":")[2] for name in names), [_ANY_OWNER])
             for node in nodes:
                 assert isinstance(node, Element)
-                self._changed.update(map(_local_name, (node, *_ancestors(node, document))))
+                self._changed.update(map(_local_name, (node, *document.ancestors(node))))
                 if node in unsettled:
                     self._nodes.add(node)
             return
         for node in _touched(edit, nodes):
             self._nodes.add(node)
-            ancestors = list(_ancestors(node, document))
+            ancestors = list(document.ancestors(node))
             self._ancestors.update(ancestors)
             if isinstance(node, Attribute):
                 is_new = node.owner.get(node.name) is None
@@ -120,13 +120,6 @@ def _insertion(edit: Edit) -> str | None:
 
 def _local_name(element: Element) -> _Name:
     return split_name(element.tag)[1]
-
-
-def _ancestors(node: Node, document: Document) -> Iterator[Element]:
-    parent = document.parent(node)
-    while parent is not None:
-        yield parent
-        parent = document.parents.get(parent)
 
 
 def _touched(edit: Edit, nodes: Iterable[Node]) -> Iterator[Node]:

@@ -10,7 +10,7 @@ from oxml_mcp.document import Document
 from oxml_mcp.document.decoding import Decoded, Encoding, detect_encoding, encode_as_declared
 from oxml_mcp.edit.patch import unified_diff
 from oxml_mcp.edit.splices import Region, Splice, apply_splices, compose
-from oxml_mcp.errors import EncodingError
+from oxml_mcp.errors import EncodingError, count_of
 
 _DECLARATION_CHARACTERS = 1024
 _LEAD_CHARACTERS = 100
@@ -102,14 +102,8 @@ class Draft:
 def summary(drafts: Sequence[Draft]) -> str:
     """One sentence on what the edits did."""
     count = sum(draft.changes for draft in drafts)
-    changed = sum(draft.is_changed for draft in drafts)
+    nodes, changed = count_of(count, "node"), sum(draft.is_changed for draft in drafts)
     if not changed:
-        return (
-            f"Nothing changed: {counted_nodes(count)} matched{', already as asked' * bool(count)}."
-        )
+        return f"Nothing changed: {nodes} matched{', already as asked' * bool(count)}."
     where = f" in {changed:,} of {len(drafts):,} documents" if len(drafts) > 1 else ""
-    return f"Changed {counted_nodes(count)}{where}."
-
-
-def counted_nodes(count: int) -> str:
-    return f"{count:,} node{'s' * (count != 1)}"
+    return f"Changed {nodes}{where}."

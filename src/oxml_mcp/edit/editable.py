@@ -6,15 +6,7 @@ import re
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
-from oxml_mcp.document.nodes import (
-    COMMENT,
-    DOCUMENT,
-    INSTRUCTION,
-    Attribute,
-    Namespace,
-    Node,
-    Text,
-)
+from oxml_mcp.document.nodes import COMMENT, DOCUMENT, INSTRUCTION, Attribute, Namespace, Node, Text
 from oxml_mcp.document.positions import Span
 from oxml_mcp.document.spans import Spans
 from oxml_mcp.document.tokens import REFERENCE

@@ -15,12 +15,12 @@ from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.document.resolver import Resolver
 from oxml_mcp.document.skim import skim
 from oxml_mcp.edit.batch import Batch, Reads, is_batchable, reads_of
-from oxml_mcp.edit.draft import Draft, counted_nodes
+from oxml_mcp.edit.draft import Draft
 from oxml_mcp.edit.lookup import Lookup
 from oxml_mcp.edit.request import Edit, EditError, FieldError, Refusal, check_edit
 from oxml_mcp.edit.splicer import Splicer
 from oxml_mcp.edit.targets import Targets
-from oxml_mcp.errors import ArgumentError, LocatedError, OxmlError, truncate
+from oxml_mcp.errors import ArgumentError, LocatedError, OxmlError, count_of, truncate
 from oxml_mcp.limits import MIB, Limits, check_output_size, utf8_size
 from oxml_mcp.lru import Lru
 from oxml_mcp.query import Request
@@ -161,7 +161,8 @@ class Editor:
         if edit.expect is not None and count != edit.expect:
             places = (self._place(task, node) for task in tasks for node in task.nodes)
             named = "; ".join(islice(places, _NAMED_NODES)) + "; …" * (count > _NAMED_NODES)
-            cause = f"The expression selects {counted_nodes(count)}, not {edit.expect:,}: {named}."
+            selected = count_of(count, "node")
+            cause = f"The expression selects {selected}, not {edit.expect:,}: {named}."
             raise FieldError("xpath", Refusal(cause, Remedy("Correct it, or {expect}.")))
 
     def _splice(self, edit: Edit, task: _Task) -> None:

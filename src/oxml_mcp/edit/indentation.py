@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import SPACE
-from oxml_mcp.document.nodes import XML_SPACE
+from oxml_mcp.document.nodes import XML_SPACE, has_text
 from oxml_mcp.document.positions import Span
 from oxml_mcp.document.tokens import COMMENT
 from oxml_mcp.edit.draft import Draft
@@ -65,7 +65,7 @@ class Lines:
         """That of an element without children, if its first child should get a line of its own."""
         if element.tag not in self._mixed_tags:
             namesakes = self._document.by_tag(element.tag)
-            self._mixed_tags[element.tag] = any(map(_has_text, namesakes))
+            self._mixed_tags[element.tag] = any(map(has_text, namesakes))
         if self._mixed_tags[element.tag] or self._preserves_space(element):
             return None
         parent = self._document.parents[element]
@@ -121,7 +121,7 @@ class Lines:
 
     def allows_layout(self, parent: Element) -> bool:
         if parent not in self._has_layout:
-            self._has_layout[parent] = not _has_text(parent) and not self._preserves_space(parent)
+            self._has_layout[parent] = not has_text(parent) and not self._preserves_space(parent)
         return self._has_layout[parent]
 
     def _preserves_space(self, element: Element | None) -> bool:
@@ -150,8 +150,3 @@ class Lines:
         offset = self._document.positions.start(node)
         start = self._line_start(offset)
         return None if start is None else self._text[start:offset]
-
-
-def _has_text(element: Element) -> bool:
-    runs = [element.text or "", *[child.tail or "" for child in element]]
-    return bool("".join(runs).strip(SPACE))

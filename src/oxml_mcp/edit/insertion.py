@@ -3,38 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document import Document
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.nodes import Attribute, Namespace, Node, Text, is_element
-from oxml_mcp.edit.editable import EditableSpans, kind_of
-from oxml_mcp.edit.escaping import Escaper
-from oxml_mcp.edit.indentation import Indentation, Lines
+from oxml_mcp.edit.actions import Actions
+from oxml_mcp.edit.editable import kind_of
+from oxml_mcp.edit.indentation import Indentation
 from oxml_mcp.edit.markup import Markup
-from oxml_mcp.edit.naming import Naming
 from oxml_mcp.edit.request import Refusal
 from oxml_mcp.edit.splices import Splice
 
 
-class MarkupActions:
-    def __init__(
-        self,
-        document: Document,
-        spans: EditableSpans,
-        lines: Lines,
-        naming: Naming,
-        escaper: Escaper,
-    ) -> None:
-        self._document = document
-        self._spans = spans
-        self._lines = lines
-        self._naming = naming
-        self._escaper = escaper
-        self._written: dict[Hashable, str] = {}
-        self.has_added_lines = self.has_added_text = False
-        #: The nodes at which a second insertion would be laid out in another way than the first.
-        self.unsettled: set[Node] = set()
+@dataclass(eq=False, repr=False)
+class MarkupActions(Actions):
+    has_added_lines = has_added_text = False
+    #: The nodes at which a second insertion would be laid out in another way than the first.
+    unsettled: set[Node] = field(default_factory=set)
+    _written: dict[Hashable, str] = field(default_factory=dict)
 
     def beside(self, node: Node, action: str, markup: Markup) -> Splice:
         """For replace, before and after."""

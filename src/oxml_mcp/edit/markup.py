@@ -41,7 +41,7 @@ class _Scope:
 class Markup:
     def __init__(self, text: str, limits: Limits, *, is_copy: bool = False) -> None:
         """A copy of nodes declares all its namespaces, and drops those that are in force anyway."""
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        text = tokens.normalize_line_ends(text)
         _check_well_formed(text, limits)
         self._is_copy = is_copy
         #: Runs of text, with one piece of markup between each two.

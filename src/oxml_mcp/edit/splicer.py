@@ -44,9 +44,9 @@ class Splicer:
         naming = Naming(document, namespaces, escaper)
         self._spans = spans = EditableSpans(document)
         self._lines = Lines(document, escaper.line_end, draft)
-        self.values = ValueActions(document, spans, naming, escaper)
-        self.insertions = MarkupActions(document, spans, self._lines, naming, escaper)
-        self._wrapping = WrapActions(document, spans, self._lines, naming, escaper)
+        shared = document, text, spans, self._lines, naming, escaper
+        self.values, self.insertions = ValueActions(*shared), MarkupActions(*shared)
+        self._wrapping = WrapActions(*shared)
         self._markups: dict[tuple[str, bool], Markup] = {}
         self._changes: list[Splice] = []
         self._deletions: list[tuple[Splice, Node]] = []

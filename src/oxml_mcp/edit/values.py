@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document import Document, tokens
+from oxml_mcp.document import tokens
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.nodes import (
     COMMENT,
@@ -20,30 +20,21 @@ from oxml_mcp.document.nodes import (
     string_value,
 )
 from oxml_mcp.document.positions import Span
-from oxml_mcp.edit.editable import EditableSpans, kind_of
-from oxml_mcp.edit.escaping import Escaper
-from oxml_mcp.edit.naming import Naming
+from oxml_mcp.edit.actions import Actions
+from oxml_mcp.edit.editable import kind_of
 from oxml_mcp.edit.partial_values import rewrite_value
 from oxml_mcp.edit.request import Refusal
 from oxml_mcp.edit.splices import Splice
 from oxml_mcp.errors import truncate
 
 
-class ValueActions:
+class ValueActions(Actions):
     """Each gives no splice where the node is already as it should be."""
 
-    def __init__(
-        self, document: Document, spans: EditableSpans, naming: Naming, escaper: Escaper
-    ) -> None:
-        self._document = document
-        self._text = document.text
-        self._spans = spans
-        self._naming = naming
-        self._escaper = escaper
-        #: Whether an unprefixed new name took an element out of its namespace.
-        self.left_namespace = False
-        #: Whether the values come from an expression, and so are likely to be versions of the old.
-        self.is_computed = False
+    #: Whether an unprefixed new name took an element out of its namespace.
+    left_namespace = False
+    #: Whether the values come from an expression, and so are likely to be versions of the old.
+    is_computed = False
 
     def set(self, node: Node, value: str) -> list[Splice]:
         if isinstance(node, Element):

@@ -5,14 +5,12 @@ from __future__ import annotations
 import re
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document import Document, tokens
+from oxml_mcp.document import tokens
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.nodes import Attribute, Namespace, Node, Text, is_element
-from oxml_mcp.edit.editable import EditableSpans, kind_of
-from oxml_mcp.edit.escaping import Escaper
-from oxml_mcp.edit.indentation import Lines
+from oxml_mcp.edit.actions import Actions
+from oxml_mcp.edit.editable import kind_of
 from oxml_mcp.edit.markup import Markup
-from oxml_mcp.edit.naming import Naming
 from oxml_mcp.edit.request import Refusal
 from oxml_mcp.edit.splices import Splice, apply_splices
 
@@ -28,22 +26,7 @@ def wrapper_tag(value: str) -> str:
     return value.strip()
 
 
-class WrapActions:
-    def __init__(
-        self,
-        document: Document,
-        spans: EditableSpans,
-        lines: Lines,
-        naming: Naming,
-        escaper: Escaper,
-    ) -> None:
-        self._document = document
-        self._text = document.text
-        self._spans = spans
-        self._lines = lines
-        self._naming = naming
-        self._escaper = escaper
-
+class WrapActions(Actions):
     def wrap(self, node: Node, wrapper: Markup) -> list[Splice]:
         parent = self._document.parent(node)
         if isinstance(node, Attribute | Namespace) or parent is None:

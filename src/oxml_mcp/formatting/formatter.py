@@ -125,8 +125,8 @@ class _Markup:
             text[doctype.start : doctype.end],
             text[doctype.end :],
         ]
-        if style.line_end is None and "\r" in text:  # as every reader does
-            parts = [part.replace("\r\n", "\n").replace("\r", "\n") for part in parts]
+        if style.line_end is None:  # as every reader does
+            parts = list(map(tokens.normalize_line_ends, parts))
         prolog, declarations, body = parts
         keeps_empty = style.empty_elements == "self-closing"
         pattern = _TOKEN_WITH_EMPTY_LEAVES if keeps_empty else _TOKEN

@@ -10,7 +10,7 @@ from operator import attrgetter
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.characters import SPACE
-from oxml_mcp.document.nodes import is_element
+from oxml_mcp.document.nodes import is_element, text_runs
 from oxml_mcp.document.tokens import S
 from oxml_mcp.document.tree import Document
 from oxml_mcp.formatting.formatter import checked_source, prose_names_in_source
@@ -76,7 +76,7 @@ def _usage(root: Element, name_of: Callable[[Element], str]) -> Usage:
             {*map(_TAIL, children), *map(_TEXT, parents)}
         ):
             for parent in parents:
-                if len(runs := _runs(parent)) > 1:
+                if len(runs := text_runs(parent)) > 1:
                     usage.note_runs(name, runs, partial(_has_text_child, parent))
                 if name in usage.mixed:
                     break
@@ -89,17 +89,8 @@ def _element_names(nodes: list[Element], name_of: Callable[[Element], str]) -> s
     return {name_of(node) for node in nodes if type(node.tag) is str}
 
 
-def _runs(parent: Element) -> list[str]:
-    runs = [[parent.text or ""]]
-    for child in parent:
-        if is_element(child):
-            runs.append([])
-        runs[-1].append(child.tail or "")
-    return list(map("".join, runs))
-
-
 def _has_text_child(parent: Element) -> bool:
     return any(
-        not any(map(is_element, child)) and _runs(child)[0].strip(SPACE)
+        not any(map(is_element, child)) and text_runs(child)[0].strip(SPACE)
         for child in filter(is_element, parent)
     )

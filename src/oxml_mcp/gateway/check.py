@@ -7,6 +7,7 @@ from typing import Any
 
 import anyio
 
+from oxml_mcp.errors import count_of
 from oxml_mcp.gateway.catalogue import Catalogue
 from oxml_mcp.gateway.config import Config
 from oxml_mcp.json_text import encode_json
@@ -23,7 +24,7 @@ def print_tools(config: Config, has_documents: bool) -> None:
         (tool["name"], *map(_size, (tool, tool["inputSchema"], tool.get("outputSchema"))))
         for tool in listings
     ]
-    total = f"{len(rows):,} tool{'' if len(rows) == 1 else 's'}"
+    total = count_of(len(rows), "tool")
     rows.append((total, *(sum(row[column] for row in rows) for column in (1, 2, 3))))
     width = max(len(row[0]) for row in rows)
     lines = [f"{'Tool':{width}}  {'Bytes':>9}  {'Input':>9}  {'Output':>9}"]

@@ -246,7 +246,7 @@ def _check_order(name: str, order: Any, text: str, children: dict[str, Any]) -> 
 
 
 def _misfit(order: Any, text: str, children: dict[str, Any]) -> str | None:
-    if not isinstance(order, list) or not all(map(_is_order_entry, order)):
+    if not isinstance(order, list) or not all(map(is_order_entry, order)):
         return 'it must be an array of tag names and {"#text": "..."} objects'
     if "".join(entry["#text"] for entry in order if isinstance(entry, dict)) != text:
         return 'its runs of text, joined, differ from the element\'s "#text"'
@@ -261,7 +261,7 @@ def _misfit(order: Any, text: str, children: dict[str, Any]) -> str | None:
     return None
 
 
-def _is_order_entry(entry: Any) -> bool:
+def is_order_entry(entry: Any) -> bool:
     if isinstance(entry, dict):
         return len(entry) == 1 and isinstance(entry.get("#text"), str)
     return isinstance(entry, str)

@@ -8,6 +8,7 @@ from collections import Counter
 from oxml_mcp.document.doctype import find_doctype
 from oxml_mcp.document.source import content_start
 from oxml_mcp.document.tokens import CDATA, COMMENT, INSTRUCTION, XML_DECLARATION
+from oxml_mcp.errors import count_of
 from oxml_mcp.remedies import Hint, Remedy
 
 _UNPARSED = re.compile(rf"<(?=(\?|!.))(?:{COMMENT[1:]}|{INSTRUCTION[1:]}|{CDATA[1:]})", re.DOTALL)
@@ -25,11 +26,8 @@ def omission_hints(text: str) -> list[str]:
 
 
 def hints_for(*, comments: int, instructions: int, doctype: bool = False) -> list[str]:
-    counted = [
-        f"{number:,} {noun}{'s' * (number > 1)}"
-        for number, noun in ((comments, "comment"), (instructions, "processing instruction"))
-        if number
-    ]
+    kinds = (comments, "comment"), (instructions, "processing instruction")
+    counted = [count_of(number, noun) for number, noun in kinds if number]
     counted += ["the DOCTYPE"] if doctype else []
     if not counted:
         return []

@@ -46,7 +46,7 @@ class Result(NamedTuple):
 
 def run(request: Request, documents: Documents, context: Context) -> Result:
     """Applies all the edits in order, or raises EditError."""
-    from oxml_mcp.edit import Editor  # slow to import
+    from oxml_mcp.edit.editor import Editor  # slow to import
 
     read = each(documents, partial(_draft, context=context.as_written()))
     drafts = list({draft.name: draft for draft in read}.values())  # links lead to one file

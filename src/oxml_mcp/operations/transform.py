@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from oxml_mcp.document import parse
 from oxml_mcp.document.resolver import File
-from oxml_mcp.errors import NotWellFormedError
+from oxml_mcp.errors import NotWellFormedError, TransformError
 from oxml_mcp.inputs.reading import TolerantText
-from oxml_mcp.json_mapping.conversion import Conversion, SchemaMapping, convert
+from oxml_mcp.json_mapping.from_json import write_xml
+from oxml_mcp.json_mapping.omissions import omission_hints
 from oxml_mcp.json_mapping.options import Options
-from oxml_mcp.limits import UNLIMITED
+from oxml_mcp.json_mapping.output_limit import OutputLimit
+from oxml_mcp.json_mapping.pointers import read_slot, replace_slot, spell_place, split_pointer
+from oxml_mcp.json_mapping.to_json import read_xml
+from oxml_mcp.json_mapping.values import kind_of
+from oxml_mcp.limits import UNLIMITED, Limits
 from oxml_mcp.operations.context import Context
 from oxml_mcp.operations.sources import Source
+from oxml_mcp.remedies import Remedy
 
 if TYPE_CHECKING:
     from oxml_mcp.validation.xsd import Schema
@@ -32,6 +39,14 @@ class Request(NamedTuple):
     resolves: bool = False
 
 
+class Conversion(NamedTuple):
+    #: The input with its slot replaced.
+    value: Any
+    #: What is now in the slot, as the pieces of its JSON text.
+    slot_json: list[str]
+    hints: list[str]
+
+
 def load(request: Request, context: Context) -> Request:
     """The request with its schema loaded, for a host that runs it many times."""
     if not isinstance(request.xsd, File):
@@ -45,20 +60,57 @@ def run(request: Request, given: Source | Any, context: Context) -> Conversion:
     """`given` is a whole document, or a JSON value."""
     options = Options(**{k: v for k, v in request._asdict().items() if k in Options.__match_args__})
     value = _text(given, request, context) if isinstance(given, Source) else given
-    typed: SchemaMapping | None = None
-    if (schema := load(request, context).xsd) and not isinstance(schema, File):
-        from oxml_mcp.typed_json.mapping import TypedMapping  # slow to import
-
-        typed = TypedMapping(schema)
+    schema = load(request, context).xsd
+    assert not isinstance(schema, File)
     try:
-        conversion = convert(value, options, context.limits, typed)
+        conversion = convert(value, options, context.limits, schema)
     except NotWellFormedError:
         if not (isinstance(given, Source) and context.reading.repairs(given.name)):
             raise
         repaired = context.tree(given._replace(text=value), keep=False).text
-        conversion = convert(repaired, options, context.limits, typed)
+        conversion = convert(repaired, options, context.limits, schema)
     context.hints += conversion.hints
     return conversion
+
+
+def convert(
+    value: Any, options: Options, limits: Limits, schema: Schema | None = None
+) -> Conversion:
+    """For the tool and the gateway's hooks alike."""
+    if schema and options.force_list:
+        raise TransformError(
+            "The schema decides which elements are arrays.", Remedy("Leave out {force_list}.")
+        )
+    keys = split_pointer(options.pointer)
+    slot = read_slot(value, keys)
+    limit = OutputLimit(limits, options.max_output_bytes)
+    produced: Any
+    hints: list[str] = []
+    if schema:
+        from oxml_mcp.typed_json import read_typed, write_typed  # slow to import
+
+        if options.direction == "json_to_xml":
+            produced = write_typed(schema, slot, options.root_name, limits, place=keys)
+        else:
+            document = parse(xml_in(slot, keys), limits, compact=False)
+            produced, hints = read_typed(
+                schema, document, limits, lossless=options.lossless, levels_above=len(keys)
+            )
+            hints = [*document.hints, *hints, *omission_hints(slot)]
+    elif options.direction == "json_to_xml":
+        produced = write_xml(slot, options.root_name, limit, keys)
+    else:
+        produced, hints = read_xml(xml_in(slot, keys), options, limits, limit, len(keys))
+    return Conversion(replace_slot(value, keys, produced), limit.encode(produced), hints)
+
+
+def xml_in(slot: Any, keys: Sequence[str], direction: str = "xml_to_json") -> str:
+    if isinstance(slot, str):
+        return slot
+    raise TransformError(
+        f"{direction} needs a string of XML, but there is {kind_of(slot)} at {spell_place(keys)}.",
+        Remedy("Set {pointer} to the place of the string."),
+    )
 
 
 def _text(source: Source, request: Request, context: Context) -> str:

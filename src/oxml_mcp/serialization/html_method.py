@@ -10,12 +10,12 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.characters import SPACE, words
 from oxml_mcp.document.names import Names
-from oxml_mcp.document.nodes import Attribute, is_element, split_name
+from oxml_mcp.document.nodes import Attribute, has_text, is_element, split_name
 from oxml_mcp.limits import Limits
 from oxml_mcp.serialization.characters import Escape
 from oxml_mcp.serialization.escaping import escape_attribute
 from oxml_mcp.serialization.parameters import Parameters, SerializationError
-from oxml_mcp.serialization.xml_method import XmlWriter, has_text
+from oxml_mcp.serialization.xml_method import XmlWriter
 
 XHTML = "http://www.w3.org/1999/xhtml"
 #: HTML5's parser knows these only without a prefix.

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.names import Names
-from oxml_mcp.document.nodes import COMMENT, XML_SPACE, Attribute
+from oxml_mcp.document.nodes import COMMENT, XML_SPACE, Attribute, has_text
 from oxml_mcp.document.tokens import declaration_name
 from oxml_mcp.limits import Limits, check_output_size
 from oxml_mcp.serialization.characters import UNESCAPED, Characters, Escape, unless_unescaped
@@ -144,9 +143,3 @@ class XmlWriter:
         if not below or element.get(XML_SPACE) == "preserve":
             return "", False
         return margin + _INDENT * (len(margin) < _DEEPEST_INDENT), between
-
-
-def has_text(element: Element) -> bool:
-    """Other than white space, directly inside."""
-    texts = element.text, *[child.tail for child in element]
-    return any(text.strip(SPACE) for text in texts if text)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from oxml_mcp.errors import ArgumentError, LimitError, OxmlError, truncate
+from oxml_mcp.errors import ArgumentError, LimitError, OxmlError, list_some, truncate
 from oxml_mcp.limits import spell_size
 
 LONGEST_NAME = 300
@@ -55,8 +55,8 @@ class UnreadableName(str):
 def passed_over(names: Iterable[str], what: str = "Hidden folders and files") -> list[str]:
     """The hint, if any, for what a folder or a glob did not take."""
     left = sorted(set(names), key=lambda name: (name.count("/"), name))
-    more = f" and {len(left) - _MOST_NAMED} more" if left[_MOST_NAMED:] else ""
-    return [f"{what} were passed over: {quote_names(*left[:_MOST_NAMED])}{more}."] if left else []
+    listed = list_some(list(map(quote_names, left)), _MOST_NAMED)
+    return [f"{what} were passed over: {listed}."] if left else []
 
 
 class ArchiveError(UnreadableError):

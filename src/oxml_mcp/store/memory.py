@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import IO, Any, Protocol, TypeAlias
 from unicodedata import normalize
 
-from oxml_mcp.limits import MIB, UNLIMITED
+from oxml_mcp.limits import FILE_BYTES, UNLIMITED
 from oxml_mcp.store.base import Store
 from oxml_mcp.store.content import Stream
 
@@ -25,7 +25,7 @@ Content: TypeAlias = str | bytes | Openable
 
 
 class MemoryStore(Store):
-    def __init__(self, files: Mapping[str, Content], file_bytes: int = 128 * MIB) -> None:
+    def __init__(self, files: Mapping[str, Content], file_bytes: int = FILE_BYTES) -> None:
         super().__init__(file_bytes)
         self._files = dict(files)
         self._composed = {normalize("NFC", name): content for name, content in files.items()}

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from oxml_mcp.operations import Json
+from oxml_mcp.operations import Documents, Json
 from oxml_mcp.operations.paging import Page
 from oxml_mcp.store import Selection
 from oxml_mcp.store.errors import quote_names
@@ -63,9 +63,9 @@ class Answer(NamedTuple):
         ending = filter(None, [" ".join(filter(None, notes))])
         return [text, *lines, *hint_lines, *ending], data | {"hints": hints} if hints else data
 
-    def with_selection(self, selection: Selection | None) -> Answer:
+    def with_selection(self, selection: Documents | None) -> Answer:
         """Adds `document_count` and `skipped`. The answer is an error if nothing could be read."""
-        if not selection:
+        if not isinstance(selection, Selection):
             return self
         data = {**self.data, "document_count": selection.document_count}
         if not (skipped := selection.skipped(FOR_MODELS)):

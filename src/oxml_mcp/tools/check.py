@@ -23,17 +23,17 @@ def _run(call: Call) -> Answer:
         if not result.repaired:
             text = result.fault.message(FOR_MODELS) if result.fault else result.verdict
             return Answer(text, data, is_error=bool(failed))
-        failures, selection = result.faults(FOR_MODELS), None
+        failures = result.faults(FOR_MODELS)
         verdict = f"The document is not well-formed: it has {len(failures):,} fault(s)."
     else:
-        failures, selection = check.failures(results, FOR_MODELS), documents
+        failures = check.failures(results, FOR_MODELS)
         data = {"well_formed": not failed and not documents.errors}
         verdict = verdict_on_many(documents, len(failed), "well-formed")
     data["failure_count"] = len(failures)
     verdict += _with_patch(call, failed, data)
     entries = map(_entry, failures[call.arguments["offset"] :])
     listing = call.listing("failures", entries, len(failures))
-    return Answer(verdict, data, bool(failed), listing).with_selection(selection)
+    return Answer(verdict, data, bool(failed), listing).with_selection(documents)
 
 
 def _with_patch(call: Call, failed: list[check.Result], data: Json) -> str:

@@ -19,14 +19,13 @@ from oxml_mcp.tools.wording import FOR_MODELS
 def _run(call: Call) -> Answer:
     edits = [Edit(**fields) for fields in call.arguments["edits"]]
     request, documents = call.request(edit.Request, edits=edits), call.documents(sheets=False)
-    selection = None if isinstance(documents, Source) else documents
     try:
         answer = _answer(call, edit.run(request, documents, call))
     except EditError as error:
-        if not (selection and selection.errors):
+        if isinstance(documents, Source) or not documents.errors:
             raise
         answer = Answer(error.message(FOR_MODELS), {"changes": 0}, is_error=True)
-    return answer.with_selection(selection)
+    return answer.with_selection(documents)
 
 
 def _answer(call: Call, result: edit.Result) -> Answer:

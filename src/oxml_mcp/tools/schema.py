@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from oxml_mcp.errors import ArgumentError, LimitError
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.limits import MOST_PAGE_CHARACTERS, text_weight
-from oxml_mcp.operations import Source, request_from, schema
+from oxml_mcp.operations import request_from, schema
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.tools import declaration as d
 from oxml_mcp.tools.answer import Answer
@@ -75,9 +75,8 @@ def _sample(call: Call, request: schema.Request) -> Answer:
 
 def _infer(call: Call) -> Answer:
     documents = call.documents()
-    selection = None if isinstance(documents, Source) else documents
     if not (inferred := schema.infer(documents, call)):
-        return Answer("", {}).with_selection(selection)
+        return Answer("", {}).with_selection(documents)
     others = (f'\nIn `schemas`, "{name}":\n{text}' for name, text in inferred.schemas.items())
     text = "\n".join([inferred.xsd, *others])
     if (size := text_weight(text)) > call.page_characters:
@@ -85,7 +84,7 @@ def _infer(call: Call) -> Answer:
             f"The inferred schema has {size:,} characters, which is over `max_characters`.",
             Remedy("", max_characters=size) if size <= MOST_PAGE_CHARACTERS else None,
         )
-    return Answer(text, inferred.to_json()).with_selection(selection)
+    return Answer(text, inferred.to_json()).with_selection(documents)
 
 
 TOOL = d.Tool(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import partial
 
+from oxml_mcp.errors import list_some
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.limits import text_weight
 from oxml_mcp.operations import Json, Source, validate
@@ -71,9 +72,8 @@ def _answer_many(
         for hint in report.hints:
             hints.setdefault(hint, []).append(name)
     for hint, names in list(hints.items())[:_MOST_HINTS]:
-        where = names[0] + (f" and {len(names) - 1} more" if names[1:] else "")
         is_of_all = len(names) == len(selection.names)
-        call.hints.append(hint if is_of_all else f"{where}: {FOR_MODELS.hint(hint)}")
+        call.hints.append(hint if is_of_all else f"{list_some(names, 1)}: {FOR_MODELS.hint(hint)}")
     text = verdict_on_many(selection, len(failures), f"valid against {subject}")
     text = " ".join([text, *tally.sentences()])
     listed = page_of(failures, min(call.page_characters // 4, _FAILURE_CHARACTERS), encode_json)
@@ -83,8 +83,7 @@ def _answer_many(
     listing = _listing(call, data, [*errors, *lesser][offset:end], total)
     is_long = sum(len(entry.line) for entry in listing.page.items) > ERROR_CHARACTERS // 2
     if failures and (is_long or len(listing.page.items) < total):
-        more = f" and {len(failures) - len(listed)} more" if len(listed) < len(failures) else ""
-        text += f"\nNot valid: {', '.join(each['document'] for each in listed)}{more}."
+        text += f"\nNot valid: {list_some([each['document'] for each in failures], len(listed))}."
     return Answer(text, data, not valid, listing)
 
 

@@ -29,10 +29,8 @@ def run_stylesheet(call: Call) -> Answer:
         return _saved(call, result, results[0].name).with_selection(selection)
     data = result._replace(messages=_abridged(list(result.messages))).to_json()
     text = "\n".join(filter(None, _lines(data)))
-    if data.keys() == {"output", "method"}:
-        call.refuse_oversized(text, is_xml=data["method"] in ("xml", "xhtml"))
-    else:
-        call.refuse_oversized(text, is_xml=False)
+    is_xml = data.keys() == {"output", "method"} and data["method"] in ("xml", "xhtml")
+    call.refuse_oversized(text, is_xml)
     return Answer(text or "The output is empty.", data).with_selection(selection)
 
 

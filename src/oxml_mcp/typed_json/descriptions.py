@@ -7,7 +7,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.characters import normalize_space
-from oxml_mcp.document.nodes import XML_NAMESPACE, is_element, split_name, string_value
+from oxml_mcp.document.nodes import XML_LANG, is_element, split_name, string_value
 from oxml_mcp.errors import truncate
 from oxml_mcp.typed_json.scalar_patterns import enumeration
 from oxml_mcp.typed_json.scalars import Scalar
@@ -37,7 +37,7 @@ def documentation(component: Any, longest: int = 300) -> str:
 def annotation_text(written: Element) -> str:
     """The definition if one is marked as such, and in English if there is a choice."""
     found = written.findall(f"{XS}annotation/{XS}documentation")
-    english = [it for it in found if it.get(f"{{{XML_NAMESPACE}}}lang", "en").lower()[:2] == "en"]
+    english = [it for it in found if it.get(XML_LANG, "en").lower()[:2] == "en"]
     found = english or found
     definitions = [
         each

@@ -18,15 +18,7 @@ from oxml_mcp.typed_json.content_notes import content_notes, is_one_of_its_membe
 from oxml_mcp.typed_json.content_rules import ContentRules, all_of
 from oxml_mcp.typed_json.descriptions import documentation as documentation
 from oxml_mcp.typed_json.scalar_schemas import scalar_schema
-from oxml_mcp.typed_json.shapes import (
-    ORDER,
-    TEXT,
-    TYPE,
-    XSI_TYPE_KEY,
-    Member,
-    Shape,
-    Shapes,
-)
+from oxml_mcp.typed_json.shapes import ORDER, TEXT, TYPE, XSI_TYPE_KEY, Member, Shape, Shapes
 from oxml_mcp.validation.xsd.names import XS, spell_list
 
 Json: TypeAlias = dict[str, Any]

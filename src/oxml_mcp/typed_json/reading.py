@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Container, Mapping, Sequence
 from itertools import chain, groupby
 from typing import Any
@@ -10,8 +9,9 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import SPACE
-from oxml_mcp.document.nodes import XML_NAMESPACE, XML_SPACE, split_name
+from oxml_mcp.document.nodes import XML_NAMESPACE, XML_SPACE, own_text, split_name, text_runs
 from oxml_mcp.document.qnames import resolve_name
+from oxml_mcp.document.tokens import PREFIX_IN_VALUE
 from oxml_mcp.errors import TransformError, truncate
 from oxml_mcp.json_mapping.values import check_depth
 from oxml_mcp.json_text import too_deep
@@ -30,15 +30,9 @@ from oxml_mcp.typed_json.shapes import (
 )
 from oxml_mcp.validation.report import Violation
 from oxml_mcp.validation.xsd import Schema
-from oxml_mcp.validation.xsd.names import (
-    XSI_NIL,
-    XSI_TYPE,
-    spell_list,
-    spell_namespace,
-)
+from oxml_mcp.validation.xsd.names import XSI_NIL, XSI_TYPE, spell_list, spell_namespace
 
 _VIOLATIONS_SHOWN = 3
-_PREFIX = re.compile(r"(?<![\w.-])([\w.-]++):(?=[\w*])")
 
 
 def read_typed(
@@ -112,7 +106,7 @@ class Reader:
     def _note_prefixes(self, text: str) -> None:
         """A text such as `t:x` may be a name or a path, which means nothing without its binding."""
         if ":" in text and self._prefixes:
-            self._used_prefixes |= self._prefixes.intersection(_PREFIX.findall(text))
+            self._used_prefixes |= self._prefixes.intersection(PREFIX_IN_VALUE.findall(text))
 
     def _value(self, element: Element, declaration: Any, depth: int) -> Any:
         shape = self._shapes.of_declaration(declaration)
@@ -133,7 +127,7 @@ class Reader:
             members.setdefault(key, self._shapes.scalar(shape.attributes[key].type).read(text, {}))
         if len(element) and any(isinstance(child.tag, str) for child in element):
             return self.children(element, shape, members, depth)
-        text = "".join(_text_runs(element)) if len(element) else element.text or ""
+        text = own_text(element) if len(element) else element.text or ""
         if shape.scalar:
             default = None if text or declaration is None else declaration.value_constraint
             if default and not shape.scalar.accepts(""):
@@ -185,7 +179,7 @@ class Reader:
                 arrays.add(key)
             tags[key].append(child.tag)
             keys.append(key)
-        runs = _text_runs(parent)
+        runs = text_runs(parent)
         has_text = self._has_text(parent, shape, runs)
         if has_text:
             members[TEXT] = "".join(runs)
@@ -275,17 +269,6 @@ def _as_object(value: Any) -> dict[str, Any]:
     if isinstance(value, dict):
         return value
     return {"@nil": True} if value is None else {} if value == "" else {TEXT: value}
-
-
-def _text_runs(parent: Element) -> list[str]:
-    """The text before the first child element, and after each. Comments do not divide it."""
-    runs = [parent.text or ""]
-    for child in parent:
-        if isinstance(child.tag, str):
-            runs.append(child.tail or "")
-        else:
-            runs[-1] += child.tail or ""
-    return runs
 
 
 def _with_text(keys: Sequence[str], runs: Sequence[str]) -> list[Any]:

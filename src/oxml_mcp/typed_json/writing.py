@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element, QName
 from oxml_mcp.document.characters import FORBIDDEN, NCNAME
 from oxml_mcp.document.nodes import XMLNS_NAMESPACE, Attribute, join_name, split_name
 from oxml_mcp.errors import TransformError, truncate
+from oxml_mcp.json_mapping.from_json import is_order_entry
 from oxml_mcp.json_mapping.namespaces import check_declaration
 from oxml_mcp.json_mapping.values import check_depth, kind_of
 from oxml_mcp.json_text import decode_if_json
@@ -382,7 +383,7 @@ def _given_order(
     given: Any, default: list[str], element: Element, shape: Shape, place: Place
 ) -> list[Any]:
     """`#order`, once it is known to fit the keys beside it. Its text replaces the element's."""
-    if not isinstance(given, list) or not all(map(_is_order_entry, given)):
+    if not isinstance(given, list) or not all(map(is_order_entry, given)):
         raise Fault(place, f'Expected an array of keys and {{"{TEXT}": "…"}} objects.')
     if runs := [entry[TEXT] for entry in given if isinstance(entry, dict)]:
         _check_characters(text := "".join(runs), place)
@@ -401,12 +402,6 @@ def _given_order(
         f'It lists "{truncate(key)}" {listed[key]} time(s), but there are {present[key]}. '
         "Correct it, or remove it to get the schema's order.",
     )
-
-
-def _is_order_entry(entry: Any) -> bool:
-    if isinstance(entry, dict):
-        return entry.keys() == {TEXT} and isinstance(entry[TEXT], str)
-    return isinstance(entry, str)
 
 
 def _check_characters(text: str, place: Place) -> None:

@@ -10,13 +10,12 @@ from typing import TYPE_CHECKING
 
 from oxml_mcp.document import Document, refuse_leading_space
 from oxml_mcp.document.locations import quoted
-from oxml_mcp.document.paths import Paths
 from oxml_mcp.document.resolver import File, Resolver
-from oxml_mcp.document.unread import refuse_missing_includes, unread_hints
+from oxml_mcp.document.unread import refuse_missing_includes, unread_include_hints
 from oxml_mcp.errors import ArgumentError, LimitError, SchemaError
 from oxml_mcp.remedies import Hint, Remedy
 from oxml_mcp.validation.relaxng import RelaxNG
-from oxml_mcp.validation.report import SEVERITIES, Check, Position, Report, Violation
+from oxml_mcp.validation.report import SEVERITIES, Check, Report
 from oxml_mcp.validation.schematron import Rules
 from oxml_mcp.validation.xsd import Schema
 from oxml_mcp.validation.xsd.names import spell_list
@@ -90,7 +89,7 @@ class Validator:
                 reports[name] = validate()
             except (SchemaError, LimitError) as error:
                 reports[name] = Report((), (), failure=error)
-        return _merged(reports, _unread_hints(document)).checked()
+        return _merged(reports, unread_include_hints(document)).checked()
 
     def _validations(
         self, document: Document, resolver: Resolver | None, outcomes: list[Outcome] | None
@@ -106,7 +105,7 @@ class Validator:
         if self.relaxng:
             yield _RELAXNG, partial(self._against_relaxng, self.relaxng, document)
         if self.checks_dtd:
-            yield "the DTD", lambda: Report(list(_dtd_violations(document)), ())
+            yield "the DTD", partial(_against_dtd, document)
         names = [rules.name for rules in self.rules]
         for number, rules in enumerate(self.rules, 1):
             has_own_name = rules.name and names.count(rules.name) == 1
@@ -153,20 +152,7 @@ def _merged(reports: Mapping[str, Report], hints: list[str]) -> Report:
     return Report(violations, hints, list(dict.fromkeys(caveats)), failure, checks)
 
 
-def _unread_hints(document: Document) -> list[str]:
-    """The verdict is then on a part of the document."""
-    includes = [part for part in document.unread if part.kind == "xinclude"]
-    if not includes:
-        return []
-    return list(unread_hints({(part.kind, part.location): part.reason for part in includes}))
-
-
-def _dtd_violations(document: Document) -> Iterator[Violation]:
+def _against_dtd(document: Document) -> Report:
     from oxml_mcp.validation.dtd import validate_dtd  # most calls have no use for it
 
-    paths = Paths(document)
-    for each in validate_dtd(document):
-        position = (
-            Position(each.path, each.line, each.column, each.file) if each.node is None else None
-        )
-        yield Violation(each.node, each.message, document, paths, position)
+    return Report(validate_dtd(document), ())

@@ -15,7 +15,7 @@ from xml.sax.saxutils import unescape
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.decoding import decode
-from oxml_mcp.document.nodes import XML_NAMESPACE, is_element, split_name
+from oxml_mcp.document.nodes import XML_LANG, is_element, split_name
 from oxml_mcp.errors import EncodingError, OxmlError, truncate
 from oxml_mcp.gateway.errors import BackendError
 from oxml_mcp.inputs.reading import Reading, read_tree
@@ -149,6 +149,6 @@ def _fault_lines(parent: Element, path: str) -> Iterator[str]:
         elif path and not (element.keys() or len(element)):
             yield own_path  # the name of an empty detail is all that it says
         for name, value in element.items():
-            if name != f"{{{XML_NAMESPACE}}}lang":
+            if name != XML_LANG:
                 yield f"{own_path}/@{split_name(name)[1]}: {value}"
         yield from _fault_lines(element, own_path + "/")

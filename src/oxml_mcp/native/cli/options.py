@@ -6,10 +6,11 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, HelpFormatter, Namespace
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 from oxml_mcp.disk.store import expand_paths
 from oxml_mcp.inputs.formats import FORMATS
-from oxml_mcp.limits import MIB
+from oxml_mcp.limits import FILE_BYTES, MIB
 from oxml_mcp.native.cli.command import STDIN, Command
 
 
@@ -36,16 +37,15 @@ def parse_options(
         help="a file, folder or glob (default: -, stdin)",
     )
     if command.resolves:
-        parser.add_argument(
+        add_repeatable(
+            parser,
             "--resolve",
-            action="append",
-            default=[],
             metavar="PATH",
             help="read DTDs, entities and included files in this folder, or this file; repeatable",
         )
-        parser.add_argument(
+        add_repeatable(
+            parser,
             "--include",
-            action="append",
             metavar="GLOB",
             help="in --resolve folders, also read these files that are not XML, such as '*.txt'",
         )
@@ -61,7 +61,7 @@ def parse_options(
     parser.add_argument(
         "--max-document-mib",
         type=integer(1, 2**20),
-        default=128,
+        default=FILE_BYTES // MIB,
         metavar="MIB",
         help="refuse a larger file (default: %(default)s)",
     )
@@ -94,14 +94,25 @@ def parse_options(
     return options
 
 
-def add_namespace_option(parser: ArgumentParser) -> None:
+def add_repeatable(parser: ArgumentParser, *flags: str, **settings: Any) -> None:
+    parser.add_argument(*flags, action="append", default=[], **settings)
+
+
+def add_force_option(parser: ArgumentParser) -> None:
     parser.add_argument(
+        "--force",
+        action="store_true",
+        help="with -i, also replace a signed document or a file with other hard links",
+    )
+
+
+def add_namespace_option(parser: ArgumentParser) -> None:
+    add_repeatable(
+        parser,
         "-n",
         "--namespace",
         dest="namespaces",
         type=_binding,
-        action="append",
-        default=[],
         metavar="PREFIX=URI",
         help="add to or override the document's own prefixes; "
         "=URI sets the default namespace, and = alone removes it",
@@ -109,17 +120,15 @@ def add_namespace_option(parser: ArgumentParser) -> None:
 
 
 def add_xsd_options(parser: ArgumentParser) -> None:
-    parser.add_argument(
+    add_repeatable(
+        parser,
         "--xsd",
-        action="append",
-        default=[],
         metavar="SCHEMA",
         help="an XML Schema, or a WSDL; further ones count as --schemas",
     )
-    parser.add_argument(
+    add_repeatable(
+        parser,
         "--schemas",
-        action="append",
-        default=[],
         metavar="FILE",
         help="a file that is referred to by URL, or a schema that nothing imports; repeatable",
     )
@@ -152,6 +161,13 @@ def integer(lowest: int, highest: int) -> Callable[[str], int]:
         return int(text)
 
     return integer
+
+
+def name_and_value(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not name or not equals:
+        raise ArgumentTypeError("write a name, then =, then its value")
+    return name, value
 
 
 def _binding(text: str) -> tuple[str, str]:

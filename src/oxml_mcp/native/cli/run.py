@@ -13,12 +13,7 @@ from oxml_mcp.json_text import encode_json
 from oxml_mcp.native.cli.command import STDIN, Command, Result, display_name, result_of
 from oxml_mcp.native.cli.console import Console
 from oxml_mcp.native.cli.context import ShellContext
-from oxml_mcp.native.cli.failures import (
-    TROUBLE,
-    RunStopped,
-    describe,
-    place,
-)
+from oxml_mcp.native.cli.failures import TROUBLE, RunStopped, describe, place
 from oxml_mcp.native.cli.wording import FOR_SHELL
 from oxml_mcp.operations.sharing import HELPER_BYTES, batch_count
 from oxml_mcp.remedies import distinct_hints

@@ -19,11 +19,7 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic_core import PydanticSerializationError, from_json
 
 from oxml_mcp.errors import truncate
-from oxml_mcp.json_text import (
-    JSON_STRING,
-    encode_json,
-    too_deep,
-)
+from oxml_mcp.json_text import JSON_STRING, encode_json, too_deep
 from oxml_mcp.limits import JSON_DEPTH, KIB
 from oxml_mcp.native.server.exact_numbers import with_exact_numbers
 from oxml_mcp.tools import error_result

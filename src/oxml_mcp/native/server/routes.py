@@ -22,9 +22,7 @@ from oxml_mcp.errors import OxmlError
 from oxml_mcp.limits import spell_size
 from oxml_mcp.native.documents.handles import Handles
 from oxml_mcp.native.server.guard import Bodies, Guard
-from oxml_mcp.native.server.messages import (
-    error_reply,
-)
+from oxml_mcp.native.server.messages import error_reply
 from oxml_mcp.native.server.options import IDLE_SECONDS, MESSAGE_BYTES, Options
 from oxml_mcp.native.server.screening import Screened, error_response
 

@@ -10,18 +10,27 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import SPACE, normalize_space, normalize_tokens
 from oxml_mcp.document.declarations import AttributeDeclaration, Dtd, ElementDeclaration
-from oxml_mcp.document.nodes import Attribute, Node, Text, children, is_element, string_value
+from oxml_mcp.document.nodes import (
+    Attribute,
+    Node,
+    Text,
+    children,
+    is_element,
+    own_text,
+    string_value,
+)
 from oxml_mcp.document.paths import Paths
 from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.document.tokens import declaration_name
-from oxml_mcp.errors import SchemaError, truncate
+from oxml_mcp.errors import SchemaError, line_and_column, list_some, truncate
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.validation.dtd.attribute_types import expectation
 from oxml_mcp.validation.dtd.automaton import Automata, Automaton, State
 from oxml_mcp.validation.dtd.declaration_rules import check_declarations
 from oxml_mcp.validation.dtd.fast import FastCheck
 from oxml_mcp.validation.dtd.spelling import Spelling
-from oxml_mcp.validation.dtd.violations import Violation, one_of, quoted, tag
+from oxml_mcp.validation.dtd.violations import one_of, quoted, tag
+from oxml_mcp.validation.report import Position, Violation
 
 _MOST_FILES = 20
 _MOST_SUGGESTIONS = 50  # each compares a name with all that are declared
@@ -55,14 +64,17 @@ def validate_dtd(document: Document, *, fast: bool = True) -> list[Violation]:
     finally:
         automata.end_document()
     found.sort(key=lambda fault: document.order_key(fault[0]))
-    return [Violation(subject, message, document, paths) for subject, message in in_dtd + found]
+    violations = [
+        Violation(None, message, known_position=Position("/", *line_and_column(text, at), file))
+        for (file, text, at), message in in_dtd
+    ]
+    return violations + [Violation(node, message, document, paths) for node, message in found]
 
 
 def _incomplete(dtd: Dtd) -> SchemaError:
     locations = list(dict.fromkeys(f'"{truncate(each.location, 300)}"' for each in dtd.unread))
-    more = f" and {len(locations) - _MOST_FILES} more" if locations[_MOST_FILES:] else ""
     return SchemaError(
-        f"No verdict: the DTD needs {', '.join(locations[:_MOST_FILES])}{more}.",
+        f"No verdict: the DTD needs {list_some(locations, _MOST_FILES)}.",
         Remedy("Nothing is fetched: supply what is missing with {external_files}."),
     )
 
@@ -144,8 +156,7 @@ class _Validation:
             self._add(parent, f"{tag(declaration.name)} ends too early. {expected}")
 
     def _check_no_text(self, element: Element, declaration: ElementDeclaration) -> None:
-        text = "".join([element.text or "", *[child.tail or "" for child in element]])
-        name = declaration.name
+        text, name = own_text(element), declaration.name
         if text.strip(SPACE):
             for node in children(element):
                 if isinstance(node, Text) and (words := normalize_space(string_value(node))):

@@ -11,13 +11,7 @@ from functools import reduce
 from operator import or_
 
 from oxml_mcp.validation.relaxng.derivatives import Derivatives
-from oxml_mcp.validation.relaxng.patterns import (
-    EMPTY,
-    NOT_ALLOWED,
-    NameIndex,
-    Pattern,
-    Patterns,
-)
+from oxml_mcp.validation.relaxng.patterns import EMPTY, NOT_ALLOWED, NameIndex, Pattern, Patterns
 from oxml_mcp.validation.relaxng.values import Values
 
 _MOST_REMEMBERED = 100_000  # an interleave has a state for each subset of its parts

@@ -7,6 +7,7 @@ from bisect import bisect_right
 from typing import NamedTuple
 
 from oxml_mcp.document.characters import FORBIDDEN, NCNAME, words
+from oxml_mcp.document.positions import line_starts
 from oxml_mcp.document.resolver import File
 from oxml_mcp.document.tokens import normalize_line_ends
 from oxml_mcp.errors import LocatedError, SchemaError, truncate
@@ -46,7 +47,7 @@ class Tokens:
         self._text = normalize_line_ends(file.text.removeprefix("\ufeff"))
         self._check_characters(self._text, 0)
         self._text = _ESCAPE.sub(self._unescape, self._text)
-        self._line_starts = [0, *(match.end() for match in re.finditer("\n", self._text))]
+        self._line_starts = line_starts(self._text)
         #: In reverse order.
         self._rest = [*map(self._token, _TOKEN.finditer(self._text))][::-1]
 

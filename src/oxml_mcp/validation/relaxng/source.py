@@ -5,12 +5,19 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
-from xml.parsers.expat import ExpatError, ParserCreate
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import NCNAME, SPACE
 from oxml_mcp.document.locations import quoted, rebase
-from oxml_mcp.document.nodes import XML_BASE, XML_NAMESPACE, is_element, split_name
+from oxml_mcp.document.name_substitution import expat_accepts
+from oxml_mcp.document.nodes import (
+    XML_BASE,
+    XML_NAMESPACE,
+    has_text,
+    is_element,
+    own_text,
+    split_name,
+)
 from oxml_mcp.document.resolver import File
 from oxml_mcp.errors import SchemaError, truncate
 from oxml_mcp.remedies import Remedy
@@ -69,7 +76,7 @@ class Written(NamedTuple):
     def text(self) -> str:
         if any(map(is_element, self.element)):
             raise self.error(f"<{self.kind}> may hold only text.")
-        return "".join([self.element.text or "", *(child.tail or "" for child in self.element)])
+        return own_text(self.element)
 
     @property
     def scope(self) -> dict[str, str]:
@@ -96,7 +103,8 @@ class Written(NamedTuple):
         return value.strip(SPACE)
 
     def ncname(self, name: str) -> str:
-        if not NCNAME.fullmatch(name) or not (name.isascii() or _is_name_of_second_edition(name)):
+        # RELAX NG refers to XML's second edition, which has fewer name characters. So does expat.
+        if not NCNAME.fullmatch(name) or not (name.isascii() or expat_accepts(f"<{name}/>")):
             raise self.error(f'"{truncate(name)}" is not a name that can stand here.')
         return name
 
@@ -119,16 +127,6 @@ class Written(NamedTuple):
                 raise written.error(f'<{truncate(kind)}> may not have "{truncate(name)}".')
         if library is not self.library and not _ABSOLUTE_URI.fullmatch(library):
             raise written.error("datatypeLibrary must be an absolute URI without a fragment.")
-        texts = element.text, *(child.tail for child in element)
-        if kind not in _WITH_TEXT and "".join(filter(None, texts)).strip(SPACE):
+        if kind not in _WITH_TEXT and has_text(element):
             raise written.error(f"<{truncate(kind)}> may not hold text.")
         return written
-
-
-def _is_name_of_second_edition(name: str) -> bool:
-    """RELAX NG refers to that edition of XML, which has fewer name characters. So does expat."""
-    try:
-        ParserCreate().Parse(f"<{name}/>", True)
-    except ExpatError:
-        return False
-    return True

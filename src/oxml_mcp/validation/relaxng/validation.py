@@ -9,14 +9,14 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import SPACE, words
-from oxml_mcp.document.nodes import Attribute, Node, is_element, split_name
+from oxml_mcp.document.nodes import Attribute, Node, is_element, own_text, split_name
 from oxml_mcp.document.paths import Paths
 from oxml_mcp.errors import truncate
 from oxml_mcp.validation.relaxng.automaton import Automaton, State
 from oxml_mcp.validation.relaxng.derivatives import required_next
 from oxml_mcp.validation.relaxng.patterns import Leaf
 from oxml_mcp.validation.report import Report, Violation
-from oxml_mcp.validation.xsd.assessment.findings import LazyScope, own_text
+from oxml_mcp.validation.xsd.assessment.findings import LazyScope
 from oxml_mcp.validation.xsd.names import LONGEST_NAME, spell_list, spell_namespace
 
 

@@ -13,7 +13,7 @@ from oxml_mcp.errors import OxmlError
 from oxml_mcp.native.cli.command import STDIN, Command, Result, display_name
 from oxml_mcp.native.cli.console import CYAN, GREEN, RED, YELLOW, coloured, wants_colour
 from oxml_mcp.native.cli.failures import place, stopping_the_run
-from oxml_mcp.native.cli.options import add_namespace_option
+from oxml_mcp.native.cli.options import add_namespace_option, add_repeatable
 from oxml_mcp.operations import Reading, Source, diff, request_from
 
 _DIFFERENT = 1
@@ -29,19 +29,14 @@ class DiffCommand(Command):
         parser.epilog = (
             "Exit status: 0 if the two files are equal, 1 if they differ, 2 for trouble."
         )
-        parser.add_argument(
-            "--ignore",
-            action="append",
-            default=[],
-            metavar="XPATH",
-            help="leave these nodes out; repeatable",
+        add_repeatable(
+            parser, "--ignore", metavar="XPATH", help="leave these nodes out; repeatable"
         )
-        parser.add_argument(
+        add_repeatable(
+            parser,
             "-k",
             "--key",
             dest="keys",
-            action="append",
-            default=[],
             metavar="XPATH",
             help="what identifies an element among its siblings, such as @sku; repeatable",
         )

@@ -15,7 +15,7 @@ from oxml_mcp.native.cli.command import Command, Result
 from oxml_mcp.native.cli.console import CYAN, GREEN, RED, coloured, wants_colour
 from oxml_mcp.native.cli.context import Files
 from oxml_mcp.native.cli.failures import BAD_DOCUMENT, describe, exit_status
-from oxml_mcp.native.cli.options import add_namespace_option, integer
+from oxml_mcp.native.cli.options import add_force_option, add_namespace_option, integer
 from oxml_mcp.native.documents.repository import repository_prefix
 from oxml_mcp.operations import edit, request_from
 
@@ -103,11 +103,7 @@ class EditCommand(Command):
             action="store_true",
             help="print a patch and not the document; the default for several files",
         )
-        parser.add_argument(
-            "--force",
-            action="store_true",
-            help="with -i, also replace a signed document or a file with other hard links",
-        )
+        add_force_option(parser)
 
     @staticmethod
     def usage_error(options: Namespace) -> str | None:

@@ -15,7 +15,7 @@ from oxml_mcp.document.signature import SignedDocumentError
 from oxml_mcp.formatting.formatter import EmptyElements
 from oxml_mcp.native.cli.command import Command, Result, display_name
 from oxml_mcp.native.cli.failures import BAD_DOCUMENT, TROUBLE, describe, place
-from oxml_mcp.native.cli.options import add_indent_option
+from oxml_mcp.native.cli.options import add_force_option, add_indent_option
 from oxml_mcp.operations import Source, format, request_from
 
 
@@ -46,11 +46,7 @@ class FormatCommand(Command):
             action="store_true",
             help="change nothing, name each file that -i would change, and exit with 1 if any",
         )
-        parser.add_argument(
-            "--force",
-            action="store_true",
-            help="with -i, also replace a signed document or a file with other hard links",
-        )
+        add_force_option(parser)
 
     @staticmethod
     def usage_error(options: Namespace) -> str | None:

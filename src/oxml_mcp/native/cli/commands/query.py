@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.limits import UNLIMITED
 from oxml_mcp.native.cli.command import Command, Result
 from oxml_mcp.native.cli.context import Files
 from oxml_mcp.native.cli.failures import describe, exit_status, stopping_the_run
-from oxml_mcp.native.cli.options import add_namespace_option, integer
+from oxml_mcp.native.cli.options import (
+    add_namespace_option,
+    add_repeatable,
+    integer,
+    name_and_value,
+)
 from oxml_mcp.native.cli.query_printing import DELIMITERS, Printer, with_one_header
 from oxml_mcp.operations import Documents, Source, query, request_from
 from oxml_mcp.remedies import Remedy
@@ -27,16 +31,22 @@ class QueryCommand(Command):
     def add_options(parser: ArgumentParser) -> None:
         parser.add_argument("xpath", metavar="XPATH", help="XPath 1.0 or 3.1, or XQuery")
         add_namespace_option(parser)
-        pairs: dict[str, Any] = {"type": _pair, "action": "append", "default": []}
-        parser.add_argument(
+        add_repeatable(
+            parser,
             "-c",
             "--column",
             dest="columns",
+            type=name_and_value,
             metavar="NAME=XPATH",
             help="make each match a row, with this column; repeatable",
-            **pairs,
         )
-        parser.add_argument("--var", metavar="NAME=VALUE", help="bind $NAME; repeatable", **pairs)
+        add_repeatable(
+            parser,
+            "--var",
+            type=name_and_value,
+            metavar="NAME=VALUE",
+            help="bind $NAME; repeatable",
+        )
         parser.add_argument(
             "--together", action="store_true", help="make all the files one context, for totals"
         )
@@ -127,13 +137,6 @@ class QueryCommand(Command):
             )
             raise
         return printer.result(page).with_selection(selection)
-
-
-def _pair(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not name or not equals:
-        raise ArgumentTypeError("write a name, then =, then its value")
-    return name, value
 
 
 COMMAND = QueryCommand

@@ -8,7 +8,7 @@ from argparse import ArgumentParser
 from oxml_mcp.errors import EntityReferenceError
 from oxml_mcp.native.cli.command import Result
 from oxml_mcp.native.cli.commands.to_xml import ConversionCommand
-from oxml_mcp.native.cli.options import add_indent_option, add_xsd_options
+from oxml_mcp.native.cli.options import add_indent_option, add_repeatable, add_xsd_options
 from oxml_mcp.operations import Source, transform
 from oxml_mcp.remedies import Remedy
 
@@ -20,10 +20,9 @@ class ToJsonCommand(ConversionCommand):
     def add_options(parser: ArgumentParser) -> None:
         add_xsd_options(parser)
         add_indent_option(parser, default=0)
-        parser.add_argument(
+        add_repeatable(
+            parser,
             "--force-list",
-            action="append",
-            default=[],
             metavar="NAME",
             help="an element that is always an array, or * for all; repeatable",
         )

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from oxml_mcp.errors import SchemaError
 from oxml_mcp.native.cli.command import Command, Result, display_name
 from oxml_mcp.native.cli.failures import BAD_DOCUMENT, TROUBLE, describe, place
-from oxml_mcp.native.cli.options import add_report_option, add_xsd_options
+from oxml_mcp.native.cli.options import add_repeatable, add_report_option, add_xsd_options
 from oxml_mcp.operations import Source, request_from, validate
 
 _DTD_SUFFIXES = (".dtd", ".mod", ".ent")
@@ -20,20 +20,10 @@ class ValidateCommand(Command):
     def add_options(parser: ArgumentParser) -> None:
         add_xsd_options(parser)
         add_report_option(parser)
-        parser.add_argument(
-            "--relaxng",
-            action="append",
-            default=[],
-            metavar="FILE",
-            help="a RELAX NG schema, in either syntax",
+        add_repeatable(
+            parser, "--relaxng", metavar="FILE", help="a RELAX NG schema, in either syntax"
         )
-        parser.add_argument(
-            "--rules",
-            action="append",
-            default=[],
-            metavar="FILE",
-            help="Schematron rules; repeatable",
-        )
+        add_repeatable(parser, "--rules", metavar="FILE", help="Schematron rules; repeatable")
         parser.add_argument("--phase", help="run only this Schematron phase")
         parser.add_argument(
             "--dtd",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from oxml_mcp.document.locations import is_absolute, quoted
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.native.cli.command import STDIN, Command, Result, display_name
 from oxml_mcp.native.cli.failures import RunStopped, place
+from oxml_mcp.native.cli.options import add_repeatable, name_and_value
 from oxml_mcp.operations import Source, request_from, xslt
 from oxml_mcp.serialization.characters import encoded
 from oxml_mcp.xslt.errors import StylesheetError
@@ -22,12 +23,13 @@ class XsltCommand(Command):
     @staticmethod
     def add_options(parser: ArgumentParser) -> None:
         parser.add_argument("stylesheet", metavar="STYLESHEET", help="XSLT 1.0, 2.0 or 3.0")
-        pairs = {"type": _pair, "action": "append", "default": [], "metavar": "NAME=VALUE"}
         for flags, name, text in (
             (("-p", "--param"), "parameters", "a parameter, whose value is text; repeatable"),
             (("-s", "--serialization"), "serialization", "override xsl:output, as in indent=no"),
         ):
-            parser.add_argument(*flags, dest=name, help=text, **pairs)  # type: ignore[arg-type]
+            add_repeatable(
+                parser, *flags, dest=name, type=name_and_value, metavar="NAME=VALUE", help=text
+            )
         parser.add_argument(
             "-o",
             "--output",
@@ -43,10 +45,9 @@ class XsltCommand(Command):
             action="store_true",
             help="take no STYLESHEET, and use the one that each FILE names; needs --resolve",
         )
-        parser.add_argument(
+        add_repeatable(
+            parser,
             "--schemas",
-            action="append",
-            default=[],
             metavar="FILE",
             help="a module or data file that is referred to by URL; repeatable",
         )
@@ -136,13 +137,6 @@ def _file_content(result: Serialized) -> bytes:
     output, parameters = result
     is_unfinished = parameters.method != "text" and output.endswith((">", "}", "]"))
     return encoded(output + "\n" * is_unfinished, parameters.encoding)
-
-
-def _pair(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise ArgumentTypeError("write it as NAME=VALUE")
-    return name, value
 
 
 COMMAND = XsltCommand

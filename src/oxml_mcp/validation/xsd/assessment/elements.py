@@ -7,16 +7,10 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.characters import SPACE
-from oxml_mcp.document.nodes import Attribute
+from oxml_mcp.document.nodes import Attribute, own_text
 from oxml_mcp.errors import truncate
 from oxml_mcp.validation.xsd.assessment.children import match_children
-from oxml_mcp.validation.xsd.assessment.findings import (
-    Findings,
-    Typed,
-    constraint_scope,
-    is_nil,
-    own_text,
-)
+from oxml_mcp.validation.xsd.assessment.findings import Findings, Typed, constraint_scope, is_nil
 from oxml_mcp.validation.xsd.assessment.governing import governing_type
 from oxml_mcp.validation.xsd.components.wildcards import admits
 from oxml_mcp.validation.xsd.grammar import Attribution, declared_attributes

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 from xmlschema.validators import XsdElement
 
 from oxml_mcp.document import Document
-from oxml_mcp.document.nodes import XML_NAMESPACE, Attribute, Node, is_element
+from oxml_mcp.document.nodes import XML_NAMESPACE, Attribute, Node, is_element, own_text
 from oxml_mcp.errors import truncate
 from oxml_mcp.validation.xsd.components.places import written_scope
 from oxml_mcp.validation.xsd.grammar import Grammar
@@ -116,11 +116,6 @@ def constraint_scope(declaration: Any) -> Mapping[str, str]:
 def place_of(element: Element, attribute: str | None) -> Element | Attribute:
     """The attribute, if it is written. One that the schema supplies has no place of its own."""
     return Attribute(element, attribute) if attribute and attribute in element.attrib else element
-
-
-def own_text(element: Element) -> str:
-    """All the text directly inside an element, on both sides of its comments and children."""
-    return "".join([element.text or "", *(child.tail or "" for child in element)])
 
 
 def is_nil(element: Element, declaration: XsdElement | None) -> bool:

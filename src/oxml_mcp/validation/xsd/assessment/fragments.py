@@ -7,14 +7,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.builder import Builder
-from oxml_mcp.document.nodes import (
-    Attribute,
-    Node,
-    Text,
-    children,
-    is_element,
-    string_value,
-)
+from oxml_mcp.document.nodes import Attribute, Node, Text, children, is_element, string_value
 from oxml_mcp.limits import UNPAGED
 from oxml_mcp.validation.xsd.assessment.findings import Findings, TypedText
 from oxml_mcp.validation.xsd.components.assertion_xpath import as_items

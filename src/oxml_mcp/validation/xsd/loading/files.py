@@ -18,12 +18,7 @@ from oxml_mcp.limits import Limits
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.validation.xsd.components.classes import built_in_names
 from oxml_mcp.validation.xsd.errors import IncorrectSchemaError
-from oxml_mcp.validation.xsd.names import (
-    VERSIONING_NAMESPACE,
-    XS,
-    XSD_NAMESPACE,
-    spell_namespace,
-)
+from oxml_mcp.validation.xsd.names import VERSIONING_NAMESPACE, XS, XSD_NAMESPACE, spell_namespace
 
 _VC = f"{{{VERSIONING_NAMESPACE}}}"
 _AS_RELAXNG = Remedy("To validate against RELAX NG, give it with {relaxng}.")
