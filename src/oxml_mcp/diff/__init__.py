@@ -1,4 +1,4 @@
-"""Compares two documents by meaning: layout, prefixes and spelling are no difference."""
+"""Compares two documents by meaning: layout, prefixes, quotes and escaping do not count."""
 
 from oxml_mcp.diff.report import Change, headline
 from oxml_mcp.diff.result import Result, compare

@@ -1,4 +1,4 @@
-"""What counts as a document's content: all but layout, spelling, and the nodes to ignore."""
+"""What counts as a document's content: all but layout, syntax, and the nodes to ignore."""
 
 from __future__ import annotations
 
@@ -59,7 +59,7 @@ class Rules:
         uris = dict(bindings)
         #: The prefixes that stand for more than one namespace.
         self.rebound = {prefix for prefix, uri in bindings if uris[prefix] != uri}
-        #: Otherwise a name in a value, as in xsi:type="p:Book", has one spelling.
+        #: Whether a name in a value, as in xsi:type="p:Book", may be written in several ways.
         self.resolves_values = len(set(uris.values())) < len(bindings) or not all(
             bindings <= one.names.in_scope(one.root).items() for one in (document, other)
         )
@@ -234,7 +234,7 @@ def is_large(child: Child) -> bool:
 
 
 def local_name(child: Child) -> Hashable:
-    """Children of different local names are no versions of each other, unless one was renamed."""
+    """Only children with the same local name are paired, unless one was renamed."""
     if isinstance(child, Run):
         return Run
     return split_name(child.tag)[1] if isinstance(child.tag, str) else child.tag

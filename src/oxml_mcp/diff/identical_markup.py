@@ -47,7 +47,7 @@ class IdenticalMarkup:
 def _sources(
     text: str, spans: Spans, parent: Element, children: Sequence[Child]
 ) -> list[str | None]:
-    """Each runs to the next sibling, as starts are much quicker to find than ends."""
+    """Each child's markup, up to its next sibling: starts are much quicker to find than ends."""
     if not len(parent):
         return [None] * len(children)
     starts = list(map(spans.start, parent))

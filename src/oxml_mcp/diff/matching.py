@@ -188,7 +188,7 @@ class Matching:
         if news == sorted(news):
             return list(zip(olds, news, strict=True))
         pairs = list(zip(olds, news, strict=True))
-        # Of two answers that are as short, take the one that moves no child to its own place.
+        # On a tie, prefer the answer that reports no child as moved whose index is unchanged.
         unmoved = [old for old, new in pairs if old == new]
         around = [
             (old, new)
@@ -247,7 +247,7 @@ class Matching:
 
     def _align(self, olds: Sequence[int], news: Sequence[int]) -> bool:
         old, new = self.old, self.new
-        # A pair has one negative label, and so holds the others in place.
+        # Children that are paired already share a negative label, which anchors the alignment.
         pairs = align(
             [~one if one in old.partners else old.fingerprint(one) for one in olds],
             [~new.partners[one] if one in new.partners else new.fingerprint(one) for one in news],
@@ -291,7 +291,7 @@ class Matching:
                         and old.fingerprint(one) == new.fingerprint(other)
                     ):
                         continue  # a repeated value, which `_pair_repeated` took for no move
-                    # Beside an insertion, a little likeness is a better guide than the place.
+                    # Next to an insertion, even slight similarity is a better guide than position.
                     is_guide = is_near and len(olds) != len(news) and not new.key(other)
                     if score > _ALIKE or (score == _ALIKE and is_near) or (score and is_guide):
                         ranked.append((-score, not is_near, one not in opposite, one, other))

@@ -128,7 +128,7 @@ def file_identity(path: str) -> tuple[int, int] | str:
 
 
 def current_version(path: str) -> Version | None:
-    """What changes when the file does. None while it could change again within the same tick."""
+    """A stamp that changes with the file. None if it is too new for its times to be trusted."""
     try:
         status = os.stat(path)
     except OSError:

@@ -39,11 +39,11 @@ _SURROGATE = regex("[\ud800-\udfff]")
 
 
 class _Scan(Record):
-    """All the names that may be listed. It holds while none of its folders has changed."""
+    """All the names that may be listed. It is valid until one of its folders changes."""
 
     folders: dict[str, Version | None]
     names: list[str]
-    #: Those of which only the first bytes can tell.
+    #: The names whose first bytes must be read to tell whether they are XML.
     doubtful: set[str]
     near: NearNames
     searches: Lru[re.Pattern[str], list[str]]
@@ -263,7 +263,7 @@ class Listing:
         return list(filter(self._is_offered, found))
 
     def end_question(self) -> None:
-        """Until then, what `match` and `search` have seen of the folders is taken to hold."""
+        """Forgets the folder contents that `match` and `search` cached during one call."""
         self._matched, self._unreadable, self._searched = {}, {}, None
 
     def near(self, name: str) -> list[str]:

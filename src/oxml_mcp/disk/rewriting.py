@@ -53,7 +53,7 @@ def replace_files(replacements: Iterable[Replacement], *, force: bool = False) -
     with _signals_deferred() as received:
         try:
             for target, (path, _, new) in changed.items():
-                with _blamed_on(path):
+                with _errors_naming(path):
                     _check_writable(target, force)
                     descriptor, temporary[target] = tempfile.mkstemp(
                         dir=target.parent, prefix=".oxml-mcp-"
@@ -63,11 +63,11 @@ def replace_files(replacements: Iterable[Replacement], *, force: bool = False) -
                 if received:
                     return
             for target, (path, old, _) in changed.items():
-                with _blamed_on(path):
+                with _errors_naming(path):
                     if target.read_bytes() != old:
                         raise OSError(_CHANGED_MEANWHILE)
             for target, (path, _, _) in changed.items():
-                with _blamed_on(path):
+                with _errors_naming(path):
                     os.replace(temporary[target], target)
                 del temporary[target]
         finally:
@@ -85,7 +85,7 @@ def _whole_files(replacements: list[Replacement], force: bool) -> dict[Path, Rep
 
 def _packed(target: Path, parts: list[Replacement], force: bool) -> Replacement:
     path = file_of(parts[0].path)
-    with _blamed_on(path), target.open("rb") as file:
+    with _errors_naming(path), target.open("rb") as file:
         if path == parts[0].path and not is_packed(file.read(FIRST_BYTES)):
             return parts[-1]
         from oxml_mcp.store.repacking import is_signed_archive, repack  # zipfile is slow to import
@@ -138,7 +138,7 @@ def _copy_metadata(original: Path, copy: str) -> None:
 
 
 @contextmanager
-def _blamed_on(path: str) -> Iterator[None]:
+def _errors_naming(path: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -56,7 +56,7 @@ class LocalStore(Store):
         try:
             return open(name, "rb")
         except OSError:
-            # These two were left as they are because they stand for nothing.
+            # A folder or a glob only gets here if it matched no file.
             if os.path.isdir(name):
                 cause = "This folder holds no XML files"
                 raise IsADirectoryError(errno.EISDIR, cause, name) from None
@@ -140,7 +140,7 @@ def listed_paths(paths: Iterable[str], include: Sequence[str]) -> Iterator[str]:
 
 
 def _identity(in_place: bool, name: str) -> tuple[Hashable, bool]:
-    """Replacing a file parts it from its hard links, so then each of those counts."""
+    """Replacing a file breaks its hard links, so with `in_place` each link counts as a file."""
     path = file_of(name)
     file = os.path.realpath(path) if in_place else file_identity(path)
     return (file, name[len(path) :]), os.path.islink(path)

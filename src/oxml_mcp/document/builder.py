@@ -2,7 +2,7 @@
 
 An event goes into the node that is open. With none open, it makes a node without a parent, which
 is added to `items`. Adjacent texts are joined, and each prefix that a name needs is declared.
-The caller answers for names being XML names, and texts being XML characters.
+The caller must ensure that names are XML names, and that texts hold only XML characters.
 """
 
 from __future__ import annotations
@@ -61,7 +61,7 @@ class ElementName:
         prefix = "xml" if uri == XML_NAMESPACE else prefix if uri else ""
         self.tag, self.qualified = tag, f"{prefix}:{local}" if prefix else local
         self.declared = namespaces
-        #: With that of the name. An empty URI undeclares its prefix.
+        #: `declared`, plus the binding of the name's prefix. An empty URI undeclares its prefix.
         self.bindings = {**namespaces, prefix: uri}
         self.bindings.pop("xml", None)
         self.is_inherited = is_inherited
@@ -92,10 +92,10 @@ class Builder:
         self._built_names: dict[Any, Any] = {}
         #: Whether the latest event was a `value`.
         self.follows_value = False
-        #: The element that `_own` is about, and the bindings that it does not just inherit.
+        #: The latest started element, and the bindings that it makes itself.
         self._own_of: Any = None
         self._own: Mapping[str, str] = _NO_BINDINGS
-        #: Those of them that were asked for, and not just needed by a name.
+        #: Those of them that were declared explicitly, and not added by namespace fix-up.
         self._declared: Mapping[str, str] = _NO_BINDINGS
 
     @property
@@ -151,7 +151,7 @@ class Builder:
             self._charge()
 
     def end(self) -> None:
-        """Of the innermost element or document node."""
+        """Ends the innermost open element or document node."""
         parent = self._outer.pop()
         if self._texts and parent is not self._node:
             self._end_text()
@@ -201,7 +201,7 @@ class Builder:
         if is_declared:
             cause = f"the prefix `{truncate(prefix)}` is bound to two namespaces on one element"
             raise self.error("conflict", cause)
-        # The names give way.
+        # The declaration takes the prefix, so the names that used it get another.
         other = self._free_prefix(element, prefix)
         qualified = f"{other}:{split_name(element.tag)[1]}" if prefix == own_prefix else None
         self._bind(element, other, taken, qualified)
@@ -289,7 +289,7 @@ class Builder:
         return TransformError(f"The XML cannot be built: {cause}.")
 
     def _names_in(self, document: Document) -> dict[Any, Any]:
-        """Keeps the names that were made for copies. Built trees are many, and so share one."""
+        """The cache of names for copies from `document`. All built trees share one cache."""
         return self._built_names if isinstance(document, BuiltDocument) else document.indexes
 
     def _copy_content(
@@ -301,7 +301,7 @@ class Builder:
         known: dict[object, ElementName],
         depth: int,
     ) -> None:
-        """The attributes and all below. This does the work of `open` itself, for speed."""
+        """Copies the attributes and descendants. It inlines the work of `open`, for speed."""
         text = copy.text = source.text
         size = len(text) if text else 0
         for name, value in source.items():
@@ -434,7 +434,7 @@ def _differences(outer: Mapping[str, str], scope: Mapping[str, str]) -> Mapping[
 def _name_of(
     names: Names, element: Element, keeps_namespaces: bool, known: dict[object, ElementName]
 ) -> ElementName:
-    """Of an element below the one that is being copied."""
+    """The name for a descendant of the element that is being copied."""
     qualified = names.qualified(element)
     declared = names.declared(element) if keeps_namespaces else _NO_BINDINGS
     key = element.tag if names.is_uniform else (element.tag, qualified)

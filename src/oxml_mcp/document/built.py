@@ -28,7 +28,7 @@ _serials = count()
 
 
 class Naming:
-    """An element's name as written and its namespaces. Like elements share one."""
+    """An element's name as written and its namespaces. Similar elements share one."""
 
     __slots__ = ("declared", "outer", "qualified", "scope")
 

@@ -30,7 +30,7 @@ def estimated_memory(text: str) -> int:
 def load_cached(
     resolver: Resolver, settings: Hashable, main: File, load: Callable[[Resolver], T]
 ) -> T:
-    """A schema, rule set or stylesheet. It is loaded again if a file that it drew in changes."""
+    """A schema, rule set or stylesheet. It is loaded again if a file that it refers to changes."""
     main = resolver.main(main)
     key = settings, main, tuple(resolver.supplied.items())
     resolver = resolver.for_module(main)
@@ -71,7 +71,7 @@ class DocumentCache:
         return self._keep(document, text, size)
 
     def _named(self, text: str, name: str | None) -> Document | None:
-        """A text that was sent inline comes back by its handle, and need not be parsed again."""
+        """Reuses the tree of an inline text when the same text is asked for by its handle."""
         document = self._trees.get((None, text))
         if document is None or document.has_doctype or document.parts or document.unread:
             return None

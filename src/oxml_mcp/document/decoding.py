@@ -83,7 +83,7 @@ class Encoding(Record):
     def encode(self, text: str) -> bytes:
         """The mark and the text. Raises EncodingError at a character that cannot be written."""
         data = text.encode(self.codec, "replace")
-        # Read back, because a codec may put a look-alike without a word: EUC-JP has \ for ¥.
+        # Read back, because a codec may silently write a look-alike: EUC-JP has \ for ¥.
         if (saved := self.decode(data, "replace")) != text:
             place = common_prefix_length(text, saved)
             missing = f"{self.label} has no character U+{ord(text[place]):04X}"
@@ -119,12 +119,12 @@ class Decoded(NamedTuple):
         encoding = self.encoding
         if encoding.codec.startswith("utf"):
             return encoding.encode(text)
-        # Code page 932 and others have two spellings of some characters. Words keep their own.
+        # Code page 932 and others encode some characters in two ways. Unchanged words keep theirs.
         with suppress(UnicodeError):
             words = dict.fromkeys(re.findall(_WORD.encode(), self.data, re.DOTALL))
-            spellings = {encoding.decode(word): word for word in words}
+            original_bytes = {encoding.decode(word): word for word in words}
             data = b"".join(
-                spellings.get(word) or word.encode(encoding.codec)
+                original_bytes.get(word) or word.encode(encoding.codec)
                 for word in re.findall(_WORD, text, re.DOTALL)
             )
             if encoding.decode(data) == text:
@@ -156,7 +156,7 @@ def _decode_file(data: bytes, charset: str | None) -> Decoded:
         return Decoded(encoding.decode(data).removeprefix("\ufeff"), encoding, data)
     except UnicodeDecodeError as error:
         before = encoding.decode(data[: error.start], "replace")
-        raise _not_text(data) or _misfit(error, encoding, before) from None
+        raise _not_text(data) or _decoding_error(error, encoding, before) from None
 
 
 def decode_chunks(
@@ -190,12 +190,12 @@ def decode_chunks(
             text = decoder.decode(chunk or b"", final=chunk is None)
         except UnicodeDecodeError as error:
             before = encoding.decode(error.object[: error.start], "replace")
-            misfit = _misfit(error, encoding, before)
-            misfit.column += column if misfit.line == 1 else 0
-            misfit.line += lines
-            if isinstance(misfit, CutCharacterError) and tolerates(misfit):
+            fault = _decoding_error(error, encoding, before)
+            fault.column += column if fault.line == 1 else 0
+            fault.line += lines
+            if isinstance(fault, CutCharacterError) and tolerates(fault):
                 return
-            raise _not_text(head) or misfit from None
+            raise _not_text(head) or fault from None
         lines += text.count("\n")
         column = len(text) - text.rfind("\n") - 1 + (0 if "\n" in text else column)
         if text:
@@ -304,7 +304,7 @@ def _not_text(data: bytes) -> EncodingError | None:
     return error
 
 
-def _misfit(error: UnicodeDecodeError, encoding: Encoding, before: str) -> EncodingError:
+def _decoding_error(error: UnicodeDecodeError, encoding: Encoding, before: str) -> EncodingError:
     if error.reason in (
         "unexpected end of data",
         "truncated data",

@@ -209,10 +209,10 @@ def _unbound_prefix(fault: _Fault) -> tuple[str, int]:
     if tag:
         element = tokens.TAG_NAME.finditer(fault.text, *tag.span())
         names = [*element, *tokens.ATTRIBUTE.finditer(fault.text, *tag.span())]
-        spelled = {name[1] for name in names}
+        written = {name[1] for name in names}
         for name in names:
             prefix, colon, _ = name[1].partition(":")
-            if colon and prefix not in fault.prefixes and f"xmlns:{prefix}" not in spelled:
+            if colon and prefix not in fault.prefixes and f"xmlns:{prefix}" not in written:
                 return (
                     f'the prefix "{truncate(prefix)}" is not declared. Add '
                     f'xmlns:{truncate(prefix)}="…" to this element or to an ancestor.',

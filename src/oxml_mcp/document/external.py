@@ -116,7 +116,7 @@ def drawn_in(lookups: Lookups, resolver: Finder) -> list[str]:
 
 
 def refuse_shared_guess(lookups: Lookups) -> None:
-    """A text supplied as "intro.xml" may stand for "a/intro.xml", but not for "b/intro.xml" too."""
+    """A text supplied as "intro.xml" may stand for "a/intro.xml" or "b/intro.xml", not both."""
     paths: dict[File, str] = {}
     for reference, file in lookups.items():
         if not file or file.listed or reference.kind == "dtd":

@@ -81,7 +81,7 @@ class _Copier(Builder):
     def __init__(self, inclusions: Inclusions) -> None:
         super().__init__(UNPAGED)  # `inclusions` has checked the size
         self.inclusions = inclusions
-        #: For a text that is joined from several, that of the first.
+        #: The original of each copy. A text that joins several has the first one's.
         self.originals: dict[Element | Text, _Original] = {}
         self.joined_texts: set[Text] = set()
         self.unread: list[Unread] = []
@@ -139,7 +139,7 @@ class _Copier(Builder):
                 self._add_text(parent, node.tail, document, Text(node, True), outer)
 
     def _adopt(self, parent: Element, child: Element) -> None:
-        """Keeps its language and links. As in libxml2, only another folder adds `xml:base`."""
+        """Adds xml:lang and xml:base. As in libxml2, only another folder needs a base."""
         if (language := self._language(child)) not in (None, self._language(parent)):
             self.attribute(XML_LANG, language or "")
         outer, inner = (self._base(element) for element in (parent, child))
@@ -151,7 +151,7 @@ class _Copier(Builder):
             self.attribute(XML_BASE, posixpath.basename(inner))
 
     def _language(self, copy: Element) -> str | None:
-        """In the file that it comes from."""
+        """The xml:lang in force at the original of `copy`."""
         document, node, _ = self.originals[copy]
         elements = (node, *document.ancestors(node)) if isinstance(node, Element) else ()
         return next((each.get(XML_LANG) for each in elements if XML_LANG in each.attrib), None)

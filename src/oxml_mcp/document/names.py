@@ -1,6 +1,6 @@
 """Prefixes and namespace declarations, which the C tree drops.
 
-Most documents spell each namespace with one prefix and declare them all on the root, so the
+Most documents give each namespace one prefix and declare them all on the root, so the
 answers follow from the root's tag. The others are read a second time, on first need.
 """
 
@@ -36,7 +36,7 @@ class _Scope:
 
 
 @dataclass(eq=False, repr=False)
-class _Spelling:
+class _WrittenNames:
     #: Only for elements whose scope is not the root's.
     scopes: dict[Element, _Scope] = field(default_factory=dict)
     #: Only for names whose namespace has several prefixes.
@@ -84,7 +84,7 @@ class ParsedNames(Names):
 
     def qualified(self, node: Element | Attribute) -> str:
         name = node.name if isinstance(node, Attribute) else node.tag
-        return self._unambiguous_name(name) or self._spelling.names[node]
+        return self._unambiguous_name(name) or self._written_names.names[node]
 
     def declared(self, element: Element) -> Mapping[str, str]:
         scope = self._scope(element)
@@ -108,7 +108,7 @@ class ParsedNames(Names):
     def _scope(self, element: Element) -> _Scope:
         if len(self._root_scope.declared) == self._declarations:
             return self._root_scope
-        return self._spelling.scopes.get(element, self._root_scope)
+        return self._written_names.scopes.get(element, self._root_scope)
 
     @cached_property
     def _root_scope(self) -> _Scope:
@@ -116,23 +116,23 @@ class ParsedNames(Names):
         return _Scope(self._root, _declarations_in(attributes))
 
     @cached_property
-    def _spelling(self) -> _Spelling:
-        spelling = _Spelling()
-        scopes, root_scope = spelling.scopes, self._root_scope
+    def _written_names(self) -> _WrittenNames:
+        found = _WrittenNames()
+        scopes, root_scope = found.scopes, self._root_scope
         elements = filter(is_element, self._root.iter())
         for element, (name, attributes) in zip(elements, self._written_tags(), strict=True):
             if not self._unambiguous_name(element.tag):
-                spelling.names[element] = name
+                found.names[element] = name
             if attributes:
                 written = (key for key in attributes if not is_declaration(key))
-                for key, spelled in zip(element.keys(), written, strict=True):
+                for key, qualified in zip(element.keys(), written, strict=True):
                     if not self._unambiguous_name(key):
-                        spelling.names[Attribute(element, key)] = spelled
+                        found.names[Attribute(element, key)] = qualified
                 if element is not self._root and (declared := _declarations_in(attributes)):
                     scopes[element] = _Scope(element, declared, scopes.get(element, root_scope))
             if len(element) and element in scopes:
                 scopes.update(dict.fromkeys(element, scopes[element]))
-        return spelling
+        return found
 
     def _written_tags(self) -> Iterator[_WrittenTag]:
         restore = self._source.substitution.restore

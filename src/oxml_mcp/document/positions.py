@@ -23,7 +23,7 @@ from oxml_mcp.document.tokens import CDATA, COMMENT, INSTRUCTION, REFERENCE, TAG
 from oxml_mcp.lazy import regex
 
 Span = tuple[int, int]
-#: "document" and "file" mean that the node's location holds its spelling, and nothing else.
+#: "document" and "file" mean that the node's location holds exactly its own markup.
 Origin = Literal["document", "file", "entity", "default"]
 
 _MARKUP = f"{COMMENT}|{INSTRUCTION}|{CDATA}|{TAG}"

@@ -126,7 +126,7 @@ def _read(source: Source, limits: Limits, build: Callable[[Source], T], explains
 def _build_document(source: Source, *, compact: bool) -> Document:
     builder = TreeBuilder(insert_comments=True, insert_pis=True)
     top = builder.start(DOCUMENT, {})
-    # The pull parser is the only way to hear of namespace declarations without leaving C.
+    # The pull parser is the only way to get namespace declarations without leaving C.
     parser: Any = XMLPullParser(["start-ns"], _parser=XMLParser(target=builder, encoding="utf-8"))
     events: list[tuple[str, tuple[str, str]]] = []
     compactor = Compactor(top) if compact else None

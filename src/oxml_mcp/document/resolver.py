@@ -118,7 +118,7 @@ class Resolver:
         return self._with(_module=main, _is_module_chosen=self._document is None, lookups={})
 
     def for_file(self, file: File) -> Self:
-        """The resolver with which to parse a file. A text stays one, whatever it is called."""
+        """The resolver with which to parse a file. Unlisted text gains no reach from its name."""
         base = file.as_base()
         return self._with(_parsed=base, _document=self._document or base)
 
@@ -204,7 +204,7 @@ class Resolver:
         cause = "".join(f" ({quoted(key)} is in another folder)" for key in islice(namesakes, 1))
         return quoted(reference.location) + cause
 
-    # What a host with other files than a store's replaces
+    # File access, which a host without a store overrides
 
     def _is_listed(self, path: str) -> bool:
         """The store also knows handles, which no reference may reach."""
@@ -253,7 +253,7 @@ class Resolver:
         return self._follow(reference, names[0]) if _is_only_one(names, reference) else None
 
     def _conflicts(self, key: str, path: str) -> bool:
-        """A key that the caller chose says which file it is, and a path only where it is kept."""
+        """Whether `key` is another file than `path`. A disk path is judged more loosely."""
         file = self.supplied[key]
         is_path = file.listed and file.name == key
         return (is_other_version if is_path else is_other_folder)(key, path)
@@ -288,7 +288,7 @@ class Resolver:
     def _catalog_files(self, base: File) -> Iterator[File]:
         """The supplied ones, and then the listed ones from the nearest to the farthest.
 
-        Only files with a telling name are opened, since there may be thousands of others.
+        Only files named like catalog*.xml are opened, since there may be thousands of others.
         """
         yield from self._supplied_catalogs
         if base.listed:

@@ -149,7 +149,7 @@ class Splitter(Generic[T]):
         return context, self._place, chain([self._buffer], self._pieces)
 
     def go_on_with(self, pieces: Iterable[str]) -> None:
-        """In place of the rest. Iterating again continues from there."""
+        """Replaces the unread text with `pieces`. Iterating again continues with them."""
         self._pieces, self._buffer = iter(pieces), ""
         self._record, self._may_guess = None, True
 
@@ -184,7 +184,7 @@ class Splitter(Generic[T]):
         self._before = (self._before + run[-_EXCERPT_CHARACTERS:])[-_EXCERPT_CHARACTERS:]
 
     def _guessed(self, end: int) -> tuple[Section, T] | None:
-        """A fast path: cuts before the last namesake of the first element, taking it for a sibling.
+        """A fast path: assumes that the last tag named as the first is a sibling, and cuts there.
 
         If their parent has no end tag before that and the section parses, the guess was right.
         """

@@ -1,6 +1,6 @@
 """The parts of a node's markup, read from where the node starts.
 
-`Positions` finds every end in one scan of the text. This is quicker for the few that an edit needs.
+`Positions` scans the whole text to find every end. This is quicker when an edit needs only a few.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""Patterns for XML's markup, for what expat does not tell: spelling and character offsets.
+"""Patterns for XML's markup, for what expat does not report: lexical forms and offsets.
 
 They find the right tokens in well-formed text, and take linear time on any text.
 """

@@ -84,7 +84,7 @@ class Document:
         return self.settings == self.settings_of(resolver) and still_hold(self.lookups, resolver)
 
     def settings_of(self, resolver: Finder | None) -> object:
-        """What bears on this document, other than the files that the resolver finds."""
+        """The resolver's settings that affect this tree, apart from the files that it finds."""
         dtd, includes = self.source.doctype.dtd, self.declares_xinclude
         refers = includes or self.lookups or (dtd and dtd.has_external_markup)
         if not resolver or not (refers or resolver.external_subset):

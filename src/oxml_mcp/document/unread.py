@@ -35,7 +35,7 @@ def unread_include_hints(*documents: Document) -> list[str]:
 
 
 def refuse_missing_includes(document: Document, *, were_sought: bool = True) -> None:
-    """A verdict would cover only a part. Without `were_sought`, only known faults count."""
+    """A verdict must cover the whole document. Without `were_sought`, only known faults count."""
     parts = {part.location: part.reason for part in document.unread if _is_gap(part, were_sought)}
     if parts:
         cause = f"No verdict, because an xi:include was not read: {_listed(parts)}."
@@ -43,7 +43,7 @@ def refuse_missing_includes(document: Document, *, were_sought: bool = True) -> 
 
 
 def refuse_unread_includes(document: Document, outcome: str) -> None:
-    """Also those that have a fallback which was not used, as nothing was sought."""
+    """Refuses any xi:include that is still in the tree, even one with an unused fallback."""
     left = (it for it in document.unread if it.node is not None and it.node.tag == _INCLUDE)
     if parts := {part.location: part.reason for part in left}:
         cause = f"{outcome}, because an xi:include was not read: {_listed(parts)}."

@@ -1,4 +1,4 @@
-"""The action delete, which also takes the white space that only set a node apart."""
+"""The action delete, which also removes the white space that only separated the node."""
 
 from __future__ import annotations
 
@@ -56,7 +56,7 @@ def with_layout(text: str, lines: Lines, deleted: Sequence[tuple[Splice, Node]])
 def _groups_on_one_line(
     text: str, deleted: Sequence[tuple[Splice, Node]]
 ) -> Iterator[list[tuple[Splice, Node]]]:
-    """Neighbours that only spaces part may have a line to themselves together."""
+    """Groups neighbours that only spaces separate, since together they may fill a line."""
     group: list[tuple[Splice, Node]] = []
     for splice, node in deleted:
         if group and (

@@ -1,4 +1,4 @@
-"""Finds the characters that spell a node, and refuses a node that has none of its own."""
+"""Finds a node's span in the text, and refuses a node that is not written there."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ class EditableSpans(Spans):
             )
 
     def check_own_content(self, leaf: Element) -> None:
-        """Before the content of an element without children is overwritten."""
+        """Refuses to overwrite a leaf's text if it comes from an include."""
         if self._document.parts and len(self._document.original(leaf)[1]):
             raise Refusal("The element's text comes from an include. Edit that file instead.")
 
@@ -71,7 +71,7 @@ class EditableSpans(Spans):
         return tag.attributes_end, tag.end, f">{content}</{name}>"
 
     def check_no_default(self, node: Attribute) -> None:
-        """Before an attribute goes, as its default would take its place."""
+        """Refuses to remove an attribute whose default in the DTD would take its place."""
         if declared := self._document.source.doctype.attributes:
             names = self._document.names
             wanted = names.qualified(node.owner), names.qualified(node)

@@ -19,7 +19,7 @@ class Escaper:
         self._encoding = encoding
         self._is_version_11 = xml_version == "1.1"
         self._has_all = encoding.codec.startswith("utf") and not self._is_version_11
-        self._spellings: dict[str, str] = {}
+        self._escaped: dict[str, str] = {}
 
     def text(self, value: str) -> str:
         return self.with_references(escape_text(value)).replace("\n", self.line_end)
@@ -34,11 +34,11 @@ class Escaper:
         """The section is interrupted for what it cannot hold."""
         value = value.replace("]]>", "]]]]><![CDATA[>")
 
-        def spell(match: re.Match[str]) -> str:
-            spelled = "&#13;" if match[0] == "\r" else self.with_references(match[0])
-            return match[0] if spelled == match[0] else f"]]>{spelled}<![CDATA["
+        def escape(match: re.Match[str]) -> str:
+            escaped = "&#13;" if match[0] == "\r" else self.with_references(match[0])
+            return match[0] if escaped == match[0] else f"]]>{escaped}<![CDATA["
 
-        inside = re.sub("\r" if self._has_all else r"[^\t\n -Z\[\]a-z]", spell, value)
+        inside = re.sub("\r" if self._has_all else r"[^\t\n -Z\[\]a-z]", escape, value)
         return f"<![CDATA[{inside}]]>".replace("\n", self.line_end)
 
     def verbatim(self, value: str, kind: str) -> str:
@@ -60,12 +60,12 @@ class Escaper:
 
     def with_references(self, markup: str) -> str:
         """With a character reference for each character that cannot be written as it is."""
-        return markup if self._has_all else _NOT_ASCII_LETTER.sub(self._spell, markup)
+        return markup if self._has_all else _NOT_ASCII_LETTER.sub(self._escape_character, markup)
 
-    def _spell(self, match: re.Match[str]) -> str:
+    def _escape_character(self, match: re.Match[str]) -> str:
         character = match[0]
-        if character not in self._spellings:
+        if character not in self._escaped:
             is_restricted = self._is_version_11 and _RESTRICTED_IN_11.match(character)
             is_there = self._encoding.has(character) and not is_restricted
-            self._spellings[character] = character if is_there else f"&#{ord(character)};"
-        return self._spellings[character]
+            self._escaped[character] = character if is_there else f"&#{ord(character)};"
+        return self._escaped[character]

@@ -50,7 +50,7 @@ class Lines:
         self._mixed_tags: dict[str, bool] = {}
 
     def indentation(self, offset: int, parent: Element) -> Indentation | None:
-        """That of the child of `parent` at `offset`, if it begins a line and layout is free."""
+        """The indentation of the child at `offset`, if it begins a line whose layout may change."""
         start = self._line_start(offset)
         if start is None or not self.allows_layout(parent):
             return None
@@ -62,7 +62,7 @@ class Lines:
         return Indentation(line_end, self._text[start:offset], step)
 
     def indentation_of_empty(self, element: Element) -> Indentation | None:
-        """That of an element without children, if its first child should get a line of its own."""
+        """The indentation of a childless element, if its first child should get its own line."""
         if element.tag not in self._mixed_tags:
             namesakes = self._document.by_tag(element.tag)
             self._mixed_tags[element.tag] = any(map(has_text, namesakes))

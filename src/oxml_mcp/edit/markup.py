@@ -105,22 +105,22 @@ class Markup:
                 own.add(prefix)
         declarations = []
 
-        def spell(name: str, *, is_attribute: bool) -> str:
+        def qualify(name: str, *, is_attribute: bool) -> str:
             if naming.split(name)[0] in ("", "xmlns", *own):
                 return name
-            spelled = naming.spell(name, bindings, is_attribute=is_attribute)
-            if spelled.binding:
-                bindings.update([spelled.binding])
-                declarations.append(naming.declaration(spelled))
-            return spelled.written
+            qualified = naming.qualify(name, bindings, is_attribute=is_attribute)
+            if qualified.binding:
+                bindings.update([qualified.binding])
+                declarations.append(naming.declaration(qualified))
+            return qualified.written
 
-        def respell(attribute: re.Match[str]) -> str:
+        def qualify_attribute(attribute: re.Match[str]) -> str:
             rest = escaper.with_references(attribute[0][len(attribute[1]) :])
-            return spell(attribute[1], is_attribute=True) + rest
+            return qualify(attribute[1], is_attribute=True) + rest
 
         given = tokens.TAG_NAME.findall(tag)[0]
-        name = spell(given, is_attribute=False)
-        rest = tokens.ATTRIBUTE.sub(respell, tag[1 + len(given) :])
+        name = qualify(given, is_attribute=False)
+        rest = tokens.ATTRIBUTE.sub(qualify_attribute, tag[1 + len(given) :])
         if not tag.endswith("/>"):
             scopes.append(_Scope(name, bindings, frozenset(own)))
         return f"<{name}{''.join(declarations)}{rest}"

@@ -1,4 +1,4 @@
-"""Spells a new name with the prefixes that are in force where it lands."""
+"""Writes a new name with the prefixes that are in force where it lands."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from oxml_mcp.remedies import Remedy
 
 class Name(NamedTuple):
     written: str
-    #: As the tree spells it.
+    #: As `{uri}local`.
     expanded: str
     #: The prefix and URI that the tag must declare for it.
     binding: tuple[str, str] | None = None
@@ -31,7 +31,7 @@ class Naming:
         self._namespaces = namespaces
         self._escaper = escaper
 
-    def spell(self, name: str, scope: Mapping[str, str], *, is_attribute: bool) -> Name:
+    def qualify(self, name: str, scope: Mapping[str, str], *, is_attribute: bool) -> Name:
         prefix, local = self.split(name)
         if not prefix:
             return Name(name, name if is_attribute else join_name(scope.get("", ""), name))

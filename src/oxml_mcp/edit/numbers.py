@@ -15,7 +15,7 @@ _NOT_FINITE = re.compile("NaN|Infinity|INF")
 
 
 def check_finite(value: str, xpath: XPath, context: DynamicContext, node: Node) -> None:
-    """The same words may be ordinary text, so the expression runs again with each number seen."""
+    """The same words may be ordinary text, so the expression is rerun to record its numbers."""
     word = _NOT_FINITE.search(value)
     if not word:
         return

@@ -56,8 +56,8 @@ def quoted_name(name: str) -> str:
     if name.isprintable() and '"' not in name and "\\" not in name:
         return name
     data = name.encode("utf-8", "surrogateescape")
-    spelled = (chr(b) if 32 <= b < 127 and b not in b'"\\' else f"\\{b:03o}" for b in data)
-    return f'"{"".join(spelled)}"'
+    escaped = (chr(b) if 32 <= b < 127 and b not in b'"\\' else f"\\{b:03o}" for b in data)
+    return f'"{"".join(escaped)}"'
 
 
 def _lines(text: str) -> list[str]:

@@ -67,7 +67,7 @@ class Refusal(OxmlError):
 
 
 class FieldError(OxmlError):
-    """`reason` was met in one field of an edit. It too reaches the caller as an EditError."""
+    """An error in one field of an edit. It too reaches the caller as an EditError."""
 
     def __init__(self, field: str, reason: OxmlError) -> None:
         super().__init__(reason.cause)

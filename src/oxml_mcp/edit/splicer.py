@@ -50,7 +50,7 @@ class Splicer:
         self._markups: dict[tuple[str, bool], Markup] = {}
         self._changes: list[Splice] = []
         self._deletions: list[tuple[Splice, Node]] = []
-        #: The node in hand, for the place of a refusal.
+        #: The node being edited, so that an error can say where it is.
         self.node: Node | None = None
 
     def add(self, edit: Edit, nodes: Sequence[Node], value_at: ValueAt) -> None:

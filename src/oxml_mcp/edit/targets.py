@@ -57,7 +57,7 @@ class Targets:
             raise FieldError(field, error) from None
 
     def hints(self) -> list[str]:
-        """On the expressions, once the values have been computed."""
+        """The hints on both expressions. Call it after the values have been computed."""
         documents = list(self.nodes)
         found = self._query.hints(documents, has_result=any(self.nodes.values()))
         hints = [without_widening(hint, self._query.request) for hint in found]

@@ -57,10 +57,14 @@ class ValueActions(Actions):
             if span := self._spans.attribute(declaration):
                 return [self._literal(span, value)]
             return self._add_attribute(node, name, value)
-        spelled = self._naming.spell(name, self._document.names.in_scope(node), is_attribute=True)
-        if node.get(spelled.expanded) is not None:
-            return self.set(Attribute(node, spelled.expanded), value)
-        return self._add_attribute(node, spelled.written, value, self._naming.declaration(spelled))
+        qualified = self._naming.qualify(
+            name, self._document.names.in_scope(node), is_attribute=True
+        )
+        if node.get(qualified.expanded) is not None:
+            return self.set(Attribute(node, qualified.expanded), value)
+        return self._add_attribute(
+            node, qualified.written, value, self._naming.declaration(qualified)
+        )
 
     def rename(self, node: Node, name: str) -> list[Splice]:
         if isinstance(node, Attribute):
@@ -153,31 +157,31 @@ class ValueActions(Actions):
         return [(end, end, "".join(separator + one for one in (declaration[1:], added) if one))]
 
     def _rename_element(self, element: Element, name: str) -> list[Splice]:
-        spelled = self._naming.spell(
+        qualified = self._naming.qualify(
             name, self._document.names.in_scope(element), is_attribute=False
         )
-        if spelled.expanded == element.tag and spelled.written != name:
+        if qualified.expanded == element.tag and qualified.written != name:
             return []
-        if ":" not in name and split_name(element.tag)[0] != split_name(spelled.expanded)[0]:
+        if ":" not in name and split_name(element.tag)[0] != split_name(qualified.expanded)[0]:
             self.left_namespace = True
         start, end = self._spans.start(element) + 1, self._spans.start_tag(element).name_end
-        splices = [(start, end, spelled.written + self._naming.declaration(spelled))]
+        splices = [(start, end, qualified.written + self._naming.declaration(qualified))]
         if content := self._spans.content(element):
             closing = content[1] + len("</")
-            splices.append((closing, closing + end - start, spelled.written))
+            splices.append((closing, closing + end - start, qualified.written))
         return splices
 
     def _rename_attribute(self, node: Attribute, name: str) -> list[Splice]:
         if tokens.is_declaration(name):
             raise Refusal("An attribute cannot become a namespace declaration.")
         names = self._document.names
-        spelled = self._naming.spell(name, names.in_scope(node.owner), is_attribute=True)
-        if spelled.expanded == node.name:
+        qualified = self._naming.qualify(name, names.in_scope(node.owner), is_attribute=True)
+        if qualified.expanded == node.name:
             return []
         start, _ = self._spans.span(node)
         self._spans.check_no_default(node)
-        other = Attribute(node.owner, spelled.expanded)
+        other = Attribute(node.owner, qualified.expanded)
         if node.owner.get(other.name) is not None and self._spans.attribute(other):
             raise Refusal(f"The element already has an attribute `{truncate(name)}`.")
-        written = f"{self._naming.declaration(spelled)} {spelled.written}"[1:]
+        written = f"{self._naming.declaration(qualified)} {qualified.written}"[1:]
         return [(start, start + len(names.qualified(node)), written)]

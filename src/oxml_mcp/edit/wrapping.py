@@ -37,7 +37,7 @@ class WrapActions(Actions):
             return [(start, end, opening + self._text[start:end] + closing)]
         outer = self._lines.indentation(start, parent)
         if not outer:
-            # Each takes in a bracket, which puts the splices of neighbours in order.
+            # Each splice covers one bracket, so that those of adjacent nodes sort correctly.
             return [(start, start + 1, f"{opening}<"), (end - 1, end, f">{closing}")]
         inside = self._shifted(node, start, end, "", outer.step)
         return [(start, end, opening + outer.deeper().new_line + inside + outer.new_line + closing)]

@@ -327,7 +327,7 @@ class _Markup:
         return "".join(pieces)
 
     def _trailing_comments(self) -> Iterator[int]:
-        """The comments that end the line of a tag. They are about it, as tools' markers are."""
+        """The comments at the end of a tag's line. They describe that tag, so they stay there."""
         markup, runs = self._markup, self._runs
         on_line: list[int] = []
         for index in self._comments:

@@ -1,6 +1,6 @@
 """Tells layout, which may change, from white space that may be text, which may not.
 
-The verdict is on names, for the whole document. White space is text inside a *prose* element: one
+It is decided per name, for the whole document. White space is text inside a *prose* element: one
 whose name has text or a space between words beside its children anywhere, has a child that is
 *inline* anywhere, or is prose in a known vocabulary. The rest is layout.
 """
@@ -60,7 +60,7 @@ def has_line_break(run: str) -> bool:
 
 
 def are_line_breaks(runs: Iterable[str | None]) -> bool:
-    """Then `note_runs` would find nothing. It is the rule in data, and quick to see."""
+    """A quick test that `note_runs` would find nothing, as is usual in data."""
     return all(has_line_break(run) and not run.strip(SPACE) for run in runs if run)
 
 

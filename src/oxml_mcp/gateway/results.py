@@ -73,7 +73,7 @@ def synchronize(before: Json, after: Json, listing: Json) -> Json:
         for key, member in new.items()
     }
     content = [
-        {**now, "text": _respelled(now["text"], old, structured)}
+        {**now, "text": _updated_text(now["text"], old, structured)}
         if "text" in now and now == was and structured != old
         else now
         for was, now in zip(before["content"], after["content"], strict=True)
@@ -81,8 +81,8 @@ def synchronize(before: Json, after: Json, listing: Json) -> Json:
     return {**after, "content": content, "structuredContent": structured}
 
 
-def _respelled(text: str, old: Json, new: Json) -> str:
-    """A text that spelled out the structured content or one of its strings, brought up to date."""
+def _updated_text(text: str, old: Json, new: Json) -> str:
+    """A text that repeated the structured content or one of its strings, brought up to date."""
     key = next((key for key, member in old.items() if member == text and key in new), None)
     if key is not None:
         return _text(new[key])

@@ -56,7 +56,7 @@ class Upstream:
         self._probed: anyio.Event | None = None
 
     async def refresh_tools(self) -> None:
-        """An upstream that is down keeps the tools that it had, and a slow one is left to it."""
+        """An upstream that is down keeps its last tools. A slow one finishes in the background."""
         if self._listed is None or self._listed.is_set():
             self._listed = anyio.Event()
             self._listing_deadline = anyio.current_time() + _LISTING_SECONDS

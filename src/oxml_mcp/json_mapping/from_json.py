@@ -86,7 +86,7 @@ class _Writer:
     def write_element(self, name: str, value: Any) -> None:
         if not isinstance(value, dict):
             self._check_tag(name)
-            self._write(f"<{name}>{escape_text(_spell(value))}</{name}>")
+            self._write(f"<{name}>{escape_text(_lexical_form(value))}</{name}>")
             return
         attributes = [key for key in value if key.startswith("@")]
         shadowed = self._declare(value, attributes)
@@ -107,7 +107,7 @@ class _Writer:
                 first_text = first_text or len(self.pieces)
                 self._write(escape_text(member))
             del self.place[depth:]
-        if first_text and has_children and not _spell(value["#text"]).strip(SPACE):
+        if first_text and has_children and not _lexical_form(value["#text"]).strip(SPACE):
             self._blank_texts.append((first_text, tuple(self._open)))
         self._open.pop()
         if len(self.pieces) == end_of_start_tag + 1:
@@ -118,7 +118,7 @@ class _Writer:
 
     def _content(self, name: str, element: dict[str, Any]) -> Iterator[_Piece]:
         self.place.append("#text")
-        text = _spell(element.get("#text"))
+        text = _lexical_form(element.get("#text"))
         self.place.pop()
         children = {
             key: member
@@ -140,7 +140,7 @@ class _Writer:
             if marker == "@xmlns":
                 self.place.append(key)
                 self._split(key[1:])
-                uri = _spell(element[key])
+                uri = _lexical_form(element[key])
                 check_declaration(prefix, uri)
                 shadowed[prefix] = self._scope.get(prefix)
                 self._scope[prefix] = uri
@@ -166,7 +166,7 @@ class _Writer:
                         f'it is the same attribute as "{truncate(first)}", '
                         "since both prefixes have one namespace"
                     )
-            self._write(f' {key[1:]}="{escape_attribute(_spell(element[key]))}"')
+            self._write(f' {key[1:]}="{escape_attribute(_lexical_form(element[key]))}"')
             self.place.pop()
 
     def _check_tag(self, name: str) -> None:
@@ -198,7 +198,7 @@ def _only_member(value: Any) -> tuple[str, Any]:
     )
 
 
-def _spell(value: Any) -> str:
+def _lexical_form(value: Any) -> str:
     """A JSON scalar as the text of an element or attribute."""
     if isinstance(value, str):
         if forbidden := FORBIDDEN.search(value):
@@ -238,14 +238,14 @@ def _in_given_order(order: list[Any], children: dict[str, Any]) -> Iterator[_Pie
 
 
 def _check_order(name: str, order: Any, text: str, children: dict[str, Any]) -> None:
-    if problem := _misfit(order, text, children):
+    if problem := _order_mismatch(order, text, children):
         raise TransformError(
             f'the "#order" of <{truncate(name)}> does not fit: {problem}. '
             "Correct it, or remove it to write the content in the order of the keys"
         )
 
 
-def _misfit(order: Any, text: str, children: dict[str, Any]) -> str | None:
+def _order_mismatch(order: Any, text: str, children: dict[str, Any]) -> str | None:
     if not isinstance(order, list) or not all(map(is_order_entry, order)):
         return 'it must be an array of tag names and {"#text": "..."} objects'
     if "".join(entry["#text"] for entry in order if isinstance(entry, dict)) != text:

@@ -1,4 +1,4 @@
-"""Facts about JSON values: their kind, their depth, and how they are spelled."""
+"""Facts about JSON values: their kind, their depth, and the lexical form of numbers."""
 
 from __future__ import annotations
 

@@ -28,7 +28,7 @@ class Parsed(Xml):
         return f"<{type(self).__name__} {self._source.name or self._tree.root.tag}>"
 
     def __reduce__(self) -> tuple[object, ...]:
-        """The text travels with the files that it drew in, and is parsed again on arrival."""
+        """The text travels with the files that it refers to, and is parsed again on arrival."""
         resolver = self._context.resolver
         found = [(asked, file) for asked, file in self._tree.lookups.items() if file]
         drawn_in = {key: file for asked, file in found for key in (asked.location, file.name)}

@@ -161,8 +161,8 @@ def _python_items(
         document = dynamic.document_of(node)
         if document not in scopes:
             source = Source(document.name, document.text, document)
-            asking = partial(ask, documents=source, context=context)
-            scopes[document] = NodeScope(document, namespaces, asking)
+            ask_here = partial(ask, documents=source, context=context)
+            scopes[document] = NodeScope(document, namespaces, ask_here)
         return XmlNode(node, scopes[document])
 
     return [to_python(item, partial(wrap, dynamic)) for item, dynamic in matches]

@@ -39,7 +39,7 @@ class Context:
     reading = Reading()
     #: The texts that the caller gave for the resolver, by their locations.
     supplied: Mapping[str, str | File] | None = None
-    #: A smaller tree that no cache holds is gone too soon to repay the time of compacting it.
+    #: An uncached tree of a smaller text is freed too soon for compacting to pay.
     compacts_from = MIB
     #: Whether a caller's bindings go with the documents' own, and not in their place.
     adds_to_own_namespaces = False
@@ -131,7 +131,7 @@ class Context:
 
     def loaded(self, source: Source) -> Source:
         """With its text, and with its bytes too if it is XML as it was saved."""
-        # Reading it as a text repairs its label or finds a workbook's first sheet, or fails too.
+        # On these errors `text` takes over: it repairs a wrong label, or reads the first sheet.
         with suppress(EncodingError, ArchiveError):
             if self._format_of(source) == "xml":
                 return self.with_bytes(source)

@@ -37,7 +37,7 @@ class MixedNamespaces:
                     self._uses.append((column, use, prefix))
 
     def is_misread(self, document: Document) -> bool:
-        """Whether the query, as it was compiled, takes a name of this document for another."""
+        """Whether this document binds one of the query's names to another namespace."""
         own = bindings_of(document)
         for _, use, prefix in self._uses:
             differs = own.get(prefix, "") != use.uri

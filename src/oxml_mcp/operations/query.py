@@ -71,32 +71,32 @@ class Result(NamedTuple):
 
 def run(request: Request, documents: Documents | None, context: Context) -> Result:
     """The hints are the page's."""
-    asking = _Asking(request, context, documents if isinstance(documents, Selection) else None)
+    query_run = _QueryRun(request, context, documents if isinstance(documents, Selection) else None)
     window = engine.Window(request.offset, request.limit, request.max_characters)
     found = None
     if isinstance(documents, Selection):
-        page = asking.page_of_stored(documents.names, window)
+        page = query_run.page_of_stored(documents.names, window)
     elif documents and documents.text is None:
-        page = asking.page_of_stored([documents.name or ""], window)
+        page = query_run.page_of_stored([documents.name or ""], window)
     else:
-        found = asking.evaluate([context.tree(documents)] if documents else [])
+        found = query_run.evaluate([context.tree(documents)] if documents else [])
         # `write` sees only the page. Others get the matches from `found`, which is quicker.
         page = found.page(window, keep_matches=request.keep_matches and bool(request.write))
-    return Result(page, asking.selection(), found)
+    return Result(page, query_run.selection(), found)
 
 
 def run_on_trees(
     request: Request, trees: Sequence[Document], context: Context
 ) -> tuple[Evaluation, Selection | None]:
     """All the matches, for a host that holds every tree and makes its own pages."""
-    asking = _Asking(request, context, None)
-    return asking.evaluate(trees), asking.selection()
+    query_run = _QueryRun(request, context, None)
+    return query_run.evaluate(trees), query_run.selection()
 
 
 def compile_alone(
     request: Request, context: Context, variables: frozenset[str] | None = None
 ) -> CompiledQuery:
-    """Raises the faults that no document could mend. A prefix may yet be a document's own."""
+    """Compiles without a document. Unbound prefixes are allowed if a document may bind them."""
     own: dict[str, str] = {}
     while True:
         bound = _bound(request, context, own)
@@ -111,10 +111,10 @@ def compile_alone(
 
 
 class _OtherNamespace(Exception):
-    """Ends a reading that would leave out a file's elements."""
+    """A file binds a name of the query to another namespace, so the query must be rerun."""
 
 
-class _Asking:
+class _QueryRun:
     def __init__(self, request: Request, context: Context, selection: Selection | None) -> None:
         self._request, self._context, self._given = request, context, selection
         self._skipping = selection
@@ -203,7 +203,7 @@ class _Asking:
         return list(filter(None, opened))
 
     def _parse(self, text: str, name: str, keep: bool, is_section: bool) -> Document:
-        """A small file's head is its whole tree, which is then asked for again."""
+        """Keeps the latest tree, since a small file is asked for twice: as its head, and whole."""
         latest_text, document = self._latest
         if not (document and document.name == name and latest_text == text):
             self._latest, document = ("", None), None
@@ -225,7 +225,7 @@ class _Asking:
         return self._named
 
     def _compile(self, documents: Iterable[Document]) -> CompiledQuery:
-        """Draws documents only until the query's prefixes are bound."""
+        """Reads documents only until the query's prefixes are bound."""
         request, context = self._request, self._context
         compile = partial(compile_query, cache=context.compiled, at_node=request.node is not None)
         unbound: UnboundPrefixError | None = None
@@ -243,7 +243,7 @@ class _Asking:
 def _read_batch(
     task: Task, given: Mapping[str, str], is_mixed: bool, context: Context, names: Sequence[str]
 ) -> tuple[Batch, list[str]] | None:
-    batch = _Asking(Request("", given), context, None).read_batch(task, names, is_mixed)
+    batch = _QueryRun(Request("", given), context, None).read_batch(task, names, is_mixed)
     return batch and (batch, context.hints)
 
 

@@ -61,7 +61,7 @@ class Result(NamedTuple):
 
 
 def load(request: Request, context: Context) -> Validator:
-    """Apart from `run`, so that a host can load once for many runs."""
+    """Separate from `run`, so that a host can load once for many runs."""
     schema = request.xsd and load_schema(request.xsd, request.xsd_version, context)
     rules = [_load_rules(given, request.phase, context) for given in dict.fromkeys(request.rules)]
     if request.phase and not rules:

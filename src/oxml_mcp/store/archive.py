@@ -48,7 +48,7 @@ class Archive:
             self._size = file.seek(0, io.SEEK_END)
             self._zip = zipfile.ZipFile(file)
         entries = [entry for entry in self._zip.infolist() if entry.filename[-1:] not in "/\\"]
-        # All together, because members can share their packed bytes.
+        # The ratio of the total is checked too, because members can share their packed bytes.
         check_ratio(name, sum(entry.file_size for entry in entries), self._size, limit)
         names = list(map(member_name, entries))
         self._entries = dict(zip(names, entries, strict=True))

@@ -108,18 +108,18 @@ class Store(ABC):
         return posixpath.dirname(self.real_path(name))
 
     def identity(self, name: str) -> tuple[Hashable, bool]:
-        """What all the names of one file share, and whether this one goes through a link."""
+        """A key that is equal for all names of one file, and whether this name is a link."""
         return name, False
 
     def repository_prefix(self, name: str) -> str:
-        """The way from the top of a git repository to the folder that the name starts in."""
+        """The path from the top of a git repository to the folder that the name starts in."""
         return ""
 
     def is_handle(self, name: str) -> bool:
         return False
 
     def count_read(self, size: int, *, is_new_file: bool) -> None:
-        """Hears of each piece of content, for a host that reports progress."""
+        """Called for each piece that is read, so that a host can report progress."""
         return
 
     def system_errors_reported(self, name: str) -> AbstractContextManager[None]:
@@ -196,7 +196,7 @@ class Store(ABC):
                 return file.read()
 
     def close(self) -> None:
-        """Lets go of what served one question, such as an open archive."""
+        """Releases what one call held, such as an open archive."""
         self._archive, self._workbook, self.hidden = None, None, []
 
     def whole(self, content: str | Stream) -> str:
@@ -220,7 +220,7 @@ class Store(ABC):
         for piece, may_be_bomb in pieces:
             first.append(piece)
             size += len(piece)
-            # What may be a bomb is unpacked on to the limit, which is far quicker than parsing it.
+            # A suspected bomb is unpacked up to the limit first, which is quicker than parsing.
             if size > min(whole_bytes, self.file_bytes) and not may_be_bomb:
                 return Stream(name, first, pieces)
         return b"".join(first) if size <= self.file_bytes else Stream(name, first, pieces)

@@ -1,4 +1,4 @@
-"""Why a named document cannot be had."""
+"""The errors of reading a document by its name."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ class UnknownNameError(ArgumentError):
 
 
 class UnreadableError(OxmlError):
-    """The file exists, but the system or its packing keeps its content from us."""
+    """The file exists, but cannot be opened or unpacked."""
 
 
 def unreadable(name: str, error: OSError) -> UnreadableError:
@@ -43,7 +43,7 @@ def unreadable(name: str, error: OSError) -> UnreadableError:
 
 
 class UnreadableName(str):
-    """What a folder or a glob covers and cannot be read. It stays selected, to be reported."""
+    """An unreadable file that a folder or glob covers. It stays selected, to be reported."""
 
     cause = ""
 

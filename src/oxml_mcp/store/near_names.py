@@ -25,7 +25,7 @@ def _backwards(name: str) -> str:
 
 
 class NearNames:
-    """A slip leaves a name's start or its end as it was, so the right one sorts close to it."""
+    """A typo leaves a name's start or its end intact, so the right name sorts close to it."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self._names = names

@@ -148,7 +148,7 @@ class Call(Context):
         return int(self.arguments.get("max_characters", self.limits.page_characters))
 
     def listing(self, key: str, entries: Iterable[Entry], total: int, room: int = 0) -> Listing:
-        """`entries` begin at `offset`. No more are drawn than fit in `room`, or in a page."""
+        """`entries` begin at `offset`. No more are consumed than fit in `room`, or in a page."""
         fitting = page_of(entries, room or self.page_characters, lambda e: encode_json(e.data))
         is_enlarged = self.page_characters > self.limits.page_characters
         return Listing(key, Page(fitting, self.arguments["offset"], total), is_enlarged)

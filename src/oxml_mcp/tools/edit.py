@@ -57,7 +57,7 @@ def _saved(call: Call, result: edit.Result, data: Json) -> Answer:
 
 
 def _keep(call: Call, drafts: Sequence[Draft], data: Json) -> list[str]:
-    """Adds handles to `data`, and gives the lines that tell of them and of what is to be done."""
+    """Adds handles to `data`, and gives the lines of text that name them and the next step."""
     store, lines = call.store, []
     if any(draft.saved and draft.is_changed for draft in drafts):
         lines.append("No file was written: apply the patch with `git apply`, in the listed folder.")

@@ -15,7 +15,7 @@ _SEPARATOR_CHARACTERS = 3  # quotes and a comma, so that empty values fill a pag
 
 
 def page_of(items: Iterable[T], characters: int, as_text: Callable[[T], str]) -> list[T]:
-    """The leading items that fit in `characters`, and always the first. Draws no more than that.
+    """The leading items that fit in `characters`, and always the first. Consumes no more.
 
     Unless `max_characters` was raised, they also fit a client's limit on tokens.
     """

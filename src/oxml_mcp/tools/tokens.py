@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from string import ascii_lowercase, ascii_uppercase, digits
 
-#: A client shows the text or the structured result, and refuses 25,000. An estimate errs.
+#: A client shows the text or the structured result, and refuses 25,000. The rest is a margin.
 PAGE_TOKENS = 22_000
 
 _LOWER, _UPPER, _DIGITS = ascii_lowercase.encode(), ascii_uppercase.encode(), digits.encode()

@@ -68,7 +68,7 @@ class ContentRules:
             yield {"oneOf": [*options, self._none_present(own)]}
 
     def _own_keys(self, particle: Particle) -> list[str]:
-        """The keys that can stand nowhere else."""
+        """The keys that occur in this particle and nowhere else in the content model."""
         keys = self._shape.keys_in(particle)
         return [key for key in keys if self._places[key] == 1 and not self._fits_wildcard(key)]
 

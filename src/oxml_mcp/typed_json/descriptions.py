@@ -54,7 +54,7 @@ def allowed_values(scalar: Scalar) -> list[str]:
 
 
 def value_documentation(scalar: Scalar, longest: int) -> dict[str, str]:
-    """By listed value."""
+    """The documentation of each enumerated value."""
     found = {k: v for it in scalar.members for k, v in value_documentation(it, longest).items()}
     if (facet := scalar.facets.get(ENUMERATION)) and written_element(facet) is not None:
         written = map(facet.schema.source.written, facet)

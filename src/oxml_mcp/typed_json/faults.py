@@ -25,7 +25,7 @@ class Fault(TransformError):
 
 
 def report(faults: Iterable[Fault]) -> TransformError:
-    """A fault that recurs in the items of an array gives way to the other faults."""
+    """Lists distinct faults first, and repeats of one fault in an array's items last."""
     alike: Counter[Place] = Counter()
     first: list[Fault] = []
     others: list[Fault] = []

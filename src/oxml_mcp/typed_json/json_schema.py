@@ -119,7 +119,7 @@ class _Describer:
         return use
 
     def _object(self, shape: Shape, type_property: Json | None = None) -> Json:
-        """Past the budget, what a caller may leave out is only named."""
+        """Once the size budget is spent, optional keys are listed by name only."""
         properties: Json = dict(type_property or {})
         required = list(properties)
         notes = list(content_notes(shape)) if self._is_input else []

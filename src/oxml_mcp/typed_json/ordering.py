@@ -73,10 +73,12 @@ class _Search:
         if (state, tag) not in self._moves:
             move = None
             if step := self._model.step(state, tag):
-                takers = [
+                candidates = [
                     leaf.declarations.get(tag, leaf.wildcard) for leaf in self._model.allowed(state)
                 ]
-                rank = next((at for at, it in enumerate(takers) if it is step.taker), len(takers))
+                rank = next(
+                    (at for at, it in enumerate(candidates) if it is step.matched), len(candidates)
+                )
                 move = rank, step.state
             self._moves[state, tag] = move
         return self._moves[state, tag]

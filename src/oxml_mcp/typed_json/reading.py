@@ -104,7 +104,7 @@ class Reader:
         return value
 
     def _note_prefixes(self, text: str) -> None:
-        """A text such as `t:x` may be a name or a path, which means nothing without its binding."""
+        """Records the prefixes in a text such as `t:x`, which may be a QName or a path."""
         if ":" in text and self._prefixes:
             self._used_prefixes |= self._prefixes.intersection(PREFIX_IN_VALUE.findall(text))
 

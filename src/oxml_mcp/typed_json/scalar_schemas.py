@@ -48,7 +48,7 @@ def scalar_schema(scalar: Scalar, *, is_input: bool) -> dict[str, Any]:
     """A reply's schema has only the type and the enumeration, which are what a reader needs."""
     schema: dict[str, Any] = {"type": scalar.json_type}
     if scalar.builtin == "decimal" and not is_input:
-        return schema  # a reply may spell the listed 1 as 1.0
+        return schema  # a reply may write the listed 1 as 1.0
     if listed := [scalar.read(text, {}) for text in enumeration(scalar)]:
         if scalar.json_type == "number" and any(isinstance(each, str) for each in listed):
             schema["type"] = ["number", "string"]

@@ -57,7 +57,7 @@ class Scalar:
             if PATTERN in facets:
                 self.patterns.append(facets[PATTERN])
         self.json_type = _JSON_TYPES.get(self.builtin, "string")
-        #: Whether a value may be or hold QNames, which JSON spells `{uri}local`.
+        #: Whether a value may be or hold QNames, which JSON writes as `{uri}local`.
         self.has_names: bool = self.builtin in ("QName", "NOTATION") or any(
             each.has_names for each in (self.item, *self.members) if each
         )
@@ -95,8 +95,8 @@ class Scalar:
     def _is_name(self, word: str) -> bool:
         if not (self.has_names and NCNAME.fullmatch(_QUALIFIER.sub("", word))):
             return False
-        takers = (each for each in self.members if each.has_names or each.accepts(word))
-        return not self.members or next(takers)._is_name(word)
+        accepting = (each for each in self.members if each.has_names or each.accepts(word))
+        return not self.members or next(accepting)._is_name(word)
 
     def write(self, value: Any) -> str:
         """Raises TransformError for a number that may have lost digits."""
@@ -118,7 +118,7 @@ class Scalar:
         return all(pattern.re_match(text) for pattern in self.patterns)
 
     def _lexical_forms(self, text: str) -> Iterator[str]:
-        """A pattern may ask for `1`, `007` or `1.50`, which JSON cannot tell from their equals."""
+        """A pattern may ask for `1`, `007` or `1.50`, which as JSON are just true, 7 and 1.5."""
         yield text
         if self.json_type == "boolean" and text in ("true", "false"):
             yield "1" if text == "true" else "0"

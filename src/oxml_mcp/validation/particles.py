@@ -106,7 +106,7 @@ Part: TypeAlias = Particle | Tail | Unordered
 Rest: TypeAlias = tuple[Part, ...]
 Move: TypeAlias = tuple[Term, Rest]
 Fits: TypeAlias = Callable[[Term], object]
-#: Every way in which the content may go on.
+#: The alternatives for what remains to be matched.
 State: TypeAlias = tuple[Rest, ...]
 
 
@@ -210,7 +210,7 @@ def required_before(rest: Sequence[Part], fits: Fits) -> Iterator[Term]:
 
 
 def without_subsumed(rests: Iterable[Rest]) -> State:
-    """Drops each way that allows no more than another, so that nested counters do not multiply."""
+    """Drops each alternative that another subsumes, so that nested counters do not multiply."""
     if len(rests := tuple(dict.fromkeys(rests))) < 2:
         return rests
     alike: dict[Hashable, list[Rest]] = defaultdict(list)

@@ -51,7 +51,7 @@ def read_soap_tools(entry: Field, environment: Environment, warnings: list[str])
     token = fields.get("username_token")
     username_token = None if token is None else _read_username_token(token, environment)
     place = fields["wsdl"].place
-    with _blaming(fields["wsdl"]):
+    with _errors_at(fields["wsdl"]):
         files = WsdlFiles(fields["wsdl"].file())
         schema = files.contract.load()
         shapes = cache(partial(shapes_for, schema))
@@ -67,7 +67,7 @@ def read_soap_tools(entry: Field, environment: Environment, warnings: list[str])
         )
     found = all_operations(chain.from_iterable(ports_of.values()))
     names = {each.name for each in _chosen(found, fields)}
-    with _blaming(fields["url"]):
+    with _errors_at(fields["url"]):
         chosen = [
             (port, operation)
             for port, endpoint in endpoints.items()
@@ -96,7 +96,7 @@ def read_soap_tools(entry: Field, environment: Environment, warnings: list[str])
 
 
 @contextmanager
-def _blaming(field: Field) -> Iterator[None]:
+def _errors_at(field: Field) -> Iterator[None]:
     try:
         yield
     except OxmlError as error:

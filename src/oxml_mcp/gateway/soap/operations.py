@@ -1,4 +1,4 @@
-"""What a worker needs to know of a SOAP service. All of it can be pickled."""
+"""What a worker needs to know about a SOAP service. All of it can be pickled."""
 
 from __future__ import annotations
 

@@ -99,7 +99,7 @@ def write_request(
 
 
 def check_headers(schema: Schema, shapes: Shapes, fixed: FixedHeaders) -> None:
-    """For the start, so that a fault in the config is not blamed on a caller's arguments."""
+    """Runs at start-up, so that a fault in the config is not blamed on a caller's arguments."""
     writer = Writer(schema, shapes)
     for element, declaration in _header_parts(writer, shapes, fixed):
         writer.finish(element, [] if declaration is None else [(element, declaration)], NATIVE)

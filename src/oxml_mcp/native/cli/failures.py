@@ -54,7 +54,7 @@ def place(name: str, *position: int) -> str:
 
 
 def exit_status(error: Exception) -> int:
-    """Python's own status for an exception is 1, which would pass for a verdict on the document."""
+    """1 only for a fault in the document. Python's own status for any exception is 1 too."""
     is_verdict = isinstance(error, OxmlError) and not isinstance(
         error, ExpressionError | ArgumentError
     )

@@ -93,7 +93,7 @@ def _results(command: Command) -> Generator[Result, None, None]:
 
 
 def _are_many_and_small(files: list[str], context: ShellContext) -> bool:
-    """Then several at once are quicker, and take little more memory than one."""
+    """Whether working on several files at once is quicker, at little cost in memory."""
     sizes = map(context.store.size, files)
     return batch_count(files, context) > 1 and all(size <= HELPER_BYTES for size in sizes)
 

@@ -41,7 +41,7 @@ class Screened:
             return
         if request.headers.get("content-type", "").partition(";")[0].strip().lower() != _JSON:
             raise HTTPException(415, "Send Content-Type: application/json.")
-        # The header came after batches went, so a client that may send them need not send it.
+        # This header is newer than batches, so a client without it may send a batch.
         revision = request.headers.get("mcp-protocol-version", BATCH_REVISION)
         async with self._bodies.read(request) as body:
             try:

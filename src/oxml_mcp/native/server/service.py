@@ -117,7 +117,7 @@ async def open_service(options: Options) -> AsyncIterator[Service]:
 
 
 async def _sweep(service: Service) -> None:
-    """Lets go of idle documents even when no call comes. Workers hold copies, so they go too."""
+    """Frees idle documents even when no call comes, and the idle workers that hold copies."""
     while True:
         await asyncio.sleep(_SWEEP_SECONDS)
         service.pool.retire_idle(IDLE_SECONDS)

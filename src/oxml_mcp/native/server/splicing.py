@@ -12,7 +12,7 @@ import secrets
 from dataclasses import dataclass
 from typing import Any
 
-#: The server's own is the one that counts. No client ever sees it, so none can send it.
+#: Workers are given the server's value. No client ever sees it, so none can send it.
 PLACEHOLDER = secrets.token_hex(16)
 _QUOTED = f'"{PLACEHOLDER}"'.encode()
 

@@ -64,7 +64,7 @@ class _OpenBatch:
 
 @dataclass
 class _Request:
-    #: Of the memory behind it.
+    #: The memory that it holds, in bytes.
     size: int
     member_of: _OpenBatch | None
 

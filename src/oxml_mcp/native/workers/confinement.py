@@ -53,7 +53,7 @@ def confine(limits: CallLimits) -> None:
 
 
 class Watchdog:
-    """Elsewhere, a call that no server is left to stop ends itself soon after its time limit.
+    """Except on Linux, ends a call soon after its time limit, in case the server has died.
 
     The fault handler's timer needs no interpreter lock, so it fires inside a regular expression.
     """

@@ -153,7 +153,7 @@ class Pool:
             self._free_slots.release()
 
     async def _run_with_retries(self, job: Job, on_progress: OnProgress | None) -> Done | Refused:
-        """A job has no side effects, so it is run again if its worker may have been at fault."""
+        """A job has no side effects, so it is retried if its worker may have been at fault."""
         limits = self._settings.limits
         worker = await self._take(job.documents)
         losses, time_limit = 0, _TimeLimit(limits.seconds, on_progress)

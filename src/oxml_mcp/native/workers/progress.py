@@ -26,7 +26,7 @@ class Progress(NamedTuple):
 
 
 class ProgressCounter:
-    """Reports each time that the call has earned a little more time."""
+    """Reports whenever the files read have added a little to the time limit."""
 
     def __init__(self, report: Callable[[Progress], None]) -> None:
         self._report = report

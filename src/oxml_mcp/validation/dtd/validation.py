@@ -28,8 +28,8 @@ from oxml_mcp.validation.dtd.attribute_types import expectation
 from oxml_mcp.validation.dtd.automaton import Automata, Automaton, State
 from oxml_mcp.validation.dtd.declaration_rules import check_declarations
 from oxml_mcp.validation.dtd.fast import FastCheck
-from oxml_mcp.validation.dtd.spelling import Spelling
 from oxml_mcp.validation.dtd.violations import one_of, quoted, tag
+from oxml_mcp.validation.dtd.written_form import WrittenForm
 from oxml_mcp.validation.report import Position, Violation
 
 _MOST_FILES = 20
@@ -84,8 +84,8 @@ class _Validation:
         self._document = document
         self._dtd = dtd
         self._qualified = document.names.qualified
-        self._spellings = {part: Spelling(part) for part in document.parts or [document]}
-        self._has_spelling = any(s.escaped or s.referring for s in self._spellings.values())
+        self._written = {part: WrittenForm(part) for part in document.parts or [document]}
+        self._has_hidden_markup = any(s.escaped or s.referring for s in self._written.values())
         self._automata = automata
         self._suggestions: dict[tuple[str, str], str] = {}
         self._ids: dict[str, Node] = {}
@@ -101,7 +101,7 @@ class _Validation:
         elements: Iterable[Element] = filter(is_element, root.iter())
         other_ids: Container[str] = ()
         document = self._document
-        is_plain = not (self._has_spelling or dtd.standalone or document.parts)
+        is_plain = not (self._has_hidden_markup or dtd.standalone or document.parts)
         if fast and is_plain and document.names.is_uniform:
             check = FastCheck(document, dtd, self._automata)
             elements, other_ids = check.doubtful(), check.ids
@@ -163,7 +163,7 @@ class _Validation:
                     self._add(
                         node, f"{tag(name)} holds only elements, but has the text {quoted(words)}."
                     )
-        elif self._has_spelling and self._is_escaped(element):
+        elif self._has_hidden_markup and self._is_escaped(element):
             cause = "a CDATA section or a character reference"
             self._add(element, f"{tag(name)} holds only elements, but has {cause}.")
         elif text and self._dtd.standalone and declaration.is_external:
@@ -171,13 +171,13 @@ class _Validation:
 
     def _is_escaped(self, element: Element) -> bool:
         part, original = self._document.original(element)
-        return original in self._spellings[part].escaped
+        return original in self._written[part].escaped
 
     def _has_hidden_content(self, element: Element) -> bool:
-        if not self._has_spelling:
+        if not self._has_hidden_markup:
             return False
         part, original = self._document.original(element)
-        return original in self._spellings[part].referring or self._is_escaped(element)
+        return original in self._written[part].referring or self._is_escaped(element)
 
     # Attributes
 
@@ -234,7 +234,7 @@ class _Validation:
                     self._add(node, f"{quoted(name)} is not declared as an entity with NDATA.")
 
     def _is_unparsed_entity(self, name: str) -> bool:
-        dtds = (part.source.doctype.dtd for part in self._spellings)
+        dtds = (part.source.doctype.dtd for part in self._written)
         return any(dtd and name in dtd.entities and dtd.entities[name].notation for dtd in dtds)
 
     def _check_standalone(
@@ -244,7 +244,7 @@ class _Validation:
         part, original = self._document.original(element)
         if part is not self._document.without_includes:
             return
-        written = self._spellings[part].written_value(original, declaration.name)
+        written = self._written[part].written_value(original, declaration.name)
         subject = f"the attribute {quoted(declaration.name)} of {tag(declaration.element)}"
         if written is None:
             self._add(node, f"The default for {subject} {_NOT_STANDALONE}.")

@@ -12,7 +12,7 @@ from operator import or_
 from oxml_mcp.errors import LimitError
 from oxml_mcp.validation.relaxng.patterns import EMPTY, NOT_ALLOWED, Leaf, Pattern, Patterns
 
-#: Real schemas take a few hundred steps for a node, and none where they have met the like before.
+#: Real schemas take a few hundred steps for a node, and none when the result is memoised.
 _STEPS_PER_NODE = 2_000
 _SPARE_STEPS = 100_000
 
@@ -76,7 +76,7 @@ class Derivatives:
         return self.known[key]
 
     def required_attributes(self, pattern: Pattern) -> tuple[int, int]:
-        """Those that must all be there, and those of which some must."""
+        """Two sets of attributes: all of the first are required, and some of the second."""
         if self.without_attributes(pattern) is not NOT_ALLOWED:
             return 0, 0
         if not pattern.parts:

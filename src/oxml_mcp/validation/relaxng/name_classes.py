@@ -30,7 +30,7 @@ class NameClass(NamedTuple):
         )
 
     def samples(self) -> Iterator[str]:
-        """If two classes overlap, both have a sample of one of them."""
+        """Representative names. Two classes overlap if both contain a sample of either."""
         yield from self.names
         for each in self.wildcards:
             yield join_name(_OTHER if each.uri is None else each.uri, _OTHER)

@@ -112,16 +112,16 @@ class Grammar:
         declaration._set_type(xsd_type)
         return declaration
 
-    def bind(self, taker: Any, tag: str, parent_type: Any) -> Attribution:
-        """`taker` is the declaration or the wildcard that a child matched."""
-        if isinstance(taker, XsdElement):
-            return Attribution(taker)
-        if taker.process_contents == "skip":
+    def bind(self, matched: Any, tag: str, parent_type: Any) -> Attribution:
+        """`matched` is the declaration or the wildcard that a child matched."""
+        if isinstance(matched, XsdElement):
+            return Attribution(matched)
+        if matched.process_contents == "skip":
             return Attribution(None, "skip")
         if tag not in self.elements:
-            self.require(tag, strictly=taker.process_contents == "strict")
+            self.require(tag, strictly=matched.process_contents == "strict")
         sibling_type = self._declared_type(tag, parent_type) if self.version == "1.1" else None
-        return Attribution(self.elements.get(tag), taker.process_contents, sibling_type)
+        return Attribution(self.elements.get(tag), matched.process_contents, sibling_type)
 
     def _declared_type(self, tag: str, parent_type: Any) -> Any:
         for ancestor in lineage(parent_type):

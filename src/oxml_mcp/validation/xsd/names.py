@@ -1,4 +1,4 @@
-"""The names that XSD reserves, and how names are spelled in messages."""
+"""The names that XSD reserves, and how names are written in messages."""
 
 from __future__ import annotations
 

@@ -35,11 +35,11 @@ def match_children(
             step = model.step(state, child.tag, skipping=True)
             required = list(model.required_before(state, child.tag))
             if step and not _is_excused(required, excused):
-                missing = _spelled(findings, child, required)
+                missing = _describe_leaves(findings, child, required)
                 findings.report(child, f"{missing} is missing before {findings.tag(child)}.")
         if step is not None:
             state = step.state
-            bound.append((child, grammar.bind(step.taker, child.tag, xsd_type)))
+            bound.append((child, grammar.bind(step.matched, child.tag, xsd_type)))
             excused.discard(None)
             continue
         if child.tag in model.declarations:
@@ -49,7 +49,9 @@ def match_children(
         excused |= {None, child.tag}
         findings.report(child, _out_of_place(findings, parent, child, model, state))
     if not model.accepts(state) and not _is_excused(model.required(state), excused):
-        missing = _spelled(findings, parent, model.required(state)) or "content that nothing fits"
+        missing = (
+            _describe_leaves(findings, parent, model.required(state)) or "content that nothing fits"
+        )
         findings.report(parent, f"{findings.tag(parent)} is incomplete: {missing} is missing.")
     return bound
 
@@ -75,10 +77,10 @@ def _out_of_place(
         more = "more " if model.leaves else ""
         return f"{message} {findings.tag(parent)} takes no {more}elements."
     end = f", or the end of {findings.tag(parent)}" if model.accepts(state) else ""
-    return f"{message} Expected {_spelled(findings, child, allowed)}{end}."
+    return f"{message} Expected {_describe_leaves(findings, child, allowed)}{end}."
 
 
-def _spelled(findings: Findings, place: Element, leaves: Iterable[Term]) -> str:
+def _describe_leaves(findings: Findings, place: Element, leaves: Iterable[Term]) -> str:
     scope, names = findings.scope(place), []
     for leaf in leaves:
         if leaf.wildcard is not None:

@@ -49,8 +49,8 @@ def _check_attributes(findings: Findings, element: Element, typed: Typed) -> Non
     grammar, declared = findings.grammar, declared_attributes(typed.type)
     for name, use in declared.items():
         if name and use.use == "required" and element.get(name) is None:
-            spelled = spell_name(name, findings.scope(element), attribute=True)
-            _report(findings, element, f'lacks the required attribute "{spelled}"')
+            written = spell_name(name, findings.scope(element), attribute=True)
+            _report(findings, element, f'lacks the required attribute "{written}"')
     wildcard = declared.get(None)
     for name, text in element.items():
         node = Attribute(element, name)

@@ -30,7 +30,7 @@ from oxml_mcp.validation.xsd.components.wildcards import admits
 
 class Transition(NamedTuple):
     #: The element declaration or the wildcard that takes the child.
-    taker: Any
+    matched: Any
     state: State
 
 

@@ -36,7 +36,7 @@ def model_fault(model: ContentModel, version: str) -> str | None:
     for leaf in model.leaves:
         for name, declaration in leaf.declarations.items():
             if not _same_types(declaration, model.declarations[name]):
-                return f"the content declares {_spelled(name)} twice, with different types."
+                return f"the content declares {_describe_tag(name)} twice, with different types."
     tags, states = _representative_tags([model]), [model.start]
     for state in _distinct(states):
         for tag in tags:
@@ -45,7 +45,7 @@ def model_fault(model: ContentModel, version: str) -> str | None:
                 found = declarations_first(found)
             if len({leaf for leaf, _ in found}) > 1:
                 return (
-                    f"the content is ambiguous: {_spelled(tag)} could match more than one "
+                    f"the content is ambiguous: {_describe_tag(tag)} could match more than one "
                     "particle (Unique Particle Attribution)."
                 )
             if step := model.step(state, tag):
@@ -63,7 +63,7 @@ def restricts(narrow: ContentModel, wide: ContentModel) -> bool:
         for tag in tags:
             if step := narrow.step(narrow_state, tag):
                 wide_step = wide.step(wide_state, tag)
-                if wide_step is None or not _takes_no_more(step.taker, wide_step.taker):
+                if wide_step is None or not _takes_no_more(step.matched, wide_step.matched):
                     return False
                 pairs.append((step.state, wide_step.state))
     return True
@@ -110,6 +110,6 @@ def _same_types(one: Any, other: Any) -> bool:
     return one.type is other.type and list(one.alternatives) == list(other.alternatives)
 
 
-def _spelled(tag: str) -> str:
+def _describe_tag(tag: str) -> str:
     local = split_name(tag)[1]
     return "an element" if local == _UNUSED else f"<{truncate(local)}>"

@@ -90,7 +90,7 @@ class _Enumeration(library.XsdEnumerationFacets):
         return frozenset(map(comparable, self.enumeration))
 
     @cached_property
-    def spelled(self) -> str:
+    def listed_values(self) -> str:
         return spell_list(quoted_values(self), "or")
 
 

@@ -69,7 +69,7 @@ class Row(dict[Any, tuple["Row", Plan]]):
         step = plans.grammar.model(self._type).step(self._state, tag)
         if step is None:
             raise Doubt
-        attribution = plans.grammar.bind(step.taker, tag, self._type)
+        attribution = plans.grammar.bind(step.matched, tag, self._type)
         return plans.keep(self, tag, (plans.row(self._type, step.state), plans.of(attribution)))  # type: ignore[no-any-return]
 
 

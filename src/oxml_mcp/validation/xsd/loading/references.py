@@ -46,10 +46,10 @@ def allow_anything_for_undefined(trees: Sequence[PartTree], version: str) -> Non
     for tree, parent, element, attribute, name in list(_undefined(trees, version)):
         written = element.attrib.pop(attribute, None)
         if attribute == "base" and parent.tag == XS + "complexContent":
-            element.set(attribute, tree.spelled(XSD_NAMESPACE, "anyType"))
+            element.set(attribute, tree.qualify(XSD_NAMESPACE, "anyType"))
             element.tag = XS + "restriction"
         elif attribute in ("base", "itemType", "memberTypes"):
-            element.set(attribute, tree.spelled(XSD_NAMESPACE, "string"))
+            element.set(attribute, tree.qualify(XSD_NAMESPACE, "string"))
             if parent.tag == XS + "simpleContent":
                 element.tag = XS + "extension"
             if attribute == "base":

@@ -37,8 +37,8 @@ def _item_type(tree: PartTree, restriction: Element) -> tuple[str, int]:
         written = tree.written(attribute)
         qualified, *ranks = ("" if written is None else written.get(_ARRAY_TYPE, "")).split("[")
         if qualified and (name := resolve_name(qualified, tree.scope(attribute))):
-            return tree.spelled(*split_name(name)), len(ranks[1:])
-    return tree.spelled(XSD_NAMESPACE, "anyType"), 0
+            return tree.qualify(*split_name(name)), len(ranks[1:])
+    return tree.qualify(XSD_NAMESPACE, "anyType"), 0
 
 
 def _add_item(restriction: Element) -> Element:

@@ -87,23 +87,23 @@ class PartTree(XMLResource):
         self._origins[copy] = file, element
         for name, text in element.items():
             if name in _NAME_LISTS:
-                text = " ".join(self._respelled(word, file, element) for word in words(text))
+                text = " ".join(self._requalify(word, file, element) for word in words(text))
             if not name.startswith("{"):
                 copy.set(name, text if name in _LITERALS else text.strip(SPACE))
         if "xpath" in copy.attrib:
             self._prefixes = {**file.scope(element), **self._prefixes}
         return copy
 
-    def _respelled(self, qualified: str, file: SchemaFile, element: Element) -> str:
+    def _requalify(self, qualified: str, file: SchemaFile, element: Element) -> str:
         if qualified.startswith("##"):
             return qualified
         prefix, _, local = qualified.rpartition(":")
         uri = file.scope(element).get(prefix, "")
         if not uri and not file.namespace:
             uri = self.part.namespace
-        return qualified if self._prefixes.get(prefix) == uri else self.spelled(uri, local)
+        return qualified if self._prefixes.get(prefix) == uri else self.qualify(uri, local)
 
-    def spelled(self, uri: str, local: str) -> str:
+    def qualify(self, uri: str, local: str) -> str:
         prefix = next((prefix for prefix, bound in self._prefixes.items() if bound == uri), None)
         if prefix is None:
             prefix = free_prefix(f"ns{len(self._prefixes)}", self._prefixes.__contains__)
@@ -128,7 +128,7 @@ class PartTree(XMLResource):
                 copy, f'the redefined {kind} "{truncate(written)}" must be its own base.'
             )
         for element in references:
-            element.set(attribute, self.spelled(self.part.namespace, definition.original))
+            element.set(attribute, self.qualify(self.part.namespace, definition.original))
 
 
 def _is_empty_group(element: Element) -> bool:

@@ -140,7 +140,7 @@ def _pattern(facet: Any, decoded: _Decoded) -> str | None:
 def _enumeration(facet: Any, decoded: _Decoded) -> str | None:
     if comparable(decoded.value) in facet.members:
         return None
-    return f"is not allowed: it must be {facet.spelled}"
+    return f"is not allowed: it must be {facet.listed_values}"
 
 
 def _bound(facet: Any, decoded: _Decoded) -> str | None:

@@ -1,4 +1,4 @@
-"""What the tree does not show, but validity depends on: how content and attributes were written."""
+"""How content and attributes were written, which the tree hides but validity depends on."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _ESCAPED_SPACE = (
 )
 
 
-class Spelling:
+class WrittenForm:
     """Reads a document's text again, and only if something in it could matter."""
 
     def __init__(self, document: Document) -> None:
