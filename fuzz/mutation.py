@@ -167,7 +167,7 @@ def new_call(random: Random) -> Call:
     elif tool == "xml_transform" and random.random() < 0.6:
         add("stylesheet")
     elif tool == "xml_transform":
-        arguments = {"value": arguments["xml"], "direction": "xml_to_json"}
+        arguments = {"value": expand("document", random), "direction": "xml_to_json"}
         if chance < 0.5:
             arguments = {"value": {"r": _json_value(random)}, "direction": "json_to_xml"}
         if random.random() < 0.5:

@@ -25,8 +25,8 @@ from oxml_mcp.xpath.dialects import XPATH_31, Dialect, PairTest, XPath1
 from oxml_mcp.xpath.static_context import DecimalFormat
 from oxml_mcp.xpath.static_types import ONE_ITEM, StaticType
 from oxml_mcp.xpath.syntax import CURRENT, FOCUS, ROOT, Syntax, Variable
-from oxml_mcp.xpath.values.atomic import NUMBERS, Atomic, Number
-from oxml_mcp.xpath.values.comparing import ORDERINGS, compare_generally
+from oxml_mcp.xpath.values.atomic import NUMBERS, Atomic, Number, Untyped
+from oxml_mcp.xpath.values.comparing import COMPARISONS, ORDERINGS, compare_generally
 from oxml_mcp.xpath.values.types import SequenceType
 from oxml_mcp.xslt.output import XsltOutput
 from oxml_mcp.xslt.source import StyleElement
@@ -58,9 +58,11 @@ class Compatible(XPath1):
 
     def pair_test(self, symbol: str, place: Any, namespaces: Mapping[str, str]) -> PairTest:
         """Dates and the other later types compare as they do in XPath 3.1."""
-        test = super().pair_test(symbol, place, namespaces)
+        test, compare = super().pair_test(symbol, place, namespaces), COMPARISONS[symbol]
 
         def holds(left: Atomic, right: Atomic, notes: Any) -> bool:
+            if symbol not in ORDERINGS and type(left) in _TEXTS and type(right) in _TEXTS:
+                return compare(left, right)
             if symbol in ORDERINGS or not {type(left), type(right)}.isdisjoint(_CONVERTING):
                 return test(left, right, notes)
             return compare_generally(symbol, left, right, namespaces)
@@ -69,6 +71,7 @@ class Compatible(XPath1):
 
 
 _CONVERTING = NUMBERS | {bool}
+_TEXTS = (str, Untyped)
 COMPATIBLE = Compatible()
 
 

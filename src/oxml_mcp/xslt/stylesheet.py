@@ -26,7 +26,7 @@ from oxml_mcp.xslt.output import XsltOutput
 from oxml_mcp.xslt.reading import Reader
 from oxml_mcp.xslt.source import UNNAMED_MODE
 from oxml_mcp.xslt.templates import Push, finish
-from oxml_mcp.xslt.transformation import Serialized, Transformation, running
+from oxml_mcp.xslt.transformation import Serialized, Transformation, on_one_stack_block, running
 
 #: A smaller stylesheet is checked whole. Of a larger one, only the parts that run are.
 CHECKED_BYTES = 100 * KIB
@@ -137,7 +137,8 @@ class Stylesheet:
             start = self._named_template(initial_template)
         else:
             start = self._mode(run, initial_mode)
-        return build_result(start, run.source and run.source.top, run.frame(), settings)
+        top = run.source and run.source.top
+        return on_one_stack_block(lambda: build_result(start, top, run.frame(), settings))
 
     def _named_template(self, given: str | None) -> Push:
         template = self.program.templates.get(self._name(given) if given else _INITIAL_TEMPLATE)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.locations import quoted
@@ -27,6 +27,8 @@ from oxml_mcp.xslt.templates import NO_STATE, STATE
 MOST_RESULT_DOCUMENTS = 100_000
 #: Later ones are only counted.
 MOST_MESSAGES = 1_000
+T = TypeVar("T")
+
 _OBJECTS_PER_COLLECTION = 200_000
 
 
@@ -145,6 +147,17 @@ def running() -> Iterator[None]:
             yield
     finally:
         gc.set_threshold(*usual)
+
+
+def on_one_stack_block(work: Callable[[], T]) -> T:
+    """CPython maps a block for frames whenever calls cross the end of one, and unmaps it on return.
+
+    This function's frame is declared large, so it gets a block with room for the calls below it.
+    """
+    return work()
+
+
+on_one_stack_block.__code__ = on_one_stack_block.__code__.replace(co_stacksize=2**15)
 
 
 def transformation_of(frame: Frame) -> Transformation:

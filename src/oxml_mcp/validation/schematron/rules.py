@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 
 ALL_PATTERNS, DEFAULT_PHASE = "#ALL", "#DEFAULT"
 
-_LITERAL_LOCATION = re.compile(r"""\b(?:document|doc|doc-available)\s*\(\s*(['"])([^'"]*)\1\s*\)""")
+_LITERAL_LOCATION = re.compile(
+    r"""\b(?:document|json-doc|(?:doc|unparsed-text)(?:-available|-lines)?)\s*\(\s*(['"])([^'"]*)\1\s*\)"""
+)
 
 _Recipe: TypeAlias = tuple[File, Resolver, str | None, Limits]
 

@@ -85,7 +85,8 @@ def pipeline(compiler: Compiler, path: Path, stages: Sequence[Stage]) -> Evaluat
         return nodes
 
     if isinstance(path.source, syntax.ContextItem):
-        return lambda item, frame: advance(
+        onward = stages[0] if len(stages) == 1 else advance
+        return lambda item, frame: onward(
             [item if type(item) in NODES else start_node(item, path)], frame
         )
     begin = compiler.compile(path.source, "items")

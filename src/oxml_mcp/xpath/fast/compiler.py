@@ -9,7 +9,7 @@ from oxml_mcp.document.nodes import string_value
 from oxml_mcp.xpath.compiler.base import Form, guarded
 from oxml_mcp.xpath.compiler.operators import any_pair, compares_existence, pair_test
 from oxml_mcp.xpath.context import Evaluate, Frame
-from oxml_mcp.xpath.fast import calls, sets, shortcuts
+from oxml_mcp.xpath.fast import calls, sets, shortcuts, singles
 from oxml_mcp.xpath.fast.analysis import as_alternatives
 from oxml_mcp.xpath.fast.comparisons import RightSide, mirrored, plain_pairs, right_side, value_test
 from oxml_mcp.xpath.fast.looping import LoopCompiler
@@ -62,6 +62,8 @@ class FastCompiler(LoopCompiler):
         if isinstance(node, SetOperation) and sets.operator_of(node) in ("except", "intersect"):
             nodes = sets.difference_or_intersection(self, node, super().build(node, "items"))
             return self.adapt(nodes, node, "items", form)
+        if isinstance(node, SetOperation) and (united := sets.union(self, node)):
+            return self.adapt(united, node, "items", form)
         found = None
         if isinstance(node, Comparison) and not compares_existence(self, node):
             found = self._comparison(node)
@@ -98,7 +100,17 @@ class FastCompiler(LoopCompiler):
                 return any_pair(test, values, others, notes)
             return any(side.holds(value, notes) for value in values)
 
+        if isinstance(left, Variable) and isinstance(right, Literal):
+            accepts = RightSide(node.symbol, [right.value], self.dialect, test).accepts
+            items, plain = self.compile(left, "items"), guarded(holds, node)
+            return singles.against_literal(items, node.symbol, right.value, accepts, plain)
         return guarded(holds, node)
+
+    def atomic(self, node: Syntax, role: str) -> Evaluate[Any]:
+        plain = super().atomic(node, role)
+        if isinstance(node, Variable) and node.type.kind == "item":
+            return singles.atomic(self.compile(node, "items"), plain)
+        return plain
 
     def _texts_against(self, node: Comparison) -> Evaluate[bool]:
         """The left side is nodes, and the right side stays the same."""

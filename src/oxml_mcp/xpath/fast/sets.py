@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.fast.axis_ranges import AxisRange
-from oxml_mcp.xpath.syntax import Memo, SetOperation, Syntax, Variable, is_range
+from oxml_mcp.xpath.syntax import ContextItem, Memo, Path, SetOperation, Syntax, Variable, is_range
 from oxml_mcp.xpath.values.items import NODES, Item, Items
 
 if TYPE_CHECKING:
     from oxml_mcp.xpath.fast.paths import PathCompiler
+
+_IN_ORDER = ("node", "document")
+_IN_TURN = (["attribute", "child"], ["child", "attribute"])
 
 
 def operator_of(node: Syntax) -> str | None:
@@ -36,6 +39,30 @@ def difference_or_intersection(
         return compiler.in_document_order(first & second if keeps_common else first - second, frame)
 
     return evaluate
+
+
+def union(compiler: PathCompiler, node: SetOperation) -> Evaluate[Items] | None:
+    """Often only one operand has nodes, or the first has the attributes of the others' parent."""
+    is_ordered = all((each.type.kind, each.type.order) == _IN_ORDER for each in node.operands)
+    if not (is_ordered and set(node.symbols) <= {"|", "union"}):
+        return None
+    operands = [compiler.compile(each, "items") for each in node.operands]
+    if [_only_axis(each) for each in node.operands] in _IN_TURN:
+        first, second = operands if _only_axis(node.operands[0]) != "child" else operands[::-1]
+        return lambda item, frame: [*first(item, frame), *second(item, frame)]
+
+    def evaluate(item: Item, frame: Frame) -> Items:
+        parts = [found for operand in operands if (found := operand(item, frame))]
+        if len(parts) < 2:
+            return parts[0] if parts else []
+        return compiler.in_document_order(set().union(*parts), frame)
+
+    return evaluate
+
+
+def _only_axis(node: Syntax) -> str | None:
+    is_step = isinstance(node, Path) and isinstance(node.source, ContextItem) and not node.steps[1:]
+    return node.steps[0].axis if is_step else None  # type: ignore[attr-defined]
 
 
 def size_of_union(compiler: PathCompiler, node: SetOperation) -> Evaluate[int]:
