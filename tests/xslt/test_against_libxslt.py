@@ -77,3 +77,37 @@ def test_expressions(select):
 )
 def test_instructions(body):
     assert_same(body)
+
+
+def test_docbook_finds_the_element_that_makes_it_name_chunks_in_full():
+    body = """<xsl:value-of select="element-available('s:output')"/>"""
+    assert_same(body, "", 'xmlns:s="http://icl.com/saxon"')
+
+
+FUNCTIONS = """
+<xsl:key name="k" match="a" use="f:twice(@n)"/>
+<xsl:variable name="global" select="f:twice(f:factorial(3))"/>
+<func:function name="f:twice"><xsl:param name="n" select="@n"/><xsl:param name="by" select="2"/>
+  <func:result select="$n * $by"/></func:function>
+<func:function name="f:factorial"><xsl:param name="n"/><xsl:choose>
+  <xsl:when test="$n = 0"><func:result select="1"/></xsl:when>
+  <xsl:otherwise><func:result select="$n * f:factorial($n - 1)"/></xsl:otherwise>
+</xsl:choose></func:function>
+<func:function name="f:next"><func:result select="following-sibling::*"/></func:function>
+<func:function name="f:tree"><func:result>[<xsl:value-of select="."/>]</func:result></func:function>
+<func:function name="f:nothing"/>
+"""
+
+
+@pytest.mark.parametrize(
+    "select",
+    [
+        *("f:factorial(5)", "f:twice(4, 3)", "f:twice()", "key('k', 4)", "$global"),
+        *("count(f:next())", "f:tree()", "f:nothing()"),
+        *("function-available('f:next')", "function-available('f:other')"),
+    ],
+)
+def test_functions_of_exslt(select):
+    prefixes = 'xmlns:func="http://exslt.org/functions" extension-element-prefixes="func"'
+    body = f'<xsl:for-each select="//a">[<xsl:value-of select="{select}"/>]</xsl:for-each>'
+    assert_same(body, FUNCTIONS, prefixes)

@@ -10,7 +10,7 @@ from oxml_mcp.gateway.jobs.conversions import apply_chain
 from oxml_mcp.store import MemoryStore
 from oxml_mcp.tools import Host, call_tool
 from oxml_mcp.transform import Failed, Modified
-from tests.xslt.sheets import root, sheet, value
+from tests.xslt.sheets import error, output, root, sheet, value
 
 TEXT = '<xsl:output method="text"/>'
 PROBE = value("doc-available('near.xml'), doc-available('../conf/far.xml')", TEXT)
@@ -104,3 +104,11 @@ def test_a_gateway_finds_a_stylesheet_from_its_config_and_checks_it_at_the_start
     (tmp_path / "v.xsl").write_text(value("1 +"))
     with pytest.raises(ConfigError, match="The stylesheet is incorrect"):
         read_config(config, {})
+
+
+def test_only_a_large_stylesheet_of_version_1_may_have_unknown_attributes():
+    body = '<xsl:value-of select="1" note="x"/>'
+    padding = f"<!--{' ' * 102_400}-->"
+    assert output(root(body, padding, "1.0")) == "1"
+    assert "XTSE0090" in error(root(body, "", "1.0"))
+    assert "XTSE0090" in error(root(body, padding, "2.0"))

@@ -19,6 +19,7 @@ from oxml_mcp.xpath.syntax import Concatenation, Syntax, reads, with_results
 from oxml_mcp.xpath.values.atomic import TYPE_NAMES, QName, spell
 from oxml_mcp.xpath.values.items import describe
 from oxml_mcp.xpath.values.types import ANYTHING, AtomicType, SequenceType, Signature
+from oxml_mcp.xslt.elements import EXSLT_FUNCTION
 from oxml_mcp.xslt.instructions.construction import attribute_sets
 from oxml_mcp.xslt.nodes import Instruction, without_state
 from oxml_mcp.xslt.output import XsltOutput
@@ -45,7 +46,7 @@ def compile_template(program: Program, written: StyleElement, focus: StaticType)
         Scope.of(program, written, focus=focus, is_lazy=program.is_lazy),
         program.expressions,
     )
-    if not written.kind:  # a simplified stylesheet
+    if not (written.kind or written.element.tag == EXSLT_FUNCTION):  # a simplified stylesheet
         return _pushed(program, written, scope.instruction(written), [], None)
     leading, content = written.leading("context-item", "param")
     if "context-item" in [each.kind for each in leading[1:]]:
@@ -71,7 +72,15 @@ def _pushed(
     parameters: Sequence[_Parameter],
     check: Callable[[Item], Item] | None,
 ) -> Push:
-    push, offset = program.expressions.push(written, body), program.expressions.mark(written)
+    push: Callable[..., Any]
+
+    def compile_first(item: Item, frame: Frame, out: XsltOutput) -> Any:
+        nonlocal push
+        push = program.expressions.push(written, body)
+        return push(item, frame, out)
+
+    push = compile_first
+    offset = program.expressions.mark(written)
     is_plain = not check and not any(each.is_tunnel or each.wanted for each in parameters)
     defaults = [(each.slot, each.default) for each in parameters]
 

@@ -17,7 +17,7 @@ from oxml_mcp.xpath import Items, static_types, syntax
 from oxml_mcp.xslt import bodies, formats, instructions  # noqa: F401
 from oxml_mcp.xslt.accumulators import Accumulator, used_accumulators
 from oxml_mcp.xslt.functions import find_function
-from oxml_mcp.xslt.instructions.calls import mode_name
+from oxml_mcp.xslt.instructions.calls import call_by_position, mode_name
 from oxml_mcp.xslt.keys import Key
 from oxml_mcp.xslt.modules import Declaration, ModuleReader, merged_attributes
 from oxml_mcp.xslt.patterns import Pattern
@@ -60,6 +60,7 @@ class Loader:
         program.strip = Stripper(self._by_kind["strip-space"], honours_dtd=not is_compatible)
         self._declare_formats()
         self._declare_aliases()
+        self._declare_exslt_functions()
         self._declare_values()
         self._declare_attribute_sets()
         self._declare_modes()
@@ -109,6 +110,17 @@ class Loader:
             is_tied = precedences.setdefault(uri, level.precedence) == level.precedence
             if is_tied and kept[1] != target[1] and not written.is_compatible:
                 raise written.error("XTSE0810", "this namespace has another alias too")
+
+    def _declare_exslt_functions(self) -> None:
+        """Each is run as a named template: it keeps the focus, and its parameters have defaults."""
+        program = self.program
+        for written, _ in sorted(self.modules.exslt_functions, key=lambda each: each.precedence):
+            name = written.own_name(written.element.get("name", ""))
+            compile = partial(bodies.compile_template, program, written, static_types.ONE_ITEM)
+            template, parameters = self._template(written, compile), written.leading("param")[0]
+            slots = [program.parameter_slot(each.own_name()) for each in parameters]
+            for arity in range(len(slots) + 1):
+                program.exslt_functions[name, arity] = partial(call_by_position, template, slots)
 
     def _declare_values(self) -> None:
         program, checks = self.program, self.checks

@@ -12,6 +12,8 @@ from typing import NamedTuple
 from oxml_mcp.serialization.parameters import BOOLEANS, PARAMETER_NAMES
 
 XSLT = "http://www.w3.org/1999/XSL/Transform"
+EXSLT_FUNCTION = "{http://exslt.org/functions}function"
+EXSLT_RESULT = "{http://exslt.org/functions}result"
 
 #: Any XSLT element may have these, and a literal result element with the prefix `xsl`.
 STANDARD = (

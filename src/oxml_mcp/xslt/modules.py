@@ -18,7 +18,7 @@ from oxml_mcp.errors import LimitError, LocatedError, truncate
 from oxml_mcp.limits import Limits
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.serialization.parameters import BOOLEANS
-from oxml_mcp.xslt.elements import DECLARATIONS
+from oxml_mcp.xslt.elements import DECLARATIONS, EXSLT_FUNCTION
 from oxml_mcp.xslt.source import STANDARD_NAMES, Inherited, Module, StyleElement
 
 SUPPLY_IT = Remedy("Supply it with {schemas}, under its path from the stylesheet.")
@@ -57,6 +57,7 @@ class ModuleReader:
     declarations: list[Declaration] = field(default_factory=list)
     modules: dict[File, Module] = field(default_factory=dict)
     _open: list[Element] = field(default_factory=list)
+    exslt_functions: list[Declaration] = field(default_factory=list)
     _precedences: Iterator[int] = field(default_factory=count)
     _references: int = 0
     _annotations: set[str | None] = field(default_factory=set)
@@ -105,6 +106,8 @@ class ModuleReader:
         self._open.pop()
 
     def read_declaration(self, written: StyleElement, level: Level) -> None:
+        if written.element.tag == EXSLT_FUNCTION:
+            self.exslt_functions.append(Declaration(written, level))
         if written.kind not in DECLARATIONS:
             if not written.uri:
                 raise written.error("XTSE0130", "an element at the top level needs a namespace")

@@ -45,6 +45,8 @@ class Program:
     functions: dict[tuple[str, int], tuple[UserFunction, StyleElement]] = field(
         default_factory=dict
     )
+    #: For a `func:function` and a number of arguments, what writes a call with them.
+    exslt_functions: dict[tuple[str, int], Callable[..., Any]] = field(default_factory=dict)
     #: `keys.Key` and `accumulators.Accumulator`.
     keys: dict[str, Any] = field(default_factory=dict)
     accumulators: dict[str, Any] = field(default_factory=dict)

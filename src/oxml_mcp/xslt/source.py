@@ -37,7 +37,7 @@ _NO_SPACE_BEFORE = ("param", "sort", "context-item", "on-completion")
 STANDARD_NAMES = frozenset(elements.attributes_of("").allowed)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Module:
     file: File
     document: Document
@@ -51,6 +51,8 @@ class Module:
     is_xpath1: bool = False
     #: For a language that embeds XSLT: makes the error from an element, a problem and an excerpt.
     error: Callable[[StyleElement, str, str], Exception] | None = None
+    #: Whether version 1.0 may have unknown attributes. libxslt lets large libraries keep some.
+    is_lenient: bool = False
 
 
 class Inherited(NamedTuple):
@@ -203,7 +205,8 @@ class StyleElement:
         allowed, required = elements.attributes_of(row)
         for name, value in self.attributes.items():
             if name not in allowed:
-                if not self.is_forwards and (name[0] != "{" or name.startswith(_IN_XSLT)):
+                is_lenient = self.is_forwards or (self.is_compatible and self.module.is_lenient)
+                if not is_lenient and (name[0] != "{" or name.startswith(_IN_XSLT)):
                     raise self.error("XTSE0090", f"it has no attribute `{truncate(name)}`")
             elif allowed[name] and value.strip(SPACE) not in allowed[name]:
                 choices = ", ".join(allowed[name])

@@ -68,6 +68,8 @@ class Stylesheet:
             given.update(self._by_name(parameters))
             modules.read_level(lambda level: modules.read_module(root, level))
             self.program.is_lazy = sum(len(file.text) for file in modules.modules) > CHECKED_BYTES
+            for module in modules.modules.values():
+                module.is_lenient = self.program.is_lazy
             loader.declare(is_compatible=root.is_compatible)
             if not self.program.is_lazy:
                 for check in loader.checks:

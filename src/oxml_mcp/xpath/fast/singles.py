@@ -5,12 +5,12 @@ Otherwise, `plain` reads the variable again.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from oxml_mcp.document.built import ELEMENTS
 from oxml_mcp.document.nodes import Attribute, Text, string_value
 from oxml_mcp.xpath.context import Evaluate, Frame
-from oxml_mcp.xpath.fast.comparisons import Accepts
 from oxml_mcp.xpath.values.atomic import Untyped
 from oxml_mcp.xpath.values.comparing import COMPARISONS, ORDERINGS
 from oxml_mcp.xpath.values.items import Item, Items
@@ -40,7 +40,11 @@ def atomic(items: Evaluate[Items], plain: Evaluate[Any]) -> Evaluate[Any]:
 
 
 def against_literal(
-    items: Evaluate[Items], symbol: str, literal: Item, accepts: Accepts, plain: Evaluate[bool]
+    items: Evaluate[Items],
+    symbol: str,
+    literal: Item,
+    accepts: Callable[[str], bool | None],
+    plain: Evaluate[bool],
 ) -> Evaluate[bool]:
     compare, own = COMPARISONS[symbol], type(literal)
     is_direct = (own is int and literal < 2**53) or (own is str and symbol not in ORDERINGS)

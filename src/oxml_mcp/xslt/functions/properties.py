@@ -11,7 +11,7 @@ from oxml_mcp.xpath import Fault, Frame, Items
 from oxml_mcp.xpath.parsing.reader import FUNCTIONS_NAMESPACE, STANDARD_PREFIXES
 from oxml_mcp.xpath.values.atomic import INSTANCES, QName
 from oxml_mcp.xpath.values.casting import TARGETS
-from oxml_mcp.xslt.elements import ELEMENTS, XSLT
+from oxml_mcp.xslt.elements import ELEMENTS, EXSLT_FUNCTION, XSLT
 from oxml_mcp.xslt.functions.registry import arities, function
 from oxml_mcp.xslt.scope import TRANSLATORS
 from oxml_mcp.xslt.transformation import transformation_of
@@ -72,7 +72,7 @@ def _element_available(frame: Frame, name: str) -> bool:
     uri, local = split_name(expanded)
     if uri == XSLT:
         return local in ELEMENTS and local not in _UNSUPPORTED_ELEMENTS
-    return bool(uri) and expanded in TRANSLATORS
+    return bool(uri) and expanded in (*TRANSLATORS, EXSLT_FUNCTION)
 
 
 @function("type-available(xs:string) as xs:boolean", given="frame")

@@ -67,6 +67,8 @@ def arities(program: Program, uri: str, local: str) -> Callable[[int | None], bo
         found = entry.function
 
     def takes(arity: int | None) -> bool:
+        if (name, arity or 0) in program.exslt_functions:
+            return True
         if arity is None:
             return bool(found) or any(own == name for own, _ in program.functions)
         return (name, arity) in program.functions or bool(found and arity in found.counts)
@@ -85,6 +87,8 @@ def find_function(
     """As the parser's `Find`. None leaves the name to XPath, which words the error too."""
     if own := program.functions.get((join_name(uri, local), arity)):
         return own[0]
+    if call := program.exslt_functions.get((join_name(uri, local), arity)):
+        return None if arguments is None else call(arguments)
     if written.module.is_xpath1 and (uri, local) in _IN_XSLT_1:
         found = look_up(_NO_FUNCTIONS, uri, local)
         return found if found and arity in found.counts else None

@@ -10,8 +10,9 @@ from oxml_mcp.xpath.compiler.base import Compiler, push_rule
 from oxml_mcp.xpath.faults import FAILURES, located
 from oxml_mcp.xpath.recursion import nested
 from oxml_mcp.xpath.syntax import FOCUS, Inputs, Syntax
+from oxml_mcp.xslt.elements import EXSLT_RESULT
 from oxml_mcp.xslt.instructions.sorting import with_sorting
-from oxml_mcp.xslt.nodes import Instruction
+from oxml_mcp.xslt.nodes import Instruction, without_state
 from oxml_mcp.xslt.output import XsltOutput
 from oxml_mcp.xslt.scope import Scope, instruction
 from oxml_mcp.xslt.source import UNNAMED_MODE, StyleElement
@@ -98,6 +99,18 @@ def _call_template(written: StyleElement, scope: Scope) -> Syntax:
     if not (written.is_compatible and template.written.is_compatible):
         _check_arguments(written, named_arguments(given), template)
     return scope.node(CallTemplate, written, template, _arguments(given, scope), scope.is_tail)
+
+
+def call_by_position(template: Template, slots: list[int], values: tuple[Syntax, ...]) -> Syntax:
+    arguments = tuple(Argument(*pair, False) for pair in zip(slots, values, strict=False))
+    return without_state(CallTemplate(template, arguments, False))
+
+
+@instruction(EXSLT_RESULT)
+def _exslt_result(written: StyleElement, scope: Scope) -> Syntax:
+    if (select := written.element.get("select")) is not None:
+        return scope.parse(written, select)
+    return scope.value(written)
 
 
 def _check_arguments(

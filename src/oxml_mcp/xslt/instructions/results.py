@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 from contextlib import suppress
 from typing import Any
 
@@ -39,6 +38,8 @@ from oxml_mcp.xslt.templates import Push
 from oxml_mcp.xslt.transformation import transformation_of
 
 EXSLT_DOCUMENT = "{http://exslt.org/common}document"
+#: libxslt has it too. Without it, DocBook leaves `base.dir` out of the names of its chunks.
+_SAXON_OUTPUT = "{http://icl.com/saxon}output"
 
 
 class Message(Instruction):
@@ -125,7 +126,7 @@ class ResultDocument(Instruction):
     written: StyleElement
 
 
-@instruction("result-document", EXSLT_DOCUMENT)
+@instruction("result-document", EXSLT_DOCUMENT, _SAXON_OUTPUT)
 def _result_document(written: StyleElement, scope: Scope) -> Syntax:
     given = written.attributes if written.kind else written.element.attrib
     names = [
@@ -164,11 +165,8 @@ def _push_result_document(compiler: Compiler, node: ResultDocument) -> Push:
                 raise Fault(
                     "XTDE1480", "a result document cannot be written for a variable's value"
                 )
-            href = (
-                href
-                if not href or is_absolute(href)
-                else posixpath.normpath(join_location("", href))
-            )
+            if href and not is_absolute(href):
+                href = join_location("", href)
             settings = _settings(frame, written, given)
             settings = settings if href else overridden(settings, run.serialization)
             run.begin_result(href)
