@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, repeat
 
 from oxml_mcp.document.doctype import Doctype, read_doctype, xml_version
 from oxml_mcp.document.expat_input import encode, pieces
@@ -104,7 +104,10 @@ def prepare(
 
 
 def _has_long_namespace(text: str) -> bool:
-    return len(text) > NAMESPACE_CHARACTERS and bool(_LONG_NAMESPACE.search(text))
+    """Such a URI covers a whole block that has no "<", which is far quicker to rule out."""
+    block = NAMESPACE_CHARACTERS // 2
+    starts, ends = range(0, len(text), block), range(block, len(text) + 1, block)
+    return -1 in map(text.find, repeat("<"), starts, ends) and bool(_LONG_NAMESPACE.search(text))
 
 
 def content_start(text: str) -> int:
