@@ -15,7 +15,8 @@ from unicodedata import normalize
 if TYPE_CHECKING:
     from pathlib import Path
 
-Version: TypeAlias = tuple[int, ...]
+#: A file's device, number, size, and times of change.
+Version: TypeAlias = tuple[int, int, int, int, int]
 
 _COARSE_TICK_SECONDS = 2  # of the file systems whose times are whole seconds
 _FINE_TICK_SECONDS = 0.1

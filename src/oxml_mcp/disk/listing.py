@@ -78,6 +78,7 @@ class Listing:
         self._scan: _Scan | None = None
         self._searched: _Scan | None = None
         self._matched: dict[str, ListedFile] = {}
+        self._versions: dict[str, Version | None] = {}
         self._unreadable: dict[str, str] = {}
         self._contents: dict[str, tuple[Version | None, Kind]] = {}
 
@@ -177,7 +178,18 @@ class Listing:
                 return Kind.UNKNOWN
         return self._contents[file.path][1]
 
+    def version(self, name: str, file: ListedFile) -> Version | None:
+        """For a file that a glob matched, the system is asked once in a question."""
+        if name in self._versions:
+            return self._versions[name]
+        version = current_version(file.path)
+        if name in self._matched:
+            self._versions[name] = version
+        return version
+
     def size(self, name: str) -> int:
+        if version := self._versions.get(name):
+            return version[2]
         try:
             return sum([os.stat(file.path).st_size for file in self._find_all(name)])
         except OSError:
@@ -264,7 +276,7 @@ class Listing:
 
     def end_question(self) -> None:
         """Forgets the folder contents that `match` and `search` cached during one call."""
-        self._matched, self._unreadable, self._searched = {}, {}, None
+        self._matched, self._versions, self._unreadable, self._searched = {}, {}, {}, None
 
     def near(self, name: str) -> list[str]:
         return list(filter(self.has, self._current_scan().near.find(name)))
@@ -274,7 +286,7 @@ class Listing:
 
     def _current_scan(self) -> _Scan:
         if self._scan is None or not self._scan.is_current():
-            walk, certain, doubtful = Walk(_EVERYTHING), set(), set()
+            walk, certain, doubtful = Walk(_EVERYTHING), [], set()
             own = {file.path for files in self._files.values() for file in files}
             own.update(map(os.path.dirname, self.saved.values()))
             walk.versions = {path: current_version(path) for path in own}
@@ -284,10 +296,12 @@ class Listing:
                     continue
                 is_plain = kind in _LISTED_BY_NAME and file.steps[-1:] == (step,)
                 if is_plain or self._is_listed_by_name(name, file):
-                    certain.add(name)
+                    certain.append(name)
                 elif not file.steps or kind_of(file.name) is Kind.UNKNOWN:
                     doubtful.add(name)
-            names, searches = sorted(certain | doubtful), Lru[Any, Any](_REMEMBERED_SEARCHES)
+            # Not a set, since the walk's order makes the sort quick.
+            names = sorted(dict.fromkeys([*certain, *doubtful]))
+            searches = Lru[Any, Any](_REMEMBERED_SEARCHES)
             self._scan = _Scan(walk.versions, names, doubtful, NearNames(names), searches)
         return self._scan
 

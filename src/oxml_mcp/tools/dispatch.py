@@ -83,8 +83,9 @@ def run_tool(name: str, arguments: object, host: Host) -> tuple[Answer, list[str
     call = Call(check_arguments(tool, arguments), host)
     try:
         answer = tool.run(call)
-        hidden = passed_over(host.documents.hidden if host.documents else ())
-        return answer, distinct_hints([*call.hints, *hidden])
+        if host.documents and host.documents.hidden:
+            call.hints += passed_over(host.documents.hidden)
+        return answer, distinct_hints(call.hints)
     except UnknownNameError as error:
         raise call.explained(error) from None
 

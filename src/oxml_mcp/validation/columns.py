@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice, repeat
-from operator import attrgetter
+from functools import reduce
+from itertools import islice, repeat
+from operator import attrgetter, iadd
 from typing import Any, TypeVar
 from xml.etree.ElementTree import Element
 
@@ -24,9 +25,9 @@ def grouped(elements: Iterable[Element], keys: Iterable[K]) -> dict[K, list[Elem
     return groups
 
 
-def attribute_names(elements: Iterable[Element]) -> Iterator[str]:
+def attribute_names(elements: Iterable[Element]) -> list[str]:
     """Each as often as it occurs."""
-    return chain.from_iterable(map(Element.keys, elements))
+    return reduce(iadd, map(Element.keys, elements), [])
 
 
 def attribute_values(elements: Iterable[Element], name: str) -> Iterator[Any]:

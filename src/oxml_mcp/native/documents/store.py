@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import IO, Any
 
-from oxml_mcp.disk.files import Version, current_version, file_identity
+from oxml_mcp.disk.files import Version, file_identity
 from oxml_mcp.disk.listing import Listing
 from oxml_mcp.disk.walking import Walk
 from oxml_mcp.errors import ArgumentError
@@ -91,7 +91,11 @@ class WorkerStore(Store):
             file = self._listing.find(name)
         except ArgumentError:  # a clash is reported when the name is read
             file = None
-        return (file_identity(file.path), file.name != name) if file else (name, False)
+        if not file:
+            return name, False
+        version = self._listing.version(name, file)
+        identity = version[:2] if version and version[1] else file_identity(file.path)
+        return identity, file.name != name
 
     def search_names(self, pattern: re.Pattern[str]) -> list[str]:
         return self._listing.search(pattern)
@@ -131,8 +135,9 @@ class WorkerStore(Store):
                 return self._cache(name, cached_text or source.decode("utf-8", "surrogatepass"))
         if not keep and not cached_text:
             return super().load(name, whole_bytes)
-        file = self._listing.find(self.container(name) if "!" in name else name)
-        version = current_version(file.path) if file else None
+        container = self.container(name) if "!" in name else name
+        file = self._listing.find(container)
+        version = self._listing.version(container, file) if file else None
         if version is not None and version == cached_version:
             self.count_read(len(cached_text), is_new_file=True)
             return self._cache(name, cached_text, version)

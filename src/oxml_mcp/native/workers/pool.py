@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, closing, nullcontext, suppress
 from typing import Any, TypeAlias
 from weakref import WeakSet, WeakValueDictionary
 
@@ -109,7 +109,8 @@ class Pool:
             raise _busy(f"its queue of {QUEUE_LENGTH} calls is full")
         self._calls += 1
         try:
-            async with self._document_lock(job, wait_seconds), self._slot():
+            lock = self._document_lock(job, wait_seconds) if wait_seconds else nullcontext()
+            async with lock, self._slot():
                 if self._wait_for_room:
                     await self._wait_for_room()
                 outcome = await self._run_with_retries(job, on_progress)
@@ -133,11 +134,10 @@ class Pool:
     @asynccontextmanager
     async def _document_lock(self, job: Job, wait_seconds: float) -> AsyncIterator[None]:
         async with AsyncExitStack() as held:
-            if wait_seconds:
-                lock = self._document_locks.setdefault(job.documents, asyncio.Lock())
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(wait_seconds):
-                        await held.enter_async_context(lock)
+            lock = self._document_locks.setdefault(job.documents, asyncio.Lock())
+            with suppress(TimeoutError):
+                async with asyncio.timeout(wait_seconds):
+                    await held.enter_async_context(lock)
             yield
 
     @asynccontextmanager
