@@ -124,3 +124,11 @@ def test_other_control_characters_are_refused(version, content, column):
     with pytest.raises(NotWellFormedError) as raised:
         parse(f"<?xml version='{version}'?><r>{content}</r>")
     assert raised.value.column == column
+
+
+@pytest.mark.parametrize("before", [0, 1, 2036, 2037, 2038, 2048, 4000])
+def test_a_long_namespace_is_refused_wherever_it_starts(before):
+    text = f'<r>{"<a/>" * (before // 4)}{" " * (before % 4)}<b xmlns="%s"/></r>'
+    assert parse(text % ("u" * 4096)).bindings == [("", "u" * 4096)]
+    with pytest.raises(LimitError, match="namespace URI is longer"):
+        parse(text % ("u" * 4097))
