@@ -3,10 +3,12 @@
 Bytecode belongs to one Python version, so Pyodide compiles its own.
 """
 
+import ast
 import hashlib
 import io
 import marshal
 import os
+import re
 import site
 import sys
 import tarfile
@@ -95,10 +97,23 @@ def pack_stdlib() -> bytes:
 
 def _as_bytecode(files: Iterable[File], docstrings: bool = True) -> Iterator[File]:
     for name, content in files:
-        is_compiled = name.endswith(".py") and not name.startswith(KEPT_AS_SOURCE)
-        # Docstrings are a fifth of the standard library. Pyodide reads its own as it starts.
-        optimize = 0 if docstrings or "pyodide" in name else 2
-        yield (f"{name}c", _compile(name, content, optimize)) if is_compiled else (name, content)
+        if not name.endswith(".py"):
+            yield name, content
+        elif name.startswith(KEPT_AS_SOURCE):
+            yield name, _without_prose(content)
+        else:
+            # Docstrings are a fifth of the standard library. Pyodide reads its own as it starts.
+            optimize = 0 if docstrings or "pyodide" in name else 2
+            yield f"{name}c", _compile(name, content, optimize)
+
+
+def _without_prose(source: bytes) -> bytes:
+    """Without comments and docstrings. A leading comment may be a licence, so it stays."""
+    tree = ast.parse(source)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node, False):
+            node.body[0].value.value = ""
+    return re.match(rb"(?:#.*\n|\s*\n)*", source)[0] + ast.unparse(tree).encode()
 
 
 def _compile(name: str, source: bytes, optimize: int) -> bytes:
