@@ -15,7 +15,7 @@ from oxml_mcp.document import Document, parse
 from oxml_mcp.document.decoding import decode_chunks
 from oxml_mcp.document.nodes import split_name
 from oxml_mcp.document.sections import Splitter
-from oxml_mcp.errors import ArgumentError, LimitError, LocatedError, OxmlError, truncate
+from oxml_mcp.errors import ArgumentError, LimitError, LocatedError, OxmlError, list_some, truncate
 from oxml_mcp.inputs.formats import SheetText
 from oxml_mcp.inputs.tables.cells import converter, number_text
 from oxml_mcp.inputs.tables.markup import MOST_COLUMNS
@@ -246,8 +246,7 @@ def _folded(name: str) -> str:
 
 
 def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - _NAMES_IN_HINT} more" if names[_NAMES_IN_HINT:] else ""
-    return ", ".join(f'"{truncate(name)}"' for name in names[:_NAMES_IN_HINT]) + more
+    return list_some([f'"{truncate(name)}"' for name in names], _NAMES_IN_HINT)
 
 
 @cache
