@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from decimal import Decimal
+from functools import cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -20,8 +20,6 @@ _NO_BRACKETS = regex(rf'(?:[^"\[\]{{}}]++|{JSON_STRING})++', re.DOTALL)
 PIECE_CHARACTERS = 65_536
 _PIECE_ITEMS = 50
 _LEVELS_IN_PIECES = 4  # below these, Python's pace would count for more than the memory
-_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
-_encode_scalar = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
 class JsonNumber(float):
@@ -61,6 +59,8 @@ def check_depth(text: str, depth: int = JSON_DEPTH) -> None:
 
 def decode_json(text: str, depth: int = JSON_DEPTH) -> Any:
     """Raises ValueError for text that is not JSON. Every number keeps its digits."""
+    import json
+
     check_depth(text, depth)
     return json.loads(
         text,
@@ -81,7 +81,16 @@ def decode_if_json(value: Any) -> Any:
 
 def encode_json(value: object) -> str:
     """Compact JSON, with every character as itself."""
-    return _encode(value)
+    return _encoder(True)(value)
+
+
+@cache
+def _encoder(allow_nan: bool) -> Callable[[object], str]:
+    import json  # slow to import
+
+    return json.JSONEncoder(
+        ensure_ascii=False, check_circular=False, allow_nan=allow_nan, separators=(",", ":")
+    ).encode
 
 
 def json_pieces(value: object, levels: int = _LEVELS_IN_PIECES) -> Iterator[str]:
@@ -121,16 +130,15 @@ def encode_json_exactly(value: object) -> str:
 
     Raises ValueError for an infinite float, NaN, and an integer that is too long for a client.
     """
+    encode = _encoder(False)
     if isinstance(value, dict):
-        members = (
-            f"{_encode_scalar(key)}:{encode_json_exactly(item)}" for key, item in value.items()
-        )
+        members = (f"{encode(key)}:{encode_json_exactly(item)}" for key, item in value.items())
         return f"{{{','.join(members)}}}"
     if isinstance(value, list):
         return f"[{','.join(map(encode_json_exactly, value))}]"
     if isinstance(value, JsonNumber):
         return value.text
-    return _encode_scalar(value)
+    return encode(value)
 
 
 def read_fraction(text: str) -> float:

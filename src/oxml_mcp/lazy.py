@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 import sys
+from _thread import RLock  # `threading` is slow to import
 from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, dataclass, field, fields
 from importlib.util import find_spec, module_from_spec
@@ -78,13 +79,8 @@ class Record:
     _compared: ClassVar[Any]
 
     def __init_subclass__(cls, eq: bool = True) -> None:
-        cls.__doc__ = cls.__doc__ or cls.__name__  # or dataclass() would derive one, slowly
-        declared = fields(dataclass(init=False, repr=False, eq=False)(cls))  # type: ignore[arg-type]
-        cls._defaults = {f.name: f.default for f in declared if f.default is not MISSING}
-        cls._factories = {
-            f.name: f.default_factory for f in declared if f.default_factory is not MISSING
-        }
-        cls._compared = attrgetter("__class__", *(f.name for f in declared if f.compare))
+        for name in _DERIVED:
+            setattr(cls, name, _Derived(name))
         if not eq:
             cls.__eq__, cls.__hash__ = object.__eq__, object.__hash__  # type: ignore[method-assign]
 
@@ -110,3 +106,31 @@ class Record:
     def __repr__(self) -> str:
         shown = ", ".join(repr(getattr(self, name)) for name in self.__match_args__)
         return f"{type(self).__name__}({shown})"
+
+
+_DERIVED = ("__dataclass_fields__", "__match_args__", "_defaults", "_factories", "_compared")
+_deriving = RLock()
+
+
+class _Derived:
+    """Stands in for an attribute of a `Record` class until one is read. Few commands use many."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __get__(self, _: object, cls: type[Record]) -> object:
+        with _deriving:
+            if type(vars(cls)[self._name]) is _Derived:
+                _derive(cls)
+        return vars(cls)[self._name]
+
+
+def _derive(cls: Any) -> None:
+    cls.__doc__ = cls.__doc__ or cls.__name__  # or dataclass() would derive one, slowly
+    declared = fields(dataclass(init=False, repr=False, eq=False, match_args=False)(cls))
+    cls.__match_args__ = tuple(f.name for f in declared if f.init and not f.kw_only)
+    cls._defaults = {f.name: f.default for f in declared if f.default is not MISSING}
+    cls._factories = {
+        f.name: f.default_factory for f in declared if f.default_factory is not MISSING
+    }
+    cls._compared = attrgetter("__class__", *(f.name for f in declared if f.compare))

@@ -203,7 +203,7 @@ class Environment(Record):
     source: str = ""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Frame:
     """All that a closure needs beside the context item. A loop rebinds its variable in place."""
 
