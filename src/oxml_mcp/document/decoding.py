@@ -13,8 +13,6 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
-import webencodings
-
 from oxml_mcp.document.characters import common_prefix_length
 from oxml_mcp.document.other_formats import describe_bytes
 from oxml_mcp.document.tokens import S
@@ -223,6 +221,10 @@ def detect_encoding(first_bytes: bytes, charset: str | None = None) -> Encoding:
 @lru_cache(32)  # many files have the same label
 def find_encoding(label: str) -> Encoding | None:
     """What a browser takes `label` for, or else Python."""
+    if label.lower() == "utf-8":
+        return Encoding(label)
+    import webencodings  # slow to import
+
     known = webencodings.lookup(label)
     if known and known.name not in _NOT_AS_IN_BROWSERS and _python_codec(known.codec_info.name):
         return Encoding(label, known.codec_info.name)

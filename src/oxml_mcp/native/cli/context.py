@@ -6,7 +6,7 @@ import os
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 from oxml_mcp.disk.resolver import DiskResolver, read_file
@@ -62,7 +62,7 @@ class ShellContext(Context):
         return (real.relative_to(here) if real.is_relative_to(here) else Path(name)).as_posix()
 
     def can_read_twice(self, name: str) -> bool:
-        return name != STDIN and (os.path.isfile(name) or not os.path.exists(name))
+        return name != STDIN and not _is_special(name)
 
     def has_helpers(self, names: Sequence[str]) -> bool:
         if self.jobs == 1 or not all(map(self.can_read_twice, names)):
@@ -93,6 +93,11 @@ class ShellContext(Context):
 
     def loading(self, main: File) -> AbstractContextManager[None]:
         return stopping_the_run(main.name)
+
+
+@cache  # several steps ask about every file
+def _is_special(path: str) -> bool:
+    return not os.path.isfile(path) and os.path.exists(path)
 
 
 class Files(Selection):

@@ -72,8 +72,9 @@ def parse_options(
         metavar="N",
         help="work on this many files at once (default: as many as cores, if there are many)",
     )
-    # Before Python 3.12, parse_intermixed_args forgets what `--` means.
-    parse = parser.parse_args if "--" in arguments else parser.parse_intermixed_args
+    # parse_intermixed_args is slower, and before Python 3.12 it forgets what `--` means.
+    is_mixed = "--" not in arguments and any(each.startswith("-") for each in arguments)
+    parse = parser.parse_intermixed_args if is_mixed else parser.parse_args
     options = parse(arguments)
     if "namespaces" in options:
         options.namespaces = dict(options.namespaces)

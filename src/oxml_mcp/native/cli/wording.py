@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -38,6 +37,8 @@ class ShellWording(Wording):
 
 def _quoted(word: str) -> str:
     """XPath is full of single quotes, which are hard to read inside single quotes."""
+    import shlex  # seldom needed
+
     return f'"{word}"' if "'" in word and set(word).isdisjoint('"$`\\!') else shlex.quote(word)
 
 

@@ -15,7 +15,6 @@ from oxml_mcp.xpath.fast.analysis import simplified
 from oxml_mcp.xpath.fast.lists import count_attributes
 from oxml_mcp.xpath.fast.texts import TextCompiler
 from oxml_mcp.xpath.faults import Fault
-from oxml_mcp.xpath.functions.higher_order import order_by_keys
 from oxml_mcp.xpath.functions.registry import BUILT_IN, Function, is_built_in
 from oxml_mcp.xpath.static_types import BOOLEAN
 from oxml_mcp.xpath.syntax import (
@@ -132,6 +131,8 @@ def _as_loop(call: Call, function: InlineFunction) -> Syntax | None:
 
 
 def _sort_by_keys(frame: Frame, items: Items, tables: Items) -> Items:
+    from oxml_mcp.xpath.functions.higher_order import order_by_keys  # slow to import
+
     keys = [key for (column,) in tables for key in column.sequences()]
     return [items[index] for index in order_by_keys(frame, keys)]
 
