@@ -127,8 +127,11 @@ class _Derived:
 
 def _derive(cls: Any) -> None:
     cls.__doc__ = cls.__doc__ or cls.__name__  # or dataclass() would derive one, slowly
-    declared = fields(dataclass(init=False, repr=False, eq=False, match_args=False)(cls))
-    cls.__match_args__ = tuple(f.name for f in declared if f.init and not f.kw_only)
+    if type(vars(cls)["__dataclass_fields__"]) is _Derived:  # else a RecursionError came between
+        dataclass(init=False, repr=False, eq=False, match_args=False)(cls)
+    declared = fields(cls)
+    positional = tuple(f.name for f in declared if f.init and not f.kw_only)
+    cls.__match_args__ = positional  # type: ignore[misc]
     cls._defaults = {f.name: f.default for f in declared if f.default is not MISSING}
     cls._factories = {
         f.name: f.default_factory for f in declared if f.default_factory is not MISSING

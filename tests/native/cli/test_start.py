@@ -39,6 +39,8 @@ SLOW = [
     "openpyxl",
     "pypdf",
     "csv",
+    "json",
+    "webencodings",
     "jsonpointer",
     "oxml_mcp.tools",
     "oxml_mcp.validation",
