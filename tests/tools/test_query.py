@@ -4,7 +4,7 @@ import pytest
 
 from oxml_mcp.document import parse
 from oxml_mcp.limits import MIB, NATIVE, UNPAGED
-from oxml_mcp.query import rendering
+from oxml_mcp.serialization import fragments
 from oxml_mcp.tools import Host, call_tool
 from oxml_mcp.xpath import DynamicContext, StaticContext, XPath
 from tests.xpath.random_xpath1 import random_cases
@@ -90,7 +90,7 @@ def test_an_offset_past_the_end_says_so():
 
 def test_only_the_page_is_rendered(monkeypatch):
     rendered = []
-    monkeypatch.setattr(rendering, "write_node", lambda *node: rendered.append(node) or "x" * 97)
+    monkeypatch.setattr(fragments, "write_node", lambda *node: rendered.append(node) or "x" * 97)
     ask(MANY, "//a", offset=100, output="xml")
     assert len(rendered) == 401  # and the first that does not fit
 

@@ -1,4 +1,4 @@
-"""The gateway's own fault at run time."""
+"""The error for a backend that fails during a call."""
 
 from oxml_mcp.errors import OxmlError
 

@@ -68,14 +68,14 @@ def _serve_tools(
         result = await gateway.call_tool(params.name, _exact_arguments(params), request)
         return {**result, "resultType": "complete"}
 
-    # With this, the SDK holds `Mcp-Param-*` headers to the arguments that they mirror.
+    # With this, the SDK checks `Mcp-Param-*` headers against the arguments that they mirror.
     server.get_tool_input_schema = catalogue.input_schema
     server.add_request_handler("tools/list", types.PaginatedRequestParams, on_list_tools)
     server.add_request_handler("tools/call", types.CallToolRequestParams, on_call_tool)
 
 
 def _exact_arguments(params: types.CallToolRequestParams) -> Json:
-    """With every digit of their numbers, which the SDK has rounded to doubles."""
+    """The arguments with their numbers exact. The SDK has rounded them to doubles."""
     arguments, meta = params.arguments or {}, dict(params.meta or {})
     with suppress(ValueError, OxmlError):
         exact: Json = decode_json(str(meta.get(EXACT_ARGUMENTS, "")))

@@ -1,4 +1,4 @@
-"""Makes a tool's listing one that clients accept, and says what may still cost the tool."""
+"""Makes a tool's listing one that clients accept, and warns of what they may still refuse."""
 
 from __future__ import annotations
 

@@ -30,7 +30,7 @@ _MOST_REFERENCES = 32  # on the way to one slot; more means a loop
 
 def relax_listing(listing: dict[str, Any], chain: Sequence[ChainEntry]) -> dict[str, Any]:
     listing = dict(listing)
-    # Of two entries at one slot, the first is the one that the caller meets.
+    # Of two entries at one slot, the first is the one that the caller sees.
     for entry in reversed(chain):
         if not entry.applies_to(listing["name"]):
             continue

@@ -15,7 +15,7 @@ from xml.sax.saxutils import unescape
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.decoding import decode
-from oxml_mcp.document.nodes import XML_LANG, is_element, split_name
+from oxml_mcp.document.nodes import XML_LANG, is_element, own_text, split_name
 from oxml_mcp.errors import EncodingError, OxmlError, truncate
 from oxml_mcp.gateway.errors import BackendError
 from oxml_mcp.inputs.reading import Reading, read_tree
@@ -143,7 +143,7 @@ def _read_fault(text: str, is_expected: bool, host: Host) -> str | None:
 def _fault_lines(parent: Element, path: str) -> Iterator[str]:
     for element in filter(is_element, parent):
         own_path = path + split_name(element.tag)[1]
-        text = " ".join("".join([element.text or "", *(it.tail or "" for it in element)]).split())
+        text = " ".join(own_text(element).split())
         if text:
             yield f"{own_path}: {text}"
         elif path and not (element.keys() or len(element)):

@@ -1,4 +1,4 @@
-"""Holds a reply's JSON to its output schema, as a client will.
+"""Checks a reply's JSON against its output schema, as a client will.
 
 It knows only the keywords that those schemas have. jsonschema would take longer over a large
 reply than all the rest of the call.
