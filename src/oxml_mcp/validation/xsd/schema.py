@@ -62,7 +62,7 @@ class Schema:
         #: "1.0" or "1.1".
         self.version = self._validator.grammar.version
         self._recipe = main, resolver, self.version, limits, lenient
-        #: The keys of `schemas` that play no part.
+        #: The keys of `schemas` that were not used.
         self.unused = self._validator.unused
         #: The names of the files that the main schema reaches.
         self.reached = self._validator.reached

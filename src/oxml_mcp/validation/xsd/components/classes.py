@@ -49,7 +49,7 @@ class _Element(library.XsdElement):
             self.tests += (None if alternative.path is None else XPathTest(written, self.schema),)
 
     def _parse_substitution_group(self, substitution_group: str) -> None:
-        """xmlschema's misreads `final`, and leaves out the members of a blocked head's group."""
+        """xmlschema misreads `final`, and leaves out the members of a blocked head's group."""
         try:
             head = self.maps.elements[self.schema.resolve_qname(substitution_group)]
         except (KeyError, ValueError, RuntimeError) as error:

@@ -29,7 +29,7 @@ from oxml_mcp.validation.xsd.components.wildcards import admits
 
 
 class Transition(NamedTuple):
-    #: The element declaration or the wildcard that takes the child.
+    #: The element declaration or the wildcard that the child matched.
     matched: Any
     state: State
 
@@ -105,5 +105,5 @@ class ContentModel:
 
 
 def declarations_first(found: list[Move]) -> list[Move]:
-    """A wildcard gives way to a declaration, as XSD 1.1 says."""
+    """A declaration takes precedence over a wildcard, as XSD 1.1 says."""
     return [move for move in found if move[0].wildcard is None] or found

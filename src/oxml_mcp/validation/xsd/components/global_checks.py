@@ -43,7 +43,7 @@ class CheckedMaps(XsdGlobals):
                     del built[name]
 
     def check(self, schemas: Iterable[Any] | None = None) -> None:
-        """xmlschema's compares every two particles of every model, and refuses correct ones."""
+        """xmlschema's own check compares every pair of particles, and refuses correct models."""
         super().check(())  # without a schema, it checks only the substitution groups
         for definition in self.iter_globals():
             if definition.maps is self and definition.schema.validation == "strict":

@@ -144,7 +144,7 @@ def _atomic_tests(simple_type: Any, builtin: Any, facets: list[tuple[Any, Any]])
 
 
 def _number_tests(builtin: Any, facets: list[tuple[Any, Any]]) -> Iterator[Test]:
-    """Digits and signs are left to the form wherever that spares reading the number."""
+    """The regular expression checks digits and signs where it can, to avoid parsing."""
     is_integer = builtin.local_name != "decimal"
     digits, fraction_digits, bounds = _USUAL_DIGITS, 0 if is_integer else _USUAL_DIGITS, []
     for tag, facet in [*facets, *_range_facets(builtin)]:

@@ -68,7 +68,7 @@ class Composition:
         self.version, self.lenient = version, lenient
         self.parts: list[Part] = []
         self.missing: list[Missing] = []
-        #: The names of supplied files that play no part.
+        #: The names of supplied files that were not used.
         self.unused: list[str] = []
         #: Imported files that repeat definitions of a namespace that was already loaded.
         self.skipped_copies: list[SchemaFile] = []
@@ -250,7 +250,7 @@ class Composition:
         return {part.namespace for part in self.parts} | BUILT_IN_NAMESPACES
 
     def _settle_imports(self) -> None:
-        """A supplied schema or a WSDL's own meets an import of its namespace, at any location."""
+        """A supplied or embedded schema satisfies an import of its namespace, at any location."""
         in_wsdl = [part for part in self.parts if part.file.in_wsdl]
         siblings = {part.namespace for part in in_wsdl}
         loaded = self._loaded_namespaces() - BUILT_IN_NAMESPACES

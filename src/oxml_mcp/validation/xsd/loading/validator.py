@@ -27,7 +27,7 @@ class SchemaValidator:
     grammar: Grammar
     fast: FastCheck
     hints: list[str]
-    #: The keys of `schemas` that play no part.
+    #: The keys of `schemas` that were not used.
     unused: list[str]
     #: The names of the files that the main schema reaches.
     reached: list[str]
