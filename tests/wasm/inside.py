@@ -16,6 +16,9 @@ from tests.case_files import load_cases
 from tests.safety.checks import CHECKS
 from tests.safety.isolation import breaches, call_listed, file_bases
 
+# With "" there, a late import lists the current folder, which is the one with the secrets.
+sys.path[:] = filter(None, sys.path)
+
 
 def platform():
     return sys.platform

@@ -25,6 +25,7 @@ COMMENT: Any = ElementTree.Comment
 INSTRUCTION: Any = ElementTree.ProcessingInstruction
 
 XML_NAMESPACE = "http://www.w3.org/XML/1998/namespace"
+XSLT_NAMESPACE = "http://www.w3.org/1999/XSL/Transform"
 XMLNS_NAMESPACE = "http://www.w3.org/2000/xmlns/"
 XINCLUDE_NAMESPACE = "http://www.w3.org/2001/XInclude"
 XML_BASE = f"{{{XML_NAMESPACE}}}base"

@@ -9,9 +9,10 @@ from __future__ import annotations
 from functools import cache
 from typing import NamedTuple
 
+from oxml_mcp.document.nodes import XSLT_NAMESPACE
 from oxml_mcp.serialization.parameters import BOOLEANS, PARAMETER_NAMES
 
-XSLT = "http://www.w3.org/1999/XSL/Transform"
+XSLT = XSLT_NAMESPACE
 EXSLT_FUNCTION = "{http://exslt.org/functions}function"
 EXSLT_RESULT = "{http://exslt.org/functions}result"
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document.nodes import XML_NAMESPACE, is_element, split_name
+from oxml_mcp.document.nodes import XML_NAMESPACE, XSLT_NAMESPACE, is_element, split_name
 from oxml_mcp.validation.relaxng.source import RNG, is_compact
 from oxml_mcp.validation.xsd.names import XS
 
@@ -15,7 +15,7 @@ SCHEMATRON_NAMESPACES = (
     "http://purl.oclc.org/dsdl/schematron",
     "http://www.ascc.net/xml/schematron",
 )
-_XSL = "{http://www.w3.org/1999/XSL/Transform}"
+_XSL = f"{{{XSLT_NAMESPACE}}}"
 _LOCATIONS = {
     **dict.fromkeys((RNG + "include", RNG + "externalRef"), "href"),
     **{XS + kind: "schemaLocation" for kind in ("include", "import", "redefine", "override")},

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.locations import quoted
-from oxml_mcp.document.nodes import XML_NAMESPACE, is_element, split_name
+from oxml_mcp.document.nodes import XML_NAMESPACE, XSLT_NAMESPACE, is_element, split_name
 from oxml_mcp.document.resolver import File, Reference, Resolver
 from oxml_mcp.errors import LimitError, SchemaError, truncate
 from oxml_mcp.limits import ELEMENT_DEPTH, Limits
@@ -25,7 +25,6 @@ from oxml_mcp.validation.xsd.missing import SUPPLY_IT
 from oxml_mcp.validation.xsd.names import spell_list
 
 SCHEMATRON_NAMESPACE = SCHEMATRON_NAMESPACES[0]
-XSLT_NAMESPACE = "http://www.w3.org/1999/XSL/Transform"
 _PREFIXES = {
     **dict.fromkeys(SCHEMATRON_NAMESPACES, ""),
     XSLT_NAMESPACE: "xsl:",
