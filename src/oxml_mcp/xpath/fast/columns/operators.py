@@ -11,7 +11,7 @@ from oxml_mcp.xpath import syntax
 from oxml_mcp.xpath.compiler.operators import empty_is_nan, of_empty
 from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.fast.columns.compiler import Column, ColumnCompiler, column_rule, placed
-from oxml_mcp.xpath.fast.columns.rows import Irregular, Rows, for_each_pair, unremarkable
+from oxml_mcp.xpath.fast.columns.rows import Irregular, Rows, for_each_pair
 from oxml_mcp.xpath.syntax import Syntax
 from oxml_mcp.xpath.values.arithmetic import calculate_all
 from oxml_mcp.xpath.values.atomic import Untyped
@@ -56,25 +56,6 @@ def _if(compiler: ColumnCompiler, node: syntax.If) -> Column:
         return [next(then) if each else next(otherwise) for each in mask]
 
     return choose
-
-
-@column_rule(syntax.Quantified)
-def _quantified(compiler: ColumnCompiler, node: syntax.Quantified) -> Column | None:
-    """Over a field, with a test that reads nothing else of the row."""
-    source = compiler.nodes(node.source)
-    if not (source and compiler.is_invariant(node.test)) or syntax.reads(node.test) & syntax.FOCUS:
-        return None
-    inner = ColumnCompiler(compiler.closures, {node.slot: False})
-    decides = inner.negation(node.test) if node.is_every else inner.boolean(node.test)
-
-    def decide(rows: Rows, frame: Frame) -> Sequence[bool]:
-        found = source(rows, frame)
-        each = Rows(None, len(found.values), {node.slot: found.values})
-        # The closure stops at the first item that decides, and meets nothing in those after it.
-        decided = found.any_true(unremarkable(decides, each, frame) if each.size else [])
-        return list(map(not_, decided)) if node.is_every else decided
-
-    return decide
 
 
 @column_rule(syntax.Arithmetic)
