@@ -50,15 +50,8 @@ def _parent(document: Document, node: Node) -> Iterable[Node]:
     return () if parent is None else [parent]
 
 
-def _ancestor(document: Document, node: Node) -> Iterator[Node]:
-    parent = document.parent(node)
-    while parent is not None:
-        yield parent
-        parent = document.parents.get(parent)
-
-
 def _ancestor_or_self(document: Document, node: Node) -> Iterable[Node]:
-    return chain([node], _ancestor(document, node))
+    return chain([node], document.ancestors(node))
 
 
 def _siblings(document: Document, node: Node, direction: int) -> Iterable[Node]:
@@ -97,7 +90,7 @@ def _namespace(document: Document, node: Node) -> Iterable[Node]:
 
 
 AXES: Mapping[str, Axis] = {
-    "ancestor": _ancestor,
+    "ancestor": Document.ancestors,
     "ancestor-or-self": _ancestor_or_self,
     "attribute": _attribute,
     "child": _child,
