@@ -6,7 +6,8 @@ from lxml import etree
 
 from oxml_mcp.document import parse
 from oxml_mcp.limits import NATIVE
-from oxml_mcp.typed_json import read_typed, write_typed
+from oxml_mcp.typed_json.reading import read_typed
+from oxml_mcp.typed_json.writing import write_typed
 from oxml_mcp.validation.xsd import Schema
 
 XSI = "http://www.w3.org/2001/XMLSchema-instance"

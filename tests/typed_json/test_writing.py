@@ -5,7 +5,7 @@ import pytest
 from oxml_mcp.errors import TransformError
 from oxml_mcp.json_text import decode_json
 from oxml_mcp.limits import NATIVE
-from oxml_mcp.typed_json import write_typed
+from oxml_mcp.typed_json.writing import write_typed
 from tests.typed_json.mapping import document, schema_of, tree, write
 
 ORDER = """<sequence>

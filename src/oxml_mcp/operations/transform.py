@@ -87,7 +87,8 @@ def convert(
     produced: Any
     hints: list[str] = []
     if schema:
-        from oxml_mcp.typed_json import read_typed, write_typed  # slow to import
+        from oxml_mcp.typed_json.reading import read_typed  # slow to import
+        from oxml_mcp.typed_json.writing import write_typed
 
         if options.direction == "json_to_xml":
             produced = write_typed(schema, slot, options.root_name, limits, place=keys)

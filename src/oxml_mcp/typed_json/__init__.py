@@ -10,10 +10,5 @@ json_schema.py  describes the JSON of a type, with scalar_schemas.py and content
 
 xmlschema's encoder is not used: its errors have no place, and it cannot be told an order.
 
-Importing this package imports xmlschema, which is slow, so hosts do that on demand.
+Most of these import xmlschema, which is slow, so hosts import them on demand.
 """
-
-from oxml_mcp.typed_json.reading import read_typed
-from oxml_mcp.typed_json.writing import write_typed
-
-__all__ = ["read_typed", "write_typed"]
