@@ -85,3 +85,12 @@ def test_a_reference_inside_a_list_or_a_union_must_resolve(simple_type):
     )
     assert not call_tool(*validate('<r id="a" to="a"/>', xsd))["isError"]
     assert '"b" is no ID' in text_of(call_tool(*validate('<r id="a" to="b"/>', xsd)))
+
+
+def test_an_assertion_on_the_leap_day_of_the_year_zero():
+    early = """<xs:assertion test="$value lt xs:date('2000-01-01')"/>"""
+    xsd = schema(
+        f'<xs:element name="r"><xs:simpleType><xs:restriction base="xs:date">{early}'
+        "</xs:restriction></xs:simpleType></xs:element>"
+    )
+    assert not call_tool(*validate("<r>0000-02-29</r>", xsd))["isError"]

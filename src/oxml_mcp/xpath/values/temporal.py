@@ -54,7 +54,8 @@ def _local_seconds(moment: Moment) -> Decimal:
     """From the start of year 1, by the moment's own clock."""
     cycles, year = divmod(moment.year - 1, _CYCLE_YEARS)
     clock = moment.hour, moment.minute, moment.second, moment.microsecond
-    local = datetime(year + 1, moment.month, moment.day, *clock)
+    # The day is added, since XSD 1.1 has a 29 February in 1 BCE, and this calendar has none.
+    local = datetime(year + 1, moment.month, 1, *clock) + timedelta(moment.day - 1)
     days: int = cycles * _CYCLE_DAYS + _YEAR_ZERO_DAYS * moment.bce
     return seconds_in(local - datetime.min) + days * _DAY_SECONDS
 
