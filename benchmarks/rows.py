@@ -205,7 +205,7 @@ ROWS = {
     "query": Row("`xml_query` over stdio, first call", _LXML_SERVER, _first_query, 1.5),
     "handle": Row("`xml_query` over stdio, by handle", _LXML_SERVER, _query_by_handle, 0.33),
     "check": Row("`xml_check` over stdio", _LXML_SERVER, _check, 1.2),
-    "validate": Row("`xml_validate` over stdio, schema seen before", _LXML_SERVER, _validate, 2.2),
+    "validate": Row("`xml_validate` over stdio, schema seen before", _LXML_SERVER, _validate, 1.7),
     "violations": Row(
         "`xml_validate`, three violations", "xmlschema alone", _three_violations, 0.2
     ),
