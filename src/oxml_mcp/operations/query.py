@@ -183,7 +183,7 @@ class _QueryRun:
 
         query = compile_query(task.request, self._context.compiled)
         self._mixed = self._mixed_in(query) if is_mixed else None
-        return read_batch(task, query, map(self._small, names))
+        return read_batch(task, query, map(self._small, names), self._context.compiled)
 
     def _small(self, name: str) -> StoredDocument:
         source = self._context.stored(Source(name), HELPER_BYTES, self._parse)

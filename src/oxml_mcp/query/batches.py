@@ -6,17 +6,21 @@ to remark, it gives up, and the query's own process reads the batch.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from oxml_mcp.document import Document
+from oxml_mcp.limits import MIB
+from oxml_mcp.lru import Lru
 from oxml_mcp.query.compiling import CompiledQuery
 from oxml_mcp.query.rendering import Renderer
 from oxml_mcp.query.request import Request
 from oxml_mcp.streaming.queries import Partial, Plan
 from oxml_mcp.streaming.stored_document import StoredDocument
 from oxml_mcp.xpath import DynamicContext, Items
+
+_BYTES_PER_PLAN = 8 * MIB  # with the totals of its latest batch
 
 
 class Task(NamedTuple):
@@ -38,23 +42,28 @@ class Batch(NamedTuple):
     telling: dict[str, bool]
 
 
-def read_batch(task: Task, query: CompiledQuery, sources: Iterable[StoredDocument]) -> Batch | None:
-    needs_origins = task.request.output == "path"
-    plan = Plan(query.xpath, list(query.columns.values()), needs_origins)
+def read_batch(
+    task: Task, query: CompiledQuery, sources: Iterable[StoredDocument], cache: Lru[Hashable, Any]
+) -> Batch | None:
+    """`cache` keeps the plan for the helper's next batch."""
+    parts = query.xpath, tuple(query.columns.values()), task.request.output == "path"
+    plan: Plan = cache.get_or_make((Plan, *parts), lambda: Plan(*parts), _BYTES_PER_PLAN)
     render = Renderer(query, with_sources=True)
     diagnosis = query.diagnosis(has_result=None, several=True)
     shared = DynamicContext(variables=task.variables)
     shared.now = task.now
     hints: list[str] = []
     telling: dict[str, bool] = {}
+    known = diagnosis.findings, diagnosis.open_questions
 
     def make_context(documents: Sequence[Document]) -> DynamicContext:
+        nonlocal known
         for document in documents:
-            findings, questions = diagnosis.findings, diagnosis.open_questions
             diagnosis.observe(document)
             hints.extend(document.hints)
-            if diagnosis.findings != findings or diagnosis.open_questions != questions:
-                telling[document.name or ""] = diagnosis.findings != findings
+            before, known = known, (diagnosis.findings, diagnosis.open_questions)
+            if known != before:
+                telling[document.name or ""] = known[0] != before[0]
         return shared.fork(documents)
 
     partial = plan.run_on_batch(sources, make_context, render.each, task.keep)

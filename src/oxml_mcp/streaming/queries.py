@@ -74,6 +74,7 @@ class Plan:
         """Raises Unstreamable."""
         self._needs_origins = needs_origins
         self._xpath, self._columns = xpath, columns
+        self._compiled: dict[int, XPath] = {}
         self._records = records = Records()
         if any(syntax.reads(each) & syntax.FOCUS for each in xpath.prolog.variables.values()):
             raise Unstreamable
@@ -162,13 +163,21 @@ class Plan:
             found = Partial(rows, len(rows) + others, bool(others))
         return found and found._replace(has_dates="date" in CLASSES)
 
+    def _each_section(self, of: Matches | Totals) -> XPath:
+        """Compiled once for all the plan's runs. It gives tables, except for unsorted matches."""
+        if id(of) not in self._compiled:
+            is_table = isinstance(of, Totals) or of.order
+            tree = Tabulation(of.each_section) if is_table else of.each_section
+            self._compiled[id(of)] = self._xpath.with_tree(tree)
+        return self._compiled[id(of)]
+
     def _in_order(
         self,
         matches: Matches,
         parts: Iterator[_Part | Partial],
         render: Render[R],
     ) -> Iterator[Callable[[], R]]:
-        each_section = self._xpath.with_tree(matches.each_section)
+        each_section = self._each_section(matches)
         for part in parts:
             if isinstance(part, Partial):
                 yield from _with_rest(part.rows, part.matches)
@@ -197,7 +206,7 @@ class Plan:
 
     def _adder(self, totals: Totals, context: DynamicContext) -> Callable[[_Part], None]:
         totals.start()
-        each_section = self._xpath.with_tree(Tabulation(totals.each_section))
+        each_section = self._each_section(totals)
         reduce = _WithFrame(self._xpath, totals.reduce)
 
         def add(part: _Part) -> None:
@@ -236,7 +245,7 @@ class Plan:
     ) -> tuple[list[Any], int]:
         """The rows that may be wanted, each ending with its rendered results, and the count."""
         assert matches.order
-        each_section = self._xpath.with_tree(Tabulation(matches.each_section))
+        each_section = self._each_section(matches)
         most = self._most(keep)
         promising, contenders, narrowed = (
             _WithFrame(self._xpath, step, matches.order.offset)

@@ -10,7 +10,8 @@ from oxml_mcp.limits import MIB
 # Far below what a slow machine parses, so only an expression that runs away meets the limit.
 _BYTES_PER_SECOND = MIB
 _SECONDS_PER_FILE = 0.005
-_REPORT_SECONDS = 0.2
+# Each report wakes the server, so a call that has earned much time reports less often.
+_LEAST_REPORTED_SECONDS, _MOST_UNREPORTED_SECONDS = 0.2, 2
 
 
 class Progress(NamedTuple):
@@ -34,14 +35,15 @@ class ProgressCounter:
 
     def reset(self) -> None:
         self._files = self._size = 0
-        self._reported_seconds = 0.0
+        self._due_seconds = _LEAST_REPORTED_SECONDS
 
     def count(self, size: int, is_new_file: bool) -> None:
         self._files += is_new_file
         self._size += size
         seconds = _extra_seconds(self._files, self._size)
-        if seconds - self._reported_seconds >= _REPORT_SECONDS:
-            self._reported_seconds = seconds
+        if seconds >= self._due_seconds:
+            step = min(max(seconds / 4, _LEAST_REPORTED_SECONDS), _MOST_UNREPORTED_SECONDS)
+            self._due_seconds = seconds + step
             self._report(Progress(self._files, self._size))
 
 
