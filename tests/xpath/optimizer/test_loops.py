@@ -9,11 +9,11 @@ import pytest
 from benchmarks.xpath_growth import FORMS_WITH_CURRENT, LINEAR_FORMS, orders
 from oxml_mcp.document import parse
 from oxml_mcp.errors import ExpressionError, OxmlError
-from oxml_mcp.xpath import DynamicContext, StaticContext, XPath
 from oxml_mcp.xpath.fast import looping
 from tests.xpath.asking import results
 from tests.xpath.random_xpath1 import NAMESPACES, random_document
 from tests.xpath.random_xpath31 import random_query
+from tests.xslt.sheets import output, root
 
 PAIRS = "<r>" + "".join(f'<a ref="k{n % 40}"/><b id="k{n}"/>' for n in range(60)) + "</r>"
 LOOPS = [
@@ -130,16 +130,15 @@ def test_work_grows_linearly(expression, without_columns):
 
 @pytest.mark.parametrize("expression", FORMS_WITH_CURRENT)
 def test_work_for_each_node_grows_linearly(expression, without_columns):
-    def for_each(document, fast=True):
-        xpath = XPath(
-            expression, StaticContext(version="3.1", variables=["id"], xslt_current=True), fast=fast
-        )
-        context = DynamicContext([document])
-        return [
-            list(xpath.evaluate(context, node, {"id": [node.get("id")]}))
-            for node in document.by_tag("o")
-        ]
-
-    small, large = parse(orders(40)), parse(orders(320))
-    assert for_each(small) == for_each(small, fast=False)
-    assert calls_made(for_each, large) < 8 * 1.5 * calls_made(for_each, small)
+    shown = f"string-join(({expression}) ! string(.), ',')"
+    stylesheet = root(
+        '<xsl:for-each select="//o"><xsl:variable name="id" select="string(@id)"/>'
+        f'<xsl:value-of select="{shown}"/>;</xsl:for-each>'
+    )
+    query = (
+        f"for $o in //o let $id := string($o/@id) return $o ! {shown.replace('current()', '$o')}"
+    )
+    plain = results(query, parse(orders(40)), version="3.1+flwor", fast=False)
+    assert output(stylesheet, orders(40)).split(";") == [*plain, ""]
+    compiling, small, large = (calls_made(output, stylesheet, orders(n)) for n in (1, 40, 320))
+    assert large - compiling < 8 * 1.5 * (small - compiling)
