@@ -9,6 +9,7 @@ import pytest
 from benchmarks.xpath_growth import FORMS_WITH_CURRENT, LINEAR_FORMS, orders
 from oxml_mcp.document import parse
 from oxml_mcp.errors import ExpressionError, OxmlError
+from oxml_mcp.tools import call_tool
 from oxml_mcp.xpath.fast import looping
 from tests.xpath.asking import results
 from tests.xpath.random_xpath1 import NAMESPACES, random_document
@@ -141,4 +142,20 @@ def test_work_for_each_node_grows_linearly(expression, without_columns):
     plain = results(query, parse(orders(40)), version="3.1+flwor", fast=False)
     assert output(stylesheet, orders(40)).split(";") == [*plain, ""]
     compiling, small, large = (calls_made(output, stylesheet, orders(n)) for n in (1, 40, 320))
+    assert large - compiling < 8 * 1.5 * (small - compiling)
+
+
+@pytest.mark.parametrize("test", ["count(../o[@id = $id]) = 1", "not(preceding::o[@id = $id])"])
+def test_a_rule_with_a_variable_grows_linearly(test, without_columns):
+    rules = (
+        '<schema xmlns="http://purl.oclc.org/dsdl/schematron"><pattern><rule context="o">'
+        f'<let name="id" value="@id"/><assert test="{test}">x</assert></rule></pattern></schema>'
+    )
+
+    def validate(count):
+        result = call_tool("xml_validate", {"xml": orders(count), "rules": rules})
+        assert result["structuredContent"]["valid"]
+
+    validate(1)
+    compiling, small, large = (calls_made(validate, count) for count in (1, 40, 320))
     assert large - compiling < 8 * 1.5 * (small - compiling)

@@ -50,7 +50,9 @@ def optimize(tree: Syntax, *, is_repeated: bool) -> Syntax:
 
 def optimize_body(tree: Syntax, changing: Inputs) -> Syntax:
     """For a function or a template. `changing` is what differs from one call to the next."""
-    return _hoist(with_fresh_calls(tree), (changing - {ROOT},))
+    seldom = frozenset(slot for slot in reads(tree) - changing if isinstance(slot, int))
+    each_call = changing - {ROOT}
+    return _hoist(with_fresh_calls(tree), (seldom, each_call) if seldom else (each_call,))
 
 
 def _hoist(node: Syntax, loops: _Loops, *, is_searched: bool = False) -> Syntax:
