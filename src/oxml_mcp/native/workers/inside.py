@@ -160,6 +160,7 @@ class _Collector:
     _MEMORY_PER_YOUNG_OBJECT = 1_000
     _NEVER = 1_000_000_000
     _WORK_PER_FULL_COLLECTION = 20
+    _LEAST_SECONDS_OF_WORK = 0.2  # or a run of small calls would always pay that twentieth
 
     def __init__(self, memory_bytes: int) -> None:
         gc.freeze()
@@ -176,4 +177,5 @@ class _Collector:
             return
         gc.collect()
         end = time.process_time()
-        self._full_collection_due = end + (end - start) * self._WORK_PER_FULL_COLLECTION
+        work = max((end - start) * self._WORK_PER_FULL_COLLECTION, self._LEAST_SECONDS_OF_WORK)
+        self._full_collection_due = end + work
