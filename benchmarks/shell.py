@@ -19,6 +19,9 @@ _COMMANDS = {
     ("query", "//testcase[@time > 1]/@name"): (
         "print(*tree.xpath('//testcase[@time > 1]/@name'), sep='\\n')"
     ),
+    ("query", "xs:date('2024-02-28') + xs:dayTimeDuration('P2D')"): (
+        "import datetime as d; print(d.date(2024, 2, 28) + d.timedelta(2))"
+    ),
     ("check",): "print('ok')",
     ("format",): "etree.indent(tree); print(etree.tostring(tree, encoding='unicode'))",
 }
