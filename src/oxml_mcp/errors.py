@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from oxml_mcp.lazy import regex
@@ -11,6 +11,7 @@ from oxml_mcp.remedies import Remedy, Wording
 
 _EXCERPT_RADIUS = 40
 _LONGEST_FILE_NAME = 300
+_MOST_LISTED = 12
 # Controls, surrogates and non-characters would break a terminal or the JSON on the wire.
 _UNPRINTABLE = regex("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -134,6 +135,16 @@ def truncate(text: str, longest: int = 80) -> str:
     """A user's text made short and printable, to quote in a message."""
     short = text if len(text) <= longest else text[:longest] + "…"
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], short)
+
+
+def format_list(items: Iterable[str], conjunction: str) -> str:
+    """`a, b or c`, without repeats, and cut short when long."""
+    distinct: Sequence[str] = list(dict.fromkeys(items))
+    if len(distinct) > _MOST_LISTED + 1:
+        distinct = [*distinct[:_MOST_LISTED], f"{len(distinct) - _MOST_LISTED} more"]
+    if len(distinct) < 2:
+        return "".join(distinct)
+    return f"{', '.join(distinct[:-1])} {conjunction} {distinct[-1]}"
 
 
 def list_some(items: Sequence[str], most: int) -> str:

@@ -71,7 +71,7 @@ def cut_to_weight(text: str, weight: int) -> str:
     return text[:weight].encode("utf-8", "replace")[:weight].decode("utf-8", "ignore")
 
 
-def spell_size(size: int) -> str:
+def format_size(size: int) -> str:
     """A limit as the manual writes it, such as `8 MiB`."""
     for unit, name in ((MIB, "MiB"), (KIB, "KiB")):
         if size >= unit and size % unit == 0:
@@ -83,6 +83,6 @@ def check_output_size(size: int, limits: Limits) -> None:
     """Writers call this as their output grows, so that a huge one is never built."""
     if size > limits.output_bytes:
         raise LimitError(
-            f"The output is larger than the output limit of {spell_size(limits.output_bytes)}.",
+            f"The output is larger than the output limit of {format_size(limits.output_bytes)}.",
             Remedy("Ask for a part of the document with {xml_query}."),
         )

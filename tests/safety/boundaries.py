@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from oxml_mcp import limits as fixed
-from oxml_mcp.limits import KIB, spell_size
+from oxml_mcp.limits import KIB, format_size
 from oxml_mcp.tools import Host, call_tool
 from tests.safety.calls import (
     ANY_R,
@@ -134,13 +134,13 @@ def _indented_output(limits):
     return Boundary(
         lambda n: ("xml_format", {"xml": "<r>" * deep + "<a/>" * n + "</r>" * deep, "indent": 255}),
         (limits.output_bytes - frame) // line,
-        spell_size(limits.output_bytes),
+        format_size(limits.output_bytes),
         far=200_000,
     )
 
 
 def boundaries(limits):
-    inline, expansion = spell_size(limits.inline_bytes), spell_size(limits.expansion_bytes)
+    inline, expansion = format_size(limits.inline_bytes), format_size(limits.expansion_bytes)
     pieces = limits.expansion_bytes // (4 * KIB)
     found = {
         "document size": Boundary(lambda n: _check("<r/>".ljust(n)), limits.inline_bytes, inline),
@@ -255,14 +255,14 @@ FILE_BOMBS = {
 
 
 def check_file_bomb(name, limits):
-    assert_refused(FILE_BOMBS[name](), spell_size(limits.expansion_bytes), limits)
+    assert_refused(FILE_BOMBS[name](), format_size(limits.expansion_bytes), limits)
 
 
 def check_bomb(name, limits):
     calls = list(every_reader(BOMBS[name]).values())
     # What is in the DTD itself is expanded up to the limit, which takes a moment each time.
     for call in calls[::5] if name in ("entities in a default", "parameter entities") else calls:
-        assert_refused(call, spell_size(limits.expansion_bytes), limits)
+        assert_refused(call, format_size(limits.expansion_bytes), limits)
 
 
 def check_boundary(name, limits):

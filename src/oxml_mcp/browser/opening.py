@@ -16,7 +16,7 @@ from oxml_mcp.document.catalogs import is_catalog
 from oxml_mcp.document.decoding import begins_as_xml
 from oxml_mcp.errors import EncodingError, LimitError, OxmlError
 from oxml_mcp.inputs.formats import decode_as, format_of, split_sheet
-from oxml_mcp.limits import BROWSER, spell_size
+from oxml_mcp.limits import BROWSER, format_size
 from oxml_mcp.operations import Json
 from oxml_mcp.store import MemoryStore
 from oxml_mcp.store.kinds import Kind, has_compressed_extension, kind_of
@@ -61,7 +61,7 @@ def decode_files(files: list[Json], asParts: bool) -> Json:
             content = _content_of(store, path)
             size += 0 if isinstance(content, OxmlError) else len(content)
             if size > BROWSER.inline_bytes:
-                limit = spell_size(BROWSER.inline_bytes)
+                limit = format_size(BROWSER.inline_bytes)
                 raise LimitError(
                     f"Unpacked, the files pass the limit of {limit}. Use the command line."
                 )

@@ -17,7 +17,7 @@ from oxml_mcp.document.paths import Paths
 from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import ArgumentError, EncodingError, LimitError, LocatedError, OxmlError
 from oxml_mcp.inputs.formats import format_of
-from oxml_mcp.limits import BROWSER, spell_size, utf8_size
+from oxml_mcp.limits import BROWSER, format_size, utf8_size
 from oxml_mcp.lru import Lru
 from oxml_mcp.operations import Context, Json, Reading
 from oxml_mcp.remedies import Wording
@@ -55,7 +55,7 @@ class PageFile:
         self.name: str = source["name"]
         self.text: str = source["text"]
         if utf8_size(self.text) > BROWSER.inline_bytes:
-            limit = spell_size(BROWSER.inline_bytes)
+            limit = format_size(BROWSER.inline_bytes)
             raise LimitError(f"{self.name} is over the limit of {limit}. Use the command line.")
         self.units = Units(self.text, source.get("lineEnd", "\n"))
         self.format: str | None = source.get("format")

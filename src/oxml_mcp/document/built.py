@@ -17,7 +17,7 @@ from oxml_mcp.document.nodes import Attribute, Node, is_element, split_name
 from oxml_mcp.document.positions import Location, Origin, Positions, Span
 from oxml_mcp.document.tree import Document
 from oxml_mcp.errors import LimitError
-from oxml_mcp.limits import KIB, Limits, spell_size
+from oxml_mcp.limits import KIB, Limits, format_size
 
 #: What a node counts as, beside its text. With it, 32 MiB are at most two million nodes.
 NODE_BYTES = 16
@@ -81,7 +81,7 @@ class Budget:
             if self.room < 0:
                 raise LimitError(
                     f"The nodes that were built are larger than the limit of "
-                    f"{spell_size(self.limit)}. Each counts as its text and {NODE_BYTES} bytes."
+                    f"{format_size(self.limit)}. Each counts as its text and {NODE_BYTES} bytes."
                 )
 
 

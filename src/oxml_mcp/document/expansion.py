@@ -17,7 +17,7 @@ from oxml_mcp.document.external import Place
 from oxml_mcp.document.tokens import CDATA, COMMENT, INSTRUCTION, NAME, REFERENCE, TAG
 from oxml_mcp.errors import LimitError
 from oxml_mcp.lazy import regex
-from oxml_mcp.limits import ENTITY_DEPTH, Limits, spell_size, utf8_size
+from oxml_mcp.limits import ENTITY_DEPTH, Limits, format_size, utf8_size
 
 _UNPARSED = f"{COMMENT}|{INSTRUCTION}|{CDATA}"
 _REFERENCES = regex(f"{_UNPARSED}|{REFERENCE}", re.DOTALL)
@@ -115,7 +115,7 @@ def _entity_references(text: str, start: int) -> Iterator[re.Match[str]]:
 def too_much_expansion(limits: Limits) -> LimitError:
     return LimitError(
         "Entities, included files and attribute defaults would add more than the expansion limit "
-        f"of {spell_size(limits.expansion_bytes)}. Use the document with its entities written out."
+        f"of {format_size(limits.expansion_bytes)}. Use the document with its entities written out."
     )
 
 

@@ -18,7 +18,7 @@ from oxml_mcp.document.tokens import CDATA, COMMENT, INSTRUCTION, LITERAL, NAME,
 from oxml_mcp.document.tree import Document
 from oxml_mcp.errors import LimitError, LocatedError, OxmlError, line_and_column, truncate
 from oxml_mcp.lazy import Record, regex
-from oxml_mcp.limits import ELEMENT_DEPTH, KIB, spell_size
+from oxml_mcp.limits import ELEMENT_DEPTH, KIB, format_size
 
 T = TypeVar("T")
 
@@ -154,7 +154,7 @@ class Splitter(Generic[T]):
         self._record, self._may_guess = None, True
 
     def _too_large(self) -> LimitError:
-        limit = f"the limit of {spell_size(self._largest)} for what is held at once"
+        limit = f"the limit of {format_size(self._largest)} for what is held at once"
         excess = f"is larger than {limit} (--max-document-mib)."
         if record := self._record:
             element = f"<{truncate(record.name)}> at line {record.place.line:,}"

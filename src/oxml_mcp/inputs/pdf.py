@@ -12,7 +12,7 @@ from pypdf.errors import DependencyError, FileNotDecryptedError, LimitReachedErr
 from pypdf.generic import DictionaryObject, EmbeddedFile
 
 from oxml_mcp.errors import LimitError, OxmlError, truncate
-from oxml_mcp.limits import spell_size
+from oxml_mcp.limits import format_size
 
 _LONGEST_NAME = 300
 _SIZE_LIMITS = (
@@ -77,7 +77,7 @@ def _errors_reported(name: str, limit: int) -> Iterator[None]:
             yield
     except LimitReachedError:
         raise LimitError(
-            f"{quoted} unpacks to more than the limit of {spell_size(limit)} for a file, or has "
+            f"{quoted} unpacks to more than the limit of {format_size(limit)} for a file, or has "
             "more parts than a real PDF, as a compression bomb does."
         ) from None
     except (FileNotDecryptedError, DependencyError):

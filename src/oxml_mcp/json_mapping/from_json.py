@@ -17,8 +17,8 @@ from oxml_mcp.json_mapping.namespaces import (
     split_qualified,
 )
 from oxml_mcp.json_mapping.output_limit import OutputLimit
-from oxml_mcp.json_mapping.pointers import spell_place
-from oxml_mcp.json_mapping.values import check_depth, kind_of, spell_number
+from oxml_mcp.json_mapping.pointers import format_place
+from oxml_mcp.json_mapping.values import check_depth, format_decimal, kind_of
 from oxml_mcp.limits import NATIVE, Limits, utf8_size
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.serialization.escaping import escape_attribute, escape_text
@@ -52,7 +52,7 @@ def write_xml(
             )
         writer.write_element(root_name, value)
     except TransformError as error:
-        cause = f"Cannot write XML at {spell_place(writer.place)}: {error.cause}."
+        cause = f"Cannot write XML at {format_place(writer.place)}: {error.cause}."
         raise TransformError(cause, error.remedy) from None
     return writer.finish()
 
@@ -209,7 +209,7 @@ def _lexical_form(value: Any) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, int | float):
-        return spell_number(value)
+        return format_decimal(value)
     raise TransformError(
         f"{kind_of(value)} has no XML form here. "
         "Send a string, number or boolean, or put it under a key that names an element"

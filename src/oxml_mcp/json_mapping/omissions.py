@@ -8,7 +8,7 @@ from collections import Counter
 from oxml_mcp.document.doctype import find_doctype
 from oxml_mcp.document.source import content_start
 from oxml_mcp.document.tokens import CDATA, COMMENT, INSTRUCTION, XML_DECLARATION
-from oxml_mcp.errors import count_of
+from oxml_mcp.errors import count_of, format_list
 from oxml_mcp.remedies import Hint, Remedy
 
 _UNPARSED = re.compile(rf"<(?=(\?|!.))(?:{COMMENT[1:]}|{INSTRUCTION[1:]}|{CDATA[1:]})", re.DOTALL)
@@ -31,6 +31,5 @@ def hints_for(*, comments: int, instructions: int, doctype: bool = False) -> lis
     counted += ["the DOCTYPE"] if doctype else []
     if not counted:
         return []
-    listed = " and ".join(filter(None, [", ".join(counted[:-1]), counted[-1]]))
-    cause = f"The JSON leaves out {listed}."
+    cause = f"The JSON leaves out {format_list(counted, 'and')}."
     return [Hint(cause, Remedy("To change the document and lose nothing, use {xml_edit}."))]

@@ -23,7 +23,7 @@ def split_pointer(pointer: str) -> list[str]:
         ) from None
 
 
-def spell_place(keys: Sequence[str | int]) -> str:
+def format_place(keys: Sequence[str | int]) -> str:
     """A place in a value, as a message names it."""
     if not keys:
         return "the top of the value"
@@ -36,8 +36,8 @@ def read_slot(value: Any, keys: Sequence[str]) -> Any:
             value = value[JsonPointer.get_part(value, key)]
         except (JsonPointerException, LookupError, TypeError):
             raise TransformError(
-                f"The pointer {spell_place(keys)} finds nothing: there is no "
-                f'"{truncate(key)}" in {kind_of(value)} at {spell_place(keys[:depth])}.'
+                f"The pointer {format_place(keys)} finds nothing: there is no "
+                f'"{truncate(key)}" in {kind_of(value)} at {format_place(keys[:depth])}.'
             ) from None
     return value
 

@@ -52,7 +52,7 @@ def encode_sendable(value: Any, label: str) -> str:
     return text
 
 
-def spell_number(number: int | float) -> str:
+def format_decimal(number: int | float) -> str:
     """Plain digits with no exponent: hosts differ on whether 2.0 or 1e20 arrives as an integer."""
     if isinstance(number, int):
         if abs(number) >= _TOO_MANY_DIGITS:

@@ -13,7 +13,7 @@ from oxml_mcp.json_mapping.from_json import write_xml
 from oxml_mcp.json_mapping.omissions import omission_hints
 from oxml_mcp.json_mapping.options import Options
 from oxml_mcp.json_mapping.output_limit import OutputLimit
-from oxml_mcp.json_mapping.pointers import read_slot, replace_slot, spell_place, split_pointer
+from oxml_mcp.json_mapping.pointers import format_place, read_slot, replace_slot, split_pointer
 from oxml_mcp.json_mapping.to_json import read_xml
 from oxml_mcp.json_mapping.values import kind_of
 from oxml_mcp.limits import UNLIMITED, Limits
@@ -109,7 +109,7 @@ def xml_in(slot: Any, keys: Sequence[str], direction: str = "xml_to_json") -> st
     if isinstance(slot, str):
         return slot
     raise TransformError(
-        f"{direction} needs a string of XML, but there is {kind_of(slot)} at {spell_place(keys)}.",
+        f"{direction} needs a string of XML, but there is {kind_of(slot)} at {format_place(keys)}.",
         Remedy("Set {pointer} to the place of the string."),
     )
 

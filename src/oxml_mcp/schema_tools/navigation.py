@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from oxml_mcp.document.nodes import join_name, split_name
 from oxml_mcp.document.qnames import resolve_name
-from oxml_mcp.errors import ArgumentError, truncate
+from oxml_mcp.errors import ArgumentError, format_list, truncate
 from oxml_mcp.limits import UNLIMITED
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.typed_json.descriptions import documentation
@@ -21,7 +21,7 @@ from oxml_mcp.typed_json.faults import suggestion
 from oxml_mcp.typed_json.shapes import Shapes, expanded
 from oxml_mcp.validation.particles import Term
 from oxml_mcp.validation.xsd import Schema
-from oxml_mcp.validation.xsd.names import XS, spell_list
+from oxml_mcp.validation.xsd.names import XS
 
 # A position, as in a violation's path, means nothing to a schema.
 _STEP = re.compile(
@@ -333,7 +333,7 @@ def label(step: Step, siblings: Iterable[Step] = ()) -> str:
 
 def _only(found: Sequence[Step]) -> Step:
     if len(found) > 1:
-        names = spell_list((f'"{label(each, found)}"' for each in found), "or")
+        names = format_list((f'"{label(each, found)}"' for each in found), "or")
         raise ArgumentError(f"The schema has this name in several namespaces. Write {names}.")
     return found[0]
 

@@ -10,7 +10,7 @@ from itertools import count, islice
 from typing import Any, NamedTuple, TypeAlias
 
 from oxml_mcp.document.nodes import XML_NAMESPACE, split_name
-from oxml_mcp.errors import truncate
+from oxml_mcp.errors import format_list, truncate
 from oxml_mcp.remedies import Hint, Remedy
 from oxml_mcp.schema_tools.navigation import Navigator, Route, Step, label, steps_of
 from oxml_mcp.schema_tools.search import find_routes
@@ -25,7 +25,7 @@ from oxml_mcp.typed_json.descriptions import (
 from oxml_mcp.validation.particles import OCCURRENCES, Particle, Term
 from oxml_mcp.validation.xsd.components.derivation import substitutes
 from oxml_mcp.validation.xsd.components.wildcards import describe
-from oxml_mcp.validation.xsd.names import XS, spell_list, spell_namespace
+from oxml_mcp.validation.xsd.names import XS, format_namespace
 
 Json: TypeAlias = dict[str, Any]
 
@@ -117,7 +117,7 @@ def outline_matches(navigator: Navigator, start: Route, text: str) -> Outline:
             yield _named("paths", path, (needs + ("" if note in documented else note)).strip())
             documented.add(note)
 
-    phrases = spell_list((f'"{truncate(each)}"' for each in unmatched), "or")
+    phrases = format_list((f'"{truncate(each)}"' for each in unmatched), "or")
     hints = [f"No name or documentation has {phrases}. Try a shorter or another word."]
     return Outline(
         "Paths, the best first:", {"paths": []}, rows(), hints if phrases else [], "No paths."
@@ -156,7 +156,7 @@ class _Level:
             "assertions": tests,
             "namespaces": self._namespaces,
         }
-        lines = [f"{path}: {fields['type']}, in {spell_namespace(uri)}", fields["documentation"]]
+        lines = [f"{path}: {fields['type']}, in {format_namespace(uri)}", fields["documentation"]]
         if scalar := shape.scalar:
             fields["base"] = scalar.builtin
             fields["patterns"] = written_patterns(scalar)

@@ -11,7 +11,7 @@ from typing import IO, Any, NamedTuple
 
 from oxml_mcp.document.decoding import begins_as_xml
 from oxml_mcp.errors import LimitError, OxmlError
-from oxml_mcp.limits import KIB, spell_size
+from oxml_mcp.limits import KIB, format_size
 from oxml_mcp.store.errors import UnreadableError, quote_names
 from oxml_mcp.store.kinds import CONTAINERS, Kind, has_compressed_extension, kind_of
 
@@ -143,7 +143,7 @@ def _unpacked_xz(packed: PackedBytes) -> Iterator[bytes]:
 def check_ratio(name: str, size: int, packed_size: int, limit: int) -> None:
     if size > limit and size > LARGEST_RATIO * packed_size:
         raise LimitError(
-            f"{quote_names(name)} unpacks to more than the limit of {spell_size(limit)} for a "
+            f"{quote_names(name)} unpacks to more than the limit of {format_size(limit)} for a "
             f"file, at more than {LARGEST_RATIO} to 1, as a compression bomb does."
         )
 

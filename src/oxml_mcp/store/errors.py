@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from oxml_mcp.errors import ArgumentError, LimitError, OxmlError, list_some, truncate
-from oxml_mcp.limits import spell_size
+from oxml_mcp.limits import format_size
 
 LONGEST_NAME = 300
 _MOST_NAMED = 5
@@ -83,6 +83,6 @@ class TooLargeError(LimitError):
 
     def __init__(self, name: str, limit: int) -> None:
         super().__init__(
-            f"{quote_names(name)} is larger than the limit of {spell_size(limit)} for a file "
+            f"{quote_names(name)} is larger than the limit of {format_size(limit)} for a file "
             "(--max-document-mib)."
         )

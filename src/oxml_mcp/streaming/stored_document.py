@@ -14,7 +14,7 @@ from oxml_mcp.errors import EncodingError, LimitError, OxmlError
 from oxml_mcp.inputs.formats import DELIMITED, SheetText, decode_table
 from oxml_mcp.inputs.reading import Reading, TolerantText
 from oxml_mcp.inputs.repair.fixes import Tally
-from oxml_mcp.limits import MIB, NATIVE, UNLIMITED, spell_size
+from oxml_mcp.limits import MIB, NATIVE, UNLIMITED, format_size
 from oxml_mcp.store import Store, Stream
 from oxml_mcp.store.errors import quote_names
 
@@ -84,8 +84,9 @@ class StoredDocument:
         if isinstance(content, Stream) and self._format == "html":
             content.close()
             raise LimitError(
-                f"{quote_names(self.name)} is over the limit of {spell_size(self.store.file_bytes)}"
-                " for a file (--max-document-mib). HTML cannot be read in one pass."
+                f"{quote_names(self.name)} is over the limit of "
+                f"{format_size(self.store.file_bytes)} for a file (--max-document-mib). "
+                "HTML cannot be read in one pass."
             )
         return content
 

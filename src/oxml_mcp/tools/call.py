@@ -11,7 +11,7 @@ from typing import Any
 from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import ArgumentError, LimitError, OxmlError, truncate
 from oxml_mcp.json_text import encode_json
-from oxml_mcp.limits import MOST_PAGE_CHARACTERS, spell_size, text_weight, utf8_size
+from oxml_mcp.limits import MOST_PAGE_CHARACTERS, format_size, text_weight, utf8_size
 from oxml_mcp.operations import Context, Documents, Json, Reading, Source, request_from
 from oxml_mcp.operations.context import R
 from oxml_mcp.operations.paging import Page
@@ -130,7 +130,7 @@ class Call(Context):
         # A character is at most four bytes, and to count them takes longer than many a query.
         if 4 * len(text) > limit and (size := utf8_size(text)) > limit:
             raise LimitError(
-                f"{label} is {size:,} bytes, over the limit of {spell_size(limit)} for an inline "
+                f"{label} is {size:,} bytes, over the limit of {format_size(limit)} for an inline "
                 "document. Send a part of it, or have the operator list the file with --documents."
             )
         if is_markup and looks_like_location(text):

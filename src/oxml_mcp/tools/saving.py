@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Mapping
 
 from oxml_mcp.errors import ArgumentError, LimitError
-from oxml_mcp.limits import SAVED_FILES, spell_size
+from oxml_mcp.limits import SAVED_FILES, format_size
 from oxml_mcp.operations import Json
 from oxml_mcp.store.errors import quote_names
 from oxml_mcp.store.kinds import Kind, has_compressed_extension, kind_of
@@ -81,7 +81,7 @@ def save_changed(
 
 def too_large(call: Call) -> LimitError:
     return LimitError(
-        f"The result is over the limit of {spell_size(call.limits.output_bytes)} that one call "
+        f"The result is over the limit of {format_size(call.limits.output_bytes)} that one call "
         "may save (--max-document-mib), so nothing was saved. Save it in parts."
     )
 

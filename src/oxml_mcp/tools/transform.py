@@ -8,7 +8,7 @@ from oxml_mcp.document.decoding import encode_as_declared
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.json_mapping.options import DIRECTIONS, Options
 from oxml_mcp.json_mapping.output_limit import OutputLimit
-from oxml_mcp.json_mapping.pointers import read_slot, spell_place, split_pointer
+from oxml_mcp.json_mapping.pointers import format_place, read_slot, split_pointer
 from oxml_mcp.json_mapping.values import check_depth, encode_sendable
 from oxml_mcp.json_text import JsonPieces, decode_if_json
 from oxml_mcp.limits import UNLIMITED, check_output_size, utf8_size
@@ -102,7 +102,7 @@ def _input(call: Call, request: transform.Request) -> Any:
     if from_xml:
         keys = split_pointer(request.pointer)
         if isinstance(slot := read_slot(value, keys), str):
-            call.checked_inline(slot, f"The string at {spell_place(keys)}")
+            call.checked_inline(slot, f"The string at {format_place(keys)}")
     return value
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from oxml_mcp.errors import format_list
 from oxml_mcp.typed_json.shapes import Shape
 from oxml_mcp.validation.particles import Particle
 from oxml_mcp.validation.xsd.components.wildcards import describe
-from oxml_mcp.validation.xsd.names import spell_list
 
 
 def is_one_of_its_members(shape: Shape) -> bool:
@@ -28,7 +28,7 @@ def content_notes(shape: Shape) -> Iterator[str]:
     if shape.interleaves:
         yield '"#order", a key for each child, sets the order of the children.'
     if shape.wildcards:
-        kinds = spell_list(map(describe, shape.wildcards), "or")
+        kinds = format_list(map(describe, shape.wildcards), "or")
         yield f'Any other key is {kinds}; "#namespace" in its value names its namespace.'
 
 

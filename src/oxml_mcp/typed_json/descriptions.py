@@ -8,12 +8,12 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.characters import normalize_space
 from oxml_mcp.document.nodes import XML_LANG, is_element, split_name, string_value
-from oxml_mcp.errors import truncate
+from oxml_mcp.errors import format_list, truncate
 from oxml_mcp.typed_json.scalar_patterns import enumeration
 from oxml_mcp.typed_json.scalars import Scalar
 from oxml_mcp.typed_json.shapes import TEXT, Shape
 from oxml_mcp.validation.xsd.components.places import written_element
-from oxml_mcp.validation.xsd.names import XS, spell_list
+from oxml_mcp.validation.xsd.names import XS
 from oxml_mcp.validation.xsd.values.decoding import BOUNDS, ENUMERATION, LENGTHS
 
 # UBL, ISO 20022, CII and Maven put a definition among other notes, such as a version.
@@ -75,7 +75,7 @@ def limits_of(scalar: Scalar) -> dict[str, str]:
 def describe_values(scalar: Scalar) -> str:
     """Such as `xs:string, length at most 35`, or `"A" or "B"`."""
     if listed := allowed_values(scalar):
-        return spell_list((f'"{truncate(text)}"' for text in listed), "or")
+        return format_list((f'"{truncate(text)}"' for text in listed), "or")
     return ", ".join(_restrictions(scalar))
 
 
@@ -83,7 +83,7 @@ def _restrictions(scalar: Scalar) -> Iterator[str]:
     if scalar.item:
         yield f"a list of ({describe_values(scalar.item)})"
     elif scalar.members:
-        yield spell_list((f"({describe_values(member)})" for member in scalar.members), "or")
+        yield format_list((f"({describe_values(member)})" for member in scalar.members), "or")
     else:
         yield f"xs:{scalar.builtin}"
     limits = limits_of(scalar)

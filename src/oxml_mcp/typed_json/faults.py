@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from typing import TypeAlias
 
 from oxml_mcp.errors import TransformError, truncate
-from oxml_mcp.json_mapping.pointers import spell_place
+from oxml_mcp.json_mapping.pointers import format_place
 
 #: The keys that lead to a value.
 Place: TypeAlias = tuple[str | int, ...]
@@ -20,7 +20,7 @@ _MOST_ALIKE = 3
 
 class Fault(TransformError):
     def __init__(self, place: Place, problem: str) -> None:
-        super().__init__(f"At {spell_place(place)}: {problem}")
+        super().__init__(f"At {format_place(place)}: {problem}")
         self.place, self.problem = place, problem
 
 

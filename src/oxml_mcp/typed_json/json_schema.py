@@ -13,13 +13,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeAlias
 
+from oxml_mcp.errors import format_list
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.typed_json.content_notes import content_notes, is_one_of_its_members
 from oxml_mcp.typed_json.content_rules import ContentRules, all_of
 from oxml_mcp.typed_json.descriptions import documentation as documentation
 from oxml_mcp.typed_json.scalar_schemas import scalar_schema
 from oxml_mcp.typed_json.shapes import ORDER, TEXT, TYPE, XSI_TYPE_KEY, Member, Shape, Shapes
-from oxml_mcp.validation.xsd.names import XS, spell_list
+from oxml_mcp.validation.xsd.names import XS
 
 Json: TypeAlias = dict[str, Any]
 
@@ -98,7 +99,7 @@ class _Describer:
                     added.setdefault(name, schema)
                     owners.setdefault(name, []).append(label)
         for name, schema in added.items():
-            _add_note(schema, f"Only for the type {spell_list(owners[name], 'or')}.")
+            _add_note(schema, f"Only for the type {format_list(owners[name], 'or')}.")
         if shape.type.name and not (self._is_input or shape.type.abstract):
             labels.insert(0, self._shapes.type_label(shape.type, shape.type))  # a reply may name it
         top["properties"] = {key: {"type": "string", "enum": labels}, **top["properties"], **added}

@@ -12,7 +12,7 @@ from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.nodes import XML_NAMESPACE, XML_SPACE, own_text, split_name, text_runs
 from oxml_mcp.document.qnames import resolve_name
 from oxml_mcp.document.tokens import PREFIX_IN_VALUE
-from oxml_mcp.errors import TransformError, truncate
+from oxml_mcp.errors import TransformError, format_list, truncate
 from oxml_mcp.json_mapping.values import check_depth
 from oxml_mcp.json_text import too_deep
 from oxml_mcp.limits import JSON_DEPTH, Limits
@@ -30,7 +30,7 @@ from oxml_mcp.typed_json.shapes import (
 )
 from oxml_mcp.validation.report import Violation
 from oxml_mcp.validation.xsd import Schema
-from oxml_mcp.validation.xsd.names import XSI_NIL, XSI_TYPE, spell_list, spell_namespace
+from oxml_mcp.validation.xsd.names import XSI_NIL, XSI_TYPE, format_namespace
 
 _VIOLATIONS_SHOWN = 3
 
@@ -50,8 +50,8 @@ def read_typed(
         near = shapes.roots.get(local) or chain.from_iterable(shapes.roots.values())
         declared = (f"<{name}>" for name in near)
         raise TransformError(
-            f"The schema does not declare the root <{truncate(local)}> in {spell_namespace(uri)}. "
-            f"It declares {spell_list(declared, 'and') or 'no element'}."
+            f"The schema does not declare the root <{truncate(local)}> in {format_namespace(uri)}. "
+            f"It declares {format_list(declared, 'and') or 'no element'}."
         )
     key = local if len(shapes.roots[local]) == 1 else expanded(root.tag)
     reader = Reader(shapes, document, keeps_order=lossless)

@@ -11,7 +11,7 @@ from xmlschema.validators import XsdAtomicBuiltin, XsdList, XsdUnion
 
 from oxml_mcp.document.characters import NCNAME, SPACE, normalize_space
 from oxml_mcp.document.qnames import resolve_name
-from oxml_mcp.json_mapping.values import spell_number
+from oxml_mcp.json_mapping.values import format_decimal
 from oxml_mcp.validation.xsd.components.derivation import lineage
 from oxml_mcp.validation.xsd.values.builtins import InvalidValueError
 from oxml_mcp.validation.xsd.values.decoding import PATTERN, decode
@@ -107,7 +107,7 @@ class Scalar:
         elif self.json_type == "number" and isinstance(value, float) and math.isfinite(value):
             text = repr(value).upper() if self.builtin == "float" else repr(value)  # as zeep has it
         else:
-            text = spell_number(value)
+            text = format_decimal(value)
         return self.fitting_form(text)
 
     def fitting_form(self, text: str) -> str:

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, QName
 
 from oxml_mcp.document.characters import FORBIDDEN, NCNAME
 from oxml_mcp.document.nodes import XMLNS_NAMESPACE, Attribute, join_name, split_name
-from oxml_mcp.errors import TransformError, truncate
+from oxml_mcp.errors import TransformError, format_list, truncate
 from oxml_mcp.json_mapping.from_json import is_order_entry
 from oxml_mcp.json_mapping.namespaces import check_declaration
 from oxml_mcp.json_mapping.values import check_depth, kind_of
@@ -32,7 +32,7 @@ from oxml_mcp.typed_json.shapes import (
 )
 from oxml_mcp.validation.xsd import Schema
 from oxml_mcp.validation.xsd.components.derivation import is_derived
-from oxml_mcp.validation.xsd.names import XSI, XSI_NIL, XSI_TYPE, spell_list
+from oxml_mcp.validation.xsd.names import XSI, XSI_NIL, XSI_TYPE
 
 
 def write_typed(
@@ -61,7 +61,7 @@ def _root_declaration(shapes: Shapes, key: str, place: Place) -> Any:
     if key.startswith("{"):
         names = [name for name in names if name == join_name(uri, local)]
     if len(names) > 1:
-        choices = spell_list((f'"{expanded(name)}"' for name in names), "or")
+        choices = format_list((f'"{expanded(name)}"' for name in names), "or")
         raise Fault(place, f"The schema has this name in several namespaces. Write {choices}.")
     if not names:
         problem = f'The schema declares no root element "{truncate(key)}".'

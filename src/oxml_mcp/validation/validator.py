@@ -12,13 +12,12 @@ from oxml_mcp.document import Document, refuse_leading_space
 from oxml_mcp.document.locations import quoted
 from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.document.unread import refuse_missing_includes, unread_include_hints
-from oxml_mcp.errors import ArgumentError, LimitError, SchemaError
+from oxml_mcp.errors import ArgumentError, LimitError, SchemaError, format_list
 from oxml_mcp.remedies import Hint, Remedy
 from oxml_mcp.validation.relaxng import RelaxNG
 from oxml_mcp.validation.report import SEVERITIES, Check, Report
 from oxml_mcp.validation.schematron import Rules
 from oxml_mcp.validation.xsd import Schema
-from oxml_mcp.validation.xsd.names import spell_list
 
 if TYPE_CHECKING:
     from oxml_mcp.validation.schematron.findings import Outcome
@@ -56,7 +55,7 @@ class Validator:
             "the DTD": self.checks_dtd,
             "the rules": self.rules,
         }
-        return spell_list((name for name, is_run in checks.items() if is_run), "and")
+        return format_list((name for name, is_run in checks.items() if is_run), "and")
 
     def reading(self, resolver: Resolver) -> Resolver:
         """The resolver with which to parse a document for `validate`."""
@@ -130,7 +129,7 @@ class Validator:
         )
         unused = [key for key in schema.unused if key.endswith(".xsd") or not may_serve_others]
         if unused:
-            names = spell_list(map(quoted, unused), "and")
+            names = format_list(map(quoted, unused), "and")
             yield f"Not used, because no include or import leads to it: {names}."
 
 

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections import Counter
 
+from oxml_mcp.errors import format_list
 from oxml_mcp.validation.report import Report
-from oxml_mcp.validation.xsd.names import spell_list
 
 _MOST_SENTENCES = 6
 _NOUNS = {"error": "error(s)", "warning": "warning(s)", "info": "note(s)"}
 
 
 def verdict_of(report: Report) -> str:
-    clean = spell_list((each.name for each in report.checks if each.is_clean), "and")
+    clean = format_list((each.name for each in report.checks if each.is_clean), "and")
     if report.valid:
         found = sum((each.severities for each in report.checks), Counter[str]())
-        names = spell_list((each.name for each in report.checks), "and")
+        names = format_list((each.name for each in report.checks), "and")
         counts = f", with {_counted(found)}" if found else ""
         return " ".join([f"The document is valid against {names}{counts}.", *report.caveats])
     failed = [each for each in report.checks if each.severities["error"]]
@@ -23,7 +23,7 @@ def verdict_of(report: Report) -> str:
     if len(failed) > 1:
         parts = (f"{each.name}: {_counted(each.severities)}" for each in failed)
         counts += f", from {'; '.join(parts)}"
-    names = spell_list((each.name for each in failed), "and")
+    names = format_list((each.name for each in failed), "and")
     others = [
         f"Against {each.name} it has {_counted(each.severities)}."
         for each in report.checks
@@ -61,4 +61,4 @@ def _counted(severities: Counter[str]) -> str:
     if set(severities) == {"error"}:
         return f"{severities['error']} violation(s)"
     counts = (f"{severities[kind]} {noun}" for kind, noun in _NOUNS.items() if severities[kind])
-    return spell_list(counts, "and")
+    return format_list(counts, "and")

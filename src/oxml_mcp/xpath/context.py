@@ -18,7 +18,7 @@ from oxml_mcp.document.nodes import Node
 from oxml_mcp.document.tree import Document
 from oxml_mcp.errors import LimitError
 from oxml_mcp.lazy import Record
-from oxml_mcp.limits import Limits, spell_size
+from oxml_mcp.limits import Limits, format_size
 from oxml_mcp.xpath.dialects import Dialect
 from oxml_mcp.xpath.notes import Notes
 from oxml_mcp.xpath.static_context import DecimalFormat
@@ -246,7 +246,7 @@ class Frame:
         if length > self.environment.limits.output_bytes:
             raise LimitError(
                 "The expression builds a string longer than the output limit of "
-                f"{spell_size(self.limits.output_bytes)}."
+                f"{format_size(self.limits.output_bytes)}."
             )
 
     def extend(self, items: list[Item], more: Items) -> None:

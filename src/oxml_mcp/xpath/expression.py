@@ -11,7 +11,7 @@ from typing import Any
 from oxml_mcp.document.characters import FORBIDDEN, NCNAME
 from oxml_mcp.document.nodes import XML_NAMESPACE, Node, string_value
 from oxml_mcp.errors import ArgumentError, ExpressionError, LimitError, truncate
-from oxml_mcp.limits import spell_size, utf8_size
+from oxml_mcp.limits import format_size, utf8_size
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.xpath import dialects, hints
 from oxml_mcp.xpath.built_names import with_built_names
@@ -259,7 +259,7 @@ def _check(source: str, static: StaticContext) -> None:
     if (size := utf8_size(source)) > static.expression_bytes:
         raise LimitError(
             f"The XPath expression is {size:,} bytes, over the limit of "
-            f"{spell_size(static.expression_bytes)}. Split it into shorter queries."
+            f"{format_size(static.expression_bytes)}. Split it into shorter queries."
         )
     if forbidden := FORBIDDEN.search(source):
         cause = f"U+{ord(forbidden[0]):04X} is not an XML character. Remove it."

@@ -12,7 +12,7 @@ from sys import maxunicode
 
 from oxml_mcp.document.characters import NAME_PART, NAME_START, SPACE
 from oxml_mcp.errors import truncate
-from oxml_mcp.limits import EXPRESSION_BYTES, EXPRESSION_DEPTH, spell_size
+from oxml_mcp.limits import EXPRESSION_BYTES, EXPRESSION_DEPTH, format_size
 from oxml_mcp.xpath.faults import Fault
 
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"} | {mark: mark for mark in "\\|.?*+(){}-[]^$"}
@@ -35,7 +35,7 @@ def compile_regex(source: str, flags: str) -> Regex:
             "FORX0001", f'"{truncate(flags)}" are not flags. The flags are s, m, i, x and q'
         )
     if len(source) > EXPRESSION_BYTES:
-        limit = spell_size(EXPRESSION_BYTES)
+        limit = format_size(EXPRESSION_BYTES)
         raise Fault("FORX0002", f"the regular expression is longer than {limit}, the limit")
     translator = Translator(source, flags)
     try:

@@ -12,14 +12,13 @@ from oxml_mcp.browser.tabs.base import Tab, counted, fault_finding, marked_part,
 from oxml_mcp.browser.wording import ON_THE_PAGE
 from oxml_mcp.browser.workspace import MissingInput, PageFile, PlacedError, Workspace
 from oxml_mcp.document.resolver import File
-from oxml_mcp.errors import OxmlError
+from oxml_mcp.errors import OxmlError, format_list
 from oxml_mcp.limits import BROWSER
 from oxml_mcp.operations import Context, Json, Source, request_from, validate
 from oxml_mcp.store import MemoryStore
 from oxml_mcp.store.selection import one_line
 from oxml_mcp.validation.report import SEVERITIES, Violation
 from oxml_mcp.validation.xsd.errors import IncorrectSchemaError
-from oxml_mcp.validation.xsd.names import spell_list
 
 #: The name of a document, with a violation or with the reason why it has no verdict.
 Found = tuple[str, Violation | PlacedError]
@@ -163,7 +162,7 @@ class ValidateTab(Tab):
         checks, total = self._checks, len(self.workspace.scope)
         dtd = f"the DTD {checks['dtd']}" if isinstance(checks["dtd"], str) else "its DTD"
         used = [*map(checks.get, _GRAMMARS), *checks["rules"], checks["dtd"] and dtd]
-        against = "against " + spell_list(dict.fromkeys(filter(None, used)), "and")
+        against = "against " + format_list(dict.fromkeys(filter(None, used)), "and")
         against += f" (phase {checks['phase']})" if "phase" in checks else ""
         violations = [(name, each) for name, each in found if isinstance(each, Violation)]
         counts = Counter(each.severity for _, each in violations)

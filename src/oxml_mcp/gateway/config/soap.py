@@ -15,7 +15,7 @@ import yaml
 
 from oxml_mcp.document.characters import FORBIDDEN
 from oxml_mcp.document.nodes import join_name, split_name
-from oxml_mcp.errors import OxmlError, truncate
+from oxml_mcp.errors import OxmlError, format_list, truncate
 from oxml_mcp.gateway.config.addresses import Environment
 from oxml_mcp.gateway.config.endpoints import ENDPOINT_FIELDS, read_endpoint
 from oxml_mcp.gateway.config.pipelines import read_prefix
@@ -36,7 +36,6 @@ from oxml_mcp.gateway.soap.requests import check_headers
 from oxml_mcp.gateway.soap.wsdl import Wsdl
 from oxml_mcp.typed_json.shapes import Shapes, expanded
 from oxml_mcp.validation.xsd import Schema
-from oxml_mcp.validation.xsd.names import spell_list
 
 # Every request of a model pays for every tool's schema, so more must be asked for by name.
 _MOST_UNNAMED_OPERATIONS = 50
@@ -62,7 +61,7 @@ def read_soap_tools(entry: Field, environment: Environment, warnings: list[str])
         }
     if files.missing:
         warnings.append(
-            f"{place}: Nothing is fetched, so the types of {spell_list(files.missing, 'and')} are "
+            f"{place}: Nothing is fetched, so the types of {format_list(files.missing, 'and')} are "
             "unknown, and take any content. Save a copy beside the WSDL."
         )
     found = all_operations(chain.from_iterable(ports_of.values()))
@@ -137,7 +136,7 @@ def _chosen(
             near = near or get_close_matches(text.lower(), by_lower) or list(by_lower)
             raise pattern.error(
                 f'No operation matches "{truncate(text)}". '
-                f"The WSDL has {spell_list(map(by_lower.__getitem__, near), 'and')}."
+                f"The WSDL has {format_list(map(by_lower.__getitem__, near), 'and')}."
             )
         (named if matches == {text} else globbed).update(matches)
     _check_count([each for each in found if each.name in globbed], field, "The globs select")
@@ -189,7 +188,7 @@ def _read_soap_headers(
             choices = map(expanded, tags) if tags else (split_name(it.tag)[1] for it in declared)
             raise field.key_error(
                 f"The WSDL has {'several headers' if tags else 'no header'} {field.label}. "
-                f"Use {spell_list([*choices, 'any name written as {namespace}local'], 'or')}."
+                f"Use {format_list([*choices, 'any name written as {namespace}local'], 'or')}."
             )
         header = named.get(tags[0], Part(key, tags[0])), key, _header_value(field, key, environment)
         try:

@@ -12,7 +12,7 @@ from jsonschema.validators import validator_for
 from referencing import Registry
 
 from oxml_mcp.errors import ArgumentError, truncate
-from oxml_mcp.json_mapping.pointers import spell_place
+from oxml_mcp.json_mapping.pointers import format_place
 from oxml_mcp.tools import Host
 
 _FAULTS_SHOWN = 10
@@ -30,7 +30,7 @@ def check_input(schema: dict[str, Any], arguments: Any, *, host: Host) -> None:
     ]
     if faults:
         lines = (
-            f"- at {spell_place(list(fault.absolute_path))}: {truncate(fault.message, 300)}"
+            f"- at {format_place(list(fault.absolute_path))}: {truncate(fault.message, 300)}"
             for fault in faults
         )
         raise ArgumentError(

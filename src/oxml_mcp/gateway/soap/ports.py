@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import httpx2
 
-from oxml_mcp.errors import SchemaError, truncate
+from oxml_mcp.errors import SchemaError, format_list, truncate
 from oxml_mcp.gateway.soap.operations import Operation
-from oxml_mcp.validation.xsd.names import spell_list
 
 
 class Skipped(NamedTuple):
@@ -34,7 +33,7 @@ class Port(NamedTuple):
 
 def named_ports(ports: Sequence[Port], name: str) -> list[Port]:
     if not (found := [port for port in ports if name in port.names]):
-        known = spell_list((port.names[0] for port in ports), "or")
+        known = format_list((port.names[0] for port in ports), "or")
         raise SchemaError(f'The WSDL has no SOAP port "{truncate(name)}". Use {known}.')
     return found
 
@@ -115,6 +114,6 @@ def _describe_choice(ports: Sequence[Port]) -> str:
         f"or give an address for each, as in `url: {{{ports[0].names[0]}: https://…}}`."
     ]
     for port in ports:
-        names = spell_list((each.name for each in port.operations.values()), "and")
+        names = format_list((each.name for each in port.operations.values()), "and")
         lines.append(f"  {port.names[0]} at {truncate(port.address, 200) or 'no address'}: {names}")
     return "\n".join(lines)

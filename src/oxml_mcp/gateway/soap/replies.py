@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import is_element, split_name
-from oxml_mcp.errors import LocatedError, SchemaError, truncate
+from oxml_mcp.errors import LocatedError, SchemaError, format_list, truncate
 from oxml_mcp.gateway.errors import BackendError
 from oxml_mcp.gateway.jobs.offload import Offloader
 from oxml_mcp.gateway.jobs.responses import parse_reply
@@ -25,7 +25,6 @@ from oxml_mcp.tools.declaration import Json
 from oxml_mcp.typed_json.reading import Reader, invalidity_hints
 from oxml_mcp.typed_json.shapes import TEXT, Shape, Shapes
 from oxml_mcp.validation.xsd import Schema
-from oxml_mcp.validation.xsd.names import spell_list
 
 # These are about the exchange, and say nothing to the caller.
 _PROTOCOLS = (ADDRESSING, ADDRESSING_2004, WSSE)
@@ -89,7 +88,7 @@ def _set_aside(structured: Json, keys: list[str]) -> Json:
     """Clients throw away a result that breaks its output schema. Each value moves whole, so that
     nobody takes a part of it for all.
     """
-    hint = f"{UNEXPECTED} has what does not fit the output schema: {spell_list(keys, 'and')}."
+    hint = f"{UNEXPECTED} has what does not fit the output schema: {format_list(keys, 'and')}."
     return {
         **{key: member for key, member in structured.items() if key not in (*keys, HINTS)},
         UNEXPECTED: {key: structured[key] for key in keys},
@@ -188,10 +187,10 @@ def _part_hints(schema: Schema, document: Document, parent: Element, shape: Shap
     roots = [(child, it.declaration) for child, it in zip(children, members, strict=True) if it]
     hints = _hints(schema, document, roots)
     if sorted(member.key if member else "" for member in members) != sorted(shape.members):
-        found = spell_list((truncate(split_name(child.tag)[1]) for child in children), "and")
+        found = format_list((truncate(split_name(child.tag)[1]) for child in children), "and")
         hints.append(
             f"The reply does not fit the WSDL: it has {found or 'nothing'}, where "
-            f"{spell_list(shape.members, 'and') or 'nothing'} is expected."
+            f"{format_list(shape.members, 'and') or 'nothing'} is expected."
         )
     return hints
 

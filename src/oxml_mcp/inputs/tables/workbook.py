@@ -19,7 +19,7 @@ from oxml_mcp.errors import ArgumentError, LimitError, LocatedError, OxmlError, 
 from oxml_mcp.inputs.formats import SheetText
 from oxml_mcp.inputs.tables.cells import converter, number_text
 from oxml_mcp.inputs.tables.markup import MOST_COLUMNS
-from oxml_mcp.limits import NATIVE, spell_size
+from oxml_mcp.limits import NATIVE, format_size
 
 _MOST_ROWS = 1_048_576  # as in Excel
 # A few bytes can claim a cell far to the right, or pack a million blank ones.
@@ -274,6 +274,6 @@ def _unescaped(text: str) -> str:
 
 def _too_large(limit: int) -> LimitError:
     return LimitError(
-        f"The sheet unpacks to more than the limit of {spell_size(limit)} for a file "
+        f"The sheet unpacks to more than the limit of {format_size(limit)} for a file "
         "(--max-document-mib)."
     )

@@ -10,7 +10,7 @@ import re
 import mcp_types as types
 
 from oxml_mcp.json_text import JSON_STRING
-from oxml_mcp.limits import spell_size
+from oxml_mcp.limits import format_size
 from oxml_mcp.native.server.messages import (
     MalformedMessage,
     check_value_count,
@@ -52,7 +52,7 @@ class Batch:
 
     def add_reply(self, request_id: object, reply: bytes) -> None:
         if self._size + len(reply) > MESSAGE_BYTES:
-            limit = spell_size(MESSAGE_BYTES)
+            limit = format_size(MESSAGE_BYTES)
             cause = f"The batch's replies pass the limit of {limit}. Send this request alone."
             reply = encode_message(error_reply(request_id, cause, types.INTERNAL_ERROR))
         self._size += len(reply)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from oxml_mcp.errors import OxmlError
-from oxml_mcp.json_mapping.values import spell_number
+from oxml_mcp.json_mapping.values import format_decimal
 from oxml_mcp.json_text import encode_json_exactly, read_fraction
 
 #: In `_meta`, the arguments of a gateway's tool as JSON text. Absent if no number needs it.
@@ -41,7 +41,7 @@ def _value_as_text(params: dict[str, Any]) -> None:
     if arguments.get("pointer") or arguments.get("direction") == "json_to_xml":
         value = arguments["value"]
         is_number = isinstance(value, float)
-        arguments["value"] = spell_number(value) if is_number else encode_json_exactly(value)
+        arguments["value"] = format_decimal(value) if is_number else encode_json_exactly(value)
 
 
 def _arguments_in_meta(params: dict[str, Any]) -> None:

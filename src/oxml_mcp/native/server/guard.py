@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from oxml_mcp.limits import spell_size
+from oxml_mcp.limits import format_size
 from oxml_mcp.native.server.options import MESSAGE_BYTES, Options, is_loopback
 
 _AUTHORITY = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?")
@@ -97,7 +97,7 @@ class Bodies:
 
 def _check_size(size: int) -> None:
     if size > MESSAGE_BYTES:
-        raise HTTPException(413, f"The body is over the limit of {spell_size(MESSAGE_BYTES)}.")
+        raise HTTPException(413, f"The body is over the limit of {format_size(MESSAGE_BYTES)}.")
 
 
 def _name(authority: str) -> str:

@@ -19,7 +19,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from oxml_mcp.document.decoding import decode
 from oxml_mcp.errors import OxmlError
-from oxml_mcp.limits import spell_size
+from oxml_mcp.limits import format_size
 from oxml_mcp.native.documents.handles import Handles
 from oxml_mcp.native.server.guard import Bodies, Guard
 from oxml_mcp.native.server.messages import error_reply
@@ -90,14 +90,14 @@ async def _keep(body: bytes, handles: Handles, document_bytes: int) -> str:
     if not body:
         raise HTTPException(400, "Send the document's bytes as the body.")
     if len(body) > document_bytes:
-        limit = spell_size(document_bytes)
+        limit = format_size(document_bytes)
         raise HTTPException(413, f"The document is over the limit of {limit} (--max-document-mib).")
     try:
         handle = handles.keep(await asyncio.to_thread(decode, body))
     except OxmlError as error:
         raise HTTPException(400, str(error)) from None
     if handle is None:
-        limit = spell_size(handles.budget_bytes)
+        limit = format_size(handles.budget_bytes)
         raise HTTPException(413, f"The document is over the {limit} that are kept (--keep-mib).")
     return handle
 

@@ -26,7 +26,7 @@ import mcp_types as types
 from mcp.server.lowlevel import Server
 from mcp.shared.message import ServerMessageMetadata, SessionMessage
 
-from oxml_mcp.limits import KIB, MIB, spell_size
+from oxml_mcp.limits import KIB, MIB, format_size
 from oxml_mcp.native.server.batches import BATCH_REVISION, Batch, is_batch
 from oxml_mcp.native.server.messages import (
     MalformedMessage,
@@ -218,7 +218,7 @@ class _Session:
 
     def _refuse_long_line(self, start: bytes, stdin: BinaryIO) -> None:
         """Skips the rest of the line, and replies as soon as its id is known."""
-        cause = f"The message is longer than the limit of {spell_size(MESSAGE_BYTES)} for a line."
+        cause = f"The message is longer than the limit of {format_size(MESSAGE_BYTES)} for a line."
         _log.warning(cause)
         if (request_id := leading_id(start)) is not None:
             self._refuse(error_reply(request_id, cause))

@@ -14,7 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from oxml_mcp.errors import LimitError
-from oxml_mcp.limits import spell_size
+from oxml_mcp.limits import format_size
 
 _PR_SET_PDEATHSIG = 1
 _ORPHAN_GRACE_SECONDS = 2
@@ -35,7 +35,7 @@ class CallLimits:
 
     def out_of_memory(self) -> LimitError:
         return LimitError(
-            f"The call needs more than the memory limit of {spell_size(self.memory_bytes)} "
+            f"The call needs more than the memory limit of {format_size(self.memory_bytes)} "
             "(--max-memory-mib). Use a smaller document or a simpler expression, "
             "or have the operator raise the limit."
         )

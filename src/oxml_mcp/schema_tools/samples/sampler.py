@@ -11,8 +11,8 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import parse
 from oxml_mcp.document.nodes import Attribute
-from oxml_mcp.errors import ArgumentError, LimitError
-from oxml_mcp.limits import MIB, Limits, spell_size, text_weight
+from oxml_mcp.errors import ArgumentError, LimitError, format_list
+from oxml_mcp.limits import MIB, Limits, format_size, text_weight
 from oxml_mcp.remedies import Hint, Remedy
 from oxml_mcp.schema_tools.navigation import Navigator, Route, label
 from oxml_mcp.schema_tools.samples.draft import Draft, Path, Plan, TooLarge
@@ -22,7 +22,6 @@ from oxml_mcp.schema_tools.samples.sample import Sample
 from oxml_mcp.schema_tools.samples.values import Examples
 from oxml_mcp.typed_json.markup import build_document, write_document
 from oxml_mcp.validation.report import Violation
-from oxml_mcp.validation.xsd.names import spell_list
 
 LARGEST_SAMPLE = MIB
 _MOST_ROOTS = 10
@@ -55,9 +54,8 @@ def make_sample(
             break
     sample = samples[0] if samples[-1].violations else samples[-1]
     if len(roots) > 1:
-        cause = (
-            f"The schema has {len(roots):,} possible roots: {spell_list(map(label, roots), 'and')}."
-        )
+        listed = format_list(map(label, roots), "and")
+        cause = f"The schema has {len(roots):,} possible roots: {listed}."
         sample.hints.append(Hint(cause, Remedy("Choose one with {path}.")))
     return sample
 
@@ -79,7 +77,7 @@ class _Sampler:
             best = None
         if best is None or text_weight(best.xml) > self._room:
             is_fixed = self._room == LARGEST_SAMPLE
-            size = spell_size(self._room) if is_fixed else f"{self._room:,} characters"
+            size = format_size(self._room) if is_fixed else f"{self._room:,} characters"
             raise LimitError(
                 f"What the schema requires is too deep, or larger than the limit of {size}.",
                 None if is_fixed else Remedy("Raise {max_characters}."),
@@ -102,7 +100,7 @@ class _Sampler:
             cause = "To fit the size, some elements have only what is required."
             yield Hint(cause, Remedy("See all of one with {path}, or raise {max_characters}."))
         if names := sorted(re.sub(r"\{[^}]*\}", "", path[-1]) for path in draft.plan.avoided):
-            yield f"Left out in places, to satisfy a constraint: {spell_list(names, 'and')}."
+            yield f"Left out in places, to satisfy a constraint: {format_list(names, 'and')}."
 
     def _best(self, plan: Plan) -> _Attempt:
         best = latest = self._attempt(plan)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from oxml_mcp.document.nodes import join_name, split_name
-from oxml_mcp.validation.xsd.names import spell_name, spell_namespace
+from oxml_mcp.validation.xsd.names import format_name, format_namespace
 
 # No document has this in a name, so it stands for "any other".
 _OTHER = "\0"
@@ -38,10 +38,10 @@ class NameClass(NamedTuple):
 
     def describe(self, scope: Mapping[str, str], *, is_attribute: bool) -> Iterator[str]:
         for name in self.names:
-            written = spell_name(name, scope, attribute=is_attribute)
+            written = format_name(name, scope, attribute=is_attribute)
             yield f'"{written}"' if is_attribute else f"<{written}>"
         for each in self.wildcards:
             kind = "attribute" if is_attribute else "element"
             article = "another" if any(each.excepted) else "any"
-            place = "" if each.uri is None else f" in {spell_namespace(each.uri)}"
+            place = "" if each.uri is None else f" in {format_namespace(each.uri)}"
             yield f"{article} {kind}{place}"

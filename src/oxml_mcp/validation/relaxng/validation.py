@@ -11,13 +11,13 @@ from oxml_mcp.document import Document
 from oxml_mcp.document.characters import SPACE, words
 from oxml_mcp.document.nodes import Attribute, Node, is_element, own_text, split_name
 from oxml_mcp.document.paths import Paths
-from oxml_mcp.errors import truncate
+from oxml_mcp.errors import format_list, truncate
 from oxml_mcp.validation.relaxng.automaton import Automaton, State
 from oxml_mcp.validation.relaxng.derivatives import required_next
 from oxml_mcp.validation.relaxng.patterns import Leaf
 from oxml_mcp.validation.report import Report, Violation
 from oxml_mcp.validation.xsd.assessment.findings import LazyScope
-from oxml_mcp.validation.xsd.names import LONGEST_NAME, spell_list, spell_namespace
+from oxml_mcp.validation.xsd.names import LONGEST_NAME, format_namespace
 
 
 class Validation:
@@ -182,8 +182,8 @@ class Validation:
         if other := next(
             (name for name in allowed if split_name(name)[1] == local and name != child.tag), None
         ):
-            wanted = spell_namespace(split_name(other)[0])
-            message = f"is in {spell_namespace(uri)}, but must be in {wanted}."
+            wanted = format_namespace(split_name(other)[0])
+            message = f"is in {format_namespace(uri)}, but must be in {wanted}."
         else:
             message = f"is not allowed here. {self._expected(parent, child, state)}"
         self._report(child, f"{self._tag(child)} {message}")
@@ -250,7 +250,7 @@ class Validation:
                 if any(leaf.name_class)
                 else ["text" if leaf.kind == "text" else "a value"]
             )
-        return spell_list(names, conjunction)
+        return format_list(names, conjunction)
 
     def _name(self, node: Element | Attribute) -> str:
         return truncate(self._document.names.qualified(node), LONGEST_NAME)

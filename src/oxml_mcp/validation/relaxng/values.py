@@ -8,11 +8,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from oxml_mcp.document.characters import SPACE, words
-from oxml_mcp.errors import truncate
+from oxml_mcp.errors import format_list, truncate
 from oxml_mcp.validation.relaxng.datatypes import Datatype
 from oxml_mcp.validation.relaxng.derivatives import Derivatives
 from oxml_mcp.validation.relaxng.patterns import NOT_ALLOWED, Leaf, Pattern, Patterns
-from oxml_mcp.validation.xsd.names import spell_list
 from oxml_mcp.validation.xsd.values.builtins import InvalidValueError
 
 
@@ -52,7 +51,7 @@ class Values:
         members = list(self._patterns.members(leaves & self.leaves))
         if len(members) == 1 and members[0].kind != "value":
             return self._fault(members[0], text, scope) or ""
-        allowed = spell_list(map(_describe, members), "or") or "empty"
+        allowed = format_list(map(_describe, members), "or") or "empty"
         return f'"{truncate(text)}" is not allowed: it must be {allowed}.'
 
     def _after(self, pattern: Pattern, text: str, scope: Mapping[str, str]) -> Pattern:

@@ -14,12 +14,12 @@ from oxml_mcp.document.locations import quoted
 from oxml_mcp.document.nodes import Node, is_element, split_name
 from oxml_mcp.document.paths import Paths
 from oxml_mcp.document.unread import unread_hints
-from oxml_mcp.errors import truncate
+from oxml_mcp.errors import format_list, truncate
 from oxml_mcp.remedies import Hint, Remedy
 from oxml_mcp.validation.report import Position, Report, Severity, Violation
 from oxml_mcp.validation.schematron.run import Run
 from oxml_mcp.validation.xsd.errors import RuleError
-from oxml_mcp.validation.xsd.names import spell_list, spell_namespace
+from oxml_mcp.validation.xsd.names import format_namespace
 from oxml_mcp.xpath.syntax import Step, Syntax
 from oxml_mcp.xslt.transformation import Transformation
 
@@ -112,10 +112,10 @@ class Outcome:
         shares_namespace = any(uri in uris for uri, _ in present)
         if not wanted or root_uri in uris or (shares_namespace and not has_namesake):
             return None
-        theirs = spell_list(map(spell_namespace, sorted(uris)[:_MOST_NAMED]), "and")
+        theirs = format_list(map(format_namespace, sorted(uris)[:_MOST_NAMED]), "and")
         return RuleError(
             f"No verdict: no rule of {self._label} applies. Its rules are for {theirs}, and the "
-            f"document is in {spell_namespace(root_uri)}.",
+            f"document is in {format_namespace(root_uri)}.",
             Remedy("Give {rules} that are meant for this document, or correct the namespace."),
         )
 
@@ -172,7 +172,7 @@ class Outcome:
             yield f"No rule of {rules} applies to any node of the document, so it checked nothing."
         elif uri and self.namespaces and uri not in self.namespaces.values():
             yield (
-                f"The root is in {spell_namespace(uri)}, for which {rules} has no prefix. "
+                f"The root is in {format_namespace(uri)}, for which {rules} has no prefix. "
                 "It may be meant for another kind of document."
             )
         yield from unread_hints(
@@ -180,7 +180,7 @@ class Outcome:
         )
         yield from list(self.run.unmatched.values())[:_MOST_UNMATCHED]
         if self.found and self.phases and not any(each.severity for each in self.found):
-            phases = spell_list(map(quoted, self.phases), "and")
+            phases = format_list(map(quoted, self.phases), "and")
             cause = f"All patterns of {rules} were run. It has the phases {phases}."
             yield Hint(cause, Remedy("Choose one with {phase}."))
 

@@ -10,10 +10,9 @@ from oxml_mcp.document import Document
 from oxml_mcp.document.locations import quoted
 from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.document.resolver import File, Reference, Resolver
-from oxml_mcp.errors import ArgumentError, SchemaError, truncate
+from oxml_mcp.errors import ArgumentError, SchemaError, format_list, truncate
 from oxml_mcp.limits import NATIVE, Limits
 from oxml_mcp.validation.report import Report
-from oxml_mcp.validation.xsd.names import spell_list
 
 if TYPE_CHECKING:
     from oxml_mcp.validation.schematron.findings import Outcome
@@ -141,7 +140,7 @@ def check_phase(phase: str | None, rule_sets: list[Rules]) -> None:
     """At least one of the rule sets must define it."""
     known = [name for each in rule_sets for name in each.phases]
     if phase and phase not in (ALL_PATTERNS, DEFAULT_PHASE, *known):
-        names = spell_list(map(quoted, known), "and")
+        names = format_list(map(quoted, known), "and")
         raise ArgumentError(
             f'The rules have no phase "{truncate(phase)}". They have {names or "no phases"}.'
         )

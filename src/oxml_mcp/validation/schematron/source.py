@@ -10,7 +10,7 @@ from oxml_mcp.document import Document
 from oxml_mcp.document.locations import quoted
 from oxml_mcp.document.nodes import XML_NAMESPACE, XSLT_NAMESPACE, is_element, split_name
 from oxml_mcp.document.resolver import File, Reference, Resolver
-from oxml_mcp.errors import LimitError, SchemaError, truncate
+from oxml_mcp.errors import LimitError, SchemaError, format_list, truncate
 from oxml_mcp.limits import ELEMENT_DEPTH, Limits
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.validation.relaxng.compact import translate
@@ -22,7 +22,6 @@ from oxml_mcp.validation.schematron.embedded import (
 )
 from oxml_mcp.validation.xsd.loading.files import error_at, parse_source
 from oxml_mcp.validation.xsd.missing import SUPPLY_IT
-from oxml_mcp.validation.xsd.names import spell_list
 
 SCHEMATRON_NAMESPACE = SCHEMATRON_NAMESPACES[0]
 _PREFIXES = {
@@ -120,7 +119,7 @@ class SourceReader:
                 f'its root is <{root.name}>, not <schema> in "{SCHEMATRON_NAMESPACE}".'
             )
         if self._missing:
-            names = spell_list(self._missing, "and")
+            names = format_list(self._missing, "and")
             raise SchemaError(
                 f"No verdict, because the rules include files that are missing: {names}.", SUPPLY_IT
             )

@@ -15,7 +15,7 @@ from oxml_mcp.validation.xsd.components.content_model import ContentModel
 from oxml_mcp.validation.xsd.components.derivation import lineage
 from oxml_mcp.validation.xsd.components.wildcards import admits
 from oxml_mcp.validation.xsd.missing import Missing, missing_error
-from oxml_mcp.validation.xsd.names import XS, XSI, spell_namespace
+from oxml_mcp.validation.xsd.names import XS, XSI, format_namespace
 
 # These read the types of other elements than the one that they are declared for.
 _NEEDS_WHOLE_DOCUMENT_TYPES = [
@@ -153,7 +153,7 @@ class Grammar:
             if each.namespace in (uri, None) and (strictly or each.location)
         ]
         if missing:
-            reason = f'the document uses "{truncate(local)}" in {spell_namespace(uri)}'
+            reason = f'the document uses "{truncate(local)}" in {format_namespace(uri)}'
             raise missing_error(missing, reason)
 
 

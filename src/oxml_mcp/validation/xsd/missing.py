@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from oxml_mcp.document.locations import quoted
-from oxml_mcp.errors import SchemaError
+from oxml_mcp.errors import SchemaError, format_list
 from oxml_mcp.remedies import Remedy
-from oxml_mcp.validation.xsd.names import spell_list, spell_namespace
+from oxml_mcp.validation.xsd.names import format_namespace
 
 SUPPLY_IT = Remedy(
     "Nothing is fetched. Supply each with {schemas}, under its location as written or its "
@@ -28,12 +28,12 @@ class Missing(NamedTuple):
     def __str__(self) -> str:
         if self.location:
             return quoted(self.location)
-        return f"the one for {spell_namespace(self.namespace or '')}"
+        return f"the one for {format_namespace(self.namespace or '')}"
 
 
 def missing_error(missing: Iterable[Missing], reason: str) -> SchemaError:
     return SchemaError(
-        f"No verdict, because a schema is missing: {spell_list(map(str, missing), 'and')} "
+        f"No verdict, because a schema is missing: {format_list(map(str, missing), 'and')} "
         f"({reason}).",
         SUPPLY_IT,
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 
 from oxml_mcp.document.nodes import XML_NAMESPACE, split_name
 from oxml_mcp.errors import truncate
@@ -20,11 +20,10 @@ XSI_TYPE = XSI + "type"
 XSI_NIL = XSI + "nil"
 XSI_LOCATIONS = (XSI + "schemaLocation", XSI + "noNamespaceSchemaLocation")
 
-_MOST_LISTED = 12
 LONGEST_NAME = 200
 
 
-def spell_name(name: str, scope: Mapping[str, str], *, attribute: bool = False) -> str:
+def format_name(name: str, scope: Mapping[str, str], *, attribute: bool = False) -> str:
     """The name as one would write it in `scope`, or `{uri}local` where one could not."""
     uri, local = split_name(name)
     if not uri or (uri == scope.get("") and not attribute):
@@ -33,15 +32,5 @@ def spell_name(name: str, scope: Mapping[str, str], *, attribute: bool = False) 
     return truncate(f"{prefix}:{local}" if prefix else name, LONGEST_NAME)
 
 
-def spell_namespace(uri: str) -> str:
+def format_namespace(uri: str) -> str:
     return f'the namespace "{truncate(uri, LONGEST_NAME)}"' if uri else "no namespace"
-
-
-def spell_list(items: Iterable[str], conjunction: str) -> str:
-    """`a, b or c`, without repeats, and cut short when long."""
-    distinct: Sequence[str] = list(dict.fromkeys(items))
-    if len(distinct) > _MOST_LISTED + 1:
-        distinct = [*distinct[:_MOST_LISTED], f"{len(distinct) - _MOST_LISTED} more"]
-    if len(distinct) < 2:
-        return "".join(distinct)
-    return f"{', '.join(distinct[:-1])} {conjunction} {distinct[-1]}"

@@ -12,12 +12,13 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.nodes import split_name
+from oxml_mcp.errors import format_list
 from oxml_mcp.validation.particles import State, Term
 from oxml_mcp.validation.xsd.assessment.findings import Findings
 from oxml_mcp.validation.xsd.components.content_model import ContentModel
 from oxml_mcp.validation.xsd.components.wildcards import describe
 from oxml_mcp.validation.xsd.grammar import Attribution
-from oxml_mcp.validation.xsd.names import spell_list, spell_name, spell_namespace
+from oxml_mcp.validation.xsd.names import format_name, format_namespace
 
 
 def match_children(
@@ -69,8 +70,8 @@ def _out_of_place(
     for name in (name for leaf in allowed for name in leaf.declarations):
         if split_name(name)[1] == local:
             return (
-                f"{findings.tag(child)} is in {spell_namespace(uri)}, "
-                f"but must be in {spell_namespace(split_name(name)[0])}."
+                f"{findings.tag(child)} is in {format_namespace(uri)}, "
+                f"but must be in {format_namespace(split_name(name)[0])}."
             )
     message = f"{findings.tag(child)} is not allowed here."
     if not allowed:
@@ -86,5 +87,5 @@ def _describe_leaves(findings: Findings, place: Element, leaves: Iterable[Term])
         if leaf.wildcard is not None:
             names.append(describe(leaf.wildcard))
         concrete = [name for name, each in leaf.declarations.items() if not each.abstract]
-        names += (f"<{spell_name(name, scope)}>" for name in concrete or leaf.declarations)
-    return spell_list(names, "or")
+        names += (f"<{format_name(name, scope)}>" for name in concrete or leaf.declarations)
+    return format_list(names, "or")

@@ -8,13 +8,13 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.nodes import Attribute, own_text
-from oxml_mcp.errors import truncate
+from oxml_mcp.errors import format_list, truncate
 from oxml_mcp.validation.xsd.assessment.children import match_children
 from oxml_mcp.validation.xsd.assessment.findings import Findings, Typed, constraint_scope, is_nil
 from oxml_mcp.validation.xsd.assessment.governing import governing_type
 from oxml_mcp.validation.xsd.components.wildcards import admits
 from oxml_mcp.validation.xsd.grammar import Attribution, declared_attributes
-from oxml_mcp.validation.xsd.names import XSI_NIL, spell_list, spell_name
+from oxml_mcp.validation.xsd.names import XSI_NIL, format_name
 from oxml_mcp.validation.xsd.values.builtins import InvalidValueError, comparable
 from oxml_mcp.validation.xsd.values.decoding import decode
 
@@ -49,7 +49,7 @@ def _check_attributes(findings: Findings, element: Element, typed: Typed) -> Non
     grammar, declared = findings.grammar, declared_attributes(typed.type)
     for name, use in declared.items():
         if name and use.use == "required" and element.get(name) is None:
-            written = spell_name(name, findings.scope(element), attribute=True)
+            written = format_name(name, findings.scope(element), attribute=True)
             _report(findings, element, f'lacks the required attribute "{written}"')
     wildcard = declared.get(None)
     for name, text in element.items():
@@ -77,8 +77,8 @@ def _check_attribute(findings: Findings, node: Attribute, text: str, declaration
 def _report_unexpected(findings: Findings, node: Attribute, xsd_type: Any) -> None:
     message = f'{findings.tag(node.owner)} may not have the attribute "{findings.name(node)}".'
     declared, scope = filter(None, declared_attributes(xsd_type)), findings.scope(node.owner)
-    if others := [f'"{spell_name(each, scope, attribute=True)}"' for each in declared]:
-        message += f" It may have {spell_list(others, 'and')}."
+    if others := [f'"{format_name(each, scope, attribute=True)}"' for each in declared]:
+        message += f" It may have {format_list(others, 'and')}."
     findings.report(node, message)
 
 

@@ -8,12 +8,12 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document.locations import quoted
 from oxml_mcp.document.nodes import Attribute, split_name
 from oxml_mcp.document.qnames import resolve_name
-from oxml_mcp.errors import truncate
+from oxml_mcp.errors import format_list, truncate
 from oxml_mcp.validation.xsd.assessment.findings import Findings
 from oxml_mcp.validation.xsd.assessment.fragments import Fragment
 from oxml_mcp.validation.xsd.components.derivation import is_derived, may_be_named
 from oxml_mcp.validation.xsd.grammar import Attribution, Grammar
-from oxml_mcp.validation.xsd.names import XSI_TYPE, spell_list, spell_namespace
+from oxml_mcp.validation.xsd.names import XSI_TYPE, format_namespace
 
 
 def governing_type(findings: Findings, element: Element, attribution: Attribution) -> Any:
@@ -54,8 +54,8 @@ def is_root_foreign(findings: Findings) -> bool:
     findings.report(
         root,
         f"The schema declares no global element {findings.tag(root)} in "
-        f"{spell_namespace(split_name(root.tag)[0])}. It belongs to {quoted(name)}, which the main "
-        "schema neither imports nor includes.",
+        f"{format_namespace(split_name(root.tag)[0])}. It belongs to {quoted(name)}, which the "
+        "main schema neither imports nor includes.",
     )
     return True
 
@@ -66,14 +66,14 @@ def _report_undeclared(findings: Findings, element: Element) -> None:
     uri, local = split_name(element.tag)
     message = f"The schema declares no global element {findings.tag(element)}"
     namesakes = [
-        spell_namespace(split_name(name)[0]) for name in grammar.names_by_local.get(local, ())
+        format_namespace(split_name(name)[0]) for name in grammar.names_by_local.get(local, ())
     ]
     if namesakes:
-        message += f" in {spell_namespace(uri)}, but does in {spell_list(namesakes, 'and')}."
+        message += f" in {format_namespace(uri)}, but does in {format_list(namesakes, 'and')}."
     elif element is findings.document.root and grammar.elements:
-        message += f" in {spell_namespace(uri)}.{_declared_roots(grammar)}"
+        message += f" in {format_namespace(uri)}.{_declared_roots(grammar)}"
     else:
-        message += f" in {spell_namespace(uri)}." if uri else "."
+        message += f" in {format_namespace(uri)}." if uri else "."
     findings.report(element, message)
 
 
@@ -87,8 +87,8 @@ def _declared_roots(grammar: Grammar) -> str:
     if not names:
         return ""
     first = names[0][0]
-    tags = spell_list((f"<{truncate(local)}>" for uri, local in names if uri == first), "and")
-    return f" It declares {tags} in {spell_namespace(first)}."
+    tags = format_list((f"<{truncate(local)}>" for uri, local in names if uri == first), "and")
+    return f" It declares {tags} in {format_namespace(first)}."
 
 
 def _selected_type(findings: Findings, element: Element, declaration: Any) -> Any:
@@ -119,7 +119,9 @@ def _named_type(findings: Findings, element: Element, declaration: Any, declared
         problem = "has a prefix that is not declared"
     elif named is None:
         findings.grammar.require(name)
-        problem = f"is not a type that the schema defines in {spell_namespace(split_name(name)[0])}"
+        problem = (
+            f"is not a type that the schema defines in {format_namespace(split_name(name)[0])}"
+        )
     elif not is_derived(named, declared):
         problem = f"is not derived from the declared type of {findings.tag(element)}"
     elif not may_be_named(named, declared, declaration):

@@ -12,6 +12,7 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.paths import Paths
+from oxml_mcp.errors import format_list
 from oxml_mcp.remedies import Hint, Remedy
 from oxml_mcp.validation.report import Report, Violation
 from oxml_mcp.validation.xsd.assessment.assertions import check_assertions
@@ -21,7 +22,6 @@ from oxml_mcp.validation.xsd.assessment.governing import is_root_foreign
 from oxml_mcp.validation.xsd.assessment.identities import check_identities
 from oxml_mcp.validation.xsd.assessment.ids import check_ids
 from oxml_mcp.validation.xsd.grammar import Attribution, Grammar
-from oxml_mcp.validation.xsd.names import spell_list
 
 #: An element with the declaration or the type to validate it against.
 Root: TypeAlias = tuple[Element, Any]
@@ -102,7 +102,7 @@ def _unchecked_hints(findings: Findings) -> list[str]:
     ):
         outermost = {element.tag: element for element in elements if element not in inner}
         if outermost:
-            tags = spell_list(sorted(map(findings.tag, outermost.values())), "and")
+            tags = format_list(sorted(map(findings.tag, outermost.values())), "and")
             cause = f"A wildcard let these elements through unchecked: {tags}."
             hints.append(Hint(cause, Remedy(ending)))
     return hints

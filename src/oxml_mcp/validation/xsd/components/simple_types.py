@@ -11,10 +11,11 @@ from xml.etree.ElementTree import Element
 
 import xmlschema.validators as library
 
+from oxml_mcp.errors import format_list
 from oxml_mcp.validation.xsd.components.assertion_xpath import XPathTest
 from oxml_mcp.validation.xsd.components.derivation import is_derived
 from oxml_mcp.validation.xsd.components.places import written_scope
-from oxml_mcp.validation.xsd.names import XS, spell_list
+from oxml_mcp.validation.xsd.names import XS
 from oxml_mcp.validation.xsd.values.builtins import InvalidValueError, Value, comparable
 from oxml_mcp.validation.xsd.values.decoding import decode, quoted_values
 from oxml_mcp.validation.xsd.values.patterns import compile_pattern
@@ -91,7 +92,7 @@ class _Enumeration(library.XsdEnumerationFacets):
 
     @cached_property
     def listed_values(self) -> str:
-        return spell_list(quoted_values(self), "or")
+        return format_list(quoted_values(self), "or")
 
 
 class _Bound(library.XsdFacet):

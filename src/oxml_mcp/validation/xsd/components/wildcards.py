@@ -8,7 +8,8 @@ from typing import Any
 from xmlschema.validators import Xsd11AnyAttribute, XsdAnyAttribute
 
 from oxml_mcp.document.nodes import split_name
-from oxml_mcp.validation.xsd.names import BUILT_IN_NAMESPACES, spell_list, spell_namespace
+from oxml_mcp.errors import format_list
+from oxml_mcp.validation.xsd.names import BUILT_IN_NAMESPACES, format_namespace
 
 
 def admits(wildcard: Any, name: str, siblings: Container[str] = ()) -> bool:
@@ -34,11 +35,13 @@ def _is_defined(wildcard: Any, name: str) -> bool:
 def describe(wildcard: Any) -> str:
     """Such as `an element in the namespace "urn:a"`."""
     if excluded := _excluded_namespaces(wildcard):
-        named = [spell_namespace(uri) for uri in sorted(excluded) if uri]
-        return f"an element outside {spell_list(named, 'and')}" if named else "a namespaced element"
+        named = [format_namespace(uri) for uri in sorted(excluded) if uri]
+        return (
+            f"an element outside {format_list(named, 'and')}" if named else "a namespaced element"
+        )
     if "##any" in wildcard.namespace:
         return "any element"
-    return f"an element in {spell_list(map(spell_namespace, sorted(wildcard.namespace)), 'or')}"
+    return f"an element in {format_list(map(format_namespace, sorted(wildcard.namespace)), 'or')}"
 
 
 def _admits_namespace(wildcard: Any, uri: str) -> bool:

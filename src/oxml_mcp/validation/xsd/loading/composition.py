@@ -40,7 +40,7 @@ from oxml_mcp.validation.xsd.loading.soap_encoding import (
     uses_soap_encoding,
 )
 from oxml_mcp.validation.xsd.missing import Missing, missing_error
-from oxml_mcp.validation.xsd.names import BUILT_IN_NAMESPACES, XS, XSD_NAMESPACE, spell_namespace
+from oxml_mcp.validation.xsd.names import BUILT_IN_NAMESPACES, XS, XSD_NAMESPACE, format_namespace
 
 MOST_DOCUMENTS = 990  # xmlschema takes 1,000, its own among them
 
@@ -302,8 +302,8 @@ class Composition:
                 return None
             raise part.file.error(
                 reference,
-                f"{quoted(source.name)} must be for {spell_namespace(namespace)}, "
-                f"but is for {spell_namespace(holder.schemas[0].namespace)}.",
+                f"{quoted(source.name)} must be for {format_namespace(namespace)}, "
+                f"but is for {format_namespace(holder.schemas[0].namespace)}.",
             )
         if not exact and is_url(location) and not match_by_suffix(location, [source.name]):
             self.stand_ins[location] = source.name

@@ -18,7 +18,7 @@ from oxml_mcp.limits import Limits
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.validation.xsd.components.classes import built_in_names
 from oxml_mcp.validation.xsd.errors import IncorrectSchemaError
-from oxml_mcp.validation.xsd.names import VERSIONING_NAMESPACE, XS, XSD_NAMESPACE, spell_namespace
+from oxml_mcp.validation.xsd.names import VERSIONING_NAMESPACE, XS, XSD_NAMESPACE, format_namespace
 
 _VC = f"{{{VERSIONING_NAMESPACE}}}"
 _AS_RELAXNG = Remedy("To validate against RELAX NG, give it with {relaxng}.")
@@ -93,7 +93,7 @@ class SourceFile:
         uri, local = split_name(self.document.root.tag)
         return SchemaError(
             f"{self.label} is no XML Schema: its root is <{truncate(local)}> in "
-            f"{spell_namespace(uri)}, not <schema> in {spell_namespace(XSD_NAMESPACE)}.",
+            f"{format_namespace(uri)}, not <schema> in {format_namespace(XSD_NAMESPACE)}.",
             _AS_RELAXNG if "relaxng.org" in uri else None,
         )
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from oxml_mcp.document import Document
 from oxml_mcp.document.locations import quoted
 from oxml_mcp.document.resolver import File, Resolver
-from oxml_mcp.errors import SchemaError
+from oxml_mcp.errors import SchemaError, format_list
 from oxml_mcp.limits import Limits
 from oxml_mcp.validation.report import Report
 from oxml_mcp.validation.xsd.assessment.walk import Root, assess
@@ -17,7 +17,7 @@ from oxml_mcp.validation.xsd.fast.elements import FastCheck
 from oxml_mcp.validation.xsd.grammar import Grammar
 from oxml_mcp.validation.xsd.loading.building import build
 from oxml_mcp.validation.xsd.loading.composition import Composition
-from oxml_mcp.validation.xsd.names import XS, spell_list, spell_namespace
+from oxml_mcp.validation.xsd.names import XS, format_namespace
 
 _NEW_IN_11 = ("assert", "assertion", "alternative", "openContent", "defaultOpenContent", "override")
 
@@ -60,12 +60,12 @@ def _validator(composition: Composition) -> SchemaValidator:
     grammar, hints = build(composition), []
     if missing := [str(each) for each in composition.missing if each.location]:
         hints.append(
-            f"Not supplied, and not needed for this verdict: {spell_list(missing, 'and')}."
+            f"Not supplied, and not needed for this verdict: {format_list(missing, 'and')}."
         )
     for copy in dict.fromkeys(composition.skipped_copies):
         hints.append(
             f"Skipped {quoted(copy.name)}: it is a second copy of the schema for "
-            f"{spell_namespace(copy.namespace)}, and the first one is used."
+            f"{format_namespace(copy.namespace)}, and the first one is used."
         )
     for url, name in composition.stand_ins.items():
         hints.append(f"{quoted(name)} was taken for {quoted(url)}.")

@@ -22,8 +22,8 @@ from xmlschema.validators import (
 )
 
 from oxml_mcp.document.characters import SPACE, normalize_space, words
-from oxml_mcp.errors import truncate
-from oxml_mcp.validation.xsd.names import XS, XSD_NAMESPACE, spell_list
+from oxml_mcp.errors import format_list, truncate
+from oxml_mcp.validation.xsd.names import XS, XSD_NAMESPACE
 from oxml_mcp.validation.xsd.values.builtins import (
     InvalidValueError,
     Value,
@@ -84,7 +84,7 @@ def _decode(simple_type: XsdSimpleType, text: str, scope: Mapping[str, str]) -> 
             with suppress(InvalidValueError):
                 return _decode(member, text, scope)
         raise InvalidValueError(
-            f"is not {spell_list(map(_describe, simple_type.member_types), 'or')}"
+            f"is not {format_list(map(_describe, simple_type.member_types), 'or')}"
         )
     if simple_type.white_space == "collapse":
         text = normalize_space(text)
@@ -134,7 +134,7 @@ def quoted_values(facet: Any) -> list[str]:
 def _pattern(facet: Any, decoded: _Decoded) -> str | None:
     if facet.re_match(decoded.literal):
         return None
-    return f"does not match the pattern {spell_list(quoted_values(facet), 'or')}"
+    return f"does not match the pattern {format_list(quoted_values(facet), 'or')}"
 
 
 def _enumeration(facet: Any, decoded: _Decoded) -> str | None:

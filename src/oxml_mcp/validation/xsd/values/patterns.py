@@ -9,7 +9,7 @@ import math
 import re
 
 from oxml_mcp.errors import LimitError, truncate
-from oxml_mcp.limits import KIB, spell_size
+from oxml_mcp.limits import KIB, format_size
 from oxml_mcp.validation.particles import OCCURRENCES, Particle, Term, counted
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.regexes import QUANTIFIER, Translator
@@ -20,7 +20,7 @@ _LONGEST_PATTERN = 64 * KIB  # translating takes quadratic time
 def compile_pattern(pattern: str) -> re.Pattern[str]:
     """Its `match` accepts whole texts only. Raises Fault for an incorrect pattern."""
     if len(pattern) > _LONGEST_PATTERN:
-        raise LimitError(f"A pattern is longer than {spell_size(_LONGEST_PATTERN)}, the limit.")
+        raise LimitError(f"A pattern is longer than {format_size(_LONGEST_PATTERN)}, the limit.")
     translator = _XsdTranslator(pattern, "")
     try:
         return re.compile(rf"(?:{translator.translate()})\Z")
