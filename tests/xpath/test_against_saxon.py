@@ -88,10 +88,12 @@ NOT_COMPARED = re.compile(
     r"|^oxml:|\b(node|element|function)\("
 )
 #: Saxon spells a zero xs:duration P0M, refuses a substring that starts between 0 and 0.5, divides
-#: durations as doubles, and does not check the normal form of an empty text.
+#: durations as doubles, and does not check the normal form of an empty text. It also reads
+#: files that we do not, and gives a small quotient 18 places where we give it 18 digits.
 SAXON_SLIPS = re.compile(
     r"xs:duration\(.*'P0M'|\(xs:dayTimeDuration.* div |substring\(.*\b0\.[0-4]"
     r"|normalize-unicode\(\(('')?\),"
+    r"|substring\(.*\de-\d|unparsed-text|\(\d\) div \(\d\d+\)"
 )
 
 
