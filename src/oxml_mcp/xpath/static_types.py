@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from oxml_mcp.xpath.values.atomic import INSTANCES, NUMBERS
@@ -42,6 +43,7 @@ ONE_NODE = StaticType("node", order="document", untyped=True)
 BOOLEAN, NUMBER, STRING = StaticType("boolean"), StaticType("number"), StaticType("string")
 
 
+@cache
 def nodes(test_kind: str, *, many: bool) -> StaticType:
     return StaticType("node", many, True, "document", test_kind in ("element", "attribute", "text"))
 
@@ -53,6 +55,11 @@ def mapped(source: StaticType, each: StaticType) -> StaticType:
 
 
 def either(*options: StaticType) -> StaticType:
+    return _either(frozenset(options))
+
+
+@lru_cache(256)
+def _either(options: frozenset[StaticType]) -> StaticType:
     present = [option for option in options if option.kind != "none"]
     kinds, orders = {each.kind for each in present}, {each.order for each in present}
     if len(kinds) > 1:

@@ -30,6 +30,7 @@ FOCUS: Inputs = frozenset((ITEM, POSITION, SIZE, ROOT))
 #: hoisted or memoised.
 NEW = "new"
 NOTHING: Inputs = frozenset()
+_ONLY_ITEM: Inputs = frozenset([ITEM])
 #: The slot of `current()`.
 CURRENT = -1
 
@@ -54,11 +55,16 @@ class Syntax(Record):
     #: The fields that are evaluated with a focus of their own.
     refocuses: ClassVar[tuple[str, ...]] = ()
 
-    def __post_init__(self) -> None:
+    def __init__(self, *values: Any, **named: Any) -> None:
+        """As `Record`'s, in fewer steps: a stylesheet has tens of thousands of nodes."""
+        self.__dict__ = own = self._defaults | named
+        names: tuple[str, ...] = self.__match_args__
+        for index, value in enumerate(values):
+            own[names[index]] = value
         known, inputs = self._type(), self._inputs()
         if NEW in inputs and known.kind in ("boolean", "number"):  # these tell no nodes apart
             inputs -= {NEW}
-        vars(self).update(type=known, inputs=inputs)
+        own["type"], own["inputs"] = known, inputs
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and self._meaning() == other._meaning()
@@ -74,7 +80,12 @@ class Syntax(Record):
         return tuple([getattr(self, name) for name in names if name != "known"])
 
     def children(self) -> Iterator[Syntax]:
-        return (child for _, child in self._fields())
+        name: str
+        for name in self.__match_args__:
+            value = getattr(self, name)
+            for part in value if type(value) is tuple else (value,):
+                if isinstance(part, Syntax):
+                    yield part
 
     def walk(self) -> Iterator[Syntax]:
         """This node and all below it, each before its children."""
@@ -85,41 +96,39 @@ class Syntax(Record):
 
     def rewrite(self, change: Callable[[Any, Inputs], Syntax]) -> Self:
         """With `change(child, what this node binds for it)` in place of each child."""
+        own = self.__dict__
         changes: dict[str, Any] = {}
         name: str
         for name in self.__match_args__:
-            value = getattr(self, name)
+            value = own[name]
             if isinstance(value, Syntax):
                 if (new := change(value, self.binds(name))) is not value:
                     changes[name] = new
             elif type(value) is tuple and value and isinstance(value[0], Syntax):
-                parts = []
+                parts, bound = [], self.binds(name)
                 for part in value:
-                    parts.append(change(part, self.binds(name)))
+                    parts.append(change(part, bound))
                     if parts[-1] is not part:
                         changes[name] = parts
                 if name in changes:
                     changes[name] = tuple(parts)
-        return replace(self, **changes) if changes else self
+        return type(self)(**own | changes) if changes else self
 
     def binds(self, field: str) -> Inputs:
         return FOCUS if field in self.refocuses else NOTHING
-
-    def _fields(self) -> Iterator[tuple[str, Syntax]]:
-        name: str
-        for name in self.__match_args__:
-            value = getattr(self, name)
-            for part in value if type(value) is tuple else (value,):
-                if isinstance(part, Syntax):
-                    yield name, part
 
     def _type(self) -> StaticType:
         return types.ANYTHING
 
     def _inputs(self) -> Inputs:
-        found = NOTHING
-        for name, child in self._fields():
-            found |= _without(child.inputs, self.binds(name))
+        found, own = NOTHING, self.__dict__
+        name: str
+        for name in self.__match_args__:
+            value = own[name]
+            for part in value if type(value) is tuple else (value,):
+                if isinstance(part, Syntax) and part.inputs:
+                    inputs = _without(part.inputs, self.binds(name))
+                    found = found | inputs if found else inputs
         return found
 
 
@@ -157,6 +166,9 @@ class Literal(Syntax):
     def _type(self) -> StaticType:
         return types.STRING if isinstance(self.value, str) else types.NUMBER
 
+    def _inputs(self) -> Inputs:
+        return NOTHING
+
 
 class ContextItem(Syntax):
     #: What is known of it from the step or the filter around it.
@@ -166,7 +178,7 @@ class ContextItem(Syntax):
         return self.known
 
     def _inputs(self) -> Inputs:
-        return frozenset([ITEM])
+        return _ONLY_ITEM
 
 
 class FocusNumber(Syntax):
@@ -200,6 +212,10 @@ class Variable(Syntax):
         return frozenset([self.slot])
 
 
+#: The commonest nodes without children.
+LEAVES = frozenset((Literal, ContextItem, FocusNumber, Root, Variable))
+
+
 class NodeTest(NamedTuple):
     """None matches any URI or name. An instruction's target is its `local` name."""
 
@@ -226,7 +242,8 @@ class Step(Syntax):
 
     def _type(self) -> StaticType:
         is_single = self.axis in ("self", "parent") or (self.axis == "attribute" and self.test.name)
-        return types.nodes(self.test.kind, many=not is_single and not _picks_one(self.predicates))
+        picks_one = self.predicates and _picks_one(self.predicates)
+        return types.nodes(self.test.kind, many=not (is_single or picks_one))
 
 
 ANY_NODE = NodeTest("node")
@@ -241,12 +258,14 @@ class Path(Syntax):
     steps: tuple[Step, ...]
 
     def _type(self) -> StaticType:
-        many = self.source.type.many or any(step.type.many for step in self.steps)
-        return self.steps[-1].type._replace(many=many)
+        last = self.steps[-1].type
+        if not last.many and (self.source.type.many or any(step.type.many for step in self.steps)):
+            return last._replace(many=True)
+        return last
 
     def _inputs(self) -> Inputs:
         upward = 0
-        if isinstance(self.source, ContextItem | Variable) and not self.source.type.many:
+        if isinstance(self.source, (ContextItem, Variable)) and not self.source.type.many:
             for step in self.steps:
                 if step.axis not in UPWARD_AXES or step.inputs:
                     break
@@ -309,7 +328,7 @@ class Concatenation(Syntax):
 
     def _type(self) -> StaticType:
         joined = types.either(*[operand.type for operand in self.operands])
-        return joined._replace(many=bool(self.operands), order=None)
+        return StaticType(joined.kind, bool(self.operands), joined.optional, None, joined.untyped)
 
 
 class Range(Syntax):

@@ -224,6 +224,8 @@ class Expressions:
         return self.compiler(written).push(self._optimized(tree, steady))
 
     def _optimized(self, tree: Syntax, steady: Container[Any] = ()) -> Syntax:
+        if type(tree) in syntax.LEAVES:
+            return tree
         own = {slot for slot in syntax.reads(tree) if isinstance(slot, int) and slot not in steady}
         return self._compiler.prepared(tree, EACH_ITEM | own)
 

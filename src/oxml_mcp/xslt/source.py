@@ -225,17 +225,20 @@ class StyleElement:
 
     @cached_property
     def content(self) -> list[StyleElement | str]:
+        if not (len(self.element) or self.element.text):
+            return []
         content = list(self.read_content())
         if self.kind == "text":
             return content
-        keeps_space = self.inherited.preserves_space and self.kind not in elements.WITHOUT_TEXT
+        if not self.inherited.preserves_space or self.kind in elements.WITHOUT_TEXT:
+            return [part for part in content if not isinstance(part, str) or part.strip(SPACE)]
         kinds = ["", *(getattr(part, "kind", "") for part in content), ""]
         return [
             part
             for before, part, after in zip(kinds, content, kinds[2:], strict=False)
             if not isinstance(part, str)
             or part.strip(SPACE)
-            or (keeps_space and before != "catch" and after not in _NO_SPACE_BEFORE)
+            or (before != "catch" and after not in _NO_SPACE_BEFORE)
         ]
 
     def read_content(self) -> Iterator[StyleElement | str]:

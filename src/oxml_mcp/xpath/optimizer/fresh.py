@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from oxml_mcp.xpath.syntax import Call, DynamicCall, Fresh, Syntax
+from oxml_mcp.xpath.syntax import LEAVES, NOTHING, Call, DynamicCall, Fresh, Inputs, Syntax
 from oxml_mcp.xpath.values.types import AnyFunction, Signature
 
 
-def with_fresh_calls(node: Syntax) -> Syntax:
-    node = node.rewrite(lambda child, _: with_fresh_calls(child))
+def with_fresh_calls(node: Syntax, _bound: Inputs = NOTHING) -> Syntax:
+    if type(node) in LEAVES:
+        return node
+    node = node.rewrite(with_fresh_calls)
     if isinstance(node, DynamicCall) or (isinstance(node, Call) and _gives_results_of_calls(node)):
         return Fresh(node, span=node.span, offset=node.offset)
     return node

@@ -14,6 +14,7 @@ from oxml_mcp.xpath.optimizer.simplifying import simplified
 from oxml_mcp.xpath.syntax import (
     CURRENT,
     FOCUS,
+    LEAVES,
     NEW,
     ROOT,
     UPWARD_AXES,
@@ -57,6 +58,8 @@ def optimize_body(tree: Syntax, changing: Inputs) -> Syntax:
 
 def _hoist(node: Syntax, loops: _Loops, *, is_searched: bool = False) -> Syntax:
     """A side of a comparison `is_searched`: it is prepared once, even if it is cheap to read."""
+    if type(node) in LEAVES and not is_searched:
+        return node
     is_steady = bool(loops) and node.inputs.isdisjoint(loops[-1]) and NEW not in node.inputs
     has_anchors = is_steady and not reads(node).isdisjoint(loops[-1])
     if is_steady and _is_worth_keeping(node, has_anchors, is_searched):

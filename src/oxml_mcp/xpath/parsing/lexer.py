@@ -27,7 +27,7 @@ def scan(source: str, end: int) -> tuple[str, str, int]:
 
     A string or a comment that is never closed is a mark, since it may be a constructor's text.
     """
-    if not (match := _TOKEN.match(source, end)):
+    if end >= len(source) or not (match := _TOKEN.match(source, end)):
         return "end", "", len(source)
     kind = str(match.lastgroup)
     start, end = match.span(kind)

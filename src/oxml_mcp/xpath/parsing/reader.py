@@ -134,7 +134,7 @@ class Reader:
         self.next_token = self.after(self.token)
 
     def advance(self) -> Token:
-        self.token, self.next_token = self.next_token, self.peek()
+        self.token, self.next_token = self.next_token, self.after(self.next_token)
         return self.token
 
     def peek(self) -> Token:
@@ -143,7 +143,7 @@ class Reader:
 
     def after(self, token: Token) -> Token:
         while True:
-            kind, text, start = scan(self.source, token.end - self.offset)
+            kind, text, start = scan(self.source, token.start + len(token.text) - self.offset)
             token = Token(self, kind, text, start + self.offset, self._powers.get(text, 0))
             if kind != "comment":
                 return token
