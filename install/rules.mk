@@ -29,7 +29,7 @@ test-clients: $(RUNTIME) $(INSTALL_TOOLS)
 test-lowest: $(RUNTIME) $(INSTALL_TOOLS) oracles
 	$(UV) pip compile --quiet --python $(BIN)/python --resolution lowest-direct \
 		--no-annotate --no-header pyproject.toml > $(INSTALL)/lowest.txt
-	$(UV) venv --quiet --allow-existing --python $(BIN)/python $(INSTALL)/lowest
+	$(UV) venv --quiet --allow-existing --seed --python $(BIN)/python $(INSTALL)/lowest
 	$(UV) pip install --quiet --python $(INSTALL)/lowest --editable '.[dev]' \
 		--constraints $(INSTALL)/lowest.txt
 	$(INSTALL)/lowest/bin/pytest $(or $(ARGS),-n 2 --dist loadfile \
