@@ -46,7 +46,7 @@ def _good_calls(number, handle):
         ),
         Call("xml_query", {"xml": xml, "xpath": "'=' || max(//n) || '='"}, f"={number}="),
         Call("xml_query", {"document": handle, "xpath": f"count(//n) * {number}"}, f"{2 * number}"),
-        Call("xml_inspect", {"xml": xml}, f"n: {size}\n"),
+        Call("xml_inspect", {"xml": xml.replace("<r>", f"<r><m{number}/>")}, f"m{number}"),
         Call("xml_check", {"xml": xml}, f"({2 * size + 2} nodes)"),
         Call("xml_validate", {"xml": xml, "xsd": _SCHEMA}, "The document is valid"),
         Call("xml_validate", {"xml": invalid, "xsd": _SCHEMA}, f"x{number}", is_error=True),

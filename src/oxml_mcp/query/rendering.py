@@ -25,7 +25,7 @@ _SUGGESTED_COLUMNS = 5
 _FEWEST_ROWS_AT_ONCE, _ROWS_AT_ONCE = 48, 500
 
 
-@dataclass(slots=True, eq=False, repr=False)
+@dataclass(slots=True, repr=False)
 class Entry:
     """A value has `text`, and a row has `cells`."""
 
