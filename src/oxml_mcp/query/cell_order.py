@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.xpath import Fault, Untyped
-from oxml_mcp.xpath.notes import Notes
+from oxml_mcp.xpath.values.notes import Notes
 from oxml_mcp.xpath.values.readings import as_named_version
 from oxml_mcp.xpath.values.sorting import ranks
 from oxml_mcp.xpath.values.versions import is_version_name

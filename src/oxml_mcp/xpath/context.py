@@ -20,9 +20,9 @@ from oxml_mcp.errors import LimitError
 from oxml_mcp.lazy import Record
 from oxml_mcp.limits import Limits, format_size
 from oxml_mcp.xpath.dialects import Dialect
-from oxml_mcp.xpath.notes import Notes
 from oxml_mcp.xpath.static_context import DecimalFormat
 from oxml_mcp.xpath.values.items import FunctionItem, Item, Items
+from oxml_mcp.xpath.values.notes import Notes
 
 T = TypeVar("T")
 

@@ -12,7 +12,6 @@ from typing import Any, TypeAlias
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.lazy import regex
 from oxml_mcp.xpath.faults import Fault
-from oxml_mcp.xpath.notes import Notes, Span
 from oxml_mcp.xpath.values.arithmetic import (
     DOUBLE_OPERATORS,
     calculate,
@@ -37,6 +36,7 @@ from oxml_mcp.xpath.values.atomic import (
 from oxml_mcp.xpath.values.casting import cast, cast_to_sequence
 from oxml_mcp.xpath.values.comparing import COMPARISONS, ORDERINGS, compare, compare_generally
 from oxml_mcp.xpath.values.items import Items, truth
+from oxml_mcp.xpath.values.notes import Notes, Span
 from oxml_mcp.xpath.values.numerals import (
     PLAIN_NUMERAL,
     number_to_text,

@@ -13,10 +13,10 @@ from oxml_mcp.errors import OxmlError, truncate
 from oxml_mcp.remedies import Hint, Remedy
 from oxml_mcp.xpath import static_types, syntax
 from oxml_mcp.xpath.context import DynamicContext
-from oxml_mcp.xpath.notes import Notes, Span, conversion_advice
 from oxml_mcp.xpath.syntax import FOCUS, Call, Step, Syntax, reads
 from oxml_mcp.xpath.values.atomic import is_nan
 from oxml_mcp.xpath.values.items import NODES, Array, Items, Map
+from oxml_mcp.xpath.values.notes import Notes, Span, conversion_advice
 
 #: Evaluates another tree in another context, at the same item and with the same variables.
 Rerun: TypeAlias = Callable[[Syntax, DynamicContext], Items]

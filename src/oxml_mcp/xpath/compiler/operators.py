@@ -12,12 +12,12 @@ from oxml_mcp.xpath.compiler.base import Compiler, Form, guarded, rule
 from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.dialects import PairTest
 from oxml_mcp.xpath.faults import FAILURES, Fault, located
-from oxml_mcp.xpath.notes import Notes
 from oxml_mcp.xpath.syntax import Comparison, Literal, Syntax, ValueComparison
 from oxml_mcp.xpath.values.arithmetic import in_type_of
 from oxml_mcp.xpath.values.atomic import NUMBERS, Atomic
 from oxml_mcp.xpath.values.comparing import COMPARISONS, ORDERINGS, compare
 from oxml_mcp.xpath.values.items import NODES, Item, Items, appended, describe_all
+from oxml_mcp.xpath.values.notes import Notes
 from oxml_mcp.xpath.values.ordering import local_date_fault
 from oxml_mcp.xpath.values.types import (
     ANY_NODE,

@@ -17,13 +17,13 @@ from oxml_mcp.xpath.dialects import Dialect, PairTest
 from oxml_mcp.xpath.fast.date_bounds import DateBound
 from oxml_mcp.xpath.fast.shortcuts import Accepts
 from oxml_mcp.xpath.faults import FAILURES, located
-from oxml_mcp.xpath.notes import Notes
 from oxml_mcp.xpath.syntax import Comparison, Literal, Memo, ValueComparison
 from oxml_mcp.xpath.values import kinds
 from oxml_mcp.xpath.values.atomic import TYPE_NAMES, Atomic, Untyped, to_double
 from oxml_mcp.xpath.values.comparing import COMPARISONS, MIRRORED, ORDERINGS, compare
 from oxml_mcp.xpath.values.index import FEW, ValueIndex
 from oxml_mcp.xpath.values.items import Items
+from oxml_mcp.xpath.values.notes import Notes
 from oxml_mcp.xpath.values.numerals import PLAIN_NUMERAL, plain_numbers
 from oxml_mcp.xpath.values.readings import read
 

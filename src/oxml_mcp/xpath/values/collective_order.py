@@ -14,10 +14,10 @@ from decimal import Decimal
 from itertools import filterfalse, islice, pairwise, repeat
 from typing import Any
 
-from oxml_mcp.xpath.notes import Notes
 from oxml_mcp.xpath.values import kinds
 from oxml_mcp.xpath.values.atomic import Atomic
 from oxml_mcp.xpath.values.kinds import Kind
+from oxml_mcp.xpath.values.notes import Notes
 from oxml_mcp.xpath.values.numerals import plain_numbers
 from oxml_mcp.xpath.values.ordering import begins_as_number, note_suffixes, uncertain_order
 from oxml_mcp.xpath.values.readings import DIGIT, as_written, read

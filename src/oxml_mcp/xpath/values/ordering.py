@@ -14,10 +14,10 @@ from typing import Any
 from oxml_mcp.errors import truncate
 from oxml_mcp.lazy import regex
 from oxml_mcp.xpath.faults import Fault
-from oxml_mcp.xpath.notes import Notes
 from oxml_mcp.xpath.values import kinds
 from oxml_mcp.xpath.values.atomic import Atomic, Untyped
 from oxml_mcp.xpath.values.kinds import Kind
+from oxml_mcp.xpath.values.notes import Notes
 from oxml_mcp.xpath.values.readings import as_written, conversion_for, read
 from oxml_mcp.xpath.values.versions import Version, parse_version
 from oxml_mcp.xpath.values.written_dates import Date, iso_moment

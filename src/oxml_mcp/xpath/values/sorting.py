@@ -9,7 +9,6 @@ from itertools import count
 from typing import Any
 
 from oxml_mcp.xpath.faults import Fault
-from oxml_mcp.xpath.notes import Notes
 from oxml_mcp.xpath.values import kinds
 from oxml_mcp.xpath.values.atomic import (
     NUMBERS,
@@ -27,6 +26,7 @@ from oxml_mcp.xpath.values.collations import folded
 from oxml_mcp.xpath.values.collective_order import Stray, certain_keys, kinds_and_keys
 from oxml_mcp.xpath.values.comparing import comparable, compare
 from oxml_mcp.xpath.values.kinds import Kind
+from oxml_mcp.xpath.values.notes import Notes
 from oxml_mcp.xpath.values.versions import Version
 
 #: Keys of these classes are in one group just when Python calls them equal.
