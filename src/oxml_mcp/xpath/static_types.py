@@ -34,7 +34,12 @@ class StaticType(NamedTuple):
     @property
     def one(self) -> StaticType:
         """Of each item."""
-        return StaticType(self.kind, untyped=self.untyped)
+        return _one(self.kind, self.untyped)
+
+
+@cache
+def _one(kind: str, untyped: bool) -> StaticType:
+    return StaticType(kind, untyped=untyped)
 
 
 ANYTHING = StaticType("item", many=True, optional=True)

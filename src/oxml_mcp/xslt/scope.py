@@ -159,11 +159,13 @@ class Scope:
     ) -> Syntax:
         """`keeps_tail` is for an instruction that does nothing after its content."""
         content = written.content if content is None else content
-        for part in content:
-            if isinstance(part, StyleElement) and part.kind == "fallback":
-                part.check()
-        content = [part for part in content if getattr(part, "kind", "") != "fallback"]
         kinds = [getattr(part, "kind", "") for part in content]
+        if "fallback" in kinds:
+            for part in content:
+                if isinstance(part, StyleElement) and part.kind == "fallback":
+                    part.check()
+            content = [part for part in content if getattr(part, "kind", "") != "fallback"]
+            kinds = [kind for kind in kinds if kind != "fallback"]
         if "on-empty" in kinds[:-1]:
             raise written.error("XTSE0010", "<xsl:on-empty> must come last")
         is_conditional = "on-empty" in kinds or "on-non-empty" in kinds

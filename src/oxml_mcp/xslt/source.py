@@ -90,7 +90,7 @@ class StyleElement:
         #: False if `use-when` leaves it out.
         self.is_used = True
         names = self.attributes.keys()
-        has_shadows = self.kind and any(name[0] == "_" for name in names)
+        has_shadows = self.kind and "_" in "".join(names) and any(name[0] == "_" for name in names)
         if has_shadows or not STANDARD_NAMES.isdisjoint(names):
             self._read_standard_attributes(has_shadows=bool(has_shadows))
 
@@ -250,7 +250,9 @@ class StyleElement:
                 if self.parent is None and statics:
                     inherited = inherited._replace(statics=dict(statics))
                 if (child := StyleElement(self.module, element, inherited, self)).is_used:
-                    yield from (text, child) if text else (child,)
+                    if text:
+                        yield text
+                    yield child
                     text = ""
             text += element.tail or ""
         if text:

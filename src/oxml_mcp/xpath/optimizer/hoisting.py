@@ -58,7 +58,7 @@ def optimize_body(tree: Syntax, changing: Inputs) -> Syntax:
 
 def _hoist(node: Syntax, loops: _Loops, *, is_searched: bool = False) -> Syntax:
     """A side of a comparison `is_searched`: it is prepared once, even if it is cheap to read."""
-    if type(node) in LEAVES and not is_searched:
+    if not is_searched and (type(node) in LEAVES or (type(node) is Step and not node.predicates)):
         return node
     is_steady = bool(loops) and node.inputs.isdisjoint(loops[-1]) and NEW not in node.inputs
     has_anchors = is_steady and not reads(node).isdisjoint(loops[-1])

@@ -147,6 +147,8 @@ class Builder(Reader):
         del self.names[names:]
 
     def predicates(self, focus: StaticType) -> tuple[Syntax, ...]:
+        if self.next_token.text != "[":
+            return ()
         outer, self.focus, found = self.focus, focus.one, []
         while self.accept("["):
             found.append(self.expression())

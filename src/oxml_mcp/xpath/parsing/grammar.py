@@ -69,7 +69,8 @@ _POWERS = {text: int(power) for power, texts in _OPERATORS.items() for text in t
 _XPATH1_POWERS = _POWERS | dict.fromkeys(("<", "<=", ">", ">="), int(Binds.ORDERING))
 _XPATH1_OPERATORS = frozenset("or and = != < <= > >= + - * div mod | / // [".split())  # noqa: SIM905
 _VALUE_COMPARISONS = {"eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
-_CHAINS = (Binds.COMMA, Binds.OR, Binds.AND, Binds.CONCATENATION, Binds.SUM, Binds.PRODUCT)
+_CHAINS = {Binds.COMMA, Binds.OR, Binds.AND, Binds.CONCATENATION, Binds.SUM, Binds.PRODUCT}
+_CHAINS |= {Binds.UNION, Binds.INTERSECTION}
 #: A word, and the token after it that makes it a keyword.
 _KEYWORDS = dict.fromkeys(("for", "let", "some", "every"), "$")
 _KEYWORDS |= {"if": "(", "function": "(", "map": "{", "array": "{"}
@@ -169,7 +170,7 @@ class Grammar(Builder):
     def read_infix(self, token: Token, left: Syntax) -> Syntax:
         if token.text not in _XPATH1_OPERATORS:
             self.needs_xpath3(token, f"expected an operator of XPath 1.0, but found `{token.text}`")
-        if token.lbp in (*_CHAINS, Binds.UNION, Binds.INTERSECTION):
+        if token.lbp in _CHAINS:
             return self._chain(token, left)
         match token.text:
             case "/" | "//":

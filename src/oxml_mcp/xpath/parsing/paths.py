@@ -93,7 +93,7 @@ def read_path(parser: Builder, slash: Token, source: Syntax) -> Syntax:
         if slash.text == "//":
             steps.append(replace(ANY_DEPTH, span=(slash.start, slash.end), offset=slash.start))
         known = steps[-1].type if steps else source.type
-        parser.focus = known.one._replace(kind="node")
+        parser.focus = static_types.StaticType("node", untyped=known.untyped)
         first = parser.next_token
         if first.kind in ("mark", "end") and first.text not in (
             *_MARKS_THAT_START_STEPS,
