@@ -8,7 +8,9 @@ DEV := .venv/.dev
 demo: $(RUNTIME)
 	@$(BIN)/python examples/demo.py
 
-test: lint test-python test-wasm test-web test-edge
+# The tests in Pyodide and in the page each keep one core busy, so they run side by side.
+test: lint test-python test-edge
+	$(MAKE) --jobs 2 test-wasm test-web
 
 lint: $(DEV)
 	$(BIN)/ruff check .

@@ -28,15 +28,17 @@ from oxml_mcp.json_text import (
 from oxml_mcp.limits import EDGE, JSON_DEPTH
 from oxml_mcp.tools import Host, call_tool, error_result, instructions, list_tools
 from oxml_mcp.version import __version__
+from oxml_mcp.xpath.values.casting import quick_cast
 
 _HOST = Host(limits=EDGE, takes_json_pieces=True)
-# The libraries' own caches that a caller's input reaches. Ours end with the call.
-_LIBRARY_CACHES: tuple[Any, ...] = (
+# The lasting caches that a caller's input reaches. All others end with the call.
+_LASTING_CACHES: tuple[Any, ...] = (
     urlsplit,
     get_qname,
     local_name,
     normalize_sequence_type,
     is_sequence_type_restriction,
+    quick_cast,  # its readers remember dates
 )
 
 
@@ -105,6 +107,6 @@ def _unjoined(lines: list[str]) -> list[str]:
 def _forget() -> None:
     """Drops what would outlive the call: cached names and patterns, and trees in cycles."""
     re.purge()
-    for cached in _LIBRARY_CACHES:
+    for cached in _LASTING_CACHES:
         cached.cache_clear()
     gc.collect()

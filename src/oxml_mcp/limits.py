@@ -19,7 +19,6 @@ NAMESPACE_CHARACTERS = 4_096  # expat copies the URI into every name that uses i
 EXPRESSION_BYTES = 16 * KIB
 EXPRESSION_DEPTH = 64
 TAIL_CALLS = 1_000_000  # in a row, in a stylesheet; an endless loop is stopped in seconds
-CALL_DEPTH = 20_000  # of users' functions and templates
 MOST_PAGE_CHARACTERS = MIB  # that a caller may ask for
 FILE_BYTES = 128 * MIB  # of a file that is held whole, unless its host is told otherwise
 SAVED_FILES = 10_000  # by one call
@@ -35,13 +34,18 @@ class Limits:
     expansion_bytes: int = 8 * MIB
     output_bytes: int = 32 * MIB
     range_items: int = 10_000_000
+    call_depth: int = 20_000  # of users' functions and templates
     page_characters: int = 40_000  # clients refuse larger results
     summary_characters: int = 10_500  # xml_inspect, in each of its two forms
 
 
 NATIVE = Limits()
 EDGE = Limits(
-    inline_bytes=2 * MIB, expansion_bytes=2 * MIB, output_bytes=8 * MIB, range_items=1_000_000
+    inline_bytes=2 * MIB,
+    expansion_bytes=2 * MIB,
+    output_bytes=8 * MIB,
+    range_items=1_000_000,
+    call_depth=10_500,  # much more would not fit its heap
 )
 BROWSER = Limits(inline_bytes=32 * MIB, summary_characters=200_000)
 UNPAGED = Limits(

@@ -19,6 +19,10 @@ def calls(name):
     )
     return [
         ("xml_query", {"xml": xml, "xpath": xpath}),
+        (
+            "xml_query",
+            {"xml": f"<d>200{len(name)}-01-01</d>", "xpath": "//d[xs:date(.) le current-date()]"},
+        ),
         ("xml_validate", {"xml": xml, "xsd": xsd, "schemas": {f"{name}.xsd": other}}),
     ]
 
@@ -29,7 +33,7 @@ def cache_sizes_after(name):
         edge.answer(tool, json.dumps(arguments).encode, result.extend)
         assert b"structuredContent" in result
     caches = (found for found in gc.get_objects() if type(found) is type(lru_cache(len)))
-    return {(cache.__module__, cache.__name__): cache.cache_info().currsize for cache in caches}
+    return {id(cache): size for cache in caches if (size := cache.cache_info().currsize)}
 
 
 def test_no_cache_grows_with_new_input():

@@ -112,5 +112,6 @@ test("Format keeps a file's line ends and mark, and never guesses an indent", as
 test("Convert says what the JSON leaves out", async ({ app }) => {
   await app.tab("Convert");
   await app.paste(app.document, '<?xml version="1.0"?><!DOCTYPE r><r/>');
-  await expect(app.results.locator(".hint")).toContainText("the XML declaration and the DOCTYPE");
+  await expect(app.results).toContainText(/leaves out [^.]*the DOCTYPE/);
+  await expect(app.results).toContainText("leaves out the XML declaration");
 });

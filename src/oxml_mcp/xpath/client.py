@@ -11,6 +11,7 @@ from decimal import getcontext, setcontext
 from typing import Any
 
 from oxml_mcp.errors import ExpressionError
+from oxml_mcp.limits import Limits
 from oxml_mcp.xpath.compiler import Compiler
 from oxml_mcp.xpath.compiler.calls import function_reference
 from oxml_mcp.xpath.compiler.functions import user_function_reference
@@ -114,13 +115,13 @@ def new_compiler(environment: Environment) -> Compiler:
 
 
 @contextmanager
-def evaluating() -> Iterator[None]:
+def evaluating(limits: Limits) -> Iterator[None]:
     """Around each run of compiled closures."""
     outer = getcontext()
     setcontext(EXACT)
     try:
         yield
     except RecursionError:
-        raise too_recursive() from None
+        raise too_recursive(limits) from None
     finally:
         setcontext(outer)

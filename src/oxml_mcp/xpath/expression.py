@@ -154,7 +154,7 @@ class XPath:
             evaluate = self._closures.get(key) or self._compile(*key)
             return evaluate(item, Frame(context, self._environment, external, bound))
         except RecursionError:
-            raise too_recursive() from None
+            raise too_recursive(self._environment.limits) from None
         except FAILURES as error:
             raise self._error(error) from None
         finally:

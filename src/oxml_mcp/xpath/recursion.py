@@ -14,7 +14,7 @@ from types import FrameType
 from typing import Any
 
 from oxml_mcp.errors import LimitError
-from oxml_mcp.limits import CALL_DEPTH, EXPRESSION_DEPTH, TAIL_CALLS
+from oxml_mcp.limits import EXPRESSION_DEPTH, TAIL_CALLS, Limits
 from oxml_mcp.xpath.context import DynamicContext, Frame
 from oxml_mcp.xpath.values.items import Item, TailCall
 
@@ -28,11 +28,11 @@ _lock = allocate_lock()
 _added: dict[DynamicContext, int] = {}
 
 
-def too_recursive() -> LimitError:
+def too_recursive(limits: Limits) -> LimitError:
     return LimitError(
-        f"The recursion goes too deep: the limits are {CALL_DEPTH:,} calls inside each other, and "
-        f"{EXPRESSION_DEPTH} levels of nesting in an expression. A call does not count if it is "
-        "the last thing that its function does."
+        f"The recursion goes too deep: the limits are {limits.call_depth:,} calls inside each "
+        f"other, and {EXPRESSION_DEPTH} levels of nesting in an expression. A call does not count "
+        "if it is the last thing that its function does."
     )
 
 
@@ -97,8 +97,9 @@ def _with_more_room(body: Any, item: Item, frame: Frame, out: Any) -> Any:
     context = frame.context
     frames, generators = _frames_since_last_look()
     outer_generators = context.generator_depth
-    if context.call_depth > CALL_DEPTH or outer_generators + generators > _MOST_GENERATORS:
-        raise too_recursive()
+    is_too_deep = context.call_depth > frame.limits.call_depth
+    if is_too_deep or outer_generators + generators > _MOST_GENERATORS:
+        raise too_recursive(frame.limits)
     context.generator_depth += generators
     _move_limit(context, frames)
     try:

@@ -80,7 +80,7 @@ class Statics:
     def _value(self, written: StyleElement, tree: Syntax, form: Form) -> Any:
         self._run.globals = written.inherited.statics
         try:
-            with evaluating():
+            with evaluating(self._program.limits):
                 compiler = self._program.expressions.compiler(written)
                 return compiler.compile(tree, form)(None, self._run.frame())
         except FAILURES as error:

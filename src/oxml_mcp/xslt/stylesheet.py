@@ -61,7 +61,7 @@ class Stylesheet:
         given: dict[str, Items] = {}
         loader = Loader(main, resolver.for_module(main), limits, given)
         self.program, modules = loader.program, loader.modules
-        with collector_paused(), evaluating():
+        with collector_paused(), evaluating(limits):
             if (root := modules.root(main, fragment)) is None:
                 raise StylesheetError("XTSE0165", f"No stylesheet has the id {quoted(fragment)}.")
             self._root = root
@@ -104,7 +104,7 @@ class Stylesheet:
         }
         settings = overridden(self.program.outputs.get("", {}), run.serialization)
         try:
-            with running():
+            with running(run.program.limits):
                 items = self.run(run, settings, initial_template, initial_mode)
                 if "" not in run.results or not all(map(_is_empty_document, items)):
                     run.begin_result("")

@@ -12,7 +12,7 @@ from oxml_mcp.document.locations import quoted
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.document.paths import Paths
 from oxml_mcp.errors import LimitError, truncate
-from oxml_mcp.limits import check_output_size
+from oxml_mcp.limits import Limits, check_output_size
 from oxml_mcp.serialization.parameters import Parameters
 from oxml_mcp.xpath import DynamicContext, Fault, Frame, Item, Items, is_node
 from oxml_mcp.xpath.client import evaluating
@@ -138,12 +138,12 @@ class Transformation(DynamicContext):
 
 
 @contextmanager
-def running() -> Iterator[None]:
+def running(limits: Limits) -> Iterator[None]:
     """Around a run. At its usual rate, the collector takes 40% of the time of a first run."""
     usual = gc.get_threshold()
     gc.set_threshold(max(usual[0], _OBJECTS_PER_COLLECTION), *usual[1:])
     try:
-        with evaluating():
+        with evaluating(limits):
             yield
     finally:
         gc.set_threshold(*usual)

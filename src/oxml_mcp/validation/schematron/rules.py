@@ -67,7 +67,7 @@ class Rules:
         self.phases: list[str] = []
         self.phase: str | None = None
         try:
-            with collector_paused(), running():
+            with collector_paused(), running(self._limits):
                 self._loaded = self._load(resolver, phase)
         except StylesheetError as error:
             raise SchemaError(error.cause, error.remedy) from None
@@ -127,7 +127,7 @@ class Rules:
         reader = Reader(self._xslt, self._main, finder)
         reader.may_miss, reader.known = False, self._named
         try:
-            with running():
+            with running(self._limits):
                 if isinstance(self._loaded, Program):
                     return SchematronOutcome(Run(self._loaded, document, reader, fast=fast))
                 run = Transformation(self._xslt, reader.source(document), {}, reader)
