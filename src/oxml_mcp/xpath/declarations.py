@@ -17,6 +17,7 @@ from oxml_mcp.xpath.syntax import (
     NEW,
     NOTHING,
     Concatenation,
+    DynamicCall,
     Flwor,
     Inputs,
     Syntax,
@@ -95,6 +96,10 @@ class UserCall(Syntax):
 
     def _inputs(self) -> Inputs:
         return super()._inputs() | ({NEW} if self.function.creates_nodes else NOTHING)
+
+
+def may_call_user_function(node: Syntax) -> bool:
+    return any(isinstance(part, UserCall | DynamicCall) for part in node.walk())
 
 
 class UserFunctionReference(Syntax):

@@ -345,6 +345,10 @@ class SetOperation(Syntax):
     symbols: tuple[str, ...]
     operands: tuple[Syntax, ...]
 
+    @property
+    def is_union(self) -> bool:
+        return set(self.symbols) <= {"|", "union"}
+
     def _type(self) -> StaticType:
         untyped = all(operand.type.untyped for operand in self.operands)
         return types.nodes("element" if untyped else "node", many=True)

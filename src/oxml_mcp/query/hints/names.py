@@ -17,14 +17,15 @@ from oxml_mcp.query.hints.rewriting import Rewrite
 from oxml_mcp.query.request import Request
 from oxml_mcp.remedies import Hint, Remedy
 from oxml_mcp.xpath import UnboundPrefixError
+from oxml_mcp.xpath.parsing.lexer import LOOSE_NAME
 from oxml_mcp.xpath.spelling import Prefixes, wildcard_test
 from oxml_mcp.xpath.vocabulary import Name, Vocabulary
 
 _EXPLAINED = 5
 _LONGEST_URI = 2_000
-# Looser than XML's rule for a name, which takes every command 15 ms to compile.
-_NAME = r"[^\x00-@\[-^`{-\x7f][^\x00-,/:-@\[-^`{-\x7f]*"
-_LITERAL_OR_PREFIXED_NAME = regex(rf""""[^"]*"|'[^']*'|Q\{{[^}}]*\}}|({_NAME})(?::({_NAME}|\*))?""")
+_LITERAL_OR_PREFIXED_NAME = regex(
+    rf""""[^"]*"|'[^']*'|Q\{{[^}}]*\}}|({LOOSE_NAME})(?::({LOOSE_NAME}|\*))?"""
+)
 
 
 def prefixed_names(request: Request) -> list[tuple[str, str]]:

@@ -40,7 +40,7 @@ def split_predicates(predicates: Sequence[Syntax]) -> tuple[Syntax | None, Seque
 
 def as_alternatives(test: Syntax) -> Syntax | None:
     """`a | b` as `a or b`, where only its truth matters."""
-    if not (isinstance(test, SetOperation) and set(test.symbols) <= {"|", "union"}):
+    if not (isinstance(test, SetOperation) and test.is_union):
         return None
     are_nodes = all(operand.type.kind == "node" for operand in test.operands)
     return Logic("or", test.operands) if are_nodes else None

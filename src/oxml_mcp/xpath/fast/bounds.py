@@ -12,7 +12,7 @@ from typing import Any
 from oxml_mcp.xpath import syntax
 from oxml_mcp.xpath.compiler.base import Compiler, Stage
 from oxml_mcp.xpath.context import Evaluate, Frame
-from oxml_mcp.xpath.declarations import UserCall
+from oxml_mcp.xpath.declarations import may_call_user_function
 from oxml_mcp.xpath.fast.axis_ranges import AxisRange, whole
 from oxml_mcp.xpath.faults import FAILURES
 from oxml_mcp.xpath.syntax import ITEM, POSITION, ROOT, Comparison, Syntax, ValueComparison, reads
@@ -132,6 +132,4 @@ def _trend(test: Syntax, subject: Syntax) -> int | None:
 
 def _is_fixed(node: Syntax) -> bool:
     """A function that the user wrote might recurse, which must not go through `bisect_left`."""
-    return reads(node).isdisjoint((ITEM, POSITION, ROOT)) and not any(
-        isinstance(part, syntax.DynamicCall | UserCall) for part in node.walk()
-    )
+    return reads(node).isdisjoint((ITEM, POSITION, ROOT)) and not may_call_user_function(node)

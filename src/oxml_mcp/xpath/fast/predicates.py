@@ -9,7 +9,7 @@ from typing import Any
 from oxml_mcp.xpath import static_types
 from oxml_mcp.xpath.compiler.base import Compiler, Stage, guarded, selects
 from oxml_mcp.xpath.context import Evaluate, Frame
-from oxml_mcp.xpath.declarations import UserCall
+from oxml_mcp.xpath.declarations import may_call_user_function
 from oxml_mcp.xpath.fast import bounds, searches, shortcuts
 from oxml_mcp.xpath.fast.analysis import LAST, split_predicates, window
 from oxml_mcp.xpath.fast.axis_ranges import AxisRange, whole
@@ -21,7 +21,6 @@ from oxml_mcp.xpath.syntax import (
     ROOT,
     Comparison,
     ContextItem,
-    DynamicCall,
     FocusNumber,
     Syntax,
     reads,
@@ -109,7 +108,7 @@ class PredicateCompiler(Compiler):
 
     def _lazy_filter(self, condition: Syntax) -> Callable[[Iterable[Item], Frame], Iterable[Item]]:
         holds = self.compile(condition, "boolean")
-        if not any(isinstance(part, UserCall | DynamicCall) for part in condition.walk()):
+        if not may_call_user_function(condition):
             return lambda items, frame: (one for one in items if holds(one, frame))
         # A deep recursion must not go through generators: see `recursion.py`.
         return lambda items, frame: (

@@ -44,7 +44,7 @@ def difference_or_intersection(
 def union(compiler: PathCompiler, node: SetOperation) -> Evaluate[Items] | None:
     """Often only one operand has nodes, or the first has the attributes of the others' parent."""
     is_ordered = all((each.type.kind, each.type.order) == _IN_ORDER for each in node.operands)
-    if not (is_ordered and set(node.symbols) <= {"|", "union"}):
+    if not (is_ordered and node.is_union):
         return None
     operands = [compiler.compile(each, "items") for each in node.operands]
     if [_only_axis(each) for each in node.operands] in _IN_TURN:
@@ -82,7 +82,7 @@ def lazily(compiler: PathCompiler, node: SetOperation) -> Evaluate[Iterable[Item
     """In any order, and perhaps with duplicates."""
     if any(operand.type.kind != "node" for operand in node.operands):
         return None
-    if set(node.symbols) <= {"|", "union"}:
+    if node.is_union:
         return compiler.chained(node.operands)
     if operator_of(node) != "except" or is_range(node.operands[1]):
         return None

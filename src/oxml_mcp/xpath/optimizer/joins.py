@@ -121,7 +121,7 @@ def _indexed(
     if not isinstance(source, SetOperation | Concatenation):
         return None
     # What `except` and `intersect` take away must stay whole.
-    is_union = isinstance(source, Concatenation) or set(source.symbols) <= {"|", "union"}
+    is_union = isinstance(source, Concatenation) or source.is_union
     parts = [
         (is_union or not number) and _indexed(operand, slot, tests, changing, unbound)
         for number, operand in enumerate(source.operands)

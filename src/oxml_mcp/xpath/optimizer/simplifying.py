@@ -26,9 +26,9 @@ def simplified(node: Syntax) -> Syntax:
         ):
             return replace(test, left=source)
         # `//(a | b)` is `//a | //b`, which needs no union at each node.
-        case Slash(Path(Root() | ContextItem(), steps) as left, SetOperation() as union) if set(
-            union.symbols
-        ) <= {"|", "union"} and not any(step.predicates for step in steps):
+        case Slash(Path(Root() | ContextItem(), steps) as left, SetOperation() as union) if (
+            union.is_union and not any(step.predicates for step in steps)
+        ):
             paths = [
                 replace(left, steps=steps + each.steps)
                 for each in union.operands

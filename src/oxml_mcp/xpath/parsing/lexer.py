@@ -10,12 +10,12 @@ import re
 from oxml_mcp.document.characters import NCNAME, SPACE
 
 # Wider than a name, whose own pattern is slow to compile. `scan` narrows it.
-_NAME = r"[^\x00-@\[-^`{-\x7f][^\x00-,/:-@\[-^`{-\x7f]*"
+LOOSE_NAME = r"[^\x00-@\[-^`{-\x7f][^\x00-,/:-@\[-^`{-\x7f]*"
 _TOKEN = re.compile(
     rf"""[{SPACE}]*+(?:(?P<comment>\(:)
     |(?P<string>"(?:[^"]|"")*+"|'(?:[^']|'')*+')
     |(?P<number>(?>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?))
-    |(?P<name>\*:(?>{_NAME})|\*|(?:Q\{{[^{{}}]*\}}|(?>{_NAME}):)?(?:\*|(?>{_NAME})))
+    |(?P<name>\*:(?>{LOOSE_NAME})|\*|(?:Q\{{[^{{}}]*\}}|(?>{LOOSE_NAME}):)?(?:\*|(?>{LOOSE_NAME})))
     |(?P<mark>::|:=|//|\.\.|!=|<=|>=|<<|>>|\|\||=>|.))""",
     re.VERBOSE | re.DOTALL,
 )

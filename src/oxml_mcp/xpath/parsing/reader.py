@@ -13,6 +13,7 @@ from oxml_mcp.document.nodes import XML_NAMESPACE, XMLNS_NAMESPACE
 from oxml_mcp.errors import ExpressionError, truncate
 from oxml_mcp.limits import EXPRESSION_DEPTH
 from oxml_mcp.remedies import Remedy
+from oxml_mcp.xpath.faults import ERRORS_NAMESPACE
 from oxml_mcp.xpath.parsing.lexer import scan
 from oxml_mcp.xpath.parsing.literals import unescaped
 from oxml_mcp.xpath.static_context import StaticContext, UnboundPrefixError, too_deep
@@ -25,7 +26,7 @@ STANDARD_PREFIXES = {
     "xml": XML_NAMESPACE,
     "xs": "http://www.w3.org/2001/XMLSchema",
     "xsi": "http://www.w3.org/2001/XMLSchema-instance",
-    "err": "http://www.w3.org/2005/xqt-errors",
+    "err": ERRORS_NAMESPACE,
     "fn": FUNCTIONS_NAMESPACE,
     "oxml": "urn:oxml-mcp:functions",
     **{name: f"{FUNCTIONS_NAMESPACE}/{name}" for name in ("math", "map", "array")},

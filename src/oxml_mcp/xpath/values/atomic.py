@@ -13,6 +13,7 @@ from importlib import import_module
 from typing import Any, TypeAlias
 
 from oxml_mcp.document.characters import NCNAME
+from oxml_mcp.document.nodes import join_name
 from oxml_mcp.errors import LimitError, truncate
 from oxml_mcp.lazy import regex
 from oxml_mcp.limits import NUMBER_DIGITS
@@ -62,7 +63,7 @@ class QName:
 
     @property
     def expanded_name(self) -> str:
-        return f"{{{self.uri}}}{self.local_name}" if self.uri else self.local_name
+        return join_name(self.uri, self.local_name)
 
     @property
     def braced_uri_name(self) -> str:

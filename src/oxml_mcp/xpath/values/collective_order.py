@@ -21,13 +21,13 @@ from oxml_mcp.xpath.values.notes import Notes
 from oxml_mcp.xpath.values.numerals import plain_numbers
 from oxml_mcp.xpath.values.ordering import begins_as_number, note_suffixes, uncertain_order
 from oxml_mcp.xpath.values.readings import DIGIT, as_written, read
+from oxml_mcp.xpath.values.temporal import DAY_SECONDS
 from oxml_mcp.xpath.values.versions import parse_version
 from oxml_mcp.xpath.values.written_dates import iso_moments
 
 #: A kind with this many distinct values is no exception among the others, and is not searched.
 SAMPLES = 64
 
-_DAY_SECONDS = 24 * 60 * 60
 _WORDS = (kinds.TEXT, kinds.BLANK)
 _VERSIONS = {kinds.VERSION, kinds.DATE_OR_VERSION, kinds.VERSION_OR_DATE}
 _AS_VERSIONS = "Convert them all with oxml:version(.), or keep the numbers with [number(.) = .]"
@@ -77,7 +77,7 @@ def _are_ids(texts: Sequence[str]) -> bool:
 def _noon(day: str) -> tuple[float, str]:
     """A date's place among moments. In most zones, other days' moments stay on their side of it."""
     first = datetime.fromisoformat(f"{day[:8]}01T12Z").timestamp()
-    return first + (int(day[8:]) - 1) * _DAY_SECONDS, ""
+    return first + (int(day[8:]) - 1) * DAY_SECONDS, ""
 
 
 class Samples(dict[Kind, dict[Atomic, None]]):

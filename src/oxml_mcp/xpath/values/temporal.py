@@ -16,7 +16,7 @@ MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", 
 #: The zones that RFC 822 names.
 ZONE_HOURS = {"utc": 0, "ut": 0, "gmt": 0, "est": -5, "edt": -4, "cst": -6, "cdt": -5}
 ZONE_HOURS |= {"mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
-_DAY_SECONDS = 24 * 60 * 60
+DAY_SECONDS = 24 * 60 * 60
 _CYCLE_YEARS, _CYCLE_DAYS = 400, 146_097  # then the calendar repeats, so Python's years suffice
 _YEAR_ZERO_DAYS = 366  # which XSD 1.0 leaves out
 
@@ -39,11 +39,11 @@ def add_seconds(moment: Moment, seconds: Decimal) -> Moment:
     if type(moment) is CLASSES["date"] and 1_000 < moment.year < 9_000 and abs(seconds) < 10**10:
         # The usual case, and the same as below.
         later = date(moment.year, moment.month, moment.day)
-        later += timedelta(math.floor(seconds) // _DAY_SECONDS)
+        later += timedelta(math.floor(seconds) // DAY_SECONDS)
         return type(moment)(later.year, later.month, later.day, moment.tzinfo)
     total = _local_seconds(moment) + seconds
-    days = math.floor(total) // _DAY_SECONDS
-    time = timedelta(microseconds=int((total - days * _DAY_SECONDS).scaleb(6)))
+    days = math.floor(total) // DAY_SECONDS
+    time = timedelta(microseconds=int((total - days * DAY_SECONDS).scaleb(6)))
     cycles, day = divmod(days - _YEAR_ZERO_DAYS * (days < 0), _CYCLE_DAYS)
     local = datetime.min + timedelta(day) + time
     year = {} if type(moment) is CLASSES["time"] else {"year": local.year + cycles * _CYCLE_YEARS}
@@ -57,7 +57,7 @@ def _local_seconds(moment: Moment) -> Decimal:
     # The day is added, since XSD 1.1 has a 29 February in 1 BCE, and this calendar has none.
     local = datetime(year + 1, moment.month, 1, *clock) + timedelta(moment.day - 1)
     days: int = cycles * _CYCLE_DAYS + _YEAR_ZERO_DAYS * moment.bce
-    return seconds_in(local - datetime.min) + days * _DAY_SECONDS
+    return seconds_in(local - datetime.min) + days * DAY_SECONDS
 
 
 def add_months(moment: Moment, months: int) -> Moment:

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from oxml_mcp.lazy import regex
-from oxml_mcp.xpath.values.temporal import ZONE_HOURS
+from oxml_mcp.xpath.values.temporal import DAY_SECONDS, ZONE_HOURS
 
 #: In English, German, French, Spanish, Italian, Portuguese and Dutch.
 _MONTH_NAMES = (
@@ -65,7 +65,6 @@ _ISO = regex(
 )
 _DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _FAR_ZONE = regex(r":(?:[6-9]\d\n|(?<=[+-](?:1[4-9]|[2-9]\d):))")
-_DAY_SECONDS = 24 * 60 * 60
 
 
 class Date(NamedTuple):
@@ -91,7 +90,7 @@ def parse_date(text: str, *, checked: bool) -> Date | None:
     except ValueError:
         return None
     seconds = (int(time[:2]) * 60 + int(time[3:5])) * 60 + int(time[6:8])
-    if seconds > _DAY_SECONDS or time[3] > "5":
+    if seconds > DAY_SECONDS or time[3] > "5":
         return None
     return Date(day, (midnight + seconds, time[9:].rstrip("0")))
 
