@@ -29,7 +29,7 @@ class DocumentNames:
             return None
         return dict(islice(own_namespaces(*self._documents).items(), _MOST_BINDINGS))
 
-    def spelled(self, namespaces: Mapping[str, str]) -> Json | None:
+    def completions(self, namespaces: Mapping[str, str]) -> Json | None:
         """The names that these bindings can reach, as an expression writes them."""
         if not self._documents:
             return None
@@ -39,14 +39,14 @@ class DocumentNames:
         for_attributes = {**prefixed, "": ""}
         record = self._record
         sample = {
-            "record": _spell([record.tag], for_elements),
-            "field": _spell(record.children, for_elements),
-            "attribute": _spell(record.attributes, for_attributes),
+            "record": _qualified([record.tag], for_elements),
+            "field": _qualified(record.children, for_elements),
+            "attribute": _qualified(record.attributes, for_attributes),
         }
         attributes = (name for path in self._paths for name in path.attributes)
         return {
-            "elements": _spell((path.tag for path in self._paths), for_elements),
-            "attributes": _spell(attributes, for_attributes),
+            "elements": _qualified((path.tag for path in self._paths), for_elements),
+            "attributes": _qualified(attributes, for_attributes),
             "sample": {role: names[0] if names else "*" for role, names in sample.items()},
         }
 
@@ -74,6 +74,6 @@ def keywords(version: str) -> Json:
     return {"functions": functions, "axes": list(AXIS_NAMES)}
 
 
-def _spell(names: Iterable[str], prefix_of: Mapping[str, str]) -> list[str]:
+def _qualified(names: Iterable[str], prefix_of: Mapping[str, str]) -> list[str]:
     distinct = map(split_name, dict.fromkeys(names))
     return [prefix_of[uri] + local for uri, local in distinct if uri in prefix_of][:_MOST_NAMES]

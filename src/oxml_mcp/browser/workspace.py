@@ -218,7 +218,7 @@ class Workspace:
         return self._survey.names.bindings
 
     def names(self, namespaces: Json) -> Json | None:
-        return self._survey.names.spelled(namespaces)
+        return self._survey.names.completions(namespaces)
 
     def path_at(self, file: str, offset: int, namespaces: Json) -> str | None:
         try:

@@ -223,10 +223,10 @@ class _Entries:
 
     def _add(self, path: OutlinePath) -> bool:
         """Adds the path if its parent is in, its prefix is known and there is room."""
-        parent, step = self._entries.get(path.parent), self._spell(path.tag)
+        parent, step = self._entries.get(path.parent), self._qualified(path.tag)
         if not parent or not step or len(parent["path"]) + len(step) > self._budget.left:
             return False
-        room, names = _Budget(self._attribute_budget), map(self._spell, path.attributes)
+        room, names = _Budget(self._attribute_budget), map(self._qualified, path.attributes)
         entry = {
             "path": f"{parent['path']}/{step}",
             "count": path.count,
@@ -248,14 +248,14 @@ class _Entries:
             if "values" not in entry and self._budget.take(size):
                 entry["values"] = values
             return
-        shown = self._spell(name)
+        shown = self._qualified(name)
         is_new = shown in entry["attributes"] and shown not in entry.get("attribute_values", ())
         if is_new and self._budget.take(size):
             entry.setdefault("attribute_values", {})[shown] = values
 
     def _add_samples(self, path: OutlinePath) -> None:
         entry = self._entries[path]
-        samples = {self._spell(name): sample for name, sample in path.attributes.items()}
+        samples = {self._qualified(name): sample for name, sample in path.attributes.items()}
         wanted = [(name, samples[name]) for name in entry["attributes"] if samples[name]]
         fitting = {}
         if wanted and self._budget.take(_SAMPLES_KEY):
@@ -264,7 +264,7 @@ class _Entries:
             entry["attribute_samples"] = fitting
         self.samples_left_out += len(wanted) - len(fitting)
 
-    def _spell(self, name: str) -> str | None:
+    def _qualified(self, name: str) -> str | None:
         uri, local = split_name(name)
         if not uri:
             return local

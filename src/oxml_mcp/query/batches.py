@@ -39,7 +39,7 @@ class Batch(NamedTuple):
     hints: list[str]
     #: The documents that the query's own `Diagnosis` must see, each with whether that holds even
     #: if it has no open questions.
-    telling: dict[str, bool]
+    to_observe: dict[str, bool]
 
 
 def read_batch(
@@ -53,7 +53,7 @@ def read_batch(
     shared = DynamicContext(variables=task.variables)
     shared.now = task.now
     hints: list[str] = []
-    telling: dict[str, bool] = {}
+    to_observe: dict[str, bool] = {}
     known = diagnosis.findings, diagnosis.open_questions
 
     def make_context(documents: Sequence[Document]) -> DynamicContext:
@@ -63,10 +63,10 @@ def read_batch(
             hints.extend(document.hints)
             before, known = known, (diagnosis.findings, diagnosis.open_questions)
             if known != before:
-                telling[document.name or ""] = known[0] != before[0]
+                to_observe[document.name or ""] = known[0] != before[0]
         return shared.fork(documents)
 
     partial = plan.run_on_batch(sources, make_context, render.each, task.keep)
     if partial is None or not shared.notes.is_blank or any(render.hints()):
         return None
-    return Batch(partial, hints, telling)
+    return Batch(partial, hints, to_observe)

@@ -104,8 +104,8 @@ def known_columns(query: CompiledQuery) -> list[str]:
     if query.columns or not isinstance(result, syntax.MapConstructor):
         return list(query.columns)
     keys = [key.value for key in result.keys if isinstance(key, syntax.Literal)]
-    spelled = dict.fromkeys(map(query.xpath.to_text, keys))
-    return list(spelled) if len(keys) == len(result.keys) else []
+    names = dict.fromkeys(map(query.xpath.to_text, keys))
+    return list(names) if len(keys) == len(result.keys) else []
 
 
 def evaluation_hints(query: CompiledQuery, context: DynamicContext) -> Iterator[str]:

@@ -212,9 +212,9 @@ class Renderer:
             raise ArgumentError(cause, Remedy(xpath=f"({self._request.xpath})?*"))
         columns = {"value": "."}
         if isinstance(item, Element) and is_element(item):
-            spell = NameTests(context.document_of(item), self._request.namespaces)
-            steps = [f"@{spell(Attribute(item, name))}" for name in item.attrib]
-            steps += (spell(child) for child in item if is_element(child))
+            name_test = NameTests(context.document_of(item), self._request.namespaces)
+            steps = [f"@{name_test(Attribute(item, name))}" for name in item.attrib]
+            steps += (name_test(child) for child in item if is_element(child))
             fields = list(dict.fromkeys(steps))[:_SUGGESTED_COLUMNS]
             columns = {truncate(step.lstrip("@")): step for step in fields} or columns
         raise ArgumentError(

@@ -131,7 +131,7 @@ class StoredQuery(Record):
                     yield from map(sources.__getitem__, names)
                     continue
                 diagnosis.pass_over(names, batch.hints)
-                for name, is_finding in batch.telling.items():
+                for name, is_finding in batch.to_observe.items():
                     if is_finding or any(diagnosis.open_questions):
                         diagnosis.observe(sources[name].document(keep=False))
                 yield batch.partial

@@ -196,8 +196,8 @@ class XPath:
             parser = Grammar(self.source, self.static, dialect, find_function, over_many=over_many)
             tree = parser.read()
             if dialect.is_auto:
-                tree = _as_meant(parser, tree, has_context=True)
-                parser.prolog = parser.prolog.rewritten(partial(_as_meant, parser))
+                tree = _with_auto_rewrites(parser, tree, has_context=True)
+                parser.prolog = parser.prolog.rewritten(partial(_with_auto_rewrites, parser))
         except RecursionError:
             raise too_deep() from None
         except FAILURES as error:
@@ -215,7 +215,7 @@ class XPath:
         return expression_error(error, self.source)
 
 
-def _as_meant(parser: Grammar, tree: Syntax, *, has_context: bool = False) -> Syntax:
+def _with_auto_rewrites(parser: Grammar, tree: Syntax, *, has_context: bool = False) -> Syntax:
     """The rewritings of "auto"."""
     if parser.builds_nodes and parser.constructor_uris:
         tree = with_built_names(tree, parser.constructor_uris, has_context=has_context)

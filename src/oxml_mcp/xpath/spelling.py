@@ -19,7 +19,7 @@ class Prefixes:
         self._by_uri = {uri: prefix for prefix, uri in reversed(list(namespaces.items())) if prefix}
         self._by_uri[XML_NAMESPACE] = "xml"
 
-    def spell(self, name: Name) -> str | None:
+    def qualified(self, name: Name) -> str | None:
         """The name with a prefix if it needs one. None if `namespaces` has no way to say it."""
         if name.uri == ("" if name.is_attribute else self._default):
             return name.local
@@ -49,15 +49,15 @@ class NameTests:
     def __init__(self, document: Document, namespaces: Mapping[str, str]) -> None:
         self._document = document
         self._prefixes = Prefixes(namespaces)
-        self._spelled: dict[tuple[str, bool], str] = {}
+        self._tests: dict[tuple[str, bool], str] = {}
 
     def __call__(self, node: Element | Attribute) -> str:
         key = (node.name, True) if isinstance(node, Attribute) else (node.tag, False)
-        if key not in self._spelled:
+        if key not in self._tests:
             name = Name(*split_name(key[0]), is_attribute=key[1])
-            bound = self._prefixes.spell(name)
-            self._spelled[key] = bound or wildcard_test(name, self._vocabulary)
-        return self._spelled[key]
+            bound = self._prefixes.qualified(name)
+            self._tests[key] = bound or wildcard_test(name, self._vocabulary)
+        return self._tests[key]
 
     @cached_property
     def _vocabulary(self) -> Vocabulary:

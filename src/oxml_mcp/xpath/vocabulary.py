@@ -69,7 +69,7 @@ class Vocabulary:
         candidates = (
             self._names.get(_folded(name))
             or self.namesakes(name.local)
-            or self._spelled_alike(name)
+            or self._similar_names(name)
         )
         return sorted(
             candidates,
@@ -80,12 +80,12 @@ class Vocabulary:
             ),
         )
 
-    def _spelled_alike(self, name: Name) -> list[Name]:
+    def _similar_names(self, name: Name) -> list[Name]:
         if not self._searches_left or len(name.local) > _COMPARED_CHARACTERS:
             return []
         self._searches_left -= 1
-        spellings = (local for local, kind in self._names if kind == name.is_attribute)
-        compared = list(islice(spellings, _COMPARED_NAMES))
+        local_names = (local for local, kind in self._names if kind == name.is_attribute)
+        compared = list(islice(local_names, _COMPARED_NAMES))
         close = get_close_matches(name.local.casefold(), compared, n=1, cutoff=_CLOSENESS)
         return self._names[close[0], name.is_attribute] if close else []
 

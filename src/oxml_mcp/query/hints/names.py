@@ -126,13 +126,13 @@ def _explanations(meant: Mapping[Name, Sequence[Name]]) -> Iterator[str]:
 def _explain(name: Name, candidates: Sequence[Name]) -> str:
     says_uri = any(other.uri != name.uri for other in candidates)
 
-    def spelled(name: Name) -> str:
+    def described(name: Name) -> str:
         kind = "attribute" if name.is_attribute else "element"
         place = f" in {describe_namespace(name.uri)}" if says_uri else ""
         return f"{kind} `{truncate(name.local)}`{place}"
 
-    others = " and the ".join(map(spelled, candidates[:_EXPLAINED]))
-    return f"The document has no {spelled(name)}, but it has the {others}."
+    others = " and the ".join(map(described, candidates[:_EXPLAINED]))
+    return f"The document has no {described(name)}, but it has the {others}."
 
 
 class _Renaming(Rewrite):
@@ -157,9 +157,9 @@ class _Renaming(Rewrite):
         self.replace(column, (start, use.end), axis + self._name_test(name))
 
     def _name_test(self, name: Name) -> str:
-        if name.uri and not Prefixes(self.namespaces).spell(name):
+        if name.uri and not Prefixes(self.namespaces).qualified(name):
             self.namespaces[self._free_prefix(self._suggested[name.uri])] = name.uri
-        return Prefixes(self.namespaces).spell(name) or wildcard_test(name, self._vocabulary)
+        return Prefixes(self.namespaces).qualified(name) or wildcard_test(name, self._vocabulary)
 
     def _free_prefix(self, stem: str) -> str:
         # XPath 3.1 has prefixes of its own, which the query may be using.

@@ -29,7 +29,7 @@ class Places:
     def __init__(self, document: Document, namespaces: Mapping[str, str]) -> None:
         self._top = Element(DOCUMENT)
         self._parents: dict[Element, Element] = {}
-        self._spell = NameTests(document, namespaces)
+        self._name_test = NameTests(document, namespaces)
         made: dict[Branch | None, Element] = {None: self._top}
         for level in levels(document):
             for branch in level:
@@ -46,10 +46,10 @@ class Places:
         targets = [e for e in owners if (name in e.attrib if is_attribute else e.tag == name)]
         if not starts or not targets:
             return None
-        last = [f"@{self._spell(Attribute(targets[0], name))}"] if is_attribute else []
+        last = [f"@{self._name_test(Attribute(targets[0], name))}"] if is_attribute else []
         below = {each: way for each in targets if (way := self._way_down(starts, each))}
         if len({tuple(way) for way in below.values()}) > 1:
-            steps = [".", "", *(last or [self._spell(targets[0])])]
+            steps = [".", "", *(last or [self._name_test(targets[0])])]
         elif below:
             steps = [*next(iter(below.values())), *last]
         elif expected.role.is_negated:
@@ -78,7 +78,7 @@ class Places:
         """The steps from the nearest start above the target. Empty if there is none."""
         line = self._ancestors(target)
         depth = next((at for at, each in enumerate(line) if at and each in starts), 0)
-        return [self._spell(each) for each in reversed(line[:depth])]
+        return [self._name_test(each) for each in reversed(line[:depth])]
 
     def _way_round(self, start: Element, targets: list[Element]) -> list[str]:
         """Up from the start, and down to the nearest target."""

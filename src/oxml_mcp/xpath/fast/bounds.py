@@ -31,7 +31,7 @@ def by_position(compiler: Compiler, predicate: Syntax, plain: Stage) -> Stage | 
     """It gives a slice of its items."""
     match predicate:
         case Comparison("=", left, right) if left == _POSITION and _is_fixed(right):
-            return _listed(compiler.values(right), plain)
+            return _at_positions(compiler.values(right), plain)
     bounds = _bounds(compiler, predicate, _POSITION)
     if not bounds or len(bounds) < len(_conjuncts(predicate)):
         return None
@@ -45,7 +45,7 @@ def by_position(compiler: Compiler, predicate: Syntax, plain: Stage) -> Stage | 
             frame.position = place + 1
             return test(first, frame)
 
-        kept = _stretch(range(len(items)), bounds, holds)
+        kept = _passing_range(range(len(items)), bounds, holds)
         return items[kept.start : kept.stop]
 
     return keep
@@ -61,7 +61,9 @@ def by_document_order(compiler: Compiler, test: Syntax) -> Callable[[Any, Frame]
             return nodes  # type: ignore[no-any-return]
         step, pool = found.places.step, found.pool
         try:
-            kept = _stretch(found.places[::step], bounds, lambda test, at: test(pool[at], frame))
+            kept = _passing_range(
+                found.places[::step], bounds, lambda test, at: test(pool[at], frame)
+            )
         except FAILURES:  # the whole test may never meet this fault
             return nodes  # type: ignore[no-any-return]
         trimmed = AxisRange(pool, kept[::step], found.left_out)
@@ -70,7 +72,7 @@ def by_document_order(compiler: Compiler, test: Syntax) -> Callable[[Any, Frame]
     return trim if bounds else None
 
 
-def _listed(positions: Evaluate[Items], plain: Stage) -> Stage:
+def _at_positions(positions: Evaluate[Items], plain: Stage) -> Stage:
     """For `position() = $k to $k + 2`."""
 
     def keep(items: Items, frame: Frame) -> Items:
@@ -84,7 +86,7 @@ def _listed(positions: Evaluate[Items], plain: Stage) -> Stage:
     return keep
 
 
-def _stretch(
+def _passing_range(
     places: range,
     bounds: Sequence[tuple[int, Evaluate[bool]]],
     holds: Callable[[Evaluate[bool], int], bool],

@@ -166,12 +166,12 @@ def _string(compiler: TextCompiler, node: Syntax, role: str) -> Evaluate[str] | 
 def _concat(compiler: TextCompiler, call: Call) -> Evaluate[str]:
     spell = compiler.dialect.spell
 
-    def spelled(node: Syntax, role: str) -> Evaluate[str]:
+    def written(node: Syntax, role: str) -> Evaluate[str]:
         value = compiler.atomic(node, role)
         return lambda item, frame: "" if (found := value(item, frame)) is None else spell(found)
 
     parts = [
-        _string(compiler, node, role_of(call, number)) or spelled(node, role_of(call, number))
+        _string(compiler, node, role_of(call, number)) or written(node, role_of(call, number))
         for number, node in enumerate(call.arguments)
     ]
     join = [lambda item, frame: frame.joined([part(item, frame) for part in parts])]

@@ -179,7 +179,7 @@ def _least_likely(number: Atomic, symbol: str) -> Atomic:
 
 def _number_acceptor(symbol: str, number: Atomic, dialect: Dialect) -> Accepts:
     """Doubles that differ order their decimals the same way, so only a tie needs more."""
-    holds, bound, spelled = COMPARISONS[symbol], to_double(number), dialect.spell(number)
+    holds, bound, literal = COMPARISONS[symbol], to_double(number), dialect.spell(number)
 
     def accepts(text: str) -> bool | None:
         if text.strip(PLAIN_NUMERAL):
@@ -188,6 +188,6 @@ def _number_acceptor(symbol: str, number: Atomic, dialect: Dialect) -> Accepts:
             found = float(text)
         except ValueError:
             return None
-        return holds(found, bound) if found != bound or text == spelled else None
+        return holds(found, bound) if found != bound or text == literal else None
 
     return accepts

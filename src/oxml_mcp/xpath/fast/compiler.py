@@ -80,15 +80,15 @@ class FastCompiler(LoopCompiler):
         return lambda item, frame: next(iter(nodes(item, frame)), None) is not None
 
     def _comparison(self, node: Comparison) -> Evaluate[bool]:
-        if _steadiness(node.left) > _steadiness(node.right):
+        if _invariance(node.left) > _invariance(node.right):
             node = mirrored(node)
         left, right = node.left, node.right
-        if _steadiness(right) and self.is_text(left):
+        if _invariance(right) and self.is_text(left):
             return self._texts_against(node)
         if not (left.type.many or right.type.many or "item" in (left.type.kind, right.type.kind)):
             return self._one_pair(node)
         test, lefts, rights = pair_test(self, node), self.values(left), self.values(right)
-        prepared = right_side(self, node) if _steadiness(right) else None
+        prepared = right_side(self, node) if _invariance(right) else None
 
         def holds(item: Item, frame: Frame) -> bool:
             values, notes = lefts(item, frame), frame.context.notes
@@ -171,5 +171,5 @@ class FastCompiler(LoopCompiler):
         return decide
 
 
-def _steadiness(side: Syntax) -> int:
+def _invariance(side: Syntax) -> int:
     return 2 if isinstance(side, Literal) else isinstance(side, Memo)

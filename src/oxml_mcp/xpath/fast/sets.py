@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from oxml_mcp.xpath.fast.paths import PathCompiler
 
 _IN_ORDER = ("node", "document")
-_IN_TURN = (["attribute", "child"], ["child", "attribute"])
+_ATTRIBUTES_AND_CHILDREN = (["attribute", "child"], ["child", "attribute"])
 
 
 def operator_of(node: Syntax) -> str | None:
@@ -47,7 +47,7 @@ def union(compiler: PathCompiler, node: SetOperation) -> Evaluate[Items] | None:
     if not (is_ordered and node.is_union):
         return None
     operands = [compiler.compile(each, "items") for each in node.operands]
-    if [_only_axis(each) for each in node.operands] in _IN_TURN:
+    if [_only_axis(each) for each in node.operands] in _ATTRIBUTES_AND_CHILDREN:
         first, second = operands if _only_axis(node.operands[0]) != "child" else operands[::-1]
         return lambda item, frame: [*first(item, frame), *second(item, frame)]
 

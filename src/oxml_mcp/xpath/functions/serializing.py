@@ -29,7 +29,7 @@ from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.functions.json_writing import JsonWriter, escape_character, escaped
 from oxml_mcp.xpath.functions.registry import Function, function
-from oxml_mcp.xpath.values.atomic import PRIMITIVES, QName, spell, spell_with_exponent
+from oxml_mcp.xpath.values.atomic import PRIMITIVES, QName, format_with_exponent, spell
 from oxml_mcp.xpath.values.items import (
     NODES,
     Array,
@@ -184,5 +184,5 @@ def _literal(value: Item) -> str:
     if isinstance(value, int | Decimal):
         return spell(value)
     if type(value) is float:
-        return spell_with_exponent(value).lower() if math.isfinite(value) else spell(value)
+        return format_with_exponent(value).lower() if math.isfinite(value) else spell(value)
     return f'xs:{PRIMITIVES[type(value)]}("{spell(value)}")'

@@ -51,18 +51,20 @@ def optimize(tree: Syntax, *, is_repeated: bool) -> Syntax:
 
 def optimize_body(tree: Syntax, changing: Inputs) -> Syntax:
     """For a function or a template. `changing` is what differs from one call to the next."""
-    seldom = frozenset(slot for slot in reads(tree) - changing if isinstance(slot, int))
+    outer_variables = frozenset(slot for slot in reads(tree) - changing if isinstance(slot, int))
     each_call = changing - {ROOT}
-    return _hoist(with_fresh_calls(tree), (seldom, each_call) if seldom else (each_call,))
+    return _hoist(
+        with_fresh_calls(tree), (outer_variables, each_call) if outer_variables else (each_call,)
+    )
 
 
 def _hoist(node: Syntax, loops: _Loops, *, is_searched: bool = False) -> Syntax:
     """A side of a comparison `is_searched`: it is prepared once, even if it is cheap to read."""
     if not is_searched and (type(node) in LEAVES or (type(node) is Step and not node.predicates)):
         return node
-    is_steady = bool(loops) and node.inputs.isdisjoint(loops[-1]) and NEW not in node.inputs
-    has_anchors = is_steady and not reads(node).isdisjoint(loops[-1])
-    if is_steady and _is_worth_keeping(node, has_anchors, is_searched):
+    is_invariant = bool(loops) and node.inputs.isdisjoint(loops[-1]) and NEW not in node.inputs
+    has_anchors = is_invariant and not reads(node).isdisjoint(loops[-1])
+    if is_invariant and _is_worth_keeping(node, has_anchors, is_searched):
         return Memo(_hoist_below(node, _outside(node, loops)), span=node.span, offset=node.offset)
     return _hoist_below(node, loops)
 

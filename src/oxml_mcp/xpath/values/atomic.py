@@ -198,11 +198,11 @@ def spell(value: Atomic) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, float):
-        return _spell_floating(value)
+        return _format_floating(value)
     if type(value) is int and -_SMALL < value < _SMALL:
         return str(value)
     if isinstance(value, int | Decimal):
-        return _spell_decimal(Decimal(value))  # str(int) has a lower limit on digits than ours
+        return _format_decimal(Decimal(value))  # str(int) has a lower limit on digits than ours
     if isinstance(value, bytes):
         is_hex = isinstance(value, Hex)
         return value.hex().upper() if is_hex else binascii.b2a_base64(value, newline=False).decode()
@@ -218,25 +218,25 @@ def describe_atomic(value: Atomic) -> str:
 def shortest_decimal(number: Number) -> Decimal:
     """The decimal with the fewest digits that stands for this finite number."""
     if isinstance(number, Single) and math.isfinite(number):
-        spellings = (f"{number:.{places}e}" for places in range(9))
-        return Decimal(next(text for text in spellings if to_single(float(text)) == number))
+        candidates = (f"{number:.{places}e}" for places in range(9))
+        return Decimal(next(text for text in candidates if to_single(float(text)) == number))
     return Decimal(repr(number) if isinstance(number, float) else number)
 
 
-def spell_with_exponent(number: float) -> str:
+def format_with_exponent(number: float) -> str:
     mantissa, exponent = f"{shortest_decimal(number).normalize():E}".split("E")
     return f"{mantissa if '.' in mantissa else mantissa + '.0'}E{int(exponent)}"
 
 
-def _spell_decimal(number: Decimal) -> str:
+def _format_decimal(number: Decimal) -> str:
     text = f"{number:f}" if number else "0"
     return text.rstrip("0").removesuffix(".") if "." in text else text
 
 
-def _spell_floating(number: float) -> str:
+def _format_floating(number: float) -> str:
     if not math.isfinite(number):
         return "NaN" if math.isnan(number) else "INF" if number > 0 else "-INF"
     if not number:
         return repr(number).removesuffix(".0")
     digits = shortest_decimal(number)
-    return _spell_decimal(digits) if -6 <= digits.adjusted() < 6 else spell_with_exponent(number)
+    return _format_decimal(digits) if -6 <= digits.adjusted() < 6 else format_with_exponent(number)

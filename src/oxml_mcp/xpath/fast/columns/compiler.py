@@ -105,7 +105,7 @@ class ColumnCompiler:
 
     def or_by_row(self, column: Column | None, node: Syntax, evaluate: Evaluate[Any]) -> Column:
         by_row = self.by_row(node, evaluate)
-        return _attempt(column, by_row) if column else by_row
+        return _with_fallback(column, by_row) if column else by_row
 
     def single(self, node: Syntax) -> Column:
         """An item or None, where the static type allows no more."""
@@ -187,7 +187,7 @@ class ColumnCompiler:
             return Ragged.of_sequences(sequences)
 
         column = self.values(node) if node.type.is_atomic else self.nodes(node)
-        return _attempt(column, by_row) if column else by_row
+        return _with_fallback(column, by_row) if column else by_row
 
     # Those below give None unless the sequences are small and can be had without closures.
     # What they give may raise `Irregular`.
@@ -299,7 +299,7 @@ def _from_the_parent(node: Syntax) -> Syntax | None:
     return None
 
 
-def _attempt(column: ForRows[Any], by_row: ForRows[Any]) -> ForRows[Any]:
+def _with_fallback(column: ForRows[Any], by_row: ForRows[Any]) -> ForRows[Any]:
     def either(rows: Rows, frame: Frame) -> Any:
         try:
             return column(rows, frame)

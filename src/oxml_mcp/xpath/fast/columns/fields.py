@@ -14,7 +14,7 @@ from oxml_mcp.document.nodes import Attribute, string_value
 from oxml_mcp.xpath import syntax
 from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.fast.analysis import simplified
-from oxml_mcp.xpath.fast.columns.rows import ForRows, Irregular, Rows, unremarkable
+from oxml_mcp.xpath.fast.columns.rows import ForRows, Irregular, Rows, speculatively
 from oxml_mcp.xpath.fast.indexes import child_texts
 from oxml_mcp.xpath.fast.lists import child_lister, element_name, findable_name
 from oxml_mcp.xpath.syntax import FOCUS, ITEM, NodeTest, Path, Step, Syntax
@@ -58,12 +58,12 @@ class Field(NamedTuple):
         def select(rows: Rows, frame: Frame) -> Ragged:
             found = start_elements(rows.columns[self.start], is_many, self.is_ordered)
             for step, own_tests in zip(self.steps, tests, strict=True):
-                found = _advanced(found, step)
+                found = _after_step(found, step)
                 for test in own_tests:
                     if nodes := found.values:
                         # The closure may stop at the first node that passes.
                         inner = Rows(None, len(nodes), {ITEM: nodes})
-                        found = found.where(unremarkable(test, inner, frame))
+                        found = found.where(speculatively(test, inner, frame))
             return found
 
         return select
@@ -84,7 +84,7 @@ class Field(NamedTuple):
                 return owners.having(map(Element.get, owners.values, names)).without_none()
             texts = child_texts(owners.values, tag, frame.context)
             if texts is None:
-                return _string_values(_advanced(owners, last))
+                return _string_values(_after_step(owners, last))
             return owners.having(texts).without_none()
 
         return select
@@ -134,7 +134,7 @@ def start_elements(cells: Sequence[Any], is_many: bool, is_ordered: bool = True)
     return found
 
 
-def _advanced(found: Ragged, step: Step) -> Ragged:
+def _after_step(found: Ragged, step: Step) -> Ragged:
     nodes = found.values
     if step.axis == "attribute":
         name = step.test.name or ""

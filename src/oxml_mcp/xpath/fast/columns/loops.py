@@ -16,7 +16,7 @@ from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.fast.columns import calls, comparisons, operators  # noqa: F401 (they declare rules)
 from oxml_mcp.xpath.fast.columns.compiler import Column, ColumnCompiler, column_rule
 from oxml_mcp.xpath.fast.columns.fields import Field
-from oxml_mcp.xpath.fast.columns.rows import CHUNK, Irregular, Rows, unremarkable
+from oxml_mcp.xpath.fast.columns.rows import CHUNK, Irregular, Rows, speculatively
 from oxml_mcp.xpath.fast.texts import TextCompiler
 from oxml_mcp.xpath.syntax import (
     ITEM,
@@ -78,7 +78,7 @@ def cells(closures: TextCompiler, node: Syntax) -> Evaluate[Items]:
     def evaluate(array: Item, frame: Frame) -> Items:
         rows = Rows(None, len(array.members), {ITEM: array.members})
         with suppress(Irregular):
-            if column and not (found := unremarkable(column, rows, frame)).has_several:
+            if column and not (found := speculatively(column, rows, frame)).has_several:
                 return [found.singles()]
         return []
 
@@ -95,7 +95,7 @@ def quantifying(closures: TextCompiler, node: syntax.Quantified) -> Callable[...
         with suppress(Irregular):
             while done < len(items):  # in growing parts, since an early item may decide
                 part = items[done : done + min(done + 16, CHUNK)]
-                if any(unremarkable(decides, Rows(item, len(part), {node.slot: part}), frame)):
+                if any(speculatively(decides, Rows(item, len(part), {node.slot: part}), frame)):
                     return None
                 done += len(part)
         return done
@@ -146,7 +146,7 @@ class Loop:
             if not (rows := _gathered(steps, rows, frame)).size:
                 return
             rows = arrange(rows, frame)
-        _through(self._steps, rows, frame, finish)
+        _run_steps(self._steps, rows, frame, finish)
 
     def _add(self, clause: Clause, later: Flwor) -> Flwor | None:
         """What is then left to add. None if the clause has no column."""
@@ -266,12 +266,12 @@ def _is_only_a_key(slot: int, later: Flwor) -> bool:
     return [part for part in parts if slot in reads(part)] == [Key(variable)]
 
 
-def _through(
+def _run_steps(
     steps: Sequence[_RowStep], rows: Rows, frame: Frame, finish: Callable[[Rows], object]
 ) -> None:
     for chunk in rows.chunks():
         if steps:
-            _through(steps[1:], steps[0](chunk, frame), frame, finish)
+            _run_steps(steps[1:], steps[0](chunk, frame), frame, finish)
         else:
             finish(chunk)
 
@@ -286,7 +286,7 @@ def _gathered(steps: Sequence[_RowStep], rows: Rows, frame: Frame) -> Rows:
         for slot, cells in part.columns.items():
             columns[slot] += cells
 
-    _through(steps, rows, frame, gather)
+    _run_steps(steps, rows, frame, gather)
     return Rows(rows.item, size, dict(columns))
 
 

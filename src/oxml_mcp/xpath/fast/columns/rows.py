@@ -60,7 +60,7 @@ class Irregular(Exception):
     """These rows need the closure after all, as when a path starts from a text node."""
 
 
-def unremarkable(evaluate: ForRows[T], rows: Rows, frame: Frame) -> T:
+def speculatively(evaluate: ForRows[T], rows: Rows, frame: Frame) -> T:
     """For rows that may not all be wanted. Raises Irregular in place of an error or a hint."""
     context = frame.context
     notes, context.taken_notes = context.taken_notes, None
