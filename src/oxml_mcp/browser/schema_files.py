@@ -39,7 +39,7 @@ _MOST_NAMED = 3
 
 
 class SchemaFiles:
-    """A file that is of no language can still be included by one that is."""
+    """A file in no recognised schema language can still be included by a schema."""
 
     def __init__(self, workspace: Workspace, for_documents: bool = True) -> None:
         self._workspace = workspace

@@ -214,7 +214,7 @@ class Workspace:
 
     @property
     def bindings(self) -> dict[str, str] | None:
-        """Those that the page fills in."""
+        """The namespace bindings that the page fills in."""
         return self._survey.names.bindings
 
     def names(self, namespaces: Json) -> Json | None:

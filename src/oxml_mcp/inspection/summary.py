@@ -25,7 +25,7 @@ _VALUES_SHARE = 3  # and up to a third to the values of fields that have only a 
 _VALUES_KEY = len(',"attribute_values":{}')
 _FEW_VALUES = 8  # more must repeat often, and be words, to be worth their room
 _NUMERIC = re.compile(r"[-+.,:\dTZ ]*")
-_TINY_DOCUMENT = 200  # characters, which no summary would undercut
+_TINY_DOCUMENT = 200  # characters. No summary is shorter, so such a document gets the full form.
 _LEFT_OUT = {
     "element_names": "element name(s)",
     "namespaces": "namespace(s)",

@@ -1,7 +1,7 @@
 """A batch of a query's documents, read by another process. The answer must not depend on which.
 
-So a helper takes on only the plain case. If a file cannot be read, or the evaluation has anything
-to remark, it gives up, and the query's own process reads the batch.
+So a helper takes on only the plain case. If a file cannot be read, or the evaluation produces
+a hint, it gives up, and the query's own process reads the batch.
 """
 
 from __future__ import annotations
@@ -35,10 +35,10 @@ class Task(NamedTuple):
 
 class Batch(NamedTuple):
     partial: Partial
-    #: The reader's.
+    #: Hints from parsing the documents.
     hints: list[str]
-    #: The documents that the query's own `Diagnosis` must see, each with whether that holds even
-    #: if it has no open questions.
+    #: The documents that the query's own `Diagnosis` must see, each with whether it caused a
+    #: finding. The others are needed only while that `Diagnosis` has open questions.
     to_observe: dict[str, bool]
 
 

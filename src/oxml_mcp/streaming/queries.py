@@ -43,7 +43,7 @@ _Part: TypeAlias = tuple[DynamicContext, Items]
 _INCLUDE_TAG = re.compile(r"""<(?:[^\s<>:]+:)?include\s(?:[^<>"']|"[^"<]*"|'[^'<]*')*+>""")
 _HREF = re.compile(r"""\shref\s*=\s*(["'])(?:[^"']*/)?([^"'/]*)\1""")
 
-#: Of a batch's matches, when only a page is wanted. That is seldom in a later batch.
+#: How many matches a batch renders when only a page is wanted, which seldom needs later batches.
 _RENDERED_IN_BATCH = 200
 _OBJECTS_IN_A_SECTION = 20_000
 
@@ -54,7 +54,7 @@ class Partial(NamedTuple):
     #: The rendered matches, the rows to sort, or for each `Totals` its rows.
     rows: list[Any]
     matches: int = 0
-    #: Whether the first of the matches alone are rendered.
+    #: Whether only the first matches are rendered.
     is_cut: bool = False
     has_dates: bool = False
 
@@ -64,7 +64,7 @@ class Restart(Exception):
 
 
 class NeedsWholeTree(Exception):
-    """A part of a file stands for another part of it, which a section does not have."""
+    """An xi:include points into its own file, whose target a section may not contain."""
 
 
 class Plan:

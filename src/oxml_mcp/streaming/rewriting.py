@@ -209,7 +209,7 @@ class TotalsPlanner:
         for path in merged_paths:
             self._records.hold_merged(path, NO_NODES, totals.each_section)
 
-        # Grouping once more merges keys that are equal but spelled differently, as 1 and 1.0 are.
+        # Grouping once more merges keys that are equal but written differently, as 1 and 1.0 are.
         assert isinstance(groups.slot, int)
         regrouping = (
             syntax.For(groups.slot, Call(totals.group_numbers(), ())),
@@ -423,7 +423,7 @@ def _succeeds(attempt: Callable[[], object]) -> bool:
 
 
 def _has_no_nodes(node: Syntax) -> bool:
-    """Of the documents, and as items of its own. A map may hold some."""
+    """Whether none of its items is a node of the documents. A map may still hold some."""
     if isinstance(node, Flwor):
         return _has_no_nodes(node.result)
     if isinstance(node, syntax.If):

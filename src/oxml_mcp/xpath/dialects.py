@@ -1,4 +1,4 @@
-"""Where the meanings of XPath 3.1, XPath 1.0 and "auto" differ: numbers, comparisons, spelling."""
+"""Where the meanings of XPath 3.1, XPath 1.0 and "auto" differ: numbers, comparisons, formats."""
 
 from __future__ import annotations
 

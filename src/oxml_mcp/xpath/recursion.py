@@ -18,7 +18,7 @@ from oxml_mcp.limits import EXPRESSION_DEPTH, TAIL_CALLS, Limits
 from oxml_mcp.xpath.context import DynamicContext, Frame
 from oxml_mcp.xpath.values.items import Item, TailCall
 
-_STRIDE = 8  # levels between two looks at the stack
+_STRIDE = 8  # call levels between two checks of the stack
 _CALLS_PER_LOOK = 1024  # a power of two
 _IS_GENERATOR = 0x20  # inspect.CO_GENERATOR
 _MOST_GENERATORS = 300  # more than the depth of a tree, and what the smallest stack holds

@@ -62,7 +62,7 @@ class Syntax(Record):
         for index, value in enumerate(values):
             own[names[index]] = value
         known, inputs = self._type(), self._inputs()
-        if NEW in inputs and known.kind in ("boolean", "number"):  # these tell no nodes apart
+        if NEW in inputs and known.kind in ("boolean", "number"):  # these hold no node identity
             inputs -= {NEW}
         own["type"], own["inputs"] = known, inputs
 
@@ -226,7 +226,7 @@ class NodeTest(NamedTuple):
 
     @property
     def name(self) -> str | None:
-        """The one name that matches, as the tree spells it. None for a wildcard."""
+        """The one name that matches, in the tree's `{uri}local` form. None for a wildcard."""
         if self.uri is None or self.local is None:
             return None
         return join_name(self.uri, self.local)

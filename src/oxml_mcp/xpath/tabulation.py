@@ -27,8 +27,8 @@ class Tabulation(Syntax):
 class Cells(Syntax):
     """The operand for each member of the context item, an array of items.
 
-    The value is empty unless that is quick. Or else it is one list, with an item or None for each
-    member. The text of a node may stand for it.
+    The value is one list, with an item or None for each member, or empty if the operand has no
+    fast column form. A node's string value may replace the node.
     """
 
     operand: Syntax

@@ -12,7 +12,7 @@ from oxml_mcp.document.nodes import join_name, split_name
 from oxml_mcp.document.tree import Document
 from oxml_mcp.lazy import get_close_matches
 
-# Comparing spellings is slow, and a document can have any number of names of any length.
+# Fuzzy matching is slow, and a document can have any number of names of any length.
 _SEARCHES = 10
 _COMPARED_NAMES = 2_000
 _COMPARED_CHARACTERS = 60

@@ -52,7 +52,7 @@ class ConvertTab(Tab):
         return given | self.arguments | _SIZE | value
 
     def _note_prolog(self) -> None:
-        """A model is spared these. Beside a box that says "Lossless", they must be said."""
+        """Only the page gives this hint, because it has a box that says "Lossless"."""
         file = self.workspace.scope[0]
         parts = ["the XML declaration"] * bool(XML_DECLARATION.match(file.text))
         if file.document and file.document.has_doctype and "DOCTYPE" not in "".join(self.hints):
@@ -61,7 +61,7 @@ class ConvertTab(Tab):
 
 
 def _indented(value: object, margin: str = "\n") -> str:
-    """As `json.dumps(indent=2)`, which would respell numbers."""
+    """As `json.dumps(indent=2)`, which would reformat numbers."""
     inner = margin + "  "
     if value and isinstance(value, dict):
         members = (f"{encode_json_exactly(k)}: {_indented(v, inner)}" for k, v in value.items())

@@ -147,7 +147,7 @@ class ValidateTab(Tab):
         return verdict, tone, found
 
     def _unused(self) -> list[str]:
-        """The schemas that could have had a say, and had none."""
+        """The schemas that might apply to the documents, but were not used."""
         files, checks = self._files, self._checks
         idle = [name for each in _GRAMMARS if each not in checks for name in files.likeliest(each)]
         # Rules that seemed to be a module of others may only share the name of one.

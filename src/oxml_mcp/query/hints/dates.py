@@ -1,4 +1,4 @@
-"""`=` with a literal date, which misses the values that have a time or another spelling."""
+"""`=` with a literal date, which misses the values that have a time or another format."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class DateSearch:
             return
         literal = self._expected.literal
         values = dict.fromkeys(map(string_value, self._expected.route.reach(document.top)))
-        # A value that is spelled as the literal is, to the same length, is just another date.
+        # A value with the same format and length as the literal is just another date.
         suspects = [
             Untyped(value)
             for value in values

@@ -72,7 +72,7 @@ class ExpectedValue(Record, eq=False):
 
 
 class ExpectedDate(Record, eq=False):
-    """`=` or `!=` with a literal date, which compares the spelling."""
+    """`=` or `!=` with a literal date, which compares the texts."""
 
     column: str | None
     route: Route

@@ -16,7 +16,7 @@ class Route(Record, eq=False):
     previous: Route | None
     #: child, descendant, descendant-or-self, attribute or text
     axis: str
-    #: As the tree spells it. None matches every element, or every attribute.
+    #: In the tree's `{uri}local` form. None matches every element, or every attribute.
     name: str | None = None
 
     def reach(self, top: Element) -> Iterator[Node]:

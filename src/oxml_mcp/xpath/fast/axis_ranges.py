@@ -14,7 +14,7 @@ from oxml_mcp.document.nodes import Node
 
 
 class AxisRange:
-    """`places` in `pool` run up or down. `left_out` are among them."""
+    """The nodes of `pool` at `places`, ascending or descending, except those in `left_out`."""
 
     __slots__ = ("left_out", "places", "pool")
 

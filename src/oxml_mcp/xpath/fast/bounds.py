@@ -1,4 +1,4 @@
-"""Predicates that keep one stretch of a sequence, which is found by bisection.
+"""Predicates that keep one contiguous range of a sequence, which is found by bisection.
 
 Such as `position() >= $k and position() < $k + 3`, or `. << $next` on nodes in document order.
 """
@@ -28,7 +28,7 @@ _TRENDS = {
 
 
 def by_position(compiler: Compiler, predicate: Syntax, plain: Stage) -> Stage | None:
-    """It gives a slice of its items."""
+    """For a predicate on position() alone: a stage that picks the items by index."""
     match predicate:
         case Comparison("=", left, right) if left == _POSITION and _is_fixed(right):
             return _at_positions(compiler.values(right), plain)

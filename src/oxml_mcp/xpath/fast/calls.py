@@ -101,7 +101,7 @@ def _of_texts(compiler: TextCompiler, call: Call) -> Evaluate[Any] | None:
 
     def contenders(item: Item, frame: Frame) -> Items:
         found = texts(item, frame)
-        if doubles := plain_numbers(found, float):  # those that differ order their decimals alike
+        if doubles := plain_numbers(found, float):  # unequal doubles sort as their decimals do
             best = (min if name == "min" else max)(doubles)
             found = list(compress(found, map(best.__eq__, doubles)))
         return list(map(Untyped, found))

@@ -77,7 +77,7 @@ def nests(document: Document, tag: str) -> bool:
 def child_texts(
     parents: Sequence[Element], tag: str, context: DynamicContext
 ) -> list[str | None] | None:
-    """Of each one's child with this tag. None if any has several, or one with more than text.
+    """Each parent's text for this child tag. None if such a child repeats or has children.
 
     A document keeps them, since a look-up takes a fifth of the time of a search of the children.
     """

@@ -24,7 +24,7 @@ _IndexedSearch: TypeAlias = Callable[["_Pool", AxisRange, Item, Frame], Candidat
 
 
 class _Pool:
-    """Items that are searched. An index is made only once scans have visited as many."""
+    """Items that are searched. They get an index once scans have visited that many items."""
 
     def __init__(self, items: Items) -> None:
         self.items = items

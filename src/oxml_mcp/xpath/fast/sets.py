@@ -42,7 +42,7 @@ def difference_or_intersection(
 
 
 def union(compiler: PathCompiler, node: SetOperation) -> Evaluate[Items] | None:
-    """Often only one operand has nodes, or the first has the attributes of the others' parent."""
+    """Often only one operand has nodes, or they are `@*` and `*`. Neither case needs a sort."""
     is_ordered = all((each.type.kind, each.type.order) == _IN_ORDER for each in node.operands)
     if not (is_ordered and node.is_union):
         return None

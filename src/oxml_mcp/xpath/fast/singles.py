@@ -1,6 +1,6 @@
-"""A template's parameter has no known type, and mostly holds one string, number or tree.
+"""Fast paths for a variable of unknown type that holds one string, number or node.
 
-Otherwise, `plain` reads the variable again.
+A template's parameter mostly does. For any other value, `plain` reads the variable again.
 """
 
 from __future__ import annotations

@@ -41,7 +41,7 @@ def escaped(text: str) -> str:
 
 
 class JsonWriter:
-    """Writes a query's result, so it has a spelling for what the specification would refuse."""
+    """Writes a query's result, including values that the specification would refuse."""
 
     allows_duplicates = indents = False
 

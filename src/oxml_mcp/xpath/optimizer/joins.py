@@ -146,7 +146,7 @@ def _as_search(test: Comparison, near: Syntax, far: Syntax, changing: Inputs) ->
 
 
 def _narrowed(far: Syntax, test_of: Callable[[Syntax], Syntax], changing: Inputs) -> Syntax | None:
-    """The nodes that `far` goes through and whose own part of it passes, if they get an index."""
+    """Moves the test into a predicate on a step of `far`. None if that gains no index."""
     if isinstance(far, syntax.Slash | syntax.SimpleMap):
         if far.left.type.kind != "node" or not far.right.inputs.isdisjoint((POSITION, SIZE)):
             return None

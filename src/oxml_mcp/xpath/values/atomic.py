@@ -1,4 +1,4 @@
-"""Atomic values: the Python class of each type, and how each value is spelled.
+"""Atomic values: the Python class of each type, and each value's lexical form.
 
 A value's exact class says its type. Dates and durations are in `temporal_types.py`.
 """

@@ -34,7 +34,7 @@ _AS_VERSIONS = "Convert them all with oxml:version(.), or keep the numbers with 
 
 
 def kinds_and_keys(values: Sequence[Atomic]) -> tuple[Sequence[Kind] | Kind, Sequence[Any]]:
-    """Of each number, version or text; or the one kind of them all.
+    """The kind and the key of each value. If all have one kind, it is given once.
 
     A key orders the values of its kind that were given in the same call.
     """

@@ -178,7 +178,7 @@ def _length(text: str) -> Reading | None:
 
 
 def _pictures(text: str) -> list[str]:
-    """Those that may have been meant."""
+    """The oxml:date() pictures that the text may follow."""
     if match := _NUMERIC_DATE.fullmatch(text):
         year, times = "Y" * len(match[4]), _pictures(match["time"]) if match["time"] else []
         orders = [("DD", "MM", year), ("MM", "DD", year), (year, "MM", "DD")]

@@ -40,7 +40,7 @@ def uncertain_order(values: Sequence[Atomic], advice: str = "") -> Fault:
 
 
 def local_date_fault(literal: str) -> Fault | None:
-    """For a bound such as '03/01/2024', which the asker can as well write in the one sure way."""
+    """For a bound such as '03/01/2024', which the user can rewrite in ISO 8601."""
     kind, keys = read(literal)
     if kind.family != "date" or len(keys) == 1 or kind.form == "two fields":
         return None
@@ -85,7 +85,7 @@ def ordered_pair(left: Atomic, right: Atomic, notes: Notes) -> tuple[Any, Any] |
     if days[0] and days[1]:
         length = min(map(len, days))
         return days[0][:length], days[1][:length]
-    # The asker's '09:00' is a time of day, whatever it is compared with.
+    # A literal '09:00' is a time of day, whatever it is compared with.
     is_asked = type(left) is not Untyped or type(right) is not Untyped
     if kind == other or (both <= _CLOCKS and (is_asked or Kind("time", "2 fields") not in both)):
         return _agreed(keys, other_keys, left, right)

@@ -33,7 +33,7 @@ class Ragged(NamedTuple):
 
     @property
     def has_several(self) -> bool:
-        """Whether some row has."""
+        """Whether some row has more than one value."""
         return not self.has_one_each and len(set(self.owners)) < len(self.owners)
 
     def having(self, values: Iterable[Any]) -> Ragged:
@@ -59,7 +59,7 @@ class Ragged(NamedTuple):
         return Ragged(values, owners, self.size)
 
     def singles(self, default: Any = None) -> Sequence[Any]:
-        """Of several values of a row, the last."""
+        """One cell for each row: its last value, or `default` if it has none."""
         if self.has_one_each:
             return self.values
         cells = [default] * self.size

@@ -28,7 +28,7 @@ _LIKELY_DATE = regex(r"\d\d\.\d\d\.|0|\d+\.0|(?:1[3-9]|[23]\d)\.")
 
 
 def read(value: Atomic) -> Reading:
-    """Of a number, a `Version` or a text."""
+    """The kind and the sort keys of a number, a `Version` or a text."""
     if not isinstance(value, str):
         is_version = type(value) is Version
         return Reading(

@@ -38,7 +38,7 @@ def column_rule(cls: type[Syntax]) -> Callable[[Rule], Rule]:
 
 
 def placed(column: ForRows[Any], node: Syntax) -> ForRows[Any]:
-    """Gives the node's place to errors."""
+    """Gives errors the node's position in the source."""
 
     def guard(rows: Rows, frame: Frame) -> Any:
         try:
@@ -50,9 +50,9 @@ def placed(column: ForRows[Any], node: Syntax) -> ForRows[Any]:
 
 
 class ColumnCompiler:
-    """`columns` are the inputs that differ by row: the context item, or else some variables.
+    """`columns` has the inputs that differ by row: the context item, or else some variables.
 
-    It says of each whether its cells are sequences. Nothing here may read the position.
+    It maps each to whether its cells are sequences. No expression here may read the position.
     """
 
     def __init__(self, closures: TextCompiler, columns: Mapping[Any, bool] | None = None) -> None:
@@ -100,7 +100,7 @@ class ColumnCompiler:
         return for_each
 
     def focus(self, rows: Rows) -> Item:
-        """For an invariant."""
+        """A context item at which to evaluate an expression that is the same for all rows."""
         return rows.columns[ITEM][0] if ITEM in self.columns else rows.item
 
     def or_by_row(self, column: Column | None, node: Syntax, evaluate: Evaluate[Any]) -> Column:

@@ -35,7 +35,7 @@ class Field(NamedTuple):
 
     @classmethod
     def of(cls, node: Syntax, columns: Mapping[Any, bool]) -> Field | None:
-        """`columns` says of each whether its cells are sequences."""
+        """`columns` maps each column to whether its cells are sequences."""
         steps: tuple[Step, ...] = ()
         while isinstance(node, Path):
             steps, node = node.steps + steps, node.source

@@ -86,7 +86,7 @@ def cells(closures: TextCompiler, node: Syntax) -> Evaluate[Items]:
 
 
 def quantifying(closures: TextCompiler, node: syntax.Quantified) -> Callable[..., int | None]:
-    """Gives how many of the items are known not to decide, or None if one does."""
+    """For `some` and `every`. Gives None if an item decides, or else how many were ruled out."""
     compiler = ColumnCompiler(closures, {node.slot: False})
     decides = compiler.negation(node.test) if node.is_every else compiler.boolean(node.test)
 
@@ -255,7 +255,7 @@ def substituted(body: Syntax, let: Let) -> Syntax:
 
 
 def _is_only_a_key(slot: int, later: Flwor) -> bool:
-    """Then its column may hold the atomic values that the key needs."""
+    """Whether the variable serves only as a key, so that its column may hold atomic values."""
     variable = syntax.Variable(slot)
     for clause in later.clauses:
         if slot in reads(clause):

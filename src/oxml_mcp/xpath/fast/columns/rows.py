@@ -61,7 +61,7 @@ class Irregular(Exception):
 
 
 def speculatively(evaluate: ForRows[T], rows: Rows, frame: Frame) -> T:
-    """For rows that may not all be wanted. Raises Irregular in place of an error or a hint."""
+    """For rows that the closure might skip. Raises Irregular in place of an error or a hint."""
     context = frame.context
     notes, context.taken_notes = context.taken_notes, None
     try:
