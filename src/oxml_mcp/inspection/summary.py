@@ -163,13 +163,14 @@ def _one_of(values: list[str]) -> str:
     return f"one of {encode_json(values)}" if values[1:] else f"always {encode_json(values[0])}"
 
 
-def _few_values(field: Field) -> list[str]:
+def _few_values(field: Field, some_are_empty: bool) -> list[str]:
     """All the values, if they repeat, as those of a type or a status do. Otherwise none."""
     values = list(field.values or ())
     if len(values) <= _FEW_VALUES:
-        return values if field.count > max(len(values), 2) and "".join(values).strip() else []
-    is_category = field.count >= 2 * len(values) and not all(map(_NUMERIC.fullmatch, values))
-    return values if is_category else []
+        is_category = field.count > max(len(values), 2) and bool("".join(values).strip())
+    else:
+        is_category = field.count >= 2 * len(values) and not all(map(_NUMERIC.fullmatch, values))
+    return values + [""] * some_are_empty if is_category else []
 
 
 class _Entries:
@@ -195,7 +196,7 @@ class _Entries:
             (path, name, values)
             for path in sorted(paths, key=lambda path: -path.count)
             for name, field in path.fields.items()
-            if (values := _few_values(field))
+            if (values := _few_values(field, name == TEXT and field.count < path.count))
         ]
         wanted = sum(_VALUES_KEY + len(encode_json(each[1:])) for each in fields if each[2][1:])
         reserved += min(wanted, self._budget.left // _VALUES_SHARE)
