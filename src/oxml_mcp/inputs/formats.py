@@ -41,7 +41,7 @@ _HEAD_BYTES = 64 * KIB  # browsers also heed a charset that comes later than the
 
 
 class SheetText(str):
-    """A worksheet's values as CSV, with what its reader has to say about them."""
+    """A worksheet's values as CSV, with the hints from reading it."""
 
     hints: Sequence[str]
 

@@ -111,7 +111,7 @@ def _allowed(text: str) -> str:
 
 
 def _dismantle(root: Any) -> None:
-    """Its cycles would wait for the collector, and a deep tree overflow WebAssembly's stack."""
+    """Unlinks the tree, which frees it at once and without overflowing WebAssembly's stack."""
     pending = [root]
     while pending:
         node = pending.pop()

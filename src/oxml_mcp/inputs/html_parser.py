@@ -1,4 +1,4 @@
-"""justhtml's parser, with our limits, and mended where its trees are not Chromium's."""
+"""justhtml's parser, with our limits, and corrected where its trees differ from Chromium's."""
 
 from __future__ import annotations
 

@@ -35,7 +35,7 @@ class Reading(NamedTuple):
     repairs_named: bool = True
     #: Set by the operations that judge or rewrite the text itself, so that nothing is repaired.
     as_written: bool = False
-    #: The text is a section of one pass, which has made it XML and repaired it already.
+    #: The text is a section of a streamed file, and is already converted to XML and repaired.
     is_section: bool = False
 
     def format_of(self, name: str | None, text: str = "") -> str:
@@ -107,7 +107,7 @@ class TolerantText(str):
     """A text whose bytes needed repairs."""
 
     tally: Tally
-    #: What a tool that does not repair says of those bytes.
+    #: The error to raise in a tool that does not repair.
     error: EncodingError
 
 

@@ -72,7 +72,7 @@ Goal: TypeAlias = Callable[[Step], float | None]
 
 
 def navigator_of(schema: Schema) -> Navigator:
-    """It lasts as long as the schema, since one question about it is mostly followed by more."""
+    """Cached with the schema, since one question about it is mostly followed by more."""
     if Navigator not in schema.grammar.memo:
         schema.grammar.memo[Navigator] = Navigator(schema)
     navigator: Navigator = schema.grammar.memo[Navigator]
@@ -124,7 +124,7 @@ class Navigator:
         return sorted(steps[-_MOST_RANKED_ROOTS:], key=lambda it: -len(self.reachable(it, set())))
 
     def outermost(self, steps: Iterable[Step]) -> list[Step]:
-        """Without those that can be reached from an earlier one."""
+        """The steps that cannot be reached from an earlier one."""
         reached: set[object] = set()
         declarations: set[object] = set()
         found = []

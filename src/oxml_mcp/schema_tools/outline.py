@@ -53,12 +53,12 @@ class Row(NamedTuple):
 @dataclass
 class Outline:
     heading: str
-    #: What is not paged.
+    #: The JSON fields that appear on every page.
     fields: Json
-    #: May be endless for all practical purposes, as the paths that have a word are.
+    #: May be a lazy iterator of huge length, as search results are.
     rows: Iterable[Row]
     hints: list[str] = field(default_factory=list)
-    #: Said in place of the heading where there are no rows.
+    #: Shown in place of the heading where there are no rows.
     if_empty: str = ""
 
     def first_rows(self, hints: list[str]) -> list[Row]:

@@ -24,7 +24,8 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W_A-Z]+")  # of a name in camel ca
 def find_routes(navigator: Navigator, start: Route, text: str) -> tuple[Iterator[Route], list[str]]:
     """The routes, the best first, and the phrases that have none.
 
-    Phrases between commas take turns. With `start`, only the routes below it are searched.
+    The results of comma-separated phrases are interleaved.
+    With `start`, only the routes below it are searched.
     """
     if forbidden := FORBIDDEN.search(text):
         raise ArgumentError(f"In the words to find, {forbidden_character(forbidden[0])}")
@@ -42,15 +43,15 @@ def find_routes(navigator: Navigator, start: Route, text: str) -> tuple[Iterator
     found, unmatched = [], []
     for words in asked:
         forms = dict.fromkeys([_abbreviated(words, names), words])
-        routes = _in_turns(_matches(navigator, starts, descriptions, each) for each in forms)
+        routes = _interleaved(_matches(navigator, starts, descriptions, each) for each in forms)
         if first := next(routes, None):
             found.append(chain([first], routes))
         else:
             unmatched.append(" ".join(words))
-    return _in_turns(found), unmatched
+    return _interleaved(found), unmatched
 
 
-def _in_turns(sources: Iterable[Iterator[Route]]) -> Iterator[Route]:
+def _interleaved(sources: Iterable[Iterator[Route]]) -> Iterator[Route]:
     seen: set[Route] = set()
     for route in filter(None, chain.from_iterable(zip_longest(*sources))):
         if route not in seen:

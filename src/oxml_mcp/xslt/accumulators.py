@@ -39,7 +39,7 @@ class Accumulator:
 
     @cached_property
     def parts(self) -> tuple[Evaluate[Items], list[tuple[bool, Pattern, Evaluate[Items]]]]:
-        """The initial value, and each rule with whether it is for the end, the last first."""
+        """The initial value, and the rules in reverse order, each with whether phase is end."""
         written, compile = self._written, self._program.expressions.compile
         scope = Scope.of(self._program, written)
         initial = scope.typed(written, scope.expression(written, "initial-value"))
@@ -78,7 +78,7 @@ class Accumulator:
         return found  # type: ignore[no-any-return]
 
     def _walk(self, frame: Frame, root: Node) -> Iterator[tuple[tuple[Node, bool], Items | Fault]]:
-        """An error is the value of all later nodes, and counts only if one is asked for."""
+        """An error is the value of all later nodes, and is raised only if one is asked for."""
         initial, rules = self.parts
         value: Items | Fault | None = None
         for node, is_end in _events(root):

@@ -14,7 +14,7 @@ _TYPES = ("text/xsl", "text/xslt", "application/xslt+xml", "application/xml", "t
 
 
 def associated_stylesheet(document: Document) -> str | None:
-    """The `href` of the first that is XSLT and no alternative."""
+    """The `href` of the first such instruction that names XSLT and is not an alternate."""
     for node in takewhile(lambda node: node is not document.root, document.top):
         target, data = split_instruction(node) if node.tag is INSTRUCTION else ("", "")
         given = {name: unescape(value) for name, _, value in _PSEUDO_ATTRIBUTE.findall(data)}

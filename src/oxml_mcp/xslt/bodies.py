@@ -112,7 +112,7 @@ def _pushed(
 
 
 def context_check(program: Program, written: StyleElement) -> Callable[[Item], Item]:
-    """For `xsl:context-item` and `xsl:global-context-item`. It gives the item to go on with."""
+    """For `xsl:context-item` and `xsl:global-context-item`. Gives the checked item, or None."""
     use, wanted = written.token("use"), program.expressions.sequence_type(written)
     if wanted and (use == "absent" or (wanted.least, wanted.most) != (1, 1)):
         raise written.error("XTSE3088", '`as` is the type of one item, and excludes use="absent"')
@@ -220,7 +220,7 @@ def _cached(compiler: Compiler, node: _Cached) -> Evaluate[Items]:
 
 
 def _identity(item: Item) -> object:
-    """Python takes 1, 1.0 and True for equal, and one instant in two time zones."""
+    """A cache key. Python's == would merge 1, 1.0 and True, or one instant in two time zones."""
     return (type(item), spell(item), getattr(item, "uri", "")) if type(item) in TYPE_NAMES else item
 
 

@@ -236,7 +236,7 @@ class Loader:
                 yield Rule(template, each, level, rank, mode)
 
 
-#: Declarations that are looked at together.
+#: Kinds of declaration that are processed together with another kind.
 _SHARED_KINDS = {"param": "variable", "preserve-space": "strip-space"}
 
 
@@ -245,7 +245,7 @@ def _highest(group: Sequence[Declaration]) -> list[Declaration]:
 
 
 def _winner(group: Sequence[Declaration], code: str) -> StyleElement:
-    """Of declarations with one name, in order of precedence."""
+    """The declaration with the highest precedence in a sorted group. A tie is an error."""
     *others, last = _highest(group)
     if others:
         raise last.written.error(code, f"{others[-1].written.place} has the same name")
@@ -253,7 +253,7 @@ def _winner(group: Sequence[Declaration], code: str) -> StyleElement:
 
 
 def _modes_of(written: StyleElement) -> Iterable[str]:
-    """Those in which a template is a rule."""
+    """The modes in which a template is a rule."""
     if not written.kind:
         return [written.inherited.default_mode]
     attributes = written.attributes

@@ -39,7 +39,7 @@ _TEMPLATE_MARK = re.compile(r"\{\{|\}\}|[{}]")
 _EXPRESSION_MARK = re.compile(r"""'[^']*'|"[^"]*"|\(:|[{}]""")
 _COMMENT_MARK = re.compile(r"\(:|:\)")
 
-#: Takes the element that an expression is in, and then as `parse_expression`'s `find`.
+#: Takes the expression's element, followed by the arguments of `parse_expression`'s `find`.
 Find = Callable[[StyleElement, str, str, int, Any], Any]
 
 
@@ -141,7 +141,7 @@ class Expressions:
 
     def new_site(self, written: StyleElement, find: Callable[..., Any], **changes: Any) -> Site:
         static = StaticContext(
-            # No prefix is spelled "#default". element-available() needs this namespace.
+            # "#default" can never be a real prefix. element-available() needs this namespace.
             {
                 **written.namespaces,
                 "": written.inherited.default_namespace,
@@ -179,7 +179,7 @@ class Expressions:
         scope: Mapping[str, Variable],
         focus: StaticType = ONE_ITEM,
     ) -> Syntax:
-        """`current()` in it is not yet bound."""
+        """Leaves `current()` unbound: see `with_current`."""
         static, dialect, _ = self.site(written)
         offset = self.mark(written, text)
 
@@ -211,22 +211,24 @@ class Expressions:
             raise _incorrect(written, error) from None
 
     def compile(
-        self, written: StyleElement, tree: Syntax, form: Form, steady: Container[Any] = ()
+        self, written: StyleElement, tree: Syntax, form: Form, invariant: Container[Any] = ()
     ) -> Evaluate[Any]:
-        """An expression that is evaluated on its own, at one item after another."""
-        return self.compiler(written).compile(self._optimized(tree, steady), form)
+        """Compiles a standalone expression that is evaluated for many context items."""
+        return self.compiler(written).compile(self._optimized(tree, invariant), form)
 
     def values(self, written: StyleElement, tree: Syntax) -> Evaluate[Any]:
         return self.compiler(written).values(self._optimized(tree))
 
-    def push(self, written: StyleElement, tree: Syntax, steady: Container[Any] = ()) -> Any:
-        """The variables in `steady` are mostly the same from one run of it to the next."""
-        return self.compiler(written).push(self._optimized(tree, steady))
+    def push(self, written: StyleElement, tree: Syntax, invariant: Container[Any] = ()) -> Any:
+        """The variables in `invariant` are mostly the same from one run of it to the next."""
+        return self.compiler(written).push(self._optimized(tree, invariant))
 
-    def _optimized(self, tree: Syntax, steady: Container[Any] = ()) -> Syntax:
+    def _optimized(self, tree: Syntax, invariant: Container[Any] = ()) -> Syntax:
         if type(tree) in syntax.LEAVES:
             return tree
-        own = {slot for slot in syntax.reads(tree) if isinstance(slot, int) and slot not in steady}
+        own = {
+            slot for slot in syntax.reads(tree) if isinstance(slot, int) and slot not in invariant
+        }
         return self._compiler.prepared(tree, EACH_ITEM | own)
 
     def cache_for(self, written: StyleElement, *trees: Syntax) -> Evaluate[dict[Any, Any]]:

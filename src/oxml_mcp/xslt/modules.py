@@ -150,7 +150,7 @@ class ModuleReader:
 
 
 def base_of(written: StyleElement) -> File:
-    """Where the locations that are written in an element start from."""
+    """The base for relative locations in an element."""
     return File(written.inherited.base, "", written.module.file.listed)
 
 
@@ -178,10 +178,10 @@ def merged_attributes(
             if name in ignored or name[0] == "{" or (name in STANDARD_NAMES and name != "version"):
                 continue
             precedence, kept = values.setdefault(name, (level.precedence, text))
-            if precedence == level.precedence and _meaning(kept) != _meaning(text):
+            if precedence == level.precedence and _comparable(kept) != _comparable(text):
                 raise written.error(code, f"another declaration gives `{name}` another value")
     return {name: text for name, (_, text) in values.items()}
 
 
-def _meaning(text: str) -> object:
+def _comparable(text: str) -> object:
     return BOOLEANS.get(text.strip(SPACE), frozenset(words(text)))

@@ -29,7 +29,7 @@ class Instruction(Syntax):
 
 
 class Failure(Instruction):
-    """An error that only counts when it is reached."""
+    """An error that is raised only if it is evaluated."""
 
     code: str
     cause: str
@@ -110,7 +110,7 @@ def _simple_content(compiler: Compiler, node: SimpleContent) -> Evaluate[str]:
 
 
 class Deferring(Syntax):
-    """The value of a variable, whose error counts only if the variable is read.
+    """The value of a variable, whose error is raised only if the variable is read.
 
     Stylesheets are written for processors that evaluate lazily, and rely on that.
     """

@@ -45,7 +45,7 @@ class XsltOutput(Output):
         return None
 
     def unescaped(self, text: str) -> None:
-        """A tree that is not serialized notes where such text is, for `copy_unescaped`."""
+        """Writes text with escaping disabled. A temporary tree records it for `copy_unescaped`."""
         if self.is_serialized and text:
             return self.text(f"{UNESCAPED}{text}{UNESCAPED}")
         if self.is_open and text:
@@ -79,7 +79,7 @@ class XsltOutput(Output):
 
 
 class TextPiece(str):
-    """Stands for a text node that only its text is wanted of."""
+    """Stands in for a text node where only its string value is needed."""
 
     __slots__ = ()
 

@@ -61,7 +61,7 @@ _KINDS: dict[str, Hashable] = {
     "document-node": DOCUMENT,
 }
 _CHILDREN = (Element, Text, COMMENT, INSTRUCTION)
-#: The kind of all that is no node.
+#: The kind of any item that is not a node.
 VALUE = object
 ALL_KINDS = (*_KINDS.values(), VALUE)
 
@@ -103,7 +103,7 @@ class Pattern:
         return False
 
     def select(self, document: Document, frame: Frame) -> Sequence[Node]:
-        """All that it matches in a tree, in document order."""
+        """All the nodes that it matches in a tree, in document order."""
         found = [list(each.select(document, frame)) for each in self.alternatives]
         if len(found) == 1 and len(self.alternatives[0].kinds) == 1:
             return found[0]
@@ -163,7 +163,7 @@ class Alternative:
 
     def select(self, document: Document, frame: Frame) -> Iterable[Node]:
         if self._select_all and document.top.tag == DOCUMENT:
-            with suppress(*FAILURES):  # only the node that it fails on does not match
+            with suppress(*FAILURES):  # on an error, fall back to testing each node
                 return self._select_all(document.top, frame)  # type: ignore[no-any-return]
         candidates = _nodes_of(document, self.kinds, self.name)
         test = self.test
@@ -236,7 +236,7 @@ class Alternative:
         name, test = step.test.name, node_matcher(*step.test)
         tests: list[Test] = []
         if is_named and (self.name or step.test[1:] == (None, None)):
-            pass  # the index has seen to it
+            pass  # the rule index has already checked the kind and name
         elif name and step.test.kind == "element" and step.axis not in ("attribute", "namespace"):
             tests.append(lambda node, frame: getattr(node, "tag", None) == name)
         else:
@@ -246,13 +246,13 @@ class Alternative:
             if not syntax.is_positional(predicate):
                 tests.append(self._closure(predicate, "boolean"))
                 continue
-            counted = self._counted(replace(step, predicates=step.predicates[: place + 1]))
-            if predicate.type.kind != "number" and not predicate.inputs & _COUNTS:
+            counted = self._positional_test(replace(step, predicates=step.predicates[: place + 1]))
+            if predicate.type.kind != "number" and not predicate.inputs & _POSITION_INPUTS:
                 counted = _unless_boolean(self._closure(predicate, "items"), counted)
             tests.append(counted)
         return _all_of(tests)
 
-    def _counted(self, step: Step) -> Test:
+    def _positional_test(self, step: Step) -> Test:
         """Positions count among the siblings, so the step is taken from the parent."""
         path = Path(ContextItem(), (step,))
         from_parent, kept = self._closure(path, "items"), self._cache(path)
@@ -270,7 +270,7 @@ class Alternative:
         return test
 
     def _from_ancestor(self, tree: syntax.Slash) -> Test:
-        """For such as `a/(b|c)`."""
+        """For a pattern such as `a/(b|c)`: tries each ancestor as the start of the last part."""
         starts, select = self._compile(tree.left), self._closure(tree.right, "items")
         kept = self._cache(tree.right)
 
@@ -305,7 +305,7 @@ class Alternative:
         return self._expressions.cache_for(self._written, tree)
 
 
-_COUNTS = frozenset((syntax.POSITION, syntax.SIZE))
+_POSITION_INPUTS = frozenset((syntax.POSITION, syntax.SIZE))
 
 
 def kind_key(item: Item) -> Any:
@@ -449,12 +449,12 @@ def _kinds_and_name(tree: Syntax) -> tuple[Sequence[Hashable], str | None]:
 
 
 def nodes_like(document: Document, node: Node) -> Iterable[Node]:
-    """Those of its kind, in document order. For an element, only those of its name."""
+    """The nodes of the same kind, in document order. For an element, those of the same name."""
     return _nodes_of(document, [kind_key(node)], node.tag if is_element(node) else None)  # type: ignore[union-attr]
 
 
 def _nodes_of(document: Document, kinds: Sequence[Hashable], name: str | None) -> Iterable[Node]:
-    """Each kind in document order."""
+    """The nodes of these kinds. Only those of one kind are in document order among themselves."""
     if list(kinds) == [Element]:
         return document.by_tag(name) if name else filter(is_element, document.tree_nodes)
     if list(kinds) == [DOCUMENT]:

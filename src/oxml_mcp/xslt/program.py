@@ -30,7 +30,7 @@ class GlobalVariable(NamedTuple):
 @dataclass(eq=False)
 class Program:
     limits: Limits
-    #: Takes the program, and then as `expressions.Find`.
+    #: Takes the program, followed by the arguments of `expressions.Find`.
     find_function: Callable[..., Any]
     #: True for the program that `use-when` sees, which has only static variables.
     is_static: bool = False
@@ -45,7 +45,7 @@ class Program:
     functions: dict[tuple[str, int], tuple[UserFunction, StyleElement]] = field(
         default_factory=dict
     )
-    #: For a `func:function` and a number of arguments, what writes a call with them.
+    #: For a `func:function` and a number of arguments, the function that builds a call.
     exslt_functions: dict[tuple[str, int], Callable[..., Any]] = field(default_factory=dict)
     #: `keys.Key` and `accumulators.Accumulator`.
     keys: dict[str, Any] = field(default_factory=dict)
@@ -64,7 +64,7 @@ class Program:
     is_compatible: bool = False
     #: Gives a document without the white space that the stylesheet does not want.
     strip: Callable[[Document], Document] = field(default=lambda document: document)
-    #: Those whose nodes static variables hold.
+    #: The documents whose nodes are in static variables.
     static_documents: list[Document] = field(default_factory=list)
     #: The files that runs have read, each as parsed and as stripped.
     documents: Lru[File, tuple[Document, Document]] = field(
@@ -84,7 +84,7 @@ class Program:
         return self._modes[name]
 
     def rules(self) -> Iterable[Rule]:
-        """Those of the modes that have been used."""
+        """The rules of the modes that have been used."""
         return (
             rule
             for mode in list(self._modes.values())

@@ -26,11 +26,11 @@ class Reader:
         self.known: Mapping[tuple[str, str], File] = {}
         #: False where a verdict must not rest on a file that was not read.
         self.may_miss = True
-        #: The locations that a stylesheet of version 1.0 asked for in vain.
+        #: The locations that a stylesheet of version 1.0 asked for, and that do not exist.
         self.missing: dict[str, None] = {}
 
     def source(self, document: Document) -> Document:
-        """As the stylesheet sees it, which doc() gives for its name too."""
+        """The source with white space stripped. doc() of its name gives the same nodes."""
         stripped = self._program.strip(document)
         if document.name:
             self._documents[self.resolver.base(document.name)._replace(text=document.text)] = (
@@ -39,9 +39,9 @@ class Reader:
         return stripped
 
     def base(self, name: str) -> File:
-        """For a module's or a document's name, changed by any `xml:base`.
+        """The base for a module's or a document's name, after any `xml:base`.
 
-        Only what the stylesheet itself may reach counts, whichever node holds a location.
+        It has the stylesheet's own access to files, whichever node a location comes from.
         """
         module = self._program.modules.get(name)
         return File(name, "", (module.file if module else self.main).listed)

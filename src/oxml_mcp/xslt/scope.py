@@ -38,17 +38,17 @@ def instruction(*names: str) -> Callable[[Translate], Translate]:
 @dataclass(frozen=True)
 class Scope:
     program: Program
-    #: That of the declaration, which the whole tree is compiled in.
+    #: The declaration's environment, in which the whole tree is compiled.
     environment: Environment
     variables: Mapping[str, Variable] = field(default_factory=dict)
-    #: Whether nothing is left to do in the template after the instruction in hand.
+    #: Whether the instruction being translated is in tail position in its template.
     is_tail: bool = False
     #: More rules, by an element's full name, for a language that embeds XSLT.
     embedding: Mapping[str, Translate] = field(default_factory=dict)
     #: What is known of the context item.
     focus: StaticType = ONE_ITEM
     #: The variables that stay the same during the innermost loop, or from one call to the next.
-    steady: frozenset[Slot] = frozenset()
+    invariant: frozenset[Slot] = frozenset()
     #: Whether branches may be left untranslated. A function needs them all, for its tail calls.
     is_lazy: bool = False
 
@@ -66,10 +66,10 @@ class Scope:
         return cls(*fields, span=(offset, offset), offset=offset)
 
     def focused(self, items: StaticType = ONE_ITEM) -> Scope:
-        """For what is evaluated at each of these items."""
+        """The scope for code whose context item is each of these items in turn."""
         focus = ONE_ITEM if items.kind == "none" else items.one
         return self.changed(
-            focus=focus, steady=frozenset([v.slot for v in self.variables.values()])
+            focus=focus, invariant=frozenset([v.slot for v in self.variables.values()])
         )
 
     def changed(self, **fields: Any) -> Self:
@@ -141,7 +141,7 @@ class Scope:
         return self.expression(written)
 
     def value(self, written: StyleElement) -> Syntax:
-        """Of a variable or parameter (section 9.3)."""
+        """The value of a variable or parameter (section 9.3)."""
         value = self.select_or_content(written)
         if "as" in written.attributes or "select" in written.attributes:
             return self.typed(written, value)
@@ -196,9 +196,9 @@ class Scope:
         if not written.is_compatible and not isinstance(value, Literal | Variable):
             value = Deferring(value, offset=value.offset)
         slot, scope = self.declare(written.own_name(), value.type)
-        read = syntax.reads(value) - self.steady - {syntax.ROOT}
+        read = syntax.reads(value) - self.invariant - {syntax.ROOT}
         if self.is_lazy and all(str(each).startswith("$") for each in read):
-            scope = scope.changed(steady=self.steady | {slot})
+            scope = scope.changed(invariant=self.invariant | {slot})
         return Let(slot, value), scope
 
     def instruction(self, written: StyleElement) -> Syntax:

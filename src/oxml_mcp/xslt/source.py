@@ -47,7 +47,7 @@ class Module:
     statics: dict[str, Any]
     #: Prefixes that are bound without being declared, as in Schematron.
     prefixes: Mapping[str, str] = field(default_factory=dict)
-    #: Whether its expressions are held to the grammar and the functions of XPath 1.0.
+    #: Whether its expressions are limited to the grammar and the functions of XPath 1.0.
     is_xpath1: bool = False
     #: For a language that embeds XSLT: makes the error from an element, a problem and an excerpt.
     error: Callable[[StyleElement, str, str], Exception] | None = None
@@ -78,7 +78,7 @@ class StyleElement:
         tag = element.tag
         #: The local name of an XSLT element, and "" for any other.
         self.kind = tag[len(_IN_XSLT) :] if tag.startswith(_IN_XSLT) else ""
-        #: Those that speak to the processor. On a literal result element they have a prefix.
+        #: The attributes that XSLT defines. On a literal result element they have a prefix.
         self.attributes: Mapping[str, str] = element.attrib
         if not self.kind:
             own = (pair for pair in element.items() if pair[0].startswith(_IN_XSLT))
@@ -196,11 +196,11 @@ class StyleElement:
 
     @property
     def is_forwards(self) -> bool:
-        """Whether it may be from a later version, whose unknown parts are passed over."""
+        """Whether it may be from a later version, whose unknown parts are ignored."""
         return self.inherited.version > 3
 
     def check(self) -> None:
-        """Its attributes, against the table."""
+        """Checks its attributes against the table in `elements.py`."""
         row = elements.ELEMENTS[self.kind] if self.kind else elements.LITERAL_ELEMENT
         allowed, required = elements.attributes_of(row)
         for name, value in self.attributes.items():
@@ -242,7 +242,7 @@ class StyleElement:
         ]
 
     def read_content(self) -> Iterator[StyleElement | str]:
-        """One at a time, since a static variable decides about the declarations after it."""
+        """One at a time, since `use-when` may read a static variable declared just before."""
         text = self.element.text or ""
         for element in self.element:
             if isinstance(element.tag, str):
@@ -259,7 +259,7 @@ class StyleElement:
             yield text
 
     def children(self, *kinds: str) -> list[StyleElement]:
-        """For an element that can hold nothing but these."""
+        """Its children, which must all be of these kinds."""
         found, rest = self.leading(*kinds)
         if rest:
             what = "text" if isinstance(rest[0], str) else f"<{rest[0].name}>"

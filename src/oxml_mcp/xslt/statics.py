@@ -36,7 +36,7 @@ class Statics:
         self.values: dict[str, Items] = {}
         #: The value of each declaration, since a later one of its name may have another.
         self.declared: dict[StyleElement, Items] = {}
-        #: Those of the nodes in the values.
+        #: The documents that hold the nodes in those values.
         self.documents: list[Document] = []
         self._levels: dict[str, tuple[Level, str]] = {}
 

@@ -123,7 +123,7 @@ class Stylesheet:
         initial_template: str | None = None,
         initial_mode: str | None = None,
     ) -> Items:
-        """The principal result, not yet serialized. It raises what `failure` words."""
+        """The principal result, not yet serialized. Pass its errors to `failure`."""
         for name, written in self._parameters.items():
             if written.flag("required") and name not in run.parameters:
                 cause = f"The stylesheet needs the parameter `{truncate(name)}` (XTDE0050)."

@@ -25,7 +25,7 @@ STATE = -10
 #: The slots of the current merge group and key. Called templates and functions do not see them.
 MERGE_GROUPS, MERGE_KEY = -11, -12
 
-#: A call that is left to the caller's caller, so that a loop does not grow the stack.
+#: A call that is returned for `finish` to make, so that tail recursion does not grow the stack.
 TailCall: TypeAlias = "tuple[Template | Mode, Any, Frame]"
 Push: TypeAlias = Callable[[Item, Frame, XsltOutput], "TailCall | None"]
 #: The values of parameters, by slot.
@@ -33,7 +33,7 @@ Arguments: TypeAlias = dict[Any, Any]
 
 
 class State(NamedTuple):
-    """What templates pass on without saying so. A function starts without any of it."""
+    """The context that templates inherit from their caller. A function starts without any of it."""
 
     mode: Mode | None = None
     rule: Rule | None = None
@@ -66,7 +66,7 @@ class Template:
 
 
 def finish(pending: TailCall | None, out: XsltOutput) -> None:
-    """Makes the calls that a template has left."""
+    """Runs the pending tail calls, as a trampoline."""
     for _ in range(TAIL_CALLS):
         if pending is None:
             return

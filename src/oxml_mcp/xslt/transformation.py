@@ -25,7 +25,7 @@ from oxml_mcp.xslt.source import StyleElement
 from oxml_mcp.xslt.templates import NO_STATE, STATE
 
 MOST_RESULT_DOCUMENTS = 100_000
-#: Later ones are only counted.
+#: Messages past this number are counted, but not kept.
 MOST_MESSAGES = 1_000
 T = TypeVar("T")
 
@@ -77,7 +77,7 @@ class Transformation(DynamicContext):
             self.add(document)
 
     def frame(self) -> Frame:
-        """With no local variables, mode or rule."""
+        """A new frame with no local variables, mode or rule."""
         variables: dict[Any, Any] = {STATE: NO_STATE}
         return Frame(self, self.program.expressions.environment, self.globals, variables)
 
@@ -139,7 +139,7 @@ class Transformation(DynamicContext):
 
 @contextmanager
 def running(limits: Limits) -> Iterator[None]:
-    """Around a run. At its usual rate, the collector takes 40% of the time of a first run."""
+    """Runs the garbage collector less often, since it would take 40% of a first run's time."""
     usual = gc.get_threshold()
     gc.set_threshold(max(usual[0], _OBJECTS_PER_COLLECTION), *usual[1:])
     try:
@@ -165,7 +165,7 @@ def transformation_of(frame: Frame) -> Transformation:
 
 
 def with_item(error: Exception, offset: int, item: Item) -> Exception:
-    """Notes the place and the item in hand, unless an instruction further in has done so."""
+    """Adds the offset and the context item to an error, unless an inner instruction has."""
     noted: Any = error if isinstance(error, LimitError) else located(error, offset)
     noted.offset = getattr(noted, "offset", None) or offset
     if item is not None:

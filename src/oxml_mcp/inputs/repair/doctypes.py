@@ -1,4 +1,4 @@
-"""Decides which DOCTYPE is kept: only a sound one, before the first root element."""
+"""Decides which DOCTYPE is kept: only a well-formed one, before the first root element."""
 
 from __future__ import annotations
 
@@ -21,11 +21,11 @@ _LAST_BRACKET = re.compile(rf".*\]{S}*+>(?={S}*+(?:<!--|<\?|\Z))", re.DOTALL)
 _COMMENTS = re.compile(COMMENT, re.DOTALL)
 _ENTITY = re.compile(f"<!ENTITY{S}++({NAME})", re.IGNORECASE)
 # A default, an ID, or a parameter entity that may declare one
-_BEARS_ON_ATTRIBUTES = re.compile(rf"""<!ATTLIST[^<>]*?(?:["']|{S}ID{S})|%{NAME};""", re.IGNORECASE)
+_AFFECTS_ATTRIBUTES = re.compile(rf"""<!ATTLIST[^<>]*?(?:["']|{S}ID{S})|%{NAME};""", re.IGNORECASE)
 
 
 def find_end(text: str, start: int, limit: int) -> int | None:
-    """Of the DOCTYPE at `start`. None if no start tag follows before `limit`."""
+    """The end of the DOCTYPE at `start`. None if no start tag follows before `limit`."""
     sound = tokens.DOCTYPE.match(text, start, limit)
     if sound and _BEFORE_ROOT.match(text, sound.end(), limit):
         return sound.end()
@@ -92,7 +92,7 @@ class Doctypes:
     def _left_out(self, text: str, fix: Fix, in_its_place: str) -> Iterator[Fix]:
         declarations = _COMMENTS.sub("", text[fix.start : fix.end])
         self._lost = set(_ENTITY.findall(declarations))
-        if not _BEARS_ON_ATTRIBUTES.search(declarations + _COMMENTS.sub("", in_its_place)):
+        if not _AFFECTS_ATTRIBUTES.search(declarations + _COMMENTS.sub("", in_its_place)):
             yield fix
         elif self._guesses:
             yield fix._replace(damage=Damage.DEFAULTS)

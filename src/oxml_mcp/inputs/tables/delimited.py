@@ -68,13 +68,13 @@ def read_rows(texts: Iterable[str], *, is_tsv: bool) -> Iterator[Row]:
 
 
 def sheet_rows(text: str) -> Iterator[Row]:
-    """Of a worksheet's text, whose cells are exact and whose lines are its rows."""
+    """The rows of a worksheet's text, whose cells are exact and whose lines are its rows."""
     rows = enumerate(csv.reader(_lines([text])), 1)
     return (Row(number, number, cells) for number, cells in rows if any(map(str.strip, cells)))
 
 
 def _lines(texts: Iterable[str]) -> Iterator[str]:
-    """A piece at a time, since a StringIO takes four bytes for each character."""
+    """Splits into lines a piece at a time, since a StringIO takes four bytes for each character."""
     held: list[str] = []
     for text in texts:
         for start in range(0, len(text), MIB):
@@ -88,7 +88,7 @@ def _lines(texts: Iterable[str]) -> Iterator[str]:
 
 
 def _quotes_pair_up(sample: str) -> bool:
-    """In tab-separated text."""
+    """Whether tab-separated text is valid under CSV's quoting rules."""
     reader = csv.reader(lines := _lines([sample]), delimiter="\t", strict=True)
     try:
         deque(reader if '"' in sample else (), 0)
@@ -98,7 +98,7 @@ def _quotes_pair_up(sample: str) -> bool:
 
 
 def _likeliest_delimiter(sample: str) -> str:
-    """The one that gives the most rows of one width."""
+    """The delimiter that gives the most rows of one width."""
 
     def agreeing_rows(delimiter: str) -> int:
         widths: Counter[int] = Counter()

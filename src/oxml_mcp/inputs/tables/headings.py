@@ -28,11 +28,11 @@ class Headings(NamedTuple):
 
 
 def find_headings(sample: Sequence[Row]) -> Headings:
-    """Among the first SAMPLE_ROWS."""
+    """`sample` is the table's first SAMPLE_ROWS rows."""
     if not sample:
         return Headings(0, 0, [])
-    fills = [_fill(row) for row in sample]
-    # What a quarter of the rows reach. Titles have fewer cells, and few rows have a note besides.
+    fills = [_filled_count(row) for row in sample]
+    # The upper quartile of filled cells per row: titles have fewer, and rows with notes more.
     usual = sorted(fills, reverse=True)[len(fills) // 4 if len(fills) > 4 else 0]
     full = next(index for index, fill in enumerate(fills) if fill >= usual)
     if _may_be_headings(sample, full):
@@ -72,16 +72,16 @@ def column_names(headings: Sequence[str], width: int) -> list[str]:
     return names
 
 
-def _fill(row: Row) -> int:
+def _filled_count(row: Row) -> int:
     return len(row.cells) - row.cells.count("")
 
 
-def _extent(row: Row) -> int:
+def _last_filled_column(row: Row) -> int:
     return max(index for index, cell in enumerate(row.cells, 1) if cell)
 
 
 def _may_be_headings(rows: Sequence[Row], index: int) -> bool:
-    """Words, and perhaps a run of years or dates that head other values."""
+    """Whether the row holds only words, or also ordered years or dates above other values."""
     cells = rows[index].cells
     columns = [column for column, cell in enumerate(cells) if _VALUE.fullmatch(cell)]
     if not columns:
@@ -115,8 +115,11 @@ def _has_gaps_above(rows: Sequence[Row], full: int) -> bool:
     above = rows[full - 1]
     return (
         all(_may_be_headings(rows, index) for index in range(full - 1, min(full + 2, len(rows))))
-        and 2 * _fill(above) > _fill(rows[full])
-        and (_fill(above) > 2 or _extent(above) >= _extent(rows[full]))
+        and 2 * _filled_count(above) > _filled_count(rows[full])
+        and (
+            _filled_count(above) > 2
+            or _last_filled_column(above) >= _last_filled_column(rows[full])
+        )
     )
 
 
@@ -127,8 +130,8 @@ def _are_two_tiers(rows: Sequence[Row], index: int) -> bool:
     upper, lower, data = (row.cells for row in rows[index : index + 3])
     columns = list(zip_longest(upper, lower, data, fillvalue=""))
     first = next(column for column, cell in enumerate(upper) if cell)
-    is_title = _fill(rows[index]) == 1 and not any(lower[:first])
-    is_lower_incomplete = len(set(filter(None, lower))) < _fill(rows[index + 1]) or any(
+    is_title = _filled_count(rows[index]) == 1 and not any(lower[:first])
+    is_lower_incomplete = len(set(filter(None, lower))) < _filled_count(rows[index + 1]) or any(
         top and not bottom for top, bottom, _ in columns
     )
     return (

@@ -93,7 +93,7 @@ class Table:
             raise LimitError(
                 f"The table has {width:,} columns, over the limit of {MOST_COLUMNS:,}."
             )
-        # Ahead of need, or rows that each add one cell would take quadratic time.
+        # Twice as many as needed, or rows that each add one cell would take quadratic time.
         self._names = column_names(self._headings, min(2 * width, MOST_COLUMNS))
         return [(f"<{name}>", f"</{name}>") for name in self._names]
 

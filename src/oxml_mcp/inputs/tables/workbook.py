@@ -55,7 +55,7 @@ class Workbook:
             raise self._damaged("it has no worksheet")
 
     def text(self, sheet: str | None) -> SheetText:
-        """Of that sheet, or else of the first."""
+        """The CSV of that sheet, or else of the first."""
         name = next(iter(self.sheets)) if sheet is None else self._find(sheet)
         reader = _SheetReader(self._strings, cache(self._converter), self._limit)
         try:
@@ -163,7 +163,7 @@ class _SheetReader:
         self._strings, self._converter, self._limit = strings, converter, limit
         self.output = StringIO(newline="")
         self._write_row = csv.writer(self.output).writerow
-        #: Of the latest row that was read, and that was written.
+        #: The numbers of the last row read and the last row written.
         self.number = self._written = 0
         self._empty_cells_left = _FREE_EMPTY_CELLS
         self._uncalculated: list[str] = []

@@ -45,7 +45,7 @@ from oxml_mcp.validation.xsd.names import (
     XSI_TYPE,
 )
 
-#: In place of a parent's name.
+#: The `parent` of a Kind that is a global element, or a named type.
 GLOBAL, NAMED_TYPE = "#element", "#type"
 
 _XML_ATTRIBUTES = {
@@ -206,13 +206,13 @@ def _instance_attributes(document: Document) -> tuple[dict[Element, str], dict[E
             name = resolve_name(written, document.names.in_scope(element))
             if name is None or not NCNAME.fullmatch(split_name(name)[1]):
                 raise _unacceptable(document, element, XSI_TYPE, "is no name with a bound prefix")
-            if name.startswith(XS) and (problem := _misfit(document, element, name)):
+            if name.startswith(XS) and (problem := _type_violation(document, element, name)):
                 raise _unacceptable(document, element, XSI_TYPE, f"does not fit: {problem}")
             types[element] = name
     return types, nils
 
 
-def _misfit(document: Document, element: Element, name: str) -> str:
+def _type_violation(document: Document, element: Element, name: str) -> str:
     """Why an element does not have the built-in type that it names."""
     schema = _empty_schema()
     if (built_in := schema.grammar.maps.types.get(name)) is None:

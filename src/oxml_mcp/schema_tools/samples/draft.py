@@ -24,7 +24,7 @@ from oxml_mcp.validation.xsd.names import XSI_NIL, XSI_TYPE
 Path: TypeAlias = tuple[str, ...]
 
 _DEEPEST = min(100, ELEMENT_DEPTH)  # making an element takes frames of the stack
-_MOST_MISFITS = 100  # after which the last twentieth of the room is left unused
+_MOST_CUT_SHORT = 100  # after which the last twentieth of the room is left unused
 _MARKUP = 12  # the characters of an element other than its name, text and indentation
 _EQUALITY = re.compile(r"""@([\w.-]+)\s*(?:=|eq)\s*\(?\s*(?:'([^']*)'|"([^"]*)"|([\d.]+))""")
 
@@ -92,7 +92,7 @@ class Draft:
         """Adds what is optional below a path, level by level, until it recurs or fills `room`."""
         self._room = room - sum(self._sizes.values())
         waiting = deque(it for it in self.root.iter() if self.nodes[it].path == path)
-        while waiting and (self.cut_short < _MOST_MISFITS or self._room > room // 20):
+        while waiting and (self.cut_short < _MOST_CUT_SHORT or self._room > room // 20):
             element = waiting.popleft()
             node = self.nodes[element]
             if XSI_NIL in element.attrib or self._recurs(node):
@@ -146,7 +146,7 @@ class Draft:
         return False
 
     def _add(self, element: Element, node: Node, *, is_full: bool = False) -> None:
-        step, texts = _governed(node.step)
+        step, texts = _select_alternative(node.step)
         xsd_type = self._feasibility.best_type(step)
         if xsd_type is None:
             element.set(XSI_NIL, "true")
@@ -193,7 +193,7 @@ class Draft:
                 element.text = "text"
 
 
-def _governed(step: Step) -> tuple[Step, dict[str, str]]:
+def _select_alternative(step: Step) -> tuple[Step, dict[str, str]]:
     """With XSD 1.1's alternatives: the first type, and the attribute values that select it."""
     if step.type is step.declaration.type:
         for each in step.declaration.alternatives:
@@ -211,7 +211,7 @@ class _Content:
     feasibility: Feasibility
     plan: Plan
     path: Path
-    #: Those that have no place yet.
+    #: The wanted children that are not yet placed.
     wanted: dict[str, Step]
     is_full: bool
 
@@ -237,7 +237,7 @@ class _Content:
                 return  # nothing can be made of it, however often it is required
 
     def _chosen(self, term: Term, options: list[Any], low: int, high: float) -> Iterator[Any]:
-        """An option for each occurrence. It is lazy, since placing one may meet several wishes."""
+        """An option for each occurrence. It is lazy, since one may place several wanted names."""
         done, used = 0, set()
         for name in list(self.wanted):
             if done < high and name in self.wanted and _has(term, name):

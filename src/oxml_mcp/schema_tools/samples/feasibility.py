@@ -1,4 +1,4 @@
-"""Which elements can be made at all, and in how few levels. The fewest is what ends a recursion."""
+"""Which elements can be made at all, and in how few levels. The fewest levels end a recursion."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ class Feasibility:
         tags = (join_name(uri, "any") for uri in (*listed, _OTHER_NAMESPACE))
         anything = navigator.grammar.declaration_for(navigator.grammar.maps.any_type)
         undeclared = (tag for tag in tags if tag not in navigator.grammar.elements)
-        # An xsi:type does for a declaration.
+        # A strict wildcard accepts an undeclared element if it has an xsi:type.
         xsd_type = navigator.grammar.maps.types[XS + "string"] if is_strict else anything.type
         steps = [Step(tag, anything, xsd_type) for tag in undeclared if admits(wildcard, tag)]
         return declared or steps

@@ -67,7 +67,7 @@ class _Identities:
         return simple_type is not None and has(self._draft.navigator.shapes.scalar(simple_type))
 
     def _make_distinct(self, slot: Slot, beside: set[Hashable]) -> None:
-        """Where its type has too few values, only from those `beside` it."""
+        """Gives the slot an unused value, or failing that one that is not in `beside`."""
         if slot not in self._settled:
             self._settled.add(slot)
             step = slot.step
@@ -128,7 +128,7 @@ class _Identities:
                     yield slot
 
     def _refer(self, slot: Slot, target: Slot, times: int = 1) -> None:
-        """If the target's value does not suit the reference, the target gives way."""
+        """Copies the target's value. If the reference cannot have it, both get another."""
         draft = self._draft
         text = " ".join([draft.values[target].text] * times)
         example = draft.examples.read(slot.step.type, text, {})

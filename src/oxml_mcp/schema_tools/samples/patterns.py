@@ -29,8 +29,8 @@ _ASCII = (
     f"{string.ascii_uppercase}{string.ascii_lowercase}1234567890-._:{string.punctuation} \t\n\r"
 )
 _MOST_LENGTHS = 100
-_MOST_STEPS = 5_000  # beyond a text's own length, without finding one
-_MOST_WAYS = 50  # of an ambiguous pattern. Dropping some can only lose texts.
+_MOST_STEPS = 5_000  # search steps without a match, besides the text's length
+_MOST_STATES = 50  # for an ambiguous pattern. Dropping some can only lose texts.
 _MOST_BEYOND_ASCII = 20
 # Latin-1's signs come last, since versions of Unicode disagree on their categories.
 _BLOCKS = (range(0xC0, 0x600), range(0x600, 0x10000), range(0x80, 0xC0), range(0x10000, 0x110000))
@@ -95,7 +95,7 @@ class _Search:
         sets = dict.fromkeys(characters for found in options for characters, _ in found)
         for character in dict.fromkeys("".join(map(self._characters, sets))):
             following = tuple(
-                without_subsumed(rest for it, rest in found if it.match(character))[:_MOST_WAYS]
+                without_subsumed(rest for it, rest in found if it.match(character))[:_MOST_STATES]
                 for found in options
             )
             if all(following) and (following, left) not in self._dead:

@@ -104,14 +104,16 @@ class _Sampler:
 
     def _best(self, plan: Plan) -> _Attempt:
         best = latest = self._attempt(plan)
-        while latest.faults and self._has_time:
+        while latest.faults and self._has_budget:
             better = next(
                 (it for it in self._variants(latest) if len(it.faults) < len(latest.faults)), None
             )
             if better is None:
                 plan = latest.draft.plan
                 avoided = {
-                    path for node, _ in latest.faults if (path := self._culprit(latest.draft, node))
+                    path
+                    for node, _ in latest.faults
+                    if (path := self._removable_path(latest.draft, node))
                 }
                 if not avoided:
                     break
@@ -121,7 +123,7 @@ class _Sampler:
         return best
 
     @property
-    def _has_time(self) -> bool:
+    def _has_budget(self) -> bool:
         return self._attempts < _MOST_ATTEMPTS and self._elements < _MOST_ELEMENTS
 
     def _attempt(self, plan: Plan) -> _Attempt:
@@ -133,7 +135,7 @@ class _Sampler:
                 draft.expand(self._path, self._optional_room)
             self._attempts += 1
             self._elements += len(draft.nodes)
-            if (plan := settle_identities(draft)) != draft.plan and self._has_time:
+            if (plan := settle_identities(draft)) != draft.plan and self._has_budget:
                 continue
             document = build_document(draft.root, navigator.grammar.prefixes, self._limits)
             xml = write_document(document, self._limits, indent=True)
@@ -153,7 +155,7 @@ class _Sampler:
             faults.append((Attribute(element, node.name) if is_attribute else element, each))
         return _Attempt(draft, xml, faults)
 
-    def _culprit(self, draft: Draft, at: Element | Attribute) -> Path | None:
+    def _removable_path(self, draft: Draft, at: Element | Attribute) -> Path | None:
         """The nearest path at or above a fault that the sample could do without."""
         node = draft.nodes[at.owner if isinstance(at, Attribute) else at]
         paths = [(*node.path, f"@{at.name}")] if isinstance(at, Attribute) else []
@@ -170,8 +172,8 @@ class _Sampler:
         failing = (it for it in elements if getattr(draft.nodes[it].step.type, "tests", ()))
         for element in islice(failing, 1):
             for plan in _changed_plans(draft, element):
-                if self._attempts > _MOST_ATTEMPTS * 3 // 4 or not self._has_time:
-                    return  # the rest is for leaving things out
+                if self._attempts > _MOST_ATTEMPTS * 3 // 4 or not self._has_budget:
+                    return  # keep the remaining attempts for leaving things out
                 try:
                     yield self._attempt(plan)
                 except TooLarge:

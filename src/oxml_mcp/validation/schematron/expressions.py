@@ -44,7 +44,7 @@ class Language:
                 f"These are: {', '.join(_VERSIONS)}."
             )
         self.is_xpath1, self._loader = _VERSIONS[self.binding] == 1, loader
-        #: Those of the `ns` elements.
+        #: The prefixes that the `ns` elements bind.
         self.namespaces = {
             each.require("prefix").strip(): each.require("uri").strip()
             for each in root.children("ns")
@@ -65,7 +65,7 @@ class Language:
         self._modules: dict[RuleFile, Module] = {}
 
     def styled(self, written: SourceElement) -> StyleElement:
-        """As the XSLT processor takes it. XSLT's elements also have the prefixes around them."""
+        """As a stylesheet element. XSLT's own elements also see the xmlns prefixes in scope."""
         origin, reader = written.origin, self._loader.modules
         if origin not in self._modules:
             fields = origin.file, origin.document, reader.evaluate, reader.statics, self._prefixes
@@ -96,7 +96,9 @@ class Expression:
         self, scope: Scope, styled: StyleElement, source: str, tree: Syntax, form: Any
     ) -> None:
         self.source, self.tree = source, tree
-        self._compile = partial(scope.program.expressions.compile, styled, tree, form, scope.steady)
+        self._compile = partial(
+            scope.program.expressions.compile, styled, tree, form, scope.invariant
+        )
         self.evaluate: Evaluate[Any] = self._first_run
 
     def _first_run(self, item: Item, frame: Frame) -> Any:

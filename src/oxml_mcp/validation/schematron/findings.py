@@ -64,7 +64,7 @@ class Outcome:
     found: list[Found]
     has_fired: bool
     failure: RuleError | None
-    #: Those of the `ns` elements.
+    #: The prefixes that the `ns` elements bind.
     namespaces: Mapping[str, str]
     #: The phases to suggest, where all were run.
     phases: Sequence[str] = ()
@@ -132,7 +132,7 @@ class Outcome:
 
     @cached_property
     def _unread_dtds(self) -> list[Unread]:
-        """Those that could have given the rules an attribute or an ID to find."""
+        """The unread DTDs that could have given the rules an attribute or an ID to find."""
         dtds = [part for part in self.document.unread if part.kind == "dtd"]
         modules = list(self.run.program.modules.values()) if dtds else []
         values = (

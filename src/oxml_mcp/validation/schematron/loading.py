@@ -48,7 +48,7 @@ _KEYWORDS = frozenset(kind for kinds in _CONTENT.values() for kind in kinds) - {
     "param",
     "group",
 } | {"include"}
-#: Attributes that change what is checked, and that we do not carry out.
+#: Attributes that change what is checked, and that we do not implement.
 _UNSUPPORTED_ATTRIBUTES = (
     "from",
     "when",
@@ -77,7 +77,7 @@ def load_program(
 
 
 def _check_structure(parent: SourceElement) -> None:
-    """Nothing that could be a check is ever passed over."""
+    """Refuses any unknown element that could hold a check, so that none is silently skipped."""
     for child in parent.children():
         if child.kind == FOREIGN:
             uri, local = split_name(child.element.tag)
@@ -105,7 +105,7 @@ def _is_abstract(written: SourceElement) -> bool:
 
 
 def _by_id(elements: Iterable[SourceElement]) -> dict[str, SourceElement]:
-    """Of two with one id, the first."""
+    """If two elements share an id, the first one wins."""
     return {name.strip(): each for each in reversed(list(elements)) if (name := each.get("id"))}
 
 
@@ -120,7 +120,7 @@ def _look_up(
 def _variables_in(
     parents: Iterable[SourceElement], kinds: tuple[str, ...], scope: RuleScope
 ) -> dict[str, SourceElement]:
-    """Those of a later parent hide those of an earlier one."""
+    """The variables by name. Those of a later parent shadow those of an earlier one."""
     variables: dict[str, SourceElement] = {}
     for parent in parents:
         own: dict[str, SourceElement] = {}
@@ -263,7 +263,7 @@ class _Loader:
             if child.kind in _LETS:
                 value = scope.let(child)
                 slot, scope = scope.declare(scope.name_of(child), value.tree.type)
-                lets[slot], scope = value, scope.changed(steady=scope.steady | {slot})
+                lets[slot], scope = value, scope.changed(invariant=scope.invariant | {slot})
             else:
                 assertions.append(self._assertion(child, scope))
         return Rule(

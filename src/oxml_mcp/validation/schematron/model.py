@@ -11,7 +11,7 @@ from oxml_mcp.validation.schematron.expressions import Expression
 from oxml_mcp.validation.schematron.source import SourceElement
 from oxml_mcp.xslt import patterns, program
 
-#: As it is written, or else computed for each node.
+#: A fixed string, or an expression that is evaluated for each node.
 Text: TypeAlias = str | Expression
 
 
@@ -42,13 +42,13 @@ class Assertion:
 @dataclass(frozen=True, eq=False)
 class Rule:
     written: SourceElement
-    #: As it is written.
+    #: The source text of its `context`.
     context: str
     #: Each matches nothing in a document that lacks one of its features.
     alternatives: Sequence[tuple[patterns.Alternative, Features]]
     labels: Mapping[str, Text]
     subject: Expression | None
-    #: By slot.
+    #: Its variables, by slot.
     lets: Mapping[int, Expression]
     assertions: Sequence[Assertion]
 

@@ -25,7 +25,7 @@ _LITERAL_LOCATION = re.compile(
     r"""\b(?:document|json-doc|(?:doc|unparsed-text)(?:-available|-lines)?)\s*\(\s*(['"])([^'"]*)\1\s*\)"""
 )
 
-_Recipe: TypeAlias = tuple[File, Resolver, str | None, Limits]
+_LoadArguments: TypeAlias = tuple[File, Resolver, str | None, Limits]
 
 
 class Rules:
@@ -53,16 +53,16 @@ class Rules:
         if require_phase:
             check_phase(phase, [self])
 
-    def __getstate__(self) -> _Recipe:
+    def __getstate__(self) -> _LoadArguments:
         """A pickle holds the texts, and is loaded anew from them."""
-        return self._recipe
+        return self._load_arguments
 
-    def __setstate__(self, recipe: _Recipe) -> None:
-        # Importing XPath takes longer than most calls, so only rules pay for it.
+    def __setstate__(self, arguments: _LoadArguments) -> None:
+        # Importing XPath takes longer than most calls, so it waits until rules are loaded.
         from oxml_mcp.xslt.errors import StylesheetError
         from oxml_mcp.xslt.transformation import running
 
-        self._recipe = self._main, resolver, phase, self._limits = recipe
+        self._load_arguments = self._main, resolver, phase, self._limits = arguments
         #: The ids of its phases, and the one that is run. None stands for all patterns.
         self.phases: list[str] = []
         self.phase: str | None = None
@@ -123,7 +123,7 @@ class Rules:
         from oxml_mcp.xslt.reading import Reader
         from oxml_mcp.xslt.transformation import Transformation, running
 
-        finder = resolver or Resolver(self._recipe[1].supplied)
+        finder = resolver or Resolver(self._load_arguments[1].supplied)
         reader = Reader(self._xslt, self._main, finder)
         reader.may_miss, reader.known = False, self._named
         try:

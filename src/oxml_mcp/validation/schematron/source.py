@@ -1,4 +1,4 @@
-"""The elements of a rule set as written, with its includes carried out."""
+"""The elements of a rule set as written, with its includes resolved."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ class SourceElement:
     element: Element
     origin: RuleFile
     content: list[SourceElement | str]
-    #: In place of the element's own, where it only stands in for a Schematron element.
+    #: Replaces the element's attributes, for a `schema` or `pattern` made up for embedded rules.
     attributes: Mapping[str, str] | None = None
 
     def get(self, attribute: str) -> str | None:
@@ -140,7 +140,7 @@ class SourceReader:
         return self._files[file]
 
     def _embedded(self, main: RuleFile) -> SourceElement:
-        """One rule set of all the Schematron in a schema and in the files that it draws in."""
+        """One rule set of all the Schematron in a schema and in the files that it includes."""
         content: list[SourceElement | str] = []
         attributes: dict[str, str] = {}
         origins = [main]

@@ -54,7 +54,7 @@ def base_of_node(frame: Frame, node: Node) -> File:
     base = document.base_uri or document.name or run.reader.main.name
     for element in reversed(line):
         base = rebase(base, element.get(XML_BASE, ""))
-    # A source that came as text names no listed file.
+    # A source given as inline text has no folder on disk to read from.
     is_text = document is run.source and not (
         document.name and run.reader.resolver.base(document.name).listed
     )

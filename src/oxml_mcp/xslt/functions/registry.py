@@ -20,8 +20,8 @@ Body = TypeVar("Body", bound=Callable[..., Any])
 _NO_FUNCTIONS = StaticContext()
 #: XPath has these only from 3.0.
 _IN_XSLT_1 = ((FUNCTIONS_NAMESPACE, "generate-id"), (FUNCTIONS_NAMESPACE, "format-number"))
-#: The starts of the names that `xsl:evaluate` has too.
-_XPATHS_OWN = ("doc", "unparsed-text", "json-doc", "environment-", "available-environment-")
+#: Name prefixes of the standard XPath functions here, which `xsl:evaluate` may call too.
+_STANDARD_XPATH = ("doc", "unparsed-text", "json-doc", "environment-", "available-environment-")
 #: They would run another program, or list files.
 _REFUSED = ("transform", "load-xquery-module", "uri-collection")
 
@@ -84,7 +84,7 @@ def find_function(
     arity: int,
     arguments: tuple[Syntax, ...] | None,
 ) -> Any:
-    """As the parser's `Find`. None leaves the name to XPath, which words the error too."""
+    """As the parser's `Find`. None leaves the name to XPath, which reports an unknown one."""
     if own := program.functions.get((join_name(uri, local), arity)):
         return own[0]
     if call := program.exslt_functions.get((join_name(uri, local), arity)):
@@ -136,5 +136,5 @@ def find_public_function(
             )
         return own[0]
     entry = FUNCTIONS.get((uri, local))
-    is_usable = entry and (uri != FUNCTIONS_NAMESPACE or local.startswith(_XPATHS_OWN))
+    is_usable = entry and (uri != FUNCTIONS_NAMESPACE or local.startswith(_STANDARD_XPATH))
     return entry.function if entry and is_usable and arity in entry.function.counts else None

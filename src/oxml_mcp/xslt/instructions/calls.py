@@ -145,7 +145,7 @@ def _push_call(compiler: Compiler, node: CallTemplate) -> Push:
 class ApplyTemplates(_Invocation):
     select: Syntax
     mode: Mode
-    #: With it, `mode` is only for where there is no current mode.
+    #: True for mode="#current". Then `mode` is the fallback if there is no current mode.
     keeps_mode: bool
     arguments: tuple[Argument, ...]
     is_tail: bool
@@ -164,7 +164,7 @@ def _apply_templates(written: StyleElement, scope: Scope) -> Syntax:
     token = written.token("mode")
     keeps_mode = token == "#current"
     mode = scope.program.mode(mode_name(written, UNNAMED_MODE if keeps_mode else token))
-    # Only a walk along siblings can go deeper than the tree, and it ends with such a call.
+    # Only recursion over siblings can nest deeper than the tree, so only it needs tail calls.
     is_tail = scope.is_tail and "sibling::" in (written.get("select") or "")
     fields = select, mode, keeps_mode, _arguments(children, scope), is_tail
     return scope.node(ApplyTemplates, written, *fields)

@@ -33,7 +33,7 @@ from oxml_mcp.xslt.scope import Scope, instruction
 from oxml_mcp.xslt.source import StyleElement
 from oxml_mcp.xslt.templates import Push
 
-_MOST_NAMES = 1_000  # that one instruction remembers
+_MOST_NAMES = 1_000  # in one instruction's cache of computed names
 
 
 @instruction("")
@@ -199,7 +199,7 @@ def _unescaped(compiler: Compiler, node: Unescaped) -> Push:
 
 
 class Leaf(Instruction):
-    """A comment, instruction or namespace. XSLT mends some values that XQuery refuses."""
+    """A comment, instruction or namespace. XSLT corrects some values that XQuery refuses."""
 
     kind: str
     name: Syntax

@@ -59,7 +59,7 @@ def _first_true(branches: list[StyleElement], scope: Scope) -> Syntax:
 
 
 class _LazyChoice(Instruction):
-    """Most branches of a large stylesheet are never taken, so each waits to be translated."""
+    """Most branches of a large stylesheet are never taken, so each is translated on first use."""
 
     conditions: tuple[Syntax, ...]
     branches: list[StyleElement]
@@ -76,7 +76,7 @@ def _push_lazy_choice(compiler: Compiler, node: _LazyChoice) -> Push:
         def translate(item: Item, frame: Frame, out: XsltOutput) -> Any:
             written, expressions = node.branches[place], node.scope.program.expressions
             scope = node.scope.changed(environment=expressions.site(written).environment)
-            push = expressions.push(written, scope.body(written, keeps_tail=True), scope.steady)
+            push = expressions.push(written, scope.body(written, keeps_tail=True), scope.invariant)
             options[place] = options[place][0], push if written.content else None
             return push(item, frame, out)
 

@@ -38,7 +38,7 @@ from oxml_mcp.xslt.source import StyleElement
 from oxml_mcp.xslt.transformation import transformation_of
 
 _KEPT_EXPRESSIONS = 1_000
-#: Beyond all the places of a stylesheet, so that an error in the text is the instruction's.
+#: Above every offset in a stylesheet, so that errors in the text are reported at the instruction.
 _OFFSET = 2**30
 _TYPES = {
     "xpath": one("string"),

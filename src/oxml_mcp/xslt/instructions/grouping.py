@@ -23,14 +23,14 @@ from oxml_mcp.xslt.source import StyleElement
 from oxml_mcp.xslt.templates import STATE, Push, State
 from oxml_mcp.xslt.transformation import with_item
 
-_WAYS = ("group-by", "group-adjacent", "group-starting-with", "group-ending-with")
+_METHODS = ("group-by", "group-adjacent", "group-starting-with", "group-ending-with")
 #: Each group's items, and its key if it has one.
 Groups: TypeAlias = list[tuple[list[Item], Items | None]]
 
 
 class ForEachGroup(Instruction):
     select: Syntax
-    way: str
+    method: str
     key: Syntax | None
     pattern: Pattern | None
     is_composite: bool
@@ -47,10 +47,10 @@ class ForEachGroup(Instruction):
 
 @instruction("for-each-group")
 def _for_each_group(written: StyleElement, scope: Scope) -> Syntax:
-    ways = [way for way in _WAYS if way in written.attributes]
-    if len(ways) != 1:
-        raise written.error("XTSE1080", f"it needs exactly one of {', '.join(_WAYS)}")
-    has_key, (sorts, content) = ways[0] in _WAYS[:2], written.leading("sort")
+    methods = [method for method in _METHODS if method in written.attributes]
+    if len(methods) != 1:
+        raise written.error("XTSE1080", f"it needs exactly one of {', '.join(_METHODS)}")
+    has_key, (sorts, content) = methods[0] in _METHODS[:2], written.leading("sort")
     if not has_key and written.attributes.keys() & {"collation", "composite"}:
         raise written.error("XTSE1090", "`collation` and `composite` need a grouping key")
     select = scope.expression(written)
@@ -59,9 +59,9 @@ def _for_each_group(written: StyleElement, scope: Scope) -> Syntax:
         ForEachGroup,
         written,
         select,
-        ways[0],
-        inner.expression(written, ways[0]) if has_key else None,
-        None if has_key else scope.pattern(written, ways[0]),
+        methods[0],
+        inner.expression(written, methods[0]) if has_key else None,
+        None if has_key else scope.pattern(written, methods[0]),
         written.flag("composite"),
         scope.setting(written, "collation"),
         keys_of(sorts, scope),
@@ -92,7 +92,7 @@ def _push_groups(compiler: Compiler, node: ForEachGroup) -> Push:
 
 
 def _by_pattern(node: ForEachGroup) -> Callable[[Item, Frame, Items], Groups]:
-    pattern, is_start = node.pattern, node.way == "group-starting-with"
+    pattern, is_start = node.pattern, node.method == "group-starting-with"
     assert pattern
 
     def split(item: Item, frame: Frame, items: Items) -> Groups:
@@ -111,7 +111,7 @@ def _by_pattern(node: ForEachGroup) -> Callable[[Item, Frame, Items], Groups]:
 
 def _by_key(compiler: Compiler, node: ForEachGroup) -> Callable[[Item, Frame, Items], Groups]:
     assert node.key
-    values_of, is_adjacent = compiler.values(node.key), node.way == "group-adjacent"
+    values_of, is_adjacent = compiler.values(node.key), node.method == "group-adjacent"
     collation = compiler.compile(node.collation or syntax.Concatenation(()), "single")
 
     def split(item: Item, frame: Frame, items: Items) -> Groups:

@@ -22,7 +22,7 @@ from oxml_mcp.xslt.source import StyleElement
 from oxml_mcp.xslt.templates import NO_STATE, STATE, Push, State
 from oxml_mcp.xslt.transformation import with_item
 
-#: Names that no variable can have: the slot that says how a loop goes on.
+#: Names the slot for the next iteration's parameters (None after a break). It is no valid QName.
 _CONTROL = "#iterate"
 
 
@@ -142,7 +142,7 @@ def _push_iterate(compiler: Compiler, node: Iterate) -> Push:
     return run
 
 
-class EndOfTurn(Instruction):
+class EndOfIteration(Instruction):
     """`xsl:next-iteration`, or with `result` an `xsl:break`. Nothing in the loop comes after it."""
 
     control: int
@@ -151,11 +151,11 @@ class EndOfTurn(Instruction):
 
 
 @instruction("break", "next-iteration")
-def _end_of_turn(written: StyleElement, scope: Scope) -> Syntax:
+def _end_of_iteration(written: StyleElement, scope: Scope) -> Syntax:
     loop = _loop_that_ends_with(written)
     control = scope.variables[_CONTROL].slot
     if written.kind == "break":
-        return scope.node(EndOfTurn, written, control, (), scope.select_or_content(written))
+        return scope.node(EndOfIteration, written, control, (), scope.select_or_content(written))
     declared = {each.own_name(): each for each in loop.leading("param")[0]}
     arguments = []
     for name, each in named_arguments(written.children("with-param")).items():
@@ -163,28 +163,28 @@ def _end_of_turn(written: StyleElement, scope: Scope) -> Syntax:
             raise each.error("XTSE3130", f"the loop has no parameter `{truncate(name)}`")
         slot: Any = scope.variables[f"{_CONTROL} {name}"].slot
         arguments.append(Argument(slot, scope.typed(declared[name], scope.value(each)), False))
-    return scope.node(EndOfTurn, written, control, tuple(arguments), None)
+    return scope.node(EndOfIteration, written, control, tuple(arguments), None)
 
 
 def _loop_that_ends_with(written: StyleElement) -> StyleElement:
     inner = written
     while (outer := inner.parent) is not None:
         later = outer.content[outer.content.index(inner) + 1 :]
-        if any(getattr(each, "kind", "") not in _ALTERNATIVES for each in later):
+        if any(getattr(each, "kind", "") not in _BRANCH_KINDS for each in later):
             break
         if outer.kind == "iterate":
             return outer
-        if outer.kind not in ("if", "choose", "try", *_ALTERNATIVES):
+        if outer.kind not in ("if", "choose", "try", *_BRANCH_KINDS):
             break
         inner = outer
     raise written.error("XTSE3120", "it must be the last thing that an <xsl:iterate> does")
 
 
-_ALTERNATIVES = ("when", "otherwise", "catch", "fallback")
+_BRANCH_KINDS = ("when", "otherwise", "catch", "fallback")
 
 
-@push_rule(EndOfTurn)
-def _push_end_of_turn(compiler: Compiler, node: EndOfTurn) -> Push:
+@push_rule(EndOfIteration)
+def _push_end_of_iteration(compiler: Compiler, node: EndOfIteration) -> Push:
     values = [(each.slot, compiler.compile(each.value, "items")) for each in node.arguments]
     result = node.result and compiler.push(node.result)
 

@@ -43,7 +43,7 @@ class Number(Syntax):
     level: str | None
     count: Pattern | None
     start: Pattern | None
-    #: Gives a dict that lasts while the patterns match the same nodes.
+    #: Gives a cache that stays valid while the patterns' variables are unchanged.
     cache: Evaluate[dict[Any, Any]]
     settings: tuple[Syntax, ...]
     is_compatible: bool
@@ -182,6 +182,6 @@ class _Counter:
         return [total] if total else []
 
     def _is_before(self, node: Node, is_counted: bool) -> bool:
-        """Whether it can be on another node's preceding or ancestor axis, and is wanted."""
+        """Whether it can be on another node's preceding or ancestor axis, and is counted."""
         is_like = not is_counted or self._like is None or self._counts(node)
         return is_like and not isinstance(node, Attribute | Namespace)

@@ -115,7 +115,7 @@ class CompiledKey:
         return values[0] if values else None
 
     def ranks(self, values: Items, order: Order, frame: Frame) -> Sequence[Any]:
-        """What Python can sort. Empty keys come first, and then NaN."""
+        """Sort keys that Python can compare. Empty keys come first, and then NaN."""
         dialect, kind = self._dialect, order.data_type or "text" * self._key.is_compatible
         if kind == "number":
             values = [dialect.number(value, frame.context.notes) for value in values]
@@ -146,7 +146,7 @@ def sorted_places(columns: Sequence[tuple[Sequence[Any], Order]], size: int) -> 
 def sorter(
     compiler: Compiler, keys: Sequence[Key]
 ) -> Callable[[Item, Frame, Items, Sequence[Any] | None], list[int]]:
-    """It takes the items, and a state for each if they are groups. It gives their new order."""
+    """A function from the items (and their states, for groups) to their sorted indexes."""
     compiled = [CompiledKey(compiler, key) for key in keys]
 
     def sort(item: Item, frame: Frame, items: Items, states: Sequence[Any] | None) -> list[int]:
@@ -172,7 +172,7 @@ class Sorted(Instruction):
         return self.select.type._replace(order=None)
 
     def _inputs(self) -> Inputs:
-        # The keys bind the state for groups, and here they read the one around them.
+        # A key binds STATE only when it sorts groups. Here it reads the enclosing state.
         return super()._inputs().union(*({STATE} & key.value.inputs for key in self.keys))
 
 
