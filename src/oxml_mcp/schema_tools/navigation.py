@@ -29,6 +29,7 @@ _STEP = re.compile(
     (?:\[\d+\])?(?:\[@(?:xsi:)?type=(?P<quote>['"])(?P<type>[^'"]+)(?P=quote)\])?(?:/?\Z|(?=/))""",
     re.VERBOSE,
 )
+_TRY_SEARCH = Remedy("To search for a name, use {find}.")
 _MOST_NAMES = 40
 _MOST_RANKED_ROOTS = 100
 _MOST_PARTIAL_ROUTES = 100_000  # a schema can have exponentially many paths
@@ -171,7 +172,7 @@ class Navigator:
         while position < len(path):
             if not (written := _STEP.match(path, position)):
                 cause = f'"{truncate(path, 200)}" is no path of names, such as /order/line/@id.'
-                raise ArgumentError(cause, Remedy("To search for a name, use {find}."))
+                raise ArgumentError(cause, _TRY_SEARCH)
             route, position = self._extended(route, written), written.end()
             if written["type"]:
                 route = (*route[:-1], self._with_type(route[-1], written["type"]))
@@ -345,4 +346,4 @@ def _unknown(problem: str, written: re.Match[str], known: Sequence[Step]) -> Arg
         advice = (
             f"Use one of: {', '.join(names[:_MOST_NAMES])}, and {len(names) - _MOST_NAMES} more."
         )
-    return ArgumentError(f"{problem} {advice}", Remedy("To search for a name, use {find}."))
+    return ArgumentError(f"{problem} {advice}", _TRY_SEARCH)

@@ -148,11 +148,10 @@ def _role(written: StyleElement) -> str:
 
 def _default(scope: Scope, written: StyleElement, code: str) -> Evaluate[Items]:
     """The value of a parameter that is not supplied."""
-    has_default = bool(written.content or "select" in written.attributes)
     wanted = scope.program.expressions.sequence_type(written)
-    if written.flag("required") and has_default:
+    if written.flag("required") and written.has_value:
         raise written.error("XTSE0010", "a required parameter has no default")
-    if not written.flag("required") and (has_default or not (wanted and wanted.least)):
+    if not written.flag("required") and (written.has_value or not (wanted and wanted.least)):
         return scope.program.expressions.compile(written, scope.value(written), "items")
 
     def refuse(item: Item, frame: Frame) -> NoReturn:
@@ -241,8 +240,7 @@ def declare_function(program: Program, written: StyleElement) -> UserFunction:
     def define() -> Definition:
         scope, slots = Scope.of(program, written), []
         for (name, each), wanted in zip(_named_parameters(leading).items(), types, strict=True):
-            has_default = each.content or "select" in each.attributes
-            if has_default or each.flag("tunnel") or not each.flag("required", True):
+            if each.has_value or each.flag("tunnel") or not each.flag("required", True):
                 raise each.error("XTSE0760", "a function's parameter is always given")
             slot, scope = scope.declare(name, static_types.declared(wanted))
             slots.append(slot)

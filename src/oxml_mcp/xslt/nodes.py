@@ -198,8 +198,10 @@ def _conditional(compiler: Compiler, node: Conditional) -> Push:
     return run
 
 
+def is_empty_document(item: Item) -> bool:
+    return isinstance(item, Element) and item.tag == DOCUMENT and not (len(item) or item.text)
+
+
 def _is_vacuous(item: Item) -> bool:
-    if isinstance(item, Element) and item.tag == DOCUMENT:
-        return not (len(item) or item.text)
     is_text = type(item) is Text or type(item) not in (*NODES, Map, Array, FunctionItem)
-    return is_text and not string_of(item)
+    return not string_of(item) if is_text else is_empty_document(item)

@@ -75,8 +75,7 @@ class Pattern:
         *,
         takes_any_path: bool = False,
     ) -> None:
-        is_predicate = isinstance(_unfiltered(tree), ContextItem)
-        if not (is_predicate or takes_any_path or _is_pattern(tree)):
+        if not (_is_predicate_pattern(tree) or takes_any_path or _is_pattern(tree)):
             raise written.error("XTSE0340", "this is an expression, and not a pattern")
         for part in tree.walk() if "current-" in "".join(written.attributes.values()) else ():
             if isinstance(part, syntax.Call) and part.function.name.startswith(_NOT_IN_PATTERNS):
@@ -121,7 +120,7 @@ class Alternative:
         #: The kinds of item that it can match, and the one name if there is one.
         self.kinds, self.name = _kinds_and_name(tree)
         #: False for an expression that only Schematron takes as a pattern.
-        self._is_pattern = isinstance(_unfiltered(tree), ContextItem) or _is_pattern(tree)
+        self._is_pattern = _is_predicate_pattern(tree) or _is_pattern(tree)
         if not self._is_pattern:
             self.kinds, self.name = ALL_KINDS[:-1], None
         #: Whether every item of those kinds and that name matches.
@@ -137,7 +136,7 @@ class Alternative:
     def priority(self) -> float:
         """Section 6.5."""
         tree = self.tree
-        if isinstance(_unfiltered(tree), ContextItem):
+        if _is_predicate_pattern(tree):
             return -1 if isinstance(tree, ContextItem) else 1
         while isinstance(tree, syntax.SetOperation):
             tree = tree.operands[0]
@@ -205,12 +204,12 @@ class Alternative:
         return self._expressions.compile(self._written, tree, form)
 
     def _compile(self, tree: Syntax, *, is_named: bool = False) -> Test:
-        if isinstance(_unfiltered(tree), ContextItem):
+        if _is_predicate_pattern(tree):
             selects = self._closure(tree, "items")
             return lambda item, frame: bool(selects(item, frame))
         if isinstance(tree, Root):
             return lambda node, frame: getattr(node, "tag", None) == DOCUMENT
-        if isinstance(tree, syntax.SetOperation) and set(tree.symbols) <= {"|", "union"}:
+        if isinstance(tree, syntax.SetOperation) and _is_union(tree):
             tests = [self._compile(each) for each in tree.operands]
             return lambda node, frame: any(test(node, frame) for test in tests)
         if isinstance(tree, syntax.Filter) and not any(map(syntax.is_positional, tree.predicates)):
@@ -362,18 +361,27 @@ def _from_root(tree: Syntax) -> Syntax | None:
             return replace(tree, source=start)
         case syntax.Slash(left) if start := _from_root(left):
             return replace(tree, left=start)
-        case syntax.SetOperation(symbols, operands) if set(symbols) <= {"|", "union"}:
+        case syntax.SetOperation(_, operands) if _is_union(tree):
             parts: Any = tuple(map(_from_root, operands))
             return replace(tree, operands=parts) if all(parts) else None
     return tree if isinstance(tree, Root) else None
 
 
 def _branches(tree: Syntax) -> Iterator[Syntax]:
-    if isinstance(tree, syntax.SetOperation) and set(tree.symbols) <= {"|", "union"}:
+    if isinstance(tree, syntax.SetOperation) and _is_union(tree):
         for operand in tree.operands:
             yield from _branches(operand)
     else:
         yield tree
+
+
+def _is_union(tree: syntax.SetOperation) -> bool:
+    return set(tree.symbols) <= {"|", "union"}
+
+
+def _is_predicate_pattern(tree: Syntax) -> bool:
+    """`.` with any predicates, which can match any item."""
+    return isinstance(_unfiltered(tree), ContextItem)
 
 
 def _unfiltered(tree: Syntax) -> Syntax:

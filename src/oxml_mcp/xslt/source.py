@@ -241,6 +241,11 @@ class StyleElement:
             or (before != "catch" and after not in _NO_SPACE_BEFORE)
         ]
 
+    @property
+    def has_value(self) -> bool:
+        """Whether it has `select` or content."""
+        return bool(self.content) or "select" in self.attributes
+
     def read_content(self) -> Iterator[StyleElement | str]:
         """One at a time, since `use-when` may read a static variable declared just before."""
         text = self.element.text or ""

@@ -22,6 +22,7 @@ from oxml_mcp.xslt.declarations import Loader
 from oxml_mcp.xslt.elements import XSLT
 from oxml_mcp.xslt.errors import StylesheetError, TransformationError
 from oxml_mcp.xslt.formats import build_result, overridden, serialize_result
+from oxml_mcp.xslt.nodes import is_empty_document
 from oxml_mcp.xslt.output import XsltOutput
 from oxml_mcp.xslt.reading import Reader
 from oxml_mcp.xslt.source import UNNAMED_MODE
@@ -106,7 +107,7 @@ class Stylesheet:
         try:
             with running(run.program.limits):
                 items = self.run(run, settings, initial_template, initial_mode)
-                if "" not in run.results or not all(map(_is_empty_document, items)):
+                if "" not in run.results or not all(map(is_empty_document, items)):
                     run.begin_result("")
                     run.end_result("", serialize_result(run.frame(), items, settings))
         except (*FAILURES, LimitError) as error:
@@ -200,15 +201,11 @@ class Stylesheet:
         return hints
 
 
-def _is_empty_document(item: Item) -> bool:
-    return getattr(item, "tag", None) == "#document" and not (len(item) or item.text)
-
-
 def failure(run: Transformation, error: Exception) -> OxmlError:
     """One of FAILURES or a LimitError, with its place in the stylesheet and in the source."""
     noted: Fault | LimitError = error if isinstance(error, LimitError) else located(error, 0)
     place = run.program.expressions.place(getattr(noted, "offset", None))
-    where = f" in {place[0].place}" if place else ""
+    where = in_stylesheet = f" in {place[0].place}" if place else ""
     if (item := getattr(noted, "item", None)) is not None:
         where += f", at {run.place_of(item)}"
     if isinstance(noted, LimitError):
@@ -217,7 +214,7 @@ def failure(run: Transformation, error: Exception) -> OxmlError:
     lines += (f"Message: {truncate(each, 500)}" for each in run.messages[-_MESSAGES_IN_ERROR:])
     remedy = getattr(noted, "remedy", None)
     failed = TransformationError(noted.code, "\n".join(filter(None, lines)), remedy)
-    failed.place = f" in {place[0].place}" if place else ""
+    failed.place = in_stylesheet
     if place:
         failed.module, failed.line, failed.column = place[0].position
     return failed

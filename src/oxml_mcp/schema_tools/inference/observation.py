@@ -14,7 +14,9 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import NCNAME, SPACE
 from oxml_mcp.document.nodes import (
-    XML_NAMESPACE,
+    XML_ID,
+    XML_LANG,
+    XML_SPACE,
     Attribute,
     is_element,
     join_name,
@@ -49,9 +51,9 @@ from oxml_mcp.validation.xsd.names import (
 GLOBAL, NAMED_TYPE = "#element", "#type"
 
 _XML_ATTRIBUTES = {
-    join_name(XML_NAMESPACE, "lang"): re.compile("([a-zA-Z]{1,8}(-[a-zA-Z0-9]{1,8})*)?"),
-    join_name(XML_NAMESPACE, "space"): re.compile("default|preserve"),
-    join_name(XML_NAMESPACE, "id"): NCNAME,
+    XML_LANG: re.compile("([a-zA-Z]{1,8}(-[a-zA-Z0-9]{1,8})*)?"),
+    XML_SPACE: re.compile("default|preserve"),
+    XML_ID: NCNAME,
 }
 
 

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.locations import quoted
-from oxml_mcp.document.nodes import XML_NAMESPACE, XSLT_NAMESPACE, is_element, split_name
+from oxml_mcp.document.nodes import XML_ID, XSLT_NAMESPACE, is_element, split_name
 from oxml_mcp.document.resolver import File, Reference, Resolver
 from oxml_mcp.errors import LimitError, SchemaError, format_list, truncate
 from oxml_mcp.limits import ELEMENT_DEPTH, Limits
@@ -207,7 +207,7 @@ class SourceReader:
         target: Element | None = origin.document.root
         if fragment:
             elements = origin.document.root.iter()
-            ids = ("id", f"{{{XML_NAMESPACE}}}id")
+            ids = ("id", XML_ID)
             target = next((each for each in elements if fragment in map(each.get, ids)), None)
         if target is None:
             raise reference.error(

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.characters import normalize_space
-from oxml_mcp.document.nodes import XML_NAMESPACE, Attribute, split_name
+from oxml_mcp.document.nodes import XML_LANG, XML_NAMESPACE, Attribute, split_name
 from oxml_mcp.document.paths import Paths
 from oxml_mcp.serialization.escaping import escape_attribute, escape_text
 from oxml_mcp.serialization.fragments import write_node
@@ -89,7 +89,7 @@ def _finding(finding: Finding, location: str) -> Iterator[str]:
             labels = {kind: written.get("id")}
             if kind == "property":
                 labels |= {name: written.get(name) for name in ("role", "scheme")}
-            language = _attributes({"xml:lang": written.get(f"{{{XML_NAMESPACE}}}lang")})
+            language = _attributes({"xml:lang": written.get(XML_LANG)})
             yield (
                 f"    <svrl:{kind}-reference{_attributes(labels)}>"
                 f"<svrl:text{language}>{escape_text(text)}</svrl:text></svrl:{kind}-reference>"

@@ -93,7 +93,7 @@ def _iterate(written: StyleElement, scope: Scope) -> Syntax:
             completion = scope.focused().select_or_content(each)  # type: ignore[assignment]
             continue
         wanted, name = scope.program.expressions.sequence_type(each), each.own_name()
-        has_default = each.content or "select" in each.attributes or not (wanted and wanted.least)
+        has_default = each.has_value or not (wanted and wanted.least)
         if each.flag("required") or each.flag("tunnel") or not has_default or name in names:
             raise each.error(
                 "XTSE3520", "it needs a name of its own and a first value, and no more"

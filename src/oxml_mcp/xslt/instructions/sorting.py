@@ -55,8 +55,9 @@ class Order(NamedTuple):
 
 
 def key_of(written: StyleElement, scope: Scope) -> Key:
-    has_value = written.content or "select" in written.attributes
-    value = scope.focused().select_or_content(written) if has_value else syntax.ContextItem()
+    value = (
+        scope.focused().select_or_content(written) if written.has_value else syntax.ContextItem()
+    )
     names = tuple(name for name in _SETTINGS if name in written.attributes)
     settings = tuple(scope.setting(written, name) for name in names)
     try:
