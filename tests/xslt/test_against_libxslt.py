@@ -3,7 +3,7 @@
 import pytest
 from lxml import etree
 
-from tests.xslt.sheets import output, root
+from tests.xslt.sheets import output, root, value
 
 PREFIXES = " ".join(
     f'xmlns:{prefix}="http://exslt.org/{name}"'
@@ -54,6 +54,12 @@ def assert_same(body, declarations="", prefixes=""):
         *("count(set:intersection(//a, /r/*))", "math:max(//@n)", "math:min(//a)", "math:abs(-2)"),
         *("math:lowest(//a/@n)", "math:power(2, 10)", "math:sqrt(6.25)", "math:constant('PI', 4)"),
         *("date:month-name('2024-02-29')", "date:day-in-week('2024-02-29T10:00:00Z')"),
+        *(
+            "date:month-in-year('--05-07')",
+            "date:month-name('--02-29')",
+            "date:day-in-month('---31')",
+        ),
+        *("date:day-in-week('--05-07')", "date:month-in-year('---07')", "date:year('2024--07')"),
         *("date:year('x')", "date:day-in-year('2024-12-31')", "date:time('2024-02-29T10:01:02')"),
         *("function-available('exsl:node-set')", "element-available('exsl:document')"),
     ],
@@ -111,3 +117,7 @@ def test_functions_of_exslt(select):
     prefixes = 'xmlns:func="http://exslt.org/functions" extension-element-prefixes="func"'
     body = f'<xsl:for-each select="//a">[<xsl:value-of select="{select}"/>]</xsl:for-each>'
     assert_same(body, FUNCTIONS, prefixes)
+
+
+def test_month_alone_is_read_though_libxslt_refuses_it():
+    assert output(value("date:month-in-year('--05')", "", "1.0", PREFIXES)) == "5"

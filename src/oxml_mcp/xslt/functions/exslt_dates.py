@@ -15,7 +15,9 @@ from oxml_mcp.xslt.functions.registry import function
 
 _DATES = "http://exslt.org/dates-and-times"
 _MOMENT = re.compile(
-    r"\s*(?:(?P<year>\d{4})(?:-(?P<month>\d\d)(?:-(?P<day>\d\d))?)?)?"
+    # A dash stands for a missing year or month, as in --05, --05-07 and ---07.
+    r"\s*(?:(?:(?P<year>\d{4})|-(?=--?\d))"
+    r"(?:-(?:(?P<month>\d\d)|(?<=--)(?=-))(?:-(?P<day>\d\d))?)?)?"
     r"(?:(?:^|T)(?P<hour>\d\d):(?P<minute>\d\d):(?P<second>\d\d)(?P<fraction>\.\d+)?)?"
     r"(?P<zone>Z|[+-]\d\d:\d\d)?\s*",
     re.ASCII,
@@ -29,13 +31,13 @@ def _now(frame: Frame) -> str:
 
 
 def _declare(name: str, returns: str, needed: str, part: Callable[[datetime, Any], Any]) -> None:
-    """A text that is no date, or lacks the `needed` field, gives NaN or an empty string."""
+    """A text that is no date, or lacks a `needed` field, gives NaN or an empty string."""
     nothing = "" if returns == "string" else math.nan
 
     @function(f"date:{name}(xs:string) as xs:anyAtomicType", _DATES, given="frame")
     def read(frame: Frame, text: str | None = None) -> Any:
         written = _MOMENT.fullmatch(_now(frame) if text is None else text)
-        if written is None or not written[needed]:
+        if written is None or not all(written[field] for field in needed.split()):
             return nothing
         fields: Any = {field: int(written[field] or first) for field, first in _FIELDS.items()}
         try:
@@ -53,19 +55,19 @@ def _day(moment: datetime) -> str:
     return str(english().int_to_weekday(moment.isoweekday(), "en")).title()
 
 
-_declare("date", "string", "day", lambda at, text: f"{at.date()}{text['zone']}")
+_declare("date", "string", "year day", lambda at, text: f"{at.date()}{text['zone']}")
 _declare("time", "string", "hour", lambda at, text: f"{at.time()}{text['fraction']}{text['zone']}")
 _declare("year", "number", "year", lambda at, _: at.year)
 _declare("leap-year", "boolean", "year", lambda at, _: calendar.isleap(at.year))
 _declare("month-in-year", "number", "month", lambda at, _: at.month)
 _declare("month-name", "string", "month", lambda at, _: _month(at))
 _declare("month-abbreviation", "string", "month", lambda at, _: _month(at)[:3])
-_declare("week-in-year", "number", "day", lambda at, _: at.isocalendar().week)
-_declare("day-in-year", "number", "day", lambda at, _: at.timetuple().tm_yday)
+_declare("week-in-year", "number", "year day", lambda at, _: at.isocalendar().week)
+_declare("day-in-year", "number", "year day", lambda at, _: at.timetuple().tm_yday)
 _declare("day-in-month", "number", "day", lambda at, _: at.day)
-_declare("day-in-week", "number", "day", lambda at, _: at.isoweekday() % 7 + 1)
-_declare("day-name", "string", "day", lambda at, _: _day(at))
-_declare("day-abbreviation", "string", "day", lambda at, _: _day(at)[:3])
+_declare("day-in-week", "number", "year day", lambda at, _: at.isoweekday() % 7 + 1)
+_declare("day-name", "string", "year day", lambda at, _: _day(at))
+_declare("day-abbreviation", "string", "year day", lambda at, _: _day(at)[:3])
 _declare("hour-in-day", "number", "hour", lambda at, _: at.hour)
 _declare("minute-in-hour", "number", "hour", lambda at, _: at.minute)
 _declare("second-in-minute", "number", "hour", lambda _, text: text["second"] + text["fraction"])
