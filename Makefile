@@ -3,14 +3,21 @@ BIN := $(CURDIR)/.venv/bin
 RUNTIME := .venv/.runtime
 DEV := .venv/.dev
 
-.PHONY: demo test lint test-python oracles conformance
+.PHONY: demo test lint test-python oracles programs conformance
 
 demo: $(RUNTIME)
 	@$(BIN)/python examples/demo.py
 
-# The tests in Pyodide and in the page each keep one core busy, so they run side by side.
-test: lint test-python test-edge
-	$(MAKE) --jobs 2 test-wasm test-web
+# Steps that keep only one core busy run side by side.
+test:
+	$(MAKE) --jobs 2 lint programs
+	$(MAKE) test-python
+	$(MAKE) --jobs 2 test-web test-wasm edge-bundle
+	$(MAKE) test-edge
+
+# One after the other, since apt cannot run twice at once.
+programs: oracles
+	$(MAKE) chromium
 
 lint: $(DEV)
 	$(BIN)/ruff check .

@@ -12,6 +12,8 @@ NAME_START = (
     "A-Z_a-z\xc0-\xd6\xd8-\xf6\xf8-\u02ff\u0370-\u037d\u037f-\u1fff\u200c\u200d\u2070-\u218f"
     "\u2c00-\u2fef\u3001-\ud7ff\uf900-\ufdcf\ufdf0-\ufffd\U00010000-\U000effff"
 )
+# Wider than a name, whose own pattern is slow to compile. `scan` narrows it.
+LOOSE_NAME = r"[^\x00-@\[-^`{-\x7f][^\x00-,/:-@\[-^`{-\x7f]*"
 NAME_PART = NAME_START + "\\-.0-9\xb7\u0300-\u036f\u203f\u2040"
 
 # The same by their complements. `re` compiles a class character by character, and these have fewer.

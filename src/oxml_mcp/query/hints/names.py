@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 from oxml_mcp.document import Document
-from oxml_mcp.document.characters import SPACE
+from oxml_mcp.document.characters import LOOSE_NAME, SPACE
 from oxml_mcp.document.prefixes import prefixes_for
 from oxml_mcp.document.qnames import free_prefix
 from oxml_mcp.errors import truncate
@@ -17,7 +17,6 @@ from oxml_mcp.query.hints.rewriting import Rewrite
 from oxml_mcp.query.request import Request
 from oxml_mcp.remedies import Hint, Remedy
 from oxml_mcp.xpath import UnboundPrefixError
-from oxml_mcp.xpath.parsing.lexer import LOOSE_NAME
 from oxml_mcp.xpath.spelling import Prefixes, wildcard_test
 from oxml_mcp.xpath.vocabulary import Name, Vocabulary
 

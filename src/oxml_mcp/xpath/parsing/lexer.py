@@ -7,10 +7,8 @@ from __future__ import annotations
 
 import re
 
-from oxml_mcp.document.characters import NCNAME, SPACE
+from oxml_mcp.document.characters import LOOSE_NAME, NCNAME, SPACE
 
-# Wider than a name, whose own pattern is slow to compile. `scan` narrows it.
-LOOSE_NAME = r"[^\x00-@\[-^`{-\x7f][^\x00-,/:-@\[-^`{-\x7f]*"
 _TOKEN = re.compile(
     rf"""[{SPACE}]*+(?:(?P<comment>\(:)
     |(?P<string>"(?:[^"]|"")*+"|'(?:[^']|'')*+')
