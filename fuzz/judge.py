@@ -114,6 +114,7 @@ def _outline_counts_hold(arguments: Json, data: Json) -> None:
         return  # a query that names xi:include sees the document without its includes
     for entry in data.get("outline", [])[-_PATHS_TRIED:]:
         more = {"namespaces": data["prefixes"], "schemas": arguments.get("schemas")}
+        more |= {key: arguments.get(key) for key in ("format", "recover")}
         found = _accepted(*query(arguments["xml"], entry["path"], **more))
         assert found["count"] == entry["count"], "an outline path has another count"
 
