@@ -41,7 +41,7 @@ class Comparison:
 
     def differences(self) -> list[Difference]:
         old, new = self._old.content, self._new.content
-        if old.document.top not in old.ignored:
+        if not all(side.document.top in side.ignored for side in (old, new)):
             self._compare_children(old.document.top, new.document.top, False, _NO_RENAMING)
         return self._with_moves_between_parents()
 
