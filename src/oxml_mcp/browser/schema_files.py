@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.browser.workspace import MissingInput, PageFile, PlacedError, Workspace
-from oxml_mcp.document.nodes import is_element, join_name, split_name
+from oxml_mcp.document.nodes import XSLT_NAMESPACE, is_element, join_name, split_name
 from oxml_mcp.operations import Json
 
 SVRL = "http://purl.oclc.org/dsdl/svrl"
@@ -20,7 +20,6 @@ _XSD_ROOTS = (
     "{http://schemas.xmlsoap.org/wsdl/}definitions",
 )
 _RELAX_NG = "http://relaxng.org/ns/structure/1.0"
-_XSLT = "http://www.w3.org/1999/XSL/Transform"
 _BY_EXTENSION = {
     "xsd": "xsd",
     "wsdl": "xsd",
@@ -134,7 +133,7 @@ class SchemaFiles:
             if any(join_name(namespace, each.get("name", "")) in self._roots for each in elements):
                 self.fitting.add(file.name)
             return "xsd"
-        return "rules" if uri == _XSLT and SVRL in file.text else None
+        return "rules" if uri == XSLT_NAMESPACE and SVRL in file.text else None
 
     def _note_roots(self, file: PageFile, declaration: str) -> None:
         names = (re.escape(split_name(tag)[1]) for tag in self._roots)

@@ -209,7 +209,7 @@ class Alternative:
             return lambda item, frame: bool(selects(item, frame))
         if isinstance(tree, Root):
             return lambda node, frame: getattr(node, "tag", None) == DOCUMENT
-        if isinstance(tree, syntax.SetOperation) and _is_union(tree):
+        if isinstance(tree, syntax.SetOperation) and tree.is_union:
             tests = [self._compile(each) for each in tree.operands]
             return lambda node, frame: any(test(node, frame) for test in tests)
         if isinstance(tree, syntax.Filter) and not any(map(syntax.is_positional, tree.predicates)):
@@ -361,22 +361,18 @@ def _from_root(tree: Syntax) -> Syntax | None:
             return replace(tree, source=start)
         case syntax.Slash(left) if start := _from_root(left):
             return replace(tree, left=start)
-        case syntax.SetOperation(_, operands) if _is_union(tree):
+        case syntax.SetOperation(_, operands) if tree.is_union:
             parts: Any = tuple(map(_from_root, operands))
             return replace(tree, operands=parts) if all(parts) else None
     return tree if isinstance(tree, Root) else None
 
 
 def _branches(tree: Syntax) -> Iterator[Syntax]:
-    if isinstance(tree, syntax.SetOperation) and _is_union(tree):
+    if isinstance(tree, syntax.SetOperation) and tree.is_union:
         for operand in tree.operands:
             yield from _branches(operand)
     else:
         yield tree
-
-
-def _is_union(tree: syntax.SetOperation) -> bool:
-    return set(tree.symbols) <= {"|", "union"}
 
 
 def _is_predicate_pattern(tree: Syntax) -> bool:
