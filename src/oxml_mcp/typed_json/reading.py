@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Mapping, Sequence
-from itertools import chain, groupby
+from collections.abc import Container, Sequence
+from functools import cache
+from itertools import chain
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -11,12 +12,13 @@ from oxml_mcp.document import Document
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.document.nodes import XML_NAMESPACE, XML_SPACE, own_text, split_name, text_runs
 from oxml_mcp.document.qnames import resolve_name
+from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.document.tokens import PREFIX_IN_VALUE
 from oxml_mcp.errors import TransformError, format_list, truncate
 from oxml_mcp.json_mapping.values import check_depth
 from oxml_mcp.json_text import too_deep
 from oxml_mcp.limits import JSON_DEPTH, Limits
-from oxml_mcp.typed_json.ordering import default_order
+from oxml_mcp.typed_json.layouts import Layouts
 from oxml_mcp.typed_json.scalars import Scalar
 from oxml_mcp.typed_json.shapes import (
     NAMESPACE,
@@ -28,6 +30,7 @@ from oxml_mcp.typed_json.shapes import (
     Shapes,
     expanded,
 )
+from oxml_mcp.validation.columns import tag_of
 from oxml_mcp.validation.report import Violation
 from oxml_mcp.validation.xsd import Schema
 from oxml_mcp.validation.xsd.names import XSI_NIL, XSI_TYPE, format_namespace
@@ -35,6 +38,7 @@ from oxml_mcp.validation.xsd.names import XSI_NIL, XSI_TYPE, format_namespace
 _VIOLATIONS_SHOWN = 3
 
 
+@collector_paused()
 def read_typed(
     schema: Schema,
     document: Document,
@@ -84,6 +88,8 @@ class Reader:
         self._document = document
         self._keeps_order = keeps_order
         self._exact = exact
+        self._layouts = Layouts(shapes, exact=exact)
+        self._attribute = cache(self._key_and_scalar)
         self.ignored_attributes: Container[str] = ()
         self._prefixes = {prefix for prefix, _ in document.bindings if prefix and exact}
         #: The prefixes that plain texts seem to use, until their declarations are reached.
@@ -111,10 +117,13 @@ class Reader:
     def _value(self, element: Element, declaration: Any, depth: int) -> Any:
         shape = self._shapes.of_declaration(declaration)
         members: dict[str, Any] = {}
-        if element.keys():
-            is_nil = element.get(XSI_NIL, "").strip(SPACE) in ("true", "1")
+        if not (names := element.keys()):
+            if shape.scalar and element.text and not (len(element) or shape.attributes):
+                return self._scalar(shape.scalar, element.text, element)
+        else:
+            is_nil = XSI_NIL in names and element.attrib[XSI_NIL].strip(SPACE) in ("true", "1")
             is_nil = is_nil and not len(element) and not (element.text or "").strip(SPACE)
-            if XSI_TYPE in element.attrib and (self._exact or not is_nil):
+            if XSI_TYPE in names and (self._exact or not is_nil):
                 shape = self._add_type(element, declaration, members, is_nil)
             self._add_attributes(element, shape, members)
             if is_nil:
@@ -148,59 +157,25 @@ class Reader:
         """Adds the parent's content to `members`, and returns them."""
         if depth >= JSON_DEPTH:
             raise too_deep()
-        keys: list[str] = []
-        tags: dict[str, list[str]] = {}
-        arrays: set[str] = set()
-        for child in parent:
-            if not isinstance(child.tag, str):
-                continue
-            member = shape.by_tag.get(child.tag)
-            if member is None and shape.wildcard_for(child.tag) is None:
-                # Services often mistake whether local elements are qualified.
-                member = shape.members.get(split_name(child.tag)[1])
-            elif member and len(tags.get(member.key, ())) >= member.most:
-                # A wildcard's elements get a key of their own, so that the member keeps its type.
-                is_taken = shape.wildcard_for(child.tag) is not None and member.key[0] != "{"
-                member = None if is_taken else member
-            if member is None:
-                key, value = self._undeclared(child, parent, shape, depth + 1)
-                repeats = key in arrays or shape.wildcard_repeats(child.tag)
+        elements = [child for child in parent[:] if isinstance(child.tag, str)]
+        slots, keys, needs_order = self._layouts[shape, parent.tag, *map(tag_of, elements)]
+        read = self.element if self._prefixes else self._value
+        for child, (key, declaration, is_array, uri) in zip(elements, slots):  # noqa: B905
+            value = read(child, declaration, depth + 1)
+            if uri is not None:
+                value = {NAMESPACE: uri, **_as_object(value)}
+            if is_array:
+                members.setdefault(key, []).append(value)
             else:
-                key, repeats = member.key, member.repeats
-                declaration = self._shapes.nth_declaration(shape, member, len(tags.get(key, ())))
-                value = self.element(child, declaration, depth + 1)
-            if key not in tags:
-                tags[key], members[key] = [], [value] if repeats else value
-            elif key in arrays:
-                members[key].append(value)
-            else:
-                members[key], repeats = [members[key], value], True
-            if repeats:
-                arrays.add(key)
-            tags[key].append(child.tag)
-            keys.append(key)
-        runs = text_runs(parent)
-        has_text = self._has_text(parent, shape, runs)
-        if has_text:
+                members[key] = value
+        runs: Sequence[str] = ()
+        if self._has_text(parent, shape):
+            runs = text_runs(parent)
             members[TEXT] = "".join(runs)
             self._note_prefixes(members[TEXT])
-        if self._keeps_order and has_text and any(runs[1:]):
-            members[ORDER] = _with_text(keys, runs)
-        elif self._keeps_order and self._needs_order(shape, keys, tags):
-            members[ORDER] = _with_text(keys, runs) if has_text else keys
+        if self._keeps_order and (any(runs[1:]) or needs_order()):
+            members[ORDER] = _with_text(keys, runs) if runs else list(keys)
         return members
-
-    def _undeclared(
-        self, child: Element, parent: Element, shape: Shape, depth: int
-    ) -> tuple[str, Any]:
-        uri, local = split_name(child.tag)
-        value = self.element(child, self._shapes.wildcard_declaration(shape, child.tag), depth)
-        if local in shape.members:
-            return expanded(child.tag), value
-        is_admitted = shape.wildcard_for(child.tag) is not None
-        if not is_admitted or self._shapes.wildcard_tag(shape, local, parent.tag) == child.tag:
-            return local, value
-        return local, {NAMESPACE: uri, **_as_object(value)}
 
     def _add_type(
         self, element: Element, declaration: Any, members: dict[str, Any], is_nil: bool
@@ -229,7 +204,7 @@ class Reader:
         for name, text in element.items():
             if name in (XSI_TYPE, XSI_NIL) or name in self.ignored_attributes:
                 continue
-            key = self._shapes.attribute_key(shape, name)
+            key, scalar = self._attribute(shape, name)
             is_unclaimed = (
                 key == TYPE and key not in shape.attributes and XSI_TYPE_KEY not in members
             )
@@ -237,32 +212,26 @@ class Reader:
                 not shape.is_untyped or self._shapes.named_type(text, shape.type) is not None
             ):
                 key = "@" + expanded(name)
-            members[key] = self._scalar(self._shapes.attribute_scalar(shape, name), text, element)
+            members[key] = self._scalar(scalar, text, element)
+
+    def _key_and_scalar(self, shape: Shape, name: str) -> tuple[str, Scalar]:
+        return self._shapes.attribute_key(shape, name), self._shapes.attribute_scalar(shape, name)
 
     def _scalar(self, scalar: Scalar, text: str, element: Element) -> Any:
         if not scalar.has_names:
-            self._note_prefixes(text)
+            if ":" in text:
+                self._note_prefixes(text)
             return scalar.read(text, {})
         return scalar.read(text, {"xml": XML_NAMESPACE, **self._document.names.in_scope(element)})
 
-    def _has_text(self, parent: Element, shape: Shape, runs: Sequence[str]) -> bool:
+    def _has_text(self, parent: Element, shape: Shape) -> bool:
         """White space counts in declared mixed content, and elsewhere unless it is indentation."""
-        text = "".join(runs)
+        text = own_text(parent)
         if text.strip(SPACE):
             return True
         if not (text and shape.is_mixed):
             return False
         return bool(shape.members) or "\n" not in text or parent.get(XML_SPACE) == "preserve"
-
-    def _needs_order(
-        self, shape: Shape, keys: Sequence[str], tags: Mapping[str, Sequence[str]]
-    ) -> bool:
-        if len(tags) == 1:
-            return False
-        may_vary = shape.interleaves or bool(shape.wildcards)
-        if not self._exact and (shape.is_unordered or not may_vary):
-            return False
-        return len(list(groupby(keys))) > len(tags) or keys != default_order(shape, tags)
 
 
 def _as_object(value: Any) -> dict[str, Any]:

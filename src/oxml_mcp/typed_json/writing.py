@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element, QName
 
 from oxml_mcp.document.characters import FORBIDDEN, NCNAME
 from oxml_mcp.document.nodes import XMLNS_NAMESPACE, Attribute, join_name, split_name
+from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.errors import TransformError, format_list, truncate
 from oxml_mcp.json_mapping.from_json import is_order_entry
 from oxml_mcp.json_mapping.namespaces import check_declaration
@@ -18,7 +19,7 @@ from oxml_mcp.limits import Limits
 from oxml_mcp.typed_json.descriptions import describe_json, describe_values
 from oxml_mcp.typed_json.faults import Fault, Place, report, suggestion
 from oxml_mcp.typed_json.markup import XMLNS, Words, build_document, write_document
-from oxml_mcp.typed_json.ordering import default_order
+from oxml_mcp.typed_json.ordering import Orders
 from oxml_mcp.typed_json.scalars import Scalar
 from oxml_mcp.typed_json.shapes import (
     NAMESPACE,
@@ -35,6 +36,7 @@ from oxml_mcp.validation.xsd.components.derivation import is_derived
 from oxml_mcp.validation.xsd.names import XSI, XSI_NIL, XSI_TYPE
 
 
+@collector_paused()
 def write_typed(
     schema: Schema, value: Any, root_name: str | None, limits: Limits, *, place: Sequence[str] = ()
 ) -> str:
@@ -83,6 +85,9 @@ class Writer:
         self._exact = exact
         self._schema = schema
         self._shapes = shapes
+        self._orders = Orders()
+        #: The name and the type of each attribute whose key has been checked.
+        self._attributes: dict[tuple[Shape, str], tuple[str, Scalar]] = {}
         self._places: dict[Element | Attribute, Place] = {}
         self._faults: list[Fault] = []
         #: Nodes whose fault is reported, so that validation has nothing to add about them.
@@ -154,15 +159,22 @@ class Writer:
         for key, text in () if self._exact else shape.defaults.items():
             if shape.attributes[key].name not in element.attrib:
                 self._set_attribute(element, shape, key, text)
-        attributes = [use.name for use in shape.attributes.values() if use.name in element.attrib]
-        element.attrib = {**dict.fromkeys(attributes, ""), **element.attrib}  # the schema's order
-        if XSI_NIL not in element.attrib:
+        if len(given := element.attrib) > 1:
+            declared = [use.name for use in shape.attributes.values() if use.name in given]
+            element.attrib = {**dict.fromkeys(declared, ""), **given}  # the schema's order
+        if shape.required_keys and XSI_NIL not in given:
             self._add_missing(element, shape, members, children)
+        if children or ORDER in members:
+            self._append_in_order(element, shape, members.get(ORDER), children)
+
+    def _append_in_order(
+        self, element: Element, shape: Shape, given: Any, children: dict[str, list[Element]]
+    ) -> None:
         tags = {key: [child.tag for child in found] for key, found in children.items()}
-        order = default_order(shape, tags)
-        if members.get(ORDER) is not None:
+        order = self._orders.default(shape, tags)
+        if given is not None:
             try:
-                order = _given_order(members[ORDER], order, element, shape, (*place, ORDER))
+                order = _given_order(given, order, element, shape, (*self._places[element], ORDER))
             except Fault as fault:
                 self._add_fault(fault)
         remaining = {key: iter(found) for key, found in children.items()}
@@ -267,23 +279,28 @@ class Writer:
 
     def _set_attribute(self, element: Element, shape: Shape, key: str, value: Any) -> None:
         place = (*self._places[element], key)
+        name, scalar = self._attributes.get((shape, key)) or self._attribute(shape, key, place)
+        if value is None or (name == XSI_NIL and value in (False, "false", "0")):
+            return
+        if name in element.attrib:
+            raise Fault(place, "Another key already names this attribute.")
+        node = Attribute(element, name)
+        self._places[node] = place
+        try:
+            element.set(name, self._text(scalar, value, place))
+        except Fault as fault:
+            element.set(name, "")
+            self._add_fault(fault, node)
+
+    def _attribute(self, shape: Shape, key: str, place: Place) -> tuple[str, Scalar]:
         name = self._shapes.attribute_name(shape, key)
         is_declared = any(name == use.name for use in shape.attributes.values())
         if name == "xmlns" or not (
             is_declared or name.startswith(XSI) or shape.attribute_wildcard is not None
         ):
             raise self._unknown_key(shape, place)
-        if value is None or (name == XSI_NIL and value in (False, "false", "0")):
-            return
-        if name in element.attrib:
-            raise Fault(place, "Another key already names this attribute.")
-        node = Attribute(element, _checked_name(name, place))
-        self._places[node] = place
-        try:
-            element.set(name, self._text(self._shapes.attribute_scalar(shape, name), value, place))
-        except Fault as fault:
-            element.set(name, "")
-            self._add_fault(fault, node)
+        found = _checked_name(name, place), self._shapes.attribute_scalar(shape, name)
+        return self._attributes.setdefault((shape, key), found)
 
     def _children(
         self, parent: Element, shape: Shape, key: str, members: Mapping[str, Any]
