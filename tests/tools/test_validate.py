@@ -152,7 +152,7 @@ def test_keys_are_compared_as_values():
     [
         (schema('\n<xs:element name="r" type="absent"/>'), "incorrect at line 2"),
         (schema('<xs:element name="r" typ="xs:int"/>'), '"typ"'),
-        (schema(f'<xs:element name="r">{BAD_FIELD}</xs:element>'), "for the field selector."),
+        (schema(f'<xs:element name="r">{BAD_FIELD}</xs:element>'), "may begin with"),
         (schema(f'<xs:element name="r">{COMPLEX_BASE}</xs:element>'), "incorrect at line 1"),
         ("<schema/>", "is no XML Schema"),
         ("<xs:schema", "The schema is not well-formed"),

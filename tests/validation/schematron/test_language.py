@@ -9,9 +9,9 @@ from oxml_mcp.document import parse
 from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import ArgumentError, SchemaError
 from oxml_mcp.store import MemoryStore
+from oxml_mcp.validation.errors import RuleError
 from oxml_mcp.validation.schematron import Rules
 from oxml_mcp.validation.schematron.svrl import write_svrl
-from oxml_mcp.validation.xsd.errors import RuleError
 
 NAMESPACE = 'xmlns="http://purl.oclc.org/dsdl/schematron"'
 XML = """<r n="3"><a id="x" n="1">one</a><a id="y" n="2">two<b ref="x"/></a><!--c--><?p d?>

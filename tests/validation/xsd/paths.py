@@ -47,8 +47,8 @@ class Paths:
     def ids_are_valid(self, findings):
         return self._validator.fast.ids_are_valid(findings)
 
-    def quick_key(self, *attribute):
-        return self._validator.fast.quick_key(*attribute)
+    def quick_keys(self, *field):
+        return self._validator.fast.quick_keys(*field)
 
     def _report(self, document, fast):
         try:

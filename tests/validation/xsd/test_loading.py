@@ -7,8 +7,8 @@ import pytest
 from oxml_mcp.document import parse
 from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import SchemaError
+from oxml_mcp.validation.errors import IncorrectSchemaError
 from oxml_mcp.validation.xsd import Schema
-from oxml_mcp.validation.xsd.errors import IncorrectSchemaError
 from tests.safety.calls import schema
 
 XS = 'xmlns:xs="http://www.w3.org/2001/XMLSchema"'

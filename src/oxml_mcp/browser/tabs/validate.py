@@ -17,8 +17,8 @@ from oxml_mcp.limits import BROWSER
 from oxml_mcp.operations import Context, Json, Source, request_from, validate
 from oxml_mcp.store import MemoryStore
 from oxml_mcp.store.selection import one_line
+from oxml_mcp.validation.errors import IncorrectSchemaError
 from oxml_mcp.validation.report import SEVERITIES, Violation
-from oxml_mcp.validation.xsd.errors import IncorrectSchemaError
 
 #: The name of a document, with a violation or with the reason why it has no verdict.
 Found = tuple[str, Violation | PlacedError]

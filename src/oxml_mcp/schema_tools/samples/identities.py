@@ -96,9 +96,9 @@ class _Identities:
             return
         targets = list(self._rows(scopes[0], key, needs_fields=False))
         if not targets:
-            selected = (element for element, _ in key.selector_path.matches(Subtree(scopes[0])))
+            selected = (element for element, _ in key.selector.matches(Subtree(scopes[0])))
             if (first := next(selected, None)) is None:
-                self._want_match(scopes[0], key.selector_path)
+                self._want_match(scopes[0], key.selector)
             else:
                 self._row(first, key, needs_fields=True)
         for row, target in zip(rows, cycle(targets)):
@@ -107,17 +107,17 @@ class _Identities:
 
     def _rows(self, scope: Element, identity: Any, *, needs_fields: bool) -> Iterator[list[Slot]]:
         """The fields of each selected element that has them all."""
-        selected = dict(identity.selector_path.matches(Subtree(scope)))
+        selected = dict(identity.selector.matches(Subtree(scope)))
         return filter(None, (self._row(it, identity, needs_fields=needs_fields) for it in selected))
 
     def _row(self, element: Element, identity: Any, *, needs_fields: bool) -> list[Slot]:
         row = []
-        for path in identity.field_paths:
+        for path in identity.fields:
             if slot := next(self._fields(element, path), None):
                 row.append(slot)
             elif needs_fields:
                 self._want_match(element, path)
-        return row if len(row) == len(identity.field_paths) else []
+        return row if len(row) == len(identity.fields) else []
 
     def _fields(self, start: Element, path: IdentityPath) -> Iterator[Slot]:
         for element, test in path.matches(Subtree(start)):

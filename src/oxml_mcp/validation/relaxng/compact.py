@@ -15,8 +15,7 @@ from oxml_mcp.document.resolver import File
 from oxml_mcp.errors import truncate
 from oxml_mcp.limits import Limits
 from oxml_mcp.validation.relaxng.compact_tokens import KEYWORDS, Token, Tokens
-from oxml_mcp.validation.relaxng.datatypes import XSD_LIBRARY
-from oxml_mcp.validation.relaxng.source import RNG
+from oxml_mcp.validation.relaxng.source import RNG, XSD_LIBRARY
 
 _UNPREFIXED = ("identifier", *KEYWORDS)
 _NAMES = ("prefixed", *_UNPREFIXED)

@@ -11,8 +11,8 @@ from oxml_mcp.document.positions import line_starts
 from oxml_mcp.document.resolver import File
 from oxml_mcp.document.tokens import normalize_line_ends
 from oxml_mcp.errors import LocatedError, SchemaError, truncate
+from oxml_mcp.validation.errors import IncorrectSchemaError
 from oxml_mcp.validation.relaxng.source import label_of
-from oxml_mcp.validation.xsd.errors import IncorrectSchemaError
 
 KEYWORDS = frozenset(
     words(

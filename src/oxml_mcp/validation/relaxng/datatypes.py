@@ -8,6 +8,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.errors import truncate
+from oxml_mcp.validation.relaxng.source import XSD_LIBRARY
 from oxml_mcp.validation.xsd.components.classes import meta_maps
 from oxml_mcp.validation.xsd.fast.values import never, quick_test
 from oxml_mcp.validation.xsd.names import XS
@@ -16,7 +17,6 @@ from oxml_mcp.validation.xsd.values.decoding import BOUNDS, LENGTHS, PATTERN, de
 from oxml_mcp.validation.xsd.values.patterns import compile_pattern
 from oxml_mcp.xpath.faults import Fault
 
-XSD_LIBRARY = "http://www.w3.org/2001/XMLSchema-datatypes"
 _ID_TYPES = ("ID", "IDREF", "IDREFS")
 #: The types of the other libraries behave as XSD's of the same names.
 _OTHER_LIBRARIES = {

@@ -24,7 +24,7 @@ from oxml_mcp.validation.relaxng.name_classes import NameClass, Wildcard
 from oxml_mcp.validation.relaxng.patterns import EMPTY, NOT_ALLOWED, Kind, Leaf, Pattern, Patterns
 from oxml_mcp.validation.relaxng.restrictions import RestrictionError, Restrictions
 from oxml_mcp.validation.relaxng.source import Written, is_compact, label_of
-from oxml_mcp.validation.xsd.loading.files import parse_source
+from oxml_mcp.validation.sources import parse_source
 from oxml_mcp.validation.xsd.missing import SUPPLY_IT
 from oxml_mcp.validation.xsd.values.builtins import InvalidValueError
 

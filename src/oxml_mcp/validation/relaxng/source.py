@@ -21,10 +21,11 @@ from oxml_mcp.document.nodes import (
 from oxml_mcp.document.resolver import File
 from oxml_mcp.errors import SchemaError, truncate
 from oxml_mcp.remedies import Remedy
-from oxml_mcp.validation.xsd.loading.files import error_at
+from oxml_mcp.validation.sources import error_at
 from oxml_mcp.validation.xsd.names import XS
 
 RELAXNG_NAMESPACE = "http://relaxng.org/ns/structure/1.0"
+XSD_LIBRARY = "http://www.w3.org/2001/XMLSchema-datatypes"
 RNG = f"{{{RELAXNG_NAMESPACE}}}"
 
 #: The attributes that each element may have, besides `ns` and `datatypeLibrary`.

@@ -9,8 +9,8 @@ from xml.etree.ElementTree import Element
 from oxml_mcp.document.characters import normalize_space
 from oxml_mcp.document.nodes import Node, string_value
 from oxml_mcp.errors import ArgumentError, ExpressionError, LimitError, OxmlError
+from oxml_mcp.validation.errors import RuleError
 from oxml_mcp.validation.schematron.findings import Found, Outcome
-from oxml_mcp.validation.xsd.errors import RuleError
 from oxml_mcp.xpath import DynamicContext, StaticContext, XPath, is_node
 from oxml_mcp.xpath.faults import FAILURES
 from oxml_mcp.xpath.syntax import Syntax

@@ -16,9 +16,9 @@ from oxml_mcp.document.paths import Paths
 from oxml_mcp.document.unread import unread_hints
 from oxml_mcp.errors import format_list, truncate
 from oxml_mcp.remedies import Hint, Remedy
+from oxml_mcp.validation.errors import RuleError
 from oxml_mcp.validation.report import Position, Report, Severity, Violation
 from oxml_mcp.validation.schematron.run import Run
-from oxml_mcp.validation.xsd.errors import RuleError
 from oxml_mcp.validation.xsd.names import format_namespace
 from oxml_mcp.xpath.syntax import Step, Syntax
 from oxml_mcp.xslt.transformation import Transformation

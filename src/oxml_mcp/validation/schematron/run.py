@@ -9,11 +9,11 @@ from oxml_mcp.document import Document
 from oxml_mcp.document.characters import normalize_space
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.errors import LimitError, truncate
+from oxml_mcp.validation.errors import RuleError
 from oxml_mcp.validation.schematron.absent_names import Features, features_of
 from oxml_mcp.validation.schematron.expressions import Expression
 from oxml_mcp.validation.schematron.model import Assertion, Pattern, Program, Remark, Rule, Text
 from oxml_mcp.validation.schematron.source import SourceElement
-from oxml_mcp.validation.xsd.errors import RuleError
 from oxml_mcp.xpath import Frame, Items, is_node
 from oxml_mcp.xpath.declarations import Globals
 from oxml_mcp.xpath.faults import FAILURES, located

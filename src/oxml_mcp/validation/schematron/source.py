@@ -20,7 +20,7 @@ from oxml_mcp.validation.schematron.embedded import (
     is_compact_grammar,
     is_grammar,
 )
-from oxml_mcp.validation.xsd.loading.files import error_at, parse_source
+from oxml_mcp.validation.sources import error_at, parse_source
 from oxml_mcp.validation.xsd.missing import SUPPLY_IT
 
 SCHEMATRON_NAMESPACE = SCHEMATRON_NAMESPACES[0]

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
+from itertools import compress
 from typing import Any, NamedTuple, TypeAlias
 from xml.etree.ElementTree import Element
 
@@ -20,8 +21,8 @@ from oxml_mcp.validation.xsd.components.identity_paths import IdentityPath, Subt
 from oxml_mcp.validation.xsd.values.builtins import InvalidValueError, comparable
 
 _Key: TypeAlias = tuple[Hashable, ...]
-#: For a type and an attribute's name, a function from a text to its `comparable` value, or None.
-QuickKeys: TypeAlias = Callable[[Any, str], Callable[[str], Hashable]]
+#: A field's `comparable` value for each of some elements, or None where that is not certain.
+QuickKeys: TypeAlias = Callable[[Findings, list[Element], IdentityPath], list[Hashable]]
 
 
 class _Table(NamedTuple):
@@ -41,7 +42,7 @@ class _FieldError(Exception):
     """The message follows the field's name."""
 
 
-def check_identities(findings: Findings, quick_key: QuickKeys) -> None:
+def check_identities(findings: Findings, quick_keys: QuickKeys | None) -> None:
     keys: dict[Any, dict[Element, set[_Key]]] = defaultdict(dict)
     references = []
     for scope, (declaration, _) in findings.typed.items():
@@ -51,10 +52,10 @@ def check_identities(findings: Findings, quick_key: QuickKeys) -> None:
         identities: list[Any] = [each.ref or each for each in declaration.identities]
         for identity in identities:
             # Constraints often select the same rows, as a key and a unique constraint do.
-            paths = (identity.selector_path, *identity.field_paths)
+            paths = (identity.selector, *identity.fields)
             signature = identity.needs_every_field, *(path.branches for path in paths)
             if signature not in tables:
-                tables[signature] = _table(findings, subtree, identity, quick_key)
+                tables[signature] = _table(findings, subtree, identity, quick_keys)
             if isinstance(identity, XsdKeyref):
                 references.append((scope, identity, tables[signature]))
             else:
@@ -89,22 +90,23 @@ def _check_references(
             _report(findings, element, keyref, problem)
 
 
-def _table(findings: Findings, subtree: Subtree, identity: Any, quick_key: QuickKeys) -> _Table:
-    elements, keys, paths = [], [], identity.field_paths
-    for element in identity.selector_path.elements(subtree, findings.document):
-        if (typed := findings.typed.get(element)) is None:
-            continue
-        key = []
-        for path in paths:
-            value = None
-            if (name := path.own_attribute) and (text := element.get(name)) is not None:
-                value = quick_key(typed.type, name)(text)
-            if value is None and (value := _field_value(findings, element, identity, path)) is None:
-                break
-            key.append(value)
-        else:
-            elements.append(element)
-            keys.append(tuple(key))
+def _table(
+    findings: Findings, subtree: Subtree, identity: Any, quick_keys: QuickKeys | None
+) -> _Table:
+    selected = identity.selector.elements(subtree, findings.document)
+    elements = list(filter(findings.typed.__contains__, selected))
+    columns: list[list[Any]] = []
+    for path in identity.fields:
+        values: list[Any] = (
+            quick_keys(findings, elements, path) if quick_keys else [None] * len(elements)
+        )
+        columns.append(values)
+        if None in values:
+            for row, element in enumerate(elements):
+                values[row] = values[row] or _field_value(findings, element, identity, path)
+            elements = list(compress(elements, values))
+            columns = [list(compress(column, values)) for column in columns]
+    keys = list(zip(*columns, strict=True))
     return _Table(elements, keys, set(keys))
 
 
@@ -158,7 +160,7 @@ def _field_nodes(
 
 
 def _report(findings: Findings, element: Element, identity: Any, problem: str) -> None:
-    found = (_field(findings, element, path, is_key=False) for path in identity.field_paths)
+    found = (_field(findings, element, path, is_key=False) for path in identity.fields)
     fields = list(filter(None, found))
     node = fields[0].node if len(fields) == 1 else element
     place = place_of(*node) if isinstance(node, Attribute) else node

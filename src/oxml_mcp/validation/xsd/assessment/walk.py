@@ -6,7 +6,7 @@ long as it is certain, and the full validator takes the others, one element at a
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Hashable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterator, Sequence
 from typing import Any, Protocol, TypeAlias
 from xml.etree.ElementTree import Element
 
@@ -21,6 +21,7 @@ from oxml_mcp.validation.xsd.assessment.findings import Findings
 from oxml_mcp.validation.xsd.assessment.governing import is_root_foreign
 from oxml_mcp.validation.xsd.assessment.identities import check_identities
 from oxml_mcp.validation.xsd.assessment.ids import check_ids
+from oxml_mcp.validation.xsd.components.identity_paths import IdentityPath
 from oxml_mcp.validation.xsd.grammar import Attribution, Grammar
 
 #: An element with the declaration or the type to validate it against.
@@ -41,8 +42,10 @@ class FastPath(Protocol):
     def ids_are_valid(self, findings: Findings) -> bool:
         """False decides nothing."""
 
-    def quick_key(self, xsd_type: Any, name: str) -> Callable[[str], Hashable]:
-        """A function that reads that attribute as a key. None from it decides nothing."""
+    def quick_keys(
+        self, findings: Findings, elements: list[Element], path: IdentityPath
+    ) -> list[Hashable]:
+        """See `QuickKeys`."""
 
 
 def assess(
@@ -65,7 +68,7 @@ def assess(
     if not (fast and fast.ids_are_valid(findings)):
         check_ids(findings)
     if grammar.needs_every_type:
-        check_identities(findings, fast.quick_key if fast else lambda *_: lambda _: None)
+        check_identities(findings, fast.quick_keys if fast else None)
         check_assertions(findings)
     faults = sorted(findings.faults, key=lambda fault: document.order_key(fault[0]))
     paths = Paths(document)

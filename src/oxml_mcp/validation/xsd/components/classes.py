@@ -15,7 +15,7 @@ import xmlschema.validators as library
 from xmlschema import XMLSchemaException
 from xmlschema.validators.builders import XsdBuilders
 
-from oxml_mcp.document.nodes import split_name
+from oxml_mcp.document.nodes import join_name, split_name
 from oxml_mcp.validation.xsd.components import simple_types
 from oxml_mcp.validation.xsd.components.assertion_xpath import XPathTest
 from oxml_mcp.validation.xsd.components.content_model import ContentModel
@@ -112,16 +112,19 @@ class _Identity(library.XsdIdentity):
     def needs_every_field(self) -> bool:
         return isinstance(self, library.XsdKey)
 
+    def _parse(self) -> None:
+        """xmlschema's own check of the paths takes 60 ms to compile, in every process."""
+        self.name = join_name(self.target_namespace, self.elem.get("name", ""))
+        self.elements = {}
+        selectors, fields = (self.elem.findall(XS + tag) for tag in ("selector", "field"))
+        if not (selectors and "name" in self.elem.attrib):
+            self.parse_error("an identity constraint needs a name and a selector, or else a ref")
+        written = selectors[0] if selectors else self.elem
+        paths: list[Any] = [IdentityPath(each, self) for each in (written, *fields)]
+        self.selector, self.fields = paths[0], paths[1:]
+
     def update_elements(self, base_element: Any) -> None:
         """Selectors run on the document, not on the schema."""
-
-    @cached_property
-    def selector_path(self) -> IdentityPath:
-        return IdentityPath(self.selector)
-
-    @cached_property
-    def field_paths(self) -> list[IdentityPath]:
-        return [IdentityPath(field) for field in self.fields]
 
 
 class _Located(library.XsdComponent):
@@ -159,15 +162,15 @@ def _builders(stock: XsdBuilders) -> XsdBuilders:
         "any_attribute_class": AnyAttribute,
         "group_class": _Group,
         "complex_type_class": _ComplexType,
-        "unique_class": _Identity,
-        "key_class": _Identity,
-        "keyref_class": _Identity,
         "atomic_restriction_class": simple_types.Restriction,
         "list_class": simple_types.List,
         "union_class": simple_types.Union,
     }
     facets = [facet for facet in simple_types.FACETS if facet.meta_tag() in stock.facets]
     classes = {role: _subclass(ours, getattr(stock, role)) for role, ours in overrides.items()}
+    for role in ("unique_class", "key_class", "keyref_class"):
+        own = getattr(stock, role)  # which comes first, to read `ref` and `refer`
+        classes[role] = type(own.__name__, (_Located, own, _Identity), {})
     return XsdBuilders(None, *facets, **classes)
 
 

@@ -1,19 +1,22 @@
-"""The small subset of XPath in xs:selector and xs:field. xmlschema has checked its syntax."""
+"""The small subset of XPath in xs:selector and xs:field."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
-from oxml_mcp.document.nodes import is_element, join_name
+from oxml_mcp.document.characters import NCNAME, SPACE
+from oxml_mcp.document.nodes import XML_NAMESPACE, is_element, join_name
+from oxml_mcp.errors import truncate
 from oxml_mcp.validation.columns import grouped, tag_of
 from oxml_mcp.validation.xsd.components.places import default_xpath_namespace, written_scope
+from oxml_mcp.validation.xsd.names import XS
 
-_NOISE = re.compile(r"\s+|\bchild\s*::")
+_SPACE_BESIDE_TOKEN = re.compile(rf"[{SPACE}]*(//?|::|[|@])[{SPACE}]*")
 
 
 class NameTest(NamedTuple):
@@ -46,17 +49,15 @@ class Subtree:
 
 
 class IdentityPath:
-    def __init__(self, selector: Any) -> None:
-        self.text: str = selector.path
-        self._scope = written_scope(selector.schema, selector.elem)
-        self._default = default_xpath_namespace(selector.schema, selector.elem)
-        compact = _NOISE.sub("", self.text).replace("attribute::", "@")
-        self.branches = tuple(self._branch(text) for text in compact.split("|"))
-        [(at_any_depth, steps, attribute), *others] = self.branches
-        #: For the usual field, such as `@id`, that attribute's name.
-        self.own_attribute = (
-            attribute.name if attribute and not (others or steps or at_any_depth) else None
-        )
+    def __init__(self, written: Element, identity: Any) -> None:
+        """`written` is the xs:selector or xs:field. In a lenient load, a wrong step is a name."""
+        self.text = written.get("xpath", "")
+        self._is_field = written.tag == XS + "field"
+        self._scope = {**written_scope(identity.schema, written), "xml": XML_NAMESPACE}
+        self._default = default_xpath_namespace(identity.schema, written)
+        self._report = partial(identity.parse_error, elem=written)
+        compact = _SPACE_BESIDE_TOKEN.sub(r"\1", self.text.strip(SPACE))
+        self.branches = tuple(map(self._branch, compact.split("|")))
 
     def matches(self, subtree: Subtree) -> Iterator[tuple[Element, NameTest | None]]:
         """Each element reached, with the test for its attributes if the path ends in one."""
@@ -72,17 +73,26 @@ class IdentityPath:
         return sorted(set(found), key=document.order.__getitem__)
 
     def _branch(self, text: str) -> PathBranch:
-        steps = [step for step in text.split("/") if step not in ("", ".")]
-        attribute = steps.pop()[1:] if steps and steps[-1].startswith("@") else None
-        return PathBranch(
-            text.startswith(".//"),
-            tuple(self._name_test(step, self._default) for step in steps),
-            self._name_test(attribute, "") if attribute else None,
-        )
+        steps, attribute = text.removeprefix(".//").split("/"), None
+        if self._is_field and steps[-1].startswith(("@", "attribute::")):
+            name = steps.pop().replace("attribute::", "@", 1)[1:]
+            attribute = self._name_test(name, "")
+        names = (step.removeprefix("child::") for step in steps if step != ".")
+        tests = tuple(self._name_test(name, self._default) for name in names)
+        return PathBranch(text.startswith(".//"), tests, attribute)
 
     def _name_test(self, step: str, default: str) -> NameTest:
-        prefix, _, local = step.rpartition(":")
-        uri = self._scope[prefix] if prefix else default
+        prefix, colon, local = step.rpartition(":")
+        names = ([prefix] if colon else []) + ([] if local == "*" else [local])
+        if not all(map(NCNAME.fullmatch, names)):
+            ending = ", and end in an attribute" * self._is_field
+            self._report(
+                f'the path "{truncate(self.text)}" is not allowed here. It takes names, "*" and '
+                f'".", joined by "/" or "|". It may begin with ".//"{ending}'
+            )
+        elif prefix and prefix not in self._scope:
+            self._report(f'the prefix "{truncate(prefix)}" is not declared')
+        uri = self._scope.get(prefix, prefix) if prefix else default
         if local != "*":
             return NameTest(join_name(uri, local))
         return NameTest(None, join_name(uri, "") if prefix else "")

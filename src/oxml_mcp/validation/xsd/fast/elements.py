@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -11,8 +11,9 @@ from oxml_mcp.document.characters import SPACE
 from oxml_mcp.validation.xsd.assessment.findings import Findings
 from oxml_mcp.validation.xsd.fast.batches import check_batch
 from oxml_mcp.validation.xsd.fast.ids import ids_are_certainly_valid
+from oxml_mcp.validation.xsd.fast.keys import KeyReader
 from oxml_mcp.validation.xsd.fast.plans import Doubt, Plan, Plans
-from oxml_mcp.validation.xsd.fast.values import always, is_value, key_reader
+from oxml_mcp.validation.xsd.fast.values import always, is_value
 from oxml_mcp.validation.xsd.grammar import Attribution, Grammar
 
 _SMALLEST_BATCH = 12  # fewer elements are checked sooner one by one
@@ -22,7 +23,7 @@ _LARGEST_BATCH = 1_000  # one violation sends its whole batch the slower way
 class FastCheck:
     def __init__(self, grammar: Grammar, smallest_batch: int = _SMALLEST_BATCH) -> None:
         self._plans, self._smallest_batch = Plans(grammar), smallest_batch
-        self._key_readers: dict[tuple[Any, str], Callable[[str], Hashable]] = {}
+        self.quick_keys = KeyReader(grammar).column
 
     def doubtful(
         self, pending: list[tuple[Element, Attribution]], findings: Findings
@@ -48,15 +49,6 @@ class FastCheck:
 
     def ids_are_valid(self, findings: Findings) -> bool:
         return ids_are_certainly_valid(findings)
-
-    def quick_key(self, xsd_type: Any, name: str) -> Callable[[str], Hashable]:
-        read = self._key_readers.get((xsd_type, name))
-        if read is None:
-            declaration = self._plans.grammar.attribute(xsd_type, name)
-            read = self._key_readers[xsd_type, name] = key_reader(
-                None if declaration is None else declaration.type
-            )
-        return read
 
 
 def _passes(

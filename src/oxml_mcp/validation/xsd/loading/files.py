@@ -7,17 +7,16 @@ from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document import Document, parse
 from oxml_mcp.document.characters import words
 from oxml_mcp.document.locations import quoted
 from oxml_mcp.document.nodes import XML_NAMESPACE, Node, is_element, split_name
 from oxml_mcp.document.qnames import resolve_name
-from oxml_mcp.document.resolver import File, Resolver
-from oxml_mcp.errors import LocatedError, NotWellFormedError, SchemaError, truncate
+from oxml_mcp.document.resolver import File
+from oxml_mcp.errors import SchemaError, truncate
 from oxml_mcp.limits import Limits
 from oxml_mcp.remedies import Remedy
+from oxml_mcp.validation.sources import error_at, parse_source
 from oxml_mcp.validation.xsd.components.classes import built_in_names
-from oxml_mcp.validation.xsd.errors import IncorrectSchemaError
 from oxml_mcp.validation.xsd.names import VERSIONING_NAMESPACE, XS, XSD_NAMESPACE, format_namespace
 
 _VC = f"{{{VERSIONING_NAMESPACE}}}"
@@ -27,30 +26,6 @@ _WSDL_ROOTS = (
     "{http://schemas.xmlsoap.org/wsdl/}definitions",
     "{http://www.w3.org/ns/wsdl}description",
 )
-
-
-def parse_source(
-    source: File, limits: Limits, label: str, resolver: Resolver | None = None
-) -> Document:
-    """`label` begins the error's sentence, as in `The schema "a.xsd"`."""
-    resolver = resolver and resolver.for_file(source)
-    try:
-        return parse(source.text, limits, name=source.name or None, resolver=resolver)
-    except LocatedError as error:
-        problem = "is not well-formed" if isinstance(error, NotWellFormedError) else "is incomplete"
-        cause = (
-            f"{label} {problem} at line {error.line}, column {error.column}: "
-            f"{error.cause}\n{error.excerpt}"
-        )
-        raise IncorrectSchemaError(
-            cause, source.name, source.text, error.line, error.column
-        ) from None
-
-
-def error_at(document: Document, node: Node, name: str, label: str, problem: str) -> SchemaError:
-    line, column = document.positions.line(node), document.positions.column(node)
-    cause = f"{label} is incorrect at line {line}: {problem}"
-    return IncorrectSchemaError(cause, name, document.text, line, column)
 
 
 class SourceFile:
