@@ -37,8 +37,9 @@ def words(text: str) -> list[str]:
 
 
 def normalize_space(text: str) -> str:
-    # str.split() knows more spaces than XML does, but XML allows none of the ASCII ones.
-    return " ".join(text.split() if text.isascii() else words(text))
+    # str.split() knows more spaces than XML does, but XML allows none of the ASCII ones, and
+    # the others are not printable.
+    return " ".join(text.split() if text.isascii() or text.isprintable() else words(text))
 
 
 def normalize_tokens(value: str) -> str:

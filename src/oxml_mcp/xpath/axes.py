@@ -136,8 +136,8 @@ def node_matcher(kind: str, uri: str | None, local: str | None) -> Callable[[Nod
 def expanded_name(node: Node | None) -> tuple[str, str]:
     """The namespace URI and the local name, each "" where the node has none."""
     if isinstance(node, Element):
-        if is_element(node):
-            return split_name(node.tag)
+        if isinstance(tag := node.tag, str) and tag[0] != "#":
+            return split_name(tag) if tag[0] == "{" else ("", tag)
         return "", split_instruction(node)[0] if node.tag is INSTRUCTION else ""
     if isinstance(node, Attribute):
         return split_name(node.name)

@@ -66,6 +66,8 @@ class DynamicContext:
         self.call_depth = self.generator_depth = 0
         #: None until an evaluation notices something.
         self.taken_notes: Notes | None = None
+        #: Whether `taken_notes` will be dropped, and the work done again if there are any.
+        self.is_speculating = False
         #: False where a document is one section of a file, which doc() must not give.
         self.has_whole_documents = True
         #: The document of every node, while there is just one.
@@ -86,6 +88,10 @@ class DynamicContext:
         if self.taken_notes is None:
             self.taken_notes = Notes()
         return self.taken_notes
+
+    @property
+    def has_notes(self) -> bool:
+        return self.taken_notes is not None and not self.taken_notes.is_blank
 
     @cached_property
     def now(self) -> datetime:

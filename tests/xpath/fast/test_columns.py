@@ -20,7 +20,10 @@ ROUNDS = int(os.environ.get("OXML_ROUNDS", "1"))
 VALUES = {
     "n": (["1", "2", "3", "10", "-4", "0"], ["", " 2 ", "2.0", "1e1", "x", "$5", "1" * 120, "INF"]),
     "p": (["0.5", "2.50", "3.0", "19.99", "7"], ["", ".", "1,5", "+3", "0.1000000000000000001"]),
-    "s": (["ab", "b c", "Ab", "é", "ab"], ["", "3", "a<i>b</i>", "a<!--c-->b", "2024-03-01"]),
+    "s": (
+        ["ab", "b c", "Ab", "é", "ab"],
+        ["", "3", "a<i>b</i>", "a<!--c-->b", "<?p?>", "2024-03-01"],
+    ),
     "d": (
         ["2024-02-29", "2024-03-01", "2023-12-31"],
         ["", "2023-02-29", "2024-03-01Z", "1.3.2024"],
@@ -54,19 +57,25 @@ def export(chance):
 #: In each form, N, S, B and F stand for a number, a string, a test and a field, and `~` for `$o/`.
 GRAMMAR = {
     "F": "~n|~@n|~p|~@p|~s|~@s|~l|~l/@n|~l[@n > 1]|~../@n|~ancestor::g/@n|~s/text()|~*|~x|~../o/n|"
-    "~.//n|~.//l[. > 1]/@n|~*:p|(~x union ~l)",
+    "~.//n|~.//l[. > 1]/@n|~*:p|(~x union ~l)|~l[1]|~l[last()]/@n|~*[2]|~l[. > 1][1]|~@*|~@*[1]|"
+    "~l[position() < 3]|~s/node()|~..|~l/..|~parent::g[o/@n = 2]/@n|~self::o/@n|~l/self::l|~*/*|"
+    "~following-sibling::*[1]/@n|~preceding-sibling::o[1][@n > 1]|~n/following-sibling::l[1]|"
+    "~l/preceding-sibling::*[1]|(~x, ~n)[1]|(~l, ~@n)|(~l, ~p)[last()]|~ancestor::*[@n = 2]/@n",
     "N": "~n|~@p|~p|2|0.5|1e0|N + N|(N) * (N)|(N) div (N)|(N) mod 2|number(F)|count(F)|sum(F)|"
     "sum(~l/(@n * .))|string-length(S)|xs:decimal(~p)|xs:integer(~@n)|xs:double(~p)|floor(N)|"
-    "round(N, 1)|max(F)|(if (B) then N else N)|year-from-date(xs:date(~d))|-~@n",
+    "round(N, 1)|max(F)|(if (B) then N else N)|year-from-date(xs:date(~d))|-~@n|"
+    "count(F) mod 2|count(~ancestor::*)|(~@x, 2)[1]",
     "S": "~s|~@s|'ab'|string(F)|concat(S, N)|upper-case(S)|substring(S, 2)|substring(S, N)|"
     "substring-before(S, 'b')|string-join(F, ',')|normalize-space(F)|replace(S, 'a', 'xx')|"
-    "string(xs:dateTime(~t))|(if (B) then S else ())|name(~.)",
+    "string(xs:dateTime(~t))|(if (B) then S else ())|name(~.)|name(F)|local-name(F)|"
+    "name(~..)|string(namespace-uri(F))|string-join((F, S, N), ';')",
     "B": "F|F >= 2|2.5 = F|not(B)|(B and B)|(B or B or B)|empty(F)|N > N|N = N|N le N|F != 3|S = S|"
     "S eq S|S < S|F = F|F = ('ab', '2')|S = ('ab', 'AB')|N = (1, 2.5)|contains(S, S)|"
     "starts-with(F, 'a')|matches(S, '^a')|~d >= '2024-03-01'|~@t < '2024-03-01T00:00:00Z'|"
     "~t <= '2024-02'|~@d = xs:date('2024-03-01')|~t > xs:dateTime('2024-03-01T00:00:00')|~@t < ~t|"
     "xs:date(~d) lt xs:date('2024-03-01')|xs:dateTime(~@t) >= xs:dateTime('2024-03-01T00:00:00Z')|"
-    "(some $l in ~l satisfies $l > 2)|(every $l in ~l satisfies $l/@n * 2 > 0)|F = true()",
+    "(some $l in ~l satisfies $l > 2)|(every $l in ~l satisfies $l/@n * 2 > 0)|F = true()|"
+    "(some $l in F satisfies $l = 2)|(every $l in F satisfies contains($l, '1'))",
 }
 OF_FOCUS = [
     "//o[B]",
@@ -147,6 +156,16 @@ def test_a_later_item_of_a_quantifier_is_never_reached():
     for test in ("xs:integer($v) = 2", "$v * 1 > 1"):
         assert XPath(f"some $v in //v satisfies {test}").evaluate(context) == [True]
     assert not context.hints
+
+
+@pytest.mark.parametrize(
+    ("column", "hint"), [("number(../n)", "Only the first node"), ("sum(../x)", "is NaN")]
+)
+def test_a_column_that_rows_share_keeps_its_hint(column, hint):
+    xml = f"<r><n>1</n><n>2</n><x/>{'<o/>' * 100}</r>"
+    arguments = {"xml": xml, "xpath": "//o", "columns": {"c": column}}
+    (found,) = call_tool("xml_query", arguments, Host())["structuredContent"]["hints"]
+    assert hint in found
 
 
 def test_a_table_by_columns_is_the_table_by_rows(monkeypatch):

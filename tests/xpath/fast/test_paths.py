@@ -67,9 +67,9 @@ def test_counting_attributes(owners):
 
 
 def test_the_first_of_each_value_is_found_without_comparing_every_pair(monkeypatch):
-    read = count_calls(monkeypatch, texts, "string_value")
+    read = count_calls(monkeypatch, texts, "string_values")
     found = results("//a[not(b = preceding::a/b/text())]", parse(RECORDS, NATIVE))
-    assert len(found) == 200 and len(read) < 4 * 200
+    assert len(found) == 200 and 0 < sum(len(nodes) for (nodes,) in read) < 4 * 200
 
 
 @pytest.mark.parametrize("auto", [False, True])

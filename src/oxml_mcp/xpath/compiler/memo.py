@@ -33,10 +33,16 @@ def memoize(
     readers = [_FOCUS.get(each) or _variable(each) for each in inputs if not isinstance(each, Path)]
     read = readers[0] if len(readers) == 1 else None
 
+    def to_keep(item: Item, frame: Frame) -> T:
+        value = evaluate(item, frame)
+        if frame.context.is_speculating and frame.context.has_notes:
+            raise Fault("FOER0000", "a kept value would outlive its hint")  # ends the speculation
+        return value
+
     def once(item: Item, frame: Frame) -> T:
         memo = frame.context.memo
         if evaluate not in memo:
-            memo[evaluate] = evaluate(item, frame)
+            memo[evaluate] = to_keep(item, frame)
         return memo[evaluate]  # type: ignore[no-any-return]
 
     def by_one_input(item: Item, frame: Frame) -> T:
@@ -46,7 +52,7 @@ def memoize(
             return evaluate(item, frame)
         last = frame.context.memo.get(evaluate)
         if last is None or last[0] is not given:
-            last = frame.context.memo[evaluate] = given, evaluate(item, frame)
+            last = frame.context.memo[evaluate] = given, to_keep(item, frame)
         return last[1]
 
     def by_inputs(item: Item, frame: Frame) -> T:
@@ -59,7 +65,7 @@ def memoize(
         if evaluate not in memo:
             memo[evaluate] = Lru(_KEPT_ANCHORS if anchors else 1)
         # `given` is kept too, so that no other object gets one of its ids.
-        kept = memo[evaluate].get(key) or memo[evaluate].put(key, (given, evaluate(item, frame)))
+        kept = memo[evaluate].get(key) or memo[evaluate].put(key, (given, to_keep(item, frame)))
         return kept[1]  # type: ignore[no-any-return]
 
     return once if not inputs else by_one_input if read and not anchors else by_inputs

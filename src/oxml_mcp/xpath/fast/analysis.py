@@ -25,7 +25,8 @@ from oxml_mcp.xpath.syntax import (
     is_positional,
 )
 
-LAST = slice(-1, None)
+FIRST, LAST = slice(0, 1), slice(-1, None)
+ALL_ATTRIBUTES = Step("attribute", NodeTest("attribute"))
 _LARGEST_WINDOW = 2**30  # an index on a 32-bit host
 
 

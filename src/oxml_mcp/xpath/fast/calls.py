@@ -11,7 +11,7 @@ from oxml_mcp.xpath.compiler.base import Compiler
 from oxml_mcp.xpath.compiler.calls import invoker, own_frame, role_of
 from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.fast import axis_ranges, sets, shortcuts
-from oxml_mcp.xpath.fast.analysis import simplified
+from oxml_mcp.xpath.fast.analysis import ALL_ATTRIBUTES, simplified
 from oxml_mcp.xpath.fast.lists import count_attributes
 from oxml_mcp.xpath.fast.texts import TextCompiler
 from oxml_mcp.xpath.faults import Fault
@@ -31,10 +31,8 @@ from oxml_mcp.xpath.syntax import (
     Let,
     Literal,
     Memo,
-    NodeTest,
     Path,
     SetOperation,
-    Step,
     Syntax,
     Variable,
     Where,
@@ -51,7 +49,6 @@ from oxml_mcp.xpath.values.numerals import plain_numbers
 from oxml_mcp.xpath.values.types import ANYTHING, Signature, wrong_value
 
 _OF_TEXTS = ("sum", "avg", "min", "max", "distinct-values", "string-join")
-_ALL_ATTRIBUTES = Step("attribute", NodeTest("attribute"))
 
 
 def specialized(compiler: TextCompiler, call: Call) -> Evaluate[Any] | None:
@@ -151,7 +148,7 @@ def _count(compiler: TextCompiler, path: Syntax) -> Evaluate[int] | None:
     if not isinstance(path, Path):
         return None
     *before, last = simplified(path.steps)
-    if last == _ALL_ATTRIBUTES and before:
+    if last == ALL_ATTRIBUTES and before:
         owners = compiler.compile(replace(path, steps=tuple(before)), "items")
         return lambda item, frame: count_attributes(owners(item, frame))
     return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import wraps
-from itertools import chain, count, islice, repeat
+from itertools import chain, count, filterfalse, islice, repeat
 from typing import Concatenate, ParamSpec, TypeVar
 from xml.etree.ElementTree import Element
 
@@ -15,7 +15,7 @@ from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.document.tree import Document
 from oxml_mcp.xpath.axes import AXES, node_matcher
 from oxml_mcp.xpath.context import DynamicContext
-from oxml_mcp.xpath.fast.lists import all_children, child_lister
+from oxml_mcp.xpath.fast.lists import PassingTags, all_children, child_lister
 from oxml_mcp.xpath.syntax import NodeTest
 
 P = ParamSpec("P")
@@ -51,9 +51,8 @@ def all_matching(document: Document, test: NodeTest) -> list[Node]:
     elif test.name:
         found = document.by_tag(test.name)
     else:
-        samples = {element.tag: element for element in top.iter()}
-        tags = {tag for tag, sample in samples.items() if matches(sample)}
-        found = [element for element in top.iter() if element.tag in tags]
+        passes = PassingTags(test)
+        found = [element for element in top.iter() if passes[element.tag]]
     return list(islice(found, 1 if found and found[0] is top else 0, None))
 
 
@@ -93,6 +92,21 @@ def child_texts(
     if known is not None:
         known.update(zip(parents, texts, strict=True))
     return texts
+
+
+def nearest_siblings(
+    document: Document, elements: Sequence[Element], test: NodeTest, *, forward: bool
+) -> list[Element | None]:
+    """For each, the nearest sibling element in that direction that passes the test."""
+    known = document.indexes.setdefault((nearest_siblings, test, forward), {})
+    passes = PassingTags(test)
+    for parent in set(map(document.parents.get, filterfalse(known.__contains__, elements))):
+        nearest = None
+        for child in () if parent is None else parent[:: -1 if forward else 1]:
+            known[child] = nearest
+            if passes[child.tag]:
+                nearest = child
+    return list(map(known.get, elements))
 
 
 @_per_document

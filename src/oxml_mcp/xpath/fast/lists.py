@@ -8,7 +8,7 @@ from itertools import chain, repeat
 from typing import Any, TypeAlias
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document.nodes import Attribute, Node, Text
+from oxml_mcp.document.nodes import INSTRUCTION, Attribute, Node, Text, string_value
 from oxml_mcp.lazy import regex
 from oxml_mcp.xpath.axes import node_matcher
 from oxml_mcp.xpath.syntax import ANY_NODE, NodeTest
@@ -34,12 +34,12 @@ def matcher(test: NodeTest) -> Callable[[Node], bool]:
     if name := element_name(test):
         return lambda node: isinstance(node, Element) and node.tag == name
     if test.kind == "element":
-        passes = _PassingTags(test)
+        passes = PassingTags(test)
         return lambda node: isinstance(node, Element) and passes[node.tag]
     return node_matcher(*test)
 
 
-class _PassingTags(dict[Any, bool]):
+class PassingTags(dict[Any, bool]):
     """For a test with a wildcard, such as `*:title`."""
 
     def __init__(self, test: NodeTest) -> None:
@@ -58,7 +58,7 @@ def child_lister(test: NodeTest) -> Lister:
     if test in _CHILD_LISTERS:
         return _CHILD_LISTERS[test]
     if test.kind == "element":
-        passes = _PassingTags(test)
+        passes = PassingTags(test)
         return lambda nodes: [
             child
             for node in nodes
@@ -81,6 +81,15 @@ def attribute_lister(test: NodeTest) -> Lister:
         return _attributes
     matches = matcher(test)
     return lambda nodes: list(filter(matches, _attributes(nodes)))
+
+
+def string_values(nodes: Iterable[Any]) -> list[str]:
+    return [
+        node.text or ""
+        if isinstance(node, Element) and not len(node) and node.tag is not INSTRUCTION
+        else string_value(node)
+        for node in nodes
+    ]
 
 
 def count_attributes(nodes: Iterable[Node]) -> int:
@@ -113,7 +122,7 @@ def _texts(nodes: Iterable[Node]) -> list[Node]:
         if isinstance(node, Element):
             if node.text and isinstance(node.tag, str):
                 found.append(_new(Text, (node, False)))
-            for child in node[:]:
+            for child in node[:] if len(node) else ():
                 if child.tail:
                     found.append(_new(Text, (child, True)))
     return found

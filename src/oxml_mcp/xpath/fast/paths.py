@@ -12,7 +12,7 @@ from oxml_mcp.xpath.compiler.base import Stage
 from oxml_mcp.xpath.compiler.paths import pipeline, start_node
 from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.fast import bounds, indexes, searches, sets, shortcuts
-from oxml_mcp.xpath.fast.analysis import LAST, simplified, split_predicates, window
+from oxml_mcp.xpath.fast.analysis import FIRST, LAST, simplified, split_predicates, window
 from oxml_mcp.xpath.fast.node_steps import walk
 from oxml_mcp.xpath.fast.predicates import CONTEXT_NODE, PredicateCompiler
 from oxml_mcp.xpath.fast.set_steps import Shape, from_each, possible_parents, set_step
@@ -83,7 +83,7 @@ class PathCompiler(PredicateCompiler):
         match node.source:
             case Path(source, (step,)) if step.axis in REVERSE_AXES and not source.type.many:
                 # In document order, the first is the farthest and the last is the nearest.
-                if (kept := window(first)) in (LAST, slice(0, 1)):
+                if (kept := window(first)) in (FIRST, LAST):
                     end = Literal(1) if kept is LAST else FocusNumber(SIZE)
                     step = replace(step, predicates=(*step.predicates, end, *rest))
                     return self.compile(Path(source, (step,), offset=node.offset), "items")

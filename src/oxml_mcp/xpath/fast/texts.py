@@ -7,12 +7,11 @@ from itertools import chain, repeat
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from oxml_mcp.document.nodes import string_value
 from oxml_mcp.xpath.context import Evaluate, Frame
 from oxml_mcp.xpath.fast import shortcuts
 from oxml_mcp.xpath.fast.analysis import simplified
 from oxml_mcp.xpath.fast.indexes import child_texts, nests
-from oxml_mcp.xpath.fast.lists import element_name, findable_name
+from oxml_mcp.xpath.fast.lists import element_name, findable_name, string_values
 from oxml_mcp.xpath.fast.paths import PathCompiler
 from oxml_mcp.xpath.fast.predicates import CONTEXT_NODE
 from oxml_mcp.xpath.syntax import (
@@ -57,9 +56,7 @@ class TextCompiler(PathCompiler):
         ):
             return column
         nodes = self.compile(node, "items")
-        if isinstance(node, Path) and node.steps[-1].test.kind == "element":
-            return lambda item, frame: _texts_of_elements(nodes(item, frame))
-        return lambda item, frame: list(map(string_value, nodes(item, frame)))
+        return lambda item, frame: string_values(nodes(item, frame))
 
     def _column(self, path: Any, steps: list[Step]) -> Evaluate[list[str]] | None:
         """For `//record/field`."""
@@ -79,7 +76,7 @@ class TextCompiler(PathCompiler):
             is_flat = document and not nests(document, parent_tag)
             if is_flat and (found := child_texts(parents, tag, frame.context)):
                 return [text for text in found if text is not None]
-            return _texts_of_elements(children(item, frame))
+            return string_values(children(item, frame))
 
         return texts
 
@@ -153,10 +150,6 @@ class TextCompiler(PathCompiler):
     @property
     def _ignores_later_nodes(self) -> bool:
         return self.dialect.takes_first and not self.dialect.is_auto
-
-
-def _texts_of_elements(elements: Items) -> list[str]:
-    return [string_value(each) if len(each) else each.text or "" for each in elements]
 
 
 def _attribute_texts(owners: Items, name: str) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import cached_property, lru_cache
 
 from oxml_mcp.document.characters import words
 from oxml_mcp.errors import truncate
@@ -24,6 +25,7 @@ _MARKER = re.compile(
 _USUAL_TOKENS = (
     dict.fromkeys("FPCE", "n") | dict.fromkeys("ms", "01") | dict.fromkeys("Zz", "01:01")
 )
+_FIELDS = {"Y": "year", "M": "month", "D": "day", "H": "hour", "m": "minute", "s": "second"}
 _LACKING: dict[type, str] = {Date10: "HhPmsf", Time: "YMDdFWwE"}
 _CALENDARS = words(
     "AD AH AME AM AP AS BE CB CE CL CS EE FE ISO JE KE KY ME MS NS OS RS SE SH SS TE VE VS"
@@ -40,7 +42,7 @@ class _Marker:
     least: int
     most: int | None
 
-    @property
+    @cached_property
     def has_digits(self) -> bool:
         return any(sign.isdecimal() for sign in self.token)
 
@@ -66,13 +68,14 @@ def _format(
         nonlocal length
         if piece[0] in ("[[", "]]"):
             return piece[0][0]
-        marker = _read_marker("".join(words(piece[0])))
+        marker = _read_marker(piece[0])
         if marker.component in _LACKING.get(type(moment), ""):
             raise Fault("FOFD1350", f"this type of value has no [{marker.component}]")
         frame.check_text(length := length + marker.least)
         return _write(moment, marker)
 
-    return _fallback_notes(language, calendar) + _PIECE.sub(expand, picture)
+    notes = _fallback_notes(language, calendar) if language or calendar else ""
+    return notes + _PIECE.sub(expand, picture)
 
 
 def _fallback_notes(language: str | None, calendar: str | None) -> str:
@@ -87,8 +90,9 @@ def _fallback_notes(language: str | None, calendar: str | None) -> str:
     return "[Calendar: AD]" * (calendar not in ("AD", "ISO")) + "[Language: en]" * (not is_english)
 
 
-def _read_marker(text: str) -> _Marker:
-    match = _MARKER.fullmatch(text)
+@lru_cache(maxsize=64)
+def _read_marker(written: str) -> _Marker:
+    match = _MARKER.fullmatch(text := "".join(words(written)))
     if match is None:
         raise wrong_picture(text)
     least, most = (
@@ -145,20 +149,16 @@ def _name(moment: Moment, component: str) -> str:
 
 
 def _number(moment: Moment, component: str) -> int:
+    if component in _FIELDS:
+        return abs(int(getattr(moment, _FIELDS[component])))
     day = _day(moment)
     thursday = day + timedelta(4 - day.isoweekday())  # a week belongs to the month of its Thursday
     numbers: dict[str, int] = {
-        "Y": abs(moment.year),
-        "M": moment.month,
-        "D": moment.day,
         "d": day.timetuple().tm_yday,
         "F": day.isoweekday(),
         "W": day.isocalendar().week,
         "w": (thursday.day + 6) // 7,
-        "H": moment.hour,
         "h": moment.hour % 12 or 12,
-        "m": moment.minute,
-        "s": moment.second,
     }
     return numbers[component]
 

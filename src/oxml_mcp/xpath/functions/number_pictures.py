@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 import unicodedata
 from collections.abc import Mapping
-from decimal import ROUND_HALF_EVEN, Decimal
-from functools import cached_property, lru_cache
+from decimal import Decimal
+from functools import cache, cached_property, lru_cache
 from importlib import import_module
 from typing import Any
 
@@ -18,7 +18,7 @@ from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.functions.registry import function
 from oxml_mcp.xpath.static_context import DecimalFormat
-from oxml_mcp.xpath.values.arithmetic import calculate, rounded
+from oxml_mcp.xpath.values.arithmetic import calculate
 from oxml_mcp.xpath.values.atomic import Number, is_nan, shortest_decimal, spell
 
 _MODIFIER = regex(r"(?:[co](?:\(.+\))?)?[at]?")
@@ -36,6 +36,7 @@ _LARGEST_ROMAN = 4999
 _LARGEST_IN_WORDS = 10**15
 
 
+@cache
 def english() -> Any:
     """elementpath's words for numbers, months and days. It takes long to import."""
     from elementpath import xpath30  # this part needs the whole: see `lazy.defer_package`
@@ -67,6 +68,7 @@ class Digits(Record):
         return cls(len(digits), total, "".join(zeros) or "0", separators)
 
     @classmethod
+    @lru_cache(maxsize=_KEPT_PICTURES)
     def read_checked(cls, pattern: str) -> Digits:
         if not _DIGIT_PATTERN.fullmatch(pattern):
             raise wrong_picture(pattern)
@@ -114,7 +116,7 @@ def _format_integer(number: int | None, picture: str, language: str | None = Non
 def numeral(number: int, token: str, *, ordinal: bool = False) -> str:
     """A number that is not negative. Digits stand in where the token's numbering has no sign."""
     suffix = english().ordinal_suffix(number) if ordinal else ""
-    if any(sign.isdecimal() for sign in token):
+    if any(map(str.isdecimal, token)):
         return Digits.read_checked(token).write(spell(number)) + suffix
     if token in ("w", "W", "Ww") and number < _LARGEST_IN_WORDS:
         text = english().int_to_words(number, "en", "o" * ordinal)
@@ -213,10 +215,10 @@ def _write_number(number: Decimal, parts: Mapping[str, str]) -> str:
     if not least_whole and not least_places:
         least_places = 1
     power = number.adjusted() + 1 - whole.mandatory if parts["exponent"] and number else 0
-    mantissa = spell(rounded(number.scaleb(-power), most_places, ROUND_HALF_EVEN))
-    before, _, after = mantissa.partition(".")
+    mantissa = number.scaleb(-power) if power else number
+    before, _, after = f"{mantissa:.{most_places}f}".partition(".")  # halves go to the even digit
     text = whole.write(before.lstrip("0").zfill(least_whole))
-    if after := after.ljust(least_places, "0"):
+    if after := after.rstrip("0").ljust(least_places, "0"):
         text += "." + fraction.write(after[::-1], repeat=False)[::-1]
     if parts["exponent"]:
         text += f"e{'-' * (power < 0)}{abs(power):0{len(parts['exponent'])}}"

@@ -19,6 +19,7 @@ from decimal import (
     Subnormal,
     localcontext,
 )
+from functools import lru_cache
 from typing import Any
 
 from oxml_mcp.limits import NUMBER_DIGITS
@@ -95,6 +96,8 @@ def calculate_all(
 ) -> list[Atomic] | None:
     """Pair by pair, in C. None unless all are doubles, or short exact numbers that stay exact."""
     classes = {*map(type, lefts), *map(type, rights)}
+    if symbol == "mod" and is_exact and classes == {int} and min(lefts) >= 0 < min(rights):
+        return list(map(operator.mod, lefts, rights))  # Python's sign differs only below zero
     if symbol not in _PLAIN or not (classes == {float} or (is_exact and classes <= {int, Decimal})):
         return None
     return if_short(map(_PLAIN[symbol], lefts, rights))
@@ -165,11 +168,15 @@ def rounded(number: Number, places: int = 0, rounding: str | None = None) -> Num
         whole = math.floor(number)  # adding a half first would round 0.49999999999999994 up
         return math.copysign(whole + (number - whole >= 0.5), number)
     rounding = rounding or (ROUND_HALF_UP if number > 0 else ROUND_HALF_DOWN)
-    # Past these bounds, more or fewer places change nothing.
-    unit = Decimal(1).scaleb(-max(-NUMBER_DIGITS - 1, min(places, NUMBER_DIGITS)))
     if type(number) is Decimal:
-        return number.quantize(unit, rounding)
-    return in_type_of(number, Decimal(number).quantize(unit, rounding))
+        return number.quantize(_unit(places), rounding)
+    return in_type_of(number, Decimal(number).quantize(_unit(places), rounding))
+
+
+@lru_cache(maxsize=8)
+def _unit(places: int) -> Decimal:
+    """Past the bounds, more or fewer places change nothing."""
+    return Decimal(1).scaleb(-max(-NUMBER_DIGITS - 1, min(places, NUMBER_DIGITS)))
 
 
 def _calculate_exact(symbol: str, left: int | Decimal, right: int | Decimal) -> Atomic:

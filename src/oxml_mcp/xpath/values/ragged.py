@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 from itertools import chain, compress, repeat
-from operator import is_not
+from operator import is_not, itemgetter, ne
 from typing import Any, NamedTuple
 
 from oxml_mcp.xpath.values.items import Items
@@ -20,12 +20,24 @@ class Ragged(NamedTuple):
     size: int
 
     @classmethod
+    def of_each(cls, cells: Sequence[Any]) -> Ragged:
+        return cls(cells, range(len(cells)), len(cells))
+
+    @classmethod
     def of_singles(cls, cells: Sequence[Any]) -> Ragged:
-        return cls(cells, range(len(cells)), len(cells)).without_none()
+        return cls.of_each(cells).without_none()
 
     @classmethod
     def of_sequences(cls, cells: Sequence[Items]) -> Ragged:
-        return cls(cells, range(len(cells)), len(cells)).flattened()
+        return cls.of_each(cells).flattened()
+
+    @classmethod
+    def concatenated(cls, parts: Sequence[Ragged]) -> Ragged:
+        """For each row, its values from one part after another."""
+        cells: list[Any] = [[] for _ in range(parts[0].size)]
+        for part in parts:
+            deque(map(list.append, map(cells.__getitem__, part.owners), part.values), maxlen=0)
+        return cls.of_sequences(cells)
 
     @property
     def has_one_each(self) -> bool:
@@ -57,6 +69,18 @@ class Ragged(NamedTuple):
         if len(values) != len(owners) or not all(self.values):
             owners = [owner for owner, each in zip(owners, self.values, strict=True) for _ in each]
         return Ragged(values, owners, self.size)
+
+    def sliced(self, kept: slice) -> Ragged:
+        """With that part of each row's values."""
+        if kept == slice(0, 1):
+            return self.where(list(map(ne, self.owners, chain([-1], self.owners))))
+        return Ragged.of_sequences(list(map(itemgetter(kept), self.sequences())))
+
+    def replaced(self, inner: Ragged) -> Ragged:
+        """`inner` has a row for each of these values, which takes its place."""
+        if self.has_one_each:
+            return inner
+        return Ragged(inner.values, list(map(self.owners.__getitem__, inner.owners)), self.size)
 
     def singles(self, default: Any = None) -> Sequence[Any]:
         """One cell for each row: its last value, or `default` if it has none."""

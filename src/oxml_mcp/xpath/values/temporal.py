@@ -53,11 +53,11 @@ def add_seconds(moment: Moment, seconds: Decimal) -> Moment:
 def _local_seconds(moment: Moment) -> Decimal:
     """From the start of year 1, by the moment's own clock."""
     cycles, year = divmod(moment.year - 1, _CYCLE_YEARS)
-    clock = moment.hour, moment.minute, moment.second, moment.microsecond
     # The day is added, since XSD 1.1 has a 29 February in 1 BCE, and this calendar has none.
-    local = datetime(year + 1, moment.month, 1, *clock) + timedelta(moment.day - 1)
-    days: int = cycles * _CYCLE_DAYS + _YEAR_ZERO_DAYS * moment.bce
-    return seconds_in(local - datetime.min) + days * DAY_SECONDS
+    days = date(year + 1, moment.month, 1).toordinal() + moment.day - 2
+    days += cycles * _CYCLE_DAYS + _YEAR_ZERO_DAYS * moment.bce
+    seconds = days * DAY_SECONDS + moment.hour * 3600 + moment.minute * 60 + moment.second
+    return Decimal(seconds * 10**6 + moment.microsecond).scaleb(-6)
 
 
 def add_months(moment: Moment, months: int) -> Moment:

@@ -225,6 +225,8 @@ class SequenceType(Record):
 
     def convert(self, items: Items, role: str) -> Items:
         """The function conversion rules. `role` names the value in the error."""
+        if self.item is ANY_ITEM and self.least <= len(items) <= self.most:
+            return items
         if type(self.item) is not Signature and self.matches(items):
             return items
         converted = self.item.convert(items)

@@ -5,25 +5,29 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
+from oxml_mcp.document.built import ELEMENTS
+from oxml_mcp.document.nodes import INSTRUCTION, Attribute
 from oxml_mcp.xpath.compiler.calls import argument, converter, own_frame, role_of
 from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.fast.calls import prepared_body
 from oxml_mcp.xpath.fast.columns.compiler import Column, ColumnCompiler, column_rule, placed
 from oxml_mcp.xpath.fast.columns.operators import numbers
-from oxml_mcp.xpath.fast.columns.rows import Irregular, Rows
+from oxml_mcp.xpath.fast.columns.rows import LONGEST_SHARED, ForRows, Irregular, Rows
 from oxml_mcp.xpath.functions.registry import is_built_in
 from oxml_mcp.xpath.static_types import STRING
 from oxml_mcp.xpath.syntax import Call, Literal, Syntax
 from oxml_mcp.xpath.values.arithmetic import if_short
 from oxml_mcp.xpath.values.atomic import INSTANCES
 from oxml_mcp.xpath.values.casting import quick_casts
+from oxml_mcp.xpath.values.items import NODES
 from oxml_mcp.xpath.values.numerals import plain_numbers
 from oxml_mcp.xpath.values.ragged import Ragged
 from oxml_mcp.xpath.values.types import ANY_ITEM, ANY_NODE, AtomicType, SequenceType
 
-_LONGEST_SHARED = 10_000  # characters. A longer text is not copied for a whole column at once.
+_OF_NAMES = ("name", "local-name", "namespace-uri")
 
 
 @column_rule(Call)
@@ -48,6 +52,8 @@ def _specialized(compiler: ColumnCompiler, call: Call) -> Column | None:
         return _exact_sum(compiler, first)
     if name == "concat":
         return _concat(compiler, call)
+    if name in _OF_NAMES and (nodes := compiler.nodes(first)):
+        return _of_names(call, nodes)
     match call.arguments:
         case (_, Literal(str(separator))) if (
             name == "string-join"
@@ -63,6 +69,30 @@ def _specialized(compiler: ColumnCompiler, call: Call) -> Column | None:
     if (body := prepared_body(call)) and (text := _string(compiler, first, role_of(call, 0))):
         return text if body is str else lambda rows, frame: list(map(body, text(rows, frame)))
     return None
+
+
+def _of_names(call: Call, nodes: ForRows[Ragged]) -> Column:
+    """The function is called once for each name."""
+    function = call.function
+
+    def column(rows: Rows, frame: Frame) -> Sequence[Any]:
+        found = nodes(rows, frame)
+        keys, classes = found.values, set(map(type, found.values))
+        if found.has_several or not classes <= NODES:
+            raise Irregular
+        document = frame.context.common_document(keys)
+        if function.name != "name" or (document and document.names.is_uniform):
+            if classes == {Attribute}:
+                keys = list(map(attrgetter("name"), keys))
+            elif classes <= ELEMENTS and INSTRUCTION not in (tags := [each.tag for each in keys]):
+                keys = tags
+        body = partial(function.body, frame) if function.given else function.body
+        names = {
+            key: body(node) for key, node in dict(zip(keys, found.values, strict=True)).items()
+        }
+        return found.having(map(names.__getitem__, keys)).singles(body(None))
+
+    return column
 
 
 def _exact_sum(compiler: ColumnCompiler, node: Syntax) -> Column | None:
@@ -109,7 +139,7 @@ def _concat(compiler: ColumnCompiler, call: Call) -> Column:
     def join(rows: Rows, frame: Frame) -> list[str]:
         columns = [part(rows, frame) for part in parts]
         longest = sum([max(map(len, texts)) for texts in columns])
-        if longest > min(_LONGEST_SHARED, frame.limits.output_bytes):
+        if longest > min(LONGEST_SHARED, frame.limits.output_bytes):
             raise Irregular
         return list(map("".join, zip(*columns, strict=True)))
 
@@ -139,7 +169,7 @@ def _ordinary(compiler: ColumnCompiler, call: Call) -> Column | None:
 
     def invoke(rows: Rows, frame: Frame) -> list[Any]:
         columns = [column(rows, frame) for column in arguments]  # type: ignore[misc]
-        if any(isinstance(cells[0], str) and len(cells[0]) > _LONGEST_SHARED for cells in columns):
+        if any(isinstance(cells[0], str) and len(cells[0]) > LONGEST_SHARED for cells in columns):
             raise Irregular
         body = partial(function.body, frame_of(None, frame)) if function.given else function.body
         return list(map(body, *columns))

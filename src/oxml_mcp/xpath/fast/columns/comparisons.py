@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import product
 from operator import ne
+from types import NoneType
 from typing import Any
 
 from oxml_mcp.xpath.compiler.operators import compares_existence
@@ -105,11 +106,15 @@ def _pairs(
     def decide(rows: Rows, frame: Frame) -> Sequence[bool | None]:
         firsts, seconds = left(rows, frame), right(rows, frame)
         classes = set(map(type, firsts)), set(map(type, seconds))
-        if plain.issuperset(product(*classes)) and not (
+        if plain.issuperset(product(*[each - {NoneType} for each in classes])) and not (
             (float in classes[0] and any(map(ne, firsts, firsts)))
             or (float in classes[1] and any(map(ne, seconds, seconds)))
         ):
-            return list(map(holds, firsts, seconds))
+            if not any(NoneType in each for each in classes):
+                return list(map(holds, firsts, seconds))
+            absent = test(None, None, frame)
+            pairs = zip(firsts, seconds, strict=True)
+            return [absent if one is None or two is None else holds(one, two) for one, two in pairs]
         return for_each_pair(lambda first, second: test(first, second, frame), firsts, seconds)
 
     return decide

@@ -6,12 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from operator import not_
 from typing import Any, TypeAlias, TypeVar
 
-from oxml_mcp.document.nodes import string_value
 from oxml_mcp.xpath import syntax
 from oxml_mcp.xpath.context import Evaluate, Frame
-from oxml_mcp.xpath.fast.analysis import as_alternatives
+from oxml_mcp.xpath.fast.analysis import as_alternatives, window
 from oxml_mcp.xpath.fast.columns.fields import Field, start_elements
-from oxml_mcp.xpath.fast.columns.rows import ForRows, Irregular, Rows
+from oxml_mcp.xpath.fast.columns.rows import ForRows, Irregular, Rows, speculatively
+from oxml_mcp.xpath.fast.lists import string_values
 from oxml_mcp.xpath.fast.predicates import CONTEXT_NODE
 from oxml_mcp.xpath.fast.texts import TextCompiler
 from oxml_mcp.xpath.faults import FAILURES, located
@@ -73,12 +73,27 @@ class ColumnCompiler:
             return True
         if self.child_column(node) is not None:
             return True
-        return type(node) in _RULES and all(map(self.is_small, node.children()))
+        if isinstance(node, syntax.Filter) and _window_of(node):
+            return self.is_small(node.source)
+        is_known = type(node) in _RULES or isinstance(node, syntax.Concatenation)
+        return is_known and all(map(self.is_small, node.children()))
 
     def by_row(self, node: Syntax, evaluate: Evaluate[Any]) -> Column:
         """`evaluate` is a closure of the node."""
         if self.is_invariant(node):
             return lambda rows, frame: [evaluate(self.focus(rows), frame)] * rows.size
+        each_row = self._each_row(node, evaluate)
+        if (slot := self._parent_column(node)) is None:
+            return each_row
+
+        def for_each_parent(rows: Rows, frame: Frame) -> list[Any]:
+            parents, samples = self._parents(slot, rows, frame)
+            found = speculatively(each_row, rows.at(list(samples.values())), frame)
+            return list(map(dict(zip(samples, found, strict=True)).__getitem__, parents))
+
+        return _with_fallback(for_each_parent, each_row)
+
+    def _each_row(self, node: Syntax, evaluate: Evaluate[Any]) -> Column:
         if ITEM in self.columns:
             return lambda rows, frame: [evaluate(item, frame) for item in rows.columns[ITEM]]
         read = reads(node)
@@ -114,6 +129,8 @@ class ColumnCompiler:
         # New nodes are in the order in which they were made, so that must be row by row.
         build = None if self.is_invariant(node) or NEW in node.inputs else _RULES.get(type(node))
         column = build and build(self, node)
+        if isinstance(node, syntax.Path | syntax.Filter) and (items := self._of_rows(node)):
+            column = lambda rows, frame: items(rows, frame).singles()  # noqa: E731
         return self.or_by_row(column, node, self.closures.compile(node, "single"))
 
     def boolean(self, node: Syntax) -> Column:
@@ -196,9 +213,18 @@ class ColumnCompiler:
         if (slot := _input(node)) in self.columns:
             joined = Ragged.of_sequences if self.columns[slot] else Ragged.of_singles
             return lambda rows, frame: joined(rows.columns[slot])
+        return self._of_rows(node) or self._by_parent(node, as_texts=False)
+
+    def _of_rows(self, node: Syntax) -> ForRows[Ragged] | None:
+        """For a field, for `(a, b)`, and for a part such as `[1]` of either."""
         if field := Field.of(node, self.columns):
             return field.nodes(self.columns[field.start], self._on_nodes().boolean)
-        return self._by_parent(node, as_texts=False)
+        if isinstance(node, syntax.Concatenation) and node.operands and self.is_small(node):
+            return _concatenated([self.items(operand) for operand in node.operands])
+        if isinstance(node, syntax.Filter) and (kept := _window_of(node)):
+            source = self.nodes(node.source)
+            return source and (lambda rows, frame: source(rows, frame).sliced(kept))
+        return None
 
     def counts(self, node: Syntax, *, only_whether: bool = False) -> Column | None:
         if field := Field.of(node, self.columns):
@@ -216,13 +242,23 @@ class ColumnCompiler:
         if field := Field.of(node, self.columns):
             field = field.in_any_order() if in_any_order else field
             return field.texts(self.columns[field.start], self._on_nodes().boolean)
-        shared = self._by_parent(node, as_texts=True)
-        return shared or _mapped(self.nodes(node), string_value)
+        if shared := self._by_parent(node, as_texts=True):
+            return shared
+        nodes = self.nodes(node)
+        return nodes and (
+            lambda rows, frame: (found := nodes(rows, frame)).having(string_values(found.values))
+        )
 
     def values(self, node: Syntax) -> ForRows[Ragged] | None:
         """Atomised."""
         if node.type.untyped:
-            return _mapped(self.texts(node), Untyped)
+            texts = self.texts(node)
+            return texts and (
+                lambda rows, frame: (found := texts(rows, frame)).having(map(Untyped, found.values))
+            )
+        if isinstance(node, syntax.Concatenation) and node.operands and self.is_small(node):
+            parts: list[Any] = [self.values(operand) for operand in node.operands]
+            return _concatenated(parts) if all(parts) else None
         if not node.type.is_atomic:
             return None
         if not node.type.many:
@@ -243,6 +279,10 @@ class ColumnCompiler:
         """For a path such as `../@id`, which siblings share: the column that it starts from."""
         if not isinstance(node, syntax.Path | syntax.Memo) or node.type.kind != "node":
             return None
+        return self._parent_column(node)
+
+    def _parent_column(self, node: Syntax) -> syntax.Slot | None:
+        """The column on whose parents alone the node's value depends, if there is one."""
         inputs = [each for each in node.inputs if syntax.origin(each) in self._varying]
         match inputs:
             case [syntax.Path(_, (first, *_)) as anchor] if first.axis in ("parent", "ancestor"):
@@ -259,15 +299,10 @@ class ColumnCompiler:
             and (inner.texts if as_texts else inner.nodes)(onward)
         )
         closure = self.closures.texts(node) if as_texts else self.closures.compile(node, "items")
-        of_children = self.by_row(node, closure)
+        of_children = self._each_row(node, closure)
 
         def column(rows: Rows, frame: Frame) -> Ragged:
-            children = start_elements(rows.columns[slot], self.columns[slot])
-            document = frame.context.common_document(children.values)
-            if not (document and children.has_one_each):
-                raise Irregular
-            parents = list(map(document.parents.get, children.values))
-            samples = dict(zip(parents, range(rows.size), strict=True))
+            parents, samples = self._parents(slot, rows, frame)
             if of_parents:
                 found = of_parents(Rows(None, len(samples), {ITEM: list(samples)}), frame)
             else:
@@ -278,6 +313,17 @@ class ColumnCompiler:
             return Ragged.of_singles(list(map(by_parent.__getitem__, parents)))
 
         return column
+
+    def _parents(
+        self, slot: syntax.Slot, rows: Rows, frame: Frame
+    ) -> tuple[list[Any], dict[Any, int]]:
+        """The parent for each row, and one row for each parent."""
+        children = start_elements(rows.columns[slot], self.columns[slot])
+        document = frame.context.common_document(children.values)
+        if not (document and children.has_one_each):
+            raise Irregular
+        parents = list(map(document.parents.get, children.values))
+        return parents, dict(zip(parents, range(rows.size), strict=True))
 
     def _on_nodes(self) -> ColumnCompiler:
         return ColumnCompiler(self.closures)
@@ -310,10 +356,14 @@ def _with_fallback(column: ForRows[Any], by_row: ForRows[Any]) -> ForRows[Any]:
     return either
 
 
-def _mapped(source: ForRows[Ragged] | None, change: Callable[[Any], Any]) -> ForRows[Ragged] | None:
-    if source is None:
-        return None
-    return lambda rows, frame: (found := source(rows, frame)).having(map(change, found.values))
+def _window_of(node: syntax.Filter) -> slice | None:
+    return window(node.predicates[0]) if len(node.predicates) == 1 else None
+
+
+def _concatenated(parts: Sequence[ForRows[Ragged]]) -> ForRows[Ragged]:
+    return lambda rows, frame: Ragged.concatenated(
+        [speculatively(part, rows, frame) for part in parts]
+    )
 
 
 def _for_nodes(nodes: ForRows[Ragged], action: Column) -> ForRows[Ragged]:

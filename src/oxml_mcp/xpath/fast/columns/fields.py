@@ -2,29 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
-from itertools import islice, repeat
+from collections.abc import Mapping, Sequence
+from itertools import repeat
 from operator import is_not
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.built import ELEMENTS
-from oxml_mcp.document.nodes import Attribute, string_value
 from oxml_mcp.xpath import syntax
 from oxml_mcp.xpath.context import Frame
-from oxml_mcp.xpath.fast.analysis import simplified
-from oxml_mcp.xpath.fast.columns.rows import ForRows, Irregular, Rows, speculatively
+from oxml_mcp.xpath.fast.analysis import ALL_ATTRIBUTES, FIRST, simplified, window
+from oxml_mcp.xpath.fast.columns.rows import LONGEST_SHARED, ForRows, Irregular, Rows
+from oxml_mcp.xpath.fast.columns.steps import SHARED_AXES, CompileTest, compile_step
 from oxml_mcp.xpath.fast.indexes import child_texts
-from oxml_mcp.xpath.fast.lists import child_lister, element_name, findable_name
-from oxml_mcp.xpath.syntax import FOCUS, ITEM, NodeTest, Path, Step, Syntax
+from oxml_mcp.xpath.fast.lists import element_name, findable_name, string_values
+from oxml_mcp.xpath.syntax import FOCUS, ITEM, Path, Step, Syntax
 from oxml_mcp.xpath.values.ragged import Ragged
-
-#: Compiles a predicate for nodes as its context items.
-CompileTest = Callable[[Syntax], ForRows[Sequence[bool]]]
-
-_MOST_DESCENDANTS = 32
-_child_lister = lru_cache(maxsize=64)(child_lister)
 
 
 class Field(NamedTuple):
@@ -53,17 +46,12 @@ class Field(NamedTuple):
         return self._replace(is_ordered=any(step.axis == "descendant" for step in self.steps))
 
     def nodes(self, is_many: bool, compile_test: CompileTest) -> ForRows[Ragged]:
-        tests = [list(map(compile_test, step.predicates)) for step in self.steps]
+        steps = [compile_step(step, compile_test) for step in self.steps]
 
         def select(rows: Rows, frame: Frame) -> Ragged:
             found = start_elements(rows.columns[self.start], is_many, self.is_ordered)
-            for step, own_tests in zip(self.steps, tests, strict=True):
-                found = _after_step(found, step)
-                for test in own_tests:
-                    if nodes := found.values:
-                        # The closure may stop at the first node that passes.
-                        inner = Rows(None, len(nodes), {ITEM: nodes})
-                        found = found.where(speculatively(test, inner, frame))
+            for step in steps:
+                found = step(found, frame)
             return found
 
         return select
@@ -72,19 +60,23 @@ class Field(NamedTuple):
         """The string values. Those of attributes and of simple elements need no nodes."""
         last = self.steps[-1]
         tag = last.axis == "child" and findable_name(last.test)
-        if last.predicates or not (tag or last.axis == "attribute"):
-            nodes = self.nodes(is_many, compile_test)
-            return lambda rows, frame: _string_values(nodes(rows, frame))
+        name = (last.axis == "attribute" and last.test.name) or ""
+        nodes = self.nodes(is_many, compile_test)
+        may_repeat = any(step.axis in SHARED_AXES for step in self.steps)
+        if last.predicates or may_repeat or not (tag or name):
+            values = _shared_string_values if may_repeat else string_values
+            return lambda rows, frame: (found := nodes(rows, frame)).having(values(found.values))
         owners_of = self._replace(steps=self.steps[:-1]).nodes(is_many, compile_test)
+        children_of = compile_step(last, compile_test)
 
         def select(rows: Rows, frame: Frame) -> Ragged:
             owners = owners_of(rows, frame)
             if not tag:
-                names = repeat(last.test.name or "")
-                return owners.having(map(Element.get, owners.values, names)).without_none()
+                return owners.having(map(Element.get, owners.values, repeat(name))).without_none()
             texts = child_texts(owners.values, tag, frame.context)
             if texts is None:
-                return _string_values(_after_step(owners, last))
+                children = children_of(owners, frame)
+                return children.having(string_values(children.values))
             return owners.having(texts).without_none()
 
         return select
@@ -94,11 +86,18 @@ class Field(NamedTuple):
     ) -> ForRows[Sequence[int]]:
         """With `only_whether`, it gives whether there is any."""
         *before, last = self.steps
-        tag = last.axis == "child" and not last.predicates and findable_name(last.test)
-        if before or is_many or not tag:
+        tag = (last.axis == "child" and findable_name(last.test)) or ""
+        if before or is_many or last.predicates or not (tag or last == ALL_ATTRIBUTES):
             found = (self.texts if last.axis == "attribute" else self.nodes)(is_many, compile_test)
             count = Ragged.are_present if only_whether else Ragged.counts
             return lambda rows, frame: count(found(rows, frame))
+
+        def of_attributes(rows: Rows, frame: Frame) -> Sequence[int]:
+            starts = start_elements(rows.columns[self.start], is_many)
+            measure: Any = bool if only_whether else len
+            return starts.having(map(measure, map(Element.keys, starts.values))).singles(
+                measure(())
+            )
 
         def of_children(rows: Rows, frame: Frame) -> Sequence[int]:
             starts, tags = start_elements(rows.columns[self.start], is_many), repeat(tag)
@@ -107,24 +106,31 @@ class Field(NamedTuple):
                 return starts.having(map(is_not, firsts, repeat(None))).singles(False)
             return starts.having(map(len, map(Element.findall, starts.values, tags))).singles(0)
 
-        return of_children
+        return of_children if tag else of_attributes
 
 
 def _is_simple(step: Step, later: Sequence[Step], columns: Mapping[Any, bool]) -> bool:
     """Whether, from one node, the steps so far give each node once and in document order."""
-    reads_row = not syntax.reads(step).isdisjoint(columns.keys() - FOCUS)
-    if reads_row or any(map(syntax.is_positional, step.predicates)):
+    if not syntax.reads(step).isdisjoint(columns.keys() - FOCUS):
         return False
+    if any(syntax.is_positional(each) and not window(each) for each in step.predicates):
+        return False
+    is_element = step.test.kind == "element"
+    if step.axis in SHARED_AXES:  # many rows may reach one node, so its content is not listed
+        is_nearest = is_element and step.predicates and window(step.predicates[0]) == FIRST
+        stays = all(each.axis in ("attribute", "self", *SHARED_AXES) for each in later)
+        return stays and bool(step.axis == "parent" or is_nearest)
     if step.axis == "attribute":
-        return not later and step.test.kind == "attribute" and step.test.name is not None
+        return not later and step.test.kind == "attribute"
     if step.axis == "descendant":
         return bool(element_name(step.test)) and all(each.axis == "attribute" for each in later)
-    is_text = not later and step.test == NodeTest("text")
-    return step.axis == "child" and (step.test.kind == "element" or is_text)
+    if step.axis == "self":
+        return is_element
+    return step.axis == "child" and (is_element or not later)
 
 
 def start_elements(cells: Sequence[Any], is_many: bool, is_ordered: bool = True) -> Ragged:
-    found = Ragged.of_sequences(cells) if is_many else Ragged(cells, range(len(cells)), len(cells))
+    found = Ragged.of_sequences(cells) if is_many else Ragged.of_each(cells)
     if not ELEMENTS.issuperset(map(type, found.values)):
         found = found.without_none()
         if not ELEMENTS.issuperset(map(type, found.values)):
@@ -134,26 +140,9 @@ def start_elements(cells: Sequence[Any], is_many: bool, is_ordered: bool = True)
     return found
 
 
-def _after_step(found: Ragged, step: Step) -> Ragged:
-    nodes = found.values
-    if step.axis == "attribute":
-        name = step.test.name or ""
-        found = found.where([node.get(name) is not None for node in nodes])
-        pairs = zip(found.values, repeat(name))
-        return found.having(map(tuple.__new__, repeat(Attribute), pairs))
-    if step.axis == "descendant":
-        name = step.test.name or ""
-        below: list[Any] = []
-        for node in nodes:
-            # Nested rows would list the same nodes many times over.
-            below.append(inner := list(islice(node.iter(name), _MOST_DESCENDANTS)))
-            if len(inner) == _MOST_DESCENDANTS or node.tag == name:
-                raise Irregular
-        return found.having(below).flattened()
-    if tag := findable_name(step.test):
-        return found.having(map(Element.findall, nodes, repeat(tag))).flattened()
-    return found.having(map(_child_lister(step.test), zip(nodes))).flattened()
-
-
-def _string_values(found: Ragged) -> Ragged:
-    return found.having(map(string_value, found.values))
+def _shared_string_values(nodes: Sequence[Any]) -> list[str]:
+    distinct = list(dict.fromkeys(nodes))
+    texts = dict(zip(distinct, string_values(distinct), strict=True))
+    if max(map(len, texts.values()), default=0) > LONGEST_SHARED:
+        raise Irregular
+    return list(map(texts.__getitem__, nodes))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import compress
+from operator import not_
 from typing import Any, TypeAlias
 
 from oxml_mcp.xpath import syntax
@@ -101,6 +102,26 @@ def quantifying(closures: TextCompiler, node: syntax.Quantified) -> Callable[...
         return done
 
     return search
+
+
+@column_rule(syntax.Quantified)
+def _quantified(compiler: ColumnCompiler, node: syntax.Quantified) -> Column | None:
+    if not (Field.of(node.source, compiler.columns) and compiler.is_invariant(node.test)):
+        return None
+    source, inner = (
+        compiler.items(node.source),
+        ColumnCompiler(compiler.closures, {node.slot: False}),
+    )
+    decides = inner.negation(node.test) if node.is_every else inner.boolean(node.test)
+
+    def decide(rows: Rows, frame: Frame) -> Sequence[bool]:
+        found, verdicts = source(rows, frame), list[bool]()
+        for part in Rows(rows.item, len(found.values), {node.slot: found.values}).chunks():
+            verdicts += speculatively(decides, part, frame)
+        decided = found.any_true(verdicts)
+        return list(map(not_, decided)) if node.is_every else decided
+
+    return decide
 
 
 @column_rule(Key)

@@ -15,6 +15,7 @@ from oxml_mcp.xpath.values.items import Item, Items
 T = TypeVar("T")
 
 CHUNK = 1024  # bounds the memory of intermediate columns
+LONGEST_SHARED = 10_000  # characters. A longer text is not copied for a whole column at once.
 
 
 class Rows(NamedTuple):
@@ -63,15 +64,16 @@ class Irregular(Exception):
 def speculatively(evaluate: ForRows[T], rows: Rows, frame: Frame) -> T:
     """For rows that the closure might skip. Raises Irregular in place of an error or a hint."""
     context = frame.context
-    notes, context.taken_notes = context.taken_notes, None
+    before = context.taken_notes, context.is_speculating
+    context.taken_notes, context.is_speculating = None, True
     try:
         found = evaluate(rows, frame)
-        if context.taken_notes is None or context.notes.is_blank:
+        if not context.has_notes:
             return found
     except (*FAILURES, OxmlError):
         pass
     finally:
-        context.taken_notes = notes
+        context.taken_notes, context.is_speculating = before
     raise Irregular
 
 
