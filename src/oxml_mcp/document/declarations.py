@@ -85,6 +85,12 @@ class Dtd:
     #: subset share it.
     memo: dict[Hashable, Any] = field(default_factory=dict)
 
+    def unparsed_entities(self) -> dict[str, Entity]:
+        """Those declared with NDATA. A `ChainMap` is slow to list, so its parts are searched."""
+        parts = getattr(self.entities, "maps", [self.entities])
+        names = [name for part in parts for name, entity in part.items() if entity.notation]
+        return {name: entity for name in names if (entity := self.entities[name]).notation}
+
     def required_attributes(self, element: str) -> list[str]:
         if (key := ("required", element)) not in self.memo and element in self.attributes:
             declared = self.attributes[element].values()

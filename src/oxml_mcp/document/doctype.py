@@ -64,8 +64,7 @@ class Doctype:
     @property
     def unparsed_entities(self) -> set[str]:
         """The names declared with NDATA."""
-        entities = self.dtd.entities if self.dtd else {}
-        return {name for name, entity in entities.items() if entity.notation}
+        return set(self.dtd.unparsed_entities() if self.dtd else ())
 
     @property
     def is_all_listed(self) -> bool:

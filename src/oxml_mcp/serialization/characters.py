@@ -9,13 +9,15 @@ from collections.abc import Callable
 from typing import Any
 
 from oxml_mcp.limits import Limits, check_output_size
-from oxml_mcp.serialization.escaping import reference
+from oxml_mcp.serialization.escaping import escape_text, reference
 from oxml_mcp.serialization.parameters import Parameters, SerializationError
 
 #: Around text that XSLT's disable-output-escaping wrote. No XML text can hold this character.
 UNESCAPED = "\x00"
 # XML 1.1 reads these as line ends or forbids them.
 _CONTROLS = re.compile("[\x7f-\x9f\u2028]")
+_SPECIAL_IN_TEXT = re.compile("[&<>\x00-\x08\x0b-\x1f\x7f-\x9f\u2028]")
+_SPECIAL_IN_VALUE = re.compile('[&<>"\x00-\x1f\x7f-\x9f\u2028]')
 
 Escape = Callable[[str], str]
 
@@ -31,7 +33,12 @@ class Characters:
     def writer(self, escape: Escape | None, *, maps: bool = True) -> Escape:
         """Writes a text or a value. Without `escape`, references cannot be used either."""
 
+        find_special = (_SPECIAL_IN_TEXT if escape is escape_text else _SPECIAL_IN_VALUE).search
+        keeps_unicode = self._is_unicode and self._form == "none"
+
         def escaped(text: str) -> str:
+            if not find_special(text) and (keeps_unicode or text.isascii()):
+                return text
             if text.isascii() and "\x7f" not in text:
                 return escape(text) if escape else text
             text = self.normalized(text)

@@ -76,11 +76,17 @@ class XhtmlWriter(XmlWriter):
         self.is_html5 = (parameters.html_version or 1) >= 5
         #: The default namespace in the output, which differs where prefixes are dropped.
         self._defaults: dict[Element, str] = {}
+        self._html_names: dict[object, str] = {}
 
     def html_name(self, element: Element) -> str:
         """In lower case, or "" for an element that is not HTML's."""
-        uri, local = split_name(element.tag) if isinstance(element.tag, str) else ("", "")
-        return local.lower() if uri == XHTML or (self.is_html5 and not uri) else ""
+        if (tag := element.tag) not in self._html_names:
+            uri, local = split_name(tag) if isinstance(tag, str) else ("", "")
+            self._html_names[tag] = local.lower() if self._is_html(uri) else ""
+        return self._html_names[tag]
+
+    def _is_html(self, uri: str) -> bool:
+        return uri == XHTML or (self.is_html5 and not uri)
 
     def doctype(self, names: Names, root: Element) -> str:
         is_page = self.is_html5 and self.html_name(root) == "html"
@@ -135,7 +141,7 @@ class XhtmlWriter(XmlWriter):
 
     def children(self, element: Element) -> Iterator[Element]:
         if self.html_name(element) != "head" or not self.parameters.include_content_type:
-            return iter(element)
+            return iter(element[:])
         return (child for child in element if not self._declares_encoding(child))
 
     def _declares_encoding(self, element: Element) -> bool:
@@ -171,9 +177,8 @@ class HtmlWriter(XhtmlWriter):
         if 4 <= float(asked) < 5 and not parameters.is_xslt1:
             self.text = _without_controls(self.text)
 
-    def html_name(self, element: Element) -> str:
-        tag = element.tag
-        return tag.lower() if isinstance(tag, str) and tag[0] != "{" else super().html_name(element)
+    def _is_html(self, uri: str) -> bool:
+        return uri in ("", XHTML)
 
     def prolog(self) -> str:
         return ""

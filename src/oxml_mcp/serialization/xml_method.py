@@ -37,44 +37,40 @@ class XmlWriter:
 
     def add_tree(self, names: Names, top: Element, declarations: Mapping[str, str]) -> None:
         """An element, comment or instruction. It is a loop, since a built tree can be deep."""
-        add, add_text = self.add, self.add_text
         # Of each open element: the children to come, what ends it, the text after that, how its
         # text is written, the line break before each child, and the margin that children inherit.
         outer: list[tuple[Iterator[Element], str, str | None, Escape, str, str]] = []
         siblings, write, line_break = iter((top,)), self.text, ""
         margin = "\n" if self.parameters.indent else ""
+        add, tags, text_writer = self.add, self.tags, self.text_writer
+        # Each turn adds one piece: some markup, and the text that follows it.
         while True:
-            for node in siblings:
-                tail = node.tail if outer and not line_break else None
-                if not isinstance(node.tag, str):
-                    text = node.text or ""
-                    add(line_break + (f"<!--{text}-->" if node.tag is COMMENT else self.pi(text)))
-                else:
-                    own = names.declared(node) if outer else declarations
-                    start, end = self.tags(names, node, own)
-                    if len(node):
-                        add(line_break + start)
-                        inner, breaks = self._margin(node, margin) if margin else ("", False)
-                        end = margin + end if breaks else end
-                        outer.append((siblings, end, tail, write, line_break, margin))
-                        siblings, write = self.children(node), self.text_writer(node)
-                        line_break, margin = inner if breaks else "", inner
-                        if node.text and not breaks:
-                            add_text(node.text, write)
-                        break
-                    if text := node.text or "":
-                        escape = self.text_writer(node)
-                        text = unless_unescaped(escape, text) if UNESCAPED in text else escape(text)
-                    add(f"{line_break}{start}{text}{end}")
-                if tail:
-                    add_text(tail, write)
-            else:
+            text: str | None
+            if (node := next(siblings, None)) is None:
                 if not outer:
                     return
-                siblings, end, tail, write, line_break, margin = outer.pop()
-                add(end)
-                if tail:
-                    add_text(tail, write)
+                siblings, markup, text, write, line_break, margin = outer.pop()
+            elif not isinstance(node.tag, str):
+                data, text = node.text or "", node.tail if outer and not line_break else None
+                markup = line_break + (f"<!--{data}-->" if node.tag is COMMENT else self.pi(data))
+            else:
+                text = node.tail if outer and not line_break else None
+                start, end = tags(names, node, names.declared(node) if outer else declarations)
+                if len(node):
+                    inner, breaks = self._margin(node, margin) if margin else ("", False)
+                    end = margin + end if breaks else end
+                    outer.append((siblings, end, text, write, line_break, margin))
+                    markup, text = line_break + start, None if breaks else node.text
+                    siblings, write = self.children(node), text_writer(node)
+                    line_break, margin = inner if breaks else "", inner
+                else:
+                    if own := node.text or "":
+                        escape = text_writer(node)
+                        own = unless_unescaped(escape, own) if UNESCAPED in own else escape(own)
+                    markup = f"{line_break}{start}{own}{end}"
+            if text:
+                markup += unless_unescaped(write, text) if UNESCAPED in text else write(text)
+            add(markup)
 
     def prolog(self) -> str:
         parameters = self.parameters
@@ -127,7 +123,7 @@ class XmlWriter:
         return f"<?{content}?>"
 
     def children(self, element: Element) -> Iterator[Element]:
-        return iter(element)
+        return iter(element[:])  # to iterate over an element ends in an exception, which is slow
 
     def text_writer(self, element: Element) -> Escape:
         is_cdata = element.tag in self.parameters.cdata_section_elements

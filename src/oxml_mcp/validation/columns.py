@@ -44,15 +44,17 @@ class Children:
         self.nodes: list[Element] = below(self.parents)
         self.tags = list(map(tag_of, self.nodes))
 
-    def texts(self) -> set[str | None]:
-        """The distinct texts before, between and after them."""
-        return {*map(text_of, self._elements), *map(_tail_of, self.nodes)}
+    def texts(self) -> list[str | None]:
+        """Before, between and after them."""
+        return [*map(text_of, self._elements), *map(_tail_of, self.nodes)]
 
     def sequences(self) -> Iterable[tuple[Any, ...]]:
         """The distinct sequences of tags, in the order in which they first occur."""
-        found = dict.fromkeys(
-            map(tuple, map(islice, repeat(iter(self.tags)), map(len, self.parents)))
-        )
+        tags, lengths = iter(self.tags), list(map(len, self.parents))
+        if len(set(lengths)) == 1:  # as records often are
+            found = dict.fromkeys(zip(*[tags] * lengths[0], strict=True))
+        else:
+            found = dict.fromkeys(map(tuple, map(islice, repeat(tags), lengths)))
         return [*found, ()] if len(self.parents) < len(self._elements) else found
 
     def by_tag(self) -> dict[str, list[Element]]:
@@ -64,4 +66,5 @@ def elements_by_tag(nodes: list[Element], tags: Iterable[Any]) -> dict[str, list
 
 
 def are_blank(texts: Iterable[str | None]) -> bool:
-    return not "".join(filter(None, texts)).strip(SPACE)
+    text = "".join(filter(None, texts))
+    return text.isascii() and not text.encode().translate(None, SPACE.encode())

@@ -7,6 +7,7 @@ import os
 import random
 import re
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,7 @@ from benchmarks import samples
 from benchmarks.documents import SHAPES
 from tests.conformance.runner import load_suite
 from tests.outside_data import W3C, needs_real, needs_w3c
+from tests.safety.calls import schema
 from tests.validation.xsd.fast_coverage import ALONE, DISAGREES, judge
 from tests.validation.xsd.mutations import mutated
 from tests.validation.xsd.paths import Paths
@@ -89,3 +91,38 @@ def test_a_seeded_sample_of_the_w3c_cases():
     kinds = [judge(case) for case in random.Random(2).sample(load_suite(W3C, "xsd"), 200)]
     assert not [kind for kind in kinds if kind == DISAGREES or "WRONGLY" in kind]
     assert kinds.count(ALONE) > 50
+
+
+@pytest.mark.parametrize("odd", ["x y", "1\n2", "", "0", "1.5", " 7 ", "+7", "7\n"])
+@pytest.mark.parametrize("kind", ["positiveInteger", "NMTOKEN", "decimal"])
+def test_one_odd_value_among_many(kind, odd):
+    element = f'<xs:element name="v" type="xs:{kind}" maxOccurs="unbounded"/>'
+    xsd = schema(f'<xs:element name="r">{sequence(element)}</xs:element>')
+    xml = f"<r>{''.join(f'<v>{value}</v>' for value in [*range(1, 300), odd])}</r>"
+    outcome = Paths(xsd, {}).outcome(xml)
+    assert outcome.fast == outcome.plain
+    assert outcome.is_valid == etree.XMLSchema(etree.XML(xsd)).validate(etree.XML(xml))
+
+
+@pytest.mark.parametrize("field", ["id", "id/@n", "id/.", "child::id", "*", ".//id", "id | @n"])
+def test_keys_in_children(field):
+    content = '<xs:extension base="xs:int"><xs:attribute name="n" type="xs:int"/></xs:extension>'
+    child = f"""<xs:element name="id" minOccurs="0" maxOccurs="2" default="1">
+        <xs:complexType><xs:simpleContent>{content}</xs:simpleContent></xs:complexType>
+        </xs:element>"""
+    row = f'<xs:element name="v" maxOccurs="unbounded">{sequence(child)}</xs:element>'
+    key = f'<xs:key name="k"><xs:selector xpath="v"/><xs:field xpath="{field}"/></xs:key>'
+    xsd = schema(f'<xs:element name="r">{sequence(row)}{key}</xs:element>')
+    paths, libxml2, verdicts = Paths(xsd, {}), etree.XMLSchema(etree.XML(xsd)), set()
+    ids = ['<id n="1">1</id>', '<id n="01">01</id>', '<id n="2">2</id>', "<id/>", ""]
+    for first, second in product([*ids, ids[0] + ids[2], '<id n="3">1<!---->2</id>'], ids):
+        xml = f"<r><v>{first}</v><v>{second}</v></r>"
+        outcome = paths.outcome(xml)
+        assert outcome.fast == outcome.plain, xml
+        assert outcome.is_valid == libxml2.validate(etree.XML(xml)), xml
+        verdicts.add(outcome.is_valid)
+    assert verdicts == {True, False}
+
+
+def sequence(particles):
+    return f"<xs:complexType><xs:sequence>{particles}</xs:sequence></xs:complexType>"

@@ -15,7 +15,7 @@ def check_declarations(dtd: Dtd) -> Iterator[tuple[Place, str]]:
     # The three on the nesting of parameter entities; Entity Declared, for parameter entities;
     # Unique Element Type Declaration; Unique Notation Name
     yield from dtd.faults
-    for name, entity in dtd.entities.items():
+    for name, entity in dtd.unparsed_entities().items():
         if entity.notation and entity.notation not in dtd.notations:  # Notation Declared
             notation = quoted(entity.notation)
             yield entity.place, f"The entity {quoted(name)} has the undeclared notation {notation}."

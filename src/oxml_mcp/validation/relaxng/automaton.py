@@ -50,6 +50,8 @@ class Automaton:
         self.attributes = NameIndex(patterns, "attribute")
         self._of_schema = dict(patterns.interned)
         self._states: dict[tuple[tuple[int, Pattern], ...], State] = {}
+        #: In characters, for the names that only a wildcard accepts, which documents choose.
+        self._room_for_names = _MOST_REMEMBERED
         self.start = State(((1, start),))
 
     def after(self, state: State, matched: int) -> State:
@@ -66,8 +68,10 @@ class Automaton:
     def child(self, state: State, name: str) -> State:
         if (found := state.children.get(name)) is None:
             found = self.inside(state.first & self.elements[name])
-            if found.contents and name in self.elements.by_name:
+            is_named = name in self.elements.by_name
+            if found.contents and (is_named or self._room_for_names > 0):
                 state.children[name] = found
+                self._room_for_names -= 0 if is_named else len(name)
         return found
 
     def inside(self, elements: int) -> State:
@@ -95,5 +99,6 @@ class Automaton:
             state.next.clear()
             state.children.clear()
         self._states.clear()
+        self._room_for_names = _MOST_REMEMBERED
         self.derivatives.known.clear()
         self.patterns.interned = dict(self._of_schema)

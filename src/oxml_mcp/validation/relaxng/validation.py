@@ -14,10 +14,12 @@ from oxml_mcp.document.paths import Paths
 from oxml_mcp.errors import format_list, truncate
 from oxml_mcp.validation.relaxng.automaton import Automaton, State
 from oxml_mcp.validation.relaxng.derivatives import required_next
-from oxml_mcp.validation.relaxng.patterns import Leaf
+from oxml_mcp.validation.relaxng.patterns import NOT_ALLOWED, Leaf
 from oxml_mcp.validation.report import Report, Violation
 from oxml_mcp.validation.xsd.assessment.findings import LazyScope
 from oxml_mcp.validation.xsd.names import LONGEST_NAME, format_namespace
+
+_MOST_VALUES = 20_000
 
 
 class Validation:
@@ -27,6 +29,16 @@ class Validation:
         self._text = self._patterns.text.bit
         self._faults: list[tuple[Node, str]] = []
         self._attribute_leaves: dict[tuple[int, str], list[Leaf]] = {}
+        #: Where the verdict depends on no more than this. The value is None if any will do.
+        self._after_attribute: dict[tuple[State, str, str | None], State] = {}
+        #: Those that may read the prefixes in scope, themselves or in their content.
+        self._scoped_leaves = self._patterns.select(
+            lambda leaf: (
+                leaf.kind == "list"
+                or (leaf.kind in ("data", "value") and leaf.datatype.needs_scope)
+                or (leaf.kind == "data" and leaf.content is not NOT_ALLOWED)
+            )
+        )
         self._reference_leaves = self._patterns.select(
             lambda leaf: leaf.kind in ("data", "value") and leaf.datatype.is_reference
         )
@@ -46,7 +58,11 @@ class Validation:
     def _element(self, element: Element, state: State) -> int:
         """Gives the element patterns that it matches, or would match without its violations."""
         for name, value in element.items():
-            state = self._attribute(Attribute(element, name), value, state)
+            state = (
+                self._after_attribute.get((state, name, None))
+                or self._after_attribute.get((state, name, value))
+                or self._attribute(Attribute(element, name), value, state)
+            )
         closed = state.closed or self._automaton.closed(state)
         if not closed.contents:
             closed = self._missing_attributes(element, state)
@@ -72,6 +88,10 @@ class Validation:
             matched = sum(leaf.bit for leaf in leaves)
         elif contents & self._reference_leaves:
             self._note_references(node, self._values.matched(contents, value, scope), value)
+        elif not contents & self._scoped_leaves and len(self._after_attribute) < _MOST_VALUES:
+            takes_any = all(leaf.content.kind == "text" for leaf in leaves)
+            known = state, node.name, None if takes_any else value
+            self._after_attribute[known] = self._automaton.after(state, matched)
         return self._automaton.after(state, matched)
 
     def _unexpected_attribute(self, node: Attribute, state: State) -> State:
@@ -128,7 +148,7 @@ class Validation:
         automaton, text = self._automaton, parent.text
         # After a misplaced child, what seems to be missing is most likely that child.
         is_excused = False
-        for index, child in enumerate(parent):
+        for index, child in enumerate(parent[:]):
             if text and text.strip(SPACE):
                 state = self._after_text(parent, text, state)
             text, tag = child.tail, child.tag

@@ -18,7 +18,7 @@ from oxml_mcp.validation.columns import (
     text_of,
 )
 from oxml_mcp.validation.xsd.fast.plans import Doubt, Plan, Row, ValueTests
-from oxml_mcp.validation.xsd.fast.values import always, depends_on_scope, is_value
+from oxml_mcp.validation.xsd.fast.values import all_pass, always, depends_on_scope, is_value
 
 
 def check_batch(elements: list[Element], plan: Plan) -> list[tuple[Plan, list[Element]]]:
@@ -50,7 +50,7 @@ def check_batch(elements: list[Element], plan: Plan) -> list[tuple[Plan, list[El
 
 
 def _check_values(texts: set[Any], tests: ValueTests) -> None:
-    if tests.quick is always or all(map(tests.quick, texts)):
+    if tests.quick is always or all_pass(tests.quick, texts):
         return
     if tests.type is None or depends_on_scope(tests.type):
         raise Doubt

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from decimal import Decimal
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any, TypeAlias
 
 from xmlschema.validators import XsdAtomicBuiltin, XsdAtomicRestriction, XsdList, XsdUnion
@@ -48,6 +48,7 @@ _USUAL_NAMES = {
 }
 _FREE_TEXT = frozenset({"string", "normalizedString", "token", "anyURI"})
 _USUAL_DIGITS = 30
+_FEW = 100  # texts, which do not pay for compiling another pattern
 
 
 def always(text: str) -> bool:
@@ -56,6 +57,20 @@ def always(text: str) -> bool:
 
 def never(text: str) -> bool:
     return False
+
+
+def all_pass(test: Test, texts: Collection[str]) -> bool:
+    """One of our own patterns reads many texts in one match, as lines."""
+    pattern = getattr(test, "__self__", None)
+    if isinstance(pattern, re.Pattern) and test == pattern.fullmatch and len(texts) > _FEW:
+        lines = "\n".join(texts) + "\n"
+        return lines.count("\n") == len(texts) and bool(_for_lines(pattern).fullmatch(lines))
+    return all(map(test, texts))
+
+
+@lru_cache(maxsize=64)
+def _for_lines(pattern: re.Pattern[str]) -> re.Pattern[str]:
+    return re.compile(f"(?:(?:{pattern.pattern})\n)*+")
 
 
 def is_value(simple_type: Any, text: str, scope: Mapping[str, str]) -> bool:
