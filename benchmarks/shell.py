@@ -27,10 +27,10 @@ _COMMANDS = {
 }
 
 
-def printed(*command: str) -> bytes:
+def printed(*command: str, check: bool = True) -> bytes:
     """With bytecode cached, as it is in an installed package."""
     environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
-    return subprocess.run(command, env=environment, capture_output=True, check=True).stdout
+    return subprocess.run(command, env=environment, capture_output=True, check=check).stdout
 
 
 def _line(arguments: tuple[str, ...], script: str) -> list[str]:

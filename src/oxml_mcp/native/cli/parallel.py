@@ -25,6 +25,7 @@ _LARGEST_BATCH = 32  # files for one message; more would leave workers idle at t
 _MOST_WORKERS_ON_WINDOWS = 61
 
 _own: Any  # a worker's command or context
+_tokens: Any  # a semaphore that counts the batches which nobody has begun
 
 
 def is_available() -> bool:
@@ -58,23 +59,30 @@ def share(
     batches: Sequence[Sequence[str]],
 ) -> Iterator[T | None]:
     """For `Context.share`. This process goes from the first batch, and workers from the last."""
-    with _pool(own, make, workers) as pool:
+    # The pool cannot take back what it has queued, so each side takes a token before each batch.
+    tokens = multiprocessing.Semaphore(len(batches) - 1)
+    with _pool(own, make, workers, tokens) as pool:
         futures = [pool.submit(_work_on, work, batch) for batch in batches[:0:-1]]
         yield None
         while futures:
             future = futures.pop()
-            is_done = not future.cancel() and not future.exception()
-            yield pickle.loads(future.result()) if is_done else None
+            if tokens.acquire(block=False):
+                future.cancel()
+                yield None
+            else:
+                yield None if future.exception() else pickle.loads(future.result())
 
 
 @contextmanager
-def _pool(own: S, make: Callable[[], S], workers: int) -> Iterator[ProcessPoolExecutor]:
+def _pool(
+    own: S, make: Callable[[], S], workers: int, tokens: Any = None
+) -> Iterator[ProcessPoolExecutor]:
     if os.name == "nt":
         workers = min(workers, _MOST_WORKERS_ON_WINDOWS)
     # A forked worker inherits what is loaded already, such as schemas.
     is_forked = multiprocessing.get_start_method() == "fork"
     make = (lambda: own) if is_forked else make
-    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(make,))
+    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(make, tokens))
     try:
         yield pool
     except BaseException:
@@ -86,11 +94,11 @@ def _pool(own: S, make: Callable[[], S], workers: int) -> Iterator[ProcessPoolEx
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(make: Callable[[], object]) -> None:
-    global _own
+def _start_worker(make: Callable[[], object], tokens: Any) -> None:
+    global _own, _tokens
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends its workers
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    _own = make()
+    _own, _tokens = make(), tokens
 
 
 def _end_with_parent() -> None:
@@ -106,4 +114,4 @@ def _answer(answer: Callable[[Any, str], T], path: str) -> T:
 def _work_on(work: Callable[..., object], batch: Sequence[str]) -> bytes:
     """Pickled here, since bytes take far less memory while they wait for their turn."""
     _own.hints = []
-    return pickle.dumps(work(_own, batch))
+    return pickle.dumps(work(_own, batch) if _tokens.acquire(block=False) else None)

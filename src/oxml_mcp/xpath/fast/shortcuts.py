@@ -145,8 +145,8 @@ def simple_filter(predicate: Syntax) -> Stage | None:
         case Path(source) if source.type.kind == "node" and (tag := _child_name(predicate)):
             return lambda items, frame: [
                 node
-                for node in items
-                if isinstance(node, Element) and len(node) and node.find(tag) is not None
+                for node in filter(len, items)
+                if isinstance(node, Element) and node.find(tag) is not None
             ]
         case Comparison("=", Path(source) as path, Literal(str(wanted))) if (
             source.type.kind == "node" and (name := attribute_name(path))
