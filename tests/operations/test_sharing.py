@@ -65,6 +65,7 @@ RULES = """<schema xmlns="http://purl.oclc.org/dsdl/schematron"><pattern><rule c
 <assert test="@v &lt; 900">High</assert></rule></pattern></schema>"""
 CALLS = [("xml_query", each) for each in QUERIES]
 CALLS += [("xml_check", {}), ("xml_check", {"recover": True}), ("xml_validate", {"rules": RULES})]
+CALLS += [("xml_inspect", {})]
 
 
 @pytest.mark.parametrize(("tool", "query"), CALLS)

@@ -90,7 +90,7 @@ def test_an_offset_past_the_end_says_so():
 
 def test_only_the_page_is_rendered(monkeypatch):
     rendered = []
-    monkeypatch.setattr(fragments, "write_node", lambda *node: rendered.append(node) or "x" * 97)
+    monkeypatch.setattr(fragments, "write_node", lambda *n, **_: rendered.append(n) or "x" * 97)
     ask(MANY, "//a", offset=100, output="xml")
     assert len(rendered) == 401  # and the first that does not fit
 

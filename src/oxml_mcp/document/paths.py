@@ -40,13 +40,20 @@ class Paths:
         self._name_test = name_test or document.names.qualified
         #: A node's place among its siblings of the same kind; 0 for the only one.
         self._places: dict[Element | Text, int] = {}
+        #: The latest node's parent, with its path. The next node is often a sibling.
+        self._latest: tuple[Element | None, str] = None, ""
 
     def path(self, node: Node) -> str:
-        steps = []
-        while (parent := self._document.parent(node)) is not None:
-            steps.append(self._step(node, parent))
-            node = parent
-        return "/" + "/".join(reversed(steps))
+        parent = self._document.parent(node)
+        if parent is None:
+            return "/"
+        if self._latest[0] is not parent:
+            steps, inner = [], parent
+            for outer in self._document.ancestors(parent):
+                steps.append("/" + self._step(inner, outer))
+                inner = outer
+            self._latest = parent, "".join(reversed(steps))
+        return f"{self._latest[1]}/{self._step(node, parent)}"
 
     def _step(self, node: Node, parent: Element) -> str:
         if isinstance(node, Attribute):

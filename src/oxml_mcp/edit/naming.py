@@ -30,6 +30,7 @@ class Naming:
         self._document = document
         self._namespaces = namespaces
         self._escaper = escaper
+        self._parts: dict[str, tuple[str, str]] = {}
 
     def qualify(self, name: str, scope: Mapping[str, str], *, is_attribute: bool) -> Name:
         prefix, local = self.split(name)
@@ -50,10 +51,12 @@ class Naming:
 
     def split(self, name: str) -> tuple[str, str]:
         """The prefix and the local part of a name that the document can hold."""
-        if not (parts := split_qname(name)):
-            raise Refusal(f'"{truncate(name)}" is not an XML name.')
-        self._escaper.verbatim(name, "A name")
-        return parts
+        if name not in self._parts:
+            if not (parts := split_qname(name)):
+                raise Refusal(f'"{truncate(name)}" is not an XML name.')
+            self._escaper.verbatim(name, "A name")
+            self._parts[name] = parts
+        return self._parts[name]
 
     def declaration(self, name: Name) -> str:
         """What to add to the tag that has this name, if anything."""

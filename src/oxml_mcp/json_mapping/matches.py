@@ -25,7 +25,7 @@ from oxml_mcp.json_mapping.omissions import hints_for
 from oxml_mcp.json_mapping.output_limit import OutputLimit
 from oxml_mcp.json_mapping.to_json import Mapper
 from oxml_mcp.json_text import encode_json
-from oxml_mcp.limits import Limits
+from oxml_mcp.limits import Limits, utf8_size
 
 _NO_PARENT = Element(DOCUMENT)
 
@@ -59,7 +59,9 @@ class NodeConverter:
         element = self._as_written(document, node)
         keeps_space = len(element) > 0 and self._inherits_space(document, node)
         limit = OutputLimit(self._limits)
-        return "".join(limit.encode(Mapper(self._prose, limit).wrapped(element, keeps_space)))
+        value = Mapper(self._prose, limit).wrapped(element, keeps_space)
+        limit.check(utf8_size(text := encode_json(value)))
+        return text
 
     def _inherits_space(self, document: Document, element: Element) -> bool:
         while is_element(element := document.parents.get(element, _NO_PARENT)):

@@ -26,7 +26,7 @@ _MEASURED_FILES = 32
 def each_shared(
     documents: Documents, context: Context, run: Callable[[Documents, Context], Iterable[T]]
 ) -> Iterator[T]:
-    """`run(documents, context)`, for an operation that gives one result for each document."""
+    """`run(documents, context)`, for an operation whose results for batches add up to that."""
     if not isinstance(documents, Selection):
         yield from run(documents, context)
         return

@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.nodes import Node, string_value
+from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.lazy import Record
 from oxml_mcp.query.compiling import CompiledQuery
 from oxml_mcp.query.named_documents import NamedDocuments
@@ -48,6 +49,7 @@ class Evaluation(Record):
         page.hints[:0] = (*self._diagnosis(), *evaluation_hints(query, context))
         return page
 
+    @collector_paused()  # each entry is kept, so it would find no garbage
     def _fill(self, page: Page, places: range, render: Renderer) -> None:
         if self.query.request.is_table:
             keys = (key for item in self.items for key in render.keys(item, self.context))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import repeat
 from xml.etree.ElementTree import Element
 
@@ -65,9 +65,11 @@ class Renderer:
         #: For the columns, in place of the context's.
         self.variables: Mapping[str, Items] | None = None
         if self._output != "text":
-            from oxml_mcp.serialization.fragments import write_node  # slow to import
+            from oxml_mcp.serialization import fragments  # slow to import
 
-            self._write_node = write_node
+            limits = query.request.limits
+            writer = fragments.plain_writer(limits)
+            self._write_node = partial(fragments.write_node, limits=limits, writer=writer)
         if self._output == "json":
             from oxml_mcp.json_mapping import NodeConverter  # slow to import
 
@@ -191,7 +193,7 @@ class Renderer:
         if self._output is None and not (isinstance(node, Element) and context.has_built(document)):
             return string_value(node)
         if self._output in ("xml", None):
-            return self._write_node(document, node, self._request.limits)
+            return self._write_node(document, node)
         if self._output == "json":
             return self._converter.to_json(document, node)
         if document.name is None and document not in context.documents:

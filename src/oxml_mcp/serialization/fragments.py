@@ -23,7 +23,9 @@ from oxml_mcp.serialization.xml_method import XmlWriter
 _PLAIN = Parameters()
 
 
-def write_node(document: Document, node: Node, limits: Limits) -> str:
+def write_node(
+    document: Document, node: Node, limits: Limits, writer: XmlWriter | None = None
+) -> str:
     """An element comes with the namespace declarations that it needs from its ancestors."""
     if isinstance(node, Attribute):
         return _attribute(document.names.qualified(node), string_value(node))
@@ -33,9 +35,14 @@ def write_node(document: Document, node: Node, limits: Limits) -> str:
         return escape_text(string_value(node))
     if node.tag == DOCUMENT:
         return "".join(write_node(document, child, limits) for child in children(node))
-    writer = XmlWriter(_PLAIN, limits)
+    writer = writer or plain_writer(limits)
     writer.add_tree(document.names, node, needed_declarations(document, node))
-    return "".join(writer.pieces)
+    return writer.take()
+
+
+def plain_writer(limits: Limits) -> XmlWriter:
+    """For `write_node`, where it is called for many nodes."""
+    return XmlWriter(_PLAIN, limits)
 
 
 def needed_declarations(document: Document, element: Element) -> dict[str, str]:
@@ -44,6 +51,8 @@ def needed_declarations(document: Document, element: Element) -> dict[str, str]:
         return {}
     names = document.names
     own, scope = names.declared(element), names.in_scope(element)
+    if not own and list(scope) == [""] and ":" not in names.qualified(element):
+        return dict(scope)  # the element itself uses the only binding
     used: set[str] = set()
     pending: list[tuple[Element, frozenset[str]]] = [(element, frozenset(own))]
     while pending and len(scope) > len(own.keys() & scope.keys()):

@@ -32,6 +32,11 @@ class XmlWriter:
             check_output_size(self._size, self._limits)
         self.pieces.append(piece)
 
+    def take(self) -> str:
+        """What has been added, after which the writer is as new."""
+        pieces, self.pieces, self._size = self.pieces, [], 0
+        return "".join(pieces)
+
     def add_text(self, text: str, write: Escape) -> None:
         self.add(unless_unescaped(write, text) if UNESCAPED in text else write(text))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 from oxml_mcp.document import Document
@@ -43,7 +44,7 @@ class Violation:
     diagnostics: Sequence[str] = field(default=(), repr=False)
     properties: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
 
-    @property
+    @cached_property
     def position(self) -> Position:
         if self.known_position:
             return self.known_position

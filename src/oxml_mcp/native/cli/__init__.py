@@ -34,5 +34,6 @@ def main(argv: Sequence[str]) -> int:
         defer_package("elementpath")
     command = import_module(f"{__name__}.commands.{name.replace('-', '_')}").COMMAND
     gc.freeze()
+    gc.set_threshold(100_000, 4, 4)  # by default it would walk a tree again and again as rows grow
     gc.enable()
     return run(command, parse_options(name, COMMANDS[name], command, argv[1:]))

@@ -18,6 +18,7 @@ from oxml_mcp.xpath.fast.columns import calls, comparisons, operators  # noqa: F
 from oxml_mcp.xpath.fast.columns.compiler import Column, ColumnCompiler, column_rule
 from oxml_mcp.xpath.fast.columns.fields import Field
 from oxml_mcp.xpath.fast.columns.rows import CHUNK, Irregular, Rows, speculatively
+from oxml_mcp.xpath.fast.lists import string_values
 from oxml_mcp.xpath.fast.texts import TextCompiler
 from oxml_mcp.xpath.syntax import (
     ITEM,
@@ -35,7 +36,7 @@ from oxml_mcp.xpath.syntax import (
 from oxml_mcp.xpath.tabulation import Key
 from oxml_mcp.xpath.values.atomic import Untyped
 from oxml_mcp.xpath.values.collations import folded
-from oxml_mcp.xpath.values.items import Item, Items
+from oxml_mcp.xpath.values.items import NODES, Item, Items
 from oxml_mcp.xpath.values.ragged import Ragged
 from oxml_mcp.xpath.values.sorting import group_numbers
 
@@ -77,6 +78,8 @@ def cells(closures: TextCompiler, node: Syntax) -> Evaluate[Items]:
     column = compiler.texts(node) if closures.is_text(node) else compiler.values(node)
 
     def evaluate(array: Item, frame: Frame) -> Items:
+        if isinstance(node, syntax.ContextItem) and NODES.issuperset(map(type, array.members)):
+            return [string_values(array.members)]
         rows = Rows(None, len(array.members), {ITEM: array.members})
         with suppress(Irregular):
             if column and not (found := speculatively(column, rows, frame)).has_several:
