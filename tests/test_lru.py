@@ -18,12 +18,12 @@ def test_the_latest_value_stays_even_past_the_budget():
     assert len(cache) == 1
 
 
-def test_trimming_frees_half_of_the_budget_but_keeps_the_latest():
+def test_trimming_frees_the_oldest_but_keeps_the_latest():
     cache = Lru(10)
     for key in "abc":
         cache.put(key, key, 2)
-    cache.trim()
+    cache.trim(5)
     assert [cache.get(key) for key in "abc"] == [None, "b", "c"]
     cache.put("d", "d", 6)
-    cache.trim()
+    cache.trim(5)
     assert [cache.get(key) for key in "bcd"] == [None, None, "d"]

@@ -43,9 +43,9 @@ class Lru(Generic[K, V]):
         while self._entries and self._used + size > self._budget:
             self._used -= self._entries.popitem(last=False)[1][1]
 
-    def trim(self) -> None:
-        """Frees half of the budget, but keeps the latest value."""
-        while len(self._entries) > 1 and self._used > self._budget // 2:
+    def trim(self, budget: int) -> None:
+        """Keeps no more than that, apart from the latest value."""
+        while len(self._entries) > 1 and self._used > budget:
             self.discard(next(iter(self._entries)))
 
     def discard(self, key: K) -> None:

@@ -88,8 +88,8 @@ class DocumentCache:
     def discard(self, text: str, name: str | None = None) -> None:
         self._trees.discard((name, text))
 
-    def trim(self) -> None:
-        self._trees.trim()
+    def trim(self, budget_bytes: int) -> None:
+        self._trees.trim(budget_bytes)
 
     def clear(self) -> None:
         self._trees.clear()

@@ -14,23 +14,24 @@ from typing import Any, TypeVar
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser, XMLPullParser
 from xml.parsers.expat import ExpatError
 
-from oxml_mcp.document.compaction import Compactor
-from oxml_mcp.document.expat_input import create_parser, raise_if_out_of_memory, too_deep
+from oxml_mcp.document.compaction import share_texts
+from oxml_mcp.document.expat_input import create_parser, raise_if_out_of_memory
 from oxml_mcp.document.external import NO_SUCH_FILE, File, Finder, drawn_in, refuse_shared_guess
-from oxml_mcp.document.nodes import DOCUMENT, below, is_element
+from oxml_mcp.document.growing import GrowingTree
+from oxml_mcp.document.nodes import DOCUMENT
 from oxml_mcp.document.parsed import ParsedDocument
 from oxml_mcp.document.source import Source, prepare
 from oxml_mcp.document.tokens import XML_DECLARATION
 from oxml_mcp.document.tree import Document
 from oxml_mcp.errors import EntityReferenceError, LocatedError, UnavailableEntityError, truncate
-from oxml_mcp.limits import ELEMENT_DEPTH, KIB, NATIVE, Limits
+from oxml_mcp.limits import KIB, NATIVE, Limits
 from oxml_mcp.remedies import Remedy
 
 T = TypeVar("T")
 
 # Signs of a namespace, a DOCTYPE, a comment or an instruction
 _NOT_PLAIN = ("xmlns", "xml:", "!DOCTYPE", "<!--", "<?")
-_STEP_BYTES = 32 * KIB  # its nodes are still in the processor's cache when they are compacted
+_STEP_BYTES = 32 * KIB  # its nodes are still in the processor's cache when they are visited
 
 
 class RefusedError(Exception):
@@ -129,15 +130,12 @@ def _build_document(source: Source, *, compact: bool) -> Document:
     # The pull parser is the only way to get namespace declarations without leaving C.
     parser: Any = XMLPullParser(["start-ns"], _parser=XMLParser(target=builder, encoding="utf-8"))
     events: list[tuple[str, tuple[str, str]]] = []
-    compactor = Compactor(top) if compact else None
 
     def feed(data: bytes) -> None:
         parser.feed(data)
-        if compactor:
-            compactor.catch_up()
         events.extend(parser.read_events())  # which raises the parser's error
 
-    _feed_parser(top, source.encoded(), feed, parser.close)
+    _feed_parser(top, source.encoded(), feed, parser.close, compact=compact)
     events.extend(parser.read_events())
     declarations = [binding for _, binding in events]
     if source.substitution:
@@ -194,43 +192,29 @@ def _feed_parser(
     data: Iterable[bytes],
     feed: Callable[[bytes], object],
     finish: Callable[[], object],
+    *,
+    compact: bool = False,
 ) -> None:
     """Feeds the parser that builds under `top`, and refuses a tree that is too deep."""
+    tree = GrowingTree(top)
     try:
-        newest = top
         for piece in data:
             start, step = 0, _STEP_BYTES
             while start < len(piece):
                 feed(piece[start : start + step])
                 start += step
-                previous, newest = newest, _newest_node(top)
-                if newest is previous:  # within a huge token, which expat rescans with each step
+                previous, finished = tree.newest, tree.catch_up()
+                if compact:
+                    share_texts(finished)
+                if tree.newest is previous:  # in a huge token, which expat rescans with each step
                     step = len(piece)
         finish()
-        _check_depth(top)
+        tree.catch_up()
     except Exception:
         # Freeing a deep tree whole would overflow WebAssembly's stack.
         for node in list(top.iter()):
             node.clear()
         raise
-
-
-def _newest_node(node: Element) -> Element:
-    for _ in range(ELEMENT_DEPTH + 2):  # the deepest element may hold a comment
-        if not len(node):
-            return node
-        node = node[-1]
-    raise too_deep()
-
-
-def _check_depth(top: Element) -> None:
-    level = [top]
-    for _ in range(ELEMENT_DEPTH + 1):
-        level = below(level)
-        if not level:
-            return
-    if any(map(is_element, level)):
-        raise too_deep()
 
 
 class collector_paused(ContextDecorator):

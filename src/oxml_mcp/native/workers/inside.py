@@ -87,7 +87,8 @@ class _Worker:
         self._store = store
         # Two caches, so that a stream of inline documents never pushes out a large listed file.
         # An inline document is seldom asked about twice, so compacting it would not pay.
-        self._inline_trees = DocumentCache(memory // 64, compact=False)
+        # That cache is trimmed between calls, so a caller seldom waits for a tree to be freed.
+        self._inline_trees = DocumentCache(memory // 16, compact=False)
         self._inline_host = Host(
             documents=store,
             trees=self._inline_trees,
@@ -114,7 +115,7 @@ class _Worker:
                     self._send(frame(outcome))
                 # Freed now that nobody waits.
                 del job, outcome
-                self._inline_trees.trim()
+                self._inline_trees.trim(self._limits.memory_bytes // 128)
                 collector.collect_between_calls()
         self._send(_OUT_OF_MEMORY)
 
