@@ -1,4 +1,4 @@
-"""When our answer and a peer's are the same, though the libraries spell them differently."""
+"""When our answer and a peer's are the same, though the libraries write them differently."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ def same_items(ours: Sequence[str], peer: Any) -> bool:
     if isinstance(peer, PyXdmValue):
         return list(ours) == [item.get_string_value("utf-8") for item in peer]
     return list(ours) == [
-        str(item) if type(item) is int else peer_server.spell(getattr(item, "value", item))
+        str(item) if type(item) is int else peer_server.to_string(getattr(item, "value", item))
         for item in peer_server.as_list(peer)
     ]
 

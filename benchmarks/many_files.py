@@ -21,7 +21,7 @@ from lxml import etree
 from benchmarks import report
 from benchmarks.shell import printed
 from benchmarks.stdio_client import OXML_MCP, Server, serving
-from benchmarks.timing import Contest, run
+from benchmarks.timing import Contest
 
 _SECONDS = 4
 _SLOWEST_CLASSES = (
@@ -34,19 +34,11 @@ _BY_ID = "count(for $r in //r group by $k := $r/@k return sum($r/@v))"
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         lines = (
-            _line(contest, most, cpu=contests is not _reports)
+            report.contest_line(contest, most, _SECONDS, cpu=contests is not _reports)
             for contests in (_reports, _groups, _large_folder)
             for contest, most in contests(Path(folder, contests.__name__))
         )
-        report.table(["Work", "Ours", "Against", "Ratio", "At most", "Target"], lines)
-
-
-def _line(contest: Contest, most: float, *, cpu: bool) -> list[str]:
-    outcome = run(contest, _SECONDS, cpu=cpu)
-    assert outcome.agreed, contest.label
-    times = [f"{seconds * 1000:,.1f} ms" for seconds in (outcome.ours, outcome.peer)]
-    verdict = report.verdict(outcome.ratio <= most)
-    return [contest.label, *times, f"{outcome.ratio:.2f}", f"{most:g}", verdict]
+        report.table(report.CONTEST_HEADINGS, lines)
 
 
 def _write(folder: Path, files: dict[str, str]) -> str:

@@ -27,7 +27,7 @@ def parse(xml: str, parser: etree.XMLParser = _PARSER) -> etree._ElementTree:
     return etree.fromstring(xml.encode(), parser).getroottree()
 
 
-def spell(item: Any) -> str:
+def to_string(item: Any) -> str:
     """An item of an lxml XPath result, as XPath's string()."""
     if isinstance(item, str):
         return item
@@ -51,7 +51,7 @@ async def nothing(xml: str) -> CallToolResult:
 async def xml_query(xml: str, xpath: str, namespaces: dict[str, str]) -> CallToolResult:
     items = as_list(parse(xml).xpath(xpath, namespaces=namespaces, smart_strings=False))
     values, room = [], _PAGE_CHARACTERS
-    for value in map(spell, items):
+    for value in map(to_string, items):
         room -= len(value.encode()) + len('"",')
         if room < 0:
             break

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import argparse
 import re
-import sys
 from itertools import count, product
 from pathlib import Path
 
 from lxml import etree, isoschematron
 from saxonche import PySaxonProcessor
 
-from benchmarks import report, timing
+from benchmarks import report
 from benchmarks.timing import Contest
 from oxml_mcp.document import parse
 from oxml_mcp.document.resolver import File, Resolver
@@ -68,13 +67,13 @@ def _growth(label: str, rules: Rules, invoice: str) -> Contest:
     )
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--stylesheet", type=Path, help="the XSLT that is published with the rules")
     path = parser.parse_args().stylesheet
     if not (SCHEMATRON.is_dir() and REAL.is_dir()):
         print("This needs schematron/ and real/ in OXML_TEST_DATA.")
-        return 0
+        return
     stylesheet = path.read_text("utf-8") if path else _compiled_by_the_iso_stylesheets()
     invoice, numbers = (REAL / "ubl" / "invoice.xml").read_text("utf-8"), count()
     saxon = PySaxonProcessor(license=False)
@@ -110,18 +109,9 @@ def main() -> int:
         (_growth("Peppol", _load(PEPPOL), invoice), 12),
     ]
     print(report.machine())
-    rows, agreed = [], True
-    for contest, target in contests:
-        outcome = timing.run(contest, 4, cpu=True)
-        agreed &= outcome.agreed
-        times = (f"{seconds * 1000:.1f} ms" for seconds in (outcome.ours, outcome.peer))
-        verdict = (
-            report.verdict(outcome.ratio <= target) if outcome.agreed else "THE ANSWERS DIFFER"
-        )
-        rows.append([contest.label, *times, f"{outcome.ratio:.2f}", str(target), verdict])
-    report.table(["Work", "Ours", "Other", "Ratio", "At most", "Target"], rows)
-    return 0 if agreed else 1
+    lines = (report.contest_line(*each, seconds=4) for each in contests)
+    report.table(report.CONTEST_HEADINGS, lines)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

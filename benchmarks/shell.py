@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks import report
 from benchmarks.stdio_client import OXML_MCP
-from benchmarks.timing import Contest, run
+from benchmarks.timing import Contest
 
 _SECONDS, _MOST = 5, 2.5
 _FILE = str(Path(__file__).parent.parent / "examples" / "reports" / "api.xml")
@@ -40,12 +40,9 @@ def _line(arguments: tuple[str, ...], script: str) -> list[str]:
         lambda _: printed(sys.executable, "-c", _PARSE + script, _FILE),
         lambda ours, peer: ours == peer or arguments[0] != "query",
     )
-    outcome = run(contest, _SECONDS, cpu=True)
-    assert outcome.agreed, contest.label
-    times = [f"{seconds * 1000:,.0f} ms" for seconds in (outcome.ours, outcome.peer)]
-    return [contest.label, *times, f"{outcome.ratio:.2f}", report.verdict(outcome.ratio <= _MOST)]
+    return report.contest_line(contest, _MOST, _SECONDS)
 
 
 if __name__ == "__main__":
     lines = (_line(*each) for each in _COMMANDS.items())
-    report.table(["Command", "Ours", "lxml", "Ratio", f"At most {_MOST}"], lines)
+    report.table(report.CONTEST_HEADINGS, lines)

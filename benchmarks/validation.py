@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterator
 from itertools import count
 
 from lxml import etree
 
-from benchmarks import report, timing
+from benchmarks import report
 from benchmarks.timing import Contest
 from oxml_mcp.limits import MIB
 from oxml_mcp.lru import Lru
@@ -85,18 +84,11 @@ def _contests() -> Iterator[tuple[Contest, float]]:
     yield _optional_growth(), 12
 
 
-def main() -> int:
+def main() -> None:
     print(report.machine())
-    rows, agreed = [], True
-    for contest, target in _contests():
-        outcome = timing.run(contest, 2, cpu=True)
-        agreed &= outcome.agreed
-        times = (f"{seconds * 1000:.1f} ms" for seconds in (outcome.ours, outcome.peer))
-        verdict = [str(target), report.verdict(outcome.ratio <= target)]
-        rows.append([contest.label, *times, f"{outcome.ratio:.2f}", *verdict])
-    report.table(["Work", "Ours", "Other", "Ratio", "At most", "Target"], rows)
-    return 0 if agreed else 1
+    lines = (report.contest_line(*each, seconds=2) for each in _contests())
+    report.table(report.CONTEST_HEADINGS, lines)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

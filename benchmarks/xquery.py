@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from lxml import etree
 from saxonche import PySaxonProcessor
 
-from benchmarks import report, timing
+from benchmarks import report
 from benchmarks.timing import Contest
 from oxml_mcp.api import parse
 
@@ -78,17 +78,9 @@ def _contests() -> Iterator[tuple[Contest, int]]:
         )
 
 
-def main() -> int:
+def main() -> None:
     print(report.machine())
-    rows, agreed = [], True
-    for contest, target in _contests():
-        outcome = timing.run(contest, 3, cpu=True)
-        agreed &= outcome.agreed
-        times = (f"{seconds * 1000:.0f} ms" for seconds in (outcome.ours, outcome.peer))
-        verdict = (
-            report.verdict(outcome.ratio <= target) if outcome.agreed else "THE ANSWERS DIFFER"
-        )
-        rows.append([contest.label, *times, f"{outcome.ratio:.2f}", str(target), verdict])
+    rows = [report.contest_line(*each, seconds=3) for each in _contests()]
     many, few = (
         int(subprocess.check_output([sys.executable, "-c", _PEAK, str(trees)])) / 1024
         for trees in (1_000_000, 10_000)
@@ -96,9 +88,8 @@ def main() -> int:
     peaks = f"{many:.1f} MB", f"{few:.1f} MB", f"{many / few:.2f}", "1.1"
     label = "Peak memory, a million temporary trees over 10,000"
     rows.append([label, *peaks, report.verdict(many <= 1.1 * few)])
-    report.table(["Work", "Ours", "Other", "Ratio", "At most", "Target"], rows)
-    return 0 if agreed else 1
+    report.table(report.CONTEST_HEADINGS, rows)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -28,7 +28,7 @@ export function checkOrigin(request: Request, settings: Settings): Record<string
   const origin = request.headers.get("origin");
   if (origin === null) return {};
   const listed = (settings.OXML_MCP_ALLOWED_ORIGINS ?? "").split(/[\s,]+/);
-  const isListed = origin !== "null" && listed.some((entry) => spellOrigin(entry) === origin);
+  const isListed = origin !== "null" && listed.some((entry) => normalizedOrigin(entry) === origin);
   const isLocal =
     settings.OXML_MCP_LOCAL && validateOriginHeader(origin, localhostAllowedHostnames()).ok;
   if (!isListed && !isLocal) {
@@ -42,7 +42,7 @@ export function checkOrigin(request: Request, settings: Settings): Record<string
 }
 
 /** As a browser sends it: in lower case, with no path and no default port. */
-function spellOrigin(entry: string): string | undefined {
+function normalizedOrigin(entry: string): string | undefined {
   const url = URL.parse(entry);
   return url?.host ? `${url.protocol}//${url.host}` : undefined;
 }

@@ -21,7 +21,7 @@ from oxml_mcp.limits import BROWSER, format_size, utf8_size
 from oxml_mcp.lru import Lru
 from oxml_mcp.operations import Context, Json, Reading
 from oxml_mcp.remedies import Wording
-from oxml_mcp.xpath.spelling import NameTests
+from oxml_mcp.xpath.name_tests import NameTests
 
 GROUPS = ("documents", "schemas", "stylesheets", "other")
 

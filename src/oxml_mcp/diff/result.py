@@ -14,10 +14,10 @@ from oxml_mcp.diff.matching import Side
 from oxml_mcp.diff.report import Change, DocumentView, describe
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import words
-from oxml_mcp.document.reader import collector_paused
+from oxml_mcp.document.collector import collector_paused
 from oxml_mcp.document.unread import unread_include_hints
 from oxml_mcp.limits import Limits
-from oxml_mcp.xpath.spelling import NameTests
+from oxml_mcp.xpath.name_tests import NameTests
 
 if TYPE_CHECKING:
     from oxml_mcp.diff.expressions import Expressions

@@ -28,6 +28,7 @@ NCNAME = regex(
 # The complement of [2] Char
 FORBIDDEN = regex("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
+_FORBIDDEN_HYPHEN = regex(r"-(?=-|\Z)")
 _WORD = regex(f"[^{SPACE}]+")
 
 
@@ -55,6 +56,11 @@ def is_name(text: str) -> bool:
 def is_name_token(text: str) -> bool:
     """[7] Nmtoken"""
     return bool(text) and is_name("_" + text)
+
+
+def as_comment(text: str) -> str:
+    """With a space after each hyphen that [15] Comment forbids."""
+    return _FORBIDDEN_HYPHEN.sub("- ", text)
 
 
 def common_prefix_length(text: str, other: str) -> int:

@@ -24,7 +24,7 @@ NameTest = Callable[[Element | Attribute], str]
 class Paths:
     """Numbers each parent's children once, so keep one of these for all the nodes of a call.
 
-    `name_test` spells the test for an element's or attribute's name; by default as it was written.
+    `name_test` gives the test for an element's or attribute's name; by default as it was written.
     Where `document` is a section of a file, `earlier` has each element that is split, with how many
     children of each `sibling_kind` came before the section.
     """

@@ -6,14 +6,13 @@ does `diagnosis` read the text again, to name the cause.
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Callable, Iterable
-from contextlib import ContextDecorator
 from functools import partial
 from typing import Any, TypeVar
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser, XMLPullParser
 from xml.parsers.expat import ExpatError
 
+from oxml_mcp.document.collector import collector_paused
 from oxml_mcp.document.compaction import share_texts
 from oxml_mcp.document.expat_input import create_parser, raise_if_out_of_memory
 from oxml_mcp.document.external import NO_SUCH_FILE, File, Finder, drawn_in, refuse_shared_guess
@@ -215,19 +214,3 @@ def _feed_parser(
         for node in list(top.iter()):
             node.clear()
         raise
-
-
-class collector_paused(ContextDecorator):
-    """A growing tree holds no garbage, but the collector would walk it again and again."""
-
-    def __enter__(self) -> None:
-        self._was_enabled = gc.isenabled()
-        gc.disable()
-
-    def __exit__(self, *_: object) -> None:
-        if self._was_enabled:
-            gc.enable()
-
-    def _recreate_cm(self) -> collector_paused:
-        """For each call of a decorated function, since those may nest."""
-        return collector_paused()

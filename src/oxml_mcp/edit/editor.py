@@ -9,9 +9,9 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from oxml_mcp.document import Document, parse
+from oxml_mcp.document.collector import collector_paused
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.document.paths import Paths
-from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.document.resolver import Resolver
 from oxml_mcp.document.skim import skim
 from oxml_mcp.edit.batch import Batch, Reads, is_batchable, reads_of

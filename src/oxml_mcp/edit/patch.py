@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from io import StringIO
 
-from oxml_mcp.document.reader import collector_paused
+from oxml_mcp.document.collector import collector_paused
 from oxml_mcp.edit.splices import Region
 
 #: The index of the first old line, the number of old lines, and the new lines.

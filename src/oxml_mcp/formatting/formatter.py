@@ -19,8 +19,9 @@ from xml.parsers.expat import ExpatError
 
 from oxml_mcp.document import tokens
 from oxml_mcp.document.characters import SPACE
+from oxml_mcp.document.collector import collector_paused
 from oxml_mcp.document.expat_input import create_parser, too_deep
-from oxml_mcp.document.reader import collector_paused, parse
+from oxml_mcp.document.reader import parse
 from oxml_mcp.document.source import Source, prepare
 from oxml_mcp.document.tokens import CDATA, COMMENT, INSTRUCTION, LITERAL, NAME, TAG, S
 from oxml_mcp.formatting.layout import (

@@ -18,7 +18,9 @@ from oxml_mcp.document.other_formats import describe_bytes
 from oxml_mcp.errors import EncodingError
 from oxml_mcp.lazy import regex
 from oxml_mcp.limits import KIB
+from oxml_mcp.remedies import Remedy
 
+TRY_RECOVERY = Remedy("To read it as it is, use {recover}.")
 #: What a caller can ask for. A name can also stand for "tsv" or "sheet".
 Format: TypeAlias = Literal["xml", "html", "csv"]
 FORMATS: tuple[str, ...] = get_args(Format)

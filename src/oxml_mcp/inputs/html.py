@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from oxml_mcp.document.builder import Builder, ElementName
-from oxml_mcp.document.characters import FORBIDDEN, NAME_PART, NCNAME
+from oxml_mcp.document.characters import FORBIDDEN, NAME_PART, NCNAME, as_comment
 from oxml_mcp.document.expat_input import too_deep
 from oxml_mcp.document.nodes import XML_NAMESPACE
 from oxml_mcp.inputs.html_parser import parse_page
@@ -15,7 +15,6 @@ from oxml_mcp.limits import ELEMENT_DEPTH
 
 _NAMESPACES = {"svg": "http://www.w3.org/2000/svg", "math": "http://www.w3.org/1998/Math/MathML"}
 _ATTRIBUTE_NAMESPACES = {"xml": XML_NAMESPACE, "xlink": "http://www.w3.org/1999/xlink"}
-_DASH_THAT_XML_FORBIDS = re.compile(r"-(?=-|\Z)")
 _NOT_IN_NAMES = re.compile(f"[^{NAME_PART}]")
 
 
@@ -48,7 +47,7 @@ class _Copier:
                 builder.text(_allowed(node.data))
             elif name[0] == "#":  # to a browser, an instruction is a comment too
                 comment = _allowed(node.data if name == "#comment" else f"?{node.data}?")
-                builder.comment(_DASH_THAT_XML_FORBIDS.sub("- ", comment))
+                builder.comment(as_comment(comment))
             elif name == "!doctype":
                 continue
             elif depth == ELEMENT_DEPTH:

@@ -8,10 +8,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from oxml_mcp.document import Document, parse
+from oxml_mcp.document.collector import collector_paused
 from oxml_mcp.document.decoding import CutCharacterError, WrongLabelError, decode_chunks
-from oxml_mcp.document.reader import RefusedError, collector_paused
+from oxml_mcp.document.reader import RefusedError
 from oxml_mcp.errors import ArgumentError, EncodingError, NotWellFormedError, truncate
-from oxml_mcp.inputs.formats import SheetText, decode_as, format_of, split_sheet
+from oxml_mcp.inputs.formats import TRY_RECOVERY, SheetText, decode_as, format_of, split_sheet
 from oxml_mcp.inputs.repair.fixes import Damage, Tally, apply_fixes, original_offset
 from oxml_mcp.limits import UNLIMITED, Limits
 from oxml_mcp.remedies import Remedy
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from oxml_mcp.document.resolver import Resolver
     from oxml_mcp.inputs.tables.markup import Table
 
-_TRY_RECOVERY = Remedy("To read it as it is, use {recover}.")
 _WHAT = {"html": "HTML", "csv": "CSV", "tsv": "TSV", "sheet": "a worksheet"}
 
 
@@ -96,7 +96,7 @@ class Reading(NamedTuple):
             elif isinstance(error, CutCharacterError) and self.recover:
                 tally.add(Damage.CUT_CHARACTER, error.line)
             else:
-                error.remedy = _TRY_RECOVERY
+                error.remedy = TRY_RECOVERY
                 return False
             return True
 
@@ -141,7 +141,7 @@ def read_tree(
 
 def offer_recovery(error: NotWellFormedError) -> None:
     if not (error.remedy or error.file or error.is_other_format):
-        error.remedy = _TRY_RECOVERY
+        error.remedy = TRY_RECOVERY
 
 
 def _repaired(

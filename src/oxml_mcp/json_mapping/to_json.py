@@ -7,7 +7,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import read_as_written
-from oxml_mcp.document.reader import collector_paused
+from oxml_mcp.document.collector import collector_paused
 from oxml_mcp.formatting.prose import prose_names_as_written
 from oxml_mcp.json_mapping.omissions import omission_hints
 from oxml_mcp.json_mapping.options import Options

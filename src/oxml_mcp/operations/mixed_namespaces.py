@@ -16,7 +16,7 @@ from oxml_mcp.query import Request
 from oxml_mcp.query.compiling import CompiledQuery
 from oxml_mcp.query.hints.rewriting import Rewrite
 from oxml_mcp.xpath import NameUse
-from oxml_mcp.xpath.spelling import string_literal
+from oxml_mcp.xpath.name_tests import string_literal
 from oxml_mcp.xpath.vocabulary import Name, occurs
 
 

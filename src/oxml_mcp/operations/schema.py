@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from oxml_mcp.document.reader import collector_paused
+from oxml_mcp.document.collector import collector_paused
 from oxml_mcp.document.resolver import File
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.limits import UNLIMITED

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from oxml_mcp.document.cache import load_cached
-from oxml_mcp.document.reader import collector_paused
+from oxml_mcp.document.collector import collector_paused
 from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.operations.context import Context, Json

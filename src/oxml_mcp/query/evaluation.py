@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 
 from oxml_mcp.document import Document
+from oxml_mcp.document.collector import collector_paused
 from oxml_mcp.document.nodes import Node, string_value
-from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.lazy import Record
 from oxml_mcp.query.compiling import CompiledQuery
 from oxml_mcp.query.named_documents import NamedDocuments

@@ -18,7 +18,7 @@ from oxml_mcp.query.compiling import CompiledQuery, blame_column
 from oxml_mcp.remedies import Hint, Remedy
 from oxml_mcp.streaming.origins import origin_of
 from oxml_mcp.xpath import Array, DynamicContext, Item, Items, Map, XPath, is_node
-from oxml_mcp.xpath.spelling import NameTests
+from oxml_mcp.xpath.name_tests import NameTests
 from oxml_mcp.xpath.tabulation import Cells
 
 _SUGGESTED_COLUMNS = 5

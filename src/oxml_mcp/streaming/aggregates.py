@@ -12,7 +12,7 @@ from oxml_mcp.streaming.ordering import contenders
 from oxml_mcp.xpath import Function, syntax
 from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.syntax import Syntax
-from oxml_mcp.xpath.values.atomic import Atomic, spell
+from oxml_mcp.xpath.values.atomic import Atomic, format_atomic
 from oxml_mcp.xpath.values.items import Items
 from oxml_mcp.xpath.values.ragged import Ragged
 from oxml_mcp.xpath.values.sorting import EQUAL_AS_IN_PYTHON
@@ -160,6 +160,6 @@ def _identities(keys: Sequence[Atomic | None]) -> Sequence[object]:
     return [
         key
         if type(key) in EQUAL_AS_IN_PYTHON
-        else (type(key), spell(key), getattr(key, "uri", None))
+        else (type(key), format_atomic(key), getattr(key, "uri", None))
         for key in keys
     ]

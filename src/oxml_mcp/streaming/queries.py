@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import gc
 import re
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
 from itertools import chain, islice, repeat
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from oxml_mcp.document import Document
+from oxml_mcp.document.collector import collecting_every
 from oxml_mcp.document.sections import RecordTooLargeError, StartTag, enclosed
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.limits import MOST_PAGE_CHARACTERS, UNLIMITED
@@ -275,7 +275,7 @@ class Plan:
         make_context: MakeContext,
         on_error: OnError,
     ) -> Iterator[_Part | Partial]:
-        with _fewer_collections():
+        with collecting_every(_OBJECTS_IN_A_SECTION):  # so its tree is freed before it is walked
             yield from self._each_part(sources, make_context, on_error)
 
     def _each_part(
@@ -343,17 +343,6 @@ class Plan:
                 element = element[0] if len(element) else element
             return len(tags)
         return 0
-
-
-@contextmanager
-def _fewer_collections() -> Iterator[None]:
-    """A section's tree is freed before the collector runs, which would only walk it in vain."""
-    young, *older = gc.get_threshold()
-    gc.set_threshold(young and max(young, _OBJECTS_IN_A_SECTION), *older)
-    try:
-        yield
-    finally:
-        gc.set_threshold(young, *gc.get_threshold()[1:])
 
 
 def _parse_part(source: StoredDocument, text: str) -> Document:

@@ -10,9 +10,9 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import SPACE
+from oxml_mcp.document.collector import collector_paused
 from oxml_mcp.document.nodes import XML_NAMESPACE, XML_SPACE, own_text, split_name, text_runs
 from oxml_mcp.document.qnames import resolve_name
-from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.document.tokens import PREFIX_IN_VALUE
 from oxml_mcp.errors import TransformError, format_list, truncate
 from oxml_mcp.json_mapping.values import check_depth

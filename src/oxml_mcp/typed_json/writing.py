@@ -8,8 +8,8 @@ from typing import Any
 from xml.etree.ElementTree import Element, QName
 
 from oxml_mcp.document.characters import FORBIDDEN, NCNAME
+from oxml_mcp.document.collector import collector_paused
 from oxml_mcp.document.nodes import XMLNS_NAMESPACE, Attribute, join_name, split_name
-from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.errors import TransformError, format_list, truncate
 from oxml_mcp.json_mapping.from_json import is_order_entry
 from oxml_mcp.json_mapping.namespaces import check_declaration

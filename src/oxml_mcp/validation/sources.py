@@ -9,6 +9,12 @@ from oxml_mcp.errors import LocatedError, NotWellFormedError, SchemaError
 from oxml_mcp.limits import Limits
 from oxml_mcp.validation.errors import IncorrectSchemaError
 
+#: ISO Schematron, and Schematron 1.5 as in DocBook 5.0.
+SCHEMATRON_NAMESPACES = (
+    "http://purl.oclc.org/dsdl/schematron",
+    "http://www.ascc.net/xml/schematron",
+)
+
 
 def parse_source(
     source: File, limits: Limits, label: str, resolver: Resolver | None = None

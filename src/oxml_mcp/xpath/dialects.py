@@ -27,9 +27,9 @@ from oxml_mcp.xpath.values.atomic import (
     Untyped,
     Uri,
     describe_atomic,
+    format_atomic,
     is_nan,
     shortest_decimal,
-    spell,
     to_double,
     within_digits,
 )
@@ -74,7 +74,7 @@ class Dialect:
     #: Whether numbers are exact and texts have the order in `values.ordering`.
     is_auto = False
 
-    spell = staticmethod(spell)
+    format_atomic = staticmethod(format_atomic)
     calculate = staticmethod(calculate)
     #: Gives NaN for text that is no number.
     read_number: Any = staticmethod(_read_double)
@@ -121,7 +121,7 @@ class Dialect:
     def cast(self, value: Atomic, target: str, namespaces: Mapping[str, str]) -> Items:
         if self.converts and isinstance(value, float):
             if target in ("string", "untypedAtomic"):
-                value = self.spell(value)
+                value = self.format_atomic(value)
             elif target == "decimal" and math.isfinite(value):
                 value = shortest_decimal(value)
         return cast_to_sequence(value, target, namespaces)
@@ -139,12 +139,12 @@ class XPath1(Dialect):
         return float(numeral)
 
     @staticmethod
-    def spell(value: Atomic) -> str:
+    def format_atomic(value: Atomic) -> str:
         if isinstance(value, float):
             return number_to_text(
                 float(shortest_decimal(value)) if type(value) is Single else value
             )
-        return spell(value)
+        return format_atomic(value)
 
     @staticmethod
     def calculate(symbol: str, left: Atomic, right: Atomic) -> Atomic:
@@ -211,7 +211,7 @@ class Auto(XPath1):
             elif is_nan(left) or is_nan(right):
                 other = right if is_nan(left) else left
                 if notes.non_number and not is_nan(self.number(other, Notes())):
-                    notes.saw_incomparable(place, notes.non_number, self.spell(other))
+                    notes.saw_incomparable(place, notes.non_number, self.format_atomic(other))
                 return symbol == "!="
             elif Version in (type(left), type(right)) or (orders and _mix_times(left, right)):
                 pair = ordered_pair(_as_text_or_number(left), _as_text_or_number(right), notes)
@@ -227,7 +227,7 @@ class Auto(XPath1):
                 pair = _as_numbers(left, right)
             if pair is None:
                 shown = (left, right) if _is_suspect(left, right) else (right, left)
-                notes.saw_incomparable(place, *map(self.spell, shown))
+                notes.saw_incomparable(place, *map(self.format_atomic, shown))
                 return symbol == "!="
             return compare(symbol, *pair) if type(pair[0]) in NUMBERS else holds(*pair)
 
@@ -253,7 +253,11 @@ def _is_plain(value: Atomic) -> bool:
 
 
 def _as_text_or_number(value: Atomic) -> Atomic:
-    return value if isinstance(value, str | Version) or type(value) in NUMBERS else spell(value)
+    return (
+        value
+        if isinstance(value, str | Version) or type(value) in NUMBERS
+        else format_atomic(value)
+    )
 
 
 def _is_suspect(value: Atomic, other: Atomic) -> bool:

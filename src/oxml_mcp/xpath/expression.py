@@ -125,7 +125,7 @@ class XPath:
         if isinstance(item, str | FunctionItem):
             return str(item)
         if not isinstance(item, Map | Array):
-            return self._environment.dialect.spell(item)
+            return self._environment.dialect.format_atomic(item)
         from oxml_mcp.xpath.functions.json_writing import JsonWriter  # slow to import
 
         try:

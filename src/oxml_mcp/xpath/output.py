@@ -39,7 +39,7 @@ class Output(Builder):
                 document, keeps = self.context.document_of(item), self.environment.keeps_namespaces
                 self.copy(document, item, keeps_namespaces=keeps)
             elif cls in TYPE_NAMES:
-                self.value(item if cls is str else self.environment.dialect.spell(item))
+                self.value(item if cls is str else self.environment.dialect.format_atomic(item))
             elif cls is Array:
                 self.add(list(flatten([item])))
             else:

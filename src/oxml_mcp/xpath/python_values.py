@@ -12,7 +12,7 @@ from oxml_mcp.document.nodes import Node
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.json_text import too_deep
 from oxml_mcp.limits import JSON_DEPTH
-from oxml_mcp.xpath.values.atomic import TYPE_NAMES, Untyped, spell, within_digits
+from oxml_mcp.xpath.values.atomic import TYPE_NAMES, Untyped, format_atomic, within_digits
 from oxml_mcp.xpath.values.casting import cast
 from oxml_mcp.xpath.values.comparing import map_key
 from oxml_mcp.xpath.values.items import NODES, Array, FunctionItem, Item, Items, Map
@@ -54,8 +54,8 @@ def to_python(item: Item, wrap_node: Callable[[Node], Any], depth: int = 0) -> A
     if name == "dayTimeDuration":
         return datetime.timedelta(microseconds=int(item.seconds * 10**6))
     if name in _MOMENTS and 1 <= item.year <= datetime.MAXYEAR:
-        return _MOMENTS[name].fromisoformat(spell(item)[: 10 if name == "date" else None])
-    return spell(item)
+        return _MOMENTS[name].fromisoformat(format_atomic(item)[: 10 if name == "date" else None])
+    return format_atomic(item)
 
 
 def json_variables(given: Mapping[str, Any]) -> dict[str, Items]:

@@ -16,7 +16,7 @@ from oxml_mcp.xpath.declarations import Converted, Definition, UserFunction, con
 from oxml_mcp.xpath.faults import FAILURES
 from oxml_mcp.xpath.static_types import StaticType
 from oxml_mcp.xpath.syntax import Concatenation, Syntax, reads, with_results
-from oxml_mcp.xpath.values.atomic import TYPE_NAMES, QName, spell
+from oxml_mcp.xpath.values.atomic import TYPE_NAMES, QName, format_atomic
 from oxml_mcp.xpath.values.items import describe
 from oxml_mcp.xpath.values.types import ANYTHING, AtomicType, SequenceType, Signature
 from oxml_mcp.xslt.elements import EXSLT_FUNCTION
@@ -220,7 +220,11 @@ def _cached(compiler: Compiler, node: _Cached) -> Evaluate[Items]:
 
 def _identity(item: Item) -> object:
     """A cache key. Python's == would merge 1, 1.0 and True, or one instant in two time zones."""
-    return (type(item), spell(item), getattr(item, "uri", "")) if type(item) in TYPE_NAMES else item
+    return (
+        (type(item), format_atomic(item), getattr(item, "uri", ""))
+        if type(item) in TYPE_NAMES
+        else item
+    )
 
 
 def declare_function(program: Program, written: StyleElement) -> UserFunction:

@@ -50,11 +50,11 @@ class Compatible(XPath1):
         return int(numeral) if numeral.isdecimal() and len(numeral) < 16 else float(numeral)
 
     @staticmethod
-    def spell(value: Atomic) -> str:
+    def format_atomic(value: Atomic) -> str:
         """A fraction has 15 digits, as in libxslt and so in browsers: 0.1 + 0.2 is 0.3."""
         if type(value) is float and not value.is_integer():
             value = float(f"{value:.15g}")
-        return XPath1.spell(value)
+        return XPath1.format_atomic(value)
 
     def pair_test(self, symbol: str, place: Any, namespaces: Mapping[str, str]) -> PairTest:
         """Dates and the other later types compare as they do in XPath 3.1."""

@@ -95,7 +95,7 @@ class Key:
         found: list[Hashable] = []
         for value in values:
             if self._is_textual and not isinstance(value, str):
-                value = COMPATIBLE.spell(value)
+                value = COMPATIBLE.format_atomic(value)
             found.append(equality_key(value, self._fold))
         if self._is_composite:
             return [] if _NAN in found else [tuple(found)]

@@ -72,7 +72,7 @@ class SimpleContent(Syntax):
 
 @rule(SimpleContent, "single")
 def _simple_content(compiler: Compiler, node: SimpleContent) -> Evaluate[str]:
-    operand, write, known = node.operand, node.dialect.spell, node.operand.type
+    operand, write, known = node.operand, node.dialect.format_atomic, node.operand.type
     separator = compiler.compile(node.separator, "single")
     if known.kind == "node" and not known.many and NEW not in operand.inputs:
         return compiler.text(operand, "", "")

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from oxml_mcp.document import Document
+from oxml_mcp.document.collector import collector_paused
 from oxml_mcp.document.external import File
 from oxml_mcp.document.locations import quoted
-from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.document.resolver import Resolver
 from oxml_mcp.errors import ArgumentError, LimitError, OxmlError, truncate
 from oxml_mcp.limits import KIB, NATIVE, Limits

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 from oxml_mcp.document import Document
+from oxml_mcp.document.collector import collecting_every
 from oxml_mcp.document.locations import quoted
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.document.paths import Paths
@@ -140,13 +140,8 @@ class Transformation(DynamicContext):
 @contextmanager
 def running(limits: Limits) -> Iterator[None]:
     """Runs the garbage collector less often, since it would take 40% of a first run's time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(max(usual[0], _OBJECTS_PER_COLLECTION), *usual[1:])
-    try:
-        with evaluating(limits):
-            yield
-    finally:
-        gc.set_threshold(*usual)
+    with collecting_every(_OBJECTS_PER_COLLECTION), evaluating(limits):
+        yield
 
 
 def on_one_stack_block(work: Callable[[], T]) -> T:

@@ -18,7 +18,7 @@ from oxml_mcp.query.cell_order import cell_order
 from oxml_mcp.query.csv_text import write_csv
 from oxml_mcp.query.evaluation import Evaluation
 from oxml_mcp.xpath import Map, is_node
-from oxml_mcp.xpath.spelling import NameTests
+from oxml_mcp.xpath.name_tests import NameTests
 
 Row = Sequence[str | None]
 

@@ -12,11 +12,10 @@ from itertools import chain, islice
 
 from oxml_mcp.document.characters import FORBIDDEN
 from oxml_mcp.errors import LimitError, truncate
-from oxml_mcp.inputs.formats import SheetText
+from oxml_mcp.inputs.formats import TRY_RECOVERY, SheetText
 from oxml_mcp.inputs.tables.delimited import CsvError, Row, read_rows, sheet_rows
 from oxml_mcp.inputs.tables.headings import SAMPLE_ROWS, column_names, find_headings
 from oxml_mcp.lazy import regex
-from oxml_mcp.remedies import Remedy
 
 MOST_COLUMNS = 16_384  # as in Excel
 _ROWS_PER_PIECE = 500
@@ -108,7 +107,7 @@ class Table:
                 f"the header at line {self._header[-1].line:,} has {width:,}, so its values may be "
                 "under the wrong names. Put quotes around a value that holds the delimiter, or "
                 "add the missing heading.",
-                Remedy("To read it as it is, use {recover}."),
+                TRY_RECOVERY,
             )
         self.too_wide = row
 

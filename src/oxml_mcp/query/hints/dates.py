@@ -9,7 +9,7 @@ from oxml_mcp.json_text import encode_json
 from oxml_mcp.query.hints.expectations import ExpectedDate
 from oxml_mcp.query.hints.rewriting import Rewrite
 from oxml_mcp.xpath import DynamicContext, StaticContext, Untyped, XPath
-from oxml_mcp.xpath.spelling import string_literal
+from oxml_mcp.xpath.name_tests import string_literal
 
 
 class DateSearch:

@@ -17,7 +17,7 @@ from oxml_mcp.query.hints.rewriting import Rewrite
 from oxml_mcp.query.request import Request
 from oxml_mcp.remedies import Hint, Remedy
 from oxml_mcp.xpath import UnboundPrefixError
-from oxml_mcp.xpath.spelling import Prefixes, wildcard_test
+from oxml_mcp.xpath.name_tests import Prefixes, wildcard_test
 from oxml_mcp.xpath.vocabulary import Name, Vocabulary
 
 _EXPLAINED = 5

@@ -13,7 +13,7 @@ from oxml_mcp.query.hints.expectations import ExpectedName
 from oxml_mcp.query.hints.rewriting import Rewrite
 from oxml_mcp.query.hints.routes import ANYWHERE, Route
 from oxml_mcp.remedies import Hint
-from oxml_mcp.xpath.spelling import NameTests
+from oxml_mcp.xpath.name_tests import NameTests
 
 _PLACES_SHOWN = 3
 _LONGEST_PLACE = 300

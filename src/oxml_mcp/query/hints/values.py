@@ -12,7 +12,7 @@ from oxml_mcp.errors import truncate
 from oxml_mcp.json_text import encode_json
 from oxml_mcp.query.hints.expectations import TEXT_FUNCTIONS, ExpectedValue
 from oxml_mcp.query.hints.rewriting import Rewrite
-from oxml_mcp.xpath.spelling import string_literal
+from oxml_mcp.xpath.name_tests import string_literal
 
 _TESTS: Mapping[str, Callable[[str, str], bool]] = {
     "=": operator.eq,

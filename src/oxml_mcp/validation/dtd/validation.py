@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document import Document
 from oxml_mcp.document.characters import SPACE, normalize_space, normalize_tokens
+from oxml_mcp.document.collector import collector_paused
 from oxml_mcp.document.declarations import AttributeDeclaration, Dtd, ElementDeclaration
 from oxml_mcp.document.nodes import (
     Attribute,
@@ -20,7 +21,6 @@ from oxml_mcp.document.nodes import (
     string_value,
 )
 from oxml_mcp.document.paths import Paths
-from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.document.tokens import declaration_name
 from oxml_mcp.errors import SchemaError, line_and_column, list_some, truncate
 from oxml_mcp.remedies import Remedy

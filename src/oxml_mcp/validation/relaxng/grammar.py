@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import TypeAlias
 
 from oxml_mcp.document import Document
-from oxml_mcp.document.reader import collector_paused
+from oxml_mcp.document.collector import collector_paused
 from oxml_mcp.document.resolver import File, Resolver
 from oxml_mcp.errors import LimitError
 from oxml_mcp.limits import NATIVE, Limits

@@ -24,7 +24,7 @@ from oxml_mcp.validation.relaxng.name_classes import NameClass, Wildcard
 from oxml_mcp.validation.relaxng.patterns import EMPTY, NOT_ALLOWED, Kind, Leaf, Pattern, Patterns
 from oxml_mcp.validation.relaxng.restrictions import RestrictionError, Restrictions
 from oxml_mcp.validation.relaxng.source import Written, is_compact, label_of
-from oxml_mcp.validation.sources import parse_source
+from oxml_mcp.validation.sources import SCHEMATRON_NAMESPACES, parse_source
 from oxml_mcp.validation.xsd.missing import SUPPLY_IT
 from oxml_mcp.validation.xsd.values.builtins import InvalidValueError
 
@@ -85,8 +85,8 @@ class Loader:
 
     @property
     def has_rules(self) -> bool:
-        tags = (node.tag for each in self._documents.values() for node in each.root.iter())
-        return any(isinstance(tag, str) and tag.endswith("schematron}rule") for tag in tags)
+        tags = [f"{{{uri}}}rule" for uri in SCHEMATRON_NAMESPACES]
+        return any(each.by_tag(tag) for each in self._documents.values() for tag in tags)
 
     # Files
 

@@ -8,13 +8,9 @@ from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.nodes import XML_NAMESPACE, XSLT_NAMESPACE, is_element, split_name
 from oxml_mcp.validation.relaxng.source import RNG, is_compact
+from oxml_mcp.validation.sources import SCHEMATRON_NAMESPACES
 from oxml_mcp.validation.xsd.names import XS
 
-#: ISO Schematron, and Schematron 1.5 as in DocBook 5.0.
-SCHEMATRON_NAMESPACES = (
-    "http://purl.oclc.org/dsdl/schematron",
-    "http://www.ascc.net/xml/schematron",
-)
 _XSL = f"{{{XSLT_NAMESPACE}}}"
 _LOCATIONS = {
     **dict.fromkeys((RNG + "include", RNG + "externalRef"), "href"),

@@ -10,8 +10,8 @@ from typing import Any, NoReturn
 
 from oxml_mcp.document.nodes import XML_NAMESPACE, XSLT_NAMESPACE, join_name
 from oxml_mcp.errors import SchemaError, truncate
-from oxml_mcp.validation.schematron.embedded import SCHEMATRON_NAMESPACES
 from oxml_mcp.validation.schematron.source import RuleFile, SourceElement
+from oxml_mcp.validation.sources import SCHEMATRON_NAMESPACES
 from oxml_mcp.validation.xsd.names import XSD_NAMESPACE
 from oxml_mcp.xpath import BUILT_IN, Frame, Function, Item, Items, is_node, syntax
 from oxml_mcp.xpath.constructors import TextConstructor

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, TypeAlias
 
 from oxml_mcp.document import Document
+from oxml_mcp.document.collector import collector_paused
 from oxml_mcp.document.locations import quoted
-from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.document.resolver import File, Reference, Resolver
 from oxml_mcp.errors import ArgumentError, SchemaError, format_list, truncate
 from oxml_mcp.limits import NATIVE, Limits

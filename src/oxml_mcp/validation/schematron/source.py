@@ -15,12 +15,11 @@ from oxml_mcp.limits import ELEMENT_DEPTH, Limits
 from oxml_mcp.remedies import Remedy
 from oxml_mcp.validation.relaxng.compact import translate
 from oxml_mcp.validation.schematron.embedded import (
-    SCHEMATRON_NAMESPACES,
     embedded_parts,
     is_compact_grammar,
     is_grammar,
 )
-from oxml_mcp.validation.sources import error_at, parse_source
+from oxml_mcp.validation.sources import SCHEMATRON_NAMESPACES, error_at, parse_source
 from oxml_mcp.validation.xsd.missing import SUPPLY_IT
 
 SCHEMATRON_NAMESPACE = SCHEMATRON_NAMESPACES[0]

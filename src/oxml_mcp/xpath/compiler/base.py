@@ -195,7 +195,7 @@ class Compiler:
         """The values as text, with spaces between them. `default` stands for none."""
         if node.type == STRING:
             return self.compile(node, "single")
-        values, write = self.values(node), self.dialect.spell
+        values, write = self.values(node), self.dialect.format_atomic
 
         def text(item: Item, frame: Frame) -> str | None:
             found = values(item, frame)

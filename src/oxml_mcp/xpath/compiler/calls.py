@@ -77,7 +77,7 @@ def argument(compiler: Compiler, call: Call, number: int, wanted: SequenceType) 
     if wanted.most > 1:
         items = compiler.values(node) if name else compiler.compile(node, "items")
         if name == "string" and converts:
-            return lambda item, frame: list(map(dialect.spell, items(item, frame)))
+            return lambda item, frame: list(map(dialect.format_atomic, items(item, frame)))
         if fits and not wanted.least:
             return items
         if name == "integer" and dialect.converts:
@@ -106,7 +106,7 @@ def converter(
 
     def convert(found: Item, frame: Frame) -> Item:
         if converts and name == "string":
-            return "" if found is None else dialect.spell(found)
+            return "" if found is None else dialect.format_atomic(found)
         if is_number and dialect.converts:
             is_convertible = isinstance(found, str | bool) or (found is None and needs_value)
             if type(found) is Untyped or (converts and is_convertible):

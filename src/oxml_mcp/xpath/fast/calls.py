@@ -161,11 +161,13 @@ def _string(compiler: TextCompiler, node: Syntax, role: str) -> Evaluate[str] | 
 
 
 def _concat(compiler: TextCompiler, call: Call) -> Evaluate[str]:
-    spell = compiler.dialect.spell
+    format_atomic = compiler.dialect.format_atomic
 
     def written(node: Syntax, role: str) -> Evaluate[str]:
         value = compiler.atomic(node, role)
-        return lambda item, frame: "" if (found := value(item, frame)) is None else spell(found)
+        return lambda item, frame: (
+            "" if (found := value(item, frame)) is None else format_atomic(found)
+        )
 
     parts = [
         _string(compiler, node, role_of(call, number)) or written(node, role_of(call, number))

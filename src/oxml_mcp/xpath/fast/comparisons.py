@@ -92,7 +92,7 @@ class RightSide:
         if self._number is not None and (doubles := plain_numbers(texts, float)):
             bounds = repeat(to_double(self._number))
             ties = set(compress(texts, map(eq, doubles, bounds)))
-            if ties <= {self._dialect.spell(self._number)}:
+            if ties <= {self._dialect.format_atomic(self._number)}:
                 return list(map(COMPARISONS[self._symbol], doubles, bounds))
         return (self._date and self._date.accepts_all(texts)) or list(map(self.accepts, texts))
 
@@ -168,7 +168,7 @@ class RightSide:
             self._number = values[0]
             return _number_acceptor(symbol, values[0], dialect)
         if dialect.is_auto and len(values) == 1 and TYPE_NAMES[type(values[0])] in _DATES:
-            self._date = DateBound.of(symbol, dialect.spell(values[0]))
+            self._date = DateBound.of(symbol, dialect.format_atomic(values[0]))
         return self._date.accepts if self._date else None
 
 
@@ -179,7 +179,7 @@ def _least_likely(number: Atomic, symbol: str) -> Atomic:
 
 def _number_acceptor(symbol: str, number: Atomic, dialect: Dialect) -> Accepts:
     """Doubles that differ order their decimals the same way, so only a tie needs more."""
-    holds, bound, literal = COMPARISONS[symbol], to_double(number), dialect.spell(number)
+    holds, bound, literal = COMPARISONS[symbol], to_double(number), dialect.format_atomic(number)
 
     def accepts(text: str) -> bool | None:
         if text.strip(PLAIN_NUMERAL):

@@ -10,8 +10,8 @@ from typing import Concatenate, ParamSpec, TypeVar
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.built import ELEMENTS
+from oxml_mcp.document.collector import collector_paused
 from oxml_mcp.document.nodes import COMMENT, INSTRUCTION, Node
-from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.document.tree import Document
 from oxml_mcp.xpath.axes import AXES, node_matcher
 from oxml_mcp.xpath.context import DynamicContext

@@ -8,8 +8,8 @@ from typing import TypeAlias
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.built import ELEMENTS
+from oxml_mcp.document.collector import collector_paused
 from oxml_mcp.document.nodes import Node, Text
-from oxml_mcp.document.reader import collector_paused
 from oxml_mcp.document.tree import Document
 from oxml_mcp.lazy import Record
 from oxml_mcp.xpath.axes import REVERSE_AXES

@@ -7,7 +7,7 @@ from decimal import Decimal
 from oxml_mcp.errors import truncate
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.functions.registry import function
-from oxml_mcp.xpath.values.atomic import NUMBERS, Atomic, spell
+from oxml_mcp.xpath.values.atomic import NUMBERS, Atomic, format_atomic
 from oxml_mcp.xpath.values.casting import cast
 from oxml_mcp.xpath.values.numerals import text_to_decimal
 from oxml_mcp.xpath.values.readings import LONGEST_FORM, as_written, conversion_for
@@ -69,7 +69,7 @@ def _date(value: Atomic | None, picture: str) -> Atomic:
 def _normalized(value: Atomic | None) -> str:
     if value is None:
         return ""
-    return as_written(value) if type(value) in NUMBERS else " ".join(spell(value).split())
+    return as_written(value) if type(value) in NUMBERS else " ".join(format_atomic(value).split())
 
 
 def _unfit(text: str, problem: str, advice: str) -> Fault:

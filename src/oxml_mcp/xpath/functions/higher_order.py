@@ -7,7 +7,7 @@ from itertools import groupby
 
 from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.functions.registry import function
-from oxml_mcp.xpath.values.atomic import Atomic, QName, spell
+from oxml_mcp.xpath.values.atomic import Atomic, QName, format_atomic
 from oxml_mcp.xpath.values.collations import folding
 from oxml_mcp.xpath.values.items import Array, FunctionItem, Item, Items, Map, atomize
 from oxml_mcp.xpath.values.sorting import ranks
@@ -163,7 +163,7 @@ def order_by_keys(frame: Frame, rows: Sequence[Items], collation: str | None = N
 
 @function("random-number-generator(xs:anyAtomicType?) as map(xs:string, item())", given="frame")
 def _random_number_generator(frame: Frame, seed: Atomic | None = None) -> Map:
-    return _generator(frame.context.now.isoformat() if seed is None else spell(seed))
+    return _generator(frame.context.now.isoformat() if seed is None else format_atomic(seed))
 
 
 def _generator(seed: str) -> Map:

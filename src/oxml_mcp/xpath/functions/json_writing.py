@@ -18,7 +18,7 @@ from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.functions.options import flag
 from oxml_mcp.xpath.functions.registry import function
 from oxml_mcp.xpath.parsing.reader import FUNCTIONS_NAMESPACE
-from oxml_mcp.xpath.values.atomic import NUMBERS, spell
+from oxml_mcp.xpath.values.atomic import NUMBERS, format_atomic
 from oxml_mcp.xpath.values.casting import cast
 from oxml_mcp.xpath.values.items import NODES, Array, Item, Items, Map, kind_of, string_of
 
@@ -61,7 +61,7 @@ class JsonWriter:
         self._counted("[]")
         if isinstance(item, Array):
             return self._listed("[]", [self.write(each, depth + 1) for each in item.members], depth)
-        write = self.frame.environment.dialect.spell
+        write = self.frame.environment.dialect.format_atomic
         members = [(self.string(write(key)), value) for key, value in item.entries.values()]
         if len(dict(members)) < len(members) and not self.allows_duplicates:
             raise Fault("SERE0022", "two keys of a map would be the same string in JSON")
@@ -84,7 +84,9 @@ class JsonWriter:
     def text_of(self, item: Item) -> str:
         """For a node, NaN and whatever else has no type of its own in JSON."""
         return (
-            self.frame.environment.dialect.spell(item) if type(item) in NUMBERS else string_of(item)
+            self.frame.environment.dialect.format_atomic(item)
+            if type(item) in NUMBERS
+            else string_of(item)
         )
 
     def _scalar(self, item: Item) -> str:
@@ -92,7 +94,7 @@ class JsonWriter:
             return self._node_json(item)
         is_finite = not isinstance(item, float) or math.isfinite(item)
         if type(item) is bool or (type(item) in NUMBERS and is_finite):
-            return self.frame.environment.dialect.spell(item)
+            return self.frame.environment.dialect.format_atomic(item)
         return self.string(self.text_of(item))
 
     def _counted(self, text: str) -> str:
@@ -136,7 +138,7 @@ def _from_element(element: Element) -> str:
     value = cast(text, "double" if name == "number" else name)
     if not math.isfinite(value):
         raise _not_json("JSON has no NaN and no infinity")
-    return spell(value)
+    return format_atomic(value)
 
 
 def _from_map(element: Element) -> str:

@@ -19,7 +19,7 @@ from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.functions.registry import function
 from oxml_mcp.xpath.static_context import DecimalFormat
 from oxml_mcp.xpath.values.arithmetic import calculate
-from oxml_mcp.xpath.values.atomic import Number, is_nan, shortest_decimal, spell
+from oxml_mcp.xpath.values.atomic import Number, format_atomic, is_nan, shortest_decimal
 
 _MODIFIER = regex(r"(?:[co](?:\(.+\))?)?[at]?")
 #: Optional digits, then mandatory ones, with single separators that are no letters between them.
@@ -117,7 +117,7 @@ def numeral(number: int, token: str, *, ordinal: bool = False) -> str:
     """A number that is not negative. Digits stand in where the token's numbering has no sign."""
     suffix = english().ordinal_suffix(number) if ordinal else ""
     if any(map(str.isdecimal, token)):
-        return Digits.read_checked(token).write(spell(number)) + suffix
+        return Digits.read_checked(token).write(format_atomic(number)) + suffix
     if token in ("w", "W", "Ww") and number < _LARGEST_IN_WORDS:
         text = english().int_to_words(number, "en", "o" * ordinal)
         return text.title().replace(" And ", " and ") if token == "Ww" else _cased(text, token)
@@ -127,7 +127,7 @@ def numeral(number: int, token: str, *, ordinal: bool = False) -> str:
         return _cased(english().int_to_alphabetic(number, "en" if token.isascii() else "el"), token)
     if 0 < number <= _NUMBERINGS.get(token, 0):
         return chr(ord(token) + number - 1)
-    return spell(number) + suffix
+    return format_atomic(number) + suffix
 
 
 def _cased(text: str, token: str) -> str:

@@ -29,7 +29,7 @@ from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.functions.json_writing import JsonWriter, escape_character, escaped
 from oxml_mcp.xpath.functions.registry import Function, function
-from oxml_mcp.xpath.values.atomic import PRIMITIVES, QName, format_with_exponent, spell
+from oxml_mcp.xpath.values.atomic import PRIMITIVES, QName, format_atomic, format_with_exponent
 from oxml_mcp.xpath.values.items import (
     NODES,
     Array,
@@ -81,7 +81,7 @@ def _read_options(options: Map) -> Iterator[tuple[str, Any]]:
     for key, given in options.items():
         if isinstance(key, QName):
             continue  # another processor's
-        name, role = spell(key), f"the option `{spell(key)}`"
+        name, role = format_atomic(key), f"the option `{format_atomic(key)}`"
         check_name(name)
         values = _OPTION_TYPES.get(name, _STRING).convert(given, role)
         if name in NAME_LISTS:
@@ -91,7 +91,7 @@ def _read_options(options: Map) -> Iterator[tuple[str, Any]]:
             pairs = {text([k], role)[0]: text(v, role)[0] for k, v in values[0].items()}
             yield name, read_parameter(name, pairs)
         elif values:
-            yield name, read_parameter(name, spell(values[0]))
+            yield name, read_parameter(name, format_atomic(values[0]))
 
 
 def serialize(frame: Frame, items: Items, parameters: Parameters) -> str:
@@ -121,7 +121,7 @@ def _normalized(frame: Frame, items: Items, parameters: Parameters) -> Iterator[
             yield " "
         follows_value = kind == "value"
         if follows_value:
-            yield frame.environment.dialect.spell(item)
+            yield frame.environment.dialect.format_atomic(item)
         else:
             yield frame.context.document_of(item), item
 
@@ -178,11 +178,11 @@ def _literal(value: Item) -> str:
     if isinstance(value, str):
         return '"' + value.replace('"', '""') + '"'
     if isinstance(value, bool):
-        return f"{spell(value)}()"
+        return f"{format_atomic(value)}()"
     if isinstance(value, QName):
         return value.braced_uri_name
     if isinstance(value, int | Decimal):
-        return spell(value)
+        return format_atomic(value)
     if type(value) is float:
-        return format_with_exponent(value).lower() if math.isfinite(value) else spell(value)
-    return f'xs:{PRIMITIVES[type(value)]}("{spell(value)}")'
+        return format_with_exponent(value).lower() if math.isfinite(value) else format_atomic(value)
+    return f'xs:{PRIMITIVES[type(value)]}("{format_atomic(value)}")'

@@ -18,7 +18,7 @@ from oxml_mcp.xpath.context import Frame
 from oxml_mcp.xpath.faults import Fault
 from oxml_mcp.xpath.functions.registry import function
 from oxml_mcp.xpath.values.arithmetic import rounded
-from oxml_mcp.xpath.values.atomic import Atomic, Base64, Uri, spell
+from oxml_mcp.xpath.values.atomic import Atomic, Base64, Uri, format_atomic
 from oxml_mcp.xpath.values.casting import cast
 from oxml_mcp.xpath.values.collations import CODEPOINTS, folding
 from oxml_mcp.xpath.values.items import Item, Items, string_of
@@ -39,7 +39,7 @@ _NO_URI = regex(r"^:|%(?![0-9A-Fa-f]{2})|#[^#]*#")
 )
 def _string(frame: Frame, item: Item) -> str:
     if isinstance(item, float):
-        return frame.environment.dialect.spell(item)
+        return frame.environment.dialect.format_atomic(item)
     return "" if item is None else string_of(item)
 
 
@@ -55,7 +55,7 @@ def _concat(frame: Frame, *values: Atomic) -> str:
 
 @function("string-join(xs:anyAtomicType*, xs:string) as xs:string", given="frame")
 def _string_join(frame: Frame, values: Items, separator: str = "") -> str:
-    write = frame.environment.dialect.spell
+    write = frame.environment.dialect.format_atomic
     return frame.joined([v if isinstance(v, str) else write(v) for v in values], separator)
 
 
@@ -69,7 +69,9 @@ def _string_to_codepoints(frame: Frame, text: str | None) -> Items:
 def _codepoints_to_string(codepoints: Items) -> str:
     for codepoint in codepoints:
         if not 0 <= codepoint <= maxunicode or FORBIDDEN.match(chr(codepoint)):
-            raise Fault("FOCH0001", f"{truncate(spell(codepoint), 20)} is not an XML character")
+            raise Fault(
+                "FOCH0001", f"{truncate(format_atomic(codepoint), 20)} is not an XML character"
+            )
     return "".join(map(chr, codepoints))
 
 

@@ -191,7 +191,7 @@ def within_digits(number: Atomic) -> Atomic:
     return number
 
 
-def spell(value: Atomic) -> str:
+def format_atomic(value: Atomic) -> str:
     """The value cast to xs:string."""
     if isinstance(value, str):
         return str(value)
@@ -212,7 +212,7 @@ def spell(value: Atomic) -> str:
 def describe_atomic(value: Atomic) -> str:
     cls = type(value)
     kind = "text" if cls is Untyped else "version" if cls is Version else f"xs:{TYPE_NAMES[cls]}"
-    return f'the {kind} "{truncate(spell(value), 40)}"'
+    return f'the {kind} "{truncate(format_atomic(value), 40)}"'
 
 
 def shortest_decimal(number: Number) -> Decimal:

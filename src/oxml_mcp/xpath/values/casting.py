@@ -33,8 +33,8 @@ from oxml_mcp.xpath.values.atomic import (
     Untyped,
     Uri,
     describe_atomic,
+    format_atomic,
     is_nan,
-    spell,
     to_double,
     to_single,
     within_digits,
@@ -107,9 +107,9 @@ def cast(value: Atomic, target: str) -> Atomic:
     source, primitive = PRIMITIVES[type(value)], PRIMITIVES[cls]
     try:
         if target in ("string", "untypedAtomic"):
-            return cls(spell(value))
+            return cls(format_atomic(value))
         if primitive == "string" or source in ("string", "untypedAtomic"):
-            return _from_text(spell(value), target)
+            return _from_text(format_atomic(value), target)
         if (type(value) in NUMBERS or source == "boolean") and (cls in NUMBERS or cls is bool):
             return _from_number(value, target)
     except ValueError:
@@ -205,7 +205,9 @@ def _from_text(text: str, target: str) -> Atomic:
             return cls.fromhex(text)
         case "base64Binary":
             content = binascii.a2b_base64(compact := text.replace(" ", ""))
-            if spell(cls(content)) != compact:  # the decoder passes over what does not belong
+            if (
+                format_atomic(cls(content)) != compact
+            ):  # the decoder passes over what does not belong
                 raise ValueError(text)
             return cls(content)
         case "QName":

@@ -32,7 +32,7 @@ from oxml_mcp.xpath.values.atomic import (
     QName,
     Untyped,
     describe_atomic,
-    spell,
+    format_atomic,
 )
 from oxml_mcp.xpath.values.casting import cast
 from oxml_mcp.xpath.values.comparing import map_key
@@ -245,7 +245,7 @@ def string_of(item: Item) -> str:
         return string_value(item)
     if type(item) not in TYPE_NAMES:
         raise Fault("FOTY0014", f"{describe(item)} has no string value")
-    return spell(item)
+    return format_atomic(item)
 
 
 def describe(item: Item) -> str:

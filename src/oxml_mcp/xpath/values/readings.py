@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from oxml_mcp.document.characters import SPACE
 from oxml_mcp.lazy import regex
 from oxml_mcp.xpath.values import kinds
-from oxml_mcp.xpath.values.atomic import NUMBERS, Atomic, Untyped, shortest_decimal, spell
+from oxml_mcp.xpath.values.atomic import NUMBERS, Atomic, Untyped, format_atomic, shortest_decimal
 from oxml_mcp.xpath.values.kinds import Reading
 from oxml_mcp.xpath.values.numerals import text_to_decimal
 from oxml_mcp.xpath.values.versions import Version, parse_version
@@ -75,12 +75,12 @@ def as_written(value: Atomic) -> str:
     """A number keeps its trailing zeros, as 2.10 is no 2.1 among versions."""
     if type(value) in NUMBERS and value - value == 0:
         return f"{shortest_decimal(value):f}"
-    return spell(value).strip(SPACE)
+    return format_atomic(value).strip(SPACE)
 
 
 def conversion_for(values: Sequence[Atomic]) -> str:
     """How to write those that are in a local form, so that they have a certain order. Or ""."""
-    local = [(" ".join(spell(each).split()), read(each).kind) for each in values]
+    local = [(" ".join(format_atomic(each).split()), read(each).kind) for each in values]
     local = [(text, kind) for text, kind in local if kind.form and kind != kinds.VERSION_OR_DATE]
     if not local:
         return ""

@@ -16,8 +16,8 @@ from oxml_mcp.xpath.values.atomic import (
     Atomic,
     Single,
     Untyped,
+    format_atomic,
     is_nan,
-    spell,
     to_double,
     to_single,
 )
@@ -71,7 +71,7 @@ def _for_automatic_order(values: Sequence[Atomic]) -> Sequence[Atomic] | None:
         return None
     if primitives.isdisjoint(dates := ("date", "dateTime")):
         return values
-    return [spell(value) if PRIMITIVES[type(value)] in dates else value for value in values]
+    return [format_atomic(value) if PRIMITIVES[type(value)] in dates else value for value in values]
 
 
 def keys_within_kinds(

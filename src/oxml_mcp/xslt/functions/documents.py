@@ -74,7 +74,7 @@ def _document(frame: Frame, locations: Items, holders: Items | None = None) -> I
         for value in atomize([each]):
             if not (isinstance(value, str) or is_compatible):
                 raise Fault("XPTY0004", "document() takes strings and nodes")
-            found += _located(frame, frame.environment.dialect.spell(value), holder, base)
+            found += _located(frame, frame.environment.dialect.format_atomic(value), holder, base)
     return frame.context.in_document_order(found)
 
 

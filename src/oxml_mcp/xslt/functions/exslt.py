@@ -49,7 +49,9 @@ def _node_set(frame: Frame, items: Items) -> Items:
         return items
     out = XsltOutput(frame)
     for each in items:
-        out.add([each]) if is_node(each) else out.text(frame.environment.dialect.spell(each))
+        out.add([each]) if is_node(each) else out.text(
+            frame.environment.dialect.format_atomic(each)
+        )
     return out.items
 
 

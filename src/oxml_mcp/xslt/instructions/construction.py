@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
-from oxml_mcp.document.characters import NCNAME, SPACE, words
+from oxml_mcp.document.characters import NCNAME, SPACE, as_comment, words
 from oxml_mcp.document.nodes import XML_NAMESPACE, XMLNS_NAMESPACE, Attribute, split_name
 from oxml_mcp.document.qnames import split_qname
 from oxml_mcp.errors import truncate
@@ -226,7 +225,7 @@ def _push_leaf(compiler: Compiler, node: Leaf) -> Push:
         name, value = str(name_of(item, frame)).strip(SPACE), str(value_of(item, frame))
         try:
             if node.kind == "comment":
-                out.comment(re.sub(r"-(?=-|\Z)", "- ", value))
+                out.comment(as_comment(value))
             elif node.kind == "namespace":
                 _check_namespace(name, value)
                 out.namespace(name, value)

@@ -95,7 +95,7 @@ def _copy_of(written: StyleElement, scope: Scope) -> Syntax:
 @push_rule(CopyOf)
 def _push_copy_of(compiler: Compiler, node: CopyOf) -> Push:
     select, keeps = compiler.compile(node.select, "items"), node.keeps_namespaces
-    write, is_xslt1 = compiler.dialect.spell, compiler.dialect.converts and keeps
+    write, is_xslt1 = compiler.dialect.format_atomic, compiler.dialect.converts and keeps
 
     def copy(item: Item, frame: Frame, out: XsltOutput) -> None:
         try:

@@ -102,7 +102,7 @@ def _compile_number(compiler: Compiler, node: Number) -> Evaluate[str]:
                 number = value if is_exact else compiler.dialect.number(value, frame.context.notes)
                 if not (is_exact or math.isfinite(number)) or number < -0.5:
                     if node.is_compatible:
-                        return compiler.dialect.spell(number)
+                        return compiler.dialect.format_atomic(number)
                     raise Fault("XTDE0980", f"{describe_all([value])} is not a count")
                 numbers.append(math.floor(number * 2 + 1) // 2)
         offsets = [*starts, *starts[-1:] * len(numbers)]

@@ -121,7 +121,7 @@ class CompiledKey:
         if kind == "number":
             values = [dialect.number(value, frame.context.notes) for value in values]
         elif kind == "text":
-            values = ["" if value is None else dialect.spell(value) for value in values]
+            values = ["" if value is None else dialect.format_atomic(value) for value in values]
         present = [value for value in values if value is not None]
         if all(isinstance(value, str) for value in present):
             keys = list(map(order.collation, present)) if order.collation else present

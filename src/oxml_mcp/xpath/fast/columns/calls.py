@@ -125,7 +125,7 @@ def _string(compiler: ColumnCompiler, node: Syntax, role: str) -> Column | None:
 
 
 def _concat(compiler: ColumnCompiler, call: Call) -> Column:
-    write = compiler.closures.dialect.spell
+    write = compiler.closures.dialect.format_atomic
 
     def written(node: Syntax, role: str) -> Column:
         values = compiler.atomic(node, role)

@@ -21,7 +21,7 @@ from oxml_mcp.xpath.fast.comparisons import (
 )
 from oxml_mcp.xpath.fast.date_bounds import DateBound
 from oxml_mcp.xpath.syntax import Call, Comparison, Syntax, ValueComparison
-from oxml_mcp.xpath.values.atomic import TYPE_NAMES, Untyped, spell
+from oxml_mcp.xpath.values.atomic import TYPE_NAMES, Untyped, format_atomic
 from oxml_mcp.xpath.values.comparing import COMPARISONS, ORDERINGS
 
 
@@ -140,7 +140,7 @@ def _dates_against(
     def decide(rows: Rows, frame: Frame) -> Sequence[Any]:
         target, value = function.name[3:], bound(compiler.focus(rows), frame)
         is_typed = TYPE_NAMES.get(type(value)) == target and (target != "date" or not value.tzinfo)
-        limit = DateBound.of(node.symbol, spell(value)) if is_typed else None
+        limit = DateBound.of(node.symbol, format_atomic(value)) if is_typed else None
         if limit and (found := texts(rows, frame)).has_one_each:
             is_of_type = found.values[0][10:11] == ("" if target == "date" else "T")
             if is_of_type and (verdicts := limit.accepts_all(found.values)):
