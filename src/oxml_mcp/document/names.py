@@ -14,7 +14,7 @@ from itertools import chain
 from xml.etree.ElementTree import Element
 
 from oxml_mcp.document.expat_input import create_parser
-from oxml_mcp.document.nodes import XML_NAMESPACE, Attribute, is_element, split_name
+from oxml_mcp.document.nodes import XML_NAMESPACE, Attribute, split_name
 from oxml_mcp.document.source import Source
 from oxml_mcp.document.tokens import is_declaration
 
@@ -106,7 +106,7 @@ class ParsedNames(Names):
         return self._unambiguous[name]
 
     def _scope(self, element: Element) -> _Scope:
-        if len(self._root_scope.declared) == self._declarations:
+        if element is self._root or len(self._root_scope.declared) == self._declarations:
             return self._root_scope
         return self._written_names.scopes.get(element, self._root_scope)
 
@@ -119,19 +119,22 @@ class ParsedNames(Names):
     def _written_names(self) -> _WrittenNames:
         found = _WrittenNames()
         scopes, root_scope = found.scopes, self._root_scope
-        elements = filter(is_element, self._root.iter())
+        is_ambiguous = any(len(prefixes) > 1 for prefixes in self._prefixes.values())
+        elements = [node for node in self._root.iter() if type(node.tag) is str]
         for element, (name, attributes) in zip(elements, self._written_tags(), strict=True):
-            if not self._unambiguous_name(element.tag):
+            if is_ambiguous and not self._unambiguous_name(element.tag):
                 found.names[element] = name
-            if attributes:
+            if is_ambiguous and attributes:
                 written = (key for key in attributes if not is_declaration(key))
                 for key, qualified in zip(element.keys(), written, strict=True):
                     if not self._unambiguous_name(key):
                         found.names[Attribute(element, key)] = qualified
-                if element is not self._root and (declared := _declarations_in(attributes)):
-                    scopes[element] = _Scope(element, declared, scopes.get(element, root_scope))
+            # The tree has all the attributes but the declarations.
+            if attributes and len(attributes) > len(element.keys()) and element is not self._root:
+                outer = scopes.get(element, root_scope)
+                scopes[element] = _Scope(element, _declarations_in(attributes), outer)
             if len(element) and element in scopes:
-                scopes.update(dict.fromkeys(element, scopes[element]))
+                scopes.update(dict.fromkeys(element[:], scopes[element]))
         return found
 
     def _written_tags(self) -> Iterator[_WrittenTag]:

@@ -11,7 +11,8 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, filterfalse
+from operator import attrgetter
 from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -29,7 +30,7 @@ Origin = Literal["document", "file", "entity", "default"]
 _MARKUP = f"{COMMENT}|{INSTRUCTION}|{CDATA}|{TAG}"
 _TOKEN = regex(_MARKUP, re.DOTALL)
 _TOKEN_OR_REFERENCE = regex(f"{_MARKUP}|{REFERENCE}", re.DOTALL)
-_NODE_OPENING = regex(f"{COMMENT}|{INSTRUCTION}|<[^/]", re.DOTALL)
+_NODE_OPENING = regex(f"{COMMENT}|{INSTRUCTION}|{CDATA}(?P<text>)|<[^/]", re.DOTALL)
 _TEXT_DECLARATION = regex(f"\ufeff?(?:{tokens.XML_DECLARATION.pattern})?")
 _LINE_END = regex("\r\n?|\n")
 _LINE_FEED = regex("\n")
@@ -55,9 +56,12 @@ class _Layout:
     @cached_property
     def starts(self) -> array[int]:
         """Where only "<" can begin a node, one search finds them all, with no Python per node."""
-        if self._entity or "<![CDATA[" in self.text:
+        if self._entity:
             return self._scanned[0]
-        return array("q", map(re.Match.start, self.find(_NODE_OPENING)))
+        openings = self.find(_NODE_OPENING)
+        if "<![CDATA[" in self.text:
+            openings = filterfalse(attrgetter("lastgroup"), openings)
+        return array("q", map(re.Match.start, openings))
 
     @cached_property
     def ends(self) -> array[int]:
