@@ -6,6 +6,8 @@ import gc
 from collections.abc import Iterator
 from contextlib import ContextDecorator, contextmanager
 
+_OBJECTS_PER_COLLECTION = 100_000  # at the default, it takes up to 40% of the time
+
 
 class collector_paused(ContextDecorator):
     """A growing tree holds no garbage, but the collector would walk it again and again."""
@@ -24,11 +26,13 @@ class collector_paused(ContextDecorator):
 
 
 @contextmanager
-def collecting_every(objects: int) -> Iterator[None]:
-    """For work that does make garbage. A host that collects more seldom still does so."""
-    young, *older = gc.get_threshold()
-    gc.set_threshold(young and max(young, objects), *older)
+def collecting_seldom() -> Iterator[None]:
+    """For work that does make garbage. Of several threads, only the first changes the setting."""
+    usual = gc.get_threshold()
+    if is_changed := 0 < usual[0] < _OBJECTS_PER_COLLECTION:
+        gc.set_threshold(_OBJECTS_PER_COLLECTION, *usual[1:])
     try:
         yield
     finally:
-        gc.set_threshold(young, *gc.get_threshold()[1:])
+        if is_changed:
+            gc.set_threshold(*usual)

@@ -17,6 +17,7 @@ from oxml_mcp.document.nodes import (
     children,
     is_element,
     string_value,
+    text_runs,
 )
 from oxml_mcp.document.tokens import declaration_name
 from oxml_mcp.errors import TransformError
@@ -73,20 +74,18 @@ class NodeConverter:
     def _as_written(self, document: Document, element: Element) -> Element:
         """A copy in the form that `read_as_written` gives: prefixed names, and no comments."""
         names = document.names
-        copy = Element(names.qualified(element))
-        for prefix, uri in names.declared(element).items():
+        copy = Element(element.tag if element.tag[0] != "{" else names.qualified(element))
+        for prefix, uri in names.declared(element).items() if document.bindings else ():
             copy.set(declaration_name(prefix), uri)
         for name, value in element.items():
-            copy.set(names.qualified(Attribute(element, name)), value)
-        runs = [[element.text or ""]]
-        for child in element:
-            if is_element(child):
-                copy.append(self._as_written(document, child))
-                runs.append([])
-            else:
-                self._omitted[child.tag] += 1
-            runs[-1].append(child.tail or "")
-        copy.text, *tails = map("".join, runs)
-        for child, tail in zip(copy, tails, strict=True):
-            child.tail = tail
+            copy.set(name if name[0] != "{" else names.qualified(Attribute(element, name)), value)
+        copy.text, copy.tail = element.text, element.tail
+        if len(element):
+            elements = [child for child in element[:] if type(child.tag) is str]
+            copy.extend([self._as_written(document, child) for child in elements])
+            if len(elements) < len(element):
+                self._omitted.update(child.tag for child in element if not is_element(child))
+                copy.text, *tails = text_runs(element)
+                for child, tail in zip(copy, tails, strict=True):
+                    child.tail = tail
         return copy

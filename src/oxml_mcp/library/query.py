@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, Unpack, runtime_checkable
 
 from oxml_mcp.document import Document, nodes
+from oxml_mcp.document.collector import collecting_seldom
 from oxml_mcp.errors import ArgumentError
 from oxml_mcp.library.arguments import checked
 from oxml_mcp.library.context import Parsed, for_one_call, tree_of
@@ -84,7 +85,8 @@ def ask(
     elif not isinstance(xpath, str):
         raise ArgumentError("`xpath` must be a str or a Query.")
     asked = _request(xpath, namespaces, options, node)
-    result = query.run(asked, documents, call)
+    with collecting_seldom():
+        result = query.run(asked, documents, call)
     page, selection = result.page, result.selection
     if selection and selection.errors:
         if not selection.document_count and selection is documents:

@@ -27,8 +27,8 @@ _CODE = regex(
 #: characters, which the regular expression engine finds quickly.
 _SPECIAL = rf"""["\r\n=＝@＋－＠+-](?:(?<![+-])|(?<![^\s{_SEPARATORS}].)%s)"""
 _MAY_START_FORMULA = regex(_SPECIAL % "")
-#: The same but for a negative number, where each comma ends a cell.
-_MAY_NEED_CARE = regex(_SPECIAL % r"(?![\d.]++(?:,|\Z))")
+#: The same but for a negative number or a lone sign, where each comma ends a cell.
+_MAY_NEED_CARE = regex(_SPECIAL % r"(?![\d.]*+(?:,|\Z))")
 
 
 class CsvWriter:

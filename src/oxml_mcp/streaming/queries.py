@@ -11,7 +11,7 @@ from itertools import chain, islice, repeat
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from oxml_mcp.document import Document
-from oxml_mcp.document.collector import collecting_every
+from oxml_mcp.document.collector import collecting_seldom
 from oxml_mcp.document.sections import RecordTooLargeError, StartTag, enclosed
 from oxml_mcp.errors import OxmlError
 from oxml_mcp.limits import MOST_PAGE_CHARACTERS, UNLIMITED
@@ -45,7 +45,6 @@ _HREF = re.compile(r"""\shref\s*=\s*(["'])(?:[^"']*/)?([^"'/]*)\1""")
 
 #: How many matches a batch renders when only a page is wanted, which seldom needs later batches.
 _RENDERED_IN_BATCH = 200
-_OBJECTS_IN_A_SECTION = 20_000
 
 
 class Partial(NamedTuple):
@@ -275,7 +274,7 @@ class Plan:
         make_context: MakeContext,
         on_error: OnError,
     ) -> Iterator[_Part | Partial]:
-        with collecting_every(_OBJECTS_IN_A_SECTION):  # so its tree is freed before it is walked
+        with collecting_seldom():  # so a section's tree is freed before it is walked
             yield from self._each_part(sources, make_context, on_error)
 
     def _each_part(

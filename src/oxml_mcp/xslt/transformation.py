@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 from oxml_mcp.document import Document
-from oxml_mcp.document.collector import collecting_every
+from oxml_mcp.document.collector import collecting_seldom
 from oxml_mcp.document.locations import quoted
 from oxml_mcp.document.nodes import Node
 from oxml_mcp.document.paths import Paths
@@ -28,8 +28,6 @@ MOST_RESULT_DOCUMENTS = 100_000
 #: Messages past this number are counted, but not kept.
 MOST_MESSAGES = 1_000
 T = TypeVar("T")
-
-_OBJECTS_PER_COLLECTION = 200_000
 
 
 class Serialized(NamedTuple):
@@ -139,8 +137,7 @@ class Transformation(DynamicContext):
 
 @contextmanager
 def running(limits: Limits) -> Iterator[None]:
-    """Runs the garbage collector less often, since it would take 40% of a first run's time."""
-    with collecting_every(_OBJECTS_PER_COLLECTION), evaluating(limits):
+    with collecting_seldom(), evaluating(limits):
         yield
 
 

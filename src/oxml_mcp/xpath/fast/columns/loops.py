@@ -76,6 +76,8 @@ def cells(closures: TextCompiler, node: Syntax) -> Evaluate[Items]:
     """For `tabulation.Cells`."""
     compiler = ColumnCompiler(closures)
     column = compiler.texts(node) if closures.is_text(node) else compiler.values(node)
+    if node.type.kind == "item" and not node.type.many:
+        column = compiler.items(node)
 
     def evaluate(array: Item, frame: Frame) -> Items:
         if isinstance(node, syntax.ContextItem) and NODES.issuperset(map(type, array.members)):
