@@ -59,7 +59,8 @@ class Findings(logging.Handler):
     def _kind(self, call: dict[str, Any]) -> str:
         """Empty if the call keeps every promise."""
         self._fault = ""
-        signal.setitimer(signal.ITIMER_VIRTUAL, _HANG_SECONDS)
+        # It repeats, since Python ignores an exception that is raised inside a `__del__`.
+        signal.setitimer(signal.ITIMER_VIRTUAL, _HANG_SECONDS, 1)
         try:
             with watching():
                 judge(call["tool"], call["arguments"])

@@ -170,6 +170,13 @@ def test_the_patch_gives_the_tree_that_recover_reads(tmp_path):
         assert values(name, patched, tree) == values(name, texts[name], tree, recover=True), name
 
 
+def test_a_text_with_a_lone_surrogate_gets_its_faults_and_no_patch():
+    result = call_tool("xml_check", {"xml": "<b>\udcff\nx", "recover": True})
+    assert result["structuredContent"]["failure_count"] == 2
+    assert "patch" not in result["structuredContent"]
+    assert "\udcff" not in result["content"][0]["text"]
+
+
 def test_a_fault_that_the_patch_leaves_is_listed_last():
     result = call("xml_check", {}, xml='<r>&<a xmlns:xml="u"/></r>', recover=True)
     assert "is not enough" in result["content"][0]["text"]

@@ -19,6 +19,7 @@ from typing import Any, BinaryIO
 
 from oxml_mcp.disk.files import ListedFile, Version, current_version, follow
 from oxml_mcp.disk.walking import BAD_LINK, Walk, printable
+from oxml_mcp.document.characters import SURROGATE
 from oxml_mcp.document.decoding import begins_as_xml
 from oxml_mcp.errors import ArgumentError, truncate
 from oxml_mcp.lazy import Record, regex
@@ -35,7 +36,6 @@ _EVERYTHING = Glob("**")
 _SAVED = "saved/"
 # In a step of a name, Windows would take these for a folder, a drive or a stream.
 _NOT_IN_STEPS = frozenset("\0\\:" if sys.platform == "win32" else "\0")
-_SURROGATE = regex("[\ud800-\udfff]")
 
 
 class _Scan(Record):
@@ -214,7 +214,7 @@ class Listing:
             rest = name.removeprefix(prefix)
             steps = rest.split("/")
             is_visible = all(step[:1] not in ("", ".") for step in steps)
-            if is_visible and _NOT_IN_STEPS.isdisjoint(rest) and not _SURROGATE.search(rest):
+            if is_visible and _NOT_IN_STEPS.isdisjoint(rest) and not SURROGATE.search(rest):
                 yield root, steps
 
     def _starts(self, name: str) -> list[tuple[str, Path]]:

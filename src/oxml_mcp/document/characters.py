@@ -27,6 +27,8 @@ NCNAME = regex(
 )
 # The complement of [2] Char
 FORBIDDEN = regex("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+#: A Python string may hold one, and UTF-8 cannot.
+SURROGATE = regex("[\ud800-\udfff]")
 
 _FORBIDDEN_HYPHEN = regex(r"-(?=-|\Z)")
 _WORD = regex(f"[^{SPACE}]+")

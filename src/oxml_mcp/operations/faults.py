@@ -8,6 +8,7 @@ from copy import copy
 from typing import NamedTuple
 
 from oxml_mcp.document import Document
+from oxml_mcp.document.characters import SURROGATE
 from oxml_mcp.document.decoding import (
     Decoded,
     WrongLabelError,
@@ -72,7 +73,9 @@ def survey(source: Source, context: Context, check: Callable[[str], int]) -> Sur
     draft.splice(splices := [(fix.start, fix.end, fix.replacement) for fix in fixes])
     store, name = context.store, source.name
     prefix = store.repository_prefix(name) if store and name and saved else ""
-    return Survey(list(_placed(text, fixes)), draft.patch(prefix), remaining, nodes, splices)
+    # No file can hold a lone surrogate, and no reply can carry the line that has one.
+    patch = "" if SURROGATE.search(text) else draft.patch(prefix)
+    return Survey(list(_placed(text, fixes)), patch, remaining, nodes, splices)
 
 
 def _read(source: Source, context: Context) -> tuple[str, Decoded | None, list[Fix]]:

@@ -190,3 +190,20 @@ def test_a_schemas_own_xml_xsd_replaces_the_built_in_one(own):
     loaded = Schema(File("", main), resolver=Resolver({"xml.xsd": xml_xsd} if own else {}))
     assert bool(messages(loaded, '<r xml:space="default"/>')) == own
     assert bool(messages(loaded, '<r xml:lang="en_US" xml:base="a"/>')) != own
+
+
+@pytest.mark.parametrize(
+    ("selector", "field", "says"),
+    [
+        ("attribute::a", "@a", "is not allowed here"),
+        ("a//b", "@a", "is not allowed here"),
+        ("a", "@a/b", "and end in an attribute"),
+        ("q:a", "@a", 'the prefix "q" is not declared'),
+    ],
+)
+def test_a_wrong_path_of_an_identity_constraint(selector, field, says):
+    paths = f'<xs:selector xpath="{selector}"/><xs:field xpath="{field}"/>'
+    xsd = schema(f'<xs:element name="r"><xs:unique name="u">{paths}</xs:unique></xs:element>')
+    with pytest.raises(IncorrectSchemaError, match=says):
+        Schema(xsd)
+    assert Schema(xsd, lenient=True).validate(parse("<r><a/></r>")).valid

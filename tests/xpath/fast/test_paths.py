@@ -7,6 +7,7 @@ import pytest
 
 from oxml_mcp.document import parse
 from oxml_mcp.document.nodes import string_value
+from oxml_mcp.errors import ExpressionError
 from oxml_mcp.limits import NATIVE
 from oxml_mcp.xpath import DynamicContext, XPath
 from oxml_mcp.xpath.axes import AXES
@@ -34,7 +35,10 @@ def test_random_expressions():
     for text, expressions in random_cases(80, portable=False):
         document = parse(text, NATIVE)
         for index, expression in enumerate(expressions):
-            assert_agree(document, expression, auto=index % 2 == 0)
+            try:
+                assert_agree(document, expression, auto=index % 2 == 0)
+            except ExpressionError as error:  # "auto" refuses to compare `2 ab` with 2
+                assert "no certain order" in str(error)
 
 
 @pytest.mark.parametrize("axis", AXES)

@@ -20,7 +20,7 @@ class Damage(Enum):
     SURROGATE_PAIR = "surrogate pair(s) written as two references", "joined"
     CONTROL = "control character(s)", "removed"
     PAGE_BREAK = "vertical tab(s) or form feed(s)", "read as a space"
-    NON_CHARACTER = "code(s) that stand for no character", "read as U+FFFD"
+    NON_CHARACTER = "code(s) for no character", "read as U+FFFD"
     AMPERSAND = 'bare "&"', "read as text"
     HTML_ENTITY = "HTML entity reference(s)", "read as in HTML"
     DOCTYPE = "broken DOCTYPE that nothing depends on", "ignored"

@@ -18,6 +18,7 @@ from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic_core import PydanticSerializationError, from_json
 
+from oxml_mcp.document.characters import SURROGATE
 from oxml_mcp.errors import truncate
 from oxml_mcp.json_text import JSON_STRING, encode_json, too_deep
 from oxml_mcp.limits import JSON_DEPTH, KIB
@@ -32,7 +33,6 @@ _LONGEST_INTEGER = 4300  # characters; the SDK's parser stops here
 _MOST_VALUES = 5_000_000
 _STRINGS = re.compile(JSON_STRING.encode(), re.DOTALL)
 _STRING_OR_BRACKET = re.compile(JSON_STRING + r"|[\[\]{}]", re.DOTALL)
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 # Clients write the id either before the params or last of all.
 _ID = rb'"id"\s*:\s*(-?[1-9]\d{0,30}|0|"[ !#-\[\]-~]{0,200}")\s*'
@@ -192,7 +192,7 @@ def _without_depths(text: str) -> str:
 
 def _surrogate_cause(arguments: object) -> str:
     members = arguments.items() if isinstance(arguments, dict) else ()
-    names = (name for name, value in members if _SURROGATE.search(encode_json([name, value])))
+    names = (name for name, value in members if SURROGATE.search(encode_json([name, value])))
     place = next((f"`{truncate(name)}`" for name in names), "The message")
     return (
         f"{place} holds a lone surrogate or a byte that is not UTF-8, which is no character. "

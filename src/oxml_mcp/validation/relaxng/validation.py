@@ -14,7 +14,7 @@ from oxml_mcp.document.paths import Paths
 from oxml_mcp.errors import format_list, truncate
 from oxml_mcp.validation.relaxng.automaton import Automaton, State
 from oxml_mcp.validation.relaxng.derivatives import required_next
-from oxml_mcp.validation.relaxng.patterns import NOT_ALLOWED, Leaf
+from oxml_mcp.validation.relaxng.patterns import Leaf
 from oxml_mcp.validation.report import Report, Violation
 from oxml_mcp.validation.xsd.assessment.findings import LazyScope
 from oxml_mcp.validation.xsd.names import LONGEST_NAME, format_namespace
@@ -31,17 +31,6 @@ class Validation:
         self._attribute_leaves: dict[tuple[int, str], list[Leaf]] = {}
         #: Where the verdict depends on no more than this. The value is None if any will do.
         self._after_attribute: dict[tuple[State, str, str | None], State] = {}
-        #: Those that may read the prefixes in scope, themselves or in their content.
-        self._scoped_leaves = self._patterns.select(
-            lambda leaf: (
-                leaf.kind == "list"
-                or (leaf.kind in ("data", "value") and leaf.datatype.needs_scope)
-                or (leaf.kind == "data" and leaf.content is not NOT_ALLOWED)
-            )
-        )
-        self._reference_leaves = self._patterns.select(
-            lambda leaf: leaf.kind in ("data", "value") and leaf.datatype.is_reference
-        )
         self._ids: dict[str, Element] = {}
         self._id_references: list[tuple[Node, str]] = []
 
@@ -86,9 +75,11 @@ class Validation:
         if not matched:
             self._report(node, self._values.explain(contents, value, scope))
             matched = sum(leaf.bit for leaf in leaves)
-        elif contents & self._reference_leaves:
+        elif contents & self._values.reference_leaves:
             self._note_references(node, self._values.matched(contents, value, scope), value)
-        elif not contents & self._scoped_leaves and len(self._after_attribute) < _MOST_VALUES:
+        elif (
+            not contents & self._values.scoped_leaves and len(self._after_attribute) < _MOST_VALUES
+        ):
             takes_any = all(leaf.content.kind == "text" for leaf in leaves)
             known = state, node.name, None if takes_any else value
             self._after_attribute[known] = self._automaton.after(state, matched)
@@ -231,7 +222,7 @@ class Validation:
     # IDs
 
     def _note_references(self, node: Element | Attribute, matched: int, text: str) -> None:
-        leaf = next(self._patterns.members(matched & self._reference_leaves), None)
+        leaf = next(self._patterns.members(matched & self._values.reference_leaves), None)
         element = node if isinstance(node, Element) else node.owner
         for name in words(text) if leaf else ():
             if leaf and leaf.datatype.name.startswith("IDREF"):

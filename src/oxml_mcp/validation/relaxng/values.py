@@ -25,6 +25,19 @@ class Values:
     def __init__(self, patterns: Patterns, derivatives: Derivatives) -> None:
         self._patterns, self._derivatives = patterns, derivatives
         self.leaves = patterns.select(lambda leaf: leaf.kind in ("value", "data", "list"))
+        #: Those whose values name something else in the document.
+        self.reference_leaves = patterns.select(
+            lambda leaf: leaf.kind != "list" and leaf.datatype.is_reference, self.leaves
+        )
+        #: Those that may read the prefixes in scope, themselves or in their content.
+        self.scoped_leaves = patterns.select(
+            lambda leaf: (
+                leaf.kind == "list"
+                or leaf.datatype.needs_scope
+                or (leaf.kind == "data" and leaf.content is not NOT_ALLOWED)
+            ),
+            self.leaves,
+        )
         self._text = patterns.text.bit
         self._candidates: dict[int, _Candidates] = {}
 
