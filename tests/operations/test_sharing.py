@@ -63,9 +63,11 @@ def random_files(chance):
 
 RULES = """<schema xmlns="http://purl.oclc.org/dsdl/schematron"><pattern><rule context="i">
 <assert test="@v &lt; 900">High</assert></rule></pattern></schema>"""
+STYLESHEET = """<p xsl:version="2.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">
+<xsl:message select="count(//i)"/><xsl:value-of select="generate-id(/*), sum(//@v)"/></p>"""
 CALLS = [("xml_query", each) for each in QUERIES]
 CALLS += [("xml_check", {}), ("xml_check", {"recover": True}), ("xml_validate", {"rules": RULES})]
-CALLS += [("xml_inspect", {})]
+CALLS += [("xml_inspect", {}), ("xml_transform", {"stylesheet": STYLESHEET})]
 
 
 @pytest.mark.parametrize(("tool", "query"), CALLS)

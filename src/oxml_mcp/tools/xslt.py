@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from oxml_mcp.operations import Json, xslt
+from oxml_mcp.operations.sharing import each_shared
 from oxml_mcp.serialization.characters import encoded
 from oxml_mcp.store import Selection
 from oxml_mcp.tools.answer import Answer, shortened
@@ -20,7 +22,8 @@ def run_stylesheet(call: Call) -> Answer:
     stylesheet = call.file(given["stylesheet"], "stylesheet") if "stylesheet" in given else None
     request = call.request(xslt.Request, stylesheet=stylesheet)
     documents = call.documents() if given.keys() & {"xml", "document", "documents"} else None
-    results = list(xslt.run(request, documents, call))
+    run = partial(xslt.run, request)
+    results = list(run(None, call) if documents is None else each_shared(documents, call, run))
     selection = documents if isinstance(documents, Selection) else None
     if not results:
         return Answer("", {"output": "", "method": "text"}).with_selection(selection)
