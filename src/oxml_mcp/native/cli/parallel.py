@@ -7,11 +7,11 @@ import os
 import pickle
 import signal
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
-from functools import partial
 from typing import Any, TypeVar
 
 from oxml_mcp.errors import OxmlError
@@ -42,10 +42,13 @@ def results_in_parallel(
 ) -> Iterator[T]:
     """`answer(own, file)` for each file. A worker that is not forked gets its own from `make`."""
     workers = min(jobs, len(files))
-    batch = max(1, min(_LARGEST_BATCH, len(files) // (8 * workers)))
+    size = max(1, min(_LARGEST_BATCH, len(files) // (8 * workers)))
+    batches = (files[start : start + size] for start in range(0, len(files), size))
     with _pool(own, make, workers) as pool:
         try:
-            yield from pool.map(partial(_answer, answer), files, chunksize=batch)
+            futures = deque(pool.submit(_answers, answer, batch) for batch in batches)
+            while futures:
+                yield from futures.popleft().result()
         except BrokenProcessPool:
             cause = "A worker process was ended, perhaps for lack of memory. Try fewer --jobs."
             raise RunStopped("oxml-mcp", OxmlError(cause)) from None
@@ -67,7 +70,6 @@ def share(
         while futures:
             future = futures.pop()
             if tokens.acquire(block=False):
-                future.cancel()
                 yield None
             else:
                 yield None if future.exception() else pickle.loads(future.result())
@@ -77,6 +79,7 @@ def share(
 def _pool(
     own: S, make: Callable[[], S], workers: int, tokens: Any = None
 ) -> Iterator[ProcessPoolExecutor]:
+    """Cancel no future of it, as `map` does: Python 3.11 then crashes when a worker is ended."""
     if os.name == "nt":
         workers = min(workers, _MOST_WORKERS_ON_WINDOWS)
     # A forked worker inherits what is loaded already, such as schemas.
@@ -107,8 +110,8 @@ def _end_with_parent() -> None:
         os.kill(os.getpid(), signal.SIGTERM)
 
 
-def _answer(answer: Callable[[Any, str], T], path: str) -> T:
-    return answer(_own, path)
+def _answers(answer: Callable[[Any, str], T], batch: Sequence[str]) -> list[T]:
+    return [answer(_own, path) for path in batch]
 
 
 def _work_on(work: Callable[..., object], batch: Sequence[str]) -> bytes:
