@@ -78,7 +78,8 @@ export class Playground {
     const tab = this.page.getByRole("tab", { name });
     const [group = ""] = Object.entries(GROUPS).find(([, tabs]) => tabs.includes(name)) ?? [];
     if (await tab.isHidden()) await this.button(group).click();
-    await tab.click();
+    // A click on the open tab would run it again, and its first result would ignore clicks.
+    if ((await tab.getAttribute("aria-selected")) !== "true") await tab.click();
   }
 
   menu(name: string): Locator {
