@@ -112,6 +112,8 @@ class Stylesheet:
                     run.end_result("", serialize_result(run.frame(), items, settings))
         except (*FAILURES, LimitError) as error:
             raise failure(run, error) from None
+        finally:
+            run.close()
         results = {href: each for href, each in run.results.items() if each}
         if more := run.message_count - len(run.messages):
             run.messages.append(f"({more:,} more messages are left out.)")

@@ -79,6 +79,10 @@ class Transformation(DynamicContext):
         variables: dict[Any, Any] = {STATE: NO_STATE}
         return Frame(self, self.program.expressions.environment, self.globals, variables)
 
+    def close(self) -> None:
+        """The variables refer back to the run, so both would last until a collection."""
+        self.globals = {}
+
     def label(self, document: Document) -> str:
         """Generated ids go into results, so they are short and hold no file's name."""
         labels, numbers = self._tree_labels
