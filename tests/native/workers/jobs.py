@@ -2,6 +2,7 @@
 
 import os
 import time
+from functools import partial
 
 from oxml_mcp.limits import MIB
 
@@ -28,6 +29,22 @@ def read_then_nap(mebibytes, seconds, *, host):
 def hoard(mebibytes, *, host):
     _hoard.append(b"x" * (mebibytes * MIB))
     return os.getpid()
+
+
+def hoard_with_helper(mebibytes, seconds, marker, *, host):
+    """The second of two batches, once a helper has begun it."""
+    hoard(mebibytes, host=host)
+    results = host.share(partial(_hoard_and_nap, mebibytes, seconds, marker), [["a"], ["b"]])
+    while not marker.exists():
+        time.sleep(0.01)
+    return list(results)[1]
+
+
+def _hoard_and_nap(mebibytes, seconds, marker, names, host):
+    marker.touch()
+    hoard(mebibytes, host=host)
+    time.sleep(seconds)
+    return names
 
 
 def crash(*, host):

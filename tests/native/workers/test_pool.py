@@ -29,7 +29,7 @@ def handles():
 
 @pytest.fixture
 def settings():
-    return Settings(LIMITS, has_documents=True)
+    return Settings(LIMITS, has_documents=True, helpers=1)
 
 
 @pytest.fixture
@@ -89,6 +89,11 @@ async def test_an_idle_worker_is_retired_with_the_documents_it_holds(pool):
     assert await pool.run(Job(jobs.nap, (0,))) == first
     pool.retire_idle(-1)
     assert await pool.run(Job(jobs.nap, (0,))) != first
+
+
+async def test_a_call_and_its_helper_share_one_limit_on_memory(pool, tmp_path):
+    assert await pool.run(Job(jobs.hoard_with_helper, (5, 0.3, tmp_path / "small"))) == ["b"]
+    assert await pool.run(Job(jobs.hoard_with_helper, (125, 10, tmp_path / "large"))) is None
 
 
 def test_off_linux_an_orphan_ends_itself_inside_a_regular_expression():

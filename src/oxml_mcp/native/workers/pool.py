@@ -179,7 +179,7 @@ class Pool:
 
         def call_helpers(sharing: Sharing) -> None:
             count = self._settings.helpers - sum(not each.done() for each in helpers)
-            helpers.extend(self._in_background(self._help(sharing)) for _ in range(count))
+            helpers.extend(self._in_background(self._help(worker, sharing)) for _ in range(count))
             self._helpers.update(helpers)
 
         try:
@@ -194,19 +194,24 @@ class Pool:
         self._release(worker)
         return outcome
 
-    async def _help(self, sharing: Sharing) -> None:
+    async def _help(self, owner: Worker, sharing: Sharing) -> None:
         """Takes one batch at a time, and only while no call has to wait for that."""
+        bytes_before: dict[Worker, int] = {}
         while sharing.has_work and not self._free_slots.locked():
             async with self._free_slots:
                 worker = await self._take(())
                 if not sharing.has_work:
                     return self._release(worker)
                 (job, result), outcome = sharing.claim(), None
+                owner.helpers[worker] = bytes_before.setdefault(worker, worker.resident_bytes())
                 with suppress(TimeoutError, MemoryError, WorkerLost):
                     time_limit = _TimeLimit(self._settings.limits.seconds, None)
                     outcome = await self._run_on(worker, job, time_limit)
+                del owner.helpers[worker]
                 if not result.cancelled():
                     result.set_result(outcome.value if isinstance(outcome, Done) else None)
+                if outcome is None:  # the next batch would probably meet the same limit
+                    break
         return None
 
     def _release(self, worker: Worker) -> None:

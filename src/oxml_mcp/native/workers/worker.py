@@ -50,6 +50,8 @@ class Worker:
         self._memory_check: asyncio.TimerHandle | None = None
         #: The documents that it has probably parsed.
         self.documents: deque[str] = deque(maxlen=_REMEMBERED_DOCUMENTS)
+        #: Those that work on a batch of its job, with the bytes that each held before.
+        self.helpers: dict[Worker, int] = {}
         self._saved_count = 0
         self.is_fresh = True
         self.last_used = time.monotonic()
@@ -94,6 +96,15 @@ class Worker:
         self.last_used = time.monotonic()
         return message
 
+    def resident_bytes(self) -> int:
+        if self._process:
+            with suppress(psutil.Error):
+                process = psutil.Process(self._process.pid)
+                # On Windows, a virtual environment's python.exe runs the real one as its child.
+                family = [process, *process.children()] if sys.platform == "win32" else [process]
+                return sum(member.memory_info().rss for member in family)
+        return 0
+
     def kill(self) -> None:
         if self._process:
             with suppress(ProcessLookupError):
@@ -127,16 +138,13 @@ class Worker:
         self._memory_check = loop.call_later(_MEMORY_CHECK_SECONDS, self._check_memory)
 
     def _check_memory(self) -> None:
-        """The memory limit where the kernel holds none: on macOS and Windows."""
-        assert self._process is not None
-        with suppress(psutil.Error):
-            process = psutil.Process(self._process.pid)
-            # On Windows, a virtual environment's python.exe runs the real one as its child.
-            family = [process, *process.children()] if sys.platform == "win32" else [process]
-            used = sum(member.memory_info().rss for member in family)
-            if used > self._settings.limits.memory_bytes:
-                self._passed_memory_limit = True
-                self.kill()
+        """The kernel holds no limit on macOS and Windows, and none for several workers together."""
+        room = self._settings.limits.memory_bytes - self.resident_bytes()
+        lent = sum(max(each.resident_bytes() - before, 0) for each, before in self.helpers.items())
+        if lent > room:  # the helpers go first, and leave their batches to this worker
+            for worker in [*self.helpers, *[self] * (room < 0)]:
+                worker._passed_memory_limit = True
+                worker.kill()
         self._schedule_memory_check()
 
     def _send(self, message: object) -> None:
