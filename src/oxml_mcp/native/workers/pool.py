@@ -203,7 +203,9 @@ class Pool:
                 if not sharing.has_work:
                     return self._release(worker)
                 (job, result), outcome = sharing.claim(), None
-                owner.helpers[worker] = bytes_before.setdefault(worker, worker.resident_bytes())
+                if worker not in bytes_before:
+                    bytes_before[worker] = worker.resident_bytes()
+                owner.helpers[worker] = bytes_before[worker]
                 with suppress(TimeoutError, MemoryError, WorkerLost):
                     time_limit = _TimeLimit(self._settings.limits.seconds, None)
                     outcome = await self._run_on(worker, job, time_limit)

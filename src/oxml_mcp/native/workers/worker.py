@@ -142,10 +142,15 @@ class Worker:
         room = self._settings.limits.memory_bytes - self.resident_bytes()
         lent = sum(max(each.resident_bytes() - before, 0) for each, before in self.helpers.items())
         if lent > room:  # the helpers go first, and leave their batches to this worker
-            for worker in [*self.helpers, *[self] * (room < 0)]:
-                worker._passed_memory_limit = True
-                worker.kill()
+            for helper in self.helpers:
+                helper._kill_for_memory()
+        if room < 0:
+            self._kill_for_memory()
         self._schedule_memory_check()
+
+    def _kill_for_memory(self) -> None:
+        self._passed_memory_limit = True
+        self.kill()
 
     def _send(self, message: object) -> None:
         if not self._process or not self._process.stdin or self._process.stdin.is_closing():

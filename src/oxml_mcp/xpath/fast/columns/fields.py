@@ -61,9 +61,9 @@ class Field(NamedTuple):
         last = self.steps[-1]
         tag = last.axis == "child" and findable_name(last.test)
         name = (last.axis == "attribute" and last.test.name) or ""
-        nodes = self.nodes(is_many, compile_test)
         may_repeat = any(step.axis in SHARED_AXES for step in self.steps)
         if last.predicates or may_repeat or not (tag or name):
+            nodes = self.nodes(is_many, compile_test)
             values = _shared_string_values if may_repeat else string_values
             return lambda rows, frame: (found := nodes(rows, frame)).having(values(found.values))
         owners_of = self._replace(steps=self.steps[:-1]).nodes(is_many, compile_test)

@@ -91,10 +91,15 @@ def cells(closures: TextCompiler, node: Syntax) -> Evaluate[Items]:
     return evaluate if compiler.is_small(node) else lambda array, frame: []
 
 
+def _deciding(closures: TextCompiler, node: syntax.Quantified) -> Column:
+    """Whether each item makes `some` true, or `every` false."""
+    compiler = ColumnCompiler(closures, {node.slot: False})
+    return compiler.negation(node.test) if node.is_every else compiler.boolean(node.test)
+
+
 def quantifying(closures: TextCompiler, node: syntax.Quantified) -> Callable[..., int | None]:
     """For `some` and `every`. Gives None if an item decides, or else how many were ruled out."""
-    compiler = ColumnCompiler(closures, {node.slot: False})
-    decides = compiler.negation(node.test) if node.is_every else compiler.boolean(node.test)
+    decides = _deciding(closures, node)
 
     def search(items: Items, item: Item, frame: Frame) -> int | None:
         done = 0
@@ -113,11 +118,7 @@ def quantifying(closures: TextCompiler, node: syntax.Quantified) -> Callable[...
 def _quantified(compiler: ColumnCompiler, node: syntax.Quantified) -> Column | None:
     if not (Field.of(node.source, compiler.columns) and compiler.is_invariant(node.test)):
         return None
-    source, inner = (
-        compiler.items(node.source),
-        ColumnCompiler(compiler.closures, {node.slot: False}),
-    )
-    decides = inner.negation(node.test) if node.is_every else inner.boolean(node.test)
+    source, decides = compiler.items(node.source), _deciding(compiler.closures, node)
 
     def decide(rows: Rows, frame: Frame) -> Sequence[bool]:
         found, verdicts = source(rows, frame), list[bool]()
